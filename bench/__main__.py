@@ -1,0 +1,68 @@
+"""Times Kiln beside the device's copy limit and the installed peers, and checks every result."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+
+from .native import BenchError, Native
+from .peers import PEERS
+from .run import SETS, WORKLOADS, Run, choose
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="SET_OR_WORKLOAD", help=f"{', '.join(SETS)}; by default all")
+    add("--json", action="store_true", help="write only a JSON list to standard output")
+    add("--device", default="", metavar="D", help="cpu, gpu, an index or part of a name")
+    add("--build", type=Path, default=Path("build"), metavar="DIR", help="Meson's build folder")
+    add("--bundle", type=Path, metavar="F", help="built from bench/bench.lua; by default, build it")
+    add("--peers", type=lambda text: text.split(","), metavar="A,B", help=", ".join(PEERS))
+    add("--no-peers", dest="peers", action="store_const", const=[], help="time only Kiln")
+    add("--save", type=Path, metavar="FILE", help="write every figure as JSON, for bench.page")
+    options = parser.parse_intermixed_args()
+    for kind, given, known in (
+        ("set or workload", options.names, SETS + WORKLOADS),
+        ("peer", options.peers or [], list(PEERS)),
+    ):
+        if unknown := [name for name in given if name not in known]:
+            choices = ", ".join(name for name in known if not name.startswith("sweep_"))
+            parser.error(f'unknown {kind} "{unknown[0]}"; choose from {choices}')
+    return options
+
+
+def build_bundle(build: Path) -> Path:
+    targets = ["bench/libkilnbench.so", "bench/bench.kiln"]
+    if subprocess.run(["ninja", "-C", build, *targets], stdout=sys.stderr, check=False).returncode:
+        raise BenchError(f"could not build the benchmark in {build}")
+    return build / targets[1]
+
+
+def main() -> None:
+    options = parse()
+    with ExitStack() as scope:
+        results = scope.enter_context(os.fdopen(os.dup(1), "w"))
+        if options.json:
+            os.dup2(2, 1)  # Drivers and peers print too, and not through Python.
+        scope.enter_context(redirect_stdout(scope.enter_context(os.fdopen(os.dup(1), "w", 1))))
+
+        bundle = options.bundle or build_bundle(options.build)
+        native = Native(options.build, options.device, bundle)
+        run = Run(scope, native, choose(options.names or SETS, native.device), options.peers)
+        run.measure_all(options.build, bundle, options.save)
+        if options.json:
+            records = [record for records in run.figures["sets"].values() for record in records]
+            print(json.dumps(records, indent=1), file=results)
+    if failures := run.figures["failures"]:
+        raise BenchError(f"{len(failures)} failed: {', '.join(failures)}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchError, OSError) as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,27 @@
+-- The one bundle that serves every workload and the sweep.
+
+local swept = { "u8", "i16", "i32", "f16", "f32" }
+
+reverse { types = swept }
+mul { types = swept }
+mul { types = { "c64" } }
+reduce { ops = { "sum", "mean", "max", "argmax" }, types = swept }
+reduce { ops = { "sum_square" }, types = { "f16" } }
+reduce { ops = { "prod" }, types = { "f32" } }
+
+fill_border { types = { "u8" } }
+pad { types = { "f32" } }
+permute { types = { "u8", "f32" } }
+softmax { types = { "f16" } }
+
+map "normalize" {
+  inputs = { "u8 x", "f32 mean", "f32 scale" },
+  output = "f16",
+  expr = "(x - mean) * scale",
+}
+reduce "squared_distance" {
+  inputs = { "f32 a", "f32 b" },
+  output = "f32",
+  expr = "(a - b) * (a - b)",
+  combine = "sum",
+}

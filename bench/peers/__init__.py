@@ -1,0 +1,31 @@
+"""The libraries that Kiln is compared with. Each is imported only if it is asked for."""
+
+from importlib import import_module
+
+from ..arrays import Arrays
+from ..native import Device
+from .base import Peer
+
+# A peer's name, then its module and class.
+PEERS = {
+    "numpy": ("numpy_like", "NumPy"),
+    "torch": ("pytorch", "Eager"),
+    "compile": ("pytorch", "Compiled"),
+    "cupy": ("numpy_like", "CuPy"),
+    "opencv": ("opencv", "OpenCV"),
+}
+
+
+def load_peers(names: list[str] | None, device: Device, arrays: Arrays) -> list[Peer]:
+    """The peers that work here. With no names, all that suit the kind of device are tried."""
+    if names is None:
+        names = ["numpy", "torch"] if device.is_cpu else ["torch", "compile", "cupy"]
+        names.append("opencv")
+    peers = []
+    for name in names:
+        module, peer = PEERS[name]
+        try:
+            peers.append(getattr(import_module(f".{module}", __name__), peer)(name, device, arrays))
+        except Exception as error:  # noqa: BLE001 - a broken install may raise anything
+            print(f"Skipping {name}: {error}")
+    return peers

@@ -1,0 +1,85 @@
+"""Random inputs. Each is a slice of a pool that is drawn, and sent to the device, only once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from .arrays import Array, Arrays
+from .native import Native, Tensor
+from .workload import MIB, Operand, Workload
+
+ALIGNMENT = 4096  # In elements, so that a slice is aligned as a fresh allocation is.
+CHUNK = 4 * MIB
+FLOAT_SPREAD = 0.5
+
+
+@dataclass(frozen=True)
+class Bell:
+    """A normal distribution. Its extremes are rare, so max and argmax must read everything."""
+
+    type: str
+    mean: float
+    spread: float
+
+
+BELLS = {
+    bell.type: bell
+    for bell in (
+        Bell("u8", 128, 20),
+        Bell("i16", 0, 2**12),
+        Bell("i32", 0, 2**28),
+        Bell("f16", 0, FLOAT_SPREAD),
+        Bell("f32", 0, FLOAT_SPREAD),
+        Bell("c64", 0, FLOAT_SPREAD),
+    )
+}
+
+
+def slices(work: Workload) -> Iterator[tuple[Operand, Bell, int]]:
+    """Each input, with its pool and its offset there. No two inputs overlap."""
+    ends: dict[Bell, int] = {}
+    for operand in work.inputs:
+        # Factors near 1 keep a long product from vanishing.
+        bell = Bell(operand.type, 1, 1 / 16) if work.op == "prod" else BELLS[operand.type]
+        start = ends.get(bell, 0)
+        ends[bell] = start + operand.size + -operand.size % ALIGNMENT
+        yield operand, bell, start
+
+
+class Pools:
+    """Holds the same values twice: as arrays for references and peers, and as Kiln tensors."""
+
+    def __init__(
+        self, scope: ExitStack, native: Native, arrays: Arrays, workloads: Iterable[Workload]
+    ) -> None:
+        self._native = native
+        sizes: dict[Bell, int] = {}
+        for work in workloads:
+            for operand, bell, start in slices(work):
+                sizes[bell] = max(sizes.get(bell, 0), start + operand.size)
+
+        self._values: dict[Bell, Array] = {}
+        self._tensors: dict[Bell, Tensor] = {}
+        for bell, size in sizes.items():
+            pool = Operand(bell.type, (size,))
+            values = self._values[bell] = arrays.empty(pool)
+            for start in range(0, size, CHUNK):
+                count = min(CHUNK, size - start)
+                drawn = arrays.normal(count)
+                if bell.type == "c64":
+                    drawn = drawn + 1j * arrays.normal(count)
+                values[start : start + count] = drawn * bell.spread + bell.mean
+            self._tensors[bell] = native.tensor(scope, pool)
+            native.write(self._tensors[bell], arrays.to_host(values, pool))
+
+    def values(self, work: Workload) -> list[Array]:
+        return [
+            self._values[bell][start : start + operand.size].reshape(operand.shape)
+            for operand, bell, start in slices(work)
+        ]
+
+    def tensors(self, scope: ExitStack, work: Workload) -> list[Tensor]:
+        return [
+            self._native.tensor(scope, operand, parent=self._tensors[bell], offset=start)
+            for operand, bell, start in slices(work)
+        ]

@@ -1,0 +1,113 @@
+"""A set's records as table rows and summary lines, for the terminal and the manual alike."""
+
+from collections.abc import Iterator
+from statistics import geometric_mean
+from typing import Any
+
+import numpy as np
+
+from .workload import MIB
+
+Record = dict[str, Any]
+Row = dict[str, str]
+
+WORST = 5
+TEXT_WIDTHS = {"Workload": 17, "Strategy": 12, "Case": 0}  # The other columns hold numbers.
+
+
+def share(record: Record) -> float:
+    return float(record["gbps"] / record["limit_gbps"])
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:.2f}"
+
+
+def row(set_name: str, record: Record, peers: list[str]) -> Row:
+    """One record's cells, by column heading."""
+    cells = {"Workload": record["name"]}
+    if set_name == "cold":
+        return cells | {
+            "Kernels": str(len(record["kernels"])),
+            "Process ms": f"{record['process'] * 1e3:.0f}",
+            "Opening ms": f"{record['open'] * 1e3:.0f}",
+            "Beyond opening ms": f"{record['beyond'] * 1e3:.1f}",
+        }
+    if set_name == "border":
+        cells["Time µs"] = micros(record["seconds"])
+        cells["Border MB"] = f"{record['bytes'] / 1e6:.2f}"
+        cells["Image copy µs"] = micros(record["image_copy_seconds"])
+    elif set_name == "small":
+        for figure, seconds in record["kiln"].items():
+            heading = f"{figure.replace('_', ' ').capitalize()} µs (bare)"
+            cells[heading] = f"{micros(seconds)} ({micros(record['bare'][figure])})"
+    else:
+        cells["GB/s"] = f"{record['gbps']:.1f}"
+        cells["Limit"] = f"{record['limit_gbps']:.1f}"
+        cells["Share"] = f"{share(record):.0%}"
+        for peer in peers if set_name != "sweep" else ():
+            rate = record["peers"].get(peer)
+            cells[f"vs {peer}"] = f"{record['gbps'] / rate:.2f}x" if rate else "-"
+        cells["Scratch"] = f"{record['scratch_bytes'] / record['input_bytes']:.2%}"
+    cells["Strategy"] = record["strategy"]
+    return cells | ({"Case": record["case"]} if set_name == "sweep" else {})
+
+
+def shown(set_name: str, records: list[Record]) -> list[Record]:
+    """The records that get a row. Of the sweep, those are the worst."""
+    return sorted(records, key=share)[:WORST] if set_name == "sweep" else records
+
+
+def mean_and_least(title: str, values: dict[str, float], style: str) -> str:
+    worst = min(values, key=lambda name: values[name])
+    mean, least = (style.format(v) for v in (geometric_mean(values.values()), values[worst]))
+    return f"{title}: geometric mean {mean} over {len(values)}, least {least} ({worst})."
+
+
+def bandwidth_summary(records: list[Record], peers: list[str]) -> Iterator[str]:
+    yield mean_and_least("Share of the limit", {r["name"]: share(r) for r in records}, "{:.1%}")
+    rivals = {"the best peer": peers} | {peer: [peer] for peer in peers}
+    for title, names in rivals.items():
+        ratios = {
+            r["name"]: r["gbps"] / best
+            for r in records
+            if (best := max((r["peers"].get(name, 0) for name in names), default=0))
+        }
+        if ratios:
+            yield mean_and_least(f"Against {title}", ratios, "{:.2f}x")
+    over = [r["name"] for r in records if r["scratch_bytes"] > max(MIB, r["input_bytes"] / 100)]
+    yield f"Scratch over both 1% of the input and 1 MiB: {', '.join(over) or 'none'}."
+
+
+def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[str]:
+    if not records or set_name == "border":
+        return
+    if set_name == "small":
+        extra = [r["kiln"]["enqueue"] - r["bare"]["enqueue"] for r in records]
+        typical, most = micros(float(np.median(extra))), micros(max(extra))
+        yield f"Host time over a bare enqueue: median {typical} µs, most {most} µs."
+    elif set_name == "cold":
+        beyond = {r["name"]: r["beyond"] for r in records}
+        if "source" in beyond:
+            yield (
+                f"Beyond opening the device, the bundle is {beyond['source'] / beyond['bundle']:.1f}x"
+                " as fast as source. The bundle's kernels are run; those from source only created."
+            )
+    else:
+        if set_name == "sweep":
+            median, tenth = np.percentile([share(r) for r in records], (50, 10))
+            yield f"Share of the limit: median {median:.1%}, tenth percentile {tenth:.1%}."
+        yield from bandwidth_summary(records, peers)
+
+
+def line(cells: Row, headings: bool = False) -> str:
+    """A row for the terminal. Widths are fixed, so that each can be printed as it is measured."""
+    parts = []
+    for heading, cell in cells.items():
+        text = heading if headings else cell
+        parts.append(
+            text.ljust(TEXT_WIDTHS[heading])
+            if heading in TEXT_WIDTHS
+            else text.rjust(max(7, len(heading)))
+        )
+    return "  ".join(parts).rstrip()

@@ -1,0 +1,122 @@
+"""One run: chooses the workloads, measures each set, and prints and saves as it goes."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from . import catalog, cold, measure, report, sweep
+from .arrays import arrays_for
+from .limit import Limit, copy_workload
+from .native import BenchError, Device, Native
+from .peers import load_peers
+from .report import Record
+from .rig import Rig
+from .workload import MIB, Workload
+
+FIXED = {
+    "core": catalog.CORE,
+    "wider": catalog.WIDER,
+    "border": catalog.BORDER,
+    "small": catalog.SMALL,
+}
+SETS = [*FIXED, "cold", "sweep"]
+WORKLOADS = [work.name for works in FIXED.values() for work in works] + sweep.NAMES
+
+
+def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
+    """The sets that `names` touch, with their chosen workloads at the device's size."""
+    sets = FIXED | {"cold": [], "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB)}
+    if device.is_cpu:
+        sets |= {name: [w.shrunk(256 * MIB) for w in sets[name]] for name in ("core", "wider")}
+    return {
+        name: chosen
+        for name, works in sets.items()
+        if (chosen := [w for w in works if name in names or w.name in names]) or name in names
+    }
+
+
+class Run:
+    def __init__(
+        self,
+        scope: ExitStack,
+        native: Native,
+        sets: dict[str, list[Workload]],
+        peers: list[str] | None,
+    ) -> None:
+        device = native.device
+        print(f"{device.name} ({device.platform}, driver {device.driver})")
+        self._device, self._sets = device, sets
+        self.figures: dict[str, Any] = {
+            "device": asdict(device),
+            "copies": {},
+            "peers": {},
+            "sets": {},
+            "failures": {},
+        }
+        if workloads := [work for works in sets.values() for work in works]:
+            arrays = arrays_for(device)
+            self._rig = Rig(scope, native, arrays, [*workloads, copy_workload(device)])
+            self._limit = Limit(scope, self._rig)
+            self._peers = load_peers(
+                peers if sets.keys() & {"core", "wider"} else [], device, arrays
+            )
+            self.figures["copies"] = self._limit.rates
+            self.figures["peers"] = {peer.name: peer.version for peer in self._peers}
+            print("Copies, GB/s:", ", ".join(f"{k} {v:.1f}" for k, v in self._limit.rates.items()))
+
+    def _fail(self, name: str, cause: str) -> None:
+        print(f"FAILED {name}: {cause}")
+        self.figures["failures"][name] = cause
+
+    def _measure(self, set_name: str, work: Workload) -> Record:
+        if set_name == "small":
+            return measure.small(self._rig, work)
+        if set_name == "border":
+            return measure.border(self._rig, self._limit, work)
+        peers = [] if set_name == "sweep" else self._peers
+        return measure.bandwidth(self._rig, self._limit, peers, work)
+
+    def _records(self, set_name: str, build: Path, bundle: Path) -> Iterator[Record]:
+        if set_name == "cold":
+            try:
+                yield from cold.measure(build, bundle, self._device)
+            except BenchError as error:
+                self._fail("cold", str(error))
+        for work in self._sets[set_name]:
+            try:
+                yield {"name": work.name, "case": str(work)} | self._measure(set_name, work)
+            except BenchError as error:
+                self._fail(work.name, f"{work}: {error}")
+
+    def measure_all(self, build: Path, bundle: Path, save: Path | None) -> None:
+        peers = list(self.figures["peers"])
+
+        def show(set_name: str, record: Record, first: bool) -> None:
+            cells = report.row(set_name, record, peers)
+            if first:
+                print(report.line(cells, headings=True))
+            print(report.line(cells))
+
+        for set_name, works in self._sets.items():
+            print(f"\n{set_name}")
+            records: list[Record] = self.figures["sets"].setdefault(set_name, [])
+            for record in self._records(set_name, build, bundle):
+                records.append(record)
+                self.save(save)  # So that a run that is cut short loses nothing.
+                if set_name != "sweep":
+                    show(set_name, record, len(records) == 1)
+                elif len(records) % 25 == 0:
+                    print(f"{len(records)} of {len(works)}")
+            if set_name == "sweep":
+                for index, record in enumerate(report.shown(set_name, records)):
+                    show(set_name, record, index == 0)
+            for line in report.summary(set_name, records, peers):
+                print(line)
+            self.save(save)
+
+    def save(self, path: Path | None) -> None:
+        if path:
+            path.write_text(json.dumps(self.figures, indent=1) + "\n")
