@@ -1,0 +1,131 @@
+// The tables of docs/ops.md. Exact arithmetic is done in double: that is the f64 result itself,
+// and rounding it again gives the correctly rounded f32 one.
+#include "reference/formula.h"
+
+#include <math.h>
+
+static number lesser(number a, number b)
+{
+    return isnan(a) || a < b ? a : b;
+}
+
+static number greater(number a, number b)
+{
+    return isnan(a) || a > b ? a : b;
+}
+
+static number square(number value)
+{
+    return value * value;
+}
+
+// clang-format off
+FORMULA(identity, x[0])
+FORMULA(add, (double)x[0] + (double)x[1])
+FORMULA(subtract, (double)x[0] - (double)x[1])
+FORMULA(divide, (double)x[0] / (double)x[1])
+FORMULA(squared_difference, square(x[0] - x[1]))
+FORMULA(minimum, lesser(x[0], x[1]))
+FORMULA(maximum, greater(x[0], x[1]))
+FORMULA(power, pow((double)x[0], (double)x[1]))
+FORMULA(is_equal, x[0] == x[1])
+FORMULA(is_not_equal, x[0] != x[1])
+FORMULA(is_less, x[0] < x[1])
+FORMULA(is_less_equal, x[0] <= x[1])
+FORMULA(is_greater, x[0] > x[1])
+FORMULA(is_greater_equal, x[0] >= x[1])
+FORMULA(where, x[0] != 0 ? x[1] : x[2])
+FORMULA(negate, -x[0])
+FORMULA(magnitude, fabsl(x[0]))
+FORMULA(root, sqrt((double)x[0]))
+FORMULA(reciprocal_root, 1 / sqrtl(x[0]))
+FORMULA(exponential, expl(x[0]))
+FORMULA(logarithm, logl(x[0]))
+FORMULA(round_down, floorl(x[0]))
+FORMULA(round_up, ceill(x[0]))
+FORMULA(round_even, rintl(x[0]))
+FORMULA(clamp, lesser(greater(x[0], in->param[0]), in->param[1]))
+FORMULA(relu, greater(x[0], 0))
+FORMULA(leaky_relu, x[0] < 0 ? x[0] * in->param[0] : x[0])
+FORMULA(sigmoid, 1 / (1 + exp(-(double)x[0])))
+FORMULA(hyperbolic_tangent, tanhl(x[0]))
+FORMULA(silu, x[0] * sigmoid(in))
+FORMULA(gelu, x[0] * (1 + erf((double)x[0] / sqrt(2))) / 2)
+FORMULA(hard_swish, x[0] * lesser(greater(x[0] / 6 + 0.5L, 0), 1))
+// clang-format on
+
+static uint64_t wrapped_add(uint64_t a, uint64_t b)
+{
+    return a + b;
+}
+
+static uint64_t wrapped_subtract(uint64_t a, uint64_t b)
+{
+    return a - b;
+}
+
+static uint64_t wrapped_squared_difference(uint64_t a, uint64_t b)
+{
+    return (a - b) * (a - b);
+}
+
+// Where the manual gives no bound, the row has OpenCL's, or that of the roundings in its formula.
+const formula built_in_formulas[] = {
+    {.name = "add", .value = add, .wrapped = wrapped_add},
+    {.name = "sub", .value = subtract, .wrapped = wrapped_subtract},
+    {.name = "squared_difference",
+     .value = squared_difference,
+     .wrapped = wrapped_squared_difference,
+     .ulps = 3},
+    {.name = "minimum", .value = minimum, .unsigned_zero = true},
+    {.name = "maximum", .value = maximum, .unsigned_zero = true},
+    {.name = "div", .value = divide, .inexact_division_ulps = 2.5},
+    {.name = "pow", .value = power, .ulps = 16},
+    {.name = "equal", .value = is_equal},
+    {.name = "not_equal", .value = is_not_equal},
+    {.name = "less", .value = is_less},
+    {.name = "less_equal", .value = is_less_equal},
+    {.name = "greater", .value = is_greater},
+    {.name = "greater_equal", .value = is_greater_equal},
+    {.name = "where", .value = where},
+    {.name = "neg", .value = negate},
+    {.name = "abs", .value = magnitude},
+    {.name = "sqrt", .value = root, .inexact_division_ulps = 3},
+    {.name = "rsqrt", .value = reciprocal_root, .ulps = 2},
+    {.name = "exp", .value = exponential, .ulps = 3},
+    {.name = "log", .value = logarithm, .ulps = 3},
+    {.name = "floor", .value = round_down},
+    {.name = "ceil", .value = round_up},
+    {.name = "round", .value = round_even},
+    {.name = "clamp",
+     .value = clamp,
+     .unsigned_zero = true,
+     .params = {{"min", KILN_NO_TYPE, -INFINITY}, {"max", KILN_NO_TYPE, INFINITY}}},
+    {.name = "relu", .value = relu, .unsigned_zero = true},
+    {.name = "leaky_relu",
+     .value = leaky_relu,
+     .ulps = 1,
+     .params = {{"alpha", KILN_NO_TYPE, 0.01L}}},
+    {.name = "sigmoid", .value = sigmoid, .scaled_error = 2e-6},
+    {.name = "tanh", .value = hyperbolic_tangent, .ulps = 5},
+    {.name = "silu", .value = silu, .scaled_error = 2e-6},
+    {.name = "gelu", .value = gelu, .scaled_error = 2e-6},
+    {.name = "hard_swish", .value = hard_swish, .scaled_error = 4e-7},
+    {.name = "cast", .value = identity},
+    {.name = "quantize", .value = identity},
+    {.name = "dequantize", .value = identity},
+
+    {.name = "sum", .value = identity, .combine = COMBINE_SUM},
+    {.name = "sum_square", .value = identity, .combine = COMBINE_SUM_SQUARE},
+    {.name = "mean", .value = identity, .combine = COMBINE_MEAN},
+    {.name = "prod", .value = identity, .combine = COMBINE_PROD},
+    {.name = "l1", .value = identity, .combine = COMBINE_L1},
+    {.name = "l2", .value = identity, .combine = COMBINE_L2},
+    {.name = "min", .value = identity, .combine = COMBINE_MIN},
+    {.name = "max", .value = identity, .combine = COMBINE_MAX},
+    {.name = "argmin", .value = identity, .combine = COMBINE_ARGMIN},
+    {.name = "argmax", .value = identity, .combine = COMBINE_ARGMAX},
+    {.name = "any", .value = identity, .combine = COMBINE_ANY},
+    {.name = "all", .value = identity, .combine = COMBINE_ALL},
+    {.name = NULL},
+};
