@@ -1,0 +1,29 @@
+// Families of shapes. Each is aimed at a strategy, or at the edge between two.
+#ifndef SUPPORT_AIM_H
+#define SUPPORT_AIM_H
+
+#include "reference/reference.h"
+
+enum { ANY_RANK = -1, ANY_AXES = -1 };
+
+// A plain aim's operands have one shape, and are dense more often than not.
+enum { PLAIN = 0, BROADCAST = 1, ANY_LAYOUT = 2 };
+
+typedef struct aim {
+    op_family family;
+    int32_t rank;
+    struct {
+        int64_t least;
+        int64_t most;
+    } extents[KILN_MAX_RANK];
+    int axes; // A mask of those to reduce or reverse, with the outermost in bit 0.
+    unsigned traits;
+} aim;
+
+extern const aim aims[];
+extern const size_t aim_count;
+
+// Keeps to `most_elements` where the aim's least extents allow.
+kiln_desc draw_shape(const aim *target, int64_t most_elements);
+
+#endif

@@ -1,0 +1,14 @@
+// Random layouts and memory for an operand whose shape is settled.
+#ifndef SUPPORT_LAYOUT_H
+#define SUPPORT_LAYOUT_H
+
+#include "support/call.h"
+
+void draw_padding(kiln_desc *desc);
+
+// Padded, or with gaps, mirrored axes, another order of axes, or for an input zero strides.
+void draw_layout(kiln_desc *desc, bool is_input);
+
+void draw_memory(operand *self);
+
+#endif
