@@ -18,6 +18,7 @@ class Arrays:
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
+        self._halves: Array = np.empty((2, 0))
         self._staging = np.empty(0, np.uint8)
 
     def staging(self, operand: Operand) -> npt.NDArray[Any]:
@@ -33,7 +34,11 @@ class Arrays:
         return np.empty(operand.shape, operand.dtype)
 
     def normal(self, count: int) -> Array:
-        return self._rng.standard_normal(count, np.float32)
+        # Drawing is slow, and the sum of two random windows of one draw is as good here.
+        if self._halves.shape[1] < 2 * count:
+            self._halves = self._rng.standard_normal((2, 2 * count), np.float32) * 0.5**0.5
+        a, b = self._rng.integers(count, size=2)
+        return self._halves[0, a : a + count] + self._halves[1, b : b + count]
 
     def to_host(self, values: Array, operand: Operand) -> npt.NDArray[Any]:
         """The values as a NumPy array, which may be the staging memory."""

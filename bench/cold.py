@@ -99,4 +99,7 @@ def child(build: str, device: str, mode: str, *files: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(child(*sys.argv[1:])))
+    try:
+        print(json.dumps(child(*sys.argv[1:])))
+    except BenchError as failure:
+        sys.exit(str(failure))

@@ -9,7 +9,7 @@ from .native import Native, Tensor
 from .workload import MIB, Operand, Workload
 
 ALIGNMENT = 4096  # In elements, so that a slice is aligned as a fresh allocation is.
-CHUNK = 4 * MIB
+CHUNK = 2 * MIB
 FLOAT_SPREAD = 0.5
 
 

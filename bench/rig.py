@@ -40,4 +40,4 @@ class Rig:
         result = self.arrays.staging(work.output)
         self.native.read(output, result)
         if wrong := (reference or self.reference(work)).count_wrong(result):
-            raise BenchError(f"{wrong} of {work.output.size} elements are wrong")
+            raise BenchError(f"{wrong} of {work.output.size} elements of {work.name} are wrong")

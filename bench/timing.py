@@ -17,7 +17,7 @@ def seconds_per_run(device: Device, batch: Callable[[int], float]) -> float:
     if once > SLOW_SECONDS:
         return statistics.median((once, batch(1), batch(1)))
     # Long enough that the wait at the end is well under 1% of a batch.
-    runs = math.ceil((0.025 if device.is_cpu else 0.008) / once)
+    runs = math.ceil((0.02 if device.is_cpu else 0.008) / once)
     return statistics.median(batch(runs) for _ in range(BATCHES)) / runs
 
 
