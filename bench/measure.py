@@ -53,8 +53,9 @@ def small(rig: Rig, work: Workload) -> Record:
     native = rig.native
     with ExitStack() as scope:
         inputs, output = rig.operands(scope, work)
-        plan, bare = native.plan(scope, work, inputs, output), native.plain_kernel(scope, "bare")
-        native.bind(bare, [output, inputs[0], inputs[-1]], 64, 64)
+        plan = native.plan(scope, work, inputs, output)
+        bare = native.plain_kernel(scope, f"bare{len(inputs)}")
+        native.bind(bare, [output, *inputs], 64, 64)
 
         # The two take turns, so that a noisy moment falls on both.
         samples: dict[str, list[tuple[float, float, float]]] = {"kiln": [], "bare": []}

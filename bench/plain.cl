@@ -39,10 +39,16 @@ kernel void streams(global const uint16 *restrict source, global uint16 *restric
 }
 #endif
 
-#ifdef BARE
-// Does nothing, with arguments like those of a small op.
-kernel void bare(global uchar *out, global const uchar *a, global const uchar *b, ulong out_offset,
-                 ulong a_offset, ulong b_offset, ulong count, ulong scale)
+// These do nothing. Like Kiln's kernels, they take their buffers and one argument by value.
+
+#ifdef BARE1
+kernel void bare1(global uchar *out, global const uchar *a, ulong arguments)
+{
+}
+#endif
+
+#ifdef BARE2
+kernel void bare2(global uchar *out, global const uchar *a, global const uchar *b, ulong arguments)
 {
 }
 #endif
