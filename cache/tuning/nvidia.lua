@@ -1,0 +1,7 @@
+-- NVIDIA GPUs that have no table of their own.
+return {
+  match = { kind = "gpu", vendor = "NVIDIA Corporation" },
+  default = { group = 256, tile_bytes = 16384, waves = 16 },
+  ["map.flat"] = { run = 1, unroll = 1 },
+  ["softmax.rows"] = { group = 128 },
+}

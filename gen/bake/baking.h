@@ -1,0 +1,42 @@
+// Bakes a draft's source for one destination: in parallel, and only what the cache lacks.
+#ifndef KILN_GEN_BAKING_H
+#define KILN_GEN_BAKING_H
+
+#include "bake/destination.h"
+#include "bundle/draft.h"
+
+struct bake_settings {
+    const char *tag;
+    const char *cache; // A folder, or null for none.
+    size_t jobs;
+    double deadline; // For the tuner, which also goes on past a program that fails.
+};
+
+// Fill the first three fields, and zero the rest.
+struct baking {
+    const struct draft *source;
+    const struct destination *destination;
+    const struct bake_settings *settings;
+
+    struct kiln_baked *baked; // For each of the source's programs; no bytes if it was not baked.
+    size_t compiled;
+    size_t cached;
+    const struct kiln_program *failed;
+};
+
+enum { ALL_TARGETS = -1 };
+
+// The source target that suits the destination best.
+kiln_status baking_choose_source(const struct kiln_catalog *catalog, const struct destination *destination, int64_t *target);
+
+kiln_status baking_run(struct baking *baking, int64_t target);
+
+// Adds what was baked from one source target to `bundle`, as binaries with that tag.
+void baking_collect(const struct baking *baking, uint32_t target, const char *tag, struct draft *bundle);
+
+// Says what was built, and what was left out.
+void baking_report(const struct baking *baking, uint32_t target);
+
+void baking_free(struct baking *baking);
+
+#endif

@@ -1,0 +1,144 @@
+#include "bake/destination.h"
+
+#include "bake/offline.h"
+#include "bundle/draft.h"
+#include "support/workers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+void select_device(const char *selector, kiln_context_options *options)
+{
+    if (!selector) {
+        return;
+    }
+    if (strcasecmp(selector, "cpu") == 0 || strcasecmp(selector, "gpu") == 0) {
+        options->device_kind = strcasecmp(selector, "cpu") == 0 ? KILN_DEVICE_CPU : KILN_DEVICE_GPU;
+    } else if (*selector && strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == 0) {
+        options->device_index = (int32_t)strtol(selector, NULL, 10);
+    } else {
+        options->device_name = selector;
+    }
+}
+
+static kiln_status choose(const char *selector, struct kiln_device *device)
+{
+    kiln_context_options options = kiln_context_options_make();
+    select_device(selector, &options);
+    return kiln_device_choose(&options, NULL, device);
+}
+
+static bool is_nvidia(const struct kiln_device *device)
+{
+    return strncmp(device->architecture, "nvidia:", strlen("nvidia:")) == 0;
+}
+
+static kiln_status describe(void *user, size_t job, struct buffer *result)
+{
+    struct destination *destination = user;
+    (void)job;
+    if (destination->compiler) {
+        KILN_TRY(destination->compiler->describe(destination));
+    } else {
+        KILN_TRY(choose(destination->name, &destination->device));
+        // Without ptxas the binaries are PTX, which works too.
+        if (is_nvidia(&destination->device)) {
+            note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});
+        }
+    }
+    buffer_add(result, destination, sizeof *destination);
+    return KILN_OK;
+}
+
+kiln_status destination_for_device(const char *selector, struct destination *destination)
+{
+    *destination = (struct destination){.name = selector};
+    return work_once(describe, destination, destination, sizeof *destination);
+}
+
+kiln_status destination_for_target(const char *target, struct destination *destination)
+{
+    *destination = (struct destination){.name = target, .device.info = {.kind = KILN_DEVICE_GPU, .max_group_size = 256}};
+    KILN_TRY(offline_compiler_for(target, &destination->compiler));
+    return work_once(describe, destination, destination, sizeof *destination);
+}
+
+kiln_status destination_open(const struct destination *destination, const struct kiln_device **device, cl_context *context)
+{
+    static struct kiln_device chosen;
+    static cl_context opened;
+    if (!opened) {
+        KILN_TRY(choose(destination->name, &chosen));
+        KILN_TRY(kiln_device_open(&chosen, &opened));
+    }
+    *device = &chosen;
+    *context = opened;
+    return KILN_OK;
+}
+
+// NVIDIA's binaries are PTX text, which its driver compiles again at every cold load. It takes
+// machine code too, if ptxas and the driver are near enough in age to agree.
+static void assemble_if_accepted(cl_context context, const struct kiln_device *device, const char *options, struct kiln_baked *baked)
+{
+    const struct kiln_bytes ptx = {baked->stored, strnlen((const char *)baked->stored, (size_t)baked->blob.size)};
+    struct kiln_bytes cubin = {0};
+    cl_program loaded = NULL;
+    if (assemble_ptx(ptx, device->architecture, &cubin) == KILN_OK &&
+        kiln_program_load(context, device, cubin, options, &loaded) == KILN_OK) {
+        CL(ReleaseProgram)(loaded);
+        free(baked->stored);
+        baked->stored = cubin.data;
+        baked->blob = plain_blob(KILN_BLOB_MACHINE_CODE, cubin);
+    } else {
+        free(cubin.data);
+    }
+}
+
+kiln_status destination_compile(const struct destination *destination, const struct kiln_catalog *catalog,
+                                uint32_t program, const char *source, struct kiln_baked *baked)
+{
+    const struct kiln_program *record = &catalog->programs[program];
+    const uint32_t group = kiln_group_within(record->group, destination->device.info.max_group_size);
+    if (destination->compiler) {
+        struct kiln_bytes binary = {0};
+        char *options = format_text("%s -w -cl-fp32-correctly-rounded-divide-sqrt -DGROUP=%u", record->options, group);
+        const kiln_status status = destination->compiler->compile(destination, source, options, &binary);
+        free(options);
+        *baked = (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
+        return status;
+    }
+    // Otherwise PoCL would compile and link each kernel again at its first launch. The variant
+    // must be exactly the launch's: this group size, no offset, and a grid under 65,535.
+    char variant[64];
+    snprintf(variant, sizeof variant, "%u-1-1-goffs0-smallgrid", group);
+    setenv("POCL_BINARY_SPECIALIZE_WG", variant, 1);
+
+    const struct kiln_device *device = NULL;
+    cl_context context = NULL;
+    KILN_TRY(destination_open(destination, &device, &context));
+    KILN_TRY(kiln_bake(context, device, catalog, program, source, baked));
+    if (is_nvidia(device) && *destination->tools) {
+        assemble_if_accepted(context, device, record->options, baked);
+    }
+    return KILN_OK;
+}
+
+bool destination_records(const struct destination *destination, const char *key)
+{
+    if (destination->compiler) {
+        return strcmp(key, "architecture") == 0 || strcmp(key, "tag") == 0 ||
+               (strcmp(key, "driver_version") == 0 && *destination->device.info.driver_version);
+    }
+    for (int at = 0; at < KILN_DRIVER_KEYS; at++) {
+        if (strcmp(key, kiln_identity_names[at]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *destination_label(const struct destination *destination)
+{
+    return destination->compiler ? destination->name : destination->device.info.name;
+}

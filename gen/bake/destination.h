@@ -1,0 +1,37 @@
+// What binaries are made for: a device of this machine, or an architecture that a tool compiles for.
+#ifndef KILN_GEN_DESTINATION_H
+#define KILN_GEN_DESTINATION_H
+
+#include "bake/bake.h"
+
+struct offline_compiler;
+
+struct destination {
+    const char *name; // As the user gave it. Null for the default device.
+    const struct offline_compiler *compiler; // Null for a device.
+    struct kiln_device device; // Its OpenCL handles are from another process, and of no use.
+    char tools[512];           // The versions of the tools that shape its binaries.
+};
+
+// Sets the device filters from "cpu", "gpu", an index or part of a name. Null sets none.
+void select_device(const char *selector, kiln_context_options *options);
+
+kiln_status destination_for_device(const char *selector, struct destination *destination);
+
+// From a name such as "nvidia:sm_90".
+kiln_status destination_for_target(const char *target, struct destination *destination);
+
+// In a worker process: opens the destination's device, once.
+kiln_status destination_open(const struct destination *destination, const struct kiln_device **device, cl_context *context);
+
+// In a worker process: makes one program's binary, not compressed.
+kiln_status destination_compile(const struct destination *destination, const struct kiln_catalog *catalog,
+                                uint32_t program, const char *source, struct kiln_baked *baked);
+
+// Whether binaries for it must record that identity key.
+bool destination_records(const struct destination *destination, const char *key);
+
+// A name for messages.
+const char *destination_label(const struct destination *destination);
+
+#endif

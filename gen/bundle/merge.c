@@ -1,0 +1,139 @@
+#include "bundle/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static kiln_status merge_op(struct draft *draft, const struct kiln_op_record *op)
+{
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
+        const struct kiln_op_record *known = &draft->catalog.ops[at];
+        if (strcmp(known->name, op->name) == 0) {
+            const bool same = known->engine == op->engine && known->input_count == op->input_count &&
+                              known->gives_index == op->gives_index && known->needs_elements == op->needs_elements &&
+                              (known->type_mask == 0) == (op->type_mask == 0);
+            return same ? KILN_OK : KILN_INVALID("the op \"%s\" is of another kind there", op->name);
+        }
+    }
+    draft_add(draft, KILN_OPS, op);
+    return KILN_OK;
+}
+
+static void replace_text(const char **field, const char *text)
+{
+    free((char *)*field);
+    *field = allocated(strdup(text));
+}
+
+static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from, struct kiln_signature signature)
+{
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_SIGNATURES]; at++) {
+        struct kiln_signature *known = &draft->catalog.signatures[at];
+        if (known->inputs != signature.inputs || strcmp(known->op, signature.op) != 0) {
+            continue;
+        }
+        if (known->output != signature.output) {
+            if (known->inputs != 0 && known->is_default && signature.is_default) {
+                return KILN_INVALID("the op \"%s\" has another default output there", signature.op);
+            }
+            continue;
+        }
+        if (*known->family == 0) {
+            replace_text(&known->family, signature.family);
+            replace_text(&known->declaration, signature.declaration);
+        }
+        const bool same = *signature.family == 0 || strcmp(known->declaration, signature.declaration) == 0;
+        return same ? KILN_OK : KILN_INVALID("the op \"%s\" is declared differently there: %s }", signature.op, signature.declaration);
+    }
+    const uint32_t first = signature.first_param;
+    signature.first_param = draft->catalog.count[KILN_PARAMS];
+    for (uint32_t at = 0; at < signature.param_count; at++) {
+        draft_add(draft, KILN_PARAMS, &from->params[first + at]);
+    }
+    draft_add(draft, KILN_SIGNATURES, &signature);
+    return KILN_OK;
+}
+
+kiln_status draft_merge_ops(struct draft *draft, const struct draft *from)
+{
+    for (uint32_t at = 0; at < from->catalog.count[KILN_OPS]; at++) {
+        KILN_TRY(merge_op(draft, &from->catalog.ops[at]));
+    }
+    for (uint32_t at = 0; at < from->catalog.count[KILN_SIGNATURES]; at++) {
+        KILN_TRY(merge_signature(draft, &from->catalog, from->catalog.signatures[at]));
+    }
+    return KILN_OK;
+}
+
+// A target's keys as one string, to compare. The caller frees it.
+static char *spell_keys(const struct kiln_catalog *catalog, uint32_t target)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, catalog->targets[target].kind == KILN_TARGET_SOURCE ? "source" : "binary");
+    for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
+        if (catalog->keys[at].target == target) {
+            char *line = format_text("\n%s=%s", catalog->keys[at].name, catalog->keys[at].value);
+            buffer_add_text(&text, line);
+            free(line);
+        }
+    }
+    return (char *)text.data;
+}
+
+static uint32_t find_or_add_target(struct draft *draft, const struct kiln_catalog *from, uint32_t target)
+{
+    char *wanted = spell_keys(from, target);
+    uint32_t own = 0;
+    for (bool found = false; !found && own < draft->catalog.count[KILN_TARGETS]; own += !found) {
+        char *keys = spell_keys(&draft->catalog, own);
+        found = strcmp(keys, wanted) == 0;
+        free(keys);
+    }
+    free(wanted);
+    if (own < draft->catalog.count[KILN_TARGETS]) {
+        return own;
+    }
+    draft_add(draft, KILN_TARGETS, &from->targets[target]);
+    for (uint32_t at = 0; at < from->count[KILN_KEYS]; at++) {
+        if (from->keys[at].target == target) {
+            draft_add(draft, KILN_KEYS, &(struct kiln_key){own, from->keys[at].name, from->keys[at].value});
+        }
+    }
+    return own;
+}
+
+// A kernel that the target has already is kept, and a program comes only if a kernel needs it.
+static void merge_kernels(struct draft *draft, uint32_t own, const struct draft *from, uint32_t target)
+{
+    const uint32_t sorted = draft->catalog.count[KILN_KERNELS];
+    if (sorted > 0) {
+        qsort(draft->catalog.kernels, sorted, sizeof(struct kiln_kernel), kiln_compare_kernels);
+    }
+    uint32_t *copied = allocate_zeroed(from->catalog.count[KILN_PROGRAMS], sizeof *copied);
+    for (uint32_t at = 0; at < from->catalog.count[KILN_KERNELS]; at++) {
+        struct kiln_kernel kernel = from->catalog.kernels[at];
+        struct kiln_catalog earlier = draft->catalog;
+        earlier.count[KILN_KERNELS] = sorted;
+        if (kernel.target != target || kiln_catalog_kernel(&earlier, own, kernel.name)) {
+            continue;
+        }
+        if (!copied[kernel.program]) {
+            struct kiln_program program = from->catalog.programs[kernel.program];
+            program.target = own;
+            program.blob = draft_add_blob(draft, &from->catalog.blobs[program.blob], from->stored[program.blob]);
+            copied[kernel.program] = draft_add(draft, KILN_PROGRAMS, &program) + 1;
+        }
+        kernel.target = own;
+        kernel.program = copied[kernel.program] - 1;
+        draft_add(draft, KILN_KERNELS, &kernel);
+    }
+    free(copied);
+}
+
+void draft_merge_targets(struct draft *draft, const struct draft *from, enum kiln_target_kind kind)
+{
+    for (uint32_t target = 0; target < from->catalog.count[KILN_TARGETS]; target++) {
+        if (from->catalog.targets[target].kind == kind) {
+            merge_kernels(draft, find_or_add_target(draft, &from->catalog, target), from, target);
+        }
+    }
+}

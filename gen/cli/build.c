@@ -1,0 +1,163 @@
+#include "cli/commands.h"
+#include "generate/generator.h"
+
+#include <stdlib.h>
+
+static kiln_status expand_once(struct generator *generator, uint32_t target)
+{
+    const struct kiln_catalog *catalog = &generator->source.catalog;
+    for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
+        if (catalog->programs[at].target == target) {
+            return KILN_OK;
+        }
+    }
+    return generator_expand(generator, target, (struct expansion){0}, &generator->source, target);
+}
+
+// Compilers word their errors in several ways. This gives the first as "file:line: cause".
+static void keep_first_error(void)
+{
+    const char *error = strstr(kiln_last_error(), "error: ");
+    if (!error) {
+        return;
+    }
+    const char *line = error;
+    while (line > kiln_last_error() && line[-1] != '\n') {
+        line--;
+    }
+    const char *cause = error + strlen("error: ");
+    // PoCL says "error: file:line:column: cause", and clang "file:line:column: error: cause".
+    const bool place_first = line == strstr(line, "cannot compile") ? false : line < error;
+    const char *place = place_first ? line : cause;
+    for (const char *colon = strchr(place, ':'); colon && colon < error + strcspn(error, "\n"); colon = strchr(colon + 1, ':')) {
+        const size_t digits = strspn(colon + 1, "0123456789");
+        const char *after = digits ? strstr(colon, ": ") : NULL;
+        if (after && colon[1 + digits] == ':') {
+            cause = place_first ? cause : after + 2;
+            kiln_set_error("%.*s: %.*s", (int)(colon + 1 + digits - place), place, (int)strcspn(cause, "\n"), cause);
+            return;
+        }
+    }
+}
+
+// Sources carry no #line marks, so that they read well and so that moving a manifest's lines
+// recompiles nothing. A program that fails is made again with them, to name the line at fault.
+static void locate_mistake(struct generator *generator, const struct baking *failed)
+{
+    char *message = format_text("%s", kiln_last_error());
+    struct bake_settings settings = *failed->settings;
+    settings.cache = NULL;
+    struct draft located = {0};
+    struct baking again = {.source = &located, .destination = failed->destination, .settings = &settings};
+    if (generator_expand(generator, failed->failed->target, (struct expansion){.located = failed->failed->name}, &located, 0) == KILN_OK &&
+        baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
+        keep_first_error();
+    } else {
+        kiln_set_error("%s", message);
+    }
+    baking_free(&again);
+    draft_free(&located);
+    free(message);
+}
+
+static kiln_status build_for(struct generator *generator, const struct destination *destination,
+                             const struct bake_settings *settings, struct draft *bundle)
+{
+    int64_t target = 0;
+    KILN_TRY(baking_choose_source(&generator->source.catalog, destination, &target));
+    KILN_TRY(expand_once(generator, (uint32_t)target));
+    struct baking baking = {.source = &generator->source, .destination = destination, .settings = settings};
+    const kiln_status status = baking_run(&baking, target);
+    if (status == KILN_OK) {
+        baking_collect(&baking, (uint32_t)target, settings->tag, bundle);
+        baking_report(&baking, (uint32_t)target);
+    } else if (status == KILN_COMPILE_ERROR) {
+        locate_mistake(generator, &baking);
+    }
+    baking_free(&baking);
+    return status;
+}
+
+static void add_make_path(struct buffer *text, const char *path)
+{
+    for (; *path; path++) {
+        buffer_add_text(text, *path == '$' ? "$" : strchr(" \t#:", *path) ? "\\" : "");
+        buffer_add(text, path, 1);
+    }
+}
+
+static kiln_status write_depfile(const struct generator *generator, const char *output, const char *path)
+{
+    const struct buffer *read = &generator->files.read;
+    if (strchr(output, '\n') || memchr(read->data, '\n', read->size)) {
+        return KILN_INVALID("a depfile cannot name a path that holds a line break");
+    }
+    struct buffer text = {0};
+    add_make_path(&text, output);
+    buffer_add_text(&text, ":");
+    for (size_t at = 0; at < read->size; at += strlen((const char *)read->data + at) + 1) {
+        buffer_add_text(&text, " ");
+        add_make_path(&text, (const char *)read->data + at);
+    }
+    buffer_add_text(&text, "\n");
+    const kiln_status status = buffer_save(&text, path);
+    free(text.data);
+    return status;
+}
+
+static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator, struct draft *bundle)
+{
+    const struct bake_settings settings = bake_settings_from(arguments);
+    KILN_TRY(open_manifest(arguments, generator));
+    KILN_TRY(draft_merge_ops(bundle, &generator->source));
+    if (!option(arguments, OPTION_SOURCE_ONLY)) {
+        struct destination *destinations = NULL;
+        size_t count = 0;
+        kiln_status status = destinations_from(arguments, &destinations, &count);
+        for (size_t at = 0; status == KILN_OK && at < count; at++) {
+            status = build_for(generator, &destinations[at], &settings, bundle);
+        }
+        free(destinations);
+        KILN_TRY(status);
+    }
+    if (option(arguments, OPTION_SOURCE_ONLY) || option(arguments, OPTION_WITH_SOURCE)) {
+        for (uint32_t target = 0; target < generator->source.catalog.count[KILN_TARGETS]; target++) {
+            KILN_TRY(expand_once(generator, target));
+        }
+        draft_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
+    }
+    return KILN_OK;
+}
+
+static kiln_status build(const struct arguments *arguments)
+{
+    static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_DEVICE, OPTION_TARGET, OPTION_TAG};
+    for (size_t at = 0; option(arguments, OPTION_SOURCE_ONLY) && at < KILN_COUNT(needs_binaries); at++) {
+        if (option(arguments, needs_binaries[at])) {
+            usage_error("--source-only makes no binaries, so it does not go with --%s", option_name(needs_binaries[at]));
+        }
+    }
+    const char *output = option(arguments, OPTION_OUTPUT);
+    struct generator generator = {0};
+    struct draft bundle = {0};
+    kiln_status status = fill_bundle(arguments, &generator, &bundle);
+    if (status == KILN_OK && option(arguments, OPTION_DEPFILE)) {
+        status = write_depfile(&generator, output, option(arguments, OPTION_DEPFILE));
+    }
+    status = status == KILN_OK ? draft_save(&bundle, output) : status;
+    draft_free(&bundle);
+    generator_close(&generator);
+    return status;
+}
+
+const struct command build_command = {
+    .name = "build",
+    .synopsis = "MANIFEST -o app.kiln",
+    .summary = "Generate and compile a manifest's kernels. With -o app.c, write C source to link in.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .many_devices = true,
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING, OPTION_WITH_SOURCE,
+                OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES},
+    .run = build,
+};

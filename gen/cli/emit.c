@@ -1,0 +1,66 @@
+#include "cli/commands.h"
+#include "generate/generator.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// The profile of --profile, or else the device's. With no device at all it is a GPU's.
+static kiln_status choose_target(const struct arguments *arguments, const struct generator *generator, int64_t *target)
+{
+    struct destination destination = {0};
+    const char *device = option(arguments, OPTION_DEVICE);
+    if (!option(arguments, OPTION_PROFILE)) {
+        const kiln_status status = destination_for_device(device, &destination);
+        KILN_TRY(status == KILN_NO_DEVICE && !device ? KILN_OK : status);
+    }
+    return baking_choose_source(&generator->source.catalog, &destination, target);
+}
+
+// The file opens with what a bake would pass as options, so that it compiles as it stands.
+static kiln_status write_program(const struct draft *source, const struct kiln_program *program, const char *folder)
+{
+    char *path = format_text("%s/%s.cl", folder, program->name);
+    char *opening = format_text("// Build options: %s\n#ifndef GROUP\n#define GROUP %u\n#endif\n\n", program->options, program->group);
+    const struct kiln_bytes parts[] = {{(uint8_t *)opening, strlen(opening)},
+                                       {source->stored[program->blob], (size_t)source->catalog.blobs[program->blob].size}};
+    const kiln_status status = kiln_file_replace(path, parts, KILN_COUNT(parts));
+    free(opening);
+    free(path);
+    return status;
+}
+
+static kiln_status write_programs(const struct arguments *arguments, struct generator *generator)
+{
+    const char *folder = option(arguments, OPTION_OUTPUT);
+    const struct kiln_catalog *catalog = &generator->source.catalog;
+    int64_t target = 0;
+    KILN_TRY(open_manifest(arguments, generator));
+    KILN_TRY(choose_target(arguments, generator, &target));
+    KILN_TRY(generator_expand(generator, (uint32_t)target, (struct expansion){.split = option(arguments, OPTION_SPLIT)},
+                              &generator->source, (uint32_t)target));
+    KILN_TRY(kiln_folder_create(folder));
+    for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
+        KILN_TRY(write_program(&generator->source, &catalog->programs[at], folder));
+    }
+    printf("%s: %u kernels in %u files, profile %s\n", folder, catalog->count[KILN_KERNELS], catalog->count[KILN_PROGRAMS],
+           catalog->targets[target].profile);
+    return KILN_OK;
+}
+
+static kiln_status emit(const struct arguments *arguments)
+{
+    struct generator generator = {0};
+    const kiln_status status = write_programs(arguments, &generator);
+    generator_close(&generator);
+    return status;
+}
+
+const struct command emit_command = {
+    .name = "emit",
+    .synopsis = "MANIFEST -o DIR",
+    .summary = "Write a manifest's OpenCL C, to read.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_SPLIT, OPTION_TEMPLATES},
+    .run = emit,
+};

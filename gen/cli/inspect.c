@@ -1,0 +1,176 @@
+#include "cli/commands.h"
+
+#include <cJSON.h>
+#include <inttypes.h>
+#include <kiln/type.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *name_in(const char *const *names, size_t count, uint32_t value)
+{
+    return value < count ? names[value] : "unknown";
+}
+
+static const char *type_name(uint64_t type)
+{
+    const char *name = kiln_type_name((kiln_type)(type & 0xff));
+    return name ? name : "unknown";
+}
+
+static cJSON *append_object(cJSON *list)
+{
+    cJSON *object = allocated(cJSON_CreateObject());
+    cJSON_AddItemToArray(list, object);
+    return object;
+}
+
+static void describe_signature(cJSON *object, const struct kiln_catalog *catalog, const struct kiln_signature *signature)
+{
+    cJSON *inputs = cJSON_AddArrayToObject(object, "inputs");
+    for (uint64_t rest = signature->inputs; rest != 0; rest >>= 8) {
+        cJSON_AddItemToArray(inputs, cJSON_CreateString(type_name(rest)));
+    }
+    cJSON_AddStringToObject(object, "output", type_name(signature->output));
+    cJSON_AddBoolToObject(object, "default", signature->is_default != 0);
+    cJSON *params = cJSON_AddObjectToObject(object, "params");
+    for (uint32_t at = 0; at < signature->param_count; at++) {
+        const struct kiln_param_record *param = &catalog->params[signature->first_param + at];
+        cJSON_AddStringToObject(params, param->name, type_name(param->type));
+    }
+}
+
+// Only ops that have kernels are listed.
+static void describe_ops(cJSON *list, const struct kiln_catalog *catalog)
+{
+    static const char *const engines[] = {"map", "reduce", "softmax", "reverse", "permute", "copy", "fill", "pad", "fill_border"};
+    for (uint32_t op = 0; op < catalog->count[KILN_OPS]; op++) {
+        size_t count = 0;
+        const struct kiln_signature *signatures = kiln_catalog_signatures(catalog, catalog->ops[op].name, &count);
+        cJSON *described = NULL;
+        for (size_t at = 0; at < count; at++) {
+            if (*signatures[at].family && !described) {
+                cJSON *object = append_object(list);
+                cJSON_AddStringToObject(object, "name", catalog->ops[op].name);
+                cJSON_AddStringToObject(object, "engine", name_in(engines, KILN_COUNT(engines), catalog->ops[op].engine));
+                described = cJSON_AddArrayToObject(object, "signatures");
+            }
+            if (*signatures[at].family) {
+                describe_signature(append_object(described), catalog, &signatures[at]);
+            }
+        }
+    }
+}
+
+static void describe_target(cJSON *object, const struct kiln_catalog *catalog, uint32_t target)
+{
+    static const char *const kinds[] = {"binary", "source"};
+    static const char *const contents[] = {"source", "driver binary", "machine code"};
+    cJSON_AddStringToObject(object, "kind", name_in(kinds, KILN_COUNT(kinds), catalog->targets[target].kind));
+    cJSON_AddStringToObject(object, "profile", catalog->targets[target].profile);
+    cJSON *identity = cJSON_AddObjectToObject(object, "identity");
+    for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
+        if (catalog->keys[at].target == target) {
+            cJSON_AddStringToObject(identity, catalog->keys[at].name, catalog->keys[at].value);
+        }
+    }
+    cJSON *programs = cJSON_AddArrayToObject(object, "programs");
+    for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
+        const struct kiln_program *program = &catalog->programs[at];
+        const struct kiln_blob *blob = &catalog->blobs[program->blob];
+        if (program->target == target) {
+            cJSON *described = append_object(programs);
+            cJSON_AddStringToObject(described, "name", program->name);
+            cJSON_AddStringToObject(described, "content", name_in(contents, KILN_COUNT(contents), blob->kind));
+            cJSON_AddNumberToObject(described, "blob", program->blob);
+            cJSON_AddNumberToObject(described, "bytes", (double)blob->size);
+            cJSON_AddNumberToObject(described, "stored_bytes", (double)blob->stored_size);
+        }
+    }
+    cJSON *kernels = cJSON_AddArrayToObject(object, "kernels");
+    for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
+        const struct kiln_kernel *kernel = &catalog->kernels[at];
+        if (kernel->target == target) {
+            cJSON *described = append_object(kernels);
+            cJSON_AddStringToObject(described, "name", kernel->name);
+            cJSON_AddStringToObject(described, "strategy", kernel->strategy);
+            cJSON_AddNumberToObject(described, "revision", kernel->revision);
+            cJSON_AddNumberToObject(described, "lanes", kernel->lanes);
+            cJSON_AddNumberToObject(described, "group", catalog->programs[kernel->program].group);
+            cJSON_AddStringToObject(described, "program", catalog->programs[kernel->program].name);
+        }
+    }
+}
+
+static const char *text_of(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
+}
+
+static void print_op(const cJSON *op)
+{
+    enum { MARGIN = 22, WIDTH = 88 };
+    int column = printf("  %-*s", MARGIN - 2, text_of(op, "name"));
+    for (const cJSON *signature = cJSON_GetObjectItem(op, "signatures")->child; signature; signature = signature->next) {
+        column = column > WIDTH ? printf("\n%*s", MARGIN, "") : column;
+        column += printf(" ");
+        for (const cJSON *input = cJSON_GetObjectItem(signature, "inputs")->child; input; input = input->next) {
+            column += printf("%s%s", input->valuestring, input->next ? "," : "->");
+        }
+        column += printf("%s", text_of(signature, "output"));
+    }
+    printf("\n");
+}
+
+static void print_summary(const kiln_bundle *bundle, const cJSON *root)
+{
+    printf("%s: format %d, %" PRIu64 " bytes\n\nops\n", bundle->name, KILN_FORMAT_VERSION, bundle->size);
+    for (const cJSON *op = cJSON_GetObjectItem(root, "ops")->child; op; op = op->next) {
+        print_op(op);
+    }
+    for (const cJSON *target = cJSON_GetObjectItem(root, "targets")->child; target; target = target->next) {
+        printf("\n%s, profile %s: %d kernels in %d programs\n", text_of(target, "kind"), text_of(target, "profile"),
+               cJSON_GetArraySize(cJSON_GetObjectItem(target, "kernels")), cJSON_GetArraySize(cJSON_GetObjectItem(target, "programs")));
+        for (const cJSON *key = cJSON_GetObjectItem(target, "identity")->child; key; key = key->next) {
+            printf("  %-20s %s\n", key->string, *key->valuestring ? key->valuestring : "(none)");
+        }
+    }
+}
+
+static void *json_allocate(size_t size)
+{
+    return allocated(malloc(size));
+}
+
+static kiln_status inspect(const struct arguments *arguments)
+{
+    kiln_bundle *bundle = NULL;
+    KILN_TRY(kiln_bundle_open(arguments->operands[0], &bundle));
+    cJSON_InitHooks(&(cJSON_Hooks){json_allocate, free});
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddNumberToObject(root, "format", KILN_FORMAT_VERSION);
+    cJSON_AddNumberToObject(root, "bytes", (double)bundle->size);
+    describe_ops(cJSON_AddArrayToObject(root, "ops"), &bundle->catalog);
+    cJSON *targets = cJSON_AddArrayToObject(root, "targets");
+    for (uint32_t target = 0; target < bundle->catalog.count[KILN_TARGETS]; target++) {
+        describe_target(append_object(targets), &bundle->catalog, target);
+    }
+    if (option(arguments, OPTION_JSON)) {
+        char *text = cJSON_Print(root);
+        puts(text);
+        free(text);
+    } else {
+        print_summary(bundle, root);
+    }
+    cJSON_Delete(root);
+    return kiln_bundle_destroy(bundle);
+}
+
+const struct command inspect_command = {
+    .name = "inspect",
+    .synopsis = "app.kiln [--json]",
+    .summary = "Show a bundle's ops, and the devices that it serves.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options = {OPTION_JSON},
+    .run = inspect,
+};

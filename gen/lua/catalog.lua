@@ -1,0 +1,61 @@
+-- The records of a bundle's index, with the field names of runtime/bundle/catalog.h.
+
+local builtin = require("builtin")
+local types = require("types")
+local util = require("util")
+
+local ENGINES = { map = 0, reduce = 1, softmax = 2, reverse = 3, permute = 4, copy = 5, fill = 6, pad = 7,
+  fill_border = 8 }
+local SOURCE_TARGET = 1
+
+local function packed(inputs)
+  local bytes = 0
+  for index, type in ipairs(inputs) do
+    bytes = bytes | type.id << 8 * (index - 1)
+  end
+  return bytes
+end
+
+local function signature_record(signature, params)
+  local family = signature.family
+  local record = {
+    op = signature.op.name, inputs = packed(signature.inputs), output = signature.output.id,
+    is_default = signature.default, family = family.name, finish = family.finish and family.finish.name,
+    declaration = signature.declaration, partial_bytes = family.reduction and family.reduction.total.size,
+    first_param = #params,
+  }
+  for _, param in ipairs(signature.hides_params and {} or family.params) do
+    params[#params + 1] = { name = param.label, type = param.type.id, has_default = param.default ~= nil,
+      default_bits = param.default }
+  end
+  record.param_count = #params - record.first_param
+  return record
+end
+
+-- Every built-in op is listed, and so is each mixed-type signature, with or without kernels. That
+-- lets the runtime tell a call that needs a manifest line from one that nothing can serve.
+return function(request, targets)
+  local result = { ops = {}, signatures = {}, params = {}, targets = {}, keys = {} }
+  for _, name in ipairs(util.sorted_keys(request.ops)) do
+    local op = request.ops[name]
+    table.insert(result.ops, util.merged(op, { engine = ENGINES[op.engine] }))
+    for _, spelling in ipairs(builtin.ops[name] and op.row.signatures or {}) do
+      local first, second, output = spelling:match("(%w+),(%w+)%->(%w+)")
+      if not request.signatures[name .. " " .. spelling] then
+        table.insert(result.signatures, { op = name, inputs = packed({ types[first], types[second] }),
+          output = types[output].id, is_default = first ~= second })
+      end
+    end
+  end
+  for _, key in ipairs(util.sorted_keys(request.signatures)) do
+    table.insert(result.signatures, signature_record(request.signatures[key], result.params))
+  end
+  for number, target in ipairs(targets) do
+    result.targets[number] = { kind = SOURCE_TARGET, profile = target.name }
+    for _, key in ipairs(util.sorted_keys(target.match)) do
+      table.insert(result.keys, { target = number - 1, name = key == "device" and "device_name" or key,
+        value = target.match[key] })
+    end
+  end
+  return result
+end

@@ -1,0 +1,74 @@
+gen_include = include_directories('.')
+
+# What baking needs, which has no Lua.
+libbaking = static_library(
+  'baking',
+  'bake/baking.c',
+  'bake/destination.c',
+  'bake/offline.c',
+  'bundle/draft.c',
+  'bundle/merge.c',
+  'bundle/write.c',
+  'cli/arguments.c',
+  'cli/bake.c',
+  'support/memory.c',
+  'support/progress.c',
+  'support/workers.c',
+  dependencies: kiln_internal_dep,
+)
+
+kiln_bake_exe = executable(
+  'kiln-bake',
+  'cli/bake_main.c',
+  link_with: libbaking,
+  dependencies: kiln_internal_dep,
+  install: true,
+)
+
+if not get_option('generator')
+  subdir_done()
+endif
+
+python = find_program('python3')
+embedded = custom_target(
+  output: 'embedded.c',
+  depfile: 'embedded.d',
+  command: [python, files('generate/embed.py'), '@OUTPUT@', '@DEPFILE@', meson.project_source_root()],
+)
+
+# The command finds the default bundle from its own place, so an installed tree can be moved.
+prefix = get_option('prefix')
+data_from_bin = run_command(
+  python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  prefix / get_option('datadir'), prefix / get_option('bindir'),
+  check: true,
+).stdout().strip()
+
+kiln_exe = executable(
+  'kiln',
+  embedded,
+  'cli/build.c',
+  'cli/devices.c',
+  'cli/emit.c',
+  'cli/inspect.c',
+  'cli/main.c',
+  'cli/manifest.c',
+  'cli/merge.c',
+  'cli/run.c',
+  'cli/verify.c',
+  'generate/files.c',
+  'generate/generator.c',
+  'generate/limits.c',
+  c_args: '-DKILN_DATA_FROM_BIN="@0@"'.format(data_from_bin),
+  link_with: libbaking,
+  dependencies: [
+    kiln_internal_dep,
+    dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
+    dependency('libcjson', include_type: 'system'),
+  ],
+  install: true,
+)
+meson.override_find_program('kiln', kiln_exe)
+
+prebuilt = get_option('prebuilt') != '' ? get_option('prebuilt') : meson.project_build_root() / 'prebuilt'
+kiln_build = [kiln_exe, 'build', '--cache', prebuilt]

@@ -1,0 +1,29 @@
+// Runs jobs in child processes. Drivers compile one program at a time, crash on bad days, and do
+// not survive a fork, so the commands that build never open OpenCL in their own process.
+#ifndef KILN_GEN_WORKERS_H
+#define KILN_GEN_WORKERS_H
+
+#include "support/memory.h"
+
+struct work {
+    size_t count;
+    size_t processes;
+    const char *activity; // For the progress line, or null.
+    double deadline;      // By seconds_now, or 0. Jobs unfinished by then are dropped.
+    void *user;
+
+    // In a child, whose working folder is its own and is removed afterwards.
+    kiln_status (*run)(void *user, size_t job, struct buffer *result);
+
+    // In the parent. A job that failed or crashed has set the message. Returning a failure stops
+    // all work.
+    kiln_status (*collect)(void *user, size_t job, kiln_status status, struct kiln_bytes result);
+};
+
+kiln_status work_run(const struct work *work);
+
+// Runs one job, and copies its result of exactly `size` bytes.
+kiln_status work_once(kiln_status (*run)(void *user, size_t job, struct buffer *result), void *user,
+                      void *result, size_t size);
+
+#endif

@@ -1,0 +1,2 @@
+public_include = include_directories('.')
+install_subdir('kiln', install_dir: get_option('includedir'))

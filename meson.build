@@ -1,0 +1,41 @@
+project(
+  'kiln',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++11',
+    'buildtype=debugoptimized',
+    'warning_level=2',
+  ],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+opencl_dep = dependency('OpenCL', required: not get_option('dlopen_opencl'))
+zstd_dep = dependency('libzstd')
+xxhash_dep = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+threads_dep = dependency('threads')
+
+subdir('include')
+subdir('runtime')
+subdir('gen')
+
+if get_option('generator')
+  subdir('cache')
+  if not meson.is_subproject()
+    subdir('bench')
+    if get_option('bundle') and dependency('criterion', required: get_option('tests')).found()
+      subdir('tests')
+    endif
+  endif
+endif

@@ -1,0 +1,149 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static kiln_status io_error(const char *action, const char *path)
+{
+    return KILN_FAIL(KILN_IO_ERROR, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+kiln_status kiln_bytes_allocate(struct kiln_bytes *bytes, size_t size)
+{
+    *bytes = (struct kiln_bytes){malloc(size + 1), size};
+    if (!bytes->data) {
+        return KILN_NO_MEMORY();
+    }
+    bytes->data[size] = 0;
+    return KILN_OK;
+}
+
+kiln_status kiln_file_open(const char *path, int *descriptor, uint64_t *size)
+{
+    // Without O_NONBLOCK, opening a FIFO would wait for a writer.
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        return io_error("open", path);
+    }
+    struct stat about;
+    if (fstat(file, &about) != 0 || !S_ISREG(about.st_mode)) {
+        close(file);
+        return KILN_FAIL(KILN_IO_ERROR, "cannot read %s: it is not a regular file", path);
+    }
+    *descriptor = file;
+    *size = (uint64_t)about.st_size;
+    return KILN_OK;
+}
+
+kiln_status kiln_file_read_at(int descriptor, const char *path, uint64_t offset, void *bytes,
+                              size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0) {
+            return KILN_FAIL(KILN_IO_ERROR, "%s was truncated while it was open", path);
+        }
+        if (got < 0 && errno != EINTR) {
+            return io_error("read", path);
+        }
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *content)
+{
+    int file = -1;
+    uint64_t size = 0;
+    *content = (struct kiln_bytes){0};
+    KILN_TRY(kiln_file_open(path, &file, &size));
+    kiln_status status =
+        size > limit ? KILN_INVALID("%s has %" PRIu64 " bytes; the limit is %" PRIu64, path, size, limit)
+                     : kiln_bytes_allocate(content, (size_t)size);
+    if (status == KILN_OK) {
+        status = kiln_file_read_at(file, path, 0, content->data, content->size);
+    }
+    close(file);
+    if (status != KILN_OK) {
+        free(content->data);
+        *content = (struct kiln_bytes){0};
+    }
+    return status;
+}
+
+static bool write_parts(int file, const struct kiln_bytes *parts, size_t count)
+{
+    for (size_t part = 0; part < count; part++) {
+        for (size_t done = 0; done < parts[part].size;) {
+            const ssize_t put = write(file, parts[part].data + done, parts[part].size - done);
+            if (put < 0 && errno != EINTR) {
+                return false;
+            }
+            done += put > 0 ? (size_t)put : 0;
+        }
+    }
+    return true;
+}
+
+static int create_beside(const char *path, char *temporary, size_t capacity)
+{
+    static atomic_uint counter;
+    int file = -1;
+    do {
+        snprintf(temporary, capacity, "%s.%ld-%u.tmp", path, (long)getpid(),
+                 atomic_fetch_add(&counter, 1));
+        file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (file < 0 && errno == EEXIST);
+    return file;
+}
+
+kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count)
+{
+    // A link is followed, not replaced, and a device such as /dev/null must never be.
+    char resolved[PATH_MAX];
+    char temporary[PATH_MAX + 64];
+    const char *target = realpath(path, resolved) ? resolved : path;
+    struct stat old;
+    const bool exists = stat(target, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return KILN_FAIL(KILN_IO_ERROR, "cannot write %s: it is not a regular file", path);
+    }
+    const int file = create_beside(target, temporary, sizeof temporary);
+    if (file < 0) {
+        return io_error("write", path);
+    }
+    if (exists) {
+        fchmod(file, old.st_mode & 0777);
+    }
+    kiln_status status = KILN_OK;
+    if (!write_parts(file, parts, count) || fsync(file) != 0) {
+        status = io_error("write", path);
+    }
+    if (close(file) != 0 || (status == KILN_OK && rename(temporary, target) != 0)) {
+        status = io_error("write", path);
+    }
+    if (status != KILN_OK) {
+        unlink(temporary);
+    }
+    return status;
+}
+
+kiln_status kiln_folder_create(const char *path)
+{
+    char parent[PATH_MAX];
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, 0777);
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? KILN_OK : io_error("create", path);
+}

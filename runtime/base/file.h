@@ -1,0 +1,32 @@
+#ifndef KILN_BASE_FILE_H
+#define KILN_BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct kiln_bytes {
+    uint8_t *data;
+    size_t size;
+};
+
+// Room for `size` bytes and a NUL after them, so that text can be used as a string.
+kiln_status kiln_bytes_allocate(struct kiln_bytes *bytes, size_t size);
+
+// Opens a regular file for reading.
+kiln_status kiln_file_open(const char *path, int *descriptor, uint64_t *size);
+
+kiln_status kiln_file_read_at(int descriptor, const char *path, uint64_t offset, void *bytes,
+                              size_t size);
+
+// Reads a whole file of at most `limit` bytes. The caller frees content->data.
+kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *content);
+
+// Writes a temporary file, syncs it and renames it, so `path` is always either old or new.
+kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count);
+
+// Makes a folder and any missing parents.
+kiln_status kiln_folder_create(const char *path);
+
+#endif

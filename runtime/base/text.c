@@ -1,0 +1,14 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void kiln_text_add(struct kiln_text *text, const char *format, ...)
+{
+    const size_t room = text->length < text->capacity ? text->capacity - text->length : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    const int added = vsnprintf(room ? text->buffer + text->length : NULL, room, format, arguments);
+    va_end(arguments);
+    text->length += added > 0 ? (size_t)added : 0;
+}

@@ -1,0 +1,22 @@
+// Builds text in a caller's buffer, counting what does not fit as snprintf does.
+#ifndef KILN_BASE_TEXT_H
+#define KILN_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+struct kiln_text {
+    char *buffer;
+    size_t capacity;
+    size_t length;
+};
+
+void kiln_text_add(struct kiln_text *text, const char *format, ...) KILN_PRINTF(2);
+
+// A short string that can be returned by value, and used within the expression that made it.
+struct kiln_phrase {
+    char text[200];
+};
+
+#endif

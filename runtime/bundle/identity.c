@@ -1,0 +1,96 @@
+#include "bundle/identity.h"
+
+#include "base/text.h"
+
+const char *const kiln_identity_names[KILN_IDENTITY_KEYS] = {
+    "device_name", "platform_name", "driver_version", "device_version", "platform_version",
+    "tag",         "architecture",  "vendor",         "kind",
+};
+
+struct kiln_identity kiln_identity_of(const struct kiln_device *device, const char *tag)
+{
+    const kiln_device_info *info = &device->info;
+    return (struct kiln_identity){{info->name, info->platform_name, info->driver_version,
+                                   info->device_version, info->platform_version, tag ? tag : "",
+                                   device->architecture, info->vendor,
+                                   info->kind == KILN_DEVICE_CPU ? "cpu" : "gpu"}};
+}
+
+// A key's place in the list, or -1. Earlier keys say more about a device.
+static int place_of(const struct kiln_key *key)
+{
+    for (int place = 0; place < KILN_IDENTITY_KEYS; place++) {
+        if (strcmp(key->name, kiln_identity_names[place]) == 0) {
+            return place;
+        }
+    }
+    return -1;
+}
+
+// A key that this release does not know never matches.
+static bool matches(const struct kiln_key *key, const struct kiln_identity *identity)
+{
+    const int place = place_of(key);
+    return place >= 0 && strcmp(key->value, identity->values[place]) == 0;
+}
+
+// Rates a target by the keys that match, and counts those that do not.
+static int rate(const struct kiln_catalog *catalog, uint32_t target,
+                const struct kiln_identity *identity, int *mismatches)
+{
+    int rating = 0;
+    *mismatches = 0;
+    for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
+        const struct kiln_key *key = &catalog->keys[at];
+        if (key->target == target && matches(key, identity)) {
+            rating |= 1 << (KILN_IDENTITY_KEYS - place_of(key));
+        } else if (key->target == target) {
+            ++*mismatches;
+        }
+    }
+    return rating;
+}
+
+static int64_t best_target(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
+                           const struct kiln_identity *identity, bool must_match)
+{
+    int64_t best = -1;
+    int best_rating = 0;
+    for (uint32_t target = 0; target < catalog->count[KILN_TARGETS]; target++) {
+        int mismatches = 0;
+        const int rating = rate(catalog, target, identity, &mismatches);
+        // Binaries that name no device serve none.
+        const bool serves = mismatches == 0 && (rating > 0 || kind == KILN_TARGET_SOURCE);
+        if (catalog->targets[target].kind == kind && (serves || !must_match) && rating >= best_rating) {
+            best = target;
+            best_rating = rating;
+        }
+    }
+    return best;
+}
+
+int64_t kiln_identity_find(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
+                           const struct kiln_identity *identity)
+{
+    return best_target(catalog, kind, identity, true);
+}
+
+void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity *identity)
+{
+    const struct kiln_catalog *catalog = &bundle->catalog;
+    const int64_t nearest = best_target(catalog, KILN_TARGET_BINARY, identity, false);
+    if (nearest < 0) {
+        kiln_set_error("%s holds source but no binaries", bundle->name);
+        return;
+    }
+    char differences[1400] = "";
+    struct kiln_text text = {differences, sizeof differences, 0};
+    for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
+        const struct kiln_key *key = &catalog->keys[at];
+        if (key->target == nearest && !matches(key, identity)) {
+            kiln_text_add(&text, "%s%s is \"%s\" in the bundle but \"%s\" here", text.length ? "; " : "",
+                          key->name, key->value, place_of(key) < 0 ? "" : identity->values[place_of(key)]);
+        }
+    }
+    kiln_set_error("%s was built for another device or driver (%s)", bundle->name, differences);
+}

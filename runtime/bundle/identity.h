@@ -1,0 +1,28 @@
+// Decides which of a bundle's targets serves a device.
+#ifndef KILN_BUNDLE_IDENTITY_H
+#define KILN_BUNDLE_IDENTITY_H
+
+#include "bundle/bundle.h"
+#include "driver/device.h"
+
+// No one string identifies a driver, so a driver's binaries record all of the first
+// KILN_DRIVER_KEYS. The others are for offline binaries, and for choosing a profile.
+enum { KILN_DRIVER_KEYS = 6, KILN_IDENTITY_KEYS = 9 };
+
+struct kiln_identity {
+    const char *values[KILN_IDENTITY_KEYS];
+};
+
+extern const char *const kiln_identity_names[KILN_IDENTITY_KEYS];
+
+// The result points into `device` and `tag`, which may be null.
+struct kiln_identity kiln_identity_of(const struct kiln_device *device, const char *tag);
+
+// The most specific target of that kind that serves the device, or -1. The later of equals wins.
+int64_t kiln_identity_find(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
+                           const struct kiln_identity *identity);
+
+// Sets a message that says how the nearest of the bundle's binaries differs from this device.
+void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity *identity);
+
+#endif

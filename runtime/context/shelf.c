@@ -1,0 +1,124 @@
+// Loads a bundle's programs on first use: from its binaries or, with consent, from its source.
+#include "context/context.h"
+
+#include "bake/store.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static kiln_status choose_target(const kiln_context *context, struct kiln_shelf *shelf)
+{
+    const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
+    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    int64_t target = kiln_identity_find(catalog, KILN_TARGET_BINARY, &identity);
+    if (target < 0) {
+        kiln_identity_explain(shelf->bundle, &identity);
+        target = kiln_identity_find(catalog, KILN_TARGET_SOURCE, &identity);
+        if (target < 0 || !context->options.bake_folder) {
+            return KILN_FAIL(KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
+                             target < 0 ? "build it again for this device"
+                                        : "run `kiln bake` on it here, or name a bake folder");
+        }
+        shelf->mismatch = strdup(kiln_last_error());
+        if (!shelf->mismatch) {
+            return KILN_NO_MEMORY();
+        }
+    }
+    shelf->target = (uint32_t)target;
+    return KILN_OK;
+}
+
+kiln_status kiln_shelf_open(kiln_context *context, kiln_bundle *bundle, struct kiln_shelf *shelf)
+{
+    const struct kiln_catalog *catalog = &bundle->catalog;
+    kiln_retain(bundle);
+    shelf->bundle = bundle;
+    KILN_TRY(choose_target(context, shelf));
+    shelf->programs = calloc(catalog->count[KILN_PROGRAMS] + 1, sizeof *shelf->programs);
+    shelf->used_kernels = calloc(catalog->count[KILN_KERNELS] + 1, sizeof(atomic_bool));
+    shelf->used_signatures = calloc(catalog->count[KILN_SIGNATURES] + 1, sizeof(atomic_bool));
+    if (!shelf->programs || !shelf->used_kernels || !shelf->used_signatures) {
+        return KILN_NO_MEMORY();
+    }
+    for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
+        atomic_init(&shelf->programs[at].group, catalog->programs[at].group);
+    }
+    return KILN_OK;
+}
+
+void kiln_shelf_close(struct kiln_shelf *shelf)
+{
+    for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS]; at++) {
+        if (shelf->programs[at].handle) {
+            CL(ReleaseProgram)(shelf->programs[at].handle);
+        }
+    }
+    free(shelf->programs);
+    free(shelf->used_kernels);
+    free(shelf->used_signatures);
+    free(shelf->mismatch);
+    kiln_bundle_destroy(shelf->bundle);
+}
+
+// A folder that cannot be written costs only a bake in the next process too.
+static void keep_and_report(const kiln_context *context, const struct kiln_shelf *shelf,
+                            const char *name, struct kiln_digest key, const struct kiln_baked *baked)
+{
+    const kiln_context_options *options = &context->options;
+    const bool kept = kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
+    if (options->on_bake) {
+        char message[4096];
+        struct kiln_text text = {message, sizeof message, 0};
+        kiln_text_add(&text, "baked program %s from source, because %s; %s%s", name, shelf->mismatch,
+                      kept ? "it is kept in " : "it was not kept: ", kept ? options->bake_folder : kiln_last_error());
+        options->on_bake(options->on_bake_user, message);
+    }
+}
+
+// Replaces the source in `content` with its binary.
+static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf *shelf,
+                                  uint32_t program, struct kiln_bytes *content)
+{
+    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    const struct kiln_program *record = &catalog->programs[program];
+    const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
+    const char *source = (const char *)content->data;
+    const struct kiln_digest key = kiln_bake_key(&identity, record, context->device.info.max_group_size, source);
+    struct kiln_baked baked;
+    if (!kiln_store_get(context->options.bake_folder, key, &baked)) {
+        KILN_TRY(kiln_bake(context->handle, &context->device, catalog, program, source, &baked));
+        keep_and_report(context, shelf, record->name, key, &baked);
+    }
+    atomic_store(&shelf->programs[program].group, baked.group);
+    free(content->data);
+    const kiln_status status = kiln_blob_unpack(&baked.blob, baked.stored, content);
+    free(baked.stored);
+    return status;
+}
+
+static kiln_status load(kiln_context *context, const struct kiln_shelf *shelf, uint32_t program)
+{
+    const struct kiln_program *record = &shelf->bundle->catalog.programs[program];
+    struct kiln_bytes content;
+    KILN_TRY(kiln_bundle_read_program(shelf->bundle, record, &content));
+    kiln_status status = shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
+    if (status == KILN_OK) {
+        status = kiln_program_load(context->handle, &context->device, content, record->options,
+                                   &shelf->programs[program].handle);
+    }
+    free(content.data);
+    if (status != KILN_OK) {
+        kiln_set_error("cannot load program %s of %s: %s", record->name, shelf->bundle->name, kiln_last_error());
+    }
+    return status;
+}
+
+kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *shelf,
+                               uint32_t program, cl_program *handle)
+{
+    pthread_mutex_lock(&context->load_lock);
+    const kiln_status status = shelf->programs[program].handle ? KILN_OK : load(context, shelf, program);
+    *handle = shelf->programs[program].handle;
+    pthread_mutex_unlock(&context->load_lock);
+    return status;
+}

@@ -1,0 +1,51 @@
+// Writes what a context has planned as a manifest.
+#include "context/context.h"
+
+#include "base/text.h"
+
+// A kernel is named for its family, then the strategy as a manifest spells it.
+static const char *strategy_in(const char *kernel, const char *family)
+{
+    const char *separator = strrchr(kernel, '_');
+    const size_t length = strlen(family);
+    return separator == kernel + length && strncmp(kernel, family, length) == 0 ? separator + 1 : NULL;
+}
+
+static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf, const struct kiln_signature *signature)
+{
+    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    kiln_text_add(text, "%s, strategies = { \"general\"", signature->declaration);
+    for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
+        const char *strategy =
+            atomic_load(&shelf->used_kernels[at]) ? strategy_in(catalog->kernels[at].name, signature->family) : NULL;
+        if (strategy && strcmp(strategy, "general") != 0) {
+            kiln_text_add(text, ", \"%s\"", strategy);
+        }
+    }
+    kiln_text_add(text, " } }\n");
+}
+
+kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, size_t capacity, size_t *length)
+{
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_check_pointer(length, "the result pointer"));
+    if (capacity > 0) {
+        KILN_TRY(kiln_check_pointer(text, "the text buffer"));
+        *text = 0;
+    }
+    struct kiln_text manifest = {text, capacity, 0};
+    for (size_t shelf_at = 0; shelf_at < context->shelf_count; shelf_at++) {
+        const struct kiln_shelf *shelf = &context->shelves[shelf_at];
+        const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+        // Default outputs come first, since the first entry of a user's op sets its default.
+        for (int is_default = 1; is_default >= 0; is_default--) {
+            for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
+                if (atomic_load(&shelf->used_signatures[at]) && (catalog->signatures[at].is_default != 0) == is_default) {
+                    add_entry(&manifest, shelf, &catalog->signatures[at]);
+                }
+            }
+        }
+    }
+    *length = manifest.length;
+    return KILN_OK;
+}

@@ -1,0 +1,34 @@
+#ifndef KILN_DRIVER_DEVICE_H
+#define KILN_DRIVER_DEVICE_H
+
+#include "driver/opencl.h"
+
+#include <kiln/context.h>
+#include <stdbool.h>
+
+enum { KILN_MAX_DEVICES = 64 };
+
+struct kiln_device {
+    cl_device_id id;
+    cl_platform_id platform;
+    kiln_device_info info;
+    char architecture[32]; // As offline compilers name it, or empty.
+    uint64_t local_bytes;
+    bool exact_division;
+};
+
+// Every device of every platform, up to KILN_MAX_DEVICES.
+kiln_status kiln_device_list(cl_device_id *ids, size_t *count);
+
+kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device);
+
+// Rates a device that passes the filters. The highest rating wins, then a GPU, then the first.
+typedef int (*kiln_device_rating)(const struct kiln_device *device, const void *user);
+
+// Takes the best device that passes the options' filters. `rate` may be null.
+kiln_status kiln_device_choose(const kiln_context_options *options, kiln_device_rating rate,
+                               struct kiln_device *chosen);
+
+kiln_status kiln_device_open(const struct kiln_device *device, cl_context *context);
+
+#endif

@@ -1,0 +1,102 @@
+runtime_sources = files(
+  'bake/bake.c',
+  'bake/store.c',
+  'base/error.c',
+  'base/file.c',
+  'base/hash.c',
+  'base/object.c',
+  'base/text.c',
+  'bundle/bundle.c',
+  'bundle/catalog.c',
+  'bundle/format.c',
+  'bundle/identity.c',
+  'context/context.c',
+  'context/event.c',
+  'context/queue.c',
+  'context/shelf.c',
+  'context/usage.c',
+  'driver/device.c',
+  'driver/opencl.c',
+  'op/call.c',
+  'op/options.c',
+  'op/shape.c',
+  'op/shortcuts.c',
+  'op/signature.c',
+  'plan/box.c',
+  'plan/map.c',
+  'plan/method.c',
+  'plan/plan.c',
+  'plan/planner.c',
+  'plan/reduce.c',
+  'plan/run.c',
+  'plan/short.c',
+  'plan/softmax.c',
+  'plan/space.c',
+  'plan/stage.c',
+  'tensor/geometry.c',
+  'tensor/memory.c',
+  'tensor/overlap.c',
+  'tensor/tensor.c',
+  'tensor/transfer.c',
+  'tensor/type.c',
+)
+
+runtime_include = [public_include, include_directories('.')]
+runtime_args = ['-DKILN_VERSION="@0@"'.format(meson.project_version())]
+runtime_deps = [zstd_dep, xxhash_dep, threads_dep]
+if get_option('dlopen_opencl')
+  runtime_args += '-DKILN_DLOPEN_OPENCL'
+  runtime_deps += [
+    cc.find_library('dl', required: false),
+    opencl_dep.partial_dependency(compile_args: true, includes: true),
+  ]
+else
+  runtime_deps += opencl_dep
+endif
+
+libkiln = both_libraries(
+  'kiln',
+  runtime_sources,
+  c_args: runtime_args,
+  include_directories: runtime_include,
+  dependencies: runtime_deps,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
+
+kiln_dep = declare_dependency(
+  include_directories: public_include,
+  link_with: get_option('default_library') == 'static' ? libkiln.get_static_lib() : libkiln.get_shared_lib(),
+)
+meson.override_dependency('kiln', kiln_dep)
+import('pkgconfig').generate(
+  libkiln,
+  description: 'Prebuilt tensor kernels for OpenCL',
+  variables: ['default_bundle=${prefix}/' + get_option('datadir') / 'kiln/default.kiln'],
+)
+
+# The tools and some tests use the runtime's own headers too.
+kiln_internal_dep = declare_dependency(
+  compile_args: runtime_args,
+  include_directories: runtime_include,
+  link_with: libkiln.get_static_lib(),
+  dependencies: runtime_deps,
+)
+
+sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=undefined']
+kiln_sanitized_dep = declare_dependency(
+  compile_args: runtime_args + sanitizers,
+  link_args: sanitizers,
+  include_directories: runtime_include,
+  dependencies: runtime_deps,
+  link_with: static_library(
+    'kiln-sanitized',
+    runtime_sources,
+    c_args: runtime_args + sanitizers,
+    include_directories: runtime_include,
+    dependencies: runtime_deps,
+    build_by_default: false,
+  ),
+)

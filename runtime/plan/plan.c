@@ -1,0 +1,177 @@
+// Creates plans: finds the bundle that serves a call, plans it, and loads its kernels.
+#include "plan/plan.h"
+
+#include <stdlib.h>
+
+struct kiln_bound_kernel *kiln_plan_slot(kiln_plan *plan, const struct kiln_kernel *record)
+{
+    struct kiln_bound_kernel *slot = plan->kernels;
+    while (slot->record && slot->record != record) {
+        slot++;
+    }
+    return slot;
+}
+
+static uint32_t group_of(const void *shelf, uint32_t program)
+{
+    return atomic_load(&((const struct kiln_shelf *)shelf)->programs[program].group);
+}
+
+static bool uses_f64(const struct kiln_call *call)
+{
+    bool found = false;
+    for (size_t at = 0; at <= call->input_count; at++) {
+        found = found || call->operands[at].desc.type == KILN_F64;
+    }
+    return found && call->record->engine <= KILN_ENGINE_SOFTMAX;
+}
+
+static kiln_status plan_launches(kiln_plan *plan)
+{
+    const kiln_context *context = plan->context;
+    const struct kiln_call *call = &plan->call;
+    if (uses_f64(call) && !context->device.info.has_f64) {
+        return KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic", call->record->name, context->device.info.name);
+    }
+    struct kiln_planner planner = {
+        .call = call,
+        .catalog = &plan->shelf->bundle->catalog,
+        .target = plan->shelf->target,
+        .compute_units = kiln_max(context->device.info.compute_units, 1),
+        .max_elements = (int64_t)context->options.max_launch_elements,
+        .group_of = group_of,
+        .user = plan->shelf,
+        .recipe = {.launches = plan->recipe.launches, .capacity = plan->recipe.capacity},
+    };
+    const kiln_status status = kiln_plan_call(&planner);
+    plan->recipe = planner.recipe;
+    if (status == KILN_MISSING_KERNEL) {
+        kiln_set_error("%s has no kernel for this use of %s on %s; add to that device's manifest: %s }",
+                       plan->shelf->bundle->name, call->record->name, context->device.info.name, call->signature->declaration);
+    }
+    return status;
+}
+
+// A program that is baked as it loads may get a smaller work-group than was planned for.
+static kiln_status load_programs(kiln_plan *plan, bool *as_planned)
+{
+    *as_planned = true;
+    for (size_t at = 0; at < plan->recipe.count; at++) {
+        const struct kiln_launch *launch = &plan->recipe.launches[at];
+        cl_program program = NULL;
+        KILN_TRY(kiln_shelf_program(plan->context, plan->shelf, launch->kernel->program, &program));
+        *as_planned = *as_planned && launch->group == group_of(plan->shelf, launch->kernel->program);
+    }
+    return KILN_OK;
+}
+
+static kiln_status create_kernels(kiln_plan *plan)
+{
+    const struct kiln_shelf *shelf = plan->shelf;
+    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    for (size_t at = 0; at < plan->recipe.count; at++) {
+        const struct kiln_kernel *record = plan->recipe.launches[at].kernel;
+        struct kiln_bound_kernel *slot = kiln_plan_slot(plan, record);
+        if (!slot->record) {
+            cl_int code = CL_SUCCESS;
+            slot->record = record;
+            slot->handle = CL(CreateKernel)(shelf->programs[record->program].handle, record->name, &code);
+            KILN_TRY(kiln_cl_status(code, "clCreateKernel"));
+            atomic_store(&shelf->used_kernels[record - catalog->kernels], true);
+        }
+    }
+    atomic_store(&shelf->used_signatures[plan->call.signature - catalog->signatures], true);
+    return KILN_OK;
+}
+
+static kiln_status plan_on_shelf(kiln_plan *plan)
+{
+    KILN_TRY(kiln_call_resolve(&plan->call, plan->shelf->bundle));
+    for (bool as_planned = false; !as_planned;) {
+        KILN_TRY(plan_launches(plan));
+        KILN_TRY(load_programs(plan, &as_planned));
+    }
+    return create_kernels(plan);
+}
+
+static kiln_status plan_on_first_shelf(kiln_plan *plan)
+{
+    const kiln_context *context = plan->context;
+    if (context->shelf_count == 0) {
+        return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s", plan->call.op.name);
+    }
+    const struct kiln_shelf *knows_op = NULL;
+    for (size_t at = 0; at < context->shelf_count; at++) {
+        plan->shelf = &context->shelves[at];
+        const kiln_status status = plan_on_shelf(plan);
+        if (status != KILN_MISSING_KERNEL) {
+            return status;
+        }
+        knows_op = !knows_op && plan->call.record ? plan->shelf : knows_op;
+    }
+    // The first bundle that knows the op gives the most useful message.
+    plan->shelf = knows_op ? knows_op : context->shelves;
+    return plan_on_shelf(plan);
+}
+
+kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op, const kiln_desc *const *inputs,
+                             size_t input_count, const kiln_desc *output, kiln_plan **plan)
+{
+    KILN_BEGIN_CREATE(plan);
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_check_pointer(output, "the output's descriptor"));
+    kiln_plan *made = kiln_object_new(KILN_KIND_PLAN, sizeof *made);
+    if (!made) {
+        return KILN_NO_MEMORY();
+    }
+    kiln_retain(context);
+    made->context = context;
+    kiln_status status = kiln_call_read(&made->call, op, inputs, input_count, output);
+    if (status == KILN_OK) {
+        status = plan_on_first_shelf(made);
+    }
+    if (status != KILN_OK) {
+        kiln_plan_destroy(made);
+        return status;
+    }
+    *plan = made;
+    return KILN_OK;
+}
+
+kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value)
+{
+    KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
+    struct kiln_call *call = &plan->call;
+    KILN_TRY(kiln_param_set(&plan->shelf->bundle->catalog, call->signature, (kiln_param){name, value},
+                            call->params, &call->unset_params));
+    for (struct kiln_bound_kernel *slot = plan->kernels; slot->record; slot++) {
+        slot->launch = NULL;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_plan_destroy(kiln_plan *plan)
+{
+    KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
+    for (const struct kiln_bound_kernel *slot = plan->kernels; slot->handle; slot++) {
+        CL(ReleaseKernel)(slot->handle);
+    }
+    free(plan->recipe.launches);
+    kiln_context_release(plan->context);
+    kiln_object_free(plan);
+    return KILN_OK;
+}
+
+kiln_status kiln_plan_get_info(const kiln_plan *plan, kiln_plan_info *info, size_t info_size)
+{
+    KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
+    const struct kiln_recipe *recipe = &plan->recipe;
+    kiln_plan_info own = {"", "", "", recipe->count, recipe->scratch_bytes};
+    if (recipe->count > 0) {
+        const struct kiln_launch *last = &recipe->launches[recipe->count - 1];
+        own.kernel = recipe->launches[0].kernel->name;
+        own.strategy = recipe->launches[0].kernel->strategy;
+        own.finish_kernel = last->finishes ? last->kernel->name : "";
+    }
+    return kiln_write_struct(info, info_size, &own, sizeof own, KILN_SIZE_THROUGH(kiln_plan_info, scratch_bytes));
+}

@@ -1,0 +1,119 @@
+// Two strided layouts share a byte if sum(step[k] * x[k]) = target has a solution in bounded whole
+// numbers. That is hard in general, but real views have nested strides, which prune at once.
+#include "tensor/tensor.h"
+
+#include "base/numbers.h"
+
+enum { MAX_TERMS = 2 * (KILN_MAX_RANK + 1), MAX_TRIES = 1 << 14 };
+
+// Sorted by falling step. x[k] runs from 0 to most[k].
+struct equation {
+    int64_t step[MAX_TERMS];
+    int64_t most[MAX_TERMS];
+    int count;
+    int tries;
+};
+
+static void insert_term(struct equation *equation, int64_t step, int64_t most)
+{
+    int at = equation->count++;
+    for (; at > 0 && equation->step[at - 1] < step; at--) {
+        equation->step[at] = equation->step[at - 1];
+        equation->most[at] = equation->most[at - 1];
+    }
+    equation->step[at] = step;
+    equation->most[at] = most;
+}
+
+static void add_term(struct equation *equation, int64_t step, int64_t most)
+{
+    for (int at = 0; at < equation->count; at++) {
+        if (equation->step[at] == step) {
+            equation->most[at] += most;
+            return;
+        }
+    }
+    if (step > 0 && most > 0) {
+        insert_term(equation, step, most);
+    }
+}
+
+// Adds the tensor's axes and the bytes of an element. Returns the address of its lowest byte.
+static int64_t add_tensor(struct equation *equation, const kiln_tensor *tensor, int64_t *span)
+{
+    const struct kiln_geometry *geometry = &tensor->geometry;
+    int64_t lowest = (int64_t)tensor->memory->address + kiln_tensor_origin(tensor);
+    *span = geometry->element_size - 1;
+    add_term(equation, 1, *span);
+    for (int32_t axis = 0; axis < geometry->desc.rank; axis++) {
+        const int64_t step = geometry->layout.strides[axis] * geometry->element_size;
+        const int64_t most = geometry->desc.shape[axis] - 1;
+        add_term(equation, kiln_abs(step), most);
+        lowest += kiln_min(step * most, 0);
+        *span += kiln_abs(step * most);
+    }
+    return lowest;
+}
+
+// `reach` is the largest sum that the terms from `term` on can make.
+static bool may_solve(struct equation *equation, int term, int64_t target, int64_t reach)
+{
+    if (target < 0 || target > reach || term == equation->count) {
+        return target == 0;
+    }
+    // The last term may be the small one for an element's bytes, which would spoil the divisor.
+    const int last = equation->count - 1;
+    int64_t divisor = 0;
+    for (int at = term; at < last; at++) {
+        divisor = kiln_gcd(divisor, equation->step[at]);
+    }
+    if (divisor > 0 && target % divisor > equation->step[last] * equation->most[last]) {
+        return false;
+    }
+    const int64_t step = equation->step[term];
+    const int64_t rest = reach - step * equation->most[term];
+    const int64_t highest = kiln_min(equation->most[term], target / step);
+    for (int64_t x = kiln_ceil_div(kiln_max(target - rest, 0), step); x <= highest; x++) {
+        if (++equation->tries > MAX_TRIES || may_solve(equation, term + 1, target - x * step, rest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b)
+{
+    if (a->memory->space != b->memory->space || a->geometry.count == 0 || b->geometry.count == 0) {
+        return false;
+    }
+    // Counting b's indices from its highest byte down makes every step positive.
+    struct equation equation = {0};
+    int64_t a_span = 0;
+    int64_t b_span = 0;
+    const int64_t a_lowest = add_tensor(&equation, a, &a_span);
+    const int64_t b_lowest = add_tensor(&equation, b, &b_span);
+    return may_solve(&equation, 0, b_lowest + b_span - a_lowest, a_span + b_span);
+}
+
+bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding)
+{
+    const kiln_desc *desc = &geometry->desc;
+    struct equation axes = {0};
+    for (int32_t axis = 0; axis < desc->rank; axis++) {
+        const int64_t extent = desc->shape[axis] + (padding ? desc->pad_before[axis] + desc->pad_after[axis] : 0);
+        if (extent == 0) {
+            return false;
+        }
+        if (extent > 1) {
+            insert_term(&axes, kiln_abs(geometry->layout.strides[axis]), extent - 1);
+        }
+    }
+    int64_t reach = 0;
+    for (int at = axes.count - 1; at >= 0; at--) {
+        if (axes.step[at] <= reach) {
+            return true;
+        }
+        reach += axes.step[at] * axes.most[at];
+    }
+    return false;
+}

@@ -1,0 +1,53 @@
+#ifndef KILN_TENSOR_TENSOR_H
+#define KILN_TENSOR_TENSOR_H
+
+#include "context/context.h"
+#include "tensor/geometry.h"
+
+// A buffer, shared by a tensor and its views.
+struct kiln_memory {
+    struct kiln_object object;
+    cl_mem handle;
+    uint64_t serial;
+    uint8_t *host; // Imported host memory, or null.
+    void (*release)(void *user);
+    void *release_user;
+
+    // Imports of the same bytes are different memories, so overlap is judged in the address space
+    // behind them: the host's (null), or that of a buffer and its sub-buffers.
+    const void *space;
+    uint64_t address;
+
+    atomic_uint read_maps;
+    atomic_uint write_maps;
+};
+
+struct kiln_tensor {
+    struct kiln_object object;
+    kiln_context *context;
+    struct kiln_geometry geometry;
+    struct kiln_memory *memory; // Null until it is allocated or imported.
+    int64_t start;              // The byte of the memory at which the storage starts.
+    void *mapped;
+    kiln_access mapped_for; // 0 if the tensor is not mapped.
+};
+
+// The byte of the memory at which the first element lies.
+static inline int64_t kiln_tensor_origin(const kiln_tensor *tensor)
+{
+    return tensor->start + tensor->geometry.layout.offset * tensor->geometry.element_size;
+}
+
+void kiln_memory_release(struct kiln_memory *memory, kiln_context *context);
+
+// Checks that the tensor is live and has memory that the queue may now access.
+kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue, kiln_access access);
+
+// Whether two tensors with memory may share a byte of their elements. It errs only towards true,
+// and only for layouts too tangled to settle quickly.
+bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b);
+
+// Whether two of a layout's elements, or with `padding` its spare ones, may be at the same place.
+bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding);
+
+#endif

@@ -1,0 +1,164 @@
+-- What templates write expressions with. Each function returns OpenCL C. Those that need a helper
+-- function in the program ask for it with `use`, which emits it once.
+
+local types = require("types")
+
+return function(use)
+  local h = { types = types }
+
+  function h.suffix(lanes)
+    return lanes > 1 and lanes or ""
+  end
+
+  function h.vector(type, lanes)
+    return type.storage .. h.suffix(lanes)
+  end
+
+  function h.lane(value, index, lanes)
+    return lanes > 1 and ("%s.s%x"):format(value, index) or value
+  end
+
+  -- "f(0), f(1), ...", for `count` values.
+  function h.each(count, f)
+    local items = {}
+    for index = 0, count - 1 do
+      items[#items + 1] = f(index)
+    end
+    return table.concat(items, ", ")
+  end
+
+  -- The list with `format` applied, where each @ stands for the item's name.
+  function h.listed(items, format, separator)
+    local parts = {}
+    for _, item in ipairs(items) do
+      parts[#parts + 1] = (format:gsub("@", item.name))
+    end
+    return table.concat(parts, separator or ", ")
+  end
+
+  -- The non-empty arguments, with commas between.
+  function h.commas(...)
+    local parts = {}
+    for _, part in ipairs({ ... }) do
+      parts[#parts + 1] = part ~= "" and part or nil
+    end
+    return table.concat(parts, ", ")
+  end
+
+  function h.build(type, lanes, f)
+    return ("(%s)(%s)"):format(h.vector(type, lanes), h.each(lanes, f))
+  end
+
+  function h.lane_numbers(type, lanes)
+    return h.build(type, lanes, tostring)
+  end
+
+  -- C's conversion, which wraps between integers.
+  function h.convert(value, from, to, lanes)
+    if from and from.storage == to.storage then
+      return value
+    end
+    return ("convert_%s(%s)"):format(h.vector(to, lanes), value)
+  end
+
+  -- `cast`'s conversion between computing types: a float saturates on its way to an integer.
+  function h.cast(value, from, to, lanes)
+    if from.class == "float" and to.class == "integer" then
+      local name = ("saturate_%s_from_%s"):format(h.vector(to, lanes), from.storage)
+      return use(name, "common/saturate.cl", { from = from, to = to, lanes = lanes }) .. "(" .. value .. ")"
+    end
+    return h.convert(value, from, to, lanes)
+  end
+
+  -- From memory's type to the computing type.
+  function h.decode(raw, type, lanes, quant)
+    if type.code then
+      local steps = ("%s - %s.zero_point"):format(h.convert(raw, type, types.i32, lanes), quant)
+      return ("%s * %s.step"):format(h.convert(steps, nil, types.f32, lanes), quant)
+    elseif type.decode then
+      local name = ("decode_%s_x%d"):format(type.name, lanes)
+      return use(name, "common/decode.cl", { type = type, lanes = lanes }) .. "(" .. raw .. ")"
+    end
+    return raw
+  end
+
+  -- From any computing type to memory's.
+  function h.encode(value, from, type, lanes, quant)
+    if type.class == "bool" then
+      local truth = ("(%s) != (%s)0"):format(value, h.vector(from, lanes))
+      return ("(%s & (uchar)1)"):format(h.convert(truth, nil, type, lanes))
+    end
+    local source = from == types.f64 and type.rounds_f64 and from or type.compute
+    value = h.cast(value, from, source, lanes)
+    local template = type.code and "common/encode_quantised.cl" or type.encode
+    if not template then
+      return value
+    end
+    local name = ("encode_%s_from_%s"):format(type.name, h.vector(source, lanes))
+    use(name, template, { type = type, from = source, lanes = lanes })
+    return ("%s(%s)"):format(name, h.commas(value, type.code and quant or ""))
+  end
+
+  -- The name of an access function of common/memory.cl, such as "load" or "store".
+  function h.memory(access, type, lanes)
+    use("memory_" .. h.vector(type, lanes), "common/memory.cl", { type = type, lanes = lanes })
+    return access .. "_" .. h.vector(type, lanes)
+  end
+
+  -- Loads lanes that are contiguous, at any element alignment. With `roomy`, the three bytes on
+  -- either side may be read too.
+  function h.load(pointer, type, lanes, roomy)
+    if lanes == 1 then
+      return "*(" .. pointer .. ")"
+    end
+    return ("%s(%s, %s)"):format(h.memory("load", type, lanes), pointer, roomy or "false")
+  end
+
+  function h.store(pointer, value, type, lanes, stream)
+    if lanes == 1 then
+      return ("*(%s) = %s"):format(pointer, value)
+    end
+    return ("%s(%s, %s, %s)"):format(h.memory("store", type, lanes), pointer, value, stream or "false")
+  end
+
+  function h.reversed(value, lanes)
+    return value .. ".s" .. h.each(lanes, function(index)
+      return ("%x"):format(lanes - 1 - index)
+    end):gsub(", ", "")
+  end
+
+  -- A family's expression, from raw inputs to values: the raw output for a map.
+  function h.apply(family, lanes, raw_inputs)
+    local name = ("%s_apply_x%d"):format(family.name, lanes)
+    use(name, family.reduction and "reduce/element.cl" or "map/apply.cl", { family = family, lanes = lanes })
+    return ("%s(%s)"):format(name, h.commas(raw_inputs, family.extra_arguments))
+  end
+
+  -- Calls a user's scalar expression on each lane of the decoded inputs.
+  function h.each_lane(family, result, lanes)
+    local name = use(family.name .. "_expr", "common/expression.cl", { family = family, result = result })
+    return h.build(result, lanes, function(index)
+      local inputs = h.each(#family.inputs, function(number)
+        local input = family.inputs[number + 1]
+        local value = h.lane(input.name .. "_value", index, lanes)
+        return input.type == types.c64 and "as_float2(" .. value .. ")" or value
+      end)
+      return ("%s(%s)"):format(name, h.commas(inputs, h.listed(family.params, "@")))
+    end)
+  end
+
+  -- The prefix of a reduction's types and functions for one accumulator type and width.
+  function h.accumulator(family, type, lanes)
+    local name = ("%s_%s"):format(family.name, h.vector(type, lanes))
+    return use(name, "reduce/accumulator.cl", { family = family, type = type, lanes = lanes })
+  end
+
+  -- A statement that writes a reduction's result, partial or final, at an offset in `out`.
+  function h.emit(family, type, lanes, offset, result)
+    local name = use(h.accumulator(family, type, lanes) .. "_emit", "reduce/emit.cl",
+      { family = family, type = type, lanes = lanes })
+    return ("%s(out, out_info.base + %s, %s, &job, out_info.quant, in1_info.quant)"):format(name, offset, result)
+  end
+
+  return h
+end

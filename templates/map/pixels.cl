@@ -1,0 +1,118 @@
+% local channels, output = variant, family.output
+% local V = vector(output, lanes)
+% kernel.run = serial and math.max(1, profile.run // channels) or 1
+% -- Fills an input's vectors in pixel order. source(pixel, channel) names a loaded vector and lane.
+% local function shuffle(input, source)
+%   for part = 0, channels - 1 do
+%     local lanes_of_part = build(input.type, lanes, function(l)
+%       local element = part * lanes + l
+%       return source(element // channels, element % channels)
+%     end)
+                ${input.name}_${part} = ${lanes_of_part};
+%   end
+% end
+% local function element(position) return lane("raw" .. position // lanes, position % lanes, lanes) end
+% local function load_parts(input, start, step)
+%   for part = 0, channels - 1 do
+                const ${vector(input.type, lanes)} raw${part} = ${load(("%s + %s + %d * %s"):format(input.name, start, part, step), input.type, lanes, "roomy")};
+%   end
+% end
+// Each work-item takes ${lanes} pixels of ${channels} channels, which is ${channels} whole vectors, so every shuffle is
+// fixed. The output is dense.
+% if not serial then
+// Stores go through local memory, so that neighbouring work-items write neighbouring vectors.
+% end
+% include("common/entry.cl", { job = "kiln_map_job" })
+    const uint first = group_number() * (GROUP * ${kernel.run * lanes});
+    const uint end = min(job.count, first + GROUP * ${kernel.run * lanes});
+    int ${listed(inputs, "@_at = 0")};
+    int left = 0;
+% if serial then
+#pragma nounroll
+    for (uint i = first; i < end; i += ${lanes}) {
+        global ${output.storage} *destination = out + i * ${channels};
+% else
+    local ${V} tile[GROUP * ${channels}];
+    const uint i = first + item_number() * ${lanes};
+    if (i < end) {
+        local ${output.storage} *destination = (local ${output.storage} *)(tile + item_number() * ${channels});
+% end
+        if (left <= 0) {
+            % include("common/locate.cl", { operands = inputs, index = "i", to = "_at", walk = "map", levels = 3, declare = false })
+            left = (divide(i, job.period[1]) + 1) * job.inner - i;
+        }
+        if (left >= ${lanes}) {
+            const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
+% for _, input in ipairs(inputs) do
+%   local x = input.name
+            ${vector(input.type, lanes)} ${each(channels, function(part) return x .. "_" .. part end)};
+            const int ${x}_pixel = ${x}_info.delta[0], ${x}_channel = ${x}_info.delta[7];
+            if (${x}_pixel == ${channels} && ${x}_channel == 1) {
+%   load_parts(input, x .. "_at", lanes)
+%   for part = 0, channels - 1 do
+                ${x}_${part} = raw${part};
+%   end
+%   if family.moves then
+            } else if (${x}_pixel == ${channels}) {
+                // The channels are reversed.
+%     load_parts(input, ("%s_at - %d"):format(x, channels - 1), lanes)
+%     shuffle(input, function(pixel, channel) return element(pixel * channels + channels - 1 - channel) end)
+            } else if (${x}_pixel == ${-channels}) {
+                // The pixels are reversed.
+%     load_parts(input, ("%s_at - %d"):format(x, (lanes - 1) * channels), lanes)
+%     shuffle(input, function(pixel, channel) return element((lanes - 1 - pixel) * channels + channel) end)
+            } else {
+                // Each channel is a plane.
+%     load_parts(input, x .. "_at", x .. "_channel")
+%     shuffle(input, function(pixel, channel) return lane("raw" .. channel, pixel, lanes) end)
+%   else
+            } else if (${x}_pixel == 1) {
+                // One value for each pixel.
+                const ${vector(input.type, lanes)} raw = ${load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy")};
+%     shuffle(input, function(pixel) return lane("raw", pixel, lanes) end)
+            } else {
+                // One value for each channel.
+                const ${input.type.storage} ${each(channels, function(c) return ("raw%d = %s[%s_at + %d * %s_channel]"):format(c, x, x, c, x) end)};
+%     shuffle(input, function(_, channel) return "raw" .. channel end)
+%   end
+            }
+% end
+% for part = 0, channels - 1 do
+%   local result = apply(family, lanes, listed(inputs, "@_" .. part))
+%   if serial then
+            ${store("destination + " .. part * lanes, result, output, lanes, "job.stream")};
+%   else
+            tile[item_number() * ${channels} + ${part}] = ${result};
+%   end
+% end
+        } else {
+#pragma nounroll
+            for (uint pixel = i; pixel < min(end, i + ${lanes}); pixel++) {
+                % include("common/locate.cl", { operands = inputs, index = "pixel", to = "_own", walk = "map", levels = 3, declare = true })
+${serial and "#pragma nounroll" or "#pragma unroll"}
+                for (int channel = 0; channel < ${channels}; channel++) {
+                    destination[(pixel - i) * ${channels} + channel] = ${apply(family, 1, listed(inputs, "@[@_own + channel * (int)@_info.delta[7]]"))};
+                }
+            }
+        }
+% if serial then
+        left -= ${lanes};
+%   for _, input in ipairs(inputs) do
+        ${input.name}_at += ${lanes} * (uint)${input.name}_info.delta[0];
+%   end
+    }
+% else
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint elements = first < end ? (end - first) * ${channels} : 0;
+    out += first * ${channels};
+%   for part = 0, channels - 1 do
+    if (item_number() + GROUP * ${part} < elements / ${lanes}) {
+        ${store(("out + (item_number() + GROUP * %d) * %d"):format(part, lanes), ("tile[item_number() + GROUP * %d]"):format(part), output, lanes)};
+    }
+%   end
+    for (uint e = elements / ${lanes} * ${lanes} + item_number(); e < elements; e += GROUP) {
+        out[e] = ((local ${output.storage} *)tile)[e];
+    }
+% end
+}

@@ -1,0 +1,83 @@
+% local walk = { walk = family.moves and variant and "exact" or "map", levels = variant and math.min(2 * variant, 7) or 4 }
+% local function locate(index, to, declare)
+%   return { index = index, to = to, declare = declare, walk = walk.walk, levels = walk.levels }
+% end
+% local offsets, numbers = vector(types.i32, lanes), lane_numbers(types.i32, lanes)
+// Takes vectors in the output's order, whatever the rows' length, so that a dense output is written
+// in whole aligned vectors. Within one row an input is loaded as a vector or as one repeated value.
+// A vector that crosses rows is gathered lane by lane; it may cross many rows, but only one plane.
+% include("common/entry.cl", { job = "kiln_map_job" })
+    % include("map/split.cl", { align = "job.dense & 1" })
+    int ${listed(operands, "@_at = 0")};
+    int left = 0;
+#pragma nounroll
+    for (uint i = first; i < end; i += GROUP * ${lanes}) {
+        if (${serial and "left <= 0" or "true"}) {
+            % include("common/locate.cl", locate("i", "_at", false))
+            left = (divide(i, job.period[1]) + 1) * job.inner - i;
+        }
+        const bool in_row = left >= ${lanes} && !job.gather;
+        const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
+% for _, input in ipairs(inputs) do
+        ${vector(input.type, lanes)} ${input.name}_lanes;
+% end
+        ${offsets} out_offsets = 0;
+        if (in_row) {
+% for _, input in ipairs(inputs) do
+%   local x = input.name
+            if ((int)${x}_info.delta[0] == 1) {
+                ${x}_lanes = ${load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy")};
+%   if family.moves then
+            } else if ((int)${x}_info.delta[0] == -1) {
+                ${x}_lanes = ${reversed(load(("%s + %s_at - %d"):format(x, x, lanes - 1), input.type, lanes, "roomy"), lanes)};
+%   end
+            } else {
+                ${x}_lanes = ${x}[${x}_at];
+            }
+% end
+        } else {
+            const int span = min(job.inner, ${lanes}u);
+            const ${offsets} rows_crossed = (${numbers} + (span - min(left, span))) * (int)job.reciprocal >> 16;
+            const int plane_left = (divide(i, job.period[2]) + 1) * job.plane - i;
+% for _, operand in ipairs(operands) do
+%   local x = operand.name
+            ${x == "out" and "" or offsets .. " "}${x}_offsets = ${x}_at + ${numbers} * (int)${x}_info.delta[0] + rows_crossed * (int)${x}_info.delta[1];
+% end
+            if (plane_left < ${lanes}) {
+                const uint last = i + ${lanes - 1};
+                % include("common/locate.cl", locate("last", "_last", true))
+% for _, operand in ipairs(operands) do
+%   local x = operand.name
+                ${x}_offsets += (${numbers} >= plane_left) & (int)((uint)${x}_last - ${lane(x .. "_offsets", lanes - 1, lanes)});
+% end
+            }
+% for index, input in ipairs(inputs) do
+%   local x = input.name
+%   local gathered = build(input.type, lanes, function(l) return ("%s[%s]"):format(x, lane(x .. "_offsets", l, lanes)) end)
+            if (job.dense & ${1 << index}) {
+                ${x}_lanes = ${load(x .. " + i", input.type, lanes)};
+            } else {
+                ${x}_lanes = ${gathered};
+            }
+% end
+        }
+        const ${vector(family.output, lanes)} result = ${apply(family, lanes, listed(inputs, "@_lanes"))};
+        if (in_row || job.dense & 1) {
+            ${store("out + out_at", "result", family.output, lanes, "job.stream")};
+        } else {
+% for l = 0, lanes - 1 do
+            out[${lane("out_offsets", l, lanes)}] = ${lane("result", l, lanes)};
+% end
+        }
+% if serial then
+        left -= ${lanes};
+%   for _, operand in ipairs(operands) do
+        ${operand.name}_at += ${lanes} * (uint)${operand.name}_info.delta[0];
+%   end
+% end
+    }
+    % include("map/edges.cl")
+        % include("common/locate.cl", locate("i", "_at", false))
+        out[out_at] = ${apply(family, 1, listed(inputs, "@[@_at]"))};
+    }
+}

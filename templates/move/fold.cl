@@ -1,0 +1,14 @@
+// The index in [0, extent) that a position outside it copies.
+INLINE ${index} ${name}(const ${index} position, const ${index} extent, const uint fold)
+{
+    if (fold <= KILN_FOLD_REPLICATE || extent == 1) {
+        return position < 0 ? 0 : extent - 1;
+    }
+    const ${index} repeated = fold == KILN_FOLD_SYMMETRIC;
+    const ${index} period = 2 * (extent - 1 + repeated);
+    ${index} distance = position < 0 ? -position - repeated : position;
+    if (distance >= period) {
+        distance = (u${index})distance % (u${index})period;
+    }
+    return distance < extent ? distance : period - repeated - distance;
+}

@@ -1,0 +1,94 @@
+% -- A `result` is a reduction's value so far. A `sum` is the same while elements are being added:
+% -- for floating-point addition it also carries the rounding error, so long chains stay accurate.
+% local reduction, V = family.reduction, vector(type, lanes)
+% local indexed, compensated = reduction.rule == "index", reduction.adds and type.class == "float"
+% local index = lanes == 1 and "ulong" or vector(types.u32, lanes)
+% local join = type.class == "integer" and reduction.integer_join or reduction.join
+% local function mask(test) return lanes > 1 and convert(test, nil, types.i32, lanes) or test end
+typedef struct {
+    ${V} value;
+% if indexed then
+    ${index} index;
+% end
+} ${name}_result;
+
+typedef struct {
+    ${name}_result result;
+% if compensated then
+    ${V} error;
+% end
+} ${name}_sum;
+
+INLINE ${V} ${name}_identity(void)
+{
+% origin(reduction.origin)
+    return (${V})(${type.storage})(${type[reduction.bound] or reduction.identity});
+}
+
+% if indexed then
+INLINE ${lanes > 1 and vector(types.integer(type.size, true), lanes) or "int"} ${name}_beats(const ${V} b, const ${V} a)
+{
+    return ${join};
+}
+% elseif reduction.scalar_join and lanes > 1 then
+%   local one = accumulator(family, type, 1)
+INLINE ${V} ${name}_join(const ${V} a, const ${V} b)
+{
+    return ${build(type, lanes, function(l) return ("%s_join(%s, %s)"):format(one, lane("a", l, lanes), lane("b", l, lanes)) end)};
+}
+% else
+INLINE ${V} ${name}_join(const ${V} a, const ${V} b)
+{
+% origin(reduction.origin)
+    return ${join};
+}
+% end
+
+// If every element equals the identity, `first` is the index that wins.
+INLINE ${name}_sum ${name}_start(const ${index} first)
+{
+    ${name}_sum sum;
+    sum.result.value = ${name}_identity();
+% if indexed then
+    sum.result.index = first;
+% elseif compensated then
+    sum.error = 0;
+% end
+    return sum;
+}
+
+// Elements must come in rising order of index.
+INLINE void ${name}_add(${name}_sum *sum, const ${V} x, const uint index)
+{
+% if indexed then
+    sum->result.index = ${mask(name .. "_beats(x, sum->result.value)")} ? (${index})index : sum->result.index;
+    sum->result.value = ${name}_beats(x, sum->result.value) ? x : sum->result.value;
+% elseif compensated then
+    const ${V} rounded = sum->result.value + x;
+    sum->error += x - (rounded - sum->result.value);
+    sum->result.value = rounded;
+% else
+    sum->result.value = ${name}_join(sum->result.value, x);
+% end
+}
+
+INLINE ${name}_result ${name}_settle(${name}_sum sum)
+{
+% if compensated then
+    // An infinite sum makes the error NaN.
+    sum.result.value += sum.error - sum.error == 0 ? sum.error : (${V})0;
+% end
+    return sum.result;
+}
+
+INLINE ${name}_result ${name}_merge(${name}_result a, const ${name}_result b)
+{
+% if indexed then
+    const ${lanes > 1 and vector(types.i32, lanes) or "int"} take = ${mask(name .. "_beats(b.value, a.value)")} || (!${mask(name .. "_beats(a.value, b.value)")} && b.index < a.index);
+    a.value = ${lanes > 1 and convert("take", types.i32, types.integer(type.size, true), lanes) or "take"} ? b.value : a.value;
+    a.index = take ? b.index : a.index;
+% else
+    a.value = ${name}_join(a.value, b.value);
+% end
+    return a;
+}

@@ -1,0 +1,53 @@
+-- The strategies. Each has a template here and a planner in the runtime, which agree on the name
+-- and the revision. Raise the revision when a strategy's arguments or grid change.
+--
+--   always    every bundle holds it, whatever a manifest's `strategies` says
+--   scalar    one element at a time
+--   variants  a kernel for each count: of channels, or of reversed axes
+--   fits      whether a kernel family can use it
+--   tunes     the profile parameters that it reads
+
+local function has_broadcast(family)
+  return #family.inputs > 1
+end
+
+local function has_one_input(family)
+  return #family.inputs == 1
+end
+
+local dealing = { "group", "run" }
+local vectors = { "group", "vector_bytes", "run" }
+local reducing = { "group", "vector_bytes", "unroll", "waves" }
+
+return {
+  ["map.general"] = { template = "map/general.cl", revision = 1, always = true, scalar = true, tunes = dealing },
+  ["map.flat"] = { template = "map/flat.cl", revision = 1, tunes = { "group", "vector_bytes", "run", "unroll" } },
+  ["map.rows"] = { template = "map/rows.cl", revision = 1, tunes = vectors },
+  ["map.pixels"] = { template = "map/pixels.cl", revision = 1, variants = { 3, 4 }, fits = has_broadcast,
+    tunes = { "group", "vector_bytes" } },
+
+  ["move.general"] = { template = "map/general.cl", revision = 1, always = true, scalar = true, tunes = dealing },
+  ["move.rows"] = { template = "map/rows.cl", revision = 1, variants = { 1, 2, 3, 4 }, counts_axes = true,
+    tunes = vectors },
+  ["move.pixels"] = { template = "map/pixels.cl", revision = 1, variants = { 3, 4 },
+    tunes = { "group", "vector_bytes" } },
+  ["move.planar"] = { template = "move/planar.cl", revision = 1, variants = { 3, 4 }, tunes = vectors },
+  ["move.transpose"] = { template = "move/transpose.cl", revision = 1, tunes = { "group", "tile_bytes" } },
+  ["move.dynamic"] = { template = "move/dynamic.cl", revision = 1, always = true, scalar = true,
+    tunes = dealing },
+
+  ["pad.general"] = { template = "move/pad_general.cl", revision = 1, always = true, scalar = true, tunes = dealing },
+  ["pad.rows"] = { template = "move/pad_rows.cl", revision = 1, tunes = vectors },
+
+  ["reduce.general"] = { template = "reduce/general.cl", revision = 1, always = true, scalar = true,
+    tunes = { "group", "unroll", "waves" } },
+  ["reduce.finish"] = { template = "reduce/finish.cl", revision = 1, always = true, scalar = true, tunes = {} },
+  ["reduce.rows"] = { template = "reduce/rows.cl", revision = 1, tunes = reducing },
+  ["reduce.columns"] = { template = "reduce/columns.cl", revision = 1, tunes = reducing },
+  ["reduce.short"] = { template = "reduce/short.cl", revision = 1, fits = has_one_input,
+    tunes = { "group", "vector_bytes", "tile_bytes" } },
+
+  ["softmax.general"] = { template = "softmax/columns.cl", revision = 1, always = true, scalar = true, tunes = {} },
+  ["softmax.rows"] = { template = "softmax/rows.cl", revision = 1, tunes = { "group", "unroll" } },
+  ["softmax.columns"] = { template = "softmax/columns.cl", revision = 1, tunes = { "group", "vector_bytes" } },
+}
