@@ -1,0 +1,191 @@
+-- The tuner's search. It varies one parameter of each strategy at a time, and keeps a value only
+-- if every trial gave the right output and they ran clearly faster together.
+
+local programs = require("programs")
+local strategies = require("strategies")
+local trials_for = require("trials")
+local util = require("util")
+
+-- Less than this may be noise.
+local CLEAR_GAIN = 1.015
+
+local CHOICES = {
+  runs = { vector_bytes = { 32, 64 }, run = { 1024, 4096, 16384 }, unroll = { 1, 2, 4, 8 }, waves = { 2, 8, 32 },
+    tile_bytes = { 4096, 16384, 65536 } },
+  interleaved = { group = { 64, 128, 256 }, vector_bytes = { 8, 16, 32 }, run = { 1, 2, 4 }, unroll = { 2, 4, 8 },
+    waves = { 8, 16, 32, 64 }, tile_bytes = { 4096, 8192, 16384 } },
+}
+
+local function widest(signature)
+  local size = signature.family.output and signature.output.size or 1
+  for _, type in ipairs(signature.inputs) do
+    size = math.max(size, type.size)
+  end
+  return size
+end
+
+local function kernel_name(signature, strategy, problem)
+  return ("%s_%s%s"):format(signature.family.name, strategy:match("%.(.*)"), problem.variant or "")
+end
+
+-- The manifest's narrowest and widest signatures that have the strategy stand for all of them.
+local function representatives(request, strategy, problem, device)
+  local narrow, wide
+  for _, key in ipairs(util.sorted_keys(request.signatures)) do
+    local signature = request.signatures[key]
+    local kernel = request.kernels[kernel_name(signature, strategy, problem)]
+    if kernel and kernel.strategy == strategy and signature.op.name == (problem.op or signature.op.name)
+      and #signature.inputs >= (problem.second and 2 or 1) and signature.default
+      and (device.has_f64 or not signature.family.needs_f64) then
+      local size = widest(signature)
+      narrow = (not narrow or size < widest(narrow)) and signature or narrow
+      wide = (not wide or size >= widest(wide) and size <= 4) and signature or wide
+    end
+  end
+  return { narrow, wide ~= narrow and wide or nil }
+end
+
+-- The strategy's trials, with the kernels that they need.
+local function new_subject(request, strategy, device, start)
+  local subject = { strategy = strategy, best = start, trials = {}, kernels = {}, general = {} }
+  for index, sample in ipairs(trials_for(device.trial_bytes)[strategy]) do
+    for _, signature in ipairs(representatives(request, strategy, sample, device)) do
+      local problem, family = trials_for(device.trial_bytes // widest(signature))[strategy][index], signature.family
+      table.insert(subject.trials, {
+        op = signature.op.name, strategy = strategy, output = signature.output.id, axes = problem.axes or {},
+        pad = problem.pad, inputs = util.map(signature.inputs, function(type, number)
+          return { type = type.id, shape = number > 1 and problem.second or problem.shape }
+        end),
+      })
+      local name = kernel_name(signature, strategy, problem)
+      subject.kernels[name] = request.kernels[name]
+      for _, general in ipairs({ family.name .. "_general", family.finish and family.finish.name .. "_finish" }) do
+        subject.general[general] = request.kernels[general]
+      end
+    end
+  end
+  return #subject.trials > 0 and subject or nil
+end
+
+-- The present parameters come first, so that they are timed beside the others.
+local function candidates_of(subject, parameter, device)
+  local list = { subject.best }
+  local scale = subject.strategy == "softmax.rows" and parameter == "unroll" and subject.best.deal == "runs" and 64 or 1
+  for _, value in ipairs(CHOICES[subject.best.deal][parameter] or {}) do
+    if value * scale ~= subject.best[parameter] and (parameter ~= "group" or value <= device.max_group) then
+      local run = parameter == "unroll" and subject.strategy == "map.flat" and math.max(value, subject.best.run) or nil
+      list[#list + 1] = util.merged(subject.best, { [parameter] = value * scale, run = run })
+    end
+  end
+  return list
+end
+
+-- The geometric mean, or nil if a trial failed or never ran.
+local function score(subject, parameter, candidate)
+  local logarithms = 0
+  for _, trial in ipairs(candidate.trials) do
+    if trial.failure then
+      io.stderr:write(("rejected %s with %s = %d: %s\n"):format(subject.strategy, parameter,
+        candidate.parameters[parameter], trial.failure))
+    end
+    if (trial.gbps or 0) == 0 then
+      return nil
+    end
+    logarithms = logarithms + math.log(trial.gbps)
+  end
+  return math.exp(logarithms / #candidate.trials)
+end
+
+local function keep_best(step)
+  local subject, bar = step.subject, nil
+  for index, candidate in ipairs(step.candidates) do
+    local gbps = score(subject, step.parameter, candidate)
+    if gbps and gbps > (bar or 0) then
+      subject.best, subject.gbps = candidate.parameters, gbps
+      bar = index == 1 and gbps * CLEAR_GAIN or gbps
+    end
+  end
+end
+
+-- Bakes and times a batch of steps together. Returns whether time is left.
+local function run_steps(steps, resolve, measure)
+  local base, general, variants, trials = resolve(), {}, {}, {}
+  for _, step in ipairs(steps) do
+    local subject = step.subject
+    local own_general = programs.generate(subject.general, base, true)
+    general = util.merged(general, subject.general)
+    for _, candidate in ipairs(step.candidates) do
+      local list = programs.generate(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
+      candidate.tag, candidate.trials = "variant " .. #variants, {}
+      variants[#variants + 1] = { tag = candidate.tag, programs = table.move(own_general, 1, #own_general, #list + 1, list) }
+    end
+    for _, trial in ipairs(subject.trials) do
+      for _, candidate in ipairs(step.candidates) do
+        trials[#trials + 1] = util.merged(trial, { tag = candidate.tag })
+        table.insert(candidate.trials, trials[#trials])
+      end
+    end
+  end
+  variants[#variants + 1] = { tag = "reference", programs = programs.generate(general, base, true) }
+  local time_left = measure(variants, trials)
+  for _, step in ipairs(steps) do
+    keep_best(step)
+  end
+  return time_left
+end
+
+local function search(subjects, device, resolve, measure)
+  for round = 1, 4 do
+    local steps = {}
+    for index, subject in ipairs(subjects) do
+      local parameter = util.map(strategies[subject.strategy].tunes, function(name)
+        return CHOICES[subject.best.deal][name] and name
+      end)[round]
+      steps[#steps + 1] = parameter and { subject = subject, parameter = parameter,
+        candidates = util.map(candidates_of(subject, parameter, device), function(parameters)
+          return { parameters = parameters }
+        end) }
+      if #steps == device.jobs or index == #subjects and #steps > 0 then
+        if not run_steps(steps, resolve, measure) then
+          return false
+        end
+        steps = {}
+      end
+    end
+  end
+  return true
+end
+
+local function spell_table(subjects, device, finished)
+  local lines = {
+    ("-- Made by `kiln tune` with driver %s%s."):format(device.driver:gsub("%c", " "),
+      finished and "" or "; the time ran out before the search did"),
+    "-- Each figure is the geometric mean of that strategy's trials.",
+    "return {",
+    ("  match = { kind = %q, vendor = %q, device = %q },"):format(device.kind, device.vendor, device.device),
+  }
+  for _, subject in ipairs(subjects) do
+    local values = util.map(strategies[subject.strategy].tunes, function(name)
+      return ("%s = %d"):format(name, subject.best[name])
+    end)
+    lines[#lines + 1] = subject.gbps
+      and ("  [%q] = { %s }, -- %.1f GB/s"):format(subject.strategy, table.concat(values, ", "), subject.gbps)
+  end
+  if #lines == 4 then
+    error(finished and "no variant ran correctly" or "the time ran out before anything was timed; raise --budget", 0)
+  end
+  return table.concat(lines, "\n") .. "\n}\n"
+end
+
+return function(request, device, measure, resolve)
+  local start = resolve()
+  local subjects = util.map(util.sorted_keys(trials_for(device.trial_bytes)), function(strategy)
+    return new_subject(request, strategy, device, start[strategy])
+  end)
+  if #subjects == 0 then
+    error("the manifest has no kernel with anything to tune", 0)
+  end
+  local text = spell_table(subjects, device, search(subjects, device, resolve, measure))
+  io.stdout:write(text)
+  return text
+end

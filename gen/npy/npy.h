@@ -1,0 +1,25 @@
+// NumPy's .npy files, versions 1 to 3.
+#ifndef KILN_GEN_NPY_H
+#define KILN_GEN_NPY_H
+
+#include "base/file.h"
+
+#include <kiln/tensor.h>
+#include <stdbool.h>
+
+struct npy {
+    kiln_desc desc; // Two raw bytes, which is how ml_dtypes saves bfloat16, read as bf16.
+    bool fortran_order;
+    struct kiln_bytes elements; // Little-endian. They lie in the file's bytes.
+};
+
+// Parses a whole file, and swaps big-endian elements in place. Messages do not name the file.
+kiln_status npy_parse(struct kiln_bytes file, struct npy *array);
+
+// NumPy has no bf16 or quantised types, so they are saved as their 16 bits or their codes.
+kiln_type npy_stored_type(kiln_type type);
+
+// Writes dense, row-major elements.
+kiln_status npy_save(const char *path, const kiln_desc *desc, struct kiln_bytes elements);
+
+#endif

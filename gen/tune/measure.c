@@ -1,0 +1,182 @@
+#include "tune/measure.h"
+
+#include "base/numbers.h"
+#include "support/progress.h"
+#include "support/workers.h"
+#include "tune/trial.h"
+
+#include <lauxlib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct tuner {
+    struct generator *generator;
+    const struct destination *destination;
+    const struct bake_settings *settings;
+    kiln_bundle *bundle;
+    struct trial *trials;
+};
+
+// The arguments of `measure`.
+enum { VARIANTS = 1, TRIALS = 2 };
+
+static int64_t integer_field(lua_State *lua, const char *name)
+{
+    lua_getfield(lua, -1, name);
+    const int64_t value = lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return value;
+}
+
+static void text_field(lua_State *lua, const char *name, char *text, size_t capacity)
+{
+    lua_getfield(lua, -1, name);
+    snprintf(text, capacity, "%s", luaL_checkstring(lua, -1));
+    lua_pop(lua, 1);
+}
+
+static size_t list_field(lua_State *lua, const char *name, int64_t *values)
+{
+    size_t count = 0;
+    lua_getfield(lua, -1, name);
+    while (lua_rawgeti(lua, -1, (lua_Integer)count + 1) != LUA_TNIL && count < KILN_MAX_RANK) {
+        values[count++] = lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 2);
+    return count;
+}
+
+static void read_trial(lua_State *lua, struct trial *trial)
+{
+    int64_t values[KILN_MAX_RANK];
+    text_field(lua, "op", trial->op, sizeof trial->op);
+    text_field(lua, "strategy", trial->strategy, sizeof trial->strategy);
+    text_field(lua, "tag", trial->tag, sizeof trial->tag);
+    trial->output_type = (kiln_type)integer_field(lua, "output");
+    trial->pad = integer_field(lua, "pad");
+    trial->axis_count = list_field(lua, "axes", values);
+    for (size_t at = 0; at < trial->axis_count; at++) {
+        trial->axes[at] = (int32_t)values[at];
+    }
+    lua_getfield(lua, -1, "inputs");
+    for (; lua_rawgeti(lua, -1, (lua_Integer)trial->input_count + 1) != LUA_TNIL; lua_pop(lua, 1)) {
+        kiln_desc *desc = &trial->inputs[trial->input_count++];
+        const int32_t rank = (int32_t)list_field(lua, "shape", values);
+        *desc = kiln_desc_make((kiln_type)integer_field(lua, "type"), rank, values);
+        desc->step = 1;
+    }
+    lua_pop(lua, 2);
+}
+
+// All variants go in one bundle, each under a tag of its own.
+static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, struct buffer *bytes)
+{
+    struct draft source = {0};
+    struct draft bundle = {0};
+    for (lua_Integer at = 1; lua_rawgeti(lua, VARIANTS, at) != LUA_TNIL; at++, lua_pop(lua, 2)) {
+        char tag[32];
+        text_field(lua, "tag", tag, sizeof tag);
+        lua_getfield(lua, -1, "programs");
+        generator_read_programs(lua, &source, draft_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
+    }
+    struct baking baking = {.source = &source, .destination = tuner->destination, .settings = tuner->settings};
+    kiln_status status = baking_run(&baking, ALL_TARGETS);
+    status = status == KILN_OK ? draft_merge_ops(&bundle, &tuner->generator->source) : status;
+    for (uint32_t target = 0; status == KILN_OK && target < source.catalog.count[KILN_TARGETS]; target++) {
+        baking_collect(&baking, target, source.catalog.targets[target].profile, &bundle);
+    }
+    *bytes = draft_serialise(&bundle);
+    baking_free(&baking);
+    draft_free(&bundle);
+    draft_free(&source);
+    return status;
+}
+
+static kiln_status run_trial(void *user, size_t job, struct buffer *result)
+{
+    const struct tuner *tuner = user;
+    double gbps = 0;
+    KILN_TRY(trial_run(tuner->destination, tuner->bundle, &tuner->trials[job], &gbps));
+    buffer_add(result, &gbps, sizeof gbps);
+    return KILN_OK;
+}
+
+static kiln_status record_trial(void *user, size_t job, kiln_status status, struct kiln_bytes result)
+{
+    lua_State *lua = ((const struct tuner *)user)->generator->lua;
+    lua_rawgeti(lua, TRIALS, (lua_Integer)job + 1);
+    if (status == KILN_OK) {
+        lua_pushnumber(lua, *(const double *)(const void *)result.data);
+    } else {
+        lua_pushstring(lua, status == KILN_MISSING_KERNEL ? "it does not compile" : kiln_last_error());
+    }
+    lua_setfield(lua, -2, status == KILN_OK ? "gbps" : "failure");
+    lua_pop(lua, 1);
+    return KILN_OK;
+}
+
+// measure(variants, trials) gives each trial that there was time for a `gbps` or a `failure`, and
+// returns whether time is left.
+static int measure(lua_State *lua)
+{
+    struct tuner *tuner = lua_touserdata(lua, lua_upvalueindex(1));
+    const size_t count = lua_rawlen(lua, TRIALS);
+    tuner->trials = lua_newuserdatauv(lua, count * sizeof *tuner->trials, 0);
+    memset(tuner->trials, 0, count * sizeof *tuner->trials);
+    for (size_t at = 0; at < count; at++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, TRIALS, (lua_Integer)at + 1);
+        read_trial(lua, &tuner->trials[at]);
+    }
+    struct buffer bytes = {0};
+    kiln_status status = bake_variants(lua, tuner, &bytes);
+    if (status == KILN_OK && seconds_now() < tuner->settings->deadline) {
+        status = kiln_bundle_open_memory(bytes.data, bytes.size, &tuner->bundle);
+        if (status == KILN_OK) {
+            status = work_run(&(struct work){count, 1, "timing", tuner->settings->deadline, tuner, run_trial, record_trial});
+            kiln_bundle_destroy(tuner->bundle);
+        }
+    }
+    free(bytes.data);
+    lua_pushboolean(lua, seconds_now() < tuner->settings->deadline);
+    return status == KILN_OK ? 1 : luaL_error(lua, "%s", kiln_last_error());
+}
+
+static void push_device(lua_State *lua, const struct tuner *tuner)
+{
+    const kiln_device_info *info = &tuner->destination->device.info;
+    const bool cpu = info->kind == KILN_DEVICE_CPU;
+    const char *const texts[][2] = {{"kind", cpu ? "cpu" : "gpu"}, {"vendor", info->vendor}, {"device", info->name},
+                                    {"driver", info->driver_version}};
+    lua_newtable(lua);
+    for (size_t at = 0; at < KILN_COUNT(texts); at++) {
+        lua_pushstring(lua, texts[at][1]);
+        lua_setfield(lua, -2, texts[at][0]);
+    }
+    // Several times the largest caches, so that memory is what gets measured.
+    lua_pushinteger(lua, kiln_min((cpu ? 64 : 256) << 20, (int64_t)info->max_tensor_bytes / 4));
+    lua_setfield(lua, -2, "trial_bytes");
+    lua_pushinteger(lua, (lua_Integer)tuner->settings->jobs);
+    lua_setfield(lua, -2, "jobs");
+    lua_pushinteger(lua, info->max_group_size);
+    lua_setfield(lua, -2, "max_group");
+    lua_pushboolean(lua, (int)info->has_f64);
+    lua_setfield(lua, -2, "has_f64");
+}
+
+kiln_status tune_device(struct generator *generator, const struct destination *destination,
+                        const struct bake_settings *settings, const char *path)
+{
+    struct tuner tuner = {.generator = generator, .destination = destination, .settings = settings};
+    lua_State *lua = generator->lua;
+    int64_t target = 0;
+    KILN_TRY(baking_choose_source(&generator->source.catalog, destination, &target));
+    lua_pushinteger(lua, target);
+    push_device(lua, &tuner);
+    lua_pushlightuserdata(lua, &tuner);
+    lua_pushcclosure(lua, measure, 1);
+    KILN_TRY(generator_call(generator, "tune", 3));
+    struct kiln_bytes table;
+    table.data = (uint8_t *)lua_tolstring(lua, -1, &table.size);
+    return kiln_file_replace(path, &table, 1);
+}

@@ -1,0 +1,27 @@
+// One timed and checked run of a kernel, in a worker process.
+#ifndef KILN_GEN_TRIAL_H
+#define KILN_GEN_TRIAL_H
+
+#include "bake/destination.h"
+
+#include <kiln/op.h>
+
+struct trial {
+    char op[64];
+    char strategy[32]; // The planner must choose it, or the trial says nothing about it.
+    char tag[32];      // Of the binaries to try.
+    kiln_desc inputs[KILN_MAX_INPUTS];
+    size_t input_count;
+    kiln_type output_type;
+    int32_t axes[KILN_MAX_RANK];
+    size_t axis_count;
+    int64_t pad; // On both sides of the innermost axis.
+};
+
+// The tag of the binaries whose general kernels give the right answer.
+#define REFERENCE_TAG "reference"
+
+// Sets `gbps`, to 0 if the planner chose another strategy. A wrong output is a failure.
+kiln_status trial_run(const struct destination *destination, kiln_bundle *bundle, const struct trial *trial, double *gbps);
+
+#endif
