@@ -79,7 +79,7 @@ static_library(
   'api/headers.c',
   'api/headers.cpp',
   c_args: '-pedantic-errors',
-  cpp_args: '-pedantic-errors',
+  cpp_args: ['-pedantic-errors', '-DCL_TARGET_OPENCL_VERSION=120'],
   dependencies: [kiln_dep, opencl_dep],
   override_options: ['c_std=c99', 'cpp_std=c++11'],
 )

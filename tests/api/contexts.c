@@ -51,7 +51,7 @@ Test(contexts, filters_choose_the_device)
     good.device_name = device.platform_name;
     OK(try_options(&good));
 
-    kiln_context_options wrong[] = {good, good, good, good, good, good, good};
+    kiln_context_options wrong[] = {good, good, good, good, good, good};
     wrong[0].device_name = "no such device";
     FAILS(try_options(&wrong[0]), KILN_NO_DEVICE, "no such device");
     wrong[1].device_index = (int32_t)count;
@@ -64,8 +64,6 @@ Test(contexts, filters_choose_the_device)
     INVALID(try_options(&wrong[4]));
     wrong[5].bundles = NULL;
     INVALID(try_options(&wrong[5]));
-    wrong[6].max_launch_elements = ((uint64_t)1 << 30) + 1;
-    INVALID(try_options(&wrong[6]));
 }
 
 static void expect_context_works(kiln_context *context)

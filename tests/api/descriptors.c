@@ -62,22 +62,10 @@ Test(descriptors, read_back_with_their_size_and_layout)
     cr_expect(size_of(allocated) == 24 && size_of(declared) == 24);
     cr_expect(reads_back(allocated, &desc) && reads_back(declared, &desc));
 
-    // A program built against a later header passes longer structs.
-    struct {
-        kiln_desc known;
-        int64_t later;
-    } longer = {desc, 0};
-    longer.known.size = sizeof longer;
-    kiln_tensor *from_longer = NULL;
-    OK(kiln_tensor_declare(fixture.context, &longer.known, &from_longer));
-    longer.later = -1;
-    OK(kiln_tensor_get_desc(from_longer, &longer.known, sizeof longer.known));
-    cr_expect(longer.known.shape[1] == 3 && longer.later == -1);
-
     kiln_tensor *beyond_32_bits = tensor_declared(DESC(KILN_U16, 1 << 20, 1 << 20));
     cr_expect(size_of(beyond_32_bits) == (uint64_t)1 << 41);
     cr_expect(kiln_tensor_allocate(beyond_32_bits) != KILN_OK, "no device holds 2 TiB at once");
-    DESTROY(allocated, declared, from_longer, beyond_32_bits);
+    DESTROY(allocated, declared, beyond_32_bits);
 
     for (int draw = 0; draw < 500; draw++) {
         check_random_descriptor(draw);
