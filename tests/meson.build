@@ -95,6 +95,8 @@ driver_leaks = meson.current_source_dir() / 'support/driver-leaks.txt'
 sanitizer_env = {
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + driver_leaks,
   'UBSAN_OPTIONS': 'print_stacktrace=1',
+  # Intel's driver loads a library in a way that the sanitizer refuses.
+  'OCL_ICD_VENDORS': 'pocl.icd',
 }
 
 # `only` picks Criterion suites, and `skip` leaves out single tests of them.
