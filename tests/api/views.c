@@ -162,6 +162,7 @@ static uint64_t draw_footprint(kiln_desc *desc, int64_t *offset)
 Test(views, overlap_agrees_with_counting_elements)
 {
     kiln_tensor *pool = tensor_of(DESC(KILN_F32, POOL), VALUES(0));
+    int mistakes[2] = {0};
     for (int draw = 0; draw < 3000; draw++) {
         kiln_desc from = DESC(KILN_F32, random_between(2, 3), random_between(1, 4));
         from.strided = 1;
@@ -176,7 +177,9 @@ Test(views, overlap_agrees_with_counting_elements)
         kiln_tensor *output = view_of(pool, to, to_offset);
         const kiln_status status = kiln_reverse(fixture.queue, input, LIST(int32_t, 0), 1, output);
         DESTROY(input, output);
-        cr_assert(status == (overlaps ? KILN_INVALID_ARGUMENT : KILN_OK),
+        // Only the first few of each kind are reported.
+        const bool right = status == (overlaps ? KILN_INVALID_ARGUMENT : KILN_OK);
+        cr_expect(right || ++mistakes[overlaps] > 3,
                   "shape [%d,%d], from %d by [%d,%d] to %d by [%d,%d] gave status %d",
                   (int)to.shape[0], (int)to.shape[1], (int)from_offset, (int)from.strides[0],
                   (int)from.strides[1], (int)to_offset, (int)to.strides[0], (int)to.strides[1],
