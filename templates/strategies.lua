@@ -5,6 +5,7 @@
 --   scalar    one element at a time
 --   variants  a kernel for each count: of channels, or of reversed axes
 --   fits      whether a kernel family can use it
+--   wide_inputs  inputs may be two vectors wide, since the widest are mostly broadcast scalars
 --   tunes     the profile parameters that it reads
 
 local function has_broadcast(family)
@@ -24,7 +25,7 @@ return {
   ["map.flat"] = { template = "map/flat.cl", revision = 1, tunes = { "group", "vector_bytes", "run", "unroll" } },
   ["map.rows"] = { template = "map/rows.cl", revision = 1, tunes = vectors },
   ["map.pixels"] = { template = "map/pixels.cl", revision = 1, variants = { 3, 4 }, fits = has_broadcast,
-    tunes = { "group", "vector_bytes" } },
+    wide_inputs = true, tunes = { "group", "vector_bytes" } },
 
   ["move.general"] = { template = "map/general.cl", revision = 1, always = true, scalar = true, tunes = dealing },
   ["move.rows"] = { template = "map/rows.cl", revision = 1, variants = { 1, 2, 3, 4 }, counts_axes = true,

@@ -16,7 +16,7 @@ local function lanes_of(kernel, profile)
   end
   local size = kernel.family.output and kernel.family.output.size or 1
   for _, input in ipairs(kernel.family.inputs) do
-    size = math.max(size, input.type.size)
+    size = math.max(size, input.type.size // (strategies[kernel.strategy].wide_inputs and 2 or 1))
   end
   return math.max(2, math.min(16, profile.vector_bytes // size))
 end
@@ -62,9 +62,10 @@ local function expand(program, parameters, located)
     return name
   end
 
-  local base = template.environment(util.merged(new_helpers(use), {
+  local serial = parameters[program.members[1].strategy].deal == "runs"
+  local base = template.environment(util.merged(new_helpers(use, serial), {
     use = use, ipairs = ipairs, tonumber = tonumber, math = math, table = table,
-    serial = parameters[program.members[1].strategy].deal == "runs", needs_f64 = program.needs_f64,
+    serial = serial, needs_f64 = program.needs_f64,
   }))
   append("common/prelude.cl", base)
 
@@ -74,7 +75,7 @@ local function expand(program, parameters, located)
     -- A template may correct its record, with the tile that it chose for example.
     records[index] = { name = kernel.name, strategy = kernel.strategy, revision = strategies[kernel.strategy].revision,
       lanes = lanes, run = profile.run, unroll = profile.unroll, tile = 0, waves = profile.waves,
-      stream_bytes = profile.stream_bytes, serial = base.serial }
+      stream_bytes = profile.stream_bytes, serial = serial }
     current = template.extend(base, { profile = profile })
     append(strategies[kernel.strategy].template, template.extend(current, {
       kernel = records[index], family = family, variant = kernel.variant, lanes = lanes, inputs = family.inputs,

@@ -31,8 +31,8 @@ function rules.arithmetic(op, combine, type)
   local narrow = combine.adds and type.size * (op.degree or 1) <= 2
   -- Only a magnitude needs the sign. Everything else is computed unsigned, where overflow is defined.
   local operand = types.integer(narrow and 4 or 8, type.signed and op.integer ~= nil)
-  return { operand = operand, lane = types.integer(operand.size, false), total = types.u64, signed = type.signed,
-    outputs = { op.average and types.f32 or widest(type), type } }
+  return { operand = operand, lane = types.integer(operand.size, narrow and type.signed), total = types.u64,
+    signed = type.signed, outputs = { op.average and types.f32 or widest(type), type } }
 end
 
 function rules.extreme(_, _, type)

@@ -56,11 +56,16 @@ static bool shuffles(const struct kiln_planner *planner, int64_t channels, int64
     return (pixel == channels && channel == 1) || (pixel == 1 && channel == 0) || pixel == 0;
 }
 
-// In a shorter row too many vectors would cross its end, which the pixel kernels do slowly.
+// The pixel kernels are slow where a vector crosses the end of a row, and on a GPU so are the
+// work-items beside it. So rows must be long, or a whole number of vectors.
 static bool has_long_rows(const struct choice *choice)
 {
-    return choice->kernel && choice->walk.rank <= PIXELS_RANK &&
-           choice->walk.axis[0].extent >= 8 * (int64_t)choice->kernel->lanes;
+    if (!choice->kernel || choice->walk.rank > PIXELS_RANK) {
+        return false;
+    }
+    const int64_t lanes = choice->kernel->lanes;
+    const int64_t pixels = choice->walk.axis[0].extent;
+    return pixels % lanes == 0 || pixels >= lanes * (choice->kernel->serial || choice->walk.rank == 1 ? 8 : 64);
 }
 
 static bool try_pixels(const struct kiln_planner *planner, struct choice *choice)

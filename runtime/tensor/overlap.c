@@ -108,12 +108,19 @@ bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding)
             insert_term(&axes, kiln_abs(geometry->layout.strides[axis]), extent - 1);
         }
     }
-    int64_t reach = 0;
-    for (int at = axes.count - 1; at >= 0; at--) {
-        if (axes.step[at] <= reach) {
+    // Two indices meet if their difference moves nowhere. Take each axis in turn as the first on
+    // which they differ; on the later ones the difference may have either sign.
+    for (int first = 0; first < axes.count; first++) {
+        struct equation equation = {0};
+        int64_t later = 0;
+        add_term(&equation, axes.step[first], axes.most[first] - 1);
+        for (int at = first + 1; at < axes.count; at++) {
+            add_term(&equation, axes.step[at], 2 * axes.most[at]);
+            later += axes.step[at] * axes.most[at];
+        }
+        if (may_solve(&equation, 0, later - axes.step[first], 2 * later + axes.step[first] * (axes.most[first] - 1))) {
             return true;
         }
-        reach += axes.step[at] * axes.most[at];
     }
     return false;
 }

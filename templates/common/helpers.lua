@@ -3,7 +3,7 @@
 
 local types = require("types")
 
-return function(use)
+return function(use, serial)
   local h = { types = types }
 
   function h.suffix(lanes)
@@ -119,6 +119,27 @@ return function(use)
       return ("*(%s) = %s"):format(pointer, value)
     end
     return ("%s(%s, %s, %s)"):format(h.memory("store", type, lanes), pointer, value, stream or "false")
+  end
+
+  -- The type in which a vector crosses branches. GPU compilers would give each narrow lane a
+  -- register of its own, and unpack and repack them all on every path.
+  function h.carrier(type, lanes)
+    local words = type.size * lanes // 4
+    return not serial and type.size < 4 and words > 0 and h.vector(types.u32, words) or h.vector(type, lanes)
+  end
+
+  -- Reinterprets between a vector's type and its carrier's.
+  function h.pack(value, type, lanes)
+    local carrier = h.carrier(type, lanes)
+    return carrier == h.vector(type, lanes) and value or ("as_%s(%s)"):format(carrier, value)
+  end
+
+  function h.unpack_each(inputs, suffix, lanes)
+    return h.each(#inputs, function(index)
+      local input = inputs[index + 1]
+      local vector, value = h.vector(input.type, lanes), input.name .. suffix
+      return h.carrier(input.type, lanes) == vector and value or ("as_%s(%s)"):format(vector, value)
+    end)
   end
 
   function h.reversed(value, lanes)

@@ -8,7 +8,7 @@
 %       local element = part * lanes + l
 %       return source(element // channels, element % channels)
 %     end)
-                ${input.name}_${part} = ${lanes_of_part};
+                ${input.name}_${part} = ${pack(lanes_of_part, input.type, lanes)};
 %   end
 % end
 % local function element(position) return lane("raw" .. position // lanes, position % lanes, lanes) end
@@ -45,12 +45,12 @@
             const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % for _, input in ipairs(inputs) do
 %   local x = input.name
-            ${vector(input.type, lanes)} ${each(channels, function(part) return x .. "_" .. part end)};
+            ${carrier(input.type, lanes)} ${each(channels, function(part) return x .. "_" .. part end)};
             const int ${x}_pixel = ${x}_info.delta[0], ${x}_channel = ${x}_info.delta[7];
             if (${x}_pixel == ${channels} && ${x}_channel == 1) {
 %   load_parts(input, x .. "_at", lanes)
 %   for part = 0, channels - 1 do
-                ${x}_${part} = raw${part};
+                ${x}_${part} = ${pack("raw" .. part, input.type, lanes)};
 %   end
 %   if family.moves then
             } else if (${x}_pixel == ${channels}) {
@@ -78,7 +78,7 @@
             }
 % end
 % for part = 0, channels - 1 do
-%   local result = apply(family, lanes, listed(inputs, "@_" .. part))
+%   local result = apply(family, lanes, unpack_each(inputs, "_" .. part, lanes))
 %   if serial then
             ${store("destination + " .. part * lanes, result, output, lanes, "job.stream")};
 %   else

@@ -28,12 +28,21 @@ return high == 0 ? low : (${V})ULONG_MAX;
 % else
 %   first, second = first.code or first, second.code or second
 %   local signed, size = first.signed or second.signed, math.max(first.size, second.size)
-%   -- Wide enough for the product and its bias.
-%   local wide = types.integer(signed and math.max(4, 2 * size) or 2 * size, signed)
+%   -- Wide enough for the product and its bias. A GPU gains nothing from less than 32 bits.
+%   local wide = types.integer((signed or not serial) and math.max(4, 2 * size) or 2 * size, signed)
 %   local S, W = wide.storage, vector(wide, lanes)
 ${W} product = convert_${W}(in1) * convert_${W}(in2);
-if (scale.kind == KILN_SCALE_BY_255) {
-%   if signed then
+if (scale.kind == KILN_SCALE_ONE && !scale.saturate) {
+    return convert_${vector(output, lanes)}(product);
+} else if (scale.kind == KILN_SCALE_BY_255) {
+%   if size == 1 and not signed then
+%     if serial then
+    return convert_${vector(output, lanes)}((product + (ushort)scale.bias) / (ushort)255);
+%     else
+    // For v below 65,280, v / 255 is the top byte of (v + 1) * 0x10101.
+    return convert_${vector(output, lanes)}((product * 0x10101 + (scale.bias + 1) * 0x10101) >> 24);
+%     end
+%   elseif signed then
     product = (product + (product < 0 ? -(${W})scale.bias : (${W})scale.bias)) / (${S})255;
 %   else
     product = (product + (${S})scale.bias) / (${S})255;

@@ -19,20 +19,20 @@
         const bool in_row = left >= ${lanes} && !job.gather;
         const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % for _, input in ipairs(inputs) do
-        ${vector(input.type, lanes)} ${input.name}_lanes;
+        ${carrier(input.type, lanes)} ${input.name}_lanes;
 % end
         ${offsets} out_offsets = 0;
         if (in_row) {
 % for _, input in ipairs(inputs) do
 %   local x = input.name
             if ((int)${x}_info.delta[0] == 1) {
-                ${x}_lanes = ${load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy")};
+                ${x}_lanes = ${pack(load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy"), input.type, lanes)};
 %   if family.moves then
             } else if ((int)${x}_info.delta[0] == -1) {
-                ${x}_lanes = ${reversed(load(("%s + %s_at - %d"):format(x, x, lanes - 1), input.type, lanes, "roomy"), lanes)};
+                ${x}_lanes = ${pack(reversed(load(("%s + %s_at - %d"):format(x, x, lanes - 1), input.type, lanes, "roomy"), lanes), input.type, lanes)};
 %   end
             } else {
-                ${x}_lanes = ${x}[${x}_at];
+                ${x}_lanes = ${pack(("(%s)%s[%s_at]"):format(vector(input.type, lanes), x, x), input.type, lanes)};
             }
 % end
         } else {
@@ -55,13 +55,13 @@
 %   local x = input.name
 %   local gathered = build(input.type, lanes, function(l) return ("%s[%s]"):format(x, lane(x .. "_offsets", l, lanes)) end)
             if (job.dense & ${1 << index}) {
-                ${x}_lanes = ${load(x .. " + i", input.type, lanes)};
+                ${x}_lanes = ${pack(load(x .. " + i", input.type, lanes), input.type, lanes)};
             } else {
-                ${x}_lanes = ${gathered};
+                ${x}_lanes = ${pack(gathered, input.type, lanes)};
             }
 % end
         }
-        const ${vector(family.output, lanes)} result = ${apply(family, lanes, listed(inputs, "@_lanes"))};
+        const ${vector(family.output, lanes)} result = ${apply(family, lanes, unpack_each(inputs, "_lanes", lanes))};
         if (in_row || job.dense & 1) {
             ${store("out + out_at", "result", family.output, lanes, "job.stream")};
         } else {

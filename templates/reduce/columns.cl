@@ -63,23 +63,26 @@
 %   end
 % else
             // One test for all the loads, so that they are in flight together.
-            ${V} ${each(unroll, function(u) return "in1_" .. u end)};
+            ${carrier(first, lanes)} ${each(unroll, function(u) return "packed" .. u end)};
 %   local function all(test) return (each(unroll, test):gsub(", ", " && ")) end
             if (${all(function(u) return ("%s(%s)"):format(memory("is_aligned", first, lanes), pointer(inputs[1], "_at" .. u)) end)}) {
 %   for u = 0, unroll - 1 do
-                in1_${u} = *(global const ${V} *)(${pointer(inputs[1], "_at" .. u)});
+                packed${u} = *(global const ${carrier(first, lanes)} *)(${pointer(inputs[1], "_at" .. u)});
 %   end
 %   if first.size < 4 then
             } else if (${all(function(u) return ("in1_columns[0] + in1_at%d >= job.lowest + 4 && in1_columns[0] + in1_at%d <= job.highest - %d"):format(u, u, lanes + 4) end)}) {
 %     for u = 0, unroll - 1 do
-                in1_${u} = as_${V}(${memory("load_loosely", first, lanes)}(${pointer(inputs[1], "_at" .. u)}));
+                packed${u} = as_${carrier(first, lanes)}(${memory("load_loosely", first, lanes)}(${pointer(inputs[1], "_at" .. u)}));
 %     end
 %   end
             } else {
 %   for u = 0, unroll - 1 do
-                in1_${u} = vload${lanes}(0, ${pointer(inputs[1], "_at" .. u)});
+                packed${u} = ${pack(("vload%d(0, %s)"):format(lanes, pointer(inputs[1], "_at" .. u)), first, lanes)};
 %   end
             }
+%   for u = 0, unroll - 1 do
+            const ${V} in1_${u} = as_${V}(packed${u});
+%   end
 % end
 % for u = 0, unroll - 1 do
 %   for index = 2, #inputs do
