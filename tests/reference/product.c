@@ -31,9 +31,9 @@ static bool rounds_away_from_zero(kiln_rounding rounding, uint128 quotient, uint
 }
 
 // Sign and magnitude, because the product of two u64 does not fit a signed 128 bits.
-static estimate exact_product(const kiln_op *op, kiln_type type, number a, number b)
+static estimate exact_product(const kiln_op *op, kiln_type type, number a, number b,
+                              uint64_t divisor)
 {
-    const uint64_t divisor = exact_divisor(op);
     const bool negative = (a < 0) != (b < 0);
     const uint128 product = (uint128)bits_of(fabsl(a)) * bits_of(fabsl(b));
     uint128 magnitude = product / divisor;
@@ -113,7 +113,8 @@ bool judge_product(trial *self, int64_t a, int64_t b, int64_t position)
     }
     const number x = array_stored(&self->inputs[0], a);
     const number y = array_stored(&self->inputs[1], b);
+    const uint64_t divisor = exact_divisor(op);
     return judge_element(self, position,
-                         exact_divisor(op) ? exact_product(op, type, x, y)
-                                           : approximate_product(op, type, x, y));
+                         divisor ? exact_product(op, type, x, y, divisor)
+                                 : approximate_product(op, type, x, y));
 }

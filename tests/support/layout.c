@@ -19,7 +19,7 @@ void draw_padding(kiln_desc *desc)
     }
 }
 
-enum { WITH_GAPS = 1, MIRRORED = 2, TRANSPOSED = 4, REPEATED = 8 };
+enum { WITH_GAPS = 1, MIRRORED = 2, TRANSPOSED = 4, REPEATED = 8, UNMERGEABLE = 16 };
 
 static void draw_strides(kiln_desc *desc, unsigned traits)
 {
@@ -30,6 +30,8 @@ static void draw_strides(kiln_desc *desc, unsigned traits)
         const int32_t axis = traits & TRANSPOSED ? order[depth] : depth;
         if (traits & WITH_GAPS && gets_room(desc)) {
             stride = one_in(2) ? stride * random_between(2, 3) : stride + random_between(1, 3);
+        } else if (traits & UNMERGEABLE) {
+            stride++;
         }
         desc->strides[axis] = traits & MIRRORED && one_in(2) ? -stride : stride;
         if (traits & REPEATED && one_in(3)) {
@@ -43,7 +45,7 @@ static void draw_strides(kiln_desc *desc, unsigned traits)
 
 void draw_layout(kiln_desc *desc, bool is_input)
 {
-    static const unsigned choices[] = {WITH_GAPS, MIRRORED, TRANSPOSED,
+    static const unsigned choices[] = {WITH_GAPS, MIRRORED, TRANSPOSED, UNMERGEABLE,
                                        WITH_GAPS | MIRRORED | TRANSPOSED};
     if (one_in(3)) {
         draw_padding(desc);
