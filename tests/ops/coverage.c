@@ -4,7 +4,7 @@
 
 DEVICE_SUITE(coverage);
 
-enum { MAX_PASSES = 60 };
+enum { MAX_PASSES = 300 };
 
 static bool launched[MAX_LISTED];
 

@@ -59,7 +59,7 @@ const aim aims[] = {
 
     {FAMILY_PAD, ANY_RANK, {{0, 0}}, ANY_AXES, ANY_LAYOUT},
     {FAMILY_PAD, 3, {{1, 5}, {1, 40}, {1, 200}}, ANY_AXES, ANY_LAYOUT},
-    {FAMILY_PAD, 5, {{2, 3}, {2, 3}, {2, 3}, {2, 3}, {2, 3}}, ANY_AXES, ANY_LAYOUT},
+    {FAMILY_PAD, 6, {{2, 3}, {2, 2}, {2, 2}, {2, 2}, {2, 2}, {2, 3}}, ANY_AXES, ANY_LAYOUT},
     {FAMILY_PAD, 1, {{1, 200000}}, ANY_AXES, PLAIN},
     {FAMILY_PAD, 3, {{1, 3}, {1, 200}, {16, 5000}}, ANY_AXES, PLAIN},
     {FAMILY_PAD, 3, {{1, 100}, {2, 700}, {3, 4}}, AXIS(0) | AXIS(1), PLAIN},
