@@ -31,9 +31,11 @@ subdir('runtime')
 subdir('gen')
 
 if get_option('generator')
+  install_man('docs/kiln.1')
   subdir('cache')
   if not meson.is_subproject()
     subdir('bench')
+    subdir('examples')
     if get_option('bundle') and dependency('criterion', required: get_option('tests')).found()
       subdir('tests')
     endif

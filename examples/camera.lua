@@ -1,0 +1,5 @@
+map "normalize" {
+  inputs = { "u8 x", "f32 mean", "f32 scale" },
+  output = "f16",
+  expr   = "(x - mean) * scale",
+}

@@ -1,0 +1,2 @@
+softmax { types = { "f32" } }
+reduce  { ops = { "argmax", "max" }, types = { "f32" } }

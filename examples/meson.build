@@ -1,0 +1,20 @@
+# Each example is a C file and a manifest. The meson/ and cmake/ folders are projects of their own.
+
+examples = {}
+foreach name, libraries : {'demo': ['stb'], 'camera': [], 'labels': []}
+  deps = [kiln_dep]
+  foreach library : libraries
+    deps += dependency(library, required: false, disabler: true, include_type: 'system')
+  endforeach
+  examples += {
+    name: [
+      executable(name, name + '.c', dependencies: deps),
+      custom_target(
+        input: name + '.lua',
+        output: name + '.kiln',
+        command: kiln_build + ['@INPUT@', '-o', '@OUTPUT@'],
+        console: true,
+      ),
+    ],
+  }
+endforeach
