@@ -55,7 +55,7 @@ def measure(build: Path, bundle: Path, device: Device) -> Iterator[dict[str, Any
     yield {"name": "bundle"} | loaded
     with tempfile.TemporaryDirectory() as folder:
         profile = "cpu" if device.is_cpu else "gpu"
-        options = ["-o", folder, "--profile", profile, "--split"]
+        options = ["-o", folder, "--profile", profile]
         output_of([build / "gen" / "kiln", "emit", HERE / "bench.lua", *options])
         sources = [Path(folder, f"{kernel}.cl") for kernel in loaded["kernels"]]
         # One round: it takes seconds, so noise matters little.

@@ -114,6 +114,9 @@ kiln_status baking_run(struct baking *baking, int64_t target)
         status = work_run(&(struct work){jobs.count, baking->settings->jobs, "compiling", baking->settings->deadline,
                                          &jobs, compile_job, collect_job});
     }
+    if (baking->settings->cache && baking->compiled > 0) {
+        kiln_store_trim(baking->settings->cache, cache_bytes);
+    }
     for (size_t at = 0; at < jobs.count; at++) {
         free(jobs.list[at].source.data);
     }

@@ -33,7 +33,6 @@ static const struct option_row {
     [OPTION_CACHE] = {"cache", "DIR", "where compiled programs are kept between builds", false},
     [OPTION_NO_CACHE] = {"no-cache", NULL, "compile everything, and keep nothing", false},
     [OPTION_DEPFILE] = {"depfile", "PATH", "list the files that were read, for Make or Ninja", false},
-    [OPTION_SPLIT] = {"split", NULL, "a file for each kernel", false},
     [OPTION_JSON] = {"json", NULL, "list everything, as JSON", false},
     [OPTION_BUDGET] = {"budget", "SECONDS", "how long to search; 120 by default", false},
     [OPTION_BUNDLE] = {"bundle", "PATH", "in place of the installed default bundle", true},

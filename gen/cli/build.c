@@ -11,7 +11,7 @@ static kiln_status expand_once(struct generator *generator, uint32_t target)
             return KILN_OK;
         }
     }
-    return generator_expand(generator, target, (struct expansion){0}, &generator->source, target);
+    return generator_expand(generator, target, NULL, &generator->source, target);
 }
 
 // Compilers word their errors in several ways. This gives the first as "file:line: cause".
@@ -49,7 +49,7 @@ static void locate_mistake(struct generator *generator, const struct baking *fai
     settings.cache = NULL;
     struct draft located = {0};
     struct baking again = {.source = &located, .destination = failed->destination, .settings = &settings};
-    if (generator_expand(generator, failed->failed->target, (struct expansion){.located = failed->failed->name}, &located, 0) == KILN_OK &&
+    if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) == KILN_OK &&
         baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
         keep_first_error();
     } else {

@@ -36,13 +36,13 @@ static kiln_status write_programs(const struct arguments *arguments, struct gene
     int64_t target = 0;
     KILN_TRY(open_manifest(arguments, generator));
     KILN_TRY(choose_target(arguments, generator, &target));
-    KILN_TRY(generator_expand(generator, (uint32_t)target, (struct expansion){.split = option(arguments, OPTION_SPLIT)},
+    KILN_TRY(generator_expand(generator, (uint32_t)target, NULL,
                               &generator->source, (uint32_t)target));
     KILN_TRY(kiln_folder_create(folder));
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
         KILN_TRY(write_program(&generator->source, &catalog->programs[at], folder));
     }
-    printf("%s: %u kernels in %u files, profile %s\n", folder, catalog->count[KILN_KERNELS], catalog->count[KILN_PROGRAMS],
+    printf("%s: %u kernels, a file each, for profile %s\n", folder, catalog->count[KILN_KERNELS],
            catalog->targets[target].profile);
     return KILN_OK;
 }
@@ -61,6 +61,6 @@ const struct command emit_command = {
     .summary = "Write a manifest's OpenCL C, to read.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_SPLIT, OPTION_TEMPLATES},
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_TEMPLATES},
     .run = emit,
 };

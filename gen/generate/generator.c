@@ -154,14 +154,13 @@ void generator_close(struct generator *generator)
     draft_free(&generator->source);
 }
 
-kiln_status generator_expand(struct generator *generator, uint32_t target, struct expansion how,
+kiln_status generator_expand(struct generator *generator, uint32_t target, const char *located,
                              struct draft *draft, uint32_t own_target)
 {
     lua_State *lua = generator->lua;
     lua_pushinteger(lua, target);
-    lua_pushboolean(lua, how.split);
-    lua_pushstring(lua, how.located);
-    KILN_TRY(generator_call(generator, "programs", 3));
+    lua_pushstring(lua, located);
+    KILN_TRY(generator_call(generator, "programs", 2));
     generator_read_programs(lua, draft, own_target);
     lua_pop(lua, 1);
     return KILN_OK;

@@ -23,13 +23,9 @@ struct generator {
 kiln_status generator_open(struct generator *generator, const struct generator_inputs *inputs);
 void generator_close(struct generator *generator);
 
-struct expansion {
-    bool split;          // A program for each kernel.
-    const char *located; // Only this program, with #line marks that name templates and manifest.
-};
-
 // Adds the programs of one of generator->source's targets to `draft`, under `own_target`.
-kiln_status generator_expand(struct generator *generator, uint32_t target, struct expansion how,
+// `located` may name one program to make alone, with #line marks for the templates and the manifest.
+kiln_status generator_expand(struct generator *generator, uint32_t target, const char *located,
                              struct draft *draft, uint32_t own_target);
 
 // Calls a function of generator.lua. Its arguments are on the stack, and its one result is left.

@@ -57,7 +57,6 @@ local function map_family(op, inputs, output)
   local whole = operand.class == "integer"
   return family.new({
     name = ("%s_%s_to_%s"):format(op.name, util.names(inputs, "_"), output.name),
-    program = op.name,
     strategies = family.map_strategies,
     inputs = util.map(inputs, function(input, index)
       return { type = input, label = row.inputs[index]:match("%S+$") }
@@ -100,9 +99,9 @@ local function reduce_signatures(op, type, output)
     return nil
   end
   local key, shared = reduction.shared_finish(op.name, of)
-  local finish = family.new({ name = ("%s_of_%s"):format(op.name, key), program = op.name, finishes = true,
+  local finish = family.new({ name = ("%s_of_%s"):format(op.name, key), finishes = true,
     strategies = { "reduce.finish" }, inputs = { { type = of.total } }, reduction = shared })
-  local first = family.new({ name = op.name .. "_" .. type.name, program = op.name, finish = finish,
+  local first = family.new({ name = op.name .. "_" .. type.name, finish = finish,
     strategies = family.reduce_strategies, inputs = { { type = type } }, reduction = of })
   return util.map(of.outputs, function(each, index)
     return { inputs = { type }, output = each, default = index == 1, family = first, spelling = type.name }
@@ -115,7 +114,6 @@ local function structural_signatures(op, type)
   local name = row.by_size and row.family .. type.size or row.family .. "_" .. type.name
   local shared = family.new({
     name = name,
-    program = row.family,
     strategies = row.also and { row.also, table.unpack(row.strategies) } or row.strategies,
     inputs = row.takes_value and {} or { { type = stored, label = "x" } },
     params = row.takes_value and { { type = stored, label = "x" } } or {},

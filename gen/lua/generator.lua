@@ -21,8 +21,8 @@ function generator.catalog()
 end
 
 -- `target` counts from 0. `located` names one program to expand with #line marks.
-function generator.programs(target, split, located)
-  return programs.generate(request.kernels, profiles.resolve(tables, targets[target + 1].index), split, located)
+function generator.programs(target, located)
+  return programs(request.kernels, profiles.resolve(tables, targets[target + 1].index), located)
 end
 
 function generator.tune(target, device, measure)

@@ -146,7 +146,7 @@ return function(entry, engine, name)
   local fields = {
     -- The name's length keeps "a_u8" on f32 apart from "a" on u8 and f32.
     name = ("own%d_%s_%s_to_%s"):format(#name, name, util.names(input_types, "_"), output.name),
-    program = name, inputs = inputs, params = params, expr = expr, scalar = true,
+    inputs = inputs, params = params, expr = expr, scalar = true,
     origin = entry:origin("inputs"), expr_origin = entry:origin(entry.fields.expr),
   }
   local declaration = ("%s %q { inputs = { %s }, %soutput = %q, expr = %q"):format(engine, name, quoted_list(inputs),
@@ -160,7 +160,7 @@ return function(entry, engine, name)
     op.gives_index, op.needs_elements = model and model.gives_index, model and model.needs_elements
     declaration = declaration .. ", combine = " .. spelling
     fields.reduction, fields.strategies = of, family.reduce_strategies
-    fields.finish = family.new({ name = fields.name .. "_partials", program = name, finishes = true,
+    fields.finish = family.new({ name = fields.name .. "_partials", finishes = true,
       strategies = { "reduce.finish" }, inputs = { { type = of.total } }, reduction = of })
   end
   return op, { inputs = input_types, output = output, family = family.new(fields), declaration = declaration }

@@ -1,55 +1,29 @@
--- Groups kernels into programs and expands their templates.
+-- Expands each kernel's template into a program of its own. Sharing programs would build a quarter
+-- faster on PoCL, but that driver loads a program's kernels all at once, at 3 ms or more each.
 
 local new_helpers = require("common.helpers")
 local strategies = require("strategies")
 local template = require("template")
 local util = require("util")
 
--- A program costs about as much to compile as two kernels, and is loaded whole.
-local KERNELS_PER_PROGRAM = 12
-
-local programs = {}
-
 local function lanes_of(kernel, profile)
-  if strategies[kernel.strategy].scalar then
-    return 1
-  end
+  local strategy = strategies[kernel.strategy]
   local size = kernel.family.output and kernel.family.output.size or 1
   for _, input in ipairs(kernel.family.inputs) do
-    size = math.max(size, input.type.size // (strategies[kernel.strategy].wide_inputs and 2 or 1))
+    size = math.max(size, input.type.size // (strategy.wide_inputs and 2 or 1))
   end
-  return math.max(2, math.min(16, profile.vector_bytes // size))
+  return strategy.scalar and 1 or math.max(2, math.min(16, profile.vector_bytes // size))
 end
 
--- Only one op's kernels share a program, so a new op leaves the other programs as they were.
-local function group_kernels(kernels, parameters, per_program)
-  local open, list = {}, {}
-  for _, name in ipairs(util.sorted_keys(kernels)) do
-    local kernel = kernels[name]
-    local group, family = parameters[kernel.strategy].group, kernel.family
-    local key = ("%s %d %s"):format(family.program, group, family.needs_f64)
-    if not open[key] or #open[key].members == (per_program or KERNELS_PER_PROGRAM) then
-      open[key] = { name = name, group = group, needs_f64 = family.needs_f64, members = {} }
-      list[#list + 1] = open[key]
-    end
-    local program = open[key]
-    program.members[#program.members + 1] = kernel
-    if kernel.insisted_at and not program.origin then
-      program.origin = ("%s:%d"):format(kernel.insisted_at.file, kernel.insisted_at.line)
-    end
-  end
-  return list
-end
-
--- Returns the program's source and the records of its kernels.
-local function expand(program, parameters, located)
-  local lines, used, records = {}, {}, {}
-  local current
+-- `record` is the kernel's entry in the catalog. A template may correct it, with the tile that it
+-- chose for example.
+local function expand(kernel, profile, record, located)
+  local lines, used, environment = {}, {}, nil
 
   -- A template's helpers are emitted as it runs, so they come before its own text.
-  local function append(name, environment)
+  local function append(name, names)
     local own = {}
-    template.render(name, environment, own, located, "")
+    template.render(name, template.extend(environment, names), own, located, "")
     own[#own + 1] = ""
     table.move(own, 1, #own, #lines + 1, lines)
   end
@@ -57,45 +31,41 @@ local function expand(program, parameters, located)
   local function use(name, template_name, names)
     if not used[name] then
       used[name], names.name = true, name
-      append(template_name, template.extend(current, names))
+      append(template_name, names)
     end
     return name
   end
 
-  local serial = parameters[program.members[1].strategy].deal == "runs"
-  local base = template.environment(util.merged(new_helpers(use, serial), {
-    use = use, ipairs = ipairs, tonumber = tonumber, math = math, table = table,
-    serial = serial, needs_f64 = program.needs_f64,
+  local family = kernel.family
+  environment = template.environment(util.merged(new_helpers(use, record.serial), {
+    use = use, ipairs = ipairs, tonumber = tonumber, math = math, table = table, profile = profile,
+    serial = record.serial,
   }))
-  append("common/prelude.cl", base)
-
-  for index, kernel in ipairs(program.members) do
-    local profile, family = parameters[kernel.strategy], kernel.family
-    local lanes = lanes_of(kernel, profile)
-    -- A template may correct its record, with the tile that it chose for example.
-    records[index] = { name = kernel.name, strategy = kernel.strategy, revision = strategies[kernel.strategy].revision,
-      lanes = lanes, run = profile.run, unroll = profile.unroll, tile = 0, waves = profile.waves,
-      stream_bytes = profile.stream_bytes, serial = serial }
-    current = template.extend(base, { profile = profile })
-    append(strategies[kernel.strategy].template, template.extend(current, {
-      kernel = records[index], family = family, variant = kernel.variant, lanes = lanes, inputs = family.inputs,
-      operands = { { name = "out", type = family.output }, table.unpack(family.inputs) },
-    }))
-  end
-  return table.concat(lines, "\n"), records
+  append("common/prelude.cl", { needs_f64 = family.needs_f64 })
+  append(strategies[kernel.strategy].template, {
+    kernel = record, family = family, variant = kernel.variant, lanes = record.lanes, inputs = family.inputs,
+    operands = { { name = "out", type = family.output }, table.unpack(family.inputs) },
+  })
+  return table.concat(lines, "\n")
 end
 
--- With `split` each kernel gets a program. With `located` only that program is made.
-function programs.generate(kernels, parameters, split, located)
-  return util.map(group_kernels(kernels, parameters, split and 1), function(program)
-    if located and program.name ~= located then
-      return nil
-    end
-    program.source, program.kernels = expand(program, parameters, located)
-    -- In an op with no f64, a literal such as 0.5 must not drag the arithmetic into double.
-    program.options = "-cl-std=CL1.2" .. (program.needs_f64 and "" or " -cl-single-precision-constant")
-    return program
+-- With `located`, only the program of that name is made, with #line marks.
+return function(kernels, parameters, located)
+  return util.map(located and { located } or util.sorted_keys(kernels), function(name)
+    local kernel = kernels[name]
+    local profile, needs_f64, origin = parameters[kernel.strategy], kernel.family.needs_f64, kernel.insisted_at
+    local record = { name = name, strategy = kernel.strategy, revision = strategies[kernel.strategy].revision,
+      lanes = lanes_of(kernel, profile), run = profile.run, unroll = profile.unroll, tile = 0, waves = profile.waves,
+      stream_bytes = profile.stream_bytes, serial = profile.deal == "runs" }
+    return {
+      name = name,
+      source = expand(kernel, profile, record, located),
+      -- In an op with no f64, a literal such as 0.5 must not drag the arithmetic into double.
+      options = "-cl-std=CL1.2" .. (needs_f64 and "" or " -cl-single-precision-constant"),
+      origin = origin and ("%s:%d"):format(origin.file, origin.line),
+      group = profile.group,
+      needs_f64 = needs_f64,
+      kernels = { record },
+    }
   end)
 end
-
-return programs

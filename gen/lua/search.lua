@@ -112,10 +112,10 @@ local function run_steps(steps, resolve, measure)
   local base, general, variants, trials = resolve(), {}, {}, {}
   for _, step in ipairs(steps) do
     local subject = step.subject
-    local own_general = programs.generate(subject.general, base, true)
+    local own_general = programs(subject.general, base)
     general = util.merged(general, subject.general)
     for _, candidate in ipairs(step.candidates) do
-      local list = programs.generate(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
+      local list = programs(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
       candidate.tag, candidate.trials = "variant " .. #variants, {}
       variants[#variants + 1] = { tag = candidate.tag, programs = table.move(own_general, 1, #own_general, #list + 1, list) }
     end
@@ -126,7 +126,7 @@ local function run_steps(steps, resolve, measure)
       end
     end
   end
-  variants[#variants + 1] = { tag = "reference", programs = programs.generate(general, base, true) }
+  variants[#variants + 1] = { tag = "reference", programs = programs(general, base) }
   local time_left = measure(variants, trials)
   for _, step in ipairs(steps) do
     keep_best(step)

@@ -82,7 +82,7 @@ static int newest_first(const void *a, const void *b)
     return (left->tv_nsec < right->tv_nsec) - (left->tv_nsec > right->tv_nsec);
 }
 
-static void trim(const char *path, uint64_t limit)
+void kiln_store_trim(const char *path, uint64_t limit)
 {
     DIR *folder = opendir(path);
     if (!folder) {
@@ -133,7 +133,5 @@ kiln_status kiln_store_put(const char *folder, uint64_t limit, struct kiln_diges
     path_of(folder, key, path);
     const struct kiln_bytes parts[] = {{baked->stored, (size_t)blob->stored_size}, {trailer, sizeof trailer}};
     KILN_TRY(kiln_folder_create(folder));
-    KILN_TRY(kiln_file_replace(path, parts, KILN_COUNT(parts)));
-    trim(folder, limit);
-    return KILN_OK;
+    return kiln_file_replace(path, parts, KILN_COUNT(parts));
 }

@@ -66,6 +66,7 @@ static void keep_and_report(const kiln_context *context, const struct kiln_shelf
 {
     const kiln_context_options *options = &context->options;
     const bool kept = kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
+    kiln_store_trim(options->bake_folder, options->bake_folder_bytes);
     if (options->on_bake) {
         char message[4096];
         struct kiln_text text = {message, sizeof message, 0};
