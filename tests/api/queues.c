@@ -57,7 +57,8 @@ static kiln_status scale_and_sum(const worker *self, int64_t length, int64_t *to
 {
     const kiln_desc vector = DESC(KILN_I32, length);
     const kiln_desc scalar = SCALAR_DESC(KILN_I64);
-    kiln_tensor *tensors[3] = {NULL};
+    enum { TENSORS = 3 };
+    kiln_tensor *tensors[TENSORS] = {NULL};
     kiln_status status = kiln_tensor_view(self->shared_ones, &vector, 0, &tensors[0]);
     status = status ? status : kiln_tensor_create(fixture.context, &vector, &tensors[1]);
     status = status ? status : kiln_tensor_create(fixture.context, &scalar, &tensors[2]);
@@ -66,7 +67,7 @@ static kiln_status scale_and_sum(const worker *self, int64_t length, int64_t *to
                  ? status
                  : kiln_reduce(self->queue, "sum", tensors[1], NULL, 0, KILN_ALL_AXES, tensors[2]);
     status = status ? status : kiln_tensor_read(tensors[2], self->queue, total, sizeof *total);
-    for (size_t i = 0; i < COUNT(tensors) && !status; i++) {
+    for (size_t i = 0; i < TENSORS && !status; i++) {
         status = kiln_tensor_destroy(tensors[i]);
     }
     return status;
