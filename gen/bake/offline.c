@@ -91,11 +91,13 @@ kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct
 
 static kiln_status compile_for_nvidia(const struct destination *destination, const char *source, char *options, struct kiln_bytes *binary)
 {
-    enum { FIXED = 19, MOST = 32 };
+    enum { FIXED = 20, MOST = 32 };
     // The PTX is for an old architecture that any clang knows. ptxas fits it to the real one.
+    // A driver defines __OPENCL_VERSION__, but clang does not.
     const char *command[MOST] = {clang(), "-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-march=sm_52", "-O3", "-S",
                                  "-fno-caret-diagnostics", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc(),
-                                 "-ffp-contract=on", "-Xclang", "-finclude-default-header", "program.cl", "-o", "clang.ptx"};
+                                 "-ffp-contract=on", "-D__OPENCL_VERSION__=120",
+                                 "-Xclang", "-finclude-default-header", "program.cl", "-o", "clang.ptx"};
     size_t count = FIXED;
     // Options come from a bundle, so only OpenCL's own are passed on.
     for (const char *word; count + 1 < MOST && (word = strsep(&options, " "));) {
