@@ -1,0 +1,130 @@
+"""The pytest plugin of every Python suite. Meson names the programs in the environment."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+KILN = os.environ["KILN_COMMAND"]
+DEFAULT_BUNDLE = os.environ["KILN_DEFAULT_BUNDLE"]
+
+# The quickest bundle to compile: one program of one kernel.
+MUL = 'mul { types = { "u8" }, strategies = { "general" } }\n'
+NEG = 'neg { types = { "i32" }, strategies = { "general" } }\n'
+
+
+def execute(*command, env=None, status=0, timeout=300, **options):
+    """Runs a command, and checks its exit status. `env` adds to the environment."""
+    result = subprocess.run(
+        [str(word) for word in command],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+        check=False,
+        **options,
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def kiln(*arguments, **options):
+    return execute(KILN, *arguments, **options)
+
+
+def failure(*arguments, status=1, **options):
+    """The message of a `kiln` command that must fail."""
+    return kiln(*arguments, status=status, **options).stderr
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path
+
+
+def build(manifest, *arguments, output="app.kiln", **options):
+    """Writes the manifest's text to app.lua, and builds it."""
+    return kiln("build", write("app.lua", manifest), "-o", output, *arguments, **options)
+
+
+def inspect(bundle="app.kiln"):
+    return json.loads(kiln("inspect", bundle, "--json").stdout)
+
+
+def kernel_names(bundle="app.kiln"):
+    return {kernel["name"] for target in inspect(bundle)["targets"] for kernel in target["kernels"]}
+
+
+def run_arguments(op, inputs, arguments="", bundle=DEFAULT_BUNDLE):
+    """The words of a `kiln run`. An input is a file's name, or an array to save."""
+    files = []
+    for number, each in enumerate(inputs):
+        files.append(each if isinstance(each, str) else f"in{number}.npy")
+        if not isinstance(each, str):
+            np.save(files[-1], each)
+    Path("out.npy").unlink(missing_ok=True)
+    return ["run", op, *files, "-o", "out.npy", "--bundle", bundle, *arguments.split()]
+
+
+def run(op, inputs, arguments="", bundle=DEFAULT_BUNDLE, **options):
+    kiln(*run_arguments(op, inputs, arguments, bundle), **options)
+    return np.load("out.npy")
+
+
+def run_failure(op, inputs, arguments="", bundle=DEFAULT_BUNDLE, **options):
+    message = failure(*run_arguments(op, inputs, arguments, bundle), **options)
+    assert not Path("out.npy").exists()
+    return message
+
+
+def assert_same(actual, expected):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    np.testing.assert_array_equal(actual, expected)
+
+
+def square(bundle="app.kiln", arguments="", command=(KILN,), **options):
+    """Checks that a bundle made from MUL serves a call, and returns the command's result."""
+    values = np.arange(20, dtype=np.uint8)
+    words = run_arguments("mul", [values, values], arguments, bundle)
+    result = execute(*command, *words, **options)
+    assert_same(np.load("out.npy"), values * values)
+    return result
+
+
+def square_failure(bundle="app.kiln", arguments="", **options):
+    return run_failure("mul", [np.ones(3, np.uint8)] * 2, arguments, bundle, **options)
+
+
+def shim(behaviour):
+    """The environment that makes the system misbehave in one of the ways that shim.c lists."""
+    return {"LD_PRELOAD": os.environ["KILN_SHIM"], "KILN_SHIM_BEHAVIOUR": behaviour}
+
+
+def no_device():
+    Path("no-drivers").mkdir(exist_ok=True)
+    return {"OCL_ICD_VENDORS": str(Path("no-drivers").resolve())}
+
+
+def require(*tools):
+    for tool in tools:
+        if not shutil.which(tool):
+            pytest.skip(f"{tool} is not installed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_caches(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["POCL_CACHE_DIR"] = str(tmp_path_factory.mktemp("pocl"))
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

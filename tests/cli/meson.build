@@ -1,0 +1,48 @@
+# The commands, run as a user would. The other Python suites share this folder's harness.
+
+pytest_python = disabler()
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false)
+  if candidate.found() and run_command(candidate, '-c', 'import numpy, pytest', check: false).returncode() == 0
+    pytest_python = candidate
+    break
+  endif
+endforeach
+if is_disabler(pytest_python)
+  warning('no python3 has both pytest and NumPy, so the Python test suites are left out')
+endif
+
+shim = shared_module(
+  'shim',
+  'shim.c',
+  dependencies: [
+    opencl_dep.partial_dependency(compile_args: true, includes: true),
+    cc.find_library('dl', required: false),
+  ],
+)
+
+pytest_args = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'harness', '-p', 'no:cacheprovider']
+pytest_depends = [kiln_exe, kiln_bake_exe, default_bundle, shim]
+pytest_env = {
+  'PYTHONPATH': meson.current_source_dir(),
+  'KILN_COMMAND': kiln_exe.full_path(),
+  'KILN_BAKE_COMMAND': kiln_bake_exe.full_path(),
+  'KILN_DEFAULT_BUNDLE': default_bundle.full_path(),
+  'KILN_SHIM': shim.full_path(),
+}
+
+foreach name, modules : {
+  'run': files('test_npy.py', 'test_ops.py', 'test_run_options.py', 'test_usage.py'),
+  'build': files('test_build.py', 'test_bundles.py', 'test_manifests.py', 'test_own_ops.py'),
+  'tune': files('test_tune.py'),
+}
+  test(
+    name,
+    pytest_python,
+    args: pytest_args + modules,
+    suite: 'cli',
+    env: pytest_env,
+    depends: pytest_depends,
+    timeout: 600,
+  )
+endforeach

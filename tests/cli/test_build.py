@@ -1,0 +1,129 @@
+"""`kiln build` and `kiln emit`."""
+
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import (
+    DEFAULT_BUNDLE,
+    KILN,
+    MUL,
+    NEG,
+    ROOT,
+    assert_same,
+    build,
+    kernel_names,
+    kiln,
+    no_device,
+    run,
+    run_failure,
+    shim,
+    square,
+    write,
+)
+
+F64 = 'neg { types = { "f64" }, strategies = { "general" }%s }\n'
+GENERAL = (ROOT / "templates/map/general.cl").read_text()
+
+
+def emitted(folder, *options, manifest=ROOT / "tests/fixtures/format-1.lua"):
+    kiln("emit", manifest, "-o", folder, *options)
+    return {path.name: path.read_text() for path in Path(folder).iterdir()}
+
+
+def test_only_what_changed_is_compiled():
+    assert "1 programs compiled, 0 cached" in build(MUL, "--cache", "kept").stdout
+    first = Path("app.kiln").read_bytes()
+    # A compiler that was called would crash.
+    again = build("-- A remark.\n" + MUL, "--cache", "kept", env=shim("crash"))
+    assert "0 programs compiled, 1 cached" in again.stdout
+    assert Path("app.kiln").read_bytes() == first
+    assert "1 programs compiled, 1 cached" in build(NEG + MUL, "--cache", "kept").stdout
+    square()
+
+
+def test_the_cache_is_not_used_for_another_driver_or_when_declined():
+    build(MUL)
+    assert "1 programs compiled" in build(MUL, env=shim("new-driver")).stdout
+    assert "crashed" in build(MUL, "--no-cache", env=shim("crash"), status=1).stderr
+
+
+def test_the_same_inputs_give_the_same_sources():
+    sources = emitted("first")
+    assert emitted("second") == sources
+    assert emitted("gpu", "--profile", "gpu") != emitted("cpu", "--profile", "cpu")
+
+
+def test_emit_writes_a_file_for_each_kernel_and_needs_no_device():
+    build('mul { types = { "u8" } }', "--source-only")
+    kiln("emit", "app.lua", "-o", "sources", env=no_device())
+    assert {path.stem for path in Path("sources").iterdir()} == kernel_names()
+    assert all(f" {path.stem}(" in path.read_text() for path in Path("sources").iterdir())
+
+
+def test_progress_shows_only_on_a_terminal():
+    # Progress is drawn before the compiler answers, so it need not finish.
+    arguments = ["build", write("app.lua", MUL), "-o", "app.kiln", "--no-cache"]
+    assert "compiling" not in kiln(*arguments, env=shim("crash"), status=1).stderr
+    screen, terminal = pty.openpty()
+    subprocess.run([KILN, *arguments], env=os.environ | shim("crash"), stderr=terminal, check=False)
+    assert b"compiling [" in os.read(screen, 4096)
+
+
+def test_a_build_in_a_pipe_prints_only_its_summary():
+    result = build(MUL)
+    assert (result.stdout.count("\n"), result.stderr) == (1, "")
+
+
+def test_the_depfile_lists_what_was_read():
+    write("my templates/map/general.cl", GENERAL)
+    write("table.lua", 'return { match = { kind = "cpu" } }')
+    options = ["--templates", "my templates", "--tuning", "table.lua", "--depfile", "app.d"]
+    build(MUL, "--source-only", *options)
+    target, *inputs = Path("app.d").read_text().replace("\\ ", "~").split()
+    assert target == "app.kiln:"
+    assert set(inputs) == {"app.lua", "table.lua", "my~templates/map/general.cl"}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("${no_such_value}", "no_such_value"),
+        ("% if then", "near 'then'"),
+        ('% include("gone.cl")', "gone.cl"),
+        ("no_such_type value;", "no_such_type"),
+    ],
+)
+def test_a_mistake_in_a_template_names_its_file_and_line(mistake, cause):
+    write("mine/map/general.cl", f"// One.\n// Two.\n{mistake}\n{GENERAL}")
+    message = build(MUL, "--templates", "mine", status=1).stderr
+    assert message.startswith("mine/map/general.cl:3: ") and cause in message
+
+
+def test_a_type_that_the_device_lacks_is_an_error_if_asked_for():
+    message = build(MUL + F64 % "", env=shim("no-f64"), status=1).stderr
+    assert message.startswith("app.lua:2: ") and "no f64" in message
+
+
+def test_an_optional_type_is_left_out_with_a_note():
+    result = build(MUL + F64 % ", optional = true", env=shim("no-f64"))
+    assert result.stderr.startswith("note: ") and "no f64" in result.stderr
+    assert kernel_names() == {"mul_u8_u8_to_u8_general"}
+    assert "no f64" in run_failure("neg", [np.ones(2)], bundle="app.kiln", env=shim("no-f64"))
+
+
+def test_a_build_with_no_device_says_so():
+    assert "no OpenCL device" in build(MUL, env=no_device(), status=1).stderr
+
+
+def test_a_recorded_manifest_builds_a_smaller_bundle_for_the_same_call():
+    values = np.arange(4000, dtype=np.float32)
+    assert_same(run("neg", [values], "--record used.lua"), -values)
+    kiln("build", "used.lua", "-o", "app.kiln")
+    assert kernel_names() == {"neg_f32_to_f32_general", "neg_f32_to_f32_flat"}
+    assert kernel_names() < kernel_names(DEFAULT_BUNDLE)
+    assert_same(run("neg", [values], "--record again.lua", "app.kiln"), -values)
+    assert Path("again.lua").read_text() == Path("used.lua").read_text()

@@ -1,0 +1,87 @@
+"""Users' own ops, from the manifest to `kiln run`."""
+
+import numpy as np
+import pytest
+from harness import DEFAULT_BUNDLE, assert_same, build, run, run_failure
+
+MANIFEST = """
+map "threshold" {
+  inputs = { "u8 x", "f32 gain" },
+  params = { "f32 level = 100", "u8 high" },
+  output = "u8",
+  expr   = "x * gain > level ? high : 0",
+  strategies = { "general" },
+}
+reduce "squared_distance" {
+  inputs  = { "f32 a", "f32 b" },
+  output  = "f32",
+  expr    = "(a - b) * (a - b)",
+  combine = "sum",
+  strategies = { "general" },
+}
+"""
+PIXELS = [np.uint8([[10, 60], [120, 40]]), np.float32([1, 2])]
+
+
+def with_expression(expression):
+    return f"""map "f" {{
+      inputs = "f32 x", output = "f32",
+      strategies = "general",
+      expr = [[{expression}]],
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--param high=255", [[0, 255], [255, 0]]),
+        ("--param high=1 --param level=79.5", [[0, 1], [1, 1]]),
+    ],
+)
+def test_a_map_takes_parameters(options, expected):
+    build(MANIFEST)
+    assert_same(run("threshold", PIXELS, options, "app.kiln"), np.uint8(expected))
+
+
+@pytest.mark.parametrize("options", ["", "--param high=256", "--param high=0.5"])
+def test_a_parameter_must_be_set_and_fit(options):
+    build(MANIFEST)
+    assert "high" in run_failure("threshold", PIXELS, options, "app.kiln")
+
+
+def test_a_reduction_is_found_in_a_second_bundle():
+    build(MANIFEST)
+    points = [np.float32([[1, 2], [4, 6]]), np.float32([1, 2])]
+    distances = run("squared_distance", points, "--axes 1 --bundle app.kiln", DEFAULT_BUNDLE)
+    assert_same(distances, np.float32([0, 25]))
+
+
+@pytest.mark.parametrize(("expression", "cause"), [("x + y", "'y'"), ("x +", "expected")])
+def test_the_compilers_complaint_names_the_expressions_line(expression, cause):
+    message = build(with_expression(expression), status=1).stderr
+    assert message.startswith("app.lua:4: ") and cause in message
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "x; } float g() { return 0",
+        "x) + (x",
+        "x // rest",
+        "x /* rest",
+        "x\n#define A",
+        "x \\",
+        '"text"',
+        "x <% %>",
+        "x ??> ",
+        "%:include",
+        "_Pragma(x)",
+        "__builtin_trap()",
+        "(" * 65 + "x" + ")" * 65,
+        "x+" * 2048 + "x",
+    ],
+    ids=lambda expression: expression[:20],
+)
+def test_an_expression_cannot_leave_its_function(expression):
+    message = build(with_expression(expression), "--source-only", status=1).stderr
+    assert message.startswith("app.lua:4: ") and "expression" in message

@@ -1,0 +1,90 @@
+"""`kiln tune`, and how a build chooses among tuning tables."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import MUL, ROOT, build, inspect, kiln, write
+
+FLAT = 'neg { types = { "f32" }, strategies = { "flat" } }'
+
+
+def table(name, match, parameters):
+    fields = ", ".join(f'{key} = "{value}"' for key, value in match.items())
+    write(f"{name}.lua", f"return {{ match = {{ {fields} }}, default = {{ {parameters} }} }}")
+    return ["--tuning", f"{name}.lua"]
+
+
+def emitted(*options):
+    """The profile's name, and the source of FLAT's kernel."""
+    summary = kiln("emit", write("app.lua", FLAT), "-o", "sources", *options).stdout
+    return summary.split()[-1], Path("sources/neg_f32_to_f32_flat.cl").read_text()
+
+
+def this_device():
+    listing = kiln("devices").stdout
+    name, kind, vendor = re.search(
+        r": (.*) \((.*), default\)\n.*\n.*, from ([^;\n]*)", listing
+    ).groups()
+    return {"kind": kind, "vendor": vendor, "device": name}
+
+
+def test_the_search_rejects_a_wrong_variant_and_writes_a_table_that_builds():
+    # Only 64-byte vectors give the right answer. The others skip their work, so they would win.
+    flat = (ROOT / "templates/map/flat.cl").read_text()
+    start = "    uint i = first;\n"
+    assert start in flat
+    write("mine/map/flat.cl", flat.replace(start, "    uint i = ${lanes} == 16 ? first : end;\n"))
+    options = ["-o", "tuned.lua", "--templates", "mine", "--budget", "20"]
+    result = kiln("tune", write("app.lua", FLAT), *options)
+    assert "rejected map.flat with vector_bytes = 32" in result.stderr
+    assert re.search(r'\["map.flat"\] = \{ .*vector_bytes = 64', Path("tuned.lua").read_text())
+    assert "profile tuned" in build(FLAT, "--tuning", "tuned.lua").stdout
+    assert inspect()["targets"][0]["profile"] == "tuned"
+
+
+def test_a_manifest_with_nothing_to_tune_says_so():
+    result = kiln("tune", write("app.lua", MUL), "-o", "tuned.lua", status=1)
+    assert "no kernel with anything to tune" in result.stderr
+    assert not Path("tuned.lua").exists()
+
+
+def test_lookup_falls_back_from_device_to_vendor_to_kind():
+    here = this_device()
+    kind = {"kind": here["kind"]}
+    by_device = table("device", here, "vector_bytes = 8")
+    by_vendor = table("vendor", kind | {"vendor": here["vendor"]}, "vector_bytes = 16")
+    by_kind = table("kind", kind, "vector_bytes = 32")
+    foreign = table("foreign", here | {"device": "another"}, "vector_bytes = 4")
+    for options, name, vector in [
+        (by_device + by_vendor + by_kind + foreign, "device", "float2 x"),
+        (by_vendor + by_kind + foreign, "vendor", "float4 x"),
+        (by_kind + foreign, "kind", "float8 x"),
+    ]:
+        profile, source = emitted(*options)
+        assert profile == name and vector in source
+
+
+def test_a_table_inherits_what_it_leaves_out():
+    here = this_device()
+    wide = table("kind", {"kind": here["kind"]}, "vector_bytes = 8")
+    profile, source = emitted(*wide, *table("device", here, "waves = 3"))
+    assert profile == "device" and "float2 x" in source
+
+
+@pytest.mark.parametrize(
+    ("match", "parameters", "cause"),
+    [
+        ({"kind": "npu"}, "", '"cpu" or "gpu"'),
+        ({"kind": "cpu"}, "group = 3", "power of two"),
+        ({"kind": "cpu"}, "speed = 11", "vector_bytes"),
+        ({"kind": "cpu"}, "run = = 1", "bad.lua:1: "),
+    ],
+)
+def test_a_mistake_in_a_table_is_named(match, parameters, cause):
+    message = build(MUL, *table("bad", match, parameters), status=1).stderr
+    assert message.startswith("bad.lua:") and cause in message
+
+
+def test_an_unknown_profile_lists_the_known_ones():
+    assert "cpu, gpu" in build(MUL, "--profile", "fast", status=1).stderr
