@@ -1,0 +1,83 @@
+#include "faults/application.h"
+
+#include "base/error.h"
+
+// Long enough to be split, so that the plan needs scratch memory.
+enum { LENGTH = 1 << 19, ELEMENT = 3 };
+
+static kiln_desc input_desc(void)
+{
+    return kiln_desc_make(KILN_U8, 1, (int64_t[]){LENGTH});
+}
+
+static kiln_status open_context(struct application *it)
+{
+    KILN_TRY(it->path ? kiln_bundle_open(it->path, &it->bundle)
+                      : kiln_bundle_open_memory(it->bytes, it->size, &it->bundle));
+    kiln_context_options options = kiln_context_options_make();
+    options.bundles = &it->bundle;
+    options.bundle_count = 1;
+    options.bake_folder = it->bake_folder;
+    options.tag = it->bake_folder ? "matches no binaries" : NULL;
+    return kiln_context_create(&options, &it->context);
+}
+
+static kiln_status make_plan(struct application *it)
+{
+    const kiln_desc input = input_desc();
+    const kiln_desc output = kiln_desc_make(KILN_U64, 0, NULL);
+    kiln_op op = kiln_op_make("sum");
+    op.flags = KILN_ALL_AXES;
+    return kiln_plan_create(it->context, &op, (const kiln_desc *[]){&input}, 1, &output, &it->plan);
+}
+
+// The input is written through a mirrored view, which cannot be one plain copy.
+static kiln_status make_tensors(struct application *it)
+{
+    static uint8_t elements[LENGTH];
+    static uint64_t total;
+    const kiln_desc input = input_desc();
+    const kiln_desc output = kiln_desc_make(KILN_U64, 0, NULL);
+    const kiln_import memory = kiln_import_make(KILN_IMPORT_HOST, &total, sizeof total);
+    memset(elements, ELEMENT, sizeof elements);
+    total = 0;
+    KILN_TRY(kiln_tensor_create(it->context, &input, &it->input));
+    KILN_TRY(kiln_tensor_slice(it->input, 0, LENGTH - 1, LENGTH, -1, &it->mirror));
+    KILN_TRY(kiln_tensor_write(it->mirror, it->queue, elements, sizeof elements));
+    KILN_TRY(kiln_tensor_declare(it->context, &output, &it->output));
+    return kiln_tensor_import(it->output, &memory);
+}
+
+kiln_status application_run(struct application *it)
+{
+    kiln_queue *reader = NULL;
+    uint64_t total = 0;
+    size_t manifest_length = 0;
+    KILN_TRY(it->context ? KILN_OK : open_context(it));
+    KILN_TRY(make_plan(it));
+    KILN_TRY(kiln_queue_create(it->context, &it->queue));
+    KILN_TRY(make_tensors(it));
+    KILN_TRY(kiln_plan_run(it->plan, it->queue, &it->input, 1, it->output));
+    KILN_TRY(kiln_queue_record(it->queue, &it->event));
+    KILN_TRY(kiln_context_get_queue(it->context, &reader));
+    KILN_TRY(kiln_queue_wait(reader, it->event));
+    KILN_TRY(kiln_tensor_read(it->output, reader, &total, sizeof total));
+    KILN_TRY(kiln_event_wait(it->event));
+    KILN_TRY(kiln_queue_finish(it->queue));
+    it->is_right = total == (uint64_t)LENGTH * ELEMENT;
+    return kiln_context_get_manifest(it->context, NULL, 0, &manifest_length);
+}
+
+#define DESTROY(kind, handle) ((handle) ? kiln_##kind##_destroy(handle) : KILN_OK)
+
+void application_end(struct application *it)
+{
+    DESTROY(bundle, it->bundle);
+    DESTROY(context, it->context);
+    DESTROY(plan, it->plan);
+    DESTROY(queue, it->queue);
+    DESTROY(tensor, it->input);
+    DESTROY(tensor, it->mirror);
+    DESTROY(tensor, it->output);
+    DESTROY(event, it->event);
+}

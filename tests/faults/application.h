@@ -1,0 +1,32 @@
+// A small application, which sums an array and touches every kind of Kiln object on the way.
+#ifndef FAULTS_APPLICATION_H
+#define FAULTS_APPLICATION_H
+
+#include <kiln/kiln.h>
+#include <stdbool.h>
+
+struct application {
+    // The caller sets a path or bytes, and may allow baking.
+    const char *path;
+    const void *bytes;
+    size_t size;
+    const char *bake_folder;
+
+    kiln_bundle *bundle;
+    kiln_context *context;
+    kiln_plan *plan;
+    kiln_queue *queue;
+    kiln_tensor *input;
+    kiln_tensor *mirror;
+    kiln_tensor *output;
+    kiln_event *event;
+    bool is_right; // The sum was read, and has the right value.
+};
+
+// Opens the bundle, unless an earlier run that failed got as far as a context, and reads the sum.
+kiln_status application_run(struct application *application);
+
+// Destroys whatever was made.
+void application_end(struct application *application);
+
+#endif

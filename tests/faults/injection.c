@@ -1,0 +1,99 @@
+// Each allocation and each OpenCL call fails in its turn.
+#include "faults/application.h"
+#include "faults/wraps.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+// No folder can be made here, so nothing is kept and every start bakes.
+#define NO_FOLDER "/dev/null/baked"
+
+static struct application keeper;
+
+// This keeps the driver from restarting for each case.
+static void start_keeper(void)
+{
+    keeper = (struct application){.path = getenv("KILN_TEST_BUNDLES")};
+    cr_assert_eq(application_run(&keeper), KILN_OK, "%s", kiln_last_error());
+}
+
+static void end_keeper(void)
+{
+    application_end(&keeper);
+}
+
+TestSuite(injection, .init = start_keeper, .fini = end_keeper);
+
+// A platform that fails is passed over, so its failure shows as a lack of devices, if at all.
+static bool is_reported(const struct resource *resource, kiln_status status)
+{
+    if (resource == &heap) {
+        return status == KILN_OUT_OF_MEMORY;
+    }
+    if (strcmp(resource->name, "clGetDeviceIDs") == 0) {
+        return status == KILN_NO_DEVICE || status == KILN_OK;
+    }
+    return status == KILN_DRIVER_ERROR && strstr(kiln_last_error(), resource->name);
+}
+
+// Returns whether the application made that many calls.
+static bool fail_call(struct resource *resource, long failing, const char *bake_folder)
+{
+    struct application application = {.bake_folder = bake_folder};
+    application.path = getenv(bake_folder ? "KILN_TEST_SOURCE_BUNDLE" : "KILN_TEST_BUNDLES");
+    heap = driver = (struct resource){0};
+    resource->failing = failing;
+    const kiln_status status = application_run(&application);
+    const bool sound =
+        resource->name ? is_reported(resource, status) : status == KILN_OK && application.is_right;
+    application_end(&application);
+    resource->failing = 0;
+    const long blocks = heap.held;
+    const long references = driver.held;
+    cr_assert(sound, "call %ld, %s, gave %s: %s", failing, resource->name, kiln_status_name(status),
+              kiln_last_error());
+    cr_assert(blocks == 0 && references == 0, "call %ld, %s, leaked %ld blocks and %ld references",
+              failing, resource->name, blocks, references);
+    return resource->name;
+}
+
+static long fail_each_call(struct resource *resource, const char *bake_folder)
+{
+    long failed = 0;
+    while (fail_call(resource, failed + 1, bake_folder)) {
+        failed++;
+    }
+    return failed;
+}
+
+Test(injection, each_allocation)
+{
+    cr_assert_gt(fail_each_call(&heap, NULL), 20);
+}
+
+Test(injection, each_allocation_while_baking)
+{
+    cr_assert_gt(fail_each_call(&heap, NO_FOLDER), 20);
+}
+
+Test(injection, each_opencl_call)
+{
+    cr_assert_gt(fail_each_call(&driver, NULL), 40);
+}
+
+Test(injection, each_opencl_call_while_baking)
+{
+    cr_assert_gt(fail_each_call(&driver, NO_FOLDER), 40);
+}
+
+Test(injection, running_a_plan_again_allocates_nothing)
+{
+    kiln_plan_info info;
+    cr_assert(kiln_plan_get_info(keeper.plan, &info, sizeof info) == KILN_OK &&
+              info.scratch_bytes > 0);
+    heap = driver = (struct resource){0};
+    const kiln_status status =
+        kiln_plan_run(keeper.plan, keeper.queue, &keeper.input, 1, keeper.output);
+    const long allocations = heap.calls;
+    cr_assert(status == KILN_OK && allocations == 0 && driver.held == 0);
+}

@@ -1,0 +1,67 @@
+# Damaged files, failing calls and interrupted builds.
+
+small_bundles = []
+foreach name, options : {'small': [], 'small-source': ['--source-only']}
+  small_bundles += custom_target(
+    input: 'small.lua',
+    output: name + '.kiln',
+    command: kiln_build + ['@INPUT@', '-o', '@OUTPUT@'] + options,
+  )
+endforeach
+
+# The functions of wraps.c. One that is missing here fails the link.
+wrap_arguments = []
+foreach name : '''
+  malloc calloc realloc strdup free
+  clBuildProgram clCreateBuffer clCreateCommandQueue clCreateContext clCreateKernel
+  clCreateProgramWithBinary clCreateProgramWithSource clEnqueueBarrierWithWaitList
+  clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueNDRangeKernel clEnqueueReadBuffer
+  clEnqueueUnmapMemObject clEnqueueWriteBuffer clFinish clFlush clGetDeviceIDs clGetDeviceInfo
+  clGetKernelWorkGroupInfo clGetPlatformIDs clGetPlatformInfo clGetProgramInfo
+  clReleaseCommandQueue clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject
+  clReleaseProgram clRetainCommandQueue clRetainContext clRetainEvent clRetainMemObject
+  clSetKernelArg clWaitForEvents
+'''.split()
+  wrap_arguments += '-Wl,--wrap=' + name
+endforeach
+
+fault_tests = executable(
+  'fault-tests',
+  '../../gen/npy/npy.c',
+  'application.c',
+  'damage.c',
+  'injection.c',
+  'mutation.c',
+  'readers.c',
+  'wraps.c',
+  include_directories: gen_include,
+  link_args: wrap_arguments,
+  dependencies: planning_dep,
+)
+
+foreach name : ['damage', 'injection', 'mutation']
+  test(
+    name,
+    no_reports,
+    args: [fault_tests, '--jobs=1', '--filter', name + '/*'],
+    suite: 'faults',
+    env: sanitizer_env + {
+      'KILN_TEST_BUNDLES': small_bundles[0].full_path(),
+      'KILN_TEST_SOURCE_BUNDLE': small_bundles[1].full_path(),
+      'KILN_TEST_FIXTURE': format_1_bundle,
+      'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl' / name,
+    },
+    depends: small_bundles,
+    timeout: 600,
+  )
+endforeach
+
+test(
+  'interrupted-builds',
+  pytest_python,
+  args: pytest_args + files('test_interrupted_builds.py'),
+  suite: 'faults',
+  env: pytest_env,
+  depends: pytest_depends,
+  timeout: 600,
+)

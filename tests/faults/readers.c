@@ -1,0 +1,95 @@
+#include "faults/readers.h"
+
+#include "base/hash.h"
+#include "bundle/identity.h"
+#include "npy/npy.h"
+#include "planner/planning.h"
+#include "support/random.h"
+
+#include <stdlib.h>
+
+// Exactly as large as its content, so that the sanitizer sees any read past it.
+static uint8_t *copy_of(const uint8_t *bytes, size_t size)
+{
+    uint8_t *copy = malloc(size);
+    if (!copy) {
+        abort();
+    }
+    return memcpy(copy, bytes, size);
+}
+
+static void seal(uint8_t *bytes, size_t size)
+{
+    const int64_t claimed = (int64_t)kiln_load_le(bytes + KILN_AT_INDEX_SIZE, 4);
+    const size_t index_size = (size_t)kiln_min(claimed, (int64_t)size - KILN_HEADER_SIZE);
+    kiln_store_le(bytes + KILN_AT_FILE_SIZE, 8, size);
+    kiln_store_le(bytes + KILN_AT_INDEX_CHECKSUM, 8,
+                  kiln_checksum(bytes + KILN_HEADER_SIZE, index_size));
+    kiln_store_le(bytes + KILN_AT_HEADER_CHECKSUM, 8,
+                  kiln_checksum(bytes, KILN_AT_HEADER_CHECKSUM));
+}
+
+static int plan_each_signature(const kiln_bundle *bundle)
+{
+    const struct kiln_catalog *catalog = &bundle->catalog;
+    const uint32_t targets = catalog->count[KILN_TARGETS];
+    int planned = 0;
+    for (uint32_t at = 0; targets > 0 && at < catalog->count[KILN_SIGNATURES]; at++) {
+        struct drawn_call call;
+        struct kiln_recipe recipe;
+        draw_call(catalog, &catalog->signatures[at], random_length(1, INT32_MAX), &call);
+        planned +=
+            plan_call(bundle, (uint32_t)(random_bits() % targets), &call, &recipe) == KILN_OK;
+        free(recipe.launches);
+    }
+    return planned;
+}
+
+static void read_a_program(const kiln_bundle *bundle)
+{
+    const uint32_t count = bundle->catalog.count[KILN_PROGRAMS];
+    struct kiln_bytes content = {0};
+    if (count > 0) {
+        kiln_bundle_read_program(bundle, &bundle->catalog.programs[random_bits() % count],
+                                 &content);
+    }
+    free(content.data);
+}
+
+int try_bundle(const uint8_t *bytes, size_t size)
+{
+    static const struct kiln_device device = {.info.kind = KILN_DEVICE_CPU};
+    const struct kiln_identity identity = kiln_identity_of(&device, NULL);
+    uint8_t *copy = copy_of(bytes, size);
+    kiln_bundle *bundle = NULL;
+    int planned = 0;
+    if (size >= KILN_HEADER_SIZE) {
+        seal(copy, size);
+    }
+    if (kiln_bundle_open_memory(copy, size, &bundle) == KILN_OK) {
+        kiln_identity_explain(bundle, &identity);
+        read_a_program(bundle);
+        planned = plan_each_signature(bundle);
+        kiln_bundle_destroy(bundle);
+    }
+    free(copy);
+    return planned;
+}
+
+bool try_npy(const uint8_t *bytes, size_t size)
+{
+    const struct kiln_bytes file = {copy_of(bytes, size), size};
+    struct npy array;
+    const bool accepted = npy_parse(file, &array) == KILN_OK;
+    if (accepted) {
+        uint64_t needed = kiln_type_size(array.desc.type);
+        for (int32_t axis = 0; axis < array.desc.rank; axis++) {
+            needed *= (uint64_t)array.desc.shape[axis];
+        }
+        if (needed != array.elements.size || array.elements.data + needed != file.data + size) {
+            abort();
+        }
+    }
+    free(file.data);
+    return accepted;
+}
