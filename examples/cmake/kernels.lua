@@ -1,0 +1,1 @@
+reduce { ops = { "max" }, types = { "i32" }, strategies = { "general" } }

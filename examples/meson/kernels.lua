@@ -1,0 +1,1 @@
+mul { types = { "f32" }, strategies = { "flat" } }

@@ -1,0 +1,17 @@
+# Kiln as a subproject, with the bundle linked in, so that the program needs no other file.
+#
+#   meson setup build && meson compile -C build && build/squares
+
+project('squares', 'c', meson_version: '>= 0.61')
+
+kiln_dep = dependency('kiln', default_options: ['bundle=false', 'default_library=static'])
+
+# An output named kernels.c defines kernels_kiln and kernels_kiln_size.
+kernels = custom_target(
+  input: 'kernels.lua',
+  output: 'kernels.c',
+  depfile: 'kernels.d',
+  command: [find_program('kiln'), 'build', '@INPUT@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@'],
+)
+
+executable('squares', 'squares.c', kernels, dependencies: kiln_dep)
