@@ -167,3 +167,9 @@ foreach run : runs
     timeout: 900,
   )
 endforeach
+
+subdir('cli')
+subdir('fixtures')
+subdir('planner')
+subdir('faults')
+subdir('deploy')

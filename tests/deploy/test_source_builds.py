@@ -1,0 +1,104 @@
+"""Other ways to build Kiln itself."""
+
+import os
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from harness import MUL, ROOT, build, execute, require, square, write
+
+RUNTIME_ONLY = ["-Dgenerator=false", "-Ddlopen_opencl=true", "-Dwerror=true"]
+ARM_ROOT = Path(os.environ.get("KILN_TEST_ARM64_ROOT", "/"))
+ARM_LIBRARIES = ARM_ROOT / "usr/lib/aarch64-linux-gnu"
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a new repository, so that changes not yet committed are tested too."""
+    require("git")
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    copy = tmp_path_factory.mktemp("repository")
+    listing = execute("git", "-C", ROOT, "ls-files", "-z", "-co", "--exclude-standard").stdout
+    for name in listing.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    git = ["git", "-C", copy, "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    execute(*git, "init")
+    execute(*git, "add", ".")
+    execute(*git, "commit", "--no-gpg-sign", "--message", "Copy the working tree")
+    return copy
+
+
+def compile_project(source, *options, targets=()):
+    log = execute("meson", "setup", "build", source, *options).stdout
+    execute("ninja", "-C", "build", *targets, timeout=600)
+    return log
+
+
+def test_the_meson_example_uses_kiln_as_a_git_subproject(repository):
+    example = repository / "examples/meson"
+    compile_project(example, "--force-fallback-for=kiln", "--buildtype=plain", targets=["squares"])
+    assert (example / "subprojects/kiln/.git").exists()
+    program = shutil.move("build/squares", "squares")
+    shutil.rmtree("build")
+    assert execute(Path(program).resolve()).stdout == "1 4 9 16\n"
+
+
+def test_a_release_archive_configures(repository):
+    execute("meson", "setup", "build", repository, "-Dgenerator=false")
+    execute("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar")
+    (archive,) = Path("build/meson-dist").glob("kiln-*.tar.gz")
+    with tarfile.open(archive) as contents:
+        assert any(name.endswith("/LICENSE") for name in contents.getnames())
+    execute("tar", "-xf", archive)
+    execute("meson", "setup", "unpacked", archive.name.removesuffix(".tar.gz"))
+
+
+def test_the_runtime_alone_is_small_and_links_neither_lua_nor_opencl():
+    log = compile_project(ROOT, *RUNTIME_ONLY)
+    assert "lua" not in log.lower() and not Path("build/gen/kiln").exists()
+    execute("strip", "build/runtime/libkiln.so", "-o", "stripped.so")
+    assert Path("stripped.so").stat().st_size < 150_000
+    assert (
+        "OpenCL" not in execute("readelf", "--dynamic", "stripped.so", "build/gen/kiln-bake").stdout
+    )
+
+    build(MUL, "--source-only", output="source.kiln")
+    execute("build/gen/kiln-bake", "source.kiln", "-o", "app.kiln", "--no-cache")
+    square()
+    example = ROOT / "examples/meson"
+    build((example / "kernels.lua").read_text(), output="kernels.c")
+    shutil.move("stripped.so", "libkiln.so.0")
+    execute("cc", f"-I{ROOT}/include", example / "squares.c", "kernels.c", "libkiln.so.0")
+    assert execute("./a.out", env={"LD_LIBRARY_PATH": "."}).stdout == "1 4 9 16\n"
+
+
+def test_the_runtime_cross_compiles_for_aarch64():
+    require("aarch64-linux-gnu-gcc")
+    if not all((ARM_LIBRARIES / f"pkgconfig/lib{name}.pc").exists() for name in ("zstd", "xxhash")):
+        pytest.skip(
+            "install libzstd-dev:arm64 and libxxhash-dev:arm64, or set KILN_TEST_ARM64_ROOT"
+        )
+    files = [
+        ROOT / "tests/deploy/aarch64.ini",
+        write("root.ini", f"[constants]\nroot = '{ARM_ROOT}'"),
+    ]
+    compile_project(
+        ROOT, *RUNTIME_ONLY, "--buildtype=plain", *(f"--cross-file={each}" for each in files)
+    )
+    assert "AArch64" in execute("readelf", "--file-header", "build/runtime/libkiln.so").stdout
+
+    # There is no OpenCL driver for it, but it reads and checks the bundle before it finds that out.
+    require("qemu-aarch64")
+    emulator = [
+        "qemu-aarch64",
+        "-L",
+        "/usr/aarch64-linux-gnu",
+        "-E",
+        f"LD_LIBRARY_PATH={ARM_LIBRARIES}",
+    ]
+    bake = ["build/gen/kiln-bake", ROOT / "tests/fixtures/format-1.kiln", "-o", "app.kiln"]
+    assert "no OpenCL device" in execute(*emulator, *bake, status=1).stderr
