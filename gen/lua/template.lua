@@ -82,6 +82,9 @@ function template.render(name, environment, lines, located, indent)
   end
 
   local function include(more_indent, other, names)
+    if not compiled[other] and not pcall(host.read_template, other) then
+      error(('there is no template "%s"'):format(other), 2)
+    end
     template.render(other, template.extend(environment, names), lines, located, indent .. more_indent)
   end
 

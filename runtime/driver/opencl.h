@@ -17,7 +17,7 @@
     X(GetMemObjectInfo) X(GetPlatformIDs) X(GetPlatformInfo) X(GetProgramBuildInfo) \
     X(GetProgramInfo) X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) \
     X(ReleaseMemObject) X(ReleaseProgram) X(RetainCommandQueue) X(RetainContext) X(RetainEvent) \
-    X(RetainMemObject) X(SetKernelArg) X(WaitForEvents)
+    X(RetainMemObject) X(SetKernelArg) X(SetMemObjectDestructorCallback) X(WaitForEvents)
 // clang-format on
 
 #ifdef KILN_DLOPEN_OPENCL

@@ -92,11 +92,13 @@ static bool try_fold(const struct kiln_planner *planner, int64_t budget, struct 
 }
 
 // Whether vectors along the innermost axis beat the short strategy, where both fit.
-static bool vectors_beat_short(const struct kiln_kernel *kernel, const struct kiln_axis *inner)
+static bool vectors_beat_short(const struct kiln_kernel *kernel, const struct kiln_space *space)
 {
+    const struct kiln_axis *inner = &space->axis[0];
     const int64_t lanes = kernel->lanes;
     if (kernel->serial) {
-        return inner->role == KILN_KEPT || inner->extent >= 2 * lanes;
+        const bool one_row = kiln_space_part(space, KILN_REDUCED).rank == 1;
+        return inner->role == KILN_KEPT || inner->extent > (one_row ? 32 : 2) * lanes;
     }
     // Staged rows of a round length would all start in the same bank of local memory.
     return inner->extent % (inner->role == KILN_KEPT ? lanes : 2 * lanes) == 0 || inner->extent >= 4 * GOOD_ROW * lanes;
@@ -114,7 +116,7 @@ struct kiln_method kiln_choose_method(const struct kiln_planner *planner, int64_
     if (!good_rows && try_fold(planner, budget, &method)) {
         return method;
     }
-    method.is_short = !(vectors && vectors_beat_short(vectors, inner)) && kiln_short_fits(planner, &method.space);
+    method.is_short = !(vectors && vectors_beat_short(vectors, &method.space)) && kiln_short_fits(planner, &method.space);
     if (vectors) {
         method.kernel = vectors;
         method.by_columns = inner->role == KILN_KEPT;

@@ -24,7 +24,6 @@ static kiln_status add_launch(const struct rows *rows, const struct kiln_kernel 
     job->tasks = (uint32_t)tasks;
     job->batch = (uint32_t)batch;
     job->team_shift = (uint32_t)__builtin_ctzll((uint64_t)team);
-    job->stream = kiln_planner_streams(rows->planner, kernel) && job->length % (4 * kernel->lanes) == 0;
     return KILN_OK;
 }
 

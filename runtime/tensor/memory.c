@@ -2,6 +2,10 @@
 #include "tensor/tensor.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 static kiln_status check_bare(const kiln_tensor *tensor)
 {
@@ -40,11 +44,39 @@ static kiln_status create_buffer(const kiln_tensor *tensor, void *host, cl_mem *
     return kiln_cl_status(code, "clCreateBuffer");
 }
 
+static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
+{
+    (void)buffer;
+    free(pages);
+}
+
+// A CPU streams through memory about a fifth faster with huge pages, which drivers do not ask for.
+static kiln_status create_on_huge_pages(const kiln_tensor *tensor, cl_mem *buffer)
+{
+    const size_t bytes = (size_t)tensor->geometry.layout.bytes;
+    void *pages = NULL;
+    if (posix_memalign(&pages, HUGE_PAGE, bytes) != 0) {
+        return KILN_NO_MEMORY();
+    }
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    kiln_status status = create_buffer(tensor, pages, buffer);
+    if (status == KILN_OK && (status = CL_CHECKED(SetMemObjectDestructorCallback, *buffer, free_pages, pages)) != KILN_OK) {
+        CL(ReleaseMemObject)(*buffer);
+    }
+    if (status != KILN_OK) {
+        free(pages);
+    }
+    return status;
+}
+
 kiln_status kiln_tensor_allocate(kiln_tensor *tensor)
 {
     struct kiln_memory memory = {0};
     KILN_TRY(check_bare(tensor));
-    KILN_TRY(create_buffer(tensor, NULL, &memory.handle));
+    const kiln_device_info *device = &tensor->context->device.info;
+    const uint64_t bytes = tensor->geometry.layout.bytes;
+    const bool huge = device->kind == KILN_DEVICE_CPU && bytes / HUGE_PAGE >= 4 && bytes <= device->max_tensor_bytes && bytes <= SIZE_MAX;
+    KILN_TRY(huge ? create_on_huge_pages(tensor, &memory.handle) : create_buffer(tensor, NULL, &memory.handle));
     memory.space = memory.handle;
     return attach(tensor, &memory);
 }

@@ -30,3 +30,13 @@ INLINE uint divide(const uint n, const kiln_divisor by)
 {
     return (${serial and "(uint)((ulong)n * by.multiplier >> 32)" or "mul_hi(n, by.multiplier)"} + n) >> by.shift;
 }
+% if serial then
+
+// A hint, so the address need not be valid. Like streaming stores, it is clang's extension.
+INLINE void fetch_ahead(global const void *address)
+{
+% if profile.stream_bytes > 0 then
+    __builtin_prefetch((const void *)(size_t)address);
+% end
+}
+% end

@@ -26,6 +26,9 @@
     const uint first = group_number() * (GROUP * ${kernel.run * lanes});
     const uint end = min(job.count, first + GROUP * ${kernel.run * lanes});
     int ${listed(inputs, "@_at = 0")};
+% for _, input in ipairs(inputs) do
+    ${carrier(input.type, lanes)} ${each(channels, function(part) return input.name .. "_" .. part .. " = 0" end)};
+% end
     int left = 0;
 % if serial then
 #pragma nounroll
@@ -37,7 +40,8 @@
     if (i < end) {
         local ${output.storage} *destination = (local ${output.storage} *)(tile + item_number() * ${channels});
 % end
-        if (left <= 0) {
+        const bool new_row = left <= 0;
+        if (new_row) {
             % include("common/locate.cl", { operands = inputs, index = "i", to = "_at", walk = "map", levels = 3, declare = false })
             left = (divide(i, job.period[1]) + 1) * job.inner - i;
         }
@@ -45,7 +49,6 @@
             const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % for _, input in ipairs(inputs) do
 %   local x = input.name
-            ${carrier(input.type, lanes)} ${each(channels, function(part) return x .. "_" .. part end)};
             const int ${x}_pixel = ${x}_info.delta[0], ${x}_channel = ${x}_info.delta[7];
             if (${x}_pixel == ${channels} && ${x}_channel == 1) {
 %   load_parts(input, x .. "_at", lanes)
@@ -59,6 +62,14 @@
 %     shuffle(input, function(pixel, channel) return element(pixel * channels + channels - 1 - channel) end)
             } else if (${x}_pixel == ${-channels}) {
                 // The pixels are reversed.
+%     if serial then
+                // Hardware follows rising addresses best, so the next row is fetched front to back.
+                const long next_row = in1_info.delta[1] - ${channels} * (long)job.inner;
+                global const ${output.storage} *ahead = in1 + in1_at + (job.inner <= 16384 ? next_row + ${channels} * ((int)job.inner - 2 * left + 1) : -2048);
+%       for line = 0, (channels * lanes * output.size - 1) // 64 do
+                fetch_ahead(ahead + ${line * 64 // output.size});
+%       end
+%     end
 %     load_parts(input, ("%s_at - %d"):format(x, (lanes - 1) * channels), lanes)
 %     shuffle(input, function(pixel, channel) return element((lanes - 1 - pixel) * channels + channel) end)
             } else {
@@ -70,7 +81,7 @@
                 // One value for each pixel.
                 const ${vector(input.type, lanes)} raw = ${load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy")};
 %     shuffle(input, function(pixel) return lane("raw", pixel, lanes) end)
-            } else {
+            } else if (new_row) {
                 // One value for each channel.
                 const ${input.type.storage} ${each(channels, function(c) return ("raw%d = %s[%s_at + %d * %s_channel]"):format(c, x, x, c, x) end)};
 %     shuffle(input, function(_, channel) return "raw" .. channel end)
@@ -78,11 +89,13 @@
             }
 % end
 % for part = 0, channels - 1 do
-%   local result = apply(family, lanes, unpack_each(inputs, "_" .. part, lanes))
+            const ${V} result${part} = ${apply(family, lanes, unpack_each(inputs, "_" .. part, lanes))};
+% end
+% for part = 0, channels - 1 do
 %   if serial then
-            ${store("destination + " .. part * lanes, result, output, lanes, "job.stream")};
+            ${store("destination + " .. part * lanes, "result" .. part, output, lanes, "job.stream")};
 %   else
-            tile[item_number() * ${channels} + ${part}] = ${result};
+            tile[item_number() * ${channels} + ${part}] = result${part};
 %   end
 % end
         } else {

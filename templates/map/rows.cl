@@ -8,22 +8,43 @@
 // A vector that crosses rows is gathered lane by lane; it may cross many rows, but only one plane.
 % include("common/entry.cl", { job = "kiln_map_job" })
     % include("map/split.cl", { align = "job.dense & 1" })
-    int ${listed(operands, "@_at = 0")};
-    int left = 0;
+% if serial then
+    const bool stream = job.stream;
+%   if family.moves then
+    // From an element to its like a few rows on. A very long row needs no such help.
+    const long row_stride = in1_info.delta[1] + job.inner * in1_info.delta[0];
+    const long in1_ahead = job.inner > ${65536 // family.output.size} ? 0 : row_stride * (${2048 // family.output.size} / job.inner + 1);
+%   end
+% end
 #pragma nounroll
     for (uint i = first; i < end; i += GROUP * ${lanes}) {
-        if (${serial and "left <= 0" or "true"}) {
-            % include("common/locate.cl", locate("i", "_at", false))
-            left = (divide(i, job.period[1]) + 1) * job.inner - i;
+        % include("common/locate.cl", locate("i", "_at", true))
+        int left = (divide(i, job.period[1]) + 1) * job.inner - i;
+% if serial then
+        if (left >= ${lanes} && !job.gather) {
+            const uint count = min((uint)left, end - i) / ${lanes};
+            % include("map/row_run.cl")
+            i += count * ${lanes};
+            left -= count * ${lanes};
+            if (left == 0 || i == end) {
+                i -= ${lanes};
+                continue;
+            }
+%   for _, operand in ipairs(operands) do
+            ${operand.name}_at += count * ${lanes} * (uint)${operand.name}_info.delta[0];
+%   end
         }
+        const bool in_row = false;
+% else
         const bool in_row = left >= ${lanes} && !job.gather;
         const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
+% end
 % for _, input in ipairs(inputs) do
         ${carrier(input.type, lanes)} ${input.name}_lanes;
 % end
         ${offsets} out_offsets = 0;
         if (in_row) {
-% for _, input in ipairs(inputs) do
+% for _, input in ipairs(serial and {} or inputs) do
 %   local x = input.name
             if ((int)${x}_info.delta[0] == 1) {
                 ${x}_lanes = ${pack(load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy"), input.type, lanes)};
@@ -69,15 +90,9 @@
             out[${lane("out_offsets", l, lanes)}] = ${lane("result", l, lanes)};
 % end
         }
-% if serial then
-        left -= ${lanes};
-%   for _, operand in ipairs(operands) do
-        ${operand.name}_at += ${lanes} * (uint)${operand.name}_info.delta[0];
-%   end
-% end
     }
     % include("map/edges.cl")
-        % include("common/locate.cl", locate("i", "_at", false))
+        % include("common/locate.cl", locate("i", "_at", true))
         out[out_at] = ${apply(family, 1, listed(inputs, "@[@_at]"))};
     }
 }

@@ -9,6 +9,9 @@
         % include("common/locate.cl", { index = "i", to = "_at", walk = "map", levels = 3, declare = true })
         const int left = (divide(i, job.period[1]) + 1) * job.inner - i;
         if (left >= ${lanes}) {
+% if serial then
+            fetch_ahead(in1 + in1_at + ${2048 // type.size});
+% end
             const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % for part = 0, channels - 1 do
             const ${vector(type, lanes)} raw${part} = ${load("in1 + in1_at + " .. part * lanes, type, lanes, "roomy")};

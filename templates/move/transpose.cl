@@ -23,10 +23,11 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
     for (uint slot = item_number(); slot < ${side * vectors}; slot += GROUP) {
         const int y = slot / ${vectors}, x = slot % ${vectors} * ${lanes};
         if (y < height && x + ${lanes} <= width) {
-            const ${vector(type, lanes)} loaded = ${load("in1 + y * in_pitch + x", type, lanes)};
-% for l = 0, lanes - 1 do
-            tile[y][x + ${l}] = ${lane("loaded", l, lanes)};
+% if serial then
+            fetch_ahead(in1 + (y + 8L) * in_pitch + x);
 % end
+            const ${vector(type, lanes)} loaded = ${load("in1 + y * in_pitch + x", type, lanes)};
+            vstore${lanes}(loaded, 0, &tile[y][x]);
         } else if (y < height) {
 #pragma nounroll
             for (int rest = x; rest < (int)width; rest++) {
@@ -41,7 +42,8 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
     for (uint slot = item_number(); slot < width * ${vectors}; slot += GROUP) {
         const int x = slot / ${vectors}, y = slot % ${vectors} * ${lanes};
         if (y + ${lanes} <= height) {
-            ${store("out + x * out_pitch + y", build(type, lanes, function(l) return ("tile[y + %d][x]"):format(l) end), type, lanes, "job.stream")};
+            ${serial and "" or "local "}const ${type.storage} *top = (${serial and "" or "local "}const ${type.storage} *)tile + y * ${pitch} + x;
+            ${store("out + x * out_pitch + y", build(type, lanes, function(l) return ("top[%d]"):format(l * pitch) end), type, lanes, "job.stream")};
         } else {
 #pragma nounroll
             for (int rest = y; rest < (int)height; rest++) {

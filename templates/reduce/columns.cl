@@ -50,10 +50,21 @@
     }
 
     uint r = begin + member;
+% -- An index needs its rows in order.
+% local apart = serial and reduction.rule ~= "index"
+% if apart then
+    // Short rows that are neighbours would be read as one jumbled stream, so a round takes distant ones.
+    const uint rounds = (end - begin) / ${unroll};
+    const bool long_rows = abs(in1_info.delta[7]) >= ${8192 // first.size};
+    const uint gap = long_rows ? 1 : rounds, step = long_rows ? ${unroll} : 1;
+#pragma nounroll
+    for (uint round = 0; round < rounds; round++, r += step) {
+% else
 #pragma nounroll
     for (; r + team * ${unroll - 1} < end; r += team * ${unroll}) {
+% end
 % for u = 0, unroll - 1 do
-        const uint r${u} = r + team * ${u};
+        const uint r${u} = r + ${apart and "gap" or "team"} * ${u};
         % include("common/locate.cl", locate("r" .. u, "_at" .. u))
 % end
         ${each_slot}
@@ -94,7 +105,7 @@
         }
     }
 #pragma nounroll
-    for (; r < end; r += team) {
+    for (${apart and "r = begin + rounds * " .. unroll or ""}; r < end; r += team) {
         % include("common/locate.cl", locate("r", "_at"))
         ${each_slot}
 % for _, input in ipairs(inputs) do

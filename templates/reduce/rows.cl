@@ -21,6 +21,9 @@
 % include("common/entry.cl", { job = "kiln_reduce_job" })
     % include("reduce/task.cl", { totals = totals, levels = 3 })
         ${sums}_sum sum = ${sums}_start(begin - ${numbers});
+% if serial and indexed then
+        ${sums}_sum far_sum = sum;
+% end
 #pragma nounroll
         for (uint r = begin; r < end;) {
             const uint row_start = divide(r, job.by_row) * job.inner;
@@ -43,19 +46,44 @@
 %   end
 % end
             const bool plain = ${table.concat(plain, " && ")};
+% local near = serial and unroll - unroll // 2 or unroll
+% local function place(u) return u < near and "column + team * " .. u * lanes or "column + gap + " .. (u - near) * lanes end
+% if serial then
+            // A core reads two distant streams faster than one, so a long row is halved.
+            const uint rounds = plain ? (high - column) / ${unroll * lanes} : 0, done = column + rounds * ${unroll * lanes};
+            const bool halved = rounds >= ${math.max(1, 8192 // (unroll * lanes * inputs[1].type.size))} && ${unroll % 2 == 0 and "true" or "false"};
+            const uint gap = (halved ? rounds : 1) * ${near * lanes}, step = halved ? ${near * lanes} : ${unroll * lanes};
+            // Hardware is slow to pick up a new stream, which matters only where rows are short.
+            const uint ahead = !halved ? ${4096 // inputs[1].type.size} : gap <= ${8192 // inputs[1].type.size} ? 2 * gap : 0;
+#pragma nounroll
+            for (uint round = 0; round < rounds; round++, column += step) {
+% else
 #pragma nounroll
             for (; plain && column + team * ${(unroll - 1) * lanes} + ${lanes} <= high; column += team * ${unroll * lanes}) {
+% end
 % for u = 0, unroll - 1 do
 %   for _, input in ipairs(inputs) do
-%     local V, pointer = vector(input.type, lanes), ("%s_row + column + team * %d"):format(input.name, u * lanes)
+%     local V, pointer = vector(input.type, lanes), input.name .. "_row + " .. place(u)
                 const ${V} ${input.name}_${u} = ${serial and load(pointer, input.type, lanes) or ("*(global const %s *)(%s)"):format(V, pointer)};
 %   end
+% end
+% for u = 0, serial and unroll - 1 or -1, math.max(1, math.min(near, 64 // (lanes * inputs[1].type.size))) do
+                fetch_ahead(in1_row + ${place(u)} + ahead);
 % end
 % for u = 0, unroll - 1 do
                 const ${L} x${u} = ${apply(family, lanes, listed(inputs, "@_" .. u))};
 % end
-                % include("reduce/add_several.cl", { sums = sums, sum = "&sum", count = unroll, index = function(u) return "row_start + column + team * " .. u * lanes end })
+% if indexed then
+%   for u = 0, unroll - 1 do
+                ${sums}_add(${u < near and "&sum" or "&far_sum"}, x${u}, row_start + ${place(u)});
+%   end
+% else
+                % include("reduce/add_several.cl", { sums = sums, sum = "&sum", count = unroll })
+% end
             }
+% if serial then
+            column = done;
+% end
 #pragma nounroll
             for (; column < high; column += team * ${lanes}) {
 % add_masked("column", "high")
@@ -63,14 +91,21 @@
         }
 
         // Across the lanes, by halves.
-        const ${sums}_result lanes${lanes} = ${sums}_settle(sum);
+        ${sums}_result lanes${lanes} = ${sums}_settle(sum);
+% if indexed then
+        lanes${lanes}.index += ${numbers};
+%   if serial then
+        far_sum.result.index += ${numbers};
+        lanes${lanes} = ${sums}_merge(lanes${lanes}, far_sum.result);
+%   end
+% end
 % -- A sum of narrow lanes could overflow here, so it widens first.
 % local type, width = reduction.adds and reduction.total or reduction.lane, lanes // 2
 % while width >= 1 do
 %   local halves, from = accumulator(family, type, width), "lanes" .. width * 2
 %   local function half(side)
 %     local value = convert(("%s.value.%s"):format(from, side), width * 2 == lanes and reduction.lane or type, type, width)
-%     local index = width * 2 == lanes and ("(%s.index + %s).%s"):format(from, numbers, side) or from .. ".index." .. side
+%     local index = from .. ".index." .. side
 %     return ("(%s_result){%s}"):format(halves, commas(value, indexed and index or ""))
 %   end
         const ${halves}_result lanes${width} = ${halves}_merge(${half("lo")}, ${half("hi")});

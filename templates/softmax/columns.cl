@@ -1,6 +1,6 @@
 % local type = family.output
 % local real = type.compute
-% local V, exponential = vector(real, lanes), use("exponential_" .. vector(real, lanes), "softmax/exponential.cl", { type = real, lanes = lanes })
+% local V, exponential = vector(real, lanes), use("exponential_" .. vector(real, lanes), "softmax/exponential.cl", { type = real, lanes = lanes, coarse = type.size < 4 })
 % local element = decode(load("in1 + in1_at + r * in1_info.delta[7]", type, lanes), type, lanes)
 // Each lane owns a row, at any stride, and reads it three times.
 % include("common/entry.cl", { job = "kiln_reduce_job" })

@@ -1,20 +1,23 @@
 % local V = vector(type, lanes)
+% -- Minimax fits of (2^f - 1) / f on [-1/2, 1/2]. They err by 3e-6 and by 1e-7 of 2^f.
+% local series = coarse and { "0.00958285343f", "0.0559064285f", "0.240240986f", "0.693124193f" }
+%   or { "0.00132647273f", "0.00967151305f", "0.0555073375f", "0.240222421f", "0.693146978f" }
 // e^x for x <= 0. A NaN stays one.
-INLINE ${V} ${name}(const ${V} x)
+INLINE ${V} ${name}(${V} x)
 {
 % if type == types.f64 then
     return exp(x);
 % else
 #pragma OPENCL FP_CONTRACT ON
-    // x = k ln 2 + r. Adding 1.5 * 2^23 leaves k in the low bits, ready to become an exponent.
-    const ${V} shifted = x * 1.44269504f + 12582912.0f;
-    const ${V} k = shifted - 12582912.0f;
-    const ${V} r = k * 2.12194440e-4f + (k * -0.693359375f + x);
-    ${V} series = r * 1.38888889e-3f + 8.33333333e-3f;
-% for _, coefficient in ipairs({ "4.16666667e-2f", "1.66666667e-1f", "0.5f", "1.0f", "1.0f" }) do
-    series = series * r + ${coefficient};
-% end
-    const ${V} power = as_${V}((as_${vector(types.u32, lanes)}(shifted) << 23) + 0x3f800000);
-    return x < -87.0f ? (${V})0 : series * power;
+    // At -88 the power of two below becomes 0.
+    x = x < -88.0f ? (${V})-88.0f : x;
+    // x / ln 2 = k + f. Adding 1.5 * 2^23 + 127 leaves k in the low bits, ready to be an exponent.
+    const ${V} shifted = x * 1.44269504f + 12583039.0f;
+    const ${V} f = x * 1.44269504f + (12583039.0f - shifted);
+    ${V} series = ${series[1]};
+%   for term = 2, #series + 1 do
+    series = series * f + ${series[term] or "1.0f"};
+%   end
+    return series * as_${V}(as_${vector(types.u32, lanes)}(shifted) << 23);
 % end
 }

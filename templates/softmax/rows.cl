@@ -1,10 +1,10 @@
 % local type, kept = family.output, profile.unroll
 % local real = type.compute
 % local R, V = real.storage, vector(real, lanes)
-% local function exponential(x, n) return use("exponential_" .. vector(real, n), "softmax/exponential.cl", { type = real, lanes = n }) .. "(" .. x .. ")" end
+% local function exponential(x, n) return use("exponential_" .. vector(real, n), "softmax/exponential.cl", { type = real, lanes = n, coarse = type.size < 4 }) .. "(" .. x .. ")" end
 % local function result(x, n) return family.logarithm and x .. " - norm" or exponential(x, n) .. " * norm" end
 % local loaded, one = decode(load("row + v * " .. lanes, type, lanes, "v > 0 && v + 1 < vectors"), type, lanes), decode("row[e]", type, 1)
-% local function put(value) return store("out + out_at + v * " .. lanes, encode(value, real, type, lanes), type, lanes, "job.stream") end
+% local function put(value) return store("out + out_at + v * " .. lanes, encode(value, real, type, lanes), type, lanes) end
 % local function each_kept()
 %   if serial then
 #pragma nounroll
@@ -90,6 +90,11 @@
             const ${V} x = kept[k] - largest, term = ${exponential("x", lanes)};
             kept[k] = ${family.logarithm and "x" or "term"};
             sum_lanes += term;
+% if serial then
+            // This pass touches no memory, so the output and the next row can be on their way.
+            fetch_ahead(out + out_at + v * ${lanes});
+            fetch_ahead(row + in1_info.delta[0] + v * ${lanes});
+% end
         }
 #pragma nounroll
         ${each_other}
