@@ -113,6 +113,10 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
             print_help(command);
             return false;
         }
+        // In a word of several letters, optind has not moved past it yet.
+        if (code == '?' && optopt > 0 && optopt < FIRST_CODE) {
+            usage_error("unknown option -%c", optopt);
+        }
         if (code == '?' || code == ':') {
             usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);
         }

@@ -28,6 +28,8 @@ def test_version():
         ("build app.lua -o", "-o needs a value"),
         ("build app.lua -o a -o b", "1 time at most"),
         ("build app.lua -o a --fast", "--fast"),
+        ("build app.lua -o a -xyz", "unknown option -x"),
+        ("build app.lua -o a --no-cache=1", "--no-cache=1"),
         ("build app.lua -o a -j 0", "--jobs"),
         ("build app.lua -o a --source-only --with-source", "does not go with --with-source"),
         ("inspect a.kiln -j 2", "no option --jobs"),
