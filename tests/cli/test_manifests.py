@@ -98,7 +98,10 @@ def test_a_missing_manifest_is_named():
     assert "gone.lua: No such file" in failure("build", "gone.lua", "-o", "app.kiln")
 
 
-def test_the_output_may_not_replace_the_manifest():
-    manifest = write("app.lua", MUL)
-    assert "replace the manifest" in failure("build", manifest, "-o", "./app.lua", status=2)
-    assert manifest.read_text() == MUL
+@pytest.mark.parametrize("outputs", ["-o ./app.lua", "-o table.lua", "-o a --depfile app.lua"])
+def test_an_output_may_not_replace_an_input(outputs):
+    text = 'return { match = { kind = "cpu" } }'
+    manifest, table = write("app.lua", MUL), write("table.lua", text)
+    words = ["build", manifest, "--source-only", "--tuning", table, *outputs.split()]
+    assert "would replace" in failure(*words, status=2)
+    assert (manifest.read_text(), table.read_text()) == (MUL, text)
