@@ -39,6 +39,17 @@ static const char *parse_real(const char *text, char stop, enum option_id id, do
     return *end ? end + 1 : NULL;
 }
 
+// The same for a number or a fraction, such as 1/255.
+static const char *parse_ratio(const char *text, char stop, enum option_id id, kiln_ratio *ratio)
+{
+    ratio->denominator = 1;
+    const char *slash = strchr(text, '/');
+    if (slash) {
+        parse_real(text, '/', id, &ratio->numerator);
+    }
+    return slash ? parse_real(slash + 1, stop, id, &ratio->denominator) : parse_real(text, stop, id, &ratio->numerator);
+}
+
 // Whole numbers stay exact. A complex one is written as Python does: 1+2j.
 static kiln_scalar parse_scalar(const char *text, enum option_id id)
 {
@@ -92,9 +103,9 @@ kiln_type parse_type(const char *text, enum option_id id)
 
 void parse_quantisation(const char *text, enum option_id id, kiln_desc *desc)
 {
-    double step = 0;
-    const char *zero = parse_real(text, ':', id, &step);
-    desc->step = (float)step;
+    kiln_ratio step;
+    const char *zero = parse_ratio(text, ':', id, &step);
+    desc->step = (float)(step.numerator / step.denominator);
     desc->zero_point = zero ? (int32_t)parse_integer(zero, id, INT16_MIN, INT16_MAX) : 0;
 }
 
@@ -168,10 +179,8 @@ void request_parse(const struct arguments *arguments, struct request *request)
     op->rounding = (kiln_rounding)parse_word(option(arguments, OPTION_ROUND), OPTION_ROUND, roundings, "half-even, half-up or zero");
     op->overflow = (kiln_overflow)parse_word(option(arguments, OPTION_OVERFLOW), OPTION_OVERFLOW, overflows, "wrap or saturate");
     op->mode = (kiln_border_mode)parse_word(option(arguments, OPTION_MODE), OPTION_MODE, modes, "constant, replicate, reflect or symmetric");
-    const char *scale = option(arguments, OPTION_SCALE);
-    const char *denominator = scale ? parse_real(scale, '/', OPTION_SCALE, &op->scale.numerator) : NULL;
-    if (denominator) {
-        parse_real(denominator, 0, OPTION_SCALE, &op->scale.denominator);
+    if (option(arguments, OPTION_SCALE)) {
+        parse_ratio(option(arguments, OPTION_SCALE), 0, OPTION_SCALE, &op->scale);
     }
     if (option(arguments, OPTION_VALUE)) {
         op->value = parse_scalar(option(arguments, OPTION_VALUE), OPTION_VALUE);

@@ -56,6 +56,7 @@ def bf16_bits(values):
         ("cast", "--in-type bf16 --out-type f32", [bf16_bits([7]).view("V2")], np.float32([7])),
         ("cast", "--out-type bf16", [np.float32([-2.5])], bf16_bits([-2.5])),
         ("mul", "--in-quant 0.5:0 --out-quant 0.125:0", CODES, np.uint8([30, 40])),
+        ("quantize", "--out-quant 1/255:0", [np.float32([0.2, 1])], np.uint8([51, 255])),
         ("mul", "--in-type qu8 --in-quant 1:1,2:3", CODES, np.uint8([9, 13])),
         (
             "quantize",
