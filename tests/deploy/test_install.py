@@ -8,11 +8,21 @@ import numpy as np
 import pytest
 from harness import MUL, ROOT, assert_same, execute, require, square, write
 
+BUILD_FOLDER = os.environ["KILN_BUILD_FOLDER"]
+
+
+@pytest.fixture(autouse=True)
+def without_the_built_libraries(monkeypatch):
+    """Meson puts them on the loader's path, where they would hide the installed ones."""
+    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    others = [folder for folder in folders if not folder.startswith(BUILD_FOLDER)]
+    monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(others))
+
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    install = ["meson", "install", "-C", os.environ["KILN_BUILD_FOLDER"], "--no-rebuild"]
+    install = ["meson", "install", "-C", BUILD_FOLDER, "--no-rebuild"]
     execute(*install, "--destdir", folder / "staged")
     (command,) = folder.glob("staged/**/bin/kiln")
     moved = command.parent.parent.rename(folder / "moved")
@@ -77,7 +87,7 @@ def test_the_commands_touch_neither_the_checkout_nor_the_build_folder(prefix):
     execute(*watched, prefix / "bin/kiln-bake", "source.kiln", "-o", "app.kiln")
     square(command=command)
     trace = Path("trace").read_text()
-    assert f'"{ROOT}/' not in trace and f'"{os.environ["KILN_BUILD_FOLDER"]}/' not in trace
+    assert f'"{ROOT}/' not in trace and f'"{BUILD_FOLDER}/' not in trace
 
 
 def test_a_program_links_the_static_library_and_a_bundle_as_c(prefix):
