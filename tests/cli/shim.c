@@ -22,6 +22,7 @@ static bool behaves(const char *behaviour)
     return chosen && strcmp(chosen, behaviour) == 0;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the system's names are long.
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void *value,
                        size_t *written)
 {
@@ -67,3 +68,4 @@ int fsync(int file)
     }
     return REAL(fsync)(file);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -24,9 +24,9 @@ struct application {
 };
 
 // Opens the bundle, unless an earlier run that failed got as far as a context, and reads the sum.
-kiln_status application_run(struct application *application);
+kiln_status application_run(struct application *it);
 
 // Destroys whatever was made.
-void application_end(struct application *application);
+void application_end(struct application *it);
 
 #endif
