@@ -12,6 +12,10 @@ local function lanes_of(kernel, profile)
   for _, input in ipairs(kernel.family.inputs) do
     size = math.max(size, input.type.size // (strategy.wide_inputs and 2 or 1))
   end
+  -- Compilers handle a comparison's mask badly once it spans two of a CPU's registers.
+  if profile.deal == "runs" and kernel.family.reduction and kernel.family.reduction.rule == "index" then
+    size = 8
+  end
   return strategy.scalar and 1 or math.max(2, math.min(16, profile.vector_bytes // size))
 end
 

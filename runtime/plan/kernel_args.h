@@ -46,6 +46,9 @@ typedef struct {
     uint32_t unused;
 } kiln_scale;
 
+// Serial kernels lay rows up to this long end to end in private memory.
+enum { KILN_MAX_STAGED_ROW = 256 };
+
 // The map and move engines. Offsets within one launch fit in 32 bits. Pixel strategies walk over
 // pixels and find the channel stride in delta[7]. The transpose walks over planes, and finds the
 // strides along and across the output's rows in delta[7] and delta[6].
@@ -56,6 +59,10 @@ typedef struct {
     uint32_t count;
     uint32_t inner;      // The innermost extent.
     uint32_t plane;      // The product of the two innermost extents.
+    uint32_t cube;       // The product of the three innermost.
+    uint32_t staged;     // Inputs go through private memory.
+    int32_t lowest[9];   // The offsets that each operand may be read at.
+    int32_t highest[9];
     uint32_t reciprocal; // 2^16 / min(inner, lanes), rounded up.
     uint32_t dense;      // Bit k: operand k's element i is at base + i. The output is operand 0.
     uint32_t gather;     // Some operand's rows cannot be loaded as vectors.

@@ -134,9 +134,21 @@ static const struct kiln_kernel *move_rows_kernel(const struct kiln_planner *pla
     return kernel;
 }
 
-static int64_t plane_of(const struct kiln_space *space)
+// The elements in the innermost `axes` axes.
+static int64_t inner_count(const struct kiln_space *space, int axes)
 {
-    return space->axis[0].extent * (space->rank > 1 ? space->axis[1].extent : 1);
+    int64_t count = 1;
+    for (int at = 0; at < axes && at < space->rank; at++) {
+        count *= space->axis[at].extent;
+    }
+    return count;
+}
+
+static bool stages(const struct choice *choice)
+{
+    const int64_t row = choice->walk.axis[0].extent;
+    const int64_t lanes = choice->kernel->lanes;
+    return choice->kernel->serial && row <= KILN_MAX_STAGED_ROW && (row % lanes != 0 || row <= 2 * lanes) && kiln_space_is_dense(&choice->walk, 0);
 }
 
 static bool try_rows(const struct kiln_planner *planner, struct choice *choice)
@@ -145,7 +157,7 @@ static bool try_rows(const struct kiln_planner *planner, struct choice *choice)
     choice->kernel = moves(planner)              ? move_rows_kernel(planner, space)
                      : space->rank <= ROWS_RANK ? kiln_planner_kernel(planner, "rows", 0)
                                                  : NULL;
-    return choice->kernel && plane_of(space) >= choice->kernel->lanes;
+    return choice->kernel && (stages(choice) || inner_count(space, 2) >= choice->kernel->lanes);
 }
 
 static bool try_general(const struct kiln_planner *planner, struct choice *choice)
@@ -163,13 +175,18 @@ static void fill_job(const struct kiln_planner *planner, const struct choice *ch
     job->levels = (uint32_t)walk->rank - 1;
     job->count = (uint32_t)kiln_space_count(walk);
     job->inner = (uint32_t)walk->axis[0].extent;
-    job->plane = (uint32_t)plane_of(walk);
+    job->plane = (uint32_t)inner_count(walk, 2);
+    job->cube = (uint32_t)inner_count(walk, 3);
+    job->staged = stages(choice);
     job->reciprocal = (uint32_t)kiln_ceil_div(1 << 16, kiln_min(job->inner, choice->kernel->lanes));
     job->period[1] = kiln_divisor_of(job->inner);
     job->period[2] = kiln_divisor_of(job->plane);
+    job->period[3] = kiln_divisor_of(job->cube);
     kiln_space_encode(walk, false, job->period, launch->operands);
     for (int operand = 0; operand < walk->operands; operand++) {
         const int64_t stride = walk->axis[0].stride[operand];
+        job->lowest[operand] = (int32_t)kiln_space_lowest(walk, operand);
+        job->highest[operand] = job->lowest[operand] + (int32_t)kiln_space_span(walk, operand);
         job->dense |= (uint32_t)kiln_space_is_dense(walk, operand) << operand;
         job->gather |= stride != 1 && (operand == 0 || (stride != 0 && (stride != -1 || !moves(planner))));
         for (int at = 0; at < choice->taken_count; at++) {

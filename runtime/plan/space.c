@@ -38,6 +38,15 @@ int64_t kiln_space_span(const struct kiln_space *space, int operand)
     return span;
 }
 
+int64_t kiln_space_lowest(const struct kiln_space *space, int operand)
+{
+    int64_t lowest = 0;
+    for (int at = 0; at < space->rank; at++) {
+        lowest -= space->axis[at].stride[operand] < 0 ? reach(&space->axis[at], operand) : 0;
+    }
+    return lowest;
+}
+
 bool kiln_space_is_dense(const struct kiln_space *space, int operand)
 {
     int64_t stride = 1;

@@ -35,6 +35,9 @@ int64_t kiln_space_count(const struct kiln_space *space);
 // The distance between an operand's lowest and highest elements.
 int64_t kiln_space_span(const struct kiln_space *space, int operand);
 
+// The offset of an operand's lowest element from its first: 0 or less.
+int64_t kiln_space_lowest(const struct kiln_space *space, int operand);
+
 bool kiln_space_is_dense(const struct kiln_space *space, int operand);
 
 // Walks an axis the other way. The elements that belong together stay together.

@@ -110,15 +110,6 @@ void kiln_stage_encode(const struct kiln_planner *planner, const struct kiln_spa
     }
 }
 
-static void add_bounds(const struct kiln_space *space, kiln_reduce_job *job)
-{
-    for (int at = 0; at < space->rank; at++) {
-        const int64_t reach = space->axis[at].stride[1] * (space->axis[at].extent - 1);
-        job->lowest += kiln_min(reach, 0);
-        job->highest += kiln_max(reach, 0);
-    }
-}
-
 kiln_status kiln_stage_launch(struct kiln_planner *planner, const struct kiln_stage *stage,
                               const struct kiln_space *kept, struct kiln_launch **launch)
 {
@@ -146,8 +137,8 @@ kiln_status kiln_stage_launch(struct kiln_planner *planner, const struct kiln_st
         job->vectors = (uint32_t)vectors_of(stage, kept);
         job->fold = (uint32_t)stage->fold;
         job->stream = job->stream && job->inner % kernel->lanes == 0;
-        add_bounds(kept, job);
-        add_bounds(&stage->reduced, job);
+        job->lowest = kiln_space_lowest(kept, 1) + kiln_space_lowest(&stage->reduced, 1);
+        job->highest = job->lowest + kiln_space_span(kept, 1) + kiln_space_span(&stage->reduced, 1);
     }
     return KILN_OK;
 }

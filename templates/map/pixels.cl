@@ -26,11 +26,11 @@
     const uint first = group_number() * (GROUP * ${kernel.run * lanes});
     const uint end = min(job.count, first + GROUP * ${kernel.run * lanes});
     int ${listed(inputs, "@_at = 0")};
-% for _, input in ipairs(inputs) do
-    ${carrier(input.type, lanes)} ${each(channels, function(part) return input.name .. "_" .. part .. " = 0" end)};
-% end
     int left = 0;
 % if serial then
+%   for _, input in ipairs(family.moves and {} or inputs) do
+    ${input.type.storage} ${input.name}_pattern[${channels * lanes}];
+%   end
 #pragma nounroll
     for (uint i = first; i < end; i += ${lanes}) {
         global ${output.storage} *destination = out + i * ${channels};
@@ -40,15 +40,21 @@
     if (i < end) {
         local ${output.storage} *destination = (local ${output.storage} *)(tile + item_number() * ${channels});
 % end
-        const bool new_row = left <= 0;
-        if (new_row) {
+        if (left <= 0) {
             % include("common/locate.cl", { operands = inputs, index = "i", to = "_at", walk = "map", levels = 3, declare = false })
             left = (divide(i, job.period[1]) + 1) * job.inner - i;
+% for _, input in ipairs(serial and not family.moves and inputs or {}) do
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (int at = 0; ${input.name}_info.delta[0] == 0 && at < ${channels * lanes}; at++) {
+                ${input.name}_pattern[at] = ${input.name}[${input.name}_at + at % ${channels} * (int)${input.name}_info.delta[7]];
+            }
+% end
         }
         if (left >= ${lanes}) {
             const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % for _, input in ipairs(inputs) do
 %   local x = input.name
+            ${carrier(input.type, lanes)} ${each(channels, function(part) return x .. "_" .. part end)};
             const int ${x}_pixel = ${x}_info.delta[0], ${x}_channel = ${x}_info.delta[7];
             if (${x}_pixel == ${channels} && ${x}_channel == 1) {
 %   load_parts(input, x .. "_at", lanes)
@@ -81,10 +87,15 @@
                 // One value for each pixel.
                 const ${vector(input.type, lanes)} raw = ${load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy")};
 %     shuffle(input, function(pixel) return lane("raw", pixel, lanes) end)
-            } else if (new_row) {
+            } else {
                 // One value for each channel.
+%     for part = 0, serial and channels - 1 or -1 do
+                ${x}_${part} = ((unaligned_${vector(input.type, lanes)} *)${x}_pattern)[${part}].lanes;
+%     end
+%     if not serial then
                 const ${input.type.storage} ${each(channels, function(c) return ("raw%d = %s[%s_at + %d * %s_channel]"):format(c, x, x, c, x) end)};
 %     shuffle(input, function(_, channel) return "raw" .. channel end)
+%     end
 %   end
             }
 % end

@@ -15,9 +15,12 @@
     const long row_stride = in1_info.delta[1] + job.inner * in1_info.delta[0];
     const long in1_ahead = job.inner > ${65536 // family.output.size} ? 0 : row_stride * (${2048 // family.output.size} / job.inner + 1);
 %   end
+    if (job.staged) {
+        % include("map/staged_run.cl")
+    }
 % end
 #pragma nounroll
-    for (uint i = first; i < end; i += GROUP * ${lanes}) {
+    for (uint i = ${serial and "job.staged ? end : " or ""}first; i < end; i += GROUP * ${lanes}) {
         % include("common/locate.cl", locate("i", "_at", true))
         int left = (divide(i, job.period[1]) + 1) * job.inner - i;
 % if serial then
