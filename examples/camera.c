@@ -53,7 +53,8 @@ int main(int argc, char **argv)
     }
     const kiln_op op = kiln_op_make("normalize");
     kiln_plan *plan = NULL;
-    check(kiln_plan_create(context, &op, (const kiln_desc *[]){&descs[0], &descs[1], &descs[2]}, 3, &descs[3], &plan));
+    check(kiln_plan_create(context, &op, (const kiln_desc *[]){&descs[0], &descs[1], &descs[2]}, 3,
+                           &descs[3], &plan));
 
     const size_t frame_bytes = (size_t)(height * width * 3);
     size_t got = 0;

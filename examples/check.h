@@ -15,7 +15,8 @@ static inline void check(kiln_status status)
 }
 
 // A dense tensor, holding `elements` unless they are null.
-static inline kiln_tensor *new_tensor(kiln_context *context, kiln_type type, int32_t rank, const int64_t *shape, const void *elements)
+static inline kiln_tensor *new_tensor(kiln_context *context, kiln_type type, int32_t rank,
+                                      const int64_t *shape, const void *elements)
 {
     const kiln_desc desc = kiln_desc_make(type, rank, shape);
     kiln_tensor *tensor = NULL;

@@ -34,7 +34,8 @@ static struct picture draw_picture(void)
         const int y = at / picture.width;
         const int arrow = x > 120 && abs(y - 160) < (x < 280 ? 24 : 360 - x);
         const uint8_t colour[] = {(uint8_t)(x / 2), (uint8_t)(y * 3 / 4), (uint8_t)(255 - x / 2)};
-        memcpy(picture.pixels + (size_t)at * CHANNELS, arrow ? (const uint8_t[]){255, 255, 255} : colour, CHANNELS);
+        memcpy(picture.pixels + (size_t)at * CHANNELS,
+               arrow ? (const uint8_t[]){255, 255, 255} : colour, CHANNELS);
     }
     return picture;
 }
@@ -56,12 +57,14 @@ static kiln_tensor *new_mask(kiln_context *context, kiln_queue *queue, int heigh
     return mask;
 }
 
-static void save(kiln_tensor *framed, kiln_queue *queue, const struct picture *picture, const char *path)
+static void save(kiln_tensor *framed, kiln_queue *queue, const struct picture *picture,
+                 const char *path)
 {
     // A mapping shows the padding too, so the storage is the framed picture.
     void *storage = NULL;
     check(kiln_tensor_map(framed, queue, KILN_READ, &storage));
-    if (!stbi_write_png(path, picture->width + 2 * BORDER, picture->height + 2 * BORDER, CHANNELS, storage, 0)) {
+    if (!stbi_write_png(path, picture->width + 2 * BORDER, picture->height + 2 * BORDER, CHANNELS,
+                        storage, 0)) {
         fprintf(stderr, "cannot write %s\n", path);
         exit(EXIT_FAILURE);
     }
@@ -69,7 +72,8 @@ static void save(kiln_tensor *framed, kiln_queue *queue, const struct picture *p
 }
 
 // Returns the time that the four ops took, the loading of their kernels included.
-static double process(kiln_context *context, const struct picture *picture, float *means, const char *path)
+static double process(kiln_context *context, const struct picture *picture, float *means,
+                      const char *path)
 {
     const int64_t shape[] = {picture->height, picture->width, CHANNELS};
     kiln_queue *queue = NULL;
@@ -80,12 +84,14 @@ static double process(kiln_context *context, const struct picture *picture, floa
     kiln_tensor *averages = new_tensor(context, KILN_F32, 1, (int64_t[]){CHANNELS}, NULL);
     kiln_tensor *framed = NULL;
     kiln_desc padded = kiln_desc_make(KILN_U8, 3, shape);
-    padded.pad_before[0] = padded.pad_after[0] = padded.pad_before[1] = padded.pad_after[1] = BORDER;
+    padded.pad_before[0] = padded.pad_after[0] = padded.pad_before[1] = padded.pad_after[1] =
+        BORDER;
     check(kiln_tensor_create(context, &padded, &framed));
 
     const double start = milliseconds();
     check(kiln_reverse(queue, image, (int32_t[]){1}, 1, mirrored));
-    check(kiln_mul(queue, mirrored, mask, (kiln_ratio){1, 255}, KILN_ROUND_HALF_UP, KILN_SATURATE, framed));
+    check(kiln_mul(queue, mirrored, mask, (kiln_ratio){1, 255}, KILN_ROUND_HALF_UP, KILN_SATURATE,
+                   framed));
     check(kiln_fill_border(queue, framed, BORDER, KILN_BORDER_REPLICATE, kiln_int(0)));
     check(kiln_reduce(queue, "mean", framed, (int32_t[]){0, 1}, 2, 0, averages));
     check(kiln_tensor_read(averages, queue, means, CHANNELS * sizeof *means));
@@ -130,7 +136,8 @@ int main(int argc, char **argv)
         return 2;
     }
     struct picture picture = argc == 4 ? (struct picture){0} : draw_picture();
-    if (argc == 4 && !(picture.pixels = stbi_load(argv[3], &picture.width, &picture.height, NULL, CHANNELS))) {
+    if (argc == 4 &&
+        !(picture.pixels = stbi_load(argv[3], &picture.width, &picture.height, NULL, CHANNELS))) {
         fprintf(stderr, "cannot read the image %s: %s\n", argv[3], stbi_failure_reason());
         return EXIT_FAILURE;
     }
@@ -142,9 +149,11 @@ int main(int argc, char **argv)
     check(kiln_context_get_device(context, &device, sizeof device));
     const double elapsed = process(context, &picture, means, argv[2]);
     check(kiln_context_destroy(context));
-    printf("Ran on %s: %d x %d pixels, written to %s\n", device.name, picture.width, picture.height, argv[2]);
+    printf("Ran on %s: %d x %d pixels, written to %s\n", device.name, picture.width, picture.height,
+           argv[2]);
     printf("Channel means: red %.3f, green %.3f, blue %.3f\n", means[0], means[1], means[2]);
-    printf("Start-up %-27s %7.1f ms\n", bakes ? "compiling the same kernels:" : "from the bundle:", elapsed);
+    printf("Start-up %-27s %7.1f ms\n",
+           bakes ? "compiling the same kernels:" : "from the bundle:", elapsed);
     free(picture.pixels);
     return EXIT_SUCCESS;
 }

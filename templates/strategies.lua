@@ -1,12 +1,13 @@
 -- The strategies. Each has a template here and a planner in the runtime, which agree on the name
 -- and the revision. Raise the revision when a strategy's arguments or grid change.
 --
---   always    every bundle holds it, whatever a manifest's `strategies` says
---   scalar    one element at a time
---   variants  a kernel for each count: of channels, or of reversed axes
---   fits      whether a kernel family can use it
+--   always       every bundle holds it, whatever a manifest's `strategies` says
+--   scalar       one element at a time
+--   variants     a kernel for each count: of channels, or of reversed axes
+--   counts_axes  a manifest's max_axes limits its variants
+--   fits         whether a kernel family can use it
 --   wide_inputs  inputs may be two vectors wide, since the widest are mostly broadcast scalars
---   tunes     the profile parameters that it reads
+--   tunes        the profile parameters that it reads
 
 local function has_broadcast(family)
   return #family.inputs > 1

@@ -8,6 +8,7 @@ return function(n)
     ["map.rows"] = {
       { shape = { n // 1000, 1000 }, second = { 1000 } },
       { shape = { n // 333, 333 }, second = { n // 333, 1 } },
+      { shape = { n // 3000, 1 }, second = { 3000 } },
     },
     ["map.pixels"] = { { shape = { n // 3, 3 }, second = { n // 3, 1 }, variant = 3 } },
     ["move.rows"] = {
@@ -23,8 +24,11 @@ return function(n)
       { shape = { n // 6000, 6000 }, axes = { 0 } },
       { shape = { n // 30 // 4000, 30, 4000 }, axes = { 1 } },
     },
-    ["reduce.short"] = { { shape = { n // 5, 5 }, axes = { 1 } }, { shape = { n // 27, 27 }, axes = { 1 } } },
-    ["softmax.rows"] = { { shape = { n // 3200, 3200 }, axes = { 1 } } },
+    ["reduce.short"] = { { shape = { n // 5, 5 }, axes = { 1 } }, { shape = { n // 61, 61 }, axes = { 1 } } },
+    ["softmax.rows"] = {
+      { shape = { n // 1000, 1000 }, axes = { 1 } },
+      { shape = { n // 6000, 6000 }, axes = { 1 } },
+    },
     ["softmax.columns"] = { { shape = { n // 10 // 4000, 10, 4000 }, axes = { 1 } } },
   }
 end

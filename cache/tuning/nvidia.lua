@@ -3,5 +3,8 @@ return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation" },
   default = { group = 256, tile_bytes = 16384, waves = 16 },
   ["map.flat"] = { run = 1, unroll = 1 },
+  ["map.rows"] = { group = 64, run = 4 },
+  ["move.rows"] = { group = 64, run = 4 },
+  ["map.pixels"] = { group = 64 },
   ["softmax.rows"] = { group = 128 },
 }

@@ -20,12 +20,14 @@ struct jobs {
     size_t count;
 };
 
-kiln_status baking_choose_source(const struct kiln_catalog *catalog, const struct destination *destination, int64_t *target)
+kiln_status baking_choose_source(const struct kiln_catalog *catalog,
+                                 const struct destination *destination, int64_t *target)
 {
     const struct kiln_identity identity = kiln_identity_of(&destination->device, NULL);
     *target = kiln_identity_find(catalog, KILN_TARGET_SOURCE, &identity);
     return *target >= 0 ? KILN_OK
-                        : KILN_INVALID("there is no source for %s; build the bundle with --source-only or --with-source",
+                        : KILN_INVALID("there is no source for %s; build the bundle with "
+                                       "--source-only or --with-source",
                                        destination_label(destination));
 }
 
@@ -34,8 +36,8 @@ static kiln_status compile_job(void *user, size_t number, struct buffer *result)
     const struct jobs *jobs = user;
     const struct job *job = &jobs->list[number];
     struct kiln_baked baked;
-    KILN_TRY(destination_compile(jobs->baking->destination, &jobs->baking->source->catalog, job->program,
-                                 (const char *)job->source.data, &baked));
+    KILN_TRY(destination_compile(jobs->baking->destination, &jobs->baking->source->catalog,
+                                 job->program, (const char *)job->source.data, &baked));
     uint8_t *packed = compress_blob(&baked.blob, baked.stored);
     buffer_add(result, &baked, sizeof baked);
     buffer_add(result, packed, (size_t)baked.blob.stored_size);
@@ -44,14 +46,16 @@ static kiln_status compile_job(void *user, size_t number, struct buffer *result)
     return KILN_OK;
 }
 
-static kiln_status collect_job(void *user, size_t number, kiln_status status, struct kiln_bytes result)
+static kiln_status collect_job(void *user, size_t number, kiln_status status,
+                               struct kiln_bytes result)
 {
     const struct jobs *jobs = user;
     struct baking *baking = jobs->baking;
     const struct job *job = &jobs->list[number];
     if (status != KILN_OK) {
         baking->failed = &baking->source->catalog.programs[job->program];
-        kiln_set_error("cannot compile %s for %s: %s", baking->failed->name, destination_label(baking->destination), kiln_last_error());
+        kiln_set_error("cannot compile %s for %s: %s", baking->failed->name,
+                       destination_label(baking->destination), kiln_last_error());
         return baking->settings->deadline > 0 ? KILN_OK : status;
     }
     struct kiln_baked *baked = memcpy(&baking->baked[job->program], result.data, sizeof *baked);
@@ -72,15 +76,21 @@ static kiln_status recall_or_queue(struct jobs *jobs, uint32_t index)
     const struct kiln_program *program = &baking->source->catalog.programs[index];
     if (program->needs_f64 && !destination->device.info.has_f64) {
         return *program->origin == 0 ? KILN_OK
-                                     : KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic; remove the type, or mark the entry optional = true",
+                                     : KILN_FAIL(KILN_UNSUPPORTED,
+                                                 "%s: %s has no f64 arithmetic; remove the type, "
+                                                 "or mark the entry optional = true",
                                                  program->origin, destination_label(destination));
     }
     struct job job = {.program = index};
-    KILN_TRY(kiln_blob_unpack(&baking->source->catalog.blobs[program->blob], baking->source->stored[program->blob], &job.source));
-    const struct kiln_identity identity = kiln_identity_of(&destination->device, baking->settings->tag);
-    job.key = kiln_bake_key(&identity, program, destination->device.info.max_group_size, (const char *)job.source.data);
+    KILN_TRY(kiln_blob_unpack(&baking->source->catalog.blobs[program->blob],
+                              baking->source->stored[program->blob], &job.source));
+    const struct kiln_identity identity =
+        kiln_identity_of(&destination->device, baking->settings->tag);
+    job.key = kiln_bake_key(&identity, program, destination->device.info.max_group_size,
+                            (const char *)job.source.data);
     kiln_digest_add_text(&job.key, destination->tools);
-    if (baking->settings->cache && kiln_store_get(baking->settings->cache, job.key, &baking->baked[index])) {
+    if (baking->settings->cache &&
+        kiln_store_get(baking->settings->cache, job.key, &baking->baked[index])) {
         baking->cached++;
         free(job.source.data);
     } else {
@@ -111,8 +121,9 @@ kiln_status baking_run(struct baking *baking, int64_t target)
     }
     if (status == KILN_OK) {
         qsort(jobs.list, jobs.count, sizeof *jobs.list, longest_first);
-        status = work_run(&(struct work){jobs.count, baking->settings->jobs, "compiling", baking->settings->deadline,
-                                         &jobs, compile_job, collect_job});
+        status =
+            work_run(&(struct work){jobs.count, baking->settings->jobs, "compiling",
+                                    baking->settings->deadline, &jobs, compile_job, collect_job});
     }
     if (baking->settings->cache && baking->compiled > 0) {
         kiln_store_trim(baking->settings->cache, cache_bytes);
@@ -124,15 +135,18 @@ kiln_status baking_run(struct baking *baking, int64_t target)
     return status;
 }
 
-void baking_collect(const struct baking *baking, uint32_t target, const char *tag, struct draft *bundle)
+void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
+                    struct draft *bundle)
 {
     const struct kiln_catalog *source = &baking->source->catalog;
     const struct kiln_identity identity = kiln_identity_of(&baking->destination->device, tag);
     struct draft binaries = {0};
-    draft_add(&binaries, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_BINARY, source->targets[target].profile});
+    draft_add(&binaries, KILN_TARGETS,
+              &(struct kiln_target){KILN_TARGET_BINARY, source->targets[target].profile});
     for (int at = 0; at < KILN_IDENTITY_KEYS; at++) {
         if (destination_records(baking->destination, kiln_identity_names[at])) {
-            draft_add(&binaries, KILN_KEYS, &(struct kiln_key){0, kiln_identity_names[at], identity.values[at]});
+            draft_add(&binaries, KILN_KEYS,
+                      &(struct kiln_key){0, kiln_identity_names[at], identity.values[at]});
         }
     }
     // Programs keep their numbers. One with no kernel here is dropped by the merge.
@@ -140,7 +154,9 @@ void baking_collect(const struct baking *baking, uint32_t target, const char *ta
         const struct kiln_baked *baked = &baking->baked[at];
         struct kiln_program program = source->programs[at];
         program.group = baked->group;
-        program.blob = baked->stored && program.target == target ? draft_add_blob(&binaries, &baked->blob, baked->stored) : 0;
+        program.blob = baked->stored && program.target == target
+                           ? draft_add_blob(&binaries, &baked->blob, baked->stored)
+                           : 0;
         program.origin = NULL;
         draft_add(&binaries, KILN_PROGRAMS, &program);
     }
@@ -170,20 +186,24 @@ void baking_report(const struct baking *baking, uint32_t target)
             assembled += baked->blob.kind == KILN_BLOB_MACHINE_CODE;
         }
     }
-    printf("%s, profile %s: %zu kernels; %zu programs compiled, %zu cached\n", label, source->targets[target].profile,
-           built, baking->compiled, baking->cached);
+    printf("%s, profile %s: %zu kernels; %zu programs compiled, %zu cached\n", label,
+           source->targets[target].profile, built, baking->compiled, baking->cached);
     if (left_out > 0) {
-        fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n", label, left_out);
+        fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n",
+                label, left_out);
     }
     if (assembled < built && strstr(baking->destination->device.architecture, "nvidia")) {
-        fprintf(stderr, "note: these binaries are PTX, which the driver translates when it first loads them; "
-                        "for machine code, put a ptxas of the driver's CUDA version on PATH\n");
+        fprintf(
+            stderr,
+            "note: these binaries are PTX, which the driver translates when it first loads them; "
+            "for machine code, put a ptxas of the driver's CUDA version on PATH\n");
     }
 }
 
 void baking_free(struct baking *baking)
 {
-    for (uint32_t at = 0; baking->baked && at < baking->source->catalog.count[KILN_PROGRAMS]; at++) {
+    for (uint32_t at = 0; baking->baked && at < baking->source->catalog.count[KILN_PROGRAMS];
+         at++) {
         free(baking->baked[at].stored);
     }
     free(baking->baked);

@@ -27,12 +27,14 @@ struct baking {
 enum { ALL_TARGETS = -1 };
 
 // The source target that suits the destination best.
-kiln_status baking_choose_source(const struct kiln_catalog *catalog, const struct destination *destination, int64_t *target);
+kiln_status baking_choose_source(const struct kiln_catalog *catalog,
+                                 const struct destination *destination, int64_t *target);
 
 kiln_status baking_run(struct baking *baking, int64_t target);
 
 // Adds what was baked from one source target to `bundle`, as binaries with that tag.
-void baking_collect(const struct baking *baking, uint32_t target, const char *tag, struct draft *bundle);
+void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
+                    struct draft *bundle);
 
 // Says what was built, and what was left out.
 void baking_report(const struct baking *baking, uint32_t target);

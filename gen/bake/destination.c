@@ -15,7 +15,8 @@ void select_device(const char *selector, kiln_context_options *options)
     }
     if (strcasecmp(selector, "cpu") == 0 || strcasecmp(selector, "gpu") == 0) {
         options->device_kind = strcasecmp(selector, "cpu") == 0 ? KILN_DEVICE_CPU : KILN_DEVICE_GPU;
-    } else if (*selector && strlen(selector) <= 2 && selector[strspn(selector, "0123456789")] == 0) {
+    } else if (*selector && strlen(selector) <= 2 &&
+               selector[strspn(selector, "0123456789")] == 0) {
         options->device_index = (int32_t)strtol(selector, NULL, 10);
     } else {
         options->device_name = selector;
@@ -59,12 +60,14 @@ kiln_status destination_for_device(const char *selector, struct destination *des
 
 kiln_status destination_for_target(const char *target, struct destination *destination)
 {
-    *destination = (struct destination){.name = target, .device.info = {.kind = KILN_DEVICE_GPU, .max_group_size = 256}};
+    *destination = (struct destination){
+        .name = target, .device.info = {.kind = KILN_DEVICE_GPU, .max_group_size = 256}};
     KILN_TRY(offline_compiler_for(target, &destination->compiler));
     return work_once(describe, destination, destination, sizeof *destination);
 }
 
-kiln_status destination_open(const struct destination *destination, const struct kiln_device **device, cl_context *context)
+kiln_status destination_open(const struct destination *destination,
+                             const struct kiln_device **device, cl_context *context)
 {
     static struct kiln_device chosen;
     static cl_context opened;
@@ -79,9 +82,11 @@ kiln_status destination_open(const struct destination *destination, const struct
 
 // NVIDIA's binaries are PTX text, which its driver compiles again at every cold load. It takes
 // machine code too, if ptxas and the driver are near enough in age to agree.
-static void assemble_if_accepted(cl_context context, const struct kiln_device *device, const char *options, struct kiln_baked *baked)
+static void assemble_if_accepted(cl_context context, const struct kiln_device *device,
+                                 const char *options, struct kiln_baked *baked)
 {
-    const struct kiln_bytes ptx = {baked->stored, strnlen((const char *)baked->stored, (size_t)baked->blob.size)};
+    const struct kiln_bytes ptx = {baked->stored,
+                                   strnlen((const char *)baked->stored, (size_t)baked->blob.size)};
     struct kiln_bytes cubin = {0};
     cl_program loaded = NULL;
     if (assemble_ptx(ptx, device->architecture, &cubin) == KILN_OK &&
@@ -95,17 +100,22 @@ static void assemble_if_accepted(cl_context context, const struct kiln_device *d
     }
 }
 
-kiln_status destination_compile(const struct destination *destination, const struct kiln_catalog *catalog,
-                                uint32_t program, const char *source, struct kiln_baked *baked)
+kiln_status destination_compile(const struct destination *destination,
+                                const struct kiln_catalog *catalog, uint32_t program,
+                                const char *source, struct kiln_baked *baked)
 {
     const struct kiln_program *record = &catalog->programs[program];
-    const uint32_t group = kiln_group_within(record->group, destination->device.info.max_group_size);
+    const uint32_t group =
+        kiln_group_within(record->group, destination->device.info.max_group_size);
     if (destination->compiler) {
         struct kiln_bytes binary = {0};
-        char *options = format_text("%s -w -cl-fp32-correctly-rounded-divide-sqrt -DGROUP=%u", record->options, group);
-        const kiln_status status = destination->compiler->compile(destination, source, options, &binary);
+        char *options = format_text("%s -w -cl-fp32-correctly-rounded-divide-sqrt -DGROUP=%u",
+                                    record->options, group);
+        const kiln_status status =
+            destination->compiler->compile(destination, source, options, &binary);
         free(options);
-        *baked = (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
+        *baked =
+            (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
         return status;
     }
     // Otherwise PoCL would compile and link each kernel again at its first launch. The variant

@@ -1,4 +1,5 @@
-// What binaries are made for: a device of this machine, or an architecture that a tool compiles for.
+// What binaries are made for: a device of this machine, or an architecture that a tool compiles
+// for.
 #ifndef KILN_GEN_DESTINATION_H
 #define KILN_GEN_DESTINATION_H
 
@@ -7,7 +8,7 @@
 struct offline_compiler;
 
 struct destination {
-    const char *name; // As the user gave it. Null for the default device.
+    const char *name;                        // As the user gave it. Null for the default device.
     const struct offline_compiler *compiler; // Null for a device.
     struct kiln_device device; // Its OpenCL handles are from another process, and of no use.
     char tools[512];           // The versions of the tools that shape its binaries.
@@ -22,11 +23,13 @@ kiln_status destination_for_device(const char *selector, struct destination *des
 kiln_status destination_for_target(const char *target, struct destination *destination);
 
 // In a worker process: opens the destination's device, once.
-kiln_status destination_open(const struct destination *destination, const struct kiln_device **device, cl_context *context);
+kiln_status destination_open(const struct destination *destination,
+                             const struct kiln_device **device, cl_context *context);
 
 // In a worker process: makes one program's binary, not compressed.
-kiln_status destination_compile(const struct destination *destination, const struct kiln_catalog *catalog,
-                                uint32_t program, const char *source, struct kiln_baked *baked);
+kiln_status destination_compile(const struct destination *destination,
+                                const struct kiln_catalog *catalog, uint32_t program,
+                                const char *source, struct kiln_baked *baked);
 
 // Whether binaries for it must record that identity key.
 bool destination_records(const struct destination *destination, const char *key);

@@ -17,13 +17,17 @@ static kiln_status run_tool(const char *const *command, char *output, size_t cap
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, TOOL_OUTPUT, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, TOOL_OUTPUT,
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t process = 0;
-    const int problem = posix_spawnp(&process, command[0], &actions, NULL, (char *const *)command, environ);
+    const int problem =
+        posix_spawnp(&process, command[0], &actions, NULL, (char *const *)command, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (problem != 0) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "cannot run %s: %s; install it, or add its folder to PATH", command[0], strerror(problem));
+        return KILN_FAIL(KILN_UNSUPPORTED,
+                         "cannot run %s: %s; install it, or add its folder to PATH", command[0],
+                         strerror(problem));
     }
     int how = 0;
     struct kiln_bytes printed;
@@ -32,7 +36,8 @@ static kiln_status run_tool(const char *const *command, char *output, size_t cap
     const char *text = (const char *)printed.data;
     kiln_status status = KILN_OK;
     if (WIFSIGNALED(how)) {
-        status = KILN_FAIL(KILN_DRIVER_ERROR, "%s crashed (%s)\n%s", command[0], strsignal(WTERMSIG(how)), text);
+        status = KILN_FAIL(KILN_DRIVER_ERROR, "%s crashed (%s)\n%s", command[0],
+                           strsignal(WTERMSIG(how)), text);
     } else if (WEXITSTATUS(how) != 0) {
         status = KILN_FAIL(KILN_COMPILE_ERROR, "%s failed:\n%s", command[0], text);
     }
@@ -42,8 +47,9 @@ static kiln_status run_tool(const char *const *command, char *output, size_t cap
 }
 
 // Writes the tool's input, runs it, and reads the file that it should have made.
-static kiln_status convert(const char *const *command, const char *input_path, struct kiln_bytes input,
-                           const char *output_path, struct kiln_bytes *output)
+static kiln_status convert(const char *const *command, const char *input_path,
+                           struct kiln_bytes input, const char *output_path,
+                           struct kiln_bytes *output)
 {
     unlink(output_path);
     KILN_TRY(kiln_file_replace(input_path, &input, 1));
@@ -85,23 +91,42 @@ static const char *after_colon(const char *name)
 
 kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct kiln_bytes *cubin)
 {
-    const char *command[] = {"ptxas", "-arch", after_colon(architecture), "program.ptx", "-o", "program.cubin", NULL};
+    const char *command[] = {
+        "ptxas", "-arch", after_colon(architecture), "program.ptx", "-o", "program.cubin", NULL};
     return convert(command, "program.ptx", ptx, "program.cubin", cubin);
 }
 
-static kiln_status compile_for_nvidia(const struct destination *destination, const char *source, char *options, struct kiln_bytes *binary)
+static kiln_status compile_for_nvidia(const struct destination *destination, const char *source,
+                                      char *options, struct kiln_bytes *binary)
 {
     enum { FIXED = 20, MOST = 32 };
     // The PTX is for an old architecture that any clang knows. ptxas fits it to the real one.
     // A driver defines __OPENCL_VERSION__, but clang does not.
-    const char *command[MOST] = {clang(), "-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-march=sm_52", "-O3", "-S",
-                                 "-fno-caret-diagnostics", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc(),
-                                 "-ffp-contract=on", "-D__OPENCL_VERSION__=120",
-                                 "-Xclang", "-finclude-default-header", "program.cl", "-o", "clang.ptx"};
+    const char *command[MOST] = {clang(),
+                                 "-x",
+                                 "cl",
+                                 "-target",
+                                 "nvptx64-nvidia-nvcl",
+                                 "-march=sm_52",
+                                 "-O3",
+                                 "-S",
+                                 "-fno-caret-diagnostics",
+                                 "-Xclang",
+                                 "-mlink-builtin-bitcode",
+                                 "-Xclang",
+                                 libclc(),
+                                 "-ffp-contract=on",
+                                 "-D__OPENCL_VERSION__=120",
+                                 "-Xclang",
+                                 "-finclude-default-header",
+                                 "program.cl",
+                                 "-o",
+                                 "clang.ptx"};
     size_t count = FIXED;
     // Options come from a bundle, so only OpenCL's own are passed on.
     for (const char *word; count + 1 < MOST && (word = strsep(&options, " "));) {
-        if (strncmp(word, "-cl-", 4) == 0 || strncmp(word, "-D", 2) == 0 || strcmp(word, "-w") == 0) {
+        if (strncmp(word, "-cl-", 4) == 0 || strncmp(word, "-D", 2) == 0 ||
+            strcmp(word, "-w") == 0) {
             command[count++] = word;
         }
     }
@@ -116,11 +141,14 @@ static kiln_status describe_nvidia(struct destination *destination)
 {
     struct kiln_device *device = &destination->device;
     const char *name = after_colon(destination->name);
-    if (strncasecmp(name, "sm_", 3) != 0 || strlen(name) < 5 || name[3 + strspn(name + 3, "0123456789")] != 0) {
-        return KILN_INVALID("\"%s\" is no NVIDIA architecture; give one such as nvidia:sm_90", name);
+    if (strncasecmp(name, "sm_", 3) != 0 || strlen(name) < 5 ||
+        name[3 + strspn(name + 3, "0123456789")] != 0) {
+        return KILN_INVALID("\"%s\" is no NVIDIA architecture; give one such as nvidia:sm_90",
+                            name);
     }
     if (access(libclc(), R_OK) != 0) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "cannot read %s; install libclc, or set KILN_LIBCLC", libclc());
+        return KILN_FAIL(KILN_UNSUPPORTED, "cannot read %s; install libclc, or set KILN_LIBCLC",
+                         libclc());
     }
     snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%s", name + 3);
     snprintf(device->info.vendor, sizeof device->info.vendor, "NVIDIA Corporation");
@@ -129,10 +157,22 @@ static kiln_status describe_nvidia(struct destination *destination)
     return note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});
 }
 
-static kiln_status compile_for_intel(const struct destination *destination, const char *source, char *options, struct kiln_bytes *binary)
+static kiln_status compile_for_intel(const struct destination *destination, const char *source,
+                                     char *options, struct kiln_bytes *binary)
 {
-    const char *command[] = {"ocloc", "compile", "-file", "program.cl", "-device", after_colon(destination->name),
-                             "-options", options, "-output", "program", "-output_no_suffix", "-q", NULL};
+    const char *command[] = {"ocloc",
+                             "compile",
+                             "-file",
+                             "program.cl",
+                             "-device",
+                             after_colon(destination->name),
+                             "-options",
+                             options,
+                             "-output",
+                             "program",
+                             "-output_no_suffix",
+                             "-q",
+                             NULL};
     return convert(command, "program.cl", bytes_of(source), "program", binary);
 }
 
@@ -141,9 +181,11 @@ static kiln_status describe_intel(struct destination *destination)
 {
     struct kiln_device *device = &destination->device;
     char printed[256];
-    KILN_TRY(run_tool((const char *[]){"ocloc", "ids", after_colon(destination->name), NULL}, printed, sizeof printed));
+    KILN_TRY(run_tool((const char *[]){"ocloc", "ids", after_colon(destination->name), NULL},
+                      printed, sizeof printed));
     const char *version = printed + strcspn(printed, "0123456789");
-    snprintf(device->architecture, sizeof device->architecture, "intel:%.*s", (int)strspn(version, "0123456789."), version);
+    snprintf(device->architecture, sizeof device->architecture, "intel:%.*s",
+             (int)strspn(version, "0123456789."), version);
     snprintf(device->info.vendor, sizeof device->info.vendor, "Intel(R) Corporation");
     snprintf(destination->tools, sizeof destination->tools, "%s", destination->name);
 
@@ -155,7 +197,10 @@ static kiln_status describe_intel(struct destination *destination)
 
     char options[] = "-cl-std=CL1.2";
     file.data = NULL;
-    device->info.has_f64 = compile_for_intel(destination, "#ifndef cl_khr_fp64\n#error\n#endif\nkernel void k(void) {}\n", options, &file) == KILN_OK;
+    device->info.has_f64 =
+        compile_for_intel(destination,
+                          "#ifndef cl_khr_fp64\n#error\n#endif\nkernel void k(void) {}\n", options,
+                          &file) == KILN_OK;
     free(file.data);
     return KILN_OK;
 }
@@ -172,11 +217,13 @@ kiln_status offline_compiler_for(const char *target, const struct offline_compil
         }
         // The name becomes a tool's argument, and must not read as an option.
         const char *name = after_colon(target);
-        const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+        const size_t length =
+            strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
         if (length > 0 && length <= 20 && name[length] == 0 && *name != '-') {
             *compiler = &compilers[at];
             return KILN_OK;
         }
     }
-    return KILN_INVALID("unknown target \"%s\"; targets look like nvidia:sm_90 or intel:tgllp", target);
+    return KILN_INVALID("unknown target \"%s\"; targets look like nvidia:sm_90 or intel:tgllp",
+                        target);
 }

@@ -7,7 +7,8 @@
 struct offline_compiler {
     const char *prefix;
     kiln_status (*describe)(struct destination *destination);
-    kiln_status (*compile)(const struct destination *destination, const char *source, char *options, struct kiln_bytes *binary);
+    kiln_status (*compile)(const struct destination *destination, const char *source, char *options,
+                           struct kiln_bytes *binary);
 };
 
 kiln_status offline_compiler_for(const char *target, const struct offline_compiler **compiler);

@@ -19,7 +19,8 @@ void draft_free(struct draft *draft)
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
         const struct kiln_schema *schema = &kiln_schemas[table];
         for (size_t at = 0; at < draft->catalog.count[table] * schema->field_count; at++) {
-            char *record = (char *)draft->catalog.tables[table] + at / schema->field_count * schema->record_size;
+            char *record = (char *)draft->catalog.tables[table] +
+                           at / schema->field_count * schema->record_size;
             char **text = text_field(record, &schema->fields[at % schema->field_count]);
             free(text ? *text : NULL);
         }
@@ -36,8 +37,10 @@ uint32_t draft_add(struct draft *draft, enum kiln_table_id table, const void *re
 {
     const struct kiln_schema *schema = &kiln_schemas[table];
     const uint32_t index = draft->catalog.count[table]++;
-    draft->catalog.tables[table] = grow_array(draft->catalog.tables[table], index, schema->record_size);
-    void *copy = memcpy((char *)draft->catalog.tables[table] + index * schema->record_size, record, schema->record_size);
+    draft->catalog.tables[table] =
+        grow_array(draft->catalog.tables[table], index, schema->record_size);
+    void *copy = memcpy((char *)draft->catalog.tables[table] + index * schema->record_size, record,
+                        schema->record_size);
     for (size_t field = 0; field < schema->field_count; field++) {
         char **text = text_field(copy, &schema->fields[field]);
         if (text) {
@@ -53,8 +56,9 @@ uint32_t draft_add_blob(struct draft *draft, const struct kiln_blob *blob, const
     const uint32_t count = draft->catalog.count[KILN_BLOBS];
     for (uint32_t at = 0; at < count; at++) {
         const struct kiln_blob *known = &draft->catalog.blobs[at];
-        if (known->checksum == blob->checksum && known->kind == blob->kind && known->codec == blob->codec &&
-            known->stored_size == size && memcmp(draft->stored[at], stored, size) == 0) {
+        if (known->checksum == blob->checksum && known->kind == blob->kind &&
+            known->codec == blob->codec && known->stored_size == size &&
+            memcmp(draft->stored[at], stored, size) == 0) {
             return at;
         }
     }
@@ -65,7 +69,9 @@ uint32_t draft_add_blob(struct draft *draft, const struct kiln_blob *blob, const
 
 struct kiln_blob plain_blob(enum kiln_blob_kind kind, struct kiln_bytes bytes)
 {
-    return (struct kiln_blob){.kind = kind, .stored_size = bytes.size, .size = bytes.size,
+    return (struct kiln_blob){.kind = kind,
+                              .stored_size = bytes.size,
+                              .size = bytes.size,
                               .checksum = kiln_checksum(bytes.data, bytes.size)};
 }
 
@@ -73,7 +79,8 @@ uint8_t *compress_blob(struct kiln_blob *blob, const uint8_t *plain)
 {
     const size_t capacity = ZSTD_compressBound((size_t)blob->size);
     uint8_t *packed = allocate_zeroed(capacity, 1);
-    const size_t size = ZSTD_compress(packed, capacity, plain, (size_t)blob->size, COMPRESSION_LEVEL);
+    const size_t size =
+        ZSTD_compress(packed, capacity, plain, (size_t)blob->size, COMPRESSION_LEVEL);
     // With that capacity, only a lack of memory can fail it.
     allocated(ZSTD_isError(size) ? NULL : packed);
     blob->codec = KILN_CODEC_ZSTD;
@@ -87,7 +94,8 @@ static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
     const struct kiln_catalog *catalog = &bundle->catalog;
     for (int table = 0; table < KILN_BLOBS; table++) {
         for (uint32_t at = 0; at < catalog->count[table]; at++) {
-            draft_add(draft, (enum kiln_table_id)table, (char *)catalog->tables[table] + at * kiln_schemas[table].record_size);
+            draft_add(draft, (enum kiln_table_id)table,
+                      (char *)catalog->tables[table] + at * kiln_schemas[table].record_size);
         }
     }
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {

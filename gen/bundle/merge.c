@@ -8,10 +8,13 @@ static kiln_status merge_op(struct draft *draft, const struct kiln_op_record *op
     for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
         const struct kiln_op_record *known = &draft->catalog.ops[at];
         if (strcmp(known->name, op->name) == 0) {
-            const bool same = known->engine == op->engine && known->input_count == op->input_count &&
-                              known->gives_index == op->gives_index && known->needs_elements == op->needs_elements &&
+            const bool same = known->engine == op->engine &&
+                              known->input_count == op->input_count &&
+                              known->gives_index == op->gives_index &&
+                              known->needs_elements == op->needs_elements &&
                               (known->type_mask == 0) == (op->type_mask == 0);
-            return same ? KILN_OK : KILN_INVALID("the op \"%s\" is of another kind there", op->name);
+            return same ? KILN_OK
+                        : KILN_INVALID("the op \"%s\" is of another kind there", op->name);
         }
     }
     draft_add(draft, KILN_OPS, op);
@@ -24,7 +27,8 @@ static void replace_text(const char **field, const char *text)
     *field = allocated(strdup(text));
 }
 
-static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from, struct kiln_signature signature)
+static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from,
+                                   struct kiln_signature signature)
 {
     for (uint32_t at = 0; at < draft->catalog.count[KILN_SIGNATURES]; at++) {
         struct kiln_signature *known = &draft->catalog.signatures[at];
@@ -41,8 +45,11 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
             replace_text(&known->family, signature.family);
             replace_text(&known->declaration, signature.declaration);
         }
-        const bool same = *signature.family == 0 || strcmp(known->declaration, signature.declaration) == 0;
-        return same ? KILN_OK : KILN_INVALID("the op \"%s\" is declared differently there: %s }", signature.op, signature.declaration);
+        const bool same =
+            *signature.family == 0 || strcmp(known->declaration, signature.declaration) == 0;
+        return same ? KILN_OK
+                    : KILN_INVALID("the op \"%s\" is declared differently there: %s }",
+                                   signature.op, signature.declaration);
     }
     const uint32_t first = signature.first_param;
     signature.first_param = draft->catalog.count[KILN_PARAMS];
@@ -68,7 +75,8 @@ kiln_status draft_merge_ops(struct draft *draft, const struct draft *from)
 static char *spell_keys(const struct kiln_catalog *catalog, uint32_t target)
 {
     struct buffer text = {0};
-    buffer_add_text(&text, catalog->targets[target].kind == KILN_TARGET_SOURCE ? "source" : "binary");
+    buffer_add_text(&text,
+                    catalog->targets[target].kind == KILN_TARGET_SOURCE ? "source" : "binary");
     for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
         if (catalog->keys[at].target == target) {
             char *line = format_text("\n%s=%s", catalog->keys[at].name, catalog->keys[at].value);
@@ -79,7 +87,8 @@ static char *spell_keys(const struct kiln_catalog *catalog, uint32_t target)
     return (char *)text.data;
 }
 
-static uint32_t find_or_add_target(struct draft *draft, const struct kiln_catalog *from, uint32_t target)
+static uint32_t find_or_add_target(struct draft *draft, const struct kiln_catalog *from,
+                                   uint32_t target)
 {
     char *wanted = spell_keys(from, target);
     uint32_t own = 0;
@@ -95,14 +104,16 @@ static uint32_t find_or_add_target(struct draft *draft, const struct kiln_catalo
     draft_add(draft, KILN_TARGETS, &from->targets[target]);
     for (uint32_t at = 0; at < from->count[KILN_KEYS]; at++) {
         if (from->keys[at].target == target) {
-            draft_add(draft, KILN_KEYS, &(struct kiln_key){own, from->keys[at].name, from->keys[at].value});
+            draft_add(draft, KILN_KEYS,
+                      &(struct kiln_key){own, from->keys[at].name, from->keys[at].value});
         }
     }
     return own;
 }
 
 // A kernel that the target has already is kept, and a program comes only if a kernel needs it.
-static void merge_kernels(struct draft *draft, uint32_t own, const struct draft *from, uint32_t target)
+static void merge_kernels(struct draft *draft, uint32_t own, const struct draft *from,
+                          uint32_t target)
 {
     const uint32_t sorted = draft->catalog.count[KILN_KERNELS];
     if (sorted > 0) {
@@ -119,7 +130,8 @@ static void merge_kernels(struct draft *draft, uint32_t own, const struct draft 
         if (!copied[kernel.program]) {
             struct kiln_program program = from->catalog.programs[kernel.program];
             program.target = own;
-            program.blob = draft_add_blob(draft, &from->catalog.blobs[program.blob], from->stored[program.blob]);
+            program.blob = draft_add_blob(draft, &from->catalog.blobs[program.blob],
+                                          from->stored[program.blob]);
             copied[kernel.program] = draft_add(draft, KILN_PROGRAMS, &program) + 1;
         }
         kernel.target = own;

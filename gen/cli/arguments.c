@@ -79,7 +79,8 @@ static void print_help(const struct command *command)
 {
     printf("usage: %s %s\n\n%s\n\n", called_as, command->synopsis, command->summary);
     for (const enum option_id *id = command->options; *id; id++) {
-        const int width = printf("  --%s %s", rows[*id].name, rows[*id].value ? rows[*id].value : "");
+        const int width =
+            printf("  --%s %s", rows[*id].name, rows[*id].value ? rows[*id].value : "");
         printf("%*s%s\n", 28 - width, "", rows[*id].help);
     }
 }
@@ -93,9 +94,11 @@ static void add_value(const struct command *command, struct arguments *arguments
     if (!taken) {
         usage_error("there is no option --%s here", rows[id].name);
     }
-    const size_t most = rows[id].repeats || (id == OPTION_DEVICE && command->many_devices) ? MAX_REPEATS : 1;
+    const size_t most =
+        rows[id].repeats || (id == OPTION_DEVICE && command->many_devices) ? MAX_REPEATS : 1;
     if (arguments->counts[id] == most) {
-        usage_error("--%s may be given %zu time%s at most", rows[id].name, most, most > 1 ? "s" : "");
+        usage_error("--%s may be given %zu time%s at most", rows[id].name, most,
+                    most > 1 ? "s" : "");
     }
     arguments->values[id][arguments->counts[id]++] = optarg ? optarg : "";
 }
@@ -106,7 +109,8 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     struct option long_options[OPTION_COUNT + 1] = {{"help", no_argument, NULL, 'h'}};
     for (size_t at = 0; command->options[at]; at++) {
         const enum option_id id = command->options[at];
-        long_options[at + 1] = (struct option){rows[id].name, rows[id].value != NULL, NULL, FIRST_CODE + (int)id};
+        long_options[at + 1] =
+            (struct option){rows[id].name, rows[id].value != NULL, NULL, FIRST_CODE + (int)id};
     }
     for (int code; (code = getopt_long(argc, argv, ":ho:j:", long_options, NULL)) != -1;) {
         if (code == 'h') {
@@ -120,11 +124,15 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
         if (code == '?' || code == ':') {
             usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);
         }
-        add_value(command, arguments, code == 'o' ? OPTION_OUTPUT : code == 'j' ? OPTION_JOBS : (enum option_id)(code - FIRST_CODE));
+        add_value(command, arguments,
+                  code == 'o'   ? OPTION_OUTPUT
+                  : code == 'j' ? OPTION_JOBS
+                                : (enum option_id)(code - FIRST_CODE));
     }
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
-    if (arguments->operand_count < command->least_operands || arguments->operand_count > command->most_operands ||
+    if (arguments->operand_count < command->least_operands ||
+        arguments->operand_count > command->most_operands ||
         (command->options[0] == OPTION_OUTPUT && !option(arguments, OPTION_OUTPUT))) {
         usage_error("expected %s", *command->synopsis ? command->synopsis : "no arguments");
     }
@@ -137,7 +145,8 @@ int command_main(const struct command *command, const char *program, int argc, c
     called_as = program;
     // A file size limit then fails the write, like a full disk, instead of killing the process.
     signal(SIGXFSZ, SIG_IGN);
-    kiln_status status = parse(command, argc, argv, &arguments) ? command->run(&arguments) : KILN_OK;
+    kiln_status status =
+        parse(command, argc, argv, &arguments) ? command->run(&arguments) : KILN_OK;
     if (fflush(stdout) != 0 && status == KILN_OK) {
         status = KILN_FAIL(KILN_IO_ERROR, "cannot write the standard output: %s", strerror(errno));
     }
@@ -153,7 +162,8 @@ int64_t parse_integer(const char *text, enum option_id id, int64_t least, int64_
     errno = 0;
     const int64_t value = strtoll(text, &end, 10);
     if (end == text || end[strspn(end, " ")] != 0 || errno != 0 || value < least || value > most) {
-        usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", rows[id].name, least, most, text);
+        usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
+                    rows[id].name, least, most, text);
     }
     return value;
 }
@@ -162,7 +172,8 @@ bool same_file(const char *a, const char *b)
 {
     struct stat left;
     struct stat right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
 }
 
 static const char *default_cache(void)
@@ -183,25 +194,33 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
     cpu_set_t processors;
     const char *jobs = option(arguments, OPTION_JOBS);
     const char *cache = option(arguments, OPTION_CACHE);
-    const int available = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    const int available =
+        sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
     return (struct bake_settings){
         .tag = option(arguments, OPTION_TAG),
-        .cache = option(arguments, OPTION_NO_CACHE) ? NULL : cache && *cache ? cache : default_cache(),
-        .jobs = (size_t)(jobs ? parse_integer(jobs, OPTION_JOBS, 1, 256) : available < 16 ? available : 16),
+        .cache = option(arguments, OPTION_NO_CACHE) ? NULL
+                 : cache && *cache                  ? cache
+                                                    : default_cache(),
+        .jobs = (size_t)(jobs             ? parse_integer(jobs, OPTION_JOBS, 1, 256)
+                         : available < 16 ? available
+                                          : 16),
     };
 }
 
-kiln_status destinations_from(const struct arguments *arguments, struct destination **list, size_t *count)
+kiln_status destinations_from(const struct arguments *arguments, struct destination **list,
+                              size_t *count)
 {
     const size_t targets = arguments->counts[OPTION_TARGET];
-    const size_t devices = arguments->counts[OPTION_DEVICE] + targets ? arguments->counts[OPTION_DEVICE] : 1;
+    const size_t devices =
+        arguments->counts[OPTION_DEVICE] + targets ? arguments->counts[OPTION_DEVICE] : 1;
     *count = devices + targets;
     *list = allocate_zeroed(*count, sizeof **list);
     for (size_t at = 0; at < devices; at++) {
         KILN_TRY(destination_for_device(arguments->values[OPTION_DEVICE][at], &(*list)[at]));
     }
     for (size_t at = 0; at < targets; at++) {
-        KILN_TRY(destination_for_target(arguments->values[OPTION_TARGET][at], &(*list)[devices + at]));
+        KILN_TRY(
+            destination_for_target(arguments->values[OPTION_TARGET][at], &(*list)[devices + at]));
     }
     return KILN_OK;
 }

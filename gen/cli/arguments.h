@@ -85,6 +85,7 @@ bool same_file(const char *a, const char *b);
 struct bake_settings bake_settings_from(const struct arguments *arguments);
 
 // The destinations of --device and --target, or else the default device. The caller frees them.
-kiln_status destinations_from(const struct arguments *arguments, struct destination **list, size_t *count);
+kiln_status destinations_from(const struct arguments *arguments, struct destination **list,
+                              size_t *count);
 
 #endif

@@ -54,6 +54,7 @@ const struct command bake_command = {
     .least_operands = 1,
     .most_operands = 1,
     .many_devices = true,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_WITH_SOURCE, OPTION_TAG, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE},
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_WITH_SOURCE, OPTION_TAG,
+                OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE},
     .run = bake,
 };

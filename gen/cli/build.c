@@ -29,12 +29,14 @@ static void keep_first_error(void)
     // PoCL says "error: file:line:column: cause", and clang "file:line:column: error: cause".
     const bool place_first = line == strstr(line, "cannot compile") ? false : line < error;
     const char *place = place_first ? line : cause;
-    for (const char *colon = strchr(place, ':'); colon && colon < error + strcspn(error, "\n"); colon = strchr(colon + 1, ':')) {
+    for (const char *colon = strchr(place, ':'); colon && colon < error + strcspn(error, "\n");
+         colon = strchr(colon + 1, ':')) {
         const size_t digits = strspn(colon + 1, "0123456789");
         const char *after = digits ? strstr(colon, ": ") : NULL;
         if (after && colon[1 + digits] == ':') {
             cause = place_first ? cause : after + 2;
-            kiln_set_error("%.*s: %.*s", (int)(colon + 1 + digits - place), place, (int)strcspn(cause, "\n"), cause);
+            kiln_set_error("%.*s: %.*s", (int)(colon + 1 + digits - place), place,
+                           (int)strcspn(cause, "\n"), cause);
             return;
         }
     }
@@ -48,8 +50,10 @@ static void locate_mistake(struct generator *generator, const struct baking *fai
     struct bake_settings settings = *failed->settings;
     settings.cache = NULL;
     struct draft located = {0};
-    struct baking again = {.source = &located, .destination = failed->destination, .settings = &settings};
-    if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) == KILN_OK &&
+    struct baking again = {
+        .source = &located, .destination = failed->destination, .settings = &settings};
+    if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) ==
+            KILN_OK &&
         baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
         keep_first_error();
     } else {
@@ -66,7 +70,8 @@ static kiln_status build_for(struct generator *generator, const struct destinati
     int64_t target = 0;
     KILN_TRY(baking_choose_source(&generator->source.catalog, destination, &target));
     KILN_TRY(expand_once(generator, (uint32_t)target));
-    struct baking baking = {.source = &generator->source, .destination = destination, .settings = settings};
+    struct baking baking = {
+        .source = &generator->source, .destination = destination, .settings = settings};
     const kiln_status status = baking_run(&baking, target);
     if (status == KILN_OK) {
         baking_collect(&baking, (uint32_t)target, settings->tag, bundle);
@@ -86,7 +91,8 @@ static void add_make_path(struct buffer *text, const char *path)
     }
 }
 
-static kiln_status write_depfile(const struct generator *generator, const char *output, const char *path)
+static kiln_status write_depfile(const struct generator *generator, const char *output,
+                                 const char *path)
 {
     const struct buffer *read = &generator->files.read;
     if (strchr(output, '\n') || memchr(read->data, '\n', read->size)) {
@@ -108,14 +114,16 @@ static kiln_status write_depfile(const struct generator *generator, const char *
 static void protect_inputs(const struct generator *generator, const char *output)
 {
     const struct buffer *read = &generator->files.read;
-    for (size_t at = 0; output && at < read->size; at += strlen((const char *)read->data + at) + 1) {
+    for (size_t at = 0; output && at < read->size;
+         at += strlen((const char *)read->data + at) + 1) {
         if (same_file((const char *)read->data + at, output)) {
             usage_error("writing %s would replace a file that the build reads", output);
         }
     }
 }
 
-static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator, struct draft *bundle)
+static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator,
+                               struct draft *bundle)
 {
     const struct bake_settings settings = bake_settings_from(arguments);
     KILN_TRY(open_manifest(arguments, generator));
@@ -131,7 +139,8 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
         KILN_TRY(status);
     }
     if (option(arguments, OPTION_SOURCE_ONLY) || option(arguments, OPTION_WITH_SOURCE)) {
-        for (uint32_t target = 0; target < generator->source.catalog.count[KILN_TARGETS]; target++) {
+        for (uint32_t target = 0; target < generator->source.catalog.count[KILN_TARGETS];
+             target++) {
             KILN_TRY(expand_once(generator, target));
         }
         draft_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
@@ -141,10 +150,13 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
 
 static kiln_status build(const struct arguments *arguments)
 {
-    static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_DEVICE, OPTION_TARGET, OPTION_TAG};
-    for (size_t at = 0; option(arguments, OPTION_SOURCE_ONLY) && at < KILN_COUNT(needs_binaries); at++) {
+    static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_DEVICE,
+                                                    OPTION_TARGET, OPTION_TAG};
+    for (size_t at = 0; option(arguments, OPTION_SOURCE_ONLY) && at < KILN_COUNT(needs_binaries);
+         at++) {
         if (option(arguments, needs_binaries[at])) {
-            usage_error("--source-only makes no binaries, so it does not go with --%s", option_name(needs_binaries[at]));
+            usage_error("--source-only makes no binaries, so it does not go with --%s",
+                        option_name(needs_binaries[at]));
         }
     }
     const char *output = option(arguments, OPTION_OUTPUT);
@@ -165,11 +177,13 @@ static kiln_status build(const struct arguments *arguments)
 const struct command build_command = {
     .name = "build",
     .synopsis = "MANIFEST -o app.kiln",
-    .summary = "Generate and compile a manifest's kernels. With -o app.c, write C source to link in.",
+    .summary =
+        "Generate and compile a manifest's kernels. With -o app.c, write C source to link in.",
     .least_operands = 1,
     .most_operands = 1,
     .many_devices = true,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING, OPTION_WITH_SOURCE,
-                OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES},
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING,
+                OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS, OPTION_CACHE,
+                OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES},
     .run = build,
 };

@@ -17,12 +17,14 @@ static kiln_status list_devices(const struct arguments *arguments)
         struct kiln_device device;
         KILN_TRY(kiln_device_describe(ids[index], &device));
         const kiln_device_info *info = &device.info;
-        printf("%zu: %s (%s%s)\n", index, info->name, kinds[info->kind], device.id == preferred.id ? ", default" : "");
+        printf("%zu: %s (%s%s)\n", index, info->name, kinds[info->kind],
+               device.id == preferred.id ? ", default" : "");
         printf("   platform  %s, %s\n", info->platform_name, info->platform_version);
-        printf("   driver    %s, from %s%s%s\n", info->driver_version, info->vendor, *device.architecture ? "; target " : "",
-               device.architecture);
-        printf("   has       %u compute units, %" PRIu64 " MiB, work-groups of %u, %s\n", info->compute_units,
-               info->memory_bytes >> 20, info->max_group_size, info->has_f64 ? "f64" : "no f64");
+        printf("   driver    %s, from %s%s%s\n", info->driver_version, info->vendor,
+               *device.architecture ? "; target " : "", device.architecture);
+        printf("   has       %u compute units, %" PRIu64 " MiB, work-groups of %u, %s\n",
+               info->compute_units, info->memory_bytes >> 20, info->max_group_size,
+               info->has_f64 ? "f64" : "no f64");
     }
     return KILN_OK;
 }

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 // The profile of --profile, or else the device's. With no device at all it is a GPU's.
-static kiln_status choose_target(const struct arguments *arguments, const struct generator *generator, int64_t *target)
+static kiln_status choose_target(const struct arguments *arguments,
+                                 const struct generator *generator, int64_t *target)
 {
     struct destination destination = {0};
     const char *device = option(arguments, OPTION_DEVICE);
@@ -17,12 +18,15 @@ static kiln_status choose_target(const struct arguments *arguments, const struct
 }
 
 // The file opens with what a bake would pass as options, so that it compiles as it stands.
-static kiln_status write_program(const struct draft *source, const struct kiln_program *program, const char *folder)
+static kiln_status write_program(const struct draft *source, const struct kiln_program *program,
+                                 const char *folder)
 {
     char *path = format_text("%s/%s.cl", folder, program->name);
-    char *opening = format_text("// Build options: %s\n#ifndef GROUP\n#define GROUP %u\n#endif\n\n", program->options, program->group);
-    const struct kiln_bytes parts[] = {{(uint8_t *)opening, strlen(opening)},
-                                       {source->stored[program->blob], (size_t)source->catalog.blobs[program->blob].size}};
+    char *opening = format_text("// Build options: %s\n#ifndef GROUP\n#define GROUP %u\n#endif\n\n",
+                                program->options, program->group);
+    const struct kiln_bytes parts[] = {
+        {(uint8_t *)opening, strlen(opening)},
+        {source->stored[program->blob], (size_t)source->catalog.blobs[program->blob].size}};
     const kiln_status status = kiln_file_replace(path, parts, KILN_COUNT(parts));
     free(opening);
     free(path);
@@ -36,8 +40,8 @@ static kiln_status write_programs(const struct arguments *arguments, struct gene
     int64_t target = 0;
     KILN_TRY(open_manifest(arguments, generator));
     KILN_TRY(choose_target(arguments, generator, &target));
-    KILN_TRY(generator_expand(generator, (uint32_t)target, NULL,
-                              &generator->source, (uint32_t)target));
+    KILN_TRY(
+        generator_expand(generator, (uint32_t)target, NULL, &generator->source, (uint32_t)target));
     KILN_TRY(kiln_folder_create(folder));
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
         KILN_TRY(write_program(&generator->source, &catalog->programs[at], folder));

@@ -24,7 +24,8 @@ static cJSON *append_object(cJSON *list)
     return object;
 }
 
-static void describe_signature(cJSON *object, const struct kiln_catalog *catalog, const struct kiln_signature *signature)
+static void describe_signature(cJSON *object, const struct kiln_catalog *catalog,
+                               const struct kiln_signature *signature)
 {
     cJSON *inputs = cJSON_AddArrayToObject(object, "inputs");
     for (uint64_t rest = signature->inputs; rest != 0; rest >>= 8) {
@@ -42,16 +43,20 @@ static void describe_signature(cJSON *object, const struct kiln_catalog *catalog
 // Only ops that have kernels are listed.
 static void describe_ops(cJSON *list, const struct kiln_catalog *catalog)
 {
-    static const char *const engines[] = {"map", "reduce", "softmax", "reverse", "permute", "copy", "fill", "pad", "fill_border"};
+    static const char *const engines[] = {"map",  "reduce", "softmax", "reverse",    "permute",
+                                          "copy", "fill",   "pad",     "fill_border"};
     for (uint32_t op = 0; op < catalog->count[KILN_OPS]; op++) {
         size_t count = 0;
-        const struct kiln_signature *signatures = kiln_catalog_signatures(catalog, catalog->ops[op].name, &count);
+        const struct kiln_signature *signatures =
+            kiln_catalog_signatures(catalog, catalog->ops[op].name, &count);
         cJSON *described = NULL;
         for (size_t at = 0; at < count; at++) {
             if (*signatures[at].family && !described) {
                 cJSON *object = append_object(list);
                 cJSON_AddStringToObject(object, "name", catalog->ops[op].name);
-                cJSON_AddStringToObject(object, "engine", name_in(engines, KILN_COUNT(engines), catalog->ops[op].engine));
+                cJSON_AddStringToObject(
+                    object, "engine",
+                    name_in(engines, KILN_COUNT(engines), catalog->ops[op].engine));
                 described = cJSON_AddArrayToObject(object, "signatures");
             }
             if (*signatures[at].family) {
@@ -65,7 +70,8 @@ static void describe_target(cJSON *object, const struct kiln_catalog *catalog, u
 {
     static const char *const kinds[] = {"binary", "source"};
     static const char *const contents[] = {"source", "driver binary", "machine code"};
-    cJSON_AddStringToObject(object, "kind", name_in(kinds, KILN_COUNT(kinds), catalog->targets[target].kind));
+    cJSON_AddStringToObject(object, "kind",
+                            name_in(kinds, KILN_COUNT(kinds), catalog->targets[target].kind));
     cJSON_AddStringToObject(object, "profile", catalog->targets[target].profile);
     cJSON *identity = cJSON_AddObjectToObject(object, "identity");
     for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
@@ -80,7 +86,8 @@ static void describe_target(cJSON *object, const struct kiln_catalog *catalog, u
         if (program->target == target) {
             cJSON *described = append_object(programs);
             cJSON_AddStringToObject(described, "name", program->name);
-            cJSON_AddStringToObject(described, "content", name_in(contents, KILN_COUNT(contents), blob->kind));
+            cJSON_AddStringToObject(described, "content",
+                                    name_in(contents, KILN_COUNT(contents), blob->kind));
             cJSON_AddNumberToObject(described, "blob", program->blob);
             cJSON_AddNumberToObject(described, "bytes", (double)blob->size);
             cJSON_AddNumberToObject(described, "stored_bytes", (double)blob->stored_size);
@@ -110,10 +117,12 @@ static void print_op(const cJSON *op)
 {
     enum { MARGIN = 22, WIDTH = 88 };
     int column = printf("  %-*s", MARGIN - 2, text_of(op, "name"));
-    for (const cJSON *signature = cJSON_GetObjectItem(op, "signatures")->child; signature; signature = signature->next) {
+    for (const cJSON *signature = cJSON_GetObjectItem(op, "signatures")->child; signature;
+         signature = signature->next) {
         column = column > WIDTH ? printf("\n%*s", MARGIN, "") : column;
         column += printf(" ");
-        for (const cJSON *input = cJSON_GetObjectItem(signature, "inputs")->child; input; input = input->next) {
+        for (const cJSON *input = cJSON_GetObjectItem(signature, "inputs")->child; input;
+             input = input->next) {
             column += printf("%s%s", input->valuestring, input->next ? "," : "->");
         }
         column += printf("%s", text_of(signature, "output"));
@@ -123,14 +132,19 @@ static void print_op(const cJSON *op)
 
 static void print_summary(const kiln_bundle *bundle, const cJSON *root)
 {
-    printf("%s: format %d, %" PRIu64 " bytes\n\nops\n", bundle->name, KILN_FORMAT_VERSION, bundle->size);
+    printf("%s: format %d, %" PRIu64 " bytes\n\nops\n", bundle->name, KILN_FORMAT_VERSION,
+           bundle->size);
     for (const cJSON *op = cJSON_GetObjectItem(root, "ops")->child; op; op = op->next) {
         print_op(op);
     }
-    for (const cJSON *target = cJSON_GetObjectItem(root, "targets")->child; target; target = target->next) {
-        printf("\n%s, profile %s: %d kernels in %d programs\n", text_of(target, "kind"), text_of(target, "profile"),
-               cJSON_GetArraySize(cJSON_GetObjectItem(target, "kernels")), cJSON_GetArraySize(cJSON_GetObjectItem(target, "programs")));
-        for (const cJSON *key = cJSON_GetObjectItem(target, "identity")->child; key; key = key->next) {
+    for (const cJSON *target = cJSON_GetObjectItem(root, "targets")->child; target;
+         target = target->next) {
+        printf("\n%s, profile %s: %d kernels in %d programs\n", text_of(target, "kind"),
+               text_of(target, "profile"),
+               cJSON_GetArraySize(cJSON_GetObjectItem(target, "kernels")),
+               cJSON_GetArraySize(cJSON_GetObjectItem(target, "programs")));
+        for (const cJSON *key = cJSON_GetObjectItem(target, "identity")->child; key;
+             key = key->next) {
             printf("  %-20s %s\n", key->string, *key->valuestring ? key->valuestring : "(none)");
         }
     }

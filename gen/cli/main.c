@@ -12,9 +12,12 @@ static void print_usage(FILE *stream)
 {
     fputs("Kiln compiles tensor kernels for OpenCL ahead of time.\n\n", stream);
     for (size_t at = 0; at < KILN_COUNT(commands); at++) {
-        fprintf(stream, "  kiln %s %s\n      %s\n", commands[at]->name, commands[at]->synopsis, commands[at]->summary);
+        fprintf(stream, "  kiln %s %s\n      %s\n", commands[at]->name, commands[at]->synopsis,
+                commands[at]->summary);
     }
-    fputs("\n'kiln COMMAND --help' lists a command's options, and 'kiln --version' gives the release.\n", stream);
+    fputs("\n'kiln COMMAND --help' lists a command's options, and 'kiln --version' gives the "
+          "release.\n",
+          stream);
 }
 
 int main(int argc, char **argv)
@@ -32,7 +35,8 @@ int main(int argc, char **argv)
     }
     if (strcmp(argv[1], "--version") == 0) {
         printf("kiln %s\n", kiln_version());
-    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+               strcmp(argv[1], "help") == 0) {
         print_usage(stdout);
     } else {
         usage_error("unknown command \"%s\"", argv[1]);

@@ -18,7 +18,8 @@ kiln_status open_manifest(const struct arguments *arguments, struct generator *g
         usage_error("the output would replace the manifest");
     }
     if (inputs.templates && (stat(inputs.templates, &folder) != 0 || !S_ISDIR(folder.st_mode))) {
-        return KILN_FAIL(KILN_IO_ERROR, "cannot read templates from %s: it is not a folder", inputs.templates);
+        return KILN_FAIL(KILN_IO_ERROR, "cannot read templates from %s: it is not a folder",
+                         inputs.templates);
     }
     return generator_open(generator, &inputs);
 }

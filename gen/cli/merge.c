@@ -27,7 +27,8 @@ static kiln_status merge(const struct arguments *arguments)
     status = status == KILN_OK ? draft_save(&bundle, option(arguments, OPTION_OUTPUT)) : status;
     if (status == KILN_OK) {
         const uint32_t *count = bundle.catalog.count;
-        printf("%u targets, %u programs, %u distinct blobs\n", count[KILN_TARGETS], count[KILN_PROGRAMS], count[KILN_BLOBS]);
+        printf("%u targets, %u programs, %u distinct blobs\n", count[KILN_TARGETS],
+               count[KILN_PROGRAMS], count[KILN_BLOBS]);
     }
     draft_free(&bundle);
     return status;

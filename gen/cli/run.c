@@ -39,7 +39,9 @@ static kiln_status open_default_bundle(kiln_bundle **bundle)
             return kiln_bundle_open(path, bundle);
         }
     }
-    return KILN_FAIL(KILN_IO_ERROR, "there is no default bundle in %s/%s; name a bundle with --bundle", folder, places[0]);
+    return KILN_FAIL(KILN_IO_ERROR,
+                     "there is no default bundle in %s/%s; name a bundle with --bundle", folder,
+                     places[0]);
 }
 
 static kiln_status open_bundles(struct session *session)
@@ -51,7 +53,9 @@ static kiln_status open_bundles(struct session *session)
         KILN_TRY(path ? kiln_bundle_open(path, bundle) : open_default_bundle(bundle));
         const struct kiln_catalog *catalog = &(*bundle)->catalog;
         for (uint32_t at = 0; at < catalog->count[KILN_OPS]; at++) {
-            session->engine = strcasecmp(catalog->ops[at].name, session->request.op.name) == 0 ? catalog->ops[at].engine : session->engine;
+            session->engine = strcasecmp(catalog->ops[at].name, session->request.op.name) == 0
+                                  ? catalog->ops[at].engine
+                                  : session->engine;
         }
     } while (++session->bundle_count < arguments->counts[OPTION_BUNDLE]);
     return KILN_OK;
@@ -65,8 +69,8 @@ static kiln_status infer_output(struct session *session)
     }
     kiln_status status = KILN_MISSING_KERNEL;
     for (size_t at = 0; status == KILN_MISSING_KERNEL && at < session->bundle_count; at++) {
-        status = kiln_op_infer(session->bundles[at], &session->request.op, inputs, session->input_count, &session->output,
-                               sizeof session->output);
+        status = kiln_op_infer(session->bundles[at], &session->request.op, inputs,
+                               session->input_count, &session->output, sizeof session->output);
     }
     return status;
 }
@@ -77,7 +81,8 @@ static void model_output(struct session *session)
     const kiln_op *op = &session->request.op;
     const char *shape = option(session->arguments, OPTION_SHAPE);
     if (session->file_count != (shape ? 0 : 1)) {
-        usage_error("%s takes one input%s", op->name, session->engine == KILN_ENGINE_FILL ? " or --shape" : "");
+        usage_error("%s takes one input%s", op->name,
+                    session->engine == KILN_ENGINE_FILL ? " or --shape" : "");
     }
     session->output = shape ? kiln_desc_make(KILN_F32, 0, NULL) : session->inputs[0].array.desc;
     if (shape) {
@@ -93,11 +98,13 @@ static void model_output(struct session *session)
 static kiln_status describe_output(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
-    const bool in_place = session->engine == KILN_ENGINE_FILL || session->engine == KILN_ENGINE_FILL_BORDER;
+    const bool in_place =
+        session->engine == KILN_ENGINE_FILL || session->engine == KILN_ENGINE_FILL_BORDER;
     if (option(arguments, OPTION_SHAPE) && session->engine != KILN_ENGINE_FILL) {
         usage_error("--shape is only for fill");
     }
-    KILN_TRY(request_complete(arguments, session->engine, session->inputs[0].array.desc.rank, &session->request));
+    KILN_TRY(request_complete(arguments, session->engine, session->inputs[0].array.desc.rank,
+                              &session->request));
     session->input_count = in_place ? 0 : session->file_count;
     if (in_place) {
         model_output(session);
@@ -106,8 +113,12 @@ static kiln_status describe_output(struct session *session)
     }
     const char *quantisation = option(arguments, OPTION_OUT_QUANT);
     const char *type = kiln_type_name(session->output.type);
-    if (kiln_type_is_quantised(session->output.type) ? !quantisation && !option(arguments, OPTION_IN_QUANT) : quantisation != NULL) {
-        usage_error(quantisation ? "the output is %s, which takes no --out-quant" : "the output is %s, which needs --out-quant STEP:ZERO", type);
+    if (kiln_type_is_quantised(session->output.type)
+            ? !quantisation && !option(arguments, OPTION_IN_QUANT)
+            : quantisation != NULL) {
+        usage_error(quantisation ? "the output is %s, which takes no --out-quant"
+                                 : "the output is %s, which needs --out-quant STEP:ZERO",
+                    type);
     }
     if (quantisation) {
         parse_quantisation(quantisation, OPTION_OUT_QUANT, &session->output);
@@ -138,7 +149,8 @@ static kiln_status record_manifest(const kiln_context *context, const char *path
     size_t length = 0;
     KILN_TRY(kiln_context_get_manifest(context, NULL, 0, &length));
     struct buffer text = {allocate_zeroed(length + 1, 1), length, length + 1};
-    kiln_status status = kiln_context_get_manifest(context, (char *)text.data, text.capacity, &length);
+    kiln_status status =
+        kiln_context_get_manifest(context, (char *)text.data, text.capacity, &length);
     status = status == KILN_OK ? buffer_save(&text, path) : status;
     free(text.data);
     return status;
@@ -151,7 +163,8 @@ static kiln_status execute(struct session *session)
     KILN_TRY(kiln_context_get_queue(session->context, &queue));
     KILN_TRY(kiln_tensor_create(session->context, &session->output, &tensors[0]));
     for (size_t at = 0; at < session->input_count; at++) {
-        KILN_TRY(kiln_tensor_create(session->context, &session->inputs[at].array.desc, &tensors[at + 1]));
+        KILN_TRY(kiln_tensor_create(session->context, &session->inputs[at].array.desc,
+                                    &tensors[at + 1]));
         KILN_TRY(input_upload(&session->inputs[at], queue, tensors[at + 1]));
     }
     if (session->engine == KILN_ENGINE_FILL_BORDER) {
@@ -167,12 +180,15 @@ static kiln_status run_session(struct session *session)
     request_parse(arguments, &session->request);
     KILN_TRY(open_bundles(session));
     for (size_t at = 0; at < session->file_count; at++) {
-        KILN_TRY(input_read(arguments->operands[at + 1], &session->request, at, &session->inputs[at]));
+        KILN_TRY(
+            input_read(arguments->operands[at + 1], &session->request, at, &session->inputs[at]));
     }
     KILN_TRY(describe_output(session));
     KILN_TRY(open_context(session));
     KILN_TRY(execute(session));
-    return option(arguments, OPTION_RECORD) ? record_manifest(session->context, option(arguments, OPTION_RECORD)) : KILN_OK;
+    return option(arguments, OPTION_RECORD)
+               ? record_manifest(session->context, option(arguments, OPTION_RECORD))
+               : KILN_OK;
 }
 
 static kiln_status run(const struct arguments *arguments)
@@ -201,9 +217,11 @@ const struct command run_command = {
     .summary = "Run one op on NumPy files.",
     .least_operands = 1,
     .most_operands = 1 + KILN_MAX_INPUTS,
-    .options = {OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_AXES, OPTION_KEEP_DIMS, OPTION_OUT_TYPE, OPTION_SCALE,
-                OPTION_OVERFLOW, OPTION_ROUND, OPTION_MODE, OPTION_VALUE, OPTION_PADS, OPTION_BORDER, OPTION_PARAM,
-                OPTION_IN_TYPE, OPTION_IN_QUANT, OPTION_OUT_QUANT, OPTION_SHAPE, OPTION_INNERMOST_FIRST, OPTION_TAG,
+    .options = {OPTION_OUTPUT,      OPTION_BUNDLE,   OPTION_DEVICE,          OPTION_AXES,
+                OPTION_KEEP_DIMS,   OPTION_OUT_TYPE, OPTION_SCALE,           OPTION_OVERFLOW,
+                OPTION_ROUND,       OPTION_MODE,     OPTION_VALUE,           OPTION_PADS,
+                OPTION_BORDER,      OPTION_PARAM,    OPTION_IN_TYPE,         OPTION_IN_QUANT,
+                OPTION_OUT_QUANT,   OPTION_SHAPE,    OPTION_INNERMOST_FIRST, OPTION_TAG,
                 OPTION_BAKE_FOLDER, OPTION_RECORD},
     .run = run,
 };

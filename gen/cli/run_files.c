@@ -19,7 +19,10 @@ static void narrow_to_bf16(struct npy *array)
 
 static kiln_type quantised_form(kiln_type type)
 {
-    return type == KILN_U8 ? KILN_QU8 : type == KILN_I8 ? KILN_QI8 : type == KILN_I16 ? KILN_QI16 : type;
+    return type == KILN_U8    ? KILN_QU8
+           : type == KILN_I8  ? KILN_QI8
+           : type == KILN_I16 ? KILN_QI16
+                              : type;
 }
 
 static kiln_status retype(const struct request *request, size_t index, struct npy *array)
@@ -28,17 +31,21 @@ static kiln_status retype(const struct request *request, size_t index, struct np
     const kiln_type stored = array->desc.type;
     kiln_type wanted = parse_type(item_for(&request->in_types, index), OPTION_IN_TYPE);
     if (stored == KILN_BF16 && wanted != KILN_BF16) {
-        return KILN_INVALID("its elements are two raw bytes; if they are bfloat16, add --in-type bf16");
+        return KILN_INVALID(
+            "its elements are two raw bytes; if they are bfloat16, add --in-type bf16");
     }
     wanted = wanted != KILN_NO_TYPE ? wanted : quantisation ? quantised_form(stored) : stored;
     if (wanted == KILN_BF16 && stored == KILN_F32) {
         narrow_to_bf16(array);
     } else if (wanted != stored && npy_stored_type(wanted) != stored) {
-        return KILN_INVALID("it holds %s, but %s is read from %s; to convert values, use `kiln run cast`", kiln_type_name(stored),
-                            kiln_type_name(wanted), wanted == KILN_BF16 ? "u16 bits or f32" : kiln_type_name(npy_stored_type(wanted)));
+        return KILN_INVALID(
+            "it holds %s, but %s is read from %s; to convert values, use `kiln run cast`",
+            kiln_type_name(stored), kiln_type_name(wanted),
+            wanted == KILN_BF16 ? "u16 bits or f32" : kiln_type_name(npy_stored_type(wanted)));
     }
     if (kiln_type_is_quantised(wanted) != (quantisation != NULL)) {
-        return KILN_INVALID(quantisation ? "it holds %s, but --in-quant is for u8, i8 and i16 codes" : "%s needs --in-quant STEP:ZERO",
+        return KILN_INVALID(quantisation ? "it holds %s, but --in-quant is for u8, i8 and i16 codes"
+                                         : "%s needs --in-quant STEP:ZERO",
                             kiln_type_name(wanted));
     }
     array->desc.type = wanted;
@@ -48,12 +55,14 @@ static kiln_status retype(const struct request *request, size_t index, struct np
     return KILN_OK;
 }
 
-kiln_status input_read(const char *path, const struct request *request, size_t index, struct input *input)
+kiln_status input_read(const char *path, const struct request *request, size_t index,
+                       struct input *input)
 {
     KILN_TRY(kiln_file_read(path, SIZE_MAX - 1, &input->file));
     kiln_status status = npy_parse(input->file, &input->array);
     status = status == KILN_OK ? retype(request, index, &input->array) : status;
-    return status == KILN_OK ? status : KILN_FAIL(status, "cannot read %s: %s", path, kiln_last_error());
+    return status == KILN_OK ? status
+                             : KILN_FAIL(status, "cannot read %s: %s", path, kiln_last_error());
 }
 
 kiln_status input_upload(const struct input *input, kiln_queue *queue, kiln_tensor *tensor)
@@ -67,7 +76,8 @@ kiln_status input_upload(const struct input *input, kiln_queue *queue, kiln_tens
     }
     kiln_tensor *view = NULL;
     KILN_TRY(kiln_tensor_transpose(tensor, order, &view));
-    const kiln_status status = kiln_tensor_write(view, queue, array->elements.data, array->elements.size);
+    const kiln_status status =
+        kiln_tensor_write(view, queue, array->elements.data, array->elements.size);
     kiln_tensor_destroy(view);
     return status;
 }

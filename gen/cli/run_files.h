@@ -11,7 +11,8 @@ struct input {
 };
 
 // Reads input number `index`, and gives it the type and quantisation that the options name.
-kiln_status input_read(const char *path, const struct request *request, size_t index, struct input *input);
+kiln_status input_read(const char *path, const struct request *request, size_t index,
+                       struct input *input);
 
 kiln_status input_upload(const struct input *input, kiln_queue *queue, kiln_tensor *tensor);
 

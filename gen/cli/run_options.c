@@ -24,7 +24,9 @@ static void split(const char *text, enum option_id id, struct list *list)
 
 const char *item_for(const struct list *list, size_t input)
 {
-    const char *item = list->count == 1 ? list->items[0] : input < list->count ? list->items[input] : "";
+    const char *item = list->count == 1      ? list->items[0]
+                       : input < list->count ? list->items[input]
+                                             : "";
     return *item ? item : NULL;
 }
 
@@ -34,7 +36,8 @@ static const char *parse_real(const char *text, char stop, enum option_id id, do
     char *end = NULL;
     *value = strtod(text, &end);
     if (end == text || (*end != 0 && *end != stop)) {
-        usage_error("--%s takes a number, with a point for decimals, not \"%s\"", option_name(id), text);
+        usage_error("--%s takes a number, with a point for decimals, not \"%s\"", option_name(id),
+                    text);
     }
     return *end ? end + 1 : NULL;
 }
@@ -47,7 +50,8 @@ static const char *parse_ratio(const char *text, char stop, enum option_id id, k
     if (slash) {
         parse_real(text, '/', id, &ratio->numerator);
     }
-    return slash ? parse_real(slash + 1, stop, id, &ratio->denominator) : parse_real(text, stop, id, &ratio->numerator);
+    return slash ? parse_real(slash + 1, stop, id, &ratio->denominator)
+                 : parse_real(text, stop, id, &ratio->numerator);
 }
 
 // Whole numbers stay exact. A complex one is written as Python does: 1+2j.
@@ -55,7 +59,8 @@ static kiln_scalar parse_scalar(const char *text, enum option_id id)
 {
     char *end = NULL;
     errno = 0;
-    const kiln_scalar whole = strchr(text, '-') ? kiln_int(strtoll(text, &end, 10)) : kiln_uint(strtoull(text, &end, 10));
+    const kiln_scalar whole =
+        strchr(text, '-') ? kiln_int(strtoll(text, &end, 10)) : kiln_uint(strtoull(text, &end, 10));
     if (end != text && *end == 0 && errno == 0 && strcmp(text, "-0") != 0) {
         return whole;
     }
@@ -63,7 +68,8 @@ static kiln_scalar parse_scalar(const char *text, enum option_id id)
         return kiln_int(strcasecmp(text, "true") == 0);
     }
     double real = strtod(text, &end);
-    if (end != text && (*end == 'j' || *end == '+' || *end == '-') && strchr(end, 'j') == text + strlen(text) - 1) {
+    if (end != text && (*end == 'j' || *end == '+' || *end == '-') &&
+        strchr(end, 'j') == text + strlen(text) - 1) {
         double imaginary = real;
         if (*end != 'j') {
             parse_real(end, 'j', id, &imaginary);
@@ -74,7 +80,8 @@ static kiln_scalar parse_scalar(const char *text, enum option_id id)
     return kiln_real(real);
 }
 
-static int parse_word(const char *text, enum option_id id, const char *const *words, const char *choices)
+static int parse_word(const char *text, enum option_id id, const char *const *words,
+                      const char *choices)
 {
     for (int at = 0; text && words[at]; at++) {
         if (strcasecmp(text, words[at]) == 0) {
@@ -125,7 +132,8 @@ static void parse_axes(const char *text, struct request *request)
     const bool all = text && strcasecmp(text, "all") == 0;
     split(all || (text && strcasecmp(text, "none") == 0) ? NULL : text, OPTION_AXES, &list);
     for (size_t at = 0; at < list.count; at++) {
-        request->axes[at] = (int32_t)parse_integer(list.items[at], OPTION_AXES, INT32_MIN, INT32_MAX);
+        request->axes[at] =
+            (int32_t)parse_integer(list.items[at], OPTION_AXES, INT32_MIN, INT32_MAX);
     }
     request->op.axes = request->axes;
     request->op.axis_count = list.count;
@@ -159,8 +167,10 @@ static void parse_params(const struct arguments *arguments, struct request *requ
         if (!equals) {
             usage_error("--param takes NAME=VALUE, not \"%s\"", text);
         }
-        snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s", (int)(equals - text), text);
-        request->params[at] = (kiln_param){request->param_names[at], parse_scalar(equals + 1, OPTION_PARAM)};
+        snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s",
+                 (int)(equals - text), text);
+        request->params[at] =
+            (kiln_param){request->param_names[at], parse_scalar(equals + 1, OPTION_PARAM)};
     }
     request->op.params = request->params;
     request->op.param_count = arguments->counts[OPTION_PARAM];
@@ -176,9 +186,12 @@ void request_parse(const struct arguments *arguments, struct request *request)
     op->flags = (option(arguments, OPTION_KEEP_DIMS) ? KILN_KEEP_DIMS : 0) |
                 (option(arguments, OPTION_INNERMOST_FIRST) ? KILN_INNERMOST_FIRST : 0);
     op->output_type = parse_type(option(arguments, OPTION_OUT_TYPE), OPTION_OUT_TYPE);
-    op->rounding = (kiln_rounding)parse_word(option(arguments, OPTION_ROUND), OPTION_ROUND, roundings, "half-even, half-up or zero");
-    op->overflow = (kiln_overflow)parse_word(option(arguments, OPTION_OVERFLOW), OPTION_OVERFLOW, overflows, "wrap or saturate");
-    op->mode = (kiln_border_mode)parse_word(option(arguments, OPTION_MODE), OPTION_MODE, modes, "constant, replicate, reflect or symmetric");
+    op->rounding = (kiln_rounding)parse_word(option(arguments, OPTION_ROUND), OPTION_ROUND,
+                                             roundings, "half-even, half-up or zero");
+    op->overflow = (kiln_overflow)parse_word(option(arguments, OPTION_OVERFLOW), OPTION_OVERFLOW,
+                                             overflows, "wrap or saturate");
+    op->mode = (kiln_border_mode)parse_word(option(arguments, OPTION_MODE), OPTION_MODE, modes,
+                                            "constant, replicate, reflect or symmetric");
     if (option(arguments, OPTION_SCALE)) {
         parse_ratio(option(arguments, OPTION_SCALE), 0, OPTION_SCALE, &op->scale);
     }
@@ -186,7 +199,8 @@ void request_parse(const struct arguments *arguments, struct request *request)
         op->value = parse_scalar(option(arguments, OPTION_VALUE), OPTION_VALUE);
     }
     if (option(arguments, OPTION_BORDER)) {
-        request->border = parse_integer(option(arguments, OPTION_BORDER), OPTION_BORDER, 0, INT64_MAX);
+        request->border =
+            parse_integer(option(arguments, OPTION_BORDER), OPTION_BORDER, 0, INT64_MAX);
     }
     parse_axes(option(arguments, OPTION_AXES), request);
     parse_pads(option(arguments, OPTION_PADS), request);
@@ -200,36 +214,43 @@ void request_parse(const struct arguments *arguments, struct request *request)
     }
 }
 
-static kiln_status spread_border(const struct arguments *arguments, int32_t rank, struct request *request)
+static kiln_status spread_border(const struct arguments *arguments, int32_t rank,
+                                 struct request *request)
 {
     kiln_op *op = &request->op;
-    uint32_t axes = option(arguments, OPTION_AXES) ? 0 : 3U << KILN_MAX_RANK >> (KILN_MAX_RANK + 2 - rank);
+    uint32_t axes =
+        option(arguments, OPTION_AXES) ? 0 : 3U << KILN_MAX_RANK >> (KILN_MAX_RANK + 2 - rank);
     for (size_t at = 0; at < op->axis_count; at++) {
         int32_t axis = 0;
         KILN_TRY(kiln_axis_resolve(op->axes[at], rank, &axis));
         axes |= 1U << axis;
     }
     for (int32_t axis = 0; axis < rank; axis++) {
-        op->before[axis] = op->after[axis] = axes >> axis & 1 || op->flags & KILN_ALL_AXES ? request->border : 0;
+        op->before[axis] = op->after[axis] =
+            axes >> axis & 1 || op->flags & KILN_ALL_AXES ? request->border : 0;
     }
     op->axis_count = 0;
     op->flags &= ~(uint32_t)KILN_ALL_AXES;
     return KILN_OK;
 }
 
-kiln_status request_complete(const struct arguments *arguments, uint32_t engine, int32_t rank, struct request *request)
+kiln_status request_complete(const struct arguments *arguments, uint32_t engine, int32_t rank,
+                             struct request *request)
 {
     const bool pads = engine == KILN_ENGINE_PAD || engine == KILN_ENGINE_FILL_BORDER;
     const bool by_width = option(arguments, OPTION_BORDER);
     const bool by_pairs = option(arguments, OPTION_PADS);
     if (pads ? by_width == by_pairs : by_width || by_pairs) {
-        usage_error(pads ? "%s needs either --border or --pads" : "%s takes no border", request->op.name);
+        usage_error(pads ? "%s needs either --border or --pads" : "%s takes no border",
+                    request->op.name);
     }
     if (by_pairs && request->pad_count != rank) {
-        return KILN_INVALID("--pads has %d pairs, but the input has %d axes", request->pad_count, rank);
+        return KILN_INVALID("--pads has %d pairs, but the input has %d axes", request->pad_count,
+                            rank);
     }
     if (!option(arguments, OPTION_AXES) &&
-        (engine == KILN_ENGINE_REDUCE || (engine == KILN_ENGINE_REVERSE && arguments->operand_count == 2))) {
+        (engine == KILN_ENGINE_REDUCE ||
+         (engine == KILN_ENGINE_REVERSE && arguments->operand_count == 2))) {
         request->op.flags |= KILN_ALL_AXES;
     }
     return by_width ? spread_border(arguments, rank, request) : KILN_OK;

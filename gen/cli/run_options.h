@@ -31,7 +31,8 @@ struct request {
 void request_parse(const struct arguments *arguments, struct request *request);
 
 // Applies what depends on the op's engine and its operand's rank: default axes, and borders.
-kiln_status request_complete(const struct arguments *arguments, uint32_t engine, int32_t rank, struct request *request);
+kiln_status request_complete(const struct arguments *arguments, uint32_t engine, int32_t rank,
+                             struct request *request);
 
 // A list's item for an input: its own, or the only one. Null if there is none, or it is empty.
 const char *item_for(const struct list *list, size_t input);

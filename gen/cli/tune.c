@@ -6,12 +6,17 @@ static kiln_status tune(const struct arguments *arguments)
 {
     const char *budget = option(arguments, OPTION_BUDGET);
     struct bake_settings settings = bake_settings_from(arguments);
-    settings.deadline = seconds_now() + (double)(budget ? parse_integer(budget, OPTION_BUDGET, 1, 86400) : 120);
+    settings.deadline =
+        seconds_now() + (double)(budget ? parse_integer(budget, OPTION_BUDGET, 1, 86400) : 120);
     struct generator generator = {0};
     struct destination destination;
     kiln_status status = open_manifest(arguments, &generator);
-    status = status == KILN_OK ? destination_for_device(option(arguments, OPTION_DEVICE), &destination) : status;
-    status = status == KILN_OK ? tune_device(&generator, &destination, &settings, option(arguments, OPTION_OUTPUT)) : status;
+    status = status == KILN_OK
+                 ? destination_for_device(option(arguments, OPTION_DEVICE), &destination)
+                 : status;
+    status = status == KILN_OK ? tune_device(&generator, &destination, &settings,
+                                             option(arguments, OPTION_OUTPUT))
+                               : status;
     generator_close(&generator);
     return status;
 }
@@ -22,7 +27,7 @@ const struct command tune_command = {
     .summary = "Search for the parameters that make a manifest's kernels fastest on a device.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROFILE, OPTION_TUNING, OPTION_JOBS, OPTION_CACHE,
-                OPTION_NO_CACHE, OPTION_TEMPLATES},
+    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROFILE, OPTION_TUNING,
+                OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_TEMPLATES},
     .run = tune,
 };

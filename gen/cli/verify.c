@@ -12,9 +12,11 @@ static kiln_status check_blobs(const kiln_bundle *bundle, bool *has_binaries)
         struct kiln_bytes content;
         KILN_TRY(kiln_bundle_read_program(bundle, &catalog->programs[at], &content));
         free(content.data);
-        *has_binaries = *has_binaries || catalog->targets[catalog->programs[at].target].kind == KILN_TARGET_BINARY;
+        *has_binaries = *has_binaries ||
+                        catalog->targets[catalog->programs[at].target].kind == KILN_TARGET_BINARY;
     }
-    printf("%s: the checksums of the index and of %u programs match\n", bundle->name, catalog->count[KILN_PROGRAMS]);
+    printf("%s: the checksums of the index and of %u programs match\n", bundle->name,
+           catalog->count[KILN_PROGRAMS]);
     return KILN_OK;
 }
 
@@ -34,13 +36,15 @@ static kiln_status load_kernels(kiln_context *context)
         KILN_TRY(kiln_shelf_program(context, shelf, record->program, &program));
         cl_kernel kernel = CL(CreateKernel)(program, record->name, &code);
         if (kiln_cl_status(code, "clCreateKernel") != KILN_OK) {
-            return KILN_FAIL(KILN_DRIVER_ERROR, "cannot load kernel %s: %s", record->name, kiln_last_error());
+            return KILN_FAIL(KILN_DRIVER_ERROR, "cannot load kernel %s: %s", record->name,
+                             kiln_last_error());
         }
         CL(ReleaseKernel)(kernel);
         loaded++;
     }
     progress_clear();
-    printf("%s: all %zu kernels load on %s\n", shelf->bundle->name, loaded, context->device.info.name);
+    printf("%s: all %zu kernels load on %s\n", shelf->bundle->name, loaded,
+           context->device.info.name);
     return KILN_OK;
 }
 

@@ -23,7 +23,8 @@ void files_push(lua_State *lua, struct files *files, const char *path)
 static int push_template(lua_State *lua, const char *name)
 {
     struct files *files = lua_touserdata(lua, lua_upvalueindex(1));
-    const char *path = files->templates ? lua_pushfstring(lua, "%s/%s", files->templates, name) : NULL;
+    const char *path =
+        files->templates ? lua_pushfstring(lua, "%s/%s", files->templates, name) : NULL;
     if (path && access(path, F_OK) == 0) {
         files_push(lua, files, path);
         lua_pushstring(lua, path);
@@ -56,16 +57,19 @@ static int list_templates(lua_State *lua)
 
 static int search_module(lua_State *lua)
 {
-    push_template(lua, lua_pushfstring(lua, "%s.lua", luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/")));
+    push_template(
+        lua, lua_pushfstring(lua, "%s.lua", luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/")));
     const char *text = lua_tostring(lua, -2);
     text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     const char *chunk_name = lua_pushfstring(lua, "@%s", lua_tostring(lua, -1));
-    return luaL_loadbufferx(lua, text, strlen(text), chunk_name, "t") == LUA_OK ? 1 : lua_error(lua);
+    return luaL_loadbufferx(lua, text, strlen(text), chunk_name, "t") == LUA_OK ? 1
+                                                                                : lua_error(lua);
 }
 
 void files_install(lua_State *lua, struct files *files)
 {
-    static const luaL_Reg functions[] = {{"read_template", read_template}, {"list_templates", list_templates}, {0}};
+    static const luaL_Reg functions[] = {
+        {"read_template", read_template}, {"list_templates", list_templates}, {0}};
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "loaded");
     lua_newtable(lua);

@@ -27,7 +27,9 @@ static int call_generator(lua_State *lua)
 static kiln_status call_protected(lua_State *lua, int arguments, int results)
 {
     lua_insert(lua, -arguments - 1);
-    return lua_pcall(lua, arguments, results, 0) == LUA_OK ? KILN_OK : KILN_INVALID("%s", luaL_tolstring(lua, -1, NULL));
+    return lua_pcall(lua, arguments, results, 0) == LUA_OK
+               ? KILN_OK
+               : KILN_INVALID("%s", luaL_tolstring(lua, -1, NULL));
 }
 
 kiln_status generator_call(struct generator *generator, const char *function, int arguments)
@@ -44,7 +46,8 @@ static void read_record(lua_State *lua, enum kiln_table_id table, void *record)
     for (size_t at = 0; at < schema->field_count; at++) {
         void *field = (char *)record + schema->fields[at].offset;
         const int type = lua_getfield(lua, -1, schema->fields[at].name);
-        const uint64_t number = (uint64_t)(type == LUA_TBOOLEAN ? lua_toboolean(lua, -1) : lua_tointeger(lua, -1));
+        const uint64_t number =
+            (uint64_t)(type == LUA_TBOOLEAN ? lua_toboolean(lua, -1) : lua_tointeger(lua, -1));
         if (schema->fields[at].type == KILN_FIELD_TEXT) {
             *(const char **)field = lua_tostring(lua, -1);
         } else if (schema->fields[at].type == KILN_FIELD_U64) {
@@ -85,7 +88,8 @@ void generator_read_programs(lua_State *lua, struct draft *draft, uint32_t targe
         program.max_global = MAX_GLOBAL;
         const uint32_t index = draft_add(draft, KILN_PROGRAMS, &program);
         lua_getfield(lua, -2, "kernels");
-        for (lua_Integer member = 1; lua_rawgeti(lua, -1, member) != LUA_TNIL; member++, lua_pop(lua, 1)) {
+        for (lua_Integer member = 1; lua_rawgeti(lua, -1, member) != LUA_TNIL;
+             member++, lua_pop(lua, 1)) {
             struct kiln_kernel kernel;
             read_record(lua, KILN_KERNELS, &kernel);
             kernel.target = target;

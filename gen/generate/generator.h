@@ -16,7 +16,7 @@ struct generator_inputs {
 struct generator {
     lua_State *lua;
     struct files files;
-    struct draft source;    // The ops, and a target for each profile; programs come on request.
+    struct draft source; // The ops, and a target for each profile; programs come on request.
 };
 
 // Reads the manifest and the profiles. Close the generator even after a failure.
@@ -24,7 +24,8 @@ kiln_status generator_open(struct generator *generator, const struct generator_i
 void generator_close(struct generator *generator);
 
 // Adds the programs of one of generator->source's targets to `draft`, under `own_target`.
-// `located` may name one program to make alone, with #line marks for the templates and the manifest.
+// `located` may name one program to make alone, with #line marks for the templates and the
+// manifest.
 kiln_status generator_expand(struct generator *generator, uint32_t target, const char *located,
                              struct draft *draft, uint32_t own_target);
 

@@ -29,7 +29,8 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size)
         bytes_in_use = others;
         return NULL;
     }
-    void *resized = others + size > bytes_in_use && others + size > byte_limit ? NULL : realloc(block, size);
+    void *resized =
+        others + size > bytes_in_use && others + size > byte_limit ? NULL : realloc(block, size);
     bytes_in_use = resized ? others + size : bytes_in_use;
     return resized;
 }
@@ -44,7 +45,8 @@ static void stop_script(lua_State *lua, lua_Debug *where)
     lua_sethook(lua, NULL, 0, 0);
     // Blame the user's line, which sandbox.lua marks, not the generator's that it called.
     int level = 0;
-    while (lua_getstack(lua, level, where) && lua_getinfo(lua, "S", where) && strcmp(where->source, "=\1") != 0) {
+    while (lua_getstack(lua, level, where) && lua_getinfo(lua, "S", where) &&
+           strcmp(where->source, "=\1") != 0) {
         level++;
     }
     luaL_where(lua, level);
@@ -71,7 +73,8 @@ void limits_begin(lua_State *lua, const char *path)
     last_words = format_text("%s: " TOO_LONG "\n", path);
     byte_limit = bytes_in_use + MAX_BYTES;
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_interval = {1, 0}, .it_value = {MAX_SECONDS, 0}}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_interval = {1, 0}, .it_value = {MAX_SECONDS, 0}},
+              NULL);
 }
 
 void limits_end(lua_State *lua)

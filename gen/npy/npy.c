@@ -12,8 +12,8 @@
 enum { MAGIC_SIZE = 6, ALIGNMENT = 64 };
 
 static const char *const codes[] = {
-    [KILN_BOOL] = "b1", [KILN_U8] = "u1",  [KILN_I8] = "i1",  [KILN_U16] = "u2",  [KILN_I16] = "i2",
-    [KILN_U32] = "u4",  [KILN_I32] = "i4", [KILN_U64] = "u8", [KILN_I64] = "i8",  [KILN_F16] = "f2",
+    [KILN_BOOL] = "b1", [KILN_U8] = "u1",  [KILN_I8] = "i1",  [KILN_U16] = "u2", [KILN_I16] = "i2",
+    [KILN_U32] = "u4",  [KILN_I32] = "i4", [KILN_U64] = "u8", [KILN_I64] = "i8", [KILN_F16] = "f2",
     [KILN_BF16] = "V2", [KILN_F32] = "f4", [KILN_F64] = "f8", [KILN_C64] = "c8",
 };
 
@@ -29,7 +29,8 @@ static bool accept(struct cursor *text, const char *token)
         text->at++;
     }
     const size_t length = strlen(token);
-    const bool found = (size_t)(text->end - text->at) >= length && memcmp(text->at, token, length) == 0;
+    const bool found =
+        (size_t)(text->end - text->at) >= length && memcmp(text->at, token, length) == 0;
     text->at += found ? length : 0;
     return found;
 }
@@ -76,7 +77,9 @@ static kiln_status read_descr(struct cursor *text, struct npy *array, bool *big_
     if (*code == 'O') {
         return KILN_INVALID("it is an object array, which only Python can read; save numbers");
     }
-    return KILN_INVALID("its dtype '%s' is not one of Kiln's: bool, integers, float16 to float64, complex64", descr);
+    return KILN_INVALID(
+        "its dtype '%s' is not one of Kiln's: bool, integers, float16 to float64, complex64",
+        descr);
 }
 
 static kiln_status read_shape(struct cursor *text, kiln_desc *desc)
@@ -123,14 +126,17 @@ static kiln_status read_header(struct cursor text, struct npy *array, bool *big_
             seen |= SHAPE;
         } else {
             array->fortran_order = accept(&text, "True");
-            if (strcmp(key, "fortran_order") != 0 || (!array->fortran_order && !accept(&text, "False"))) {
+            if (strcmp(key, "fortran_order") != 0 ||
+                (!array->fortran_order && !accept(&text, "False"))) {
                 return malformed();
             }
             seen |= ORDER;
         }
         accept(&text, ",");
     }
-    return seen == (DESCR | SHAPE | ORDER) ? KILN_OK : KILN_INVALID("its header lacks descr, shape or fortran_order");
+    return seen == (DESCR | SHAPE | ORDER)
+               ? KILN_OK
+               : KILN_INVALID("its header lacks descr, shape or fortran_order");
 }
 
 static void swap_bytes(struct kiln_bytes elements, size_t width)
@@ -151,7 +157,9 @@ static kiln_status find_header(struct kiln_bytes file, struct cursor *header)
     }
     if (memcmp(file.data, MAGIC, (size_t)kiln_min((int64_t)file.size, MAGIC_SIZE)) != 0) {
         const bool zip = file.size > 2 && memcmp(file.data, "PK", 2) == 0;
-        return KILN_INVALID("it is %s", zip ? "a zip archive, such as .npz; save one array with numpy.save" : "not a .npy file");
+        return KILN_INVALID("it is %s",
+                            zip ? "a zip archive, such as .npz; save one array with numpy.save"
+                                : "not a .npy file");
     }
     const int version = file.size > MAGIC_SIZE ? file.data[MAGIC_SIZE] : 1;
     if (version < 1 || version > 3) {
@@ -159,11 +167,13 @@ static kiln_status find_header(struct kiln_bytes file, struct cursor *header)
     }
     const int length_size = version == 1 ? 2 : 4;
     const size_t start = MAGIC_SIZE + 2 + (size_t)length_size;
-    const uint64_t length = file.size < start ? 0 : kiln_load_le(file.data + MAGIC_SIZE + 2, length_size);
+    const uint64_t length =
+        file.size < start ? 0 : kiln_load_le(file.data + MAGIC_SIZE + 2, length_size);
     if (file.size < start || length > file.size - start) {
         return KILN_INVALID("it is truncated in its header");
     }
-    *header = (struct cursor){(const char *)file.data + start, (const char *)file.data + start + length};
+    *header =
+        (struct cursor){(const char *)file.data + start, (const char *)file.data + start + length};
     return KILN_OK;
 }
 
@@ -179,12 +189,15 @@ kiln_status npy_parse(struct kiln_bytes file, struct npy *array)
     const size_t start = (size_t)((const uint8_t *)header.end - file.data);
     if (file.size - start != geometry.layout.bytes) {
         return KILN_INVALID("it %s: shape %s needs %" PRIu64 " bytes of data, but there are %zu",
-                            file.size - start < geometry.layout.bytes ? "is truncated" : "holds more than one array, or is damaged",
+                            file.size - start < geometry.layout.bytes
+                                ? "is truncated"
+                                : "holds more than one array, or is damaged",
                             KILN_SHAPE(array->desc), geometry.layout.bytes, file.size - start);
     }
     array->elements = (struct kiln_bytes){file.data + start, file.size - start};
     if (big_endian) {
-        swap_bytes(array->elements, array->desc.type == KILN_C64 ? 4 : (size_t)geometry.element_size);
+        swap_bytes(array->elements,
+                   array->desc.type == KILN_C64 ? 4 : (size_t)geometry.element_size);
     }
     return KILN_OK;
 }
@@ -210,8 +223,8 @@ kiln_status npy_save(const char *path, const kiln_desc *desc, struct kiln_bytes 
     enum { PREFIX = MAGIC_SIZE + 4 };
     char header[512] = MAGIC "\x01";
     struct kiln_text text = {header, sizeof header, PREFIX};
-    kiln_text_add(&text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (", kiln_type_size(desc->type) == 1 ? '|' : '<',
-                  codes[npy_stored_type(desc->type)]);
+    kiln_text_add(&text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                  kiln_type_size(desc->type) == 1 ? '|' : '<', codes[npy_stored_type(desc->type)]);
     for (int32_t axis = 0; axis < desc->rank; axis++) {
         kiln_text_add(&text, "%s%" PRId64, axis ? ", " : "", desc->shape[axis]);
     }

@@ -158,9 +158,12 @@ static kiln_status describe_death(struct pool *pool, size_t at)
     char *path = format_text("%s/%zu/" OUTPUT_FILE, pool->folder, at);
     struct kiln_bytes output = {0};
     kiln_file_read(path, 1 << 24, &output);
-    kiln_set_error("the driver's process crashed (%s)%s%s", WIFSIGNALED(how) ? strsignal(WTERMSIG(how)) : "it exited",
+    kiln_set_error("the driver's process crashed (%s)%s%s",
+                   WIFSIGNALED(how) ? strsignal(WTERMSIG(how)) : "it exited",
                    output.size ? ", after printing:\n" : "",
-                   output.size ? (const char *)output.data + (output.size > SHOWN ? output.size - SHOWN : 0) : "");
+                   output.size
+                       ? (const char *)output.data + (output.size > SHOWN ? output.size - SHOWN : 0)
+                       : "");
     free(output.data);
     free(path);
     return KILN_DRIVER_ERROR;
@@ -188,7 +191,8 @@ static kiln_status drive(struct pool *pool)
     for (size_t at = 0; at < pool->count; at++) {
         KILN_TRY(give_job(pool, at));
     }
-    while (pool->finished < work->count && !interrupted && (work->deadline == 0 || seconds_now() < work->deadline)) {
+    while (pool->finished < work->count && !interrupted &&
+           (work->deadline == 0 || seconds_now() < work->deadline)) {
         if (work->activity) {
             progress_show(work->activity, pool->finished, work->count);
         }
@@ -210,13 +214,16 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
 kiln_status work_run(const struct work *work)
 {
     const char *temporary = getenv("TMPDIR");
-    struct pool pool = {.work = work, .count = work->count < work->processes ? work->count : work->processes};
+    struct pool pool = {.work = work,
+                        .count = work->count < work->processes ? work->count : work->processes};
     if (pool.count == 0) {
         return KILN_OK;
     }
-    pool.folder = format_text("%s/kiln-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    pool.folder =
+        format_text("%s/kiln-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
     if (!mkdtemp(pool.folder)) {
-        kiln_set_error("cannot create %s: %s; set TMPDIR to a writable folder", pool.folder, strerror(errno));
+        kiln_set_error("cannot create %s: %s; set TMPDIR to a writable folder", pool.folder,
+                       strerror(errno));
         free(pool.folder);
         return KILN_IO_ERROR;
     }
@@ -257,7 +264,8 @@ static kiln_status run_once(void *user, size_t job, struct buffer *result)
     return once->run(once->user, job, result);
 }
 
-static kiln_status collect_once(void *user, size_t job, kiln_status status, struct kiln_bytes result)
+static kiln_status collect_once(void *user, size_t job, kiln_status status,
+                                struct kiln_bytes result)
 {
     const struct once *once = user;
     (void)job;
@@ -271,5 +279,6 @@ kiln_status work_once(kiln_status (*run)(void *user, size_t job, struct buffer *
                       void *result, size_t size)
 {
     struct once once = {run, user, {result, size}};
-    return work_run(&(struct work){.count = 1, .processes = 1, .user = &once, .run = run_once, .collect = collect_once});
+    return work_run(&(struct work){
+        .count = 1, .processes = 1, .user = &once, .run = run_once, .collect = collect_once});
 }

@@ -78,12 +78,16 @@ static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, stru
         char tag[32];
         text_field(lua, "tag", tag, sizeof tag);
         lua_getfield(lua, -1, "programs");
-        generator_read_programs(lua, &source, draft_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
+        generator_read_programs(
+            lua, &source,
+            draft_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
     }
-    struct baking baking = {.source = &source, .destination = tuner->destination, .settings = tuner->settings};
+    struct baking baking = {
+        .source = &source, .destination = tuner->destination, .settings = tuner->settings};
     kiln_status status = baking_run(&baking, ALL_TARGETS);
     status = status == KILN_OK ? draft_merge_ops(&bundle, &tuner->generator->source) : status;
-    for (uint32_t target = 0; status == KILN_OK && target < source.catalog.count[KILN_TARGETS]; target++) {
+    for (uint32_t target = 0; status == KILN_OK && target < source.catalog.count[KILN_TARGETS];
+         target++) {
         baking_collect(&baking, target, source.catalog.targets[target].profile, &bundle);
     }
     *bytes = draft_serialise(&bundle);
@@ -102,14 +106,16 @@ static kiln_status run_trial(void *user, size_t job, struct buffer *result)
     return KILN_OK;
 }
 
-static kiln_status record_trial(void *user, size_t job, kiln_status status, struct kiln_bytes result)
+static kiln_status record_trial(void *user, size_t job, kiln_status status,
+                                struct kiln_bytes result)
 {
     lua_State *lua = ((const struct tuner *)user)->generator->lua;
     lua_rawgeti(lua, TRIALS, (lua_Integer)job + 1);
     if (status == KILN_OK) {
         lua_pushnumber(lua, *(const double *)(const void *)result.data);
     } else {
-        lua_pushstring(lua, status == KILN_MISSING_KERNEL ? "it does not compile" : kiln_last_error());
+        lua_pushstring(lua,
+                       status == KILN_MISSING_KERNEL ? "it does not compile" : kiln_last_error());
     }
     lua_setfield(lua, -2, status == KILN_OK ? "gbps" : "failure");
     lua_pop(lua, 1);
@@ -133,7 +139,8 @@ static int measure(lua_State *lua)
     if (status == KILN_OK && seconds_now() < tuner->settings->deadline) {
         status = kiln_bundle_open_memory(bytes.data, bytes.size, &tuner->bundle);
         if (status == KILN_OK) {
-            status = work_run(&(struct work){count, 1, "timing", tuner->settings->deadline, tuner, run_trial, record_trial});
+            status = work_run(&(struct work){count, 1, "timing", tuner->settings->deadline, tuner,
+                                             run_trial, record_trial});
             kiln_bundle_destroy(tuner->bundle);
         }
     }
@@ -146,7 +153,9 @@ static void push_device(lua_State *lua, const struct tuner *tuner)
 {
     const kiln_device_info *info = &tuner->destination->device.info;
     const bool cpu = info->kind == KILN_DEVICE_CPU;
-    const char *const texts[][2] = {{"kind", cpu ? "cpu" : "gpu"}, {"vendor", info->vendor}, {"device", info->name},
+    const char *const texts[][2] = {{"kind", cpu ? "cpu" : "gpu"},
+                                    {"vendor", info->vendor},
+                                    {"device", info->name},
                                     {"driver", info->driver_version}};
     lua_newtable(lua);
     for (size_t at = 0; at < KILN_COUNT(texts); at++) {

@@ -41,8 +41,8 @@ static void close_rig(struct rig *rig)
     *rig = (struct rig){0};
 }
 
-static kiln_status plan_rig(const struct destination *destination, kiln_bundle *bundle, const struct trial *trial,
-                            const char *tag, struct rig *rig)
+static kiln_status plan_rig(const struct destination *destination, kiln_bundle *bundle,
+                            const struct trial *trial, const char *tag, struct rig *rig)
 {
     const struct kiln_device *device = NULL;
     cl_context shared = NULL;
@@ -63,19 +63,24 @@ static kiln_status plan_rig(const struct destination *destination, kiln_bundle *
     op.axes = trial->axes;
     op.axis_count = trial->axis_count;
     op.before[trial->inputs[0].rank - 1] = op.after[trial->inputs[0].rank - 1] = trial->pad;
-    KILN_TRY(kiln_op_infer(bundle, &op, inputs, trial->input_count, &reference.output, sizeof reference.output));
-    KILN_TRY(kiln_plan_create(rig->context, &op, inputs, trial->input_count, &reference.output, &rig->plan));
+    KILN_TRY(kiln_op_infer(bundle, &op, inputs, trial->input_count, &reference.output,
+                           sizeof reference.output));
+    KILN_TRY(kiln_plan_create(rig->context, &op, inputs, trial->input_count, &reference.output,
+                              &rig->plan));
     // Parameters with no default get 1, which every type can hold.
     size_t count = 0;
-    const struct kiln_signature *signature = kiln_catalog_signatures(&bundle->catalog, trial->op, &count);
+    const struct kiln_signature *signature =
+        kiln_catalog_signatures(&bundle->catalog, trial->op, &count);
     for (uint32_t at = 0; at < signature->param_count; at++) {
-        KILN_TRY(kiln_plan_set_param(rig->plan, bundle->catalog.params[signature->first_param + at].name, kiln_int(1)));
+        KILN_TRY(kiln_plan_set_param(
+            rig->plan, bundle->catalog.params[signature->first_param + at].name, kiln_int(1)));
     }
     return KILN_OK;
 }
 
 // Small whole numbers in no short cycle: any order of adding them gives nearly the same result.
-static kiln_status fill_input(kiln_tensor *tensor, const kiln_desc *desc, uint64_t seed, kiln_queue *queue)
+static kiln_status fill_input(kiln_tensor *tensor, const kiln_desc *desc, uint64_t seed,
+                              kiln_queue *queue)
 {
     const size_t size = kiln_type_size(desc->type);
     uint64_t bytes = 0;
@@ -86,7 +91,8 @@ static kiln_status fill_input(kiln_tensor *tensor, const kiln_desc *desc, uint64
     for (size_t at = 0; at < bytes && at < period; at += size) {
         const uint64_t random = kiln_checksum((uint64_t[]){seed, at}, 2 * sizeof(uint64_t));
         uint64_t bits = 0;
-        KILN_TRY(kiln_scalar_bits(kiln_uint(desc->type == KILN_BOOL ? random % 2 : 1 + random % 3), desc->type, "a value", &bits));
+        KILN_TRY(kiln_scalar_bits(kiln_uint(desc->type == KILN_BOOL ? random % 2 : 1 + random % 3),
+                                  desc->type, "a value", &bits));
         kiln_store_le(storage + at, (int)size, bits);
     }
     for (size_t at = period; at < bytes; at += period) {
@@ -104,7 +110,8 @@ static kiln_status run_and_read(const struct rig *rig, size_t input_count, uint8
     return kiln_tensor_read(rig->output, rig->queue, output, (size_t)reference.output_bytes);
 }
 
-static kiln_status prepare_reference(const struct destination *destination, kiln_bundle *bundle, struct trial problem)
+static kiln_status prepare_reference(const struct destination *destination, kiln_bundle *bundle,
+                                     struct trial problem)
 {
     memset(problem.tag, 0, sizeof problem.tag);
     if (memcmp((const char *)&problem, (const char *)&reference.problem, sizeof problem) == 0) {
@@ -128,7 +135,8 @@ static kiln_status prepare_reference(const struct destination *destination, kiln
     return KILN_OK;
 }
 
-static kiln_status share_tensor(const kiln_tensor *from, const kiln_desc *desc, kiln_context *context, kiln_tensor **tensor)
+static kiln_status share_tensor(const kiln_tensor *from, const kiln_desc *desc,
+                                kiln_context *context, kiln_tensor **tensor)
 {
     cl_mem buffer = NULL;
     uint64_t offset = 0;
@@ -145,8 +153,12 @@ static kiln_status compare_with_reference(void)
 {
     const kiln_type type = reference.output.type;
     const size_t size = kiln_type_size(type);
-    const uint64_t slack = type == KILN_F32 || type == KILN_F64 ? 256 : type == KILN_F16 || type == KILN_BF16 || kiln_type_is_quantised(type);
-    const bool same = memcmp(reference.actual, reference.expected, (size_t)reference.output_bytes) == 0;
+    const uint64_t slack =
+        type == KILN_F32 || type == KILN_F64
+            ? 256
+            : type == KILN_F16 || type == KILN_BF16 || kiln_type_is_quantised(type);
+    const bool same =
+        memcmp(reference.actual, reference.expected, (size_t)reference.output_bytes) == 0;
     for (size_t at = 0; !same && at < reference.output_bytes; at += size) {
         const uint64_t actual = kiln_load_le(reference.actual + at, (int)size);
         const uint64_t expected = kiln_load_le(reference.expected + at, (int)size);
@@ -175,8 +187,8 @@ static kiln_status time_plan(const struct rig *rig, size_t input_count, double *
     return KILN_OK;
 }
 
-static kiln_status try_candidate(const struct destination *destination, kiln_bundle *bundle, const struct trial *trial,
-                                 struct rig *rig, double *gbps)
+static kiln_status try_candidate(const struct destination *destination, kiln_bundle *bundle,
+                                 const struct trial *trial, struct rig *rig, double *gbps)
 {
     kiln_plan_info info;
     KILN_TRY(plan_rig(destination, bundle, trial, trial->tag, rig));
@@ -186,7 +198,8 @@ static kiln_status try_candidate(const struct destination *destination, kiln_bun
     }
     KILN_TRY(share_tensor(reference.rig.output, &reference.output, rig->context, &rig->output));
     for (size_t at = 0; at < trial->input_count; at++) {
-        KILN_TRY(share_tensor(reference.rig.inputs[at], &trial->inputs[at], rig->context, &rig->inputs[at]));
+        KILN_TRY(share_tensor(reference.rig.inputs[at], &trial->inputs[at], rig->context,
+                              &rig->inputs[at]));
     }
     double seconds = 0;
     KILN_TRY(run_and_read(rig, trial->input_count, reference.actual));
@@ -196,7 +209,8 @@ static kiln_status try_candidate(const struct destination *destination, kiln_bun
     return KILN_OK;
 }
 
-kiln_status trial_run(const struct destination *destination, kiln_bundle *bundle, const struct trial *trial, double *gbps)
+kiln_status trial_run(const struct destination *destination, kiln_bundle *bundle,
+                      const struct trial *trial, double *gbps)
 {
     struct rig rig = {0};
     *gbps = 0;

@@ -22,6 +22,7 @@ struct trial {
 #define REFERENCE_TAG "reference"
 
 // Sets `gbps`, to 0 if the planner chose another strategy. A wrong output is a failure.
-kiln_status trial_run(const struct destination *destination, kiln_bundle *bundle, const struct trial *trial, double *gbps);
+kiln_status trial_run(const struct destination *destination, kiln_bundle *bundle,
+                      const struct trial *trial, double *gbps);
 
 #endif

@@ -29,8 +29,8 @@ KILN_API kiln_status kiln_plan_destroy(kiln_plan *plan);
 
 // What a plan does, for logs and tests. The strings live as long as the plan.
 typedef struct kiln_plan_info {
-    const char *kernel;   // Empty if there is nothing to do.
-    const char *strategy; // As `kiln inspect` names it.
+    const char *kernel;        // Empty if there is nothing to do.
+    const char *strategy;      // As `kiln inspect` names it.
     const char *finish_kernel; // The second stage of a reduction, or empty.
     uint64_t launches;
     uint64_t scratch_bytes;

@@ -15,10 +15,11 @@ static kiln_status fail_with_log(cl_program program, cl_device_id device)
 {
     size_t size = 0;
     struct kiln_bytes log;
-    KILN_TRY(CL_CHECKED(GetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
+    KILN_TRY(
+        CL_CHECKED(GetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
     KILN_TRY(kiln_bytes_allocate(&log, size));
-    kiln_status status =
-        CL_CHECKED(GetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, size, log.data, NULL);
+    kiln_status status = CL_CHECKED(GetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG,
+                                    size, log.data, NULL);
     if (status == KILN_OK) {
         status = KILN_FAIL(KILN_COMPILE_ERROR, "%s", (const char *)log.data);
     }
@@ -66,9 +67,11 @@ static kiln_status fetch_binary(cl_program program, cl_device_id device, struct 
     size_t sizes[KILN_MAX_DEVICES] = {0};
     uint8_t *binaries[KILN_MAX_DEVICES] = {0};
     size_t bytes = 0;
-    KILN_TRY(CL_CHECKED(GetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes));
+    KILN_TRY(
+        CL_CHECKED(GetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes));
     const size_t count = bytes / sizeof(cl_device_id);
-    KILN_TRY(CL_CHECKED(GetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t), sizes, NULL));
+    KILN_TRY(CL_CHECKED(GetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof(size_t),
+                        sizes, NULL));
     size_t slot = 0;
     while (slot + 1 < count && devices[slot] != device) {
         slot++;
@@ -100,15 +103,18 @@ kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
                       struct kiln_baked *baked)
 {
     const struct kiln_program *record = &catalog->programs[program];
-    *baked = (struct kiln_baked){.group = kiln_group_within(record->group, device->info.max_group_size)};
+    *baked =
+        (struct kiln_baked){.group = kiln_group_within(record->group, device->info.max_group_size)};
     for (; baked->group >= 1; baked->group /= 2) {
         cl_program compiled = NULL;
         bool fits = true;
-        kiln_status status = compile(context, device, source, record->options, baked->group, &compiled);
+        kiln_status status =
+            compile(context, device, source, record->options, baked->group, &compiled);
         // Mali compiles a kernel only when it is created, so each is, before the binary is fetched.
         for (uint32_t at = 0; status == KILN_OK && at < catalog->count[KILN_KERNELS]; at++) {
             if (catalog->kernels[at].program == program) {
-                status = check_fit(compiled, device, catalog->kernels[at].name, baked->group, &fits);
+                status =
+                    check_fit(compiled, device, catalog->kernels[at].name, baked->group, &fits);
             }
         }
         if (status == KILN_OK && fits) {
@@ -121,9 +127,10 @@ kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
             return status;
         }
     }
-    return KILN_FAIL(KILN_UNSUPPORTED,
-                     "program %s needs more local memory than %s has; lower the profile's tile_bytes",
-                     record->name, device->info.name);
+    return KILN_FAIL(
+        KILN_UNSUPPORTED,
+        "program %s needs more local memory than %s has; lower the profile's tile_bytes",
+        record->name, device->info.name);
 }
 
 struct kiln_digest kiln_bake_key(const struct kiln_identity *identity,
@@ -146,10 +153,12 @@ kiln_status kiln_program_load(cl_context context, const struct kiln_device *devi
 {
     const uint8_t *data = binary.data;
     cl_int code = CL_SUCCESS;
-    cl_program program = CL(CreateProgramWithBinary)(context, 1, &device->id, &binary.size, &data, NULL, &code);
+    cl_program program =
+        CL(CreateProgramWithBinary)(context, 1, &device->id, &binary.size, &data, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateProgramWithBinary"));
     // OpenCL requires this call for a binary too.
-    const kiln_status status = CL_CHECKED(BuildProgram, program, 1, &device->id, options, NULL, NULL);
+    const kiln_status status =
+        CL_CHECKED(BuildProgram, program, 1, &device->id, options, NULL, NULL);
     if (status != KILN_OK) {
         CL(ReleaseProgram)(program);
         return status;

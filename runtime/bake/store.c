@@ -25,7 +25,8 @@ struct entry {
 
 static void path_of(const char *folder, struct kiln_digest key, char *path)
 {
-    snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, key.words[0], key.words[1]);
+    snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, folder, key.words[0],
+             key.words[1]);
 }
 
 bool kiln_store_get(const char *folder, struct kiln_digest key, struct kiln_baked *baked)
@@ -131,7 +132,8 @@ kiln_status kiln_store_put(const char *folder, uint64_t limit, struct kiln_diges
 
     char path[PATH_MAX];
     path_of(folder, key, path);
-    const struct kiln_bytes parts[] = {{baked->stored, (size_t)blob->stored_size}, {trailer, sizeof trailer}};
+    const struct kiln_bytes parts[] = {{baked->stored, (size_t)blob->stored_size},
+                                       {trailer, sizeof trailer}};
     KILN_TRY(kiln_folder_create(folder));
     return kiln_file_replace(path, parts, KILN_COUNT(parts));
 }

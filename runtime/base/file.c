@@ -68,8 +68,9 @@ kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *
     *content = (struct kiln_bytes){0};
     KILN_TRY(kiln_file_open(path, &file, &size));
     kiln_status status =
-        size > limit ? KILN_INVALID("%s has %" PRIu64 " bytes; the limit is %" PRIu64, path, size, limit)
-                     : kiln_bytes_allocate(content, (size_t)size);
+        size > limit
+            ? KILN_INVALID("%s has %" PRIu64 " bytes; the limit is %" PRIu64, path, size, limit)
+            : kiln_bytes_allocate(content, (size_t)size);
     if (status == KILN_OK) {
         status = kiln_file_read_at(file, path, 0, content->data, content->size);
     }

@@ -41,7 +41,8 @@ static kiln_status read_header(const kiln_bundle *bundle, uint8_t *header)
     }
     const uint64_t version = kiln_load_le(header + KILN_AT_VERSION, 4);
     if (version != KILN_FORMAT_VERSION) {
-        return REFUSE("has format version %" PRIu64 ", but this Kiln reads version %d; use a newer Kiln",
+        return REFUSE("has format version %" PRIu64
+                      ", but this Kiln reads version %d; use a newer Kiln",
                       version, KILN_FORMAT_VERSION);
     }
     const uint64_t size = kiln_load_le(header + KILN_AT_FILE_SIZE, 8);
@@ -72,7 +73,8 @@ static kiln_status read_index(kiln_bundle *bundle)
 }
 
 // Opens the file `name`, unless `memory` is given.
-static kiln_status open_bundle(const char *name, const void *memory, size_t size, kiln_bundle **result)
+static kiln_status open_bundle(const char *name, const void *memory, size_t size,
+                               kiln_bundle **result)
 {
     kiln_bundle *bundle = kiln_object_new(KILN_KIND_BUNDLE, sizeof *bundle);
     if (!bundle) {

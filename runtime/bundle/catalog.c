@@ -15,11 +15,11 @@
 // clang-format on
 
 static const struct kiln_field op_fields[] = {
-    FIELD(kiln_op_record, name),          FIELD(kiln_op_record, engine),
-    FIELD(kiln_op_record, input_count),   FIELD(kiln_op_record, leading_bools),
-    FIELD(kiln_op_record, type_mask),     FIELD(kiln_op_record, output_mask),
-    FIELD(kiln_op_record, scaled),        FIELD(kiln_op_record, needs_output),
-    FIELD(kiln_op_record, gives_index),   FIELD(kiln_op_record, needs_elements),
+    FIELD(kiln_op_record, name),        FIELD(kiln_op_record, engine),
+    FIELD(kiln_op_record, input_count), FIELD(kiln_op_record, leading_bools),
+    FIELD(kiln_op_record, type_mask),   FIELD(kiln_op_record, output_mask),
+    FIELD(kiln_op_record, scaled),      FIELD(kiln_op_record, needs_output),
+    FIELD(kiln_op_record, gives_index), FIELD(kiln_op_record, needs_elements),
 };
 static const struct kiln_field signature_fields[] = {
     FIELD(kiln_signature, op),          FIELD(kiln_signature, inputs),
@@ -29,11 +29,20 @@ static const struct kiln_field signature_fields[] = {
     FIELD(kiln_signature, first_param), FIELD(kiln_signature, param_count),
 };
 static const struct kiln_field param_fields[] = {
-    FIELD(kiln_param_record, name), FIELD(kiln_param_record, type),
-    FIELD(kiln_param_record, has_default), FIELD(kiln_param_record, default_bits),
+    FIELD(kiln_param_record, name),
+    FIELD(kiln_param_record, type),
+    FIELD(kiln_param_record, has_default),
+    FIELD(kiln_param_record, default_bits),
 };
-static const struct kiln_field target_fields[] = {FIELD(kiln_target, kind), FIELD(kiln_target, profile),};
-static const struct kiln_field key_fields[] = {FIELD(kiln_key, target), FIELD(kiln_key, name), FIELD(kiln_key, value),};
+static const struct kiln_field target_fields[] = {
+    FIELD(kiln_target, kind),
+    FIELD(kiln_target, profile),
+};
+static const struct kiln_field key_fields[] = {
+    FIELD(kiln_key, target),
+    FIELD(kiln_key, name),
+    FIELD(kiln_key, value),
+};
 static const struct kiln_field program_fields[] = {
     FIELD(kiln_program, target),     FIELD(kiln_program, name),      FIELD(kiln_program, options),
     FIELD(kiln_program, origin),     FIELD(kiln_program, blob),      FIELD(kiln_program, group),
@@ -108,7 +117,8 @@ const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog
 const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *catalog,
                                                      const char *op, size_t *count)
 {
-    const struct kiln_signature *first = search(catalog, KILN_SIGNATURES, &op, kiln_compare_op_names);
+    const struct kiln_signature *first =
+        search(catalog, KILN_SIGNATURES, &op, kiln_compare_op_names);
     *count = 0;
     if (!first) {
         return NULL;

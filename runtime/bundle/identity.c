@@ -61,7 +61,8 @@ static int64_t best_target(const struct kiln_catalog *catalog, enum kiln_target_
         const int rating = rate(catalog, target, identity, &mismatches);
         // Binaries that name no device serve none.
         const bool serves = mismatches == 0 && (rating > 0 || kind == KILN_TARGET_SOURCE);
-        if (catalog->targets[target].kind == kind && (serves || !must_match) && rating >= best_rating) {
+        if (catalog->targets[target].kind == kind && (serves || !must_match) &&
+            rating >= best_rating) {
             best = target;
             best_rating = rating;
         }
@@ -88,8 +89,9 @@ void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity
     for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
         const struct kiln_key *key = &catalog->keys[at];
         if (key->target == nearest && !matches(key, identity)) {
-            kiln_text_add(&text, "%s%s is \"%s\" in the bundle but \"%s\" here", text.length ? "; " : "",
-                          key->name, key->value, place_of(key) < 0 ? "" : identity->values[place_of(key)]);
+            kiln_text_add(&text, "%s%s is \"%s\" in the bundle but \"%s\" here",
+                          text.length ? "; " : "", key->name, key->value,
+                          place_of(key) < 0 ? "" : identity->values[place_of(key)]);
         }
     }
     kiln_set_error("%s was built for another device or driver (%s)", bundle->name, differences);

@@ -18,7 +18,8 @@ static kiln_status read_options(const kiln_context_options *given, kiln_context_
     uint64_t *launch = &options->max_launch_elements;
     *launch = *launch == 0 || *launch > KILN_MAX_LAUNCH ? KILN_MAX_LAUNCH : *launch;
     *launch = *launch < KILN_MIN_LAUNCH ? KILN_MIN_LAUNCH : *launch;
-    options->bake_folder_bytes = options->bake_folder_bytes ? options->bake_folder_bytes : 256 << 20;
+    options->bake_folder_bytes =
+        options->bake_folder_bytes ? options->bake_folder_bytes : 256 << 20;
     return KILN_OK;
 }
 
@@ -38,7 +39,8 @@ static int rate_device(const struct kiln_device *device, const void *user)
     return rating;
 }
 
-static kiln_status populate(kiln_context *context, const kiln_context_options *options, cl_context adopted)
+static kiln_status populate(kiln_context *context, const kiln_context_options *options,
+                            cl_context adopted)
 {
     context->options = *options;
     context->options.bundles = NULL;
@@ -46,11 +48,13 @@ static kiln_status populate(kiln_context *context, const kiln_context_options *o
     context->options.tag = strdup(options->tag ? options->tag : "");
     context->options.bake_folder = options->bake_folder ? strdup(options->bake_folder) : NULL;
     context->shelves = calloc(options->bundle_count + 1, sizeof *context->shelves);
-    if (!context->options.tag || !context->shelves || (options->bake_folder && !context->options.bake_folder)) {
+    if (!context->options.tag || !context->shelves ||
+        (options->bake_folder && !context->options.bake_folder)) {
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < options->bundle_count; at++) {
-        KILN_TRY(kiln_shelf_open(context, options->bundles[at], &context->shelves[context->shelf_count++]));
+        KILN_TRY(kiln_shelf_open(context, options->bundles[at],
+                                 &context->shelves[context->shelf_count++]));
     }
     if (adopted) {
         KILN_TRY(CL_CHECKED(RetainContext, adopted));
@@ -153,14 +157,16 @@ kiln_status kiln_context_destroy(kiln_context *context)
     return KILN_OK;
 }
 
-kiln_status kiln_context_get_device(const kiln_context *context, kiln_device_info *info, size_t info_size)
+kiln_status kiln_context_get_device(const kiln_context *context, kiln_device_info *info,
+                                    size_t info_size)
 {
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     return kiln_write_struct(info, info_size, &context->device.info, sizeof context->device.info,
                              KILN_SIZE_THROUGH(kiln_device_info, platform_version));
 }
 
-kiln_status kiln_context_get_cl(const kiln_context *context, cl_context *handle, cl_device_id *device)
+kiln_status kiln_context_get_cl(const kiln_context *context, cl_context *handle,
+                                cl_device_id *device)
 {
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_check_pointer(handle, "the result pointer"));

@@ -13,7 +13,8 @@ kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kil
         return KILN_NO_MEMORY();
     }
     cl_int code = adopted ? CL(RetainCommandQueue)(adopted) : CL_SUCCESS;
-    queue->handle = adopted ? adopted : CL(CreateCommandQueue)(context->handle, context->device.id, 0, &code);
+    queue->handle =
+        adopted ? adopted : CL(CreateCommandQueue)(context->handle, context->device.id, 0, &code);
     if (code != CL_SUCCESS) {
         kiln_object_free(queue);
         return kiln_cl_status(code, adopted ? "clRetainCommandQueue" : "clCreateCommandQueue");
@@ -62,7 +63,8 @@ kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes)
         return KILN_OK;
     }
     cl_int code = CL_SUCCESS;
-    cl_mem larger = CL(CreateBuffer)(queue->context->handle, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+    cl_mem larger =
+        CL(CreateBuffer)(queue->context->handle, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
     // The driver keeps the old buffer until the work that uses it is done.
     if (queue->scratch) {
@@ -99,14 +101,18 @@ kiln_status kiln_queue_from_cl(kiln_context *context, cl_command_queue handle, k
     KILN_BEGIN_CREATE(queue);
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_check_pointer(handle, "the cl_command_queue"));
-    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_CONTEXT, sizeof(cl_context), &owner, NULL));
-    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
-    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL));
+    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_CONTEXT, sizeof(cl_context), &owner,
+                        NULL));
+    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device,
+                        NULL));
+    KILN_TRY(CL_CHECKED(GetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES, sizeof properties,
+                        &properties, NULL));
     if (owner != context->handle || device != context->device.id) {
         return KILN_INVALID("the cl_command_queue belongs to another context or device");
     }
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-        return KILN_INVALID("the cl_command_queue runs out of order; Kiln needs one that is in order");
+        return KILN_INVALID(
+            "the cl_command_queue runs out of order; Kiln needs one that is in order");
     }
     KILN_TRY(kiln_queue_open(context, handle, queue));
     kiln_retain(context);

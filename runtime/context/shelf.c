@@ -48,7 +48,8 @@ kiln_status kiln_shelf_open(kiln_context *context, kiln_bundle *bundle, struct k
 
 void kiln_shelf_close(struct kiln_shelf *shelf)
 {
-    for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS]; at++) {
+    for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS];
+         at++) {
         if (shelf->programs[at].handle) {
             CL(ReleaseProgram)(shelf->programs[at].handle);
         }
@@ -62,16 +63,19 @@ void kiln_shelf_close(struct kiln_shelf *shelf)
 
 // A folder that cannot be written costs only a bake in the next process too.
 static void keep_and_report(const kiln_context *context, const struct kiln_shelf *shelf,
-                            const char *name, struct kiln_digest key, const struct kiln_baked *baked)
+                            const char *name, struct kiln_digest key,
+                            const struct kiln_baked *baked)
 {
     const kiln_context_options *options = &context->options;
-    const bool kept = kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
+    const bool kept =
+        kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
     kiln_store_trim(options->bake_folder, options->bake_folder_bytes);
     if (options->on_bake) {
         char message[4096];
         struct kiln_text text = {message, sizeof message, 0};
-        kiln_text_add(&text, "baked program %s from source, because %s; %s%s", name, shelf->mismatch,
-                      kept ? "it is kept in " : "it was not kept: ", kept ? options->bake_folder : kiln_last_error());
+        kiln_text_add(&text, "baked program %s from source, because %s; %s%s", name,
+                      shelf->mismatch, kept ? "it is kept in " : "it was not kept: ",
+                      kept ? options->bake_folder : kiln_last_error());
         options->on_bake(options->on_bake_user, message);
     }
 }
@@ -84,7 +88,8 @@ static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf
     const struct kiln_program *record = &catalog->programs[program];
     const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
     const char *source = (const char *)content->data;
-    const struct kiln_digest key = kiln_bake_key(&identity, record, context->device.info.max_group_size, source);
+    const struct kiln_digest key =
+        kiln_bake_key(&identity, record, context->device.info.max_group_size, source);
     struct kiln_baked baked;
     if (!kiln_store_get(context->options.bake_folder, key, &baked)) {
         KILN_TRY(kiln_bake(context->handle, &context->device, catalog, program, source, &baked));
@@ -102,14 +107,16 @@ static kiln_status load(kiln_context *context, const struct kiln_shelf *shelf, u
     const struct kiln_program *record = &shelf->bundle->catalog.programs[program];
     struct kiln_bytes content;
     KILN_TRY(kiln_bundle_read_program(shelf->bundle, record, &content));
-    kiln_status status = shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
+    kiln_status status =
+        shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
     if (status == KILN_OK) {
         status = kiln_program_load(context->handle, &context->device, content, record->options,
                                    &shelf->programs[program].handle);
     }
     free(content.data);
     if (status != KILN_OK) {
-        kiln_set_error("cannot load program %s of %s: %s", record->name, shelf->bundle->name, kiln_last_error());
+        kiln_set_error("cannot load program %s of %s: %s", record->name, shelf->bundle->name,
+                       kiln_last_error());
     }
     return status;
 }
@@ -118,7 +125,8 @@ kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *s
                                uint32_t program, cl_program *handle)
 {
     pthread_mutex_lock(&context->load_lock);
-    const kiln_status status = shelf->programs[program].handle ? KILN_OK : load(context, shelf, program);
+    const kiln_status status =
+        shelf->programs[program].handle ? KILN_OK : load(context, shelf, program);
     *handle = shelf->programs[program].handle;
     pthread_mutex_unlock(&context->load_lock);
     return status;

@@ -8,16 +8,19 @@ static const char *strategy_in(const char *kernel, const char *family)
 {
     const char *separator = strrchr(kernel, '_');
     const size_t length = strlen(family);
-    return separator == kernel + length && strncmp(kernel, family, length) == 0 ? separator + 1 : NULL;
+    return separator == kernel + length && strncmp(kernel, family, length) == 0 ? separator + 1
+                                                                                : NULL;
 }
 
-static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf, const struct kiln_signature *signature)
+static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
+                      const struct kiln_signature *signature)
 {
     const struct kiln_catalog *catalog = &shelf->bundle->catalog;
     kiln_text_add(text, "%s, strategies = { \"general\"", signature->declaration);
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
-        const char *strategy =
-            atomic_load(&shelf->used_kernels[at]) ? strategy_in(catalog->kernels[at].name, signature->family) : NULL;
+        const char *strategy = atomic_load(&shelf->used_kernels[at])
+                                   ? strategy_in(catalog->kernels[at].name, signature->family)
+                                   : NULL;
         if (strategy && strcmp(strategy, "general") != 0) {
             kiln_text_add(text, ", \"%s\"", strategy);
         }
@@ -25,7 +28,8 @@ static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf, co
     kiln_text_add(text, " } }\n");
 }
 
-kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, size_t capacity, size_t *length)
+kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, size_t capacity,
+                                      size_t *length)
 {
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_check_pointer(length, "the result pointer"));
@@ -40,7 +44,8 @@ kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, s
         // Default outputs come first, since the first entry of a user's op sets its default.
         for (int is_default = 1; is_default >= 0; is_default--) {
             for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
-                if (atomic_load(&shelf->used_signatures[at]) && (catalog->signatures[at].is_default != 0) == is_default) {
+                if (atomic_load(&shelf->used_signatures[at]) &&
+                    (catalog->signatures[at].is_default != 0) == is_default) {
                     add_entry(&manifest, shelf, &catalog->signatures[at]);
                 }
             }

@@ -127,14 +127,16 @@ static kiln_status none_passes(const kiln_context_options *options, size_t count
 {
     static const char *const kinds[] = {"", " of kind cpu", " of kind gpu", " of kind other"};
     if (count == 0) {
-        return KILN_FAIL(KILN_NO_DEVICE,
-                         "no OpenCL device was found; install your GPU's driver, or PoCL for the CPU");
+        return KILN_FAIL(
+            KILN_NO_DEVICE,
+            "no OpenCL device was found; install your GPU's driver, or PoCL for the CPU");
     }
     char index[32] = "";
     if (options->device_index >= 0) {
         snprintf(index, sizeof index, " with index %d", options->device_index);
     }
-    return KILN_FAIL(KILN_NO_DEVICE, "no OpenCL device%s%s%s%s is among the %zu that `kiln devices` lists",
+    return KILN_FAIL(KILN_NO_DEVICE,
+                     "no OpenCL device%s%s%s%s is among the %zu that `kiln devices` lists",
                      kinds[options->device_kind], index, options->device_name ? " named " : "",
                      options->device_name ? options->device_name : "", count);
 }
@@ -155,7 +157,8 @@ kiln_status kiln_device_choose(const kiln_context_options *options, kiln_device_
         if (!passes(options, index, &device.info)) {
             continue;
         }
-        const int rating = 2 * (rate ? rate(&device, options) : 0) + (device.info.kind == KILN_DEVICE_GPU);
+        const int rating =
+            2 * (rate ? rate(&device, options) : 0) + (device.info.kind == KILN_DEVICE_GPU);
         if (rating > best) {
             best = rating;
             *chosen = device;
@@ -189,7 +192,8 @@ kiln_status kiln_device_get_info(size_t index, kiln_device_info *info, size_t in
     KILN_TRY(kiln_check_pointer(info, "the result pointer"));
     KILN_TRY(kiln_device_list(ids, &count));
     if (index >= count) {
-        return KILN_FAIL(KILN_NO_DEVICE, "there is no OpenCL device %zu; the count is %zu", index, count);
+        return KILN_FAIL(KILN_NO_DEVICE, "there is no OpenCL device %zu; the count is %zu", index,
+                         count);
     }
     KILN_TRY(kiln_device_describe(ids[index], &device));
     return kiln_write_struct(info, info_size, &device.info, sizeof device.info,

@@ -28,7 +28,8 @@ kiln_status kiln_cl_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_library);
-    return missing ? KILN_FAIL(KILN_NO_DEVICE, "no OpenCL device: cannot load %s", missing) : KILN_OK;
+    return missing ? KILN_FAIL(KILN_NO_DEVICE, "no OpenCL device: cannot load %s", missing)
+                   : KILN_OK;
 }
 #else
 kiln_status kiln_cl_load(void)

@@ -4,11 +4,14 @@
 
 #include <strings.h>
 
-kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op, const kiln_desc *const *inputs,
-                           size_t input_count, const kiln_desc *output)
+kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
+                           const kiln_desc *const *inputs, size_t input_count,
+                           const kiln_desc *output)
 {
-    *call = (struct kiln_call){.op = kiln_op_make(NULL), .input_count = input_count, .has_output = output};
-    KILN_TRY(kiln_read_struct(&call->op, sizeof call->op, op, KILN_SIZE_THROUGH(kiln_op, param_count), "kiln_op"));
+    *call = (struct kiln_call){
+        .op = kiln_op_make(NULL), .input_count = input_count, .has_output = output};
+    KILN_TRY(kiln_read_struct(&call->op, sizeof call->op, op,
+                              KILN_SIZE_THROUGH(kiln_op, param_count), "kiln_op"));
     KILN_TRY(kiln_check_pointer(call->op.name, "the op's name"));
     if (input_count > KILN_MAX_INPUTS) {
         return KILN_INVALID("%zu inputs were given; the limit is %d", input_count, KILN_MAX_INPUTS);
@@ -20,8 +23,9 @@ kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op, const kiln
     return output ? kiln_geometry_from(output, &call->operands[0]) : KILN_OK;
 }
 
-kiln_status kiln_param_set(const struct kiln_catalog *catalog, const struct kiln_signature *signature,
-                           kiln_param param, uint64_t *values, uint32_t *unset)
+kiln_status kiln_param_set(const struct kiln_catalog *catalog,
+                           const struct kiln_signature *signature, kiln_param param,
+                           uint64_t *values, uint32_t *unset)
 {
     KILN_TRY(kiln_check_pointer(param.name, "the parameter's name"));
     for (uint32_t at = 0; at < signature->param_count; at++) {
@@ -37,7 +41,8 @@ kiln_status kiln_param_set(const struct kiln_catalog *catalog, const struct kiln
     char names[512] = "none";
     struct kiln_text text = {names, sizeof names, 0};
     for (uint32_t at = 0; at < signature->param_count; at++) {
-        kiln_text_add(&text, "%s%s", at ? ", " : "", catalog->params[signature->first_param + at].name);
+        kiln_text_add(&text, "%s%s", at ? ", " : "",
+                      catalog->params[signature->first_param + at].name);
     }
     return KILN_INVALID("there is no parameter \"%s\"; the op has %s", param.name, names);
 }
@@ -53,7 +58,8 @@ static kiln_status prepare_params(struct kiln_call *call, const struct kiln_cata
     }
     for (size_t at = 0; at < call->op.param_count; at++) {
         KILN_TRY(kiln_check_pointer(call->op.params, "the list of parameters"));
-        KILN_TRY(kiln_param_set(catalog, signature, call->op.params[at], call->params, &call->unset_params));
+        KILN_TRY(kiln_param_set(catalog, signature, call->op.params[at], call->params,
+                                &call->unset_params));
     }
     return KILN_OK;
 }
@@ -64,9 +70,11 @@ static kiln_status check_output(const struct kiln_call *call, const kiln_desc *i
     const uint32_t engine = call->record->engine;
     if (output->rank != inferred->rank ||
         memcmp(output->shape, inferred->shape, (size_t)output->rank * sizeof(int64_t)) != 0) {
-        return KILN_INVALID("the output has shape %s, but should have %s", KILN_SHAPE(*output), KILN_SHAPE(*inferred));
+        return KILN_INVALID("the output has shape %s, but should have %s", KILN_SHAPE(*output),
+                            KILN_SHAPE(*inferred));
     }
-    if (engine > KILN_ENGINE_SOFTMAX && call->input_count > 0 && kiln_type_is_quantised(output->type) &&
+    if (engine > KILN_ENGINE_SOFTMAX && call->input_count > 0 &&
+        kiln_type_is_quantised(output->type) &&
         (output->step != inferred->step || output->zero_point != inferred->zero_point)) {
         return KILN_INVALID("the output must have the input's step and zero point");
     }
@@ -88,11 +96,13 @@ static kiln_status check_operands(struct kiln_call *call, const struct kiln_cata
             const kiln_desc *input = &call->operands[at].desc;
             if (kiln_type_is_quantised(input->type)) {
                 inferred.step = input->step;
-                inferred.zero_point = kiln_type_holds(inferred.type, input->zero_point) ? input->zero_point : 0;
+                inferred.zero_point =
+                    kiln_type_holds(inferred.type, input->zero_point) ? input->zero_point : 0;
             }
         }
     }
-    KILN_TRY(call->has_output ? check_output(call, &inferred) : kiln_geometry_from(&inferred, &call->operands[0]));
+    KILN_TRY(call->has_output ? check_output(call, &inferred)
+                              : kiln_geometry_from(&inferred, &call->operands[0]));
     KILN_TRY(kiln_call_prepare_scale(call));
     KILN_TRY(kiln_scalar_bits(call->op.value, inferred.type, "the value", &call->value));
     return prepare_params(call, catalog);
@@ -107,9 +117,10 @@ static kiln_status find_record(struct kiln_call *call, const kiln_bundle *bundle
         call->record = strcasecmp(catalog->ops[at].name, name) == 0 ? &catalog->ops[at] : NULL;
     }
     if (!call->record) {
-        return KILN_FAIL(KILN_MISSING_KERNEL,
-                         "%s has no op \"%s\"; if it is your own, add to the manifest: map \"%s\" { ... }",
-                         bundle->name, name, name);
+        return KILN_FAIL(
+            KILN_MISSING_KERNEL,
+            "%s has no op \"%s\"; if it is your own, add to the manifest: map \"%s\" { ... }",
+            bundle->name, name, name);
     }
     if (call->record->engine >= KILN_ENGINE_COUNT) {
         return KILN_FAIL(KILN_UNSUPPORTED, "%s needs a newer Kiln", name);
@@ -130,11 +141,13 @@ kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle)
     KILN_TRY(find_record(call, bundle));
     KILN_TRY(kiln_call_find_signature(call, bundle));
     const kiln_status status = check_operands(call, &bundle->catalog);
-    return status == KILN_OK ? status : KILN_FAIL(status, "%s: %s", call->record->name, kiln_last_error());
+    return status == KILN_OK ? status
+                             : KILN_FAIL(status, "%s: %s", call->record->name, kiln_last_error());
 }
 
-kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op, const kiln_desc *const *inputs,
-                          size_t input_count, kiln_desc *output, size_t output_size)
+kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op,
+                          const kiln_desc *const *inputs, size_t input_count, kiln_desc *output,
+                          size_t output_size)
 {
     struct kiln_call call;
     KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
@@ -143,8 +156,9 @@ kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op, const ki
     return kiln_desc_give(&call.operands[0].desc, output, output_size);
 }
 
-kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op, const kiln_desc *const *inputs,
-                             size_t input_count, const kiln_desc *output)
+kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
+                             const kiln_desc *const *inputs, size_t input_count,
+                             const kiln_desc *output)
 {
     struct kiln_call call;
     KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));

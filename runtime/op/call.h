@@ -30,8 +30,9 @@ struct kiln_call {
 };
 
 // `output` may be null, and is then inferred by kiln_call_resolve.
-kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op, const kiln_desc *const *inputs,
-                           size_t input_count, const kiln_desc *output);
+kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
+                           const kiln_desc *const *inputs, size_t input_count,
+                           const kiln_desc *output);
 
 kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle);
 
@@ -42,7 +43,8 @@ kiln_status kiln_call_shape_output(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_call_prepare_scale(struct kiln_call *call);
 
 // Sets one of a signature's parameters, and clears its bit in `unset`.
-kiln_status kiln_param_set(const struct kiln_catalog *catalog, const struct kiln_signature *signature,
-                           kiln_param param, uint64_t *values, uint32_t *unset);
+kiln_status kiln_param_set(const struct kiln_catalog *catalog,
+                           const struct kiln_signature *signature, kiln_param param,
+                           uint64_t *values, uint32_t *unset);
 
 #endif

@@ -44,14 +44,20 @@ static uint32_t options_given(const kiln_op *op)
     const bool scale = op->scale.numerator != 1 || op->scale.denominator != 1 ||
                        op->rounding != KILN_ROUND_HALF_EVEN || op->overflow != KILN_WRAP;
     return (op->axis_count ? AXES : 0) | (op->flags & KILN_ALL_AXES ? ALL_AXES : 0) |
-           (op->flags & KILN_KEEP_DIMS ? KEEP_DIMS : 0) | (op->flags & KILN_INNERMOST_FIRST ? INNERMOST_FIRST : 0) |
-           (scale ? SCALE : 0) | (border ? BORDER : 0) | (op->value.as.u != 0 ? VALUE : 0);
+           (op->flags & KILN_KEEP_DIMS ? KEEP_DIMS : 0) |
+           (op->flags & KILN_INNERMOST_FIRST ? INNERMOST_FIRST : 0) | (scale ? SCALE : 0) |
+           (border ? BORDER : 0) | (op->value.as.u != 0 ? VALUE : 0);
 }
 
 kiln_status kiln_call_check_options(const struct kiln_call *call)
 {
-    static const char *const names[] = {"list of axes", "all-axes flag", "keep-dims flag", "innermost-first flag",
-                                        "scale, rounding or overflow policy", "border width or mode", "value"};
+    static const char *const names[] = {"list of axes",
+                                        "all-axes flag",
+                                        "keep-dims flag",
+                                        "innermost-first flag",
+                                        "scale, rounding or overflow policy",
+                                        "border width or mode",
+                                        "value"};
     const kiln_op *op = &call->op;
     const uint32_t given = options_given(op);
     const uint32_t unwanted = given & ~options_taken(call);
@@ -103,7 +109,8 @@ kiln_status kiln_call_prepare_scale(struct kiln_call *call)
     // Adding zero turns -0 into 0.
     const double factor = ratio.denominator != 0 ? ratio.numerator / ratio.denominator + 0.0 : -1;
     if (!(factor >= 0 && factor <= DBL_MAX && ratio.denominator - ratio.denominator == 0)) {
-        return KILN_INVALID("the scale %g/%g is negative or not finite", ratio.numerator, ratio.denominator);
+        return KILN_INVALID("the scale %g/%g is negative or not finite", ratio.numerator,
+                            ratio.denominator);
     }
     kiln_scale *scale = &call->scale;
     *scale = (kiln_scale){.factor = (float)factor, .saturate = call->op.overflow == KILN_SATURATE};
@@ -111,11 +118,11 @@ kiln_status kiln_call_prepare_scale(struct kiln_call *call)
     classify(ratio, call->op.rounding, scale);
 
     const int64_t size = call->operands[1].element_size;
-    if (kiln_type_is_integer(call->operands[0].desc.type) && size >= 4 && scale->kind != KILN_SCALE_ONE &&
-        (size == 8 || scale->kind == KILN_SCALE_OTHER)) {
+    if (kiln_type_is_integer(call->operands[0].desc.type) && size >= 4 &&
+        scale->kind != KILN_SCALE_ONE && (size == 8 || scale->kind == KILN_SCALE_OTHER)) {
         return KILN_FAIL(KILN_UNSUPPORTED, "%s does not take the scale %g/%g, only %s",
-                         kiln_type_name(call->operands[1].desc.type), ratio.numerator, ratio.denominator,
-                         size == 8 ? "1" : "1, 1/255 and 1/2^n up to n = 15");
+                         kiln_type_name(call->operands[1].desc.type), ratio.numerator,
+                         ratio.denominator, size == 8 ? "1" : "1, 1/255 and 1/2^n up to n = 15");
     }
     return KILN_OK;
 }

@@ -26,8 +26,9 @@ static kiln_status broadcast(struct kiln_call *call, size_t first, size_t last)
             const kiln_desc *desc = &call->operands[at].desc;
             const int64_t extent = extent_at(desc, call->rank, axis);
             if (decider && extent != 1 && extent != call->shape[axis]) {
-                return KILN_INVALID("shapes %s and %s do not broadcast (axis %d: %" PRId64 " and %" PRId64 ")",
-                                    KILN_SHAPE(*decider), KILN_SHAPE(*desc), axis, call->shape[axis], extent);
+                return KILN_INVALID(
+                    "shapes %s and %s do not broadcast (axis %d: %" PRId64 " and %" PRId64 ")",
+                    KILN_SHAPE(*decider), KILN_SHAPE(*desc), axis, call->shape[axis], extent);
             }
             if (!decider && extent != 1) {
                 decider = desc;
@@ -57,7 +58,8 @@ static kiln_status read_axes(struct kiln_call *call, bool may_repeat)
 
 static kiln_status shape_reduction(struct kiln_call *call, kiln_desc *output)
 {
-    if (call->record->gives_index && call->op.axis_count != 1 && !(call->op.flags & KILN_ALL_AXES)) {
+    if (call->record->gives_index && call->op.axis_count != 1 &&
+        !(call->op.flags & KILN_ALL_AXES)) {
         return KILN_INVALID("give one axis or all axes, not %zu", call->op.axis_count);
     }
     KILN_TRY(read_axes(call, false));
@@ -72,10 +74,12 @@ static kiln_status shape_reduction(struct kiln_call *call, kiln_desc *output)
         }
     }
     if (length == 0 && call->record->needs_elements) {
-        return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity", KILN_SHAPE(*call));
+        return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
+                            KILN_SHAPE(*call));
     }
     if (call->record->gives_index && !kiln_type_holds(output->type, length - 1)) {
-        return KILN_INVALID("indices up to %" PRId64 " do not fit %s", length - 1, kiln_type_name(output->type));
+        return KILN_INVALID("indices up to %" PRId64 " do not fit %s", length - 1,
+                            kiln_type_name(output->type));
     }
     return KILN_OK;
 }
@@ -95,9 +99,11 @@ static kiln_status check_softmax(struct kiln_call *call)
 
 static kiln_status check_device_axes(const kiln_desc *axes)
 {
-    if ((axes->type != KILN_U32 && axes->type != KILN_I32) || axes->rank != 1 || axes->shape[0] > 4) {
-        return KILN_INVALID("the axes must be a 1-D u32 or i32 tensor of up to 4 entries, not %s of shape %s",
-                            kiln_type_name(axes->type), KILN_SHAPE(*axes));
+    if ((axes->type != KILN_U32 && axes->type != KILN_I32) || axes->rank != 1 ||
+        axes->shape[0] > 4) {
+        return KILN_INVALID(
+            "the axes must be a 1-D u32 or i32 tensor of up to 4 entries, not %s of shape %s",
+            kiln_type_name(axes->type), KILN_SHAPE(*axes));
     }
     return KILN_OK;
 }
@@ -109,7 +115,8 @@ static kiln_status shape_permutation(struct kiln_call *call, kiln_desc *output)
     }
     if (call->op.axis_count > 0) {
         if (call->op.axis_count != (size_t)call->rank) {
-            return KILN_INVALID("the order has %zu axes, but the input has %d", call->op.axis_count, call->rank);
+            return KILN_INVALID("the order has %zu axes, but the input has %d", call->op.axis_count,
+                                call->rank);
         }
         KILN_TRY(kiln_order_resolve(call->op.axes, call->rank, call->order));
     }
@@ -164,7 +171,8 @@ kiln_status kiln_call_shape_output(struct kiln_call *call, kiln_desc *output)
     case KILN_ENGINE_SOFTMAX:
         return check_softmax(call);
     case KILN_ENGINE_REVERSE:
-        return call->input_count == 2 ? check_device_axes(&call->operands[2].desc) : read_axes(call, true);
+        return call->input_count == 2 ? check_device_axes(&call->operands[2].desc)
+                                      : read_axes(call, true);
     case KILN_ENGINE_PERMUTE:
         return shape_permutation(call, output);
     case KILN_ENGINE_PAD:

@@ -36,13 +36,15 @@ static bool is_uniform(const struct kiln_op_record *op, struct wanted wanted)
     return uniform == wanted.inputs && op->type_mask >> wanted.last_input & 1;
 }
 
-static kiln_status missing(const kiln_bundle *bundle, const struct kiln_op_record *op, const char *types)
+static kiln_status missing(const kiln_bundle *bundle, const struct kiln_op_record *op,
+                           const char *types)
 {
     const bool reduces = op->engine == KILN_ENGINE_REDUCE;
-    return KILN_FAIL(KILN_MISSING_KERNEL,
-                     "%s has no kernel for %s on %s; add to the manifest: %s%s%s types = { \"%s\" } }",
-                     bundle->name, op->name, types, reduces ? "reduce { ops = { \"" : "", op->name,
-                     reduces ? "\" }," : " {", types);
+    return KILN_FAIL(
+        KILN_MISSING_KERNEL,
+        "%s has no kernel for %s on %s; add to the manifest: %s%s%s types = { \"%s\" } }",
+        bundle->name, op->name, types, reduces ? "reduce { ops = { \"" : "", op->name,
+        reduces ? "\" }," : " {", types);
 }
 
 static kiln_status explain_absence(const kiln_bundle *bundle, const struct kiln_op_record *op,
@@ -50,15 +52,19 @@ static kiln_status explain_absence(const kiln_bundle *bundle, const struct kiln_
 {
     const struct kiln_phrase asked = spell(wanted.inputs, wanted.output);
     if (op->type_mask == 0) {
-        return KILN_FAIL(KILN_MISSING_KERNEL, "%s has no kernel for %s on %s, only on %s; declare it for those types in the manifest",
-                         bundle->name, op->name, asked.text, offered);
+        return KILN_FAIL(
+            KILN_MISSING_KERNEL,
+            "%s has no kernel for %s on %s, only on %s; declare it for those types in the manifest",
+            bundle->name, op->name, asked.text, offered);
     }
     const uint32_t outputs = op->output_mask ? op->output_mask : 1U << wanted.last_input;
     // A reduction comes with all of its outputs, so one that is absent beside them does not exist.
-    const bool possible = op->engine == KILN_ENGINE_REDUCE ? *offered == 0
-                                                           : wanted.output == KILN_NO_TYPE || outputs >> wanted.output & 1;
+    const bool possible = op->engine == KILN_ENGINE_REDUCE
+                              ? *offered == 0
+                              : wanted.output == KILN_NO_TYPE || outputs >> wanted.output & 1;
     if (!is_uniform(op, wanted) || !possible) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "%s does not take %s%s%s", op->name, asked.text, *offered ? "; it takes " : "", offered);
+        return KILN_FAIL(KILN_UNSUPPORTED, "%s does not take %s%s%s", op->name, asked.text,
+                         *offered ? "; it takes " : "", offered);
     }
     const bool chooses_output = (outputs & (outputs - 1)) != 0 && wanted.output != KILN_NO_TYPE;
     return missing(bundle, op, chooses_output ? asked.text : name_of(wanted.last_input));
@@ -77,12 +83,14 @@ static kiln_status read_wanted(const struct kiln_call *call, struct wanted *want
         return KILN_INVALID("%s: unknown output type %d", op->name, (int)asked);
     }
     if (asked != KILN_NO_TYPE && asked != wanted->output) {
-        return KILN_INVALID("%s: the op asks for %s, but the output is %s", op->name, name_of(asked), name_of(wanted->output));
+        return KILN_INVALID("%s: the op asks for %s, but the output is %s", op->name,
+                            name_of(asked), name_of(wanted->output));
     }
     if (op->needs_output && wanted->output == KILN_NO_TYPE) {
         return KILN_INVALID("%s needs an output type", op->name);
     }
-    if (op->engine > KILN_ENGINE_SOFTMAX && wanted->output != KILN_NO_TYPE && wanted->output != wanted->last_input) {
+    if (op->engine > KILN_ENGINE_SOFTMAX && wanted->output != KILN_NO_TYPE &&
+        wanted->output != wanted->last_input) {
         return KILN_INVALID("%s: the output must have the input's type, %s, not %s", op->name,
                             name_of(wanted->last_input), name_of(wanted->output));
     }
@@ -95,11 +103,13 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
     struct wanted wanted = {0};
     KILN_TRY(read_wanted(call, &wanted));
     size_t count = 0;
-    const struct kiln_signature *signatures = kiln_catalog_signatures(&bundle->catalog, op->name, &count);
+    const struct kiln_signature *signatures =
+        kiln_catalog_signatures(&bundle->catalog, op->name, &count);
     for (size_t at = 0; at < count; at++) {
         const struct kiln_signature *it = &signatures[at];
         if (it->inputs == wanted.inputs && kiln_type_size((kiln_type)it->output) > 0 &&
-            (wanted.output == KILN_NO_TYPE ? it->is_default : it->output == (uint32_t)wanted.output)) {
+            (wanted.output == KILN_NO_TYPE ? it->is_default
+                                           : it->output == (uint32_t)wanted.output)) {
             call->signature = it;
             return *it->family ? KILN_OK : missing(bundle, op, spell(it->inputs, it->output).text);
         }
@@ -108,7 +118,8 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
     struct kiln_text text = {offered, sizeof offered, 0};
     for (size_t at = 0; at < count; at++) {
         if (op->type_mask == 0 || signatures[at].inputs == wanted.inputs) {
-            kiln_text_add(&text, "%s%s", text.length ? " or " : "", spell(signatures[at].inputs, signatures[at].output).text);
+            kiln_text_add(&text, "%s%s", text.length ? " or " : "",
+                          spell(signatures[at].inputs, signatures[at].output).text);
         }
     }
     return explain_absence(bundle, op, wanted, offered);

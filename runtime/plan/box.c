@@ -11,7 +11,8 @@ struct boxes {
     uint32_t gap_axis;
 };
 
-static void fill_axes(const struct boxes *boxes, const struct kiln_space *box, struct kiln_launch *launch)
+static void fill_axes(const struct boxes *boxes, const struct kiln_space *box,
+                      struct kiln_launch *launch)
 {
     kiln_box_job *job = &launch->job.box;
     launch->operands[0].base = box->base[0];
@@ -26,7 +27,8 @@ static void fill_axes(const struct boxes *boxes, const struct kiln_space *box, s
         launch->operands[0].delta[at] = axis->stride[0];
         launch->operands[1].delta[at] = axis->stride[1];
         // Along a fixed axis the kernel itself finds the input's index.
-        launch->operands[1].base -= fixed ? (axis->origin - boxes->whole->axis[at].origin) * axis->stride[1] : 0;
+        launch->operands[1].base -=
+            fixed ? (axis->origin - boxes->whole->axis[at].origin) * axis->stride[1] : 0;
     }
 }
 
@@ -36,7 +38,8 @@ static kiln_status plan_box(void *user, const struct kiln_space *box)
     const struct kiln_call *call = boxes->planner->call;
     const int64_t count = kiln_space_count(box);
     struct kiln_launch *launch = NULL;
-    KILN_TRY(kiln_planner_add(boxes->planner, boxes->kernel, kiln_planner_groups_for(boxes->planner, boxes->kernel, count),
+    KILN_TRY(kiln_planner_add(boxes->planner, boxes->kernel,
+                              kiln_planner_groups_for(boxes->planner, boxes->kernel, count),
                               call->input_count == 2 ? 3 : 2, &launch));
     launch->job_size = sizeof(kiln_box_job);
     launch->job.box = (kiln_box_job){
@@ -64,7 +67,8 @@ static kiln_status plan_box(void *user, const struct kiln_space *box)
 
 static kiln_status plan_boxes(struct boxes boxes)
 {
-    return kiln_space_each_box(boxes.whole, boxes.planner->max_elements, boxes.kernel->lanes > 1, plan_box, &boxes);
+    return kiln_space_each_box(boxes.whole, boxes.planner->max_elements, boxes.kernel->lanes > 1,
+                               plan_box, &boxes);
 }
 
 // Makes an axis run from `before` indices ahead of the data to `after` past it.
@@ -81,8 +85,8 @@ static int64_t join_unit(struct kiln_space *space)
 {
     const struct kiln_axis inner = space->axis[0];
     struct kiln_axis *outer = &space->axis[1];
-    if (space->rank < 2 || inner.role == KILN_FIXED || inner.stride[1] != 1 || outer->stride[1] != inner.extent ||
-        outer->role != KILN_FIXED) {
+    if (space->rank < 2 || inner.role == KILN_FIXED || inner.stride[1] != 1 ||
+        outer->stride[1] != inner.extent || outer->role != KILN_FIXED) {
         return 1;
     }
     outer->extent *= inner.extent;
@@ -103,8 +107,8 @@ static bool suits_rows(const struct kiln_space *space, const struct kiln_kernel 
         }
         fixed_span += axis->role == KILN_FIXED ? axis->stride[1] * axis->extent : 0;
     }
-    return space->rank <= ROWS_RANK && fixed_span <= INT32_MAX / 4 && space->axis[0].stride[1] == 1 &&
-           space->axis[0].extent >= kernel->lanes;
+    return space->rank <= ROWS_RANK && fixed_span <= INT32_MAX / 4 &&
+           space->axis[0].stride[1] == 1 && space->axis[0].extent >= kernel->lanes;
 }
 
 kiln_status kiln_plan_pad(struct kiln_planner *planner)
@@ -126,7 +130,8 @@ kiln_status kiln_plan_pad(struct kiln_planner *planner)
     if (rows && kiln_space_is_dense(&space, 0) && suits_rows(&joined, rows)) {
         return plan_boxes((struct boxes){planner, rows, &joined, unit, NO_GAP});
     }
-    return plan_boxes((struct boxes){planner, kiln_planner_kernel(planner, "general", 0), &space, 1, NO_GAP});
+    return plan_boxes(
+        (struct boxes){planner, kiln_planner_kernel(planner, "general", 0), &space, 1, NO_GAP});
 }
 
 // One launch for each axis fills the two slabs at its ends, with the corners that they share with
@@ -147,7 +152,8 @@ kiln_status kiln_plan_fill_border(struct kiln_planner *planner)
         struct kiln_space slabs = space;
         slabs.axis[at].extent = before + after;
         if (kiln_space_count(&slabs) > 0) {
-            KILN_TRY(plan_boxes((struct boxes){planner, kiln_planner_kernel(planner, "general", 0), &slabs, 1, (uint32_t)at}));
+            KILN_TRY(plan_boxes((struct boxes){planner, kiln_planner_kernel(planner, "general", 0),
+                                               &slabs, 1, (uint32_t)at}));
         }
     }
     return KILN_OK;
@@ -159,5 +165,6 @@ kiln_status kiln_plan_device_axes(struct kiln_planner *planner)
     for (int at = 0; at < space.rank; at++) {
         extend(&space.axis[at], 0, 0);
     }
-    return plan_boxes((struct boxes){planner, kiln_planner_kernel(planner, "dynamic", 0), &space, 1, NO_GAP});
+    return plan_boxes(
+        (struct boxes){planner, kiln_planner_kernel(planner, "dynamic", 0), &space, 1, NO_GAP});
 }

@@ -57,11 +57,11 @@ typedef struct {
     kiln_divisor period[8];
     uint32_t levels; // The last period in use.
     uint32_t count;
-    uint32_t inner;      // The innermost extent.
-    uint32_t plane;      // The product of the two innermost extents.
-    uint32_t cube;       // The product of the three innermost.
-    uint32_t staged;     // Inputs go through private memory.
-    int32_t lowest[9];   // The offsets that each operand may be read at.
+    uint32_t inner;    // The innermost extent.
+    uint32_t plane;    // The product of the two innermost extents.
+    uint32_t cube;     // The product of the three innermost.
+    uint32_t staged;   // Inputs go through private memory.
+    int32_t lowest[9]; // The offsets that each operand may be read at.
     int32_t highest[9];
     uint32_t reciprocal; // 2^16 / min(inner, lanes), rounded up.
     uint32_t dense;      // Bit k: operand k's element i is at base + i. The output is operand 0.

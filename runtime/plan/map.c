@@ -48,10 +48,12 @@ static bool try_flat(const struct kiln_planner *planner, struct choice *choice)
     return choice->kernel;
 }
 
-static bool shuffles(const struct kiln_planner *planner, int64_t channels, int64_t pixel, int64_t channel)
+static bool shuffles(const struct kiln_planner *planner, int64_t channels, int64_t pixel,
+                     int64_t channel)
 {
     if (moves(planner)) {
-        return (pixel == channels && kiln_abs(channel) == 1) || (pixel == -channels && channel == 1) || pixel == 1;
+        return (pixel == channels && kiln_abs(channel) == 1) ||
+               (pixel == -channels && channel == 1) || pixel == 1;
     }
     return (pixel == channels && channel == 1) || (pixel == 1 && channel == 0) || pixel == 0;
 }
@@ -65,7 +67,8 @@ static bool has_long_rows(const struct choice *choice)
     }
     const int64_t lanes = choice->kernel->lanes;
     const int64_t pixels = choice->walk.axis[0].extent;
-    return pixels % lanes == 0 || pixels >= lanes * (choice->kernel->serial || choice->walk.rank == 1 ? 8 : 64);
+    return pixels % lanes == 0 ||
+           pixels >= lanes * (choice->kernel->serial || choice->walk.rank == 1 ? 8 : 64);
 }
 
 static bool try_pixels(const struct kiln_planner *planner, struct choice *choice)
@@ -76,7 +79,8 @@ static bool try_pixels(const struct kiln_planner *planner, struct choice *choice
         return false;
     }
     for (int input = 1; input < space->operands; input++) {
-        if (!shuffles(planner, channels, space->axis[1].stride[input], space->axis[0].stride[input])) {
+        if (!shuffles(planner, channels, space->axis[1].stride[input],
+                      space->axis[0].stride[input])) {
             return false;
         }
     }
@@ -104,7 +108,8 @@ static bool try_transpose(const struct kiln_planner *planner, struct choice *cho
     const int axis = contiguous_axis(&choice->walk);
     const int64_t along = axes[0].extent;
     const int64_t across = axes[axis].extent;
-    if (axis == 0 || axes[0].stride[0] != 1 || kiln_abs(axes[0].stride[1]) <= 1 || kiln_min(along, across) < 16) {
+    if (axis == 0 || axes[0].stride[0] != 1 || kiln_abs(axes[0].stride[1]) <= 1 ||
+        kiln_min(along, across) < 16) {
         return false;
     }
     choice->kernel = kiln_planner_kernel(planner, "transpose", 0);
@@ -120,14 +125,16 @@ static bool try_transpose(const struct kiln_planner *planner, struct choice *cho
 }
 
 // The kernel for k reversed axes walks 2k + 1 axes. One for more serves too.
-static const struct kiln_kernel *move_rows_kernel(const struct kiln_planner *planner, const struct kiln_space *space)
+static const struct kiln_kernel *move_rows_kernel(const struct kiln_planner *planner,
+                                                  const struct kiln_space *space)
 {
     int reversed = 0;
     for (int axis = 0; axis < space->rank; axis++) {
         reversed += space->axis[axis].stride[1] < 0;
     }
     const int least = (int)kiln_max(space->rank / 2, 1);
-    const struct kiln_kernel *kernel = reversed > least ? kiln_planner_kernel(planner, "rows", reversed) : NULL;
+    const struct kiln_kernel *kernel =
+        reversed > least ? kiln_planner_kernel(planner, "rows", reversed) : NULL;
     for (int count = least; !kernel && count <= MAX_REVERSED; count++) {
         kernel = kiln_planner_kernel(planner, "rows", count);
     }
@@ -148,15 +155,16 @@ static bool stages(const struct choice *choice)
 {
     const int64_t row = choice->walk.axis[0].extent;
     const int64_t lanes = choice->kernel->lanes;
-    return choice->kernel->serial && row <= KILN_MAX_STAGED_ROW && (row % lanes != 0 || row <= 2 * lanes) && kiln_space_is_dense(&choice->walk, 0);
+    return choice->kernel->serial && row <= KILN_MAX_STAGED_ROW &&
+           (row % lanes != 0 || row <= 2 * lanes) && kiln_space_is_dense(&choice->walk, 0);
 }
 
 static bool try_rows(const struct kiln_planner *planner, struct choice *choice)
 {
     const struct kiln_space *space = &choice->walk;
-    choice->kernel = moves(planner)              ? move_rows_kernel(planner, space)
+    choice->kernel = moves(planner)             ? move_rows_kernel(planner, space)
                      : space->rank <= ROWS_RANK ? kiln_planner_kernel(planner, "rows", 0)
-                                                 : NULL;
+                                                : NULL;
     return choice->kernel && (stages(choice) || inner_count(space, 2) >= choice->kernel->lanes);
 }
 
@@ -166,7 +174,8 @@ static bool try_general(const struct kiln_planner *planner, struct choice *choic
     return true;
 }
 
-static void fill_job(const struct kiln_planner *planner, const struct choice *choice, struct kiln_launch *launch)
+static void fill_job(const struct kiln_planner *planner, const struct choice *choice,
+                     struct kiln_launch *launch)
 {
     const struct kiln_space *walk = &choice->walk;
     kiln_map_job *job = &launch->job.map;
@@ -188,9 +197,11 @@ static void fill_job(const struct kiln_planner *planner, const struct choice *ch
         job->lowest[operand] = (int32_t)kiln_space_lowest(walk, operand);
         job->highest[operand] = job->lowest[operand] + (int32_t)kiln_space_span(walk, operand);
         job->dense |= (uint32_t)kiln_space_is_dense(walk, operand) << operand;
-        job->gather |= stride != 1 && (operand == 0 || (stride != 0 && (stride != -1 || !moves(planner))));
+        job->gather |=
+            stride != 1 && (operand == 0 || (stride != 0 && (stride != -1 || !moves(planner))));
         for (int at = 0; at < choice->taken_count; at++) {
-            launch->operands[operand].delta[CHANNEL_SLOT + 1 - choice->taken_count + at] = choice->taken[at].stride[operand];
+            launch->operands[operand].delta[CHANNEL_SLOT + 1 - choice->taken_count + at] =
+                choice->taken[at].stride[operand];
         }
     }
     if (choice->taken_count == 2) {
@@ -202,7 +213,8 @@ static void fill_job(const struct kiln_planner *planner, const struct choice *ch
 static kiln_status plan_box(void *user, const struct kiln_space *box)
 {
     static const strategy for_maps[] = {try_flat, try_pixels, try_rows, try_general};
-    static const strategy for_moves[] = {try_pixels, try_planar, try_transpose, try_rows, try_general};
+    static const strategy for_moves[] = {try_pixels, try_planar, try_transpose, try_rows,
+                                         try_general};
     struct kiln_planner *planner = user;
     struct kiln_space space = *box;
     kiln_space_simplify(&space);
@@ -213,13 +225,17 @@ static kiln_status plan_box(void *user, const struct kiln_space *box)
     } while (!(*next++)(planner, &choice));
 
     const int64_t groups = choice.groups ? choice.groups
-                                         : kiln_planner_groups_for(planner, choice.kernel, kiln_space_count(&choice.walk));
+                                         : kiln_planner_groups_for(planner, choice.kernel,
+                                                                   kiln_space_count(&choice.walk));
     struct kiln_launch *launch = NULL;
     KILN_TRY(kiln_planner_add(planner, choice.kernel, groups, space.operands, &launch));
     fill_job(planner, &choice, launch);
     // Streaming pays only where whole cache lines are written one after another.
-    const bool whole_lines = choice.taken_count < 2 || launch->job.map.inner * planner->call->operands[0].element_size % 64 == 0;
-    launch->job.map.stream = kiln_planner_streams(planner, choice.kernel) && kiln_space_is_dense(&space, 0) && whole_lines;
+    const bool whole_lines =
+        choice.taken_count < 2 ||
+        launch->job.map.inner * planner->call->operands[0].element_size % 64 == 0;
+    launch->job.map.stream = kiln_planner_streams(planner, choice.kernel) &&
+                             kiln_space_is_dense(&space, 0) && whole_lines;
     return KILN_OK;
 }
 
@@ -230,7 +246,8 @@ kiln_status kiln_plan_map(struct kiln_planner *planner)
     for (int32_t axis = 0; axis < call->rank; axis++) {
         struct kiln_axis *own = &space.axis[call->rank - 1 - axis];
         if (call->record->engine == KILN_ENGINE_PERMUTE) {
-            space.axis[call->rank - 1 - call->order[axis]].stride[0] = call->operands[0].layout.strides[axis];
+            space.axis[call->rank - 1 - call->order[axis]].stride[0] =
+                call->operands[0].layout.strides[axis];
         } else if (call->axes >> axis & 1) {
             space.base[1] += own->stride[1] * (own->extent - 1);
             own->stride[1] = -own->stride[1];

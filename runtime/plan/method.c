@@ -29,12 +29,15 @@ static struct kiln_space reduction_space(const struct kiln_call *call)
 }
 
 // The kernel, if it can load vectors along the innermost axis.
-static const struct kiln_kernel *vector_kernel(const struct kiln_planner *planner, const struct kiln_space *space)
+static const struct kiln_kernel *vector_kernel(const struct kiln_planner *planner,
+                                               const struct kiln_space *space)
 {
     const struct kiln_axis *inner = &space->axis[0];
     const bool by_rows = inner->role == KILN_REDUCED;
-    const struct kiln_kernel *kernel = kiln_planner_kernel(planner, by_rows ? "rows" : "columns", 0);
-    bool fits = kernel && inner->extent >= kernel->lanes && inner->stride[1] == 1 && (by_rows || inner->stride[0] == 1) &&
+    const struct kiln_kernel *kernel =
+        kiln_planner_kernel(planner, by_rows ? "rows" : "columns", 0);
+    bool fits = kernel && inner->extent >= kernel->lanes && inner->stride[1] == 1 &&
+                (by_rows || inner->stride[0] == 1) &&
                 kiln_space_part(space, KILN_KEPT).rank <= KILN_FAST_RANK &&
                 kiln_space_part(space, KILN_REDUCED).rank <= KILN_FAST_RANK;
     for (int input = 2; input < space->operands; input++) {
@@ -68,7 +71,8 @@ static bool try_fold(const struct kiln_planner *planner, int64_t budget, struct 
     const struct kiln_space kept = kiln_space_part(space, KILN_KEPT);
     const struct kiln_space reduced = kiln_space_part(space, KILN_REDUCED);
     if (!kernel || kiln_max(kept.rank, reduced.rank) >= KILN_FAST_RANK ||
-        (planner->call->record->gives_index && (reduced.rank > 1 || kiln_space_count(&reduced) > INT32_MAX))) {
+        (planner->call->record->gives_index &&
+         (reduced.rank > 1 || kiln_space_count(&reduced) > INT32_MAX))) {
         return false;
     }
     int64_t block = 1;
@@ -78,10 +82,12 @@ static bool try_fold(const struct kiln_planner *planner, int64_t budget, struct 
         for (int attempt = 0; at > 0 && axis->role == KILN_REDUCED && attempt < 3; attempt++) {
             const int64_t fold = fold_for(block, kernel->lanes, attempt);
             const int64_t rows = kiln_space_count(&reduced) / deferred / fold;
-            const bool narrow = fold == 1 || block * fold <= kiln_min(WIDEST_FOLD, planner->max_elements);
+            const bool narrow =
+                fold == 1 || block * fold <= kiln_min(WIDEST_FOLD, planner->max_elements);
             if (narrow && (fold > 1 || deferred > 1) && axis->extent >= fold && rows >= 32 &&
                 kiln_space_count(&kept) * deferred * (fold + (fold > 1)) <= budget) {
-                *method = (struct kiln_method){*space, kernel, .by_columns = true, .block_rank = at, .fold = fold};
+                *method = (struct kiln_method){*space, kernel, .by_columns = true, .block_rank = at,
+                                               .fold = fold};
                 return true;
             }
         }
@@ -101,12 +107,14 @@ static bool vectors_beat_short(const struct kiln_kernel *kernel, const struct ki
         return inner->role == KILN_KEPT || inner->extent > (one_row ? 32 : 2) * lanes;
     }
     // Staged rows of a round length would all start in the same bank of local memory.
-    return inner->extent % (inner->role == KILN_KEPT ? lanes : 2 * lanes) == 0 || inner->extent >= 4 * GOOD_ROW * lanes;
+    return inner->extent % (inner->role == KILN_KEPT ? lanes : 2 * lanes) == 0 ||
+           inner->extent >= 4 * GOOD_ROW * lanes;
 }
 
 struct kiln_method kiln_choose_method(const struct kiln_planner *planner, int64_t budget)
 {
-    struct kiln_method method = {.space = reduction_space(planner->call), .kernel = kiln_planner_kernel(planner, "general", 0)};
+    struct kiln_method method = {.space = reduction_space(planner->call),
+                                 .kernel = kiln_planner_kernel(planner, "general", 0)};
     if (kiln_space_count(&method.space) == 0) {
         return method;
     }
@@ -116,7 +124,8 @@ struct kiln_method kiln_choose_method(const struct kiln_planner *planner, int64_
     if (!good_rows && try_fold(planner, budget, &method)) {
         return method;
     }
-    method.is_short = !(vectors && vectors_beat_short(vectors, &method.space)) && kiln_short_fits(planner, &method.space);
+    method.is_short = !(vectors && vectors_beat_short(vectors, &method.space)) &&
+                      kiln_short_fits(planner, &method.space);
     if (vectors) {
         method.kernel = vectors;
         method.by_columns = inner->role == KILN_KEPT;

@@ -31,7 +31,8 @@ static kiln_status plan_launches(kiln_plan *plan)
     const kiln_context *context = plan->context;
     const struct kiln_call *call = &plan->call;
     if (uses_f64(call) && !context->device.info.has_f64) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic", call->record->name, context->device.info.name);
+        return KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic", call->record->name,
+                         context->device.info.name);
     }
     struct kiln_planner planner = {
         .call = call,
@@ -46,8 +47,10 @@ static kiln_status plan_launches(kiln_plan *plan)
     const kiln_status status = kiln_plan_call(&planner);
     plan->recipe = planner.recipe;
     if (status == KILN_MISSING_KERNEL) {
-        kiln_set_error("%s has no kernel for this use of %s on %s; add to that device's manifest: %s }",
-                       plan->shelf->bundle->name, call->record->name, context->device.info.name, call->signature->declaration);
+        kiln_set_error(
+            "%s has no kernel for this use of %s on %s; add to that device's manifest: %s }",
+            plan->shelf->bundle->name, call->record->name, context->device.info.name,
+            call->signature->declaration);
     }
     return status;
 }
@@ -60,7 +63,8 @@ static kiln_status load_programs(kiln_plan *plan, bool *as_planned)
         const struct kiln_launch *launch = &plan->recipe.launches[at];
         cl_program program = NULL;
         KILN_TRY(kiln_shelf_program(plan->context, plan->shelf, launch->kernel->program, &program));
-        *as_planned = *as_planned && launch->group == group_of(plan->shelf, launch->kernel->program);
+        *as_planned =
+            *as_planned && launch->group == group_of(plan->shelf, launch->kernel->program);
     }
     return KILN_OK;
 }
@@ -75,7 +79,8 @@ static kiln_status create_kernels(kiln_plan *plan)
         if (!slot->record) {
             cl_int code = CL_SUCCESS;
             slot->record = record;
-            slot->handle = CL(CreateKernel)(shelf->programs[record->program].handle, record->name, &code);
+            slot->handle =
+                CL(CreateKernel)(shelf->programs[record->program].handle, record->name, &code);
             KILN_TRY(kiln_cl_status(code, "clCreateKernel"));
             atomic_store(&shelf->used_kernels[record - catalog->kernels], true);
         }
@@ -98,7 +103,8 @@ static kiln_status plan_on_first_shelf(kiln_plan *plan)
 {
     const kiln_context *context = plan->context;
     if (context->shelf_count == 0) {
-        return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s", plan->call.op.name);
+        return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s",
+                         plan->call.op.name);
     }
     const struct kiln_shelf *knows_op = NULL;
     for (size_t at = 0; at < context->shelf_count; at++) {
@@ -114,8 +120,9 @@ static kiln_status plan_on_first_shelf(kiln_plan *plan)
     return plan_on_shelf(plan);
 }
 
-kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op, const kiln_desc *const *inputs,
-                             size_t input_count, const kiln_desc *output, kiln_plan **plan)
+kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
+                             const kiln_desc *const *inputs, size_t input_count,
+                             const kiln_desc *output, kiln_plan **plan)
 {
     KILN_BEGIN_CREATE(plan);
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
@@ -142,8 +149,8 @@ kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar v
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
     struct kiln_call *call = &plan->call;
-    KILN_TRY(kiln_param_set(&plan->shelf->bundle->catalog, call->signature, (kiln_param){name, value},
-                            call->params, &call->unset_params));
+    KILN_TRY(kiln_param_set(&plan->shelf->bundle->catalog, call->signature,
+                            (kiln_param){name, value}, call->params, &call->unset_params));
     for (struct kiln_bound_kernel *slot = plan->kernels; slot->record; slot++) {
         slot->launch = NULL;
     }
@@ -173,5 +180,6 @@ kiln_status kiln_plan_get_info(const kiln_plan *plan, kiln_plan_info *info, size
         own.strategy = recipe->launches[0].kernel->strategy;
         own.finish_kernel = last->finishes ? last->kernel->name : "";
     }
-    return kiln_write_struct(info, info_size, &own, sizeof own, KILN_SIZE_THROUGH(kiln_plan_info, scratch_bytes));
+    return kiln_write_struct(info, info_size, &own, sizeof own,
+                             KILN_SIZE_THROUGH(kiln_plan_info, scratch_bytes));
 }

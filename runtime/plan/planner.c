@@ -7,11 +7,13 @@ enum { KNOWN_REVISION = 1 };
 
 enum { MAX_LAUNCHES = 1 << 18 };
 
-const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner, const char *strategy, int variant)
+const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
+                                              const char *strategy, int variant)
 {
     const struct kiln_signature *signature = planner->call->signature;
     char name[KILN_MAX_NAME + 32];
-    char *end = stpcpy(name, strcmp(strategy, "finish") == 0 ? signature->finish : signature->family);
+    char *end =
+        stpcpy(name, strcmp(strategy, "finish") == 0 ? signature->finish : signature->family);
     end = stpcpy(stpcpy(end, "_"), strategy);
     end[0] = (char)(variant ? '0' + variant : 0);
     end[1] = 0;
@@ -25,7 +27,8 @@ int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln
                              : planner->catalog->programs[kernel->program].group;
 }
 
-int64_t kiln_planner_groups_for(const struct kiln_planner *planner, const struct kiln_kernel *kernel, int64_t count)
+int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, int64_t count)
 {
     return kiln_ceil_div(count, kiln_planner_group(planner, kernel) * kernel->run * kernel->lanes);
 }
@@ -53,8 +56,8 @@ static kiln_status grow(struct kiln_recipe *recipe)
     return KILN_OK;
 }
 
-kiln_status kiln_planner_add(struct kiln_planner *planner, const struct kiln_kernel *kernel, int64_t groups,
-                             int operands, struct kiln_launch **launch)
+kiln_status kiln_planner_add(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                             int64_t groups, int operands, struct kiln_launch **launch)
 {
     const int64_t group = kiln_planner_group(planner, kernel);
     const int64_t max_global = planner->catalog->programs[kernel->program].max_global;
@@ -64,10 +67,11 @@ kiln_status kiln_planner_add(struct kiln_planner *planner, const struct kiln_ker
     }
     KILN_TRY(grow(&planner->recipe));
     *launch = &planner->recipe.launches[planner->recipe.count++];
-    **launch = (struct kiln_launch){.kernel = kernel,
-                                    .group = (uint32_t)group,
-                                    .grid = {(size_t)(kiln_ceil_div(groups, rows) * group), (size_t)rows},
-                                    .operand_count = operands};
+    **launch =
+        (struct kiln_launch){.kernel = kernel,
+                             .group = (uint32_t)group,
+                             .grid = {(size_t)(kiln_ceil_div(groups, rows) * group), (size_t)rows},
+                             .operand_count = operands};
     for (int at = 0; at < operands; at++) {
         const kiln_desc *desc = &planner->call->operands[at].desc;
         (*launch)->tensors[at] = (int8_t)at;

@@ -50,16 +50,18 @@ kiln_status kiln_plan_call(struct kiln_planner *planner);
 
 // The call's kernel for a strategy such as "rows" and a variant, 0 for none. Null if the bundle
 // lacks it, or holds a revision that this release does not know.
-const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner, const char *strategy, int variant);
+const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
+                                              const char *strategy, int variant);
 
 int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
 
 // Appends a launch of `groups` work-groups on the call's first `operands`, for the caller to fill.
-kiln_status kiln_planner_add(struct kiln_planner *planner, const struct kiln_kernel *kernel, int64_t groups,
-                             int operands, struct kiln_launch **launch);
+kiln_status kiln_planner_add(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                             int64_t groups, int operands, struct kiln_launch **launch);
 
 // The work-groups that give each of `count` elements to a lane.
-int64_t kiln_planner_groups_for(const struct kiln_planner *planner, const struct kiln_kernel *kernel, int64_t count);
+int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, int64_t count);
 
 // Whether the output is large enough that the kernel should write it past the caches.
 bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_kernel *kernel);

@@ -35,7 +35,8 @@ static int64_t partial_budget(const struct kiln_call *call)
     for (size_t input = 1; input <= call->input_count; input++) {
         bytes += call->operands[input].count * call->operands[input].element_size;
     }
-    return (kiln_max(bytes / SCRATCH_SHARE, SCRATCH_FLOOR) - SCRATCH_ALIGNMENT) / partial_size(call);
+    return (kiln_max(bytes / SCRATCH_SHARE, SCRATCH_FLOOR) - SCRATCH_ALIGNMENT) /
+           partial_size(call);
 }
 
 static int64_t block_size(const struct reduction *reduction)
@@ -79,7 +80,8 @@ static int64_t slot_size(const struct reduction *reduction, int64_t *block)
 static int64_t index_offset(const struct reduction *reduction)
 {
     int64_t block = 0;
-    const int64_t bytes = reduction->slots * slot_size(reduction, &block) * reduction->planner->call->signature->partial_bytes;
+    const int64_t bytes = reduction->slots * slot_size(reduction, &block) *
+                          reduction->planner->call->signature->partial_bytes;
     return kiln_ceil_div(bytes, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT / 8;
 }
 
@@ -110,7 +112,8 @@ static kiln_status launch_stage(struct reduction *reduction)
 {
     const struct kiln_stage *stage = &reduction->stage;
     const int64_t most = kiln_max((INT64_C(1) << 29) / (stage->splits * stage->team), 1 << 12);
-    return kiln_space_each_box(&stage->kept, kiln_min(reduction->planner->max_elements, most), false, launch_kept_box, reduction);
+    return kiln_space_each_box(&stage->kept, kiln_min(reduction->planner->max_elements, most),
+                               false, launch_kept_box, reduction);
 }
 
 static kiln_status plan_reduced_box(void *user, const struct kiln_space *reduced)
@@ -119,9 +122,11 @@ static kiln_status plan_reduced_box(void *user, const struct kiln_space *reduced
     struct kiln_stage *stage = &reduction->stage;
     int64_t block = 0;
     // One slot is held back for what a fold leaves over.
-    const int64_t spare = partial_budget(reduction->planner->call) / slot_size(reduction, &block) - reduction->next_slot;
+    const int64_t spare = partial_budget(reduction->planner->call) / slot_size(reduction, &block) -
+                          reduction->next_slot;
     stage->reduced = *reduced;
-    kiln_stage_deal(reduction->planner, stage, kiln_max((spare - (stage->fold > 1)) / stage->fold, 1));
+    kiln_stage_deal(reduction->planner, stage,
+                    kiln_max((spare - (stage->fold > 1)) / stage->fold, 1));
     if (!reduction->counting) {
         KILN_TRY(launch_stage(reduction));
     }
@@ -134,11 +139,13 @@ static kiln_status plan_part(struct reduction *reduction, const struct kiln_spac
                              const struct kiln_kernel *kernel, int64_t fold)
 {
     const struct kiln_space reduced = kiln_space_part(space, KILN_REDUCED);
-    reduction->stage = (struct kiln_stage){.kernel = kernel,
-                                           .by_columns = reduction->by_columns && kernel == reduction->kernel,
-                                           .kept = kiln_space_part(space, KILN_KEPT),
-                                           .fold = fold};
-    return kiln_space_each_box(&reduced, reduction->planner->max_elements, false, plan_reduced_box, reduction);
+    reduction->stage =
+        (struct kiln_stage){.kernel = kernel,
+                            .by_columns = reduction->by_columns && kernel == reduction->kernel,
+                            .kept = kiln_space_part(space, KILN_KEPT),
+                            .fold = fold};
+    return kiln_space_each_box(&reduced, reduction->planner->max_elements, false, plan_reduced_box,
+                               reduction);
 }
 
 static kiln_status plan_first_stage(struct reduction *reduction)
@@ -164,7 +171,9 @@ static kiln_status plan_first_stage(struct reduction *reduction)
     }
     KILN_TRY(plan_part(reduction, &folded, reduction->kernel, fold));
     kiln_space_narrow(&space, at, extent - extent % fold, extent % fold);
-    return extent % fold ? plan_part(reduction, &space, kiln_planner_kernel(reduction->planner, "general", 0), 1) : KILN_OK;
+    return extent % fold ? plan_part(reduction, &space,
+                                     kiln_planner_kernel(reduction->planner, "general", 0), 1)
+                         : KILN_OK;
 }
 
 static kiln_status plan_last_stage(struct reduction *reduction)
@@ -176,18 +185,23 @@ static kiln_status plan_last_stage(struct reduction *reduction)
     for (int at = 0; at < partials.rank; at++) {
         const struct kiln_axis *axis = &reduction->space.axis[at];
         if (partials.axis[at].role == KILN_KEPT) {
-            space.axis[space.rank++] = (struct kiln_axis){
-                .extent = axis->extent, .stride = {axis->stride[0], partials.axis[at].stride[0]}, .role = axis->role};
+            space.axis[space.rank++] =
+                (struct kiln_axis){.extent = axis->extent,
+                                   .stride = {axis->stride[0], partials.axis[at].stride[0]},
+                                   .role = axis->role};
         }
     }
-    space.axis[space.rank++] = (struct kiln_axis){.extent = reduction->slots, .stride = {0, block}, .role = KILN_REDUCED};
-    reduction->stage = (struct kiln_stage){.kernel = kiln_planner_kernel(reduction->planner, "finish", 0),
-                                           .finishes = true,
-                                           .kept = kiln_space_part(&space, KILN_KEPT),
-                                           .reduced = kiln_space_part(&space, KILN_REDUCED)};
+    space.axis[space.rank++] =
+        (struct kiln_axis){.extent = reduction->slots, .stride = {0, block}, .role = KILN_REDUCED};
+    reduction->stage =
+        (struct kiln_stage){.kernel = kiln_planner_kernel(reduction->planner, "finish", 0),
+                            .finishes = true,
+                            .kept = kiln_space_part(&space, KILN_KEPT),
+                            .reduced = kiln_space_part(&space, KILN_REDUCED)};
     kiln_stage_deal(reduction->planner, &reduction->stage, 1);
     reduction->planner->recipe.scratch_bytes =
-        (uint64_t)(8 * (index_offset(reduction) + (reduction->planner->call->record->gives_index ? count : 0)));
+        (uint64_t)(8 * (index_offset(reduction) +
+                        (reduction->planner->call->record->gives_index ? count : 0)));
     return launch_stage(reduction);
 }
 

@@ -38,8 +38,9 @@ bool kiln_short_fits(const struct kiln_planner *planner, const struct kiln_space
     const struct kiln_space reduced = kiln_space_part(space, KILN_REDUCED);
     const int64_t length = kiln_space_count(&reduced);
     if (!kernel || space->operands != 2 || length == 0 || length > KILN_LANE_ELEMENTS ||
-        kiln_space_count(space) > planner->max_elements || kiln_space_span(space, 1) > INT32_MAX / 2 ||
-        !kiln_space_is_dense(&kept, 0) || kiln_max(kept.rank, reduced.rank) > KILN_FAST_RANK) {
+        kiln_space_count(space) > planner->max_elements ||
+        kiln_space_span(space, 1) > INT32_MAX / 2 || !kiln_space_is_dense(&kept, 0) ||
+        kiln_max(kept.rank, reduced.rank) > KILN_FAST_RANK) {
         return false;
     }
     if (kernel->serial) {
@@ -47,7 +48,8 @@ bool kiln_short_fits(const struct kiln_planner *planner, const struct kiln_space
     }
     int64_t outputs = 0;
     const int64_t block = block_of(space, &outputs);
-    return kiln_space_is_dense(space, 1) && blocks_per_tile(kernel, block) * outputs >= FEWEST_OUTPUTS;
+    return kiln_space_is_dense(space, 1) &&
+           blocks_per_tile(kernel, block) * outputs >= FEWEST_OUTPUTS;
 }
 
 kiln_status kiln_short_plan(struct kiln_planner *planner, const struct kiln_space *space)
@@ -56,8 +58,10 @@ kiln_status kiln_short_plan(struct kiln_planner *planner, const struct kiln_spac
     const struct kiln_space kept = kiln_space_part(space, KILN_KEPT);
     const struct kiln_space reduced = kiln_space_part(space, KILN_REDUCED);
     int64_t outputs = kernel->lanes;
-    const int64_t block = kernel->serial ? outputs * kiln_space_count(&reduced) : block_of(space, &outputs);
-    const int64_t blocks = kernel->serial ? kiln_max(8 * (int64_t)kernel->tile / block, 1) : blocks_per_tile(kernel, block);
+    const int64_t block =
+        kernel->serial ? outputs * kiln_space_count(&reduced) : block_of(space, &outputs);
+    const int64_t blocks = kernel->serial ? kiln_max(8 * (int64_t)kernel->tile / block, 1)
+                                          : blocks_per_tile(kernel, block);
     const int64_t groups = kiln_ceil_div(kiln_space_count(&kept), blocks * outputs);
 
     struct kiln_launch *launch = NULL;

@@ -13,12 +13,16 @@ static kiln_status add_launch(const struct rows *rows, const struct kiln_kernel 
                               const struct kiln_space *kept, int64_t per_task, int64_t team)
 {
     const int64_t tasks = kiln_space_count(kept) / per_task;
-    const int64_t batch = kernel->serial ? kiln_max(SERIAL_ELEMENTS / (rows->along.axis[0].extent * per_task), 1) : 1;
+    const int64_t batch =
+        kernel->serial ? kiln_max(SERIAL_ELEMENTS / (rows->along.axis[0].extent * per_task), 1) : 1;
     struct kiln_launch *launch = NULL;
     if (tasks == 0) {
         return KILN_OK;
     }
-    KILN_TRY(kiln_planner_add(rows->planner, kernel, kiln_ceil_div(tasks * team, kiln_planner_group(rows->planner, kernel) * batch), 2, &launch));
+    KILN_TRY(kiln_planner_add(
+        rows->planner, kernel,
+        kiln_ceil_div(tasks * team, kiln_planner_group(rows->planner, kernel) * batch), 2,
+        &launch));
     kiln_stage_encode(rows->planner, kept, &rows->along, launch);
     kiln_reduce_job *job = &launch->job.reduce;
     job->tasks = (uint32_t)tasks;

@@ -73,14 +73,17 @@ void kiln_space_sort(struct kiln_space *space, int operand)
     for (int next = 1; next < space->rank; next++) {
         const struct kiln_axis moved = space->axis[next];
         int at = next;
-        for (; at > 0 && kiln_abs(space->axis[at - 1].stride[operand]) > kiln_abs(moved.stride[operand]); at--) {
+        for (; at > 0 &&
+               kiln_abs(space->axis[at - 1].stride[operand]) > kiln_abs(moved.stride[operand]);
+             at--) {
             space->axis[at] = space->axis[at - 1];
         }
         space->axis[at] = moved;
     }
 }
 
-static bool continues(const struct kiln_space *space, const struct kiln_axis *inner, const struct kiln_axis *outer)
+static bool continues(const struct kiln_space *space, const struct kiln_axis *inner,
+                      const struct kiln_axis *outer)
 {
     bool even = inner->role == outer->role && inner->role != KILN_FIXED;
     for (int operand = 0; even && operand < space->operands; operand++) {
@@ -112,7 +115,8 @@ void kiln_space_simplify(struct kiln_space *space)
 void kiln_space_remove(struct kiln_space *space, int axis)
 {
     space->rank--;
-    memmove(&space->axis[axis], &space->axis[axis + 1], (size_t)(space->rank - axis) * sizeof *space->axis);
+    memmove(&space->axis[axis], &space->axis[axis + 1],
+            (size_t)(space->rank - axis) * sizeof *space->axis);
 }
 
 void kiln_space_narrow(struct kiln_space *space, int axis, int64_t first, int64_t extent)
@@ -152,7 +156,9 @@ static int axis_to_halve(const struct kiln_space *space, int64_t limit, bool nar
     for (int operand = 0; narrow_offsets && operand < space->operands; operand++) {
         if (kiln_space_span(space, operand) > INT32_MAX / 2) {
             for (int at = 0; at < space->rank; at++) {
-                chosen = reach(&space->axis[at], operand) > reach(&space->axis[chosen], operand) ? at : chosen;
+                chosen = reach(&space->axis[at], operand) > reach(&space->axis[chosen], operand)
+                             ? at
+                             : chosen;
             }
             return chosen;
         }
@@ -183,7 +189,8 @@ kiln_divisor kiln_divisor_of(int64_t divisor)
     return (kiln_divisor){(uint32_t)((((1ULL << shift) - by) << 32) / by + 1), shift};
 }
 
-void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period, kiln_operand *operands)
+void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period,
+                       kiln_operand *operands)
 {
     int64_t product = 1;
     for (int at = 0; at < space->rank; at++) {

@@ -67,6 +67,7 @@ kiln_status kiln_space_each_box(const struct kiln_space *space, int64_t limit, b
 kiln_divisor kiln_divisor_of(int64_t divisor);
 
 // Fills a walk's periods and deltas from the front of the arrays, or from the back.
-void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period, kiln_operand *operands);
+void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period,
+                       kiln_operand *operands);
 
 #endif

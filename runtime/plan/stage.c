@@ -30,8 +30,10 @@ static int64_t column_tile(const struct kiln_planner *planner, const struct kiln
     }
     const int64_t slots = slots_of(stage, &stage->kept);
     const int64_t most = kiln_max(kernel->tile, 1);
-    const int64_t rows = kiln_max(SERIAL_ELEMENTS / 8 / (kiln_space_count(&stage->reduced) * slots * kernel->lanes), 1);
-    return slots >= most ? kiln_ceil_div(slots, kiln_ceil_div(slots, most)) : slots * kiln_min(rows, most / slots);
+    const int64_t rows = kiln_max(
+        SERIAL_ELEMENTS / 8 / (kiln_space_count(&stage->reduced) * slots * kernel->lanes), 1);
+    return slots >= most ? kiln_ceil_div(slots, kiln_ceil_div(slots, most))
+                         : slots * kiln_min(rows, most / slots);
 }
 
 static int64_t groups_per_split(const struct kiln_planner *planner, const struct kiln_stage *stage)
@@ -39,10 +41,12 @@ static int64_t groups_per_split(const struct kiln_planner *planner, const struct
     if (stage->by_columns) {
         return kiln_ceil_div(vectors_of(stage, &stage->kept), column_tile(planner, stage));
     }
-    return kiln_ceil_div(kiln_space_count(&stage->kept) * stage->team, kiln_planner_group(planner, stage->kernel));
+    return kiln_ceil_div(kiln_space_count(&stage->kept) * stage->team,
+                         kiln_planner_group(planner, stage->kernel));
 }
 
-static bool wants_larger_team(const struct kiln_planner *planner, const struct kiln_stage *stage, int64_t max_splits)
+static bool wants_larger_team(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                              int64_t max_splits)
 {
     const struct kiln_kernel *kernel = stage->kernel;
     const int64_t step = 2 * stage->team * kernel->unroll;
@@ -52,26 +56,31 @@ static bool wants_larger_team(const struct kiln_planner *planner, const struct k
     if (stage->by_columns) {
         const int64_t width = column_tile(planner, stage);
         const bool idle = width >= 2 * vectors_of(stage, &stage->kept);
-        const bool starved = width > WIDE_ENOUGH ? groups < 2 * wanted : width > NARROWEST && groups * max_splits < wanted;
+        const bool starved = width > WIDE_ENOUGH
+                                 ? groups < 2 * wanted
+                                 : width > NARROWEST && groups * max_splits < wanted;
         return step <= kiln_space_count(&stage->reduced) && (idle || starved);
     }
     if (kernel->lanes > 1) {
-        // Past a wide read, a larger team only adds barriers, unless its row is long or work is short.
+        // Past a wide read, a larger team only adds barriers, unless its row is long or work is
+        // short.
         const int64_t rounds = row->extent / (step * kernel->lanes);
         return rounds >= 1 && (stage->team < WIDE_ENOUGH || rounds >= 2 || groups < 2 * wanted);
     }
     const bool contiguous = kiln_abs(row->stride[1]) < kiln_abs(stage->kept.axis[0].stride[1]);
     return step <= 2 * kiln_space_count(&stage->reduced) &&
-           ((contiguous && 2 * stage->team <= kiln_min(row->extent, WIDE_ENOUGH)) || groups * max_splits < wanted / 2 ||
-            kiln_space_count(&stage->kept) < WIDE_ENOUGH);
+           ((contiguous && 2 * stage->team <= kiln_min(row->extent, WIDE_ENOUGH)) ||
+            groups * max_splits < wanted / 2 || kiln_space_count(&stage->kept) < WIDE_ENOUGH);
 }
 
-void kiln_stage_deal(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
+void kiln_stage_deal(const struct kiln_planner *planner, struct kiln_stage *stage,
+                     int64_t max_splits)
 {
     const struct kiln_kernel *kernel = stage->kernel;
     const int64_t length = kiln_max(kiln_space_count(&stage->reduced), 1);
     stage->team = 1;
-    while (stage->team < kiln_planner_group(planner, kernel) && wants_larger_team(planner, stage, max_splits)) {
+    while (stage->team < kiln_planner_group(planner, kernel) &&
+           wants_larger_team(planner, stage, max_splits)) {
         stage->team *= 2;
     }
     const int64_t abreast = stage->team * (stage->by_columns ? 1 : kernel->lanes);
@@ -80,9 +89,12 @@ void kiln_stage_deal(const struct kiln_planner *planner, struct kiln_stage *stag
     const int64_t shortest = kernel->serial ? kiln_max(SERIAL_ELEMENTS / per_step, step) : 4 * step;
     // A team of the columns strategy adds its members' sums in the lanes' own type.
     const int64_t longest = stage->by_columns ? KILN_LANE_ELEMENTS : KILN_LANE_ELEMENTS * abreast;
-    const int64_t splits = kiln_min(wanted_groups(planner, kernel) / groups_per_split(planner, stage), max_splits);
+    const int64_t splits =
+        kiln_min(wanted_groups(planner, kernel) / groups_per_split(planner, stage), max_splits);
     const int64_t chunk = kiln_max(kiln_ceil_div(length, kiln_max(splits, 1)), shortest);
-    stage->chunk = stage->finishes ? length : kiln_min(kiln_min(kiln_ceil_div(chunk, step) * step, longest), length);
+    stage->chunk = stage->finishes
+                       ? length
+                       : kiln_min(kiln_min(kiln_ceil_div(chunk, step) * step, longest), length);
     stage->splits = kiln_ceil_div(length, stage->chunk);
 }
 
@@ -117,9 +129,12 @@ kiln_status kiln_stage_launch(struct kiln_planner *planner, const struct kiln_st
     const int64_t batch = stage->by_columns ? column_tile(planner, stage)
                           : kernel->serial  ? kiln_max(SERIAL_ELEMENTS / (stage->chunk + 16), 1)
                                             : kiln_planner_group(planner, kernel) / stage->team;
-    const int64_t outputs = stage->by_columns ? kiln_ceil_div(vectors_of(stage, kept), batch) : kiln_space_count(kept);
+    const int64_t outputs =
+        stage->by_columns ? kiln_ceil_div(vectors_of(stage, kept), batch) : kiln_space_count(kept);
     const int64_t tasks = outputs * stage->splits;
-    KILN_TRY(kiln_planner_add(planner, kernel, stage->by_columns ? tasks : kiln_ceil_div(tasks, batch), kept->operands, launch));
+    KILN_TRY(kiln_planner_add(planner, kernel,
+                              stage->by_columns ? tasks : kiln_ceil_div(tasks, batch),
+                              kept->operands, launch));
     kiln_stage_encode(planner, kept, &stage->reduced, *launch);
     (*launch)->finishes = stage->finishes;
 

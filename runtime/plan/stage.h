@@ -26,7 +26,8 @@ struct kiln_stage {
 };
 
 // Picks the team and the chunk that fill the device, with at most `max_splits` where it can.
-void kiln_stage_deal(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits);
+void kiln_stage_deal(const struct kiln_planner *planner, struct kiln_stage *stage,
+                     int64_t max_splits);
 
 // Adds the launch for a box of the stage's kept axes, writing final results.
 kiln_status kiln_stage_launch(struct kiln_planner *planner, const struct kiln_stage *stage,

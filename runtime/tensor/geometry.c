@@ -11,7 +11,8 @@ static const int64_t max_bytes = INT64_C(1) << 58;
 
 static bool multiply(int64_t a, int64_t b, int64_t *product)
 {
-    return !__builtin_mul_overflow(a, b, product) && *product <= max_bytes && *product >= -max_bytes;
+    return !__builtin_mul_overflow(a, b, product) && *product <= max_bytes &&
+           *product >= -max_bytes;
 }
 
 static kiln_status check_fields(const kiln_desc *desc)
@@ -37,7 +38,8 @@ static kiln_status check_fields(const kiln_desc *desc)
         return KILN_INVALID("a quantised tensor needs a finite, positive step, not %g", desc->step);
     }
     if (!kiln_type_holds(desc->type, desc->zero_point)) {
-        return KILN_INVALID("the zero point %d is not a code of %s", desc->zero_point, kiln_type_name(desc->type));
+        return KILN_INVALID("the zero point %d is not a code of %s", desc->zero_point,
+                            kiln_type_name(desc->type));
     }
     return KILN_OK;
 }
@@ -53,7 +55,8 @@ static bool lay_out(struct kiln_geometry *geometry)
     geometry->count = 1;
     for (int32_t axis = desc->rank - 1; axis >= 0; axis--) {
         const int64_t before = desc->pad_before[axis];
-        if (before > max_bytes || desc->shape[axis] > max_bytes || desc->pad_after[axis] > max_bytes) {
+        if (before > max_bytes || desc->shape[axis] > max_bytes ||
+            desc->pad_after[axis] > max_bytes) {
             return false;
         }
         const int64_t padded = before + desc->shape[axis] + desc->pad_after[axis];
@@ -92,7 +95,8 @@ kiln_status kiln_geometry_from(const kiln_desc *desc, struct kiln_geometry *geom
 
 kiln_status kiln_desc_give(const kiln_desc *ours, kiln_desc *theirs, size_t their_size)
 {
-    KILN_TRY(kiln_write_struct(theirs, their_size, ours, sizeof *ours, KILN_SIZE_THROUGH(kiln_desc, strides)));
+    KILN_TRY(kiln_write_struct(theirs, their_size, ours, sizeof *ours,
+                               KILN_SIZE_THROUGH(kiln_desc, strides)));
     theirs->size = their_size < sizeof *ours ? their_size : sizeof *ours;
     return KILN_OK;
 }

@@ -10,7 +10,8 @@ enum { HUGE_PAGE = 2 << 20 };
 static kiln_status check_bare(const kiln_tensor *tensor)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
-    return tensor->memory ? KILN_FAIL(KILN_INVALID_STATE, "the tensor has memory already") : KILN_OK;
+    return tensor->memory ? KILN_FAIL(KILN_INVALID_STATE, "the tensor has memory already")
+                          : KILN_OK;
 }
 
 // Takes over `description`'s reference to its buffer, even if it fails.
@@ -33,13 +34,15 @@ static kiln_status create_buffer(const kiln_tensor *tensor, void *host, cl_mem *
     const kiln_device_info *device = &tensor->context->device.info;
     const uint64_t bytes = tensor->geometry.layout.bytes;
     if (bytes > device->max_tensor_bytes || bytes > SIZE_MAX) {
-        return KILN_FAIL(KILN_OUT_OF_MEMORY, "the tensor has %" PRIu64 " bytes, but %s allows %" PRIu64 " at most",
+        return KILN_FAIL(KILN_OUT_OF_MEMORY,
+                         "the tensor has %" PRIu64 " bytes, but %s allows %" PRIu64 " at most",
                          bytes, device->name, device->max_tensor_bytes);
     }
     // OpenCL has no empty buffers.
     host = bytes > 0 ? host : NULL;
     cl_int code = CL_SUCCESS;
-    *buffer = CL(CreateBuffer)(tensor->context->handle, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
+    *buffer = CL(CreateBuffer)(tensor->context->handle,
+                               CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
                                bytes > 0 ? (size_t)bytes : 16, host, &code);
     return kiln_cl_status(code, "clCreateBuffer");
 }
@@ -60,7 +63,8 @@ static kiln_status create_on_huge_pages(const kiln_tensor *tensor, cl_mem *buffe
     }
     madvise(pages, bytes, MADV_HUGEPAGE);
     kiln_status status = create_buffer(tensor, pages, buffer);
-    if (status == KILN_OK && (status = CL_CHECKED(SetMemObjectDestructorCallback, *buffer, free_pages, pages)) != KILN_OK) {
+    if (status == KILN_OK && (status = CL_CHECKED(SetMemObjectDestructorCallback, *buffer,
+                                                  free_pages, pages)) != KILN_OK) {
         CL(ReleaseMemObject)(*buffer);
     }
     if (status != KILN_OK) {
@@ -75,13 +79,16 @@ kiln_status kiln_tensor_allocate(kiln_tensor *tensor)
     KILN_TRY(check_bare(tensor));
     const kiln_device_info *device = &tensor->context->device.info;
     const uint64_t bytes = tensor->geometry.layout.bytes;
-    const bool huge = device->kind == KILN_DEVICE_CPU && bytes / HUGE_PAGE >= 4 && bytes <= device->max_tensor_bytes && bytes <= SIZE_MAX;
-    KILN_TRY(huge ? create_on_huge_pages(tensor, &memory.handle) : create_buffer(tensor, NULL, &memory.handle));
+    const bool huge = device->kind == KILN_DEVICE_CPU && bytes / HUGE_PAGE >= 4 &&
+                      bytes <= device->max_tensor_bytes && bytes <= SIZE_MAX;
+    KILN_TRY(huge ? create_on_huge_pages(tensor, &memory.handle)
+                  : create_buffer(tensor, NULL, &memory.handle));
     memory.space = memory.handle;
     return attach(tensor, &memory);
 }
 
-static kiln_status adopt_host(const kiln_tensor *tensor, const kiln_import *import, struct kiln_memory *memory)
+static kiln_status adopt_host(const kiln_tensor *tensor, const kiln_import *import,
+                              struct kiln_memory *memory)
 {
     memory->host = (uint8_t *)import->handle + import->offset;
     memory->address = (uintptr_t)memory->host;
@@ -91,7 +98,8 @@ static kiln_status adopt_host(const kiln_tensor *tensor, const kiln_import *impo
     return create_buffer(tensor, memory->host, &memory->handle);
 }
 
-static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *import, struct kiln_memory *memory)
+static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *import,
+                                struct kiln_memory *memory)
 {
     cl_mem buffer = import->handle;
     cl_mem whole = NULL;
@@ -99,11 +107,13 @@ static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *im
     cl_mem_object_type type = 0;
     size_t size = 0;
     size_t offset = 0;
-    KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL));
+    KILN_TRY(
+        CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, NULL));
     KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_TYPE, sizeof type, &type, NULL));
     KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof size, &size, NULL));
     KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
-    KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL));
+    KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                        &whole, NULL));
     if (owner != tensor->context->handle || type != CL_MEM_OBJECT_BUFFER) {
         return KILN_INVALID("the cl_mem is not a buffer of the tensor's context");
     }
@@ -124,10 +134,12 @@ kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory)
 {
     kiln_import import = {0};
     KILN_TRY(check_bare(tensor));
-    KILN_TRY(kiln_read_struct(&import, sizeof import, memory, KILN_SIZE_THROUGH(kiln_import, user), "kiln_import"));
+    KILN_TRY(kiln_read_struct(&import, sizeof import, memory, KILN_SIZE_THROUGH(kiln_import, user),
+                              "kiln_import"));
     KILN_TRY(kiln_check_pointer(import.handle, "the imported memory"));
     if (import.bytes < tensor->geometry.layout.bytes) {
-        return KILN_INVALID("the imported memory has %" PRIu64 " bytes, but the tensor needs %" PRIu64,
+        return KILN_INVALID("the imported memory has %" PRIu64
+                            " bytes, but the tensor needs %" PRIu64,
                             import.bytes, tensor->geometry.layout.bytes);
     }
     struct kiln_memory adopted = {.release = import.release, .release_user = import.user};

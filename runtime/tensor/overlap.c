@@ -74,7 +74,8 @@ static bool may_solve(struct equation *equation, int term, int64_t target, int64
     const int64_t rest = reach - step * equation->most[term];
     const int64_t highest = kiln_min(equation->most[term], target / step);
     for (int64_t x = kiln_ceil_div(kiln_max(target - rest, 0), step); x <= highest; x++) {
-        if (++equation->tries > MAX_TRIES || may_solve(equation, term + 1, target - x * step, rest)) {
+        if (++equation->tries > MAX_TRIES ||
+            may_solve(equation, term + 1, target - x * step, rest)) {
             return true;
         }
     }
@@ -100,7 +101,8 @@ bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding)
     const kiln_desc *desc = &geometry->desc;
     struct equation axes = {0};
     for (int32_t axis = 0; axis < desc->rank; axis++) {
-        const int64_t extent = desc->shape[axis] + (padding ? desc->pad_before[axis] + desc->pad_after[axis] : 0);
+        const int64_t extent =
+            desc->shape[axis] + (padding ? desc->pad_before[axis] + desc->pad_after[axis] : 0);
         if (extent == 0) {
             return false;
         }
@@ -118,7 +120,8 @@ bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding)
             add_term(&equation, axes.step[at], 2 * axes.most[at]);
             later += axes.step[at] * axes.most[at];
         }
-        if (may_solve(&equation, 0, later - axes.step[first], 2 * later + axes.step[first] * (axes.most[first] - 1))) {
+        if (may_solve(&equation, 0, later - axes.step[first],
+                      2 * later + axes.step[first] * (axes.most[first] - 1))) {
             return true;
         }
     }

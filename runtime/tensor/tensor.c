@@ -31,7 +31,8 @@ kiln_status kiln_tensor_create(kiln_context *context, const kiln_desc *desc, kil
     return status;
 }
 
-kiln_status kiln_tensor_extend_padding(kiln_tensor *tensor, const int64_t *before, const int64_t *after)
+kiln_status kiln_tensor_extend_padding(kiln_tensor *tensor, const int64_t *before,
+                                       const int64_t *after)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
     KILN_TRY(kiln_check_pointer(before, "the padding before"));
@@ -74,7 +75,8 @@ kiln_status kiln_tensor_get_desc(const kiln_tensor *tensor, kiln_desc *desc, siz
     return kiln_desc_give(&tensor->geometry.desc, desc, desc_size);
 }
 
-kiln_status kiln_tensor_get_layout(const kiln_tensor *tensor, kiln_layout *layout, size_t layout_size)
+kiln_status kiln_tensor_get_layout(const kiln_tensor *tensor, kiln_layout *layout,
+                                   size_t layout_size)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
     return kiln_write_struct(layout, layout_size, &tensor->geometry.layout, sizeof *layout,
@@ -93,7 +95,8 @@ static kiln_status check_has_memory(const kiln_tensor *tensor)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
     return tensor->memory ? KILN_OK
-                          : KILN_FAIL(KILN_INVALID_STATE, "the tensor has no memory yet; allocate or import it");
+                          : KILN_FAIL(KILN_INVALID_STATE,
+                                      "the tensor has no memory yet; allocate or import it");
 }
 
 kiln_status kiln_tensor_get_cl(const kiln_tensor *tensor, cl_mem *handle, uint64_t *offset)
@@ -106,7 +109,8 @@ kiln_status kiln_tensor_get_cl(const kiln_tensor *tensor, cl_mem *handle, uint64
     return KILN_OK;
 }
 
-kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue, kiln_access access)
+kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue,
+                                     kiln_access access)
 {
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
     KILN_TRY(check_has_memory(tensor));
@@ -120,7 +124,8 @@ kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue
     return KILN_OK;
 }
 
-kiln_status kiln_tensor_view(kiln_tensor *parent, const kiln_desc *desc, int64_t offset, kiln_tensor **view)
+kiln_status kiln_tensor_view(kiln_tensor *parent, const kiln_desc *desc, int64_t offset,
+                             kiln_tensor **view)
 {
     struct kiln_geometry geometry;
     KILN_BEGIN_CREATE(view);
@@ -130,12 +135,17 @@ kiln_status kiln_tensor_view(kiln_tensor *parent, const kiln_desc *desc, int64_t
     int64_t start = parent->start;
     if (geometry.layout.bytes > 0) {
         const bool near = offset >= -room && offset <= room;
-        start = near ? kiln_tensor_origin(parent) + (offset - geometry.layout.offset) * geometry.element_size : -1;
-        if (start < parent->start || start + (int64_t)geometry.layout.bytes > parent->start + room) {
-            return KILN_INVALID("a view of shape %s at offset %" PRId64 " reaches outside its parent's %" PRId64 " bytes",
+        start = near ? kiln_tensor_origin(parent) +
+                           (offset - geometry.layout.offset) * geometry.element_size
+                     : -1;
+        if (start < parent->start ||
+            start + (int64_t)geometry.layout.bytes > parent->start + room) {
+            return KILN_INVALID("a view of shape %s at offset %" PRId64
+                                " reaches outside its parent's %" PRId64 " bytes",
                                 KILN_SHAPE(geometry.desc), offset, room);
         }
-        if (start % geometry.element_size != 0 || parent->memory->address % (uint64_t)geometry.element_size != 0) {
+        if (start % geometry.element_size != 0 ||
+            parent->memory->address % (uint64_t)geometry.element_size != 0) {
             return KILN_INVALID("the view is not aligned to its elements' size");
         }
     }

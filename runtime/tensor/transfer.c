@@ -3,7 +3,8 @@
 
 #include <inttypes.h>
 
-static kiln_status map_storage(const kiln_tensor *tensor, const kiln_queue *queue, kiln_access access, void **storage)
+static kiln_status map_storage(const kiln_tensor *tensor, const kiln_queue *queue,
+                               kiln_access access, void **storage)
 {
     static uint64_t nothing;
     const uint64_t bytes = tensor->geometry.layout.bytes;
@@ -11,7 +12,8 @@ static kiln_status map_storage(const kiln_tensor *tensor, const kiln_queue *queu
         *storage = tensor->memory->host ? (void *)(tensor->memory->host + tensor->start) : &nothing;
         return KILN_OK;
     }
-    const cl_map_flags flags = (access & KILN_READ ? CL_MAP_READ : 0) | (access & KILN_WRITE ? CL_MAP_WRITE : 0);
+    const cl_map_flags flags =
+        (access & KILN_READ ? CL_MAP_READ : 0) | (access & KILN_WRITE ? CL_MAP_WRITE : 0);
     cl_int code = CL_SUCCESS;
     *storage = CL(EnqueueMapBuffer)(queue->handle, tensor->memory->handle, CL_TRUE, flags,
                                     (size_t)tensor->start, (size_t)bytes, 0, NULL, NULL, &code);
@@ -24,16 +26,19 @@ static kiln_status unmap_storage(const kiln_tensor *tensor, const kiln_queue *qu
     if (tensor->geometry.layout.bytes == 0) {
         return KILN_OK;
     }
-    KILN_TRY(CL_CHECKED(EnqueueUnmapMemObject, queue->handle, tensor->memory->handle, storage, 0, NULL, NULL));
+    KILN_TRY(CL_CHECKED(EnqueueUnmapMemObject, queue->handle, tensor->memory->handle, storage, 0,
+                        NULL, NULL));
     return CL_CHECKED(Finish, queue->handle);
 }
 
 static atomic_uint *map_count(const kiln_tensor *tensor)
 {
-    return tensor->mapped_for & KILN_WRITE ? &tensor->memory->write_maps : &tensor->memory->read_maps;
+    return tensor->mapped_for & KILN_WRITE ? &tensor->memory->write_maps
+                                           : &tensor->memory->read_maps;
 }
 
-kiln_status kiln_tensor_map(kiln_tensor *tensor, kiln_queue *queue, kiln_access access, void **storage)
+kiln_status kiln_tensor_map(kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
+                            void **storage)
 {
     KILN_BEGIN_CREATE(storage);
     if (access < KILN_READ || access > KILN_READ_WRITE) {
@@ -66,7 +71,8 @@ kiln_status kiln_tensor_unmap(kiln_tensor *tensor, kiln_queue *queue)
 }
 
 // Copies between strided storage and a dense array, a contiguous run at a time.
-static void copy_runs(const struct kiln_geometry *geometry, uint8_t *storage, uint8_t *dense, kiln_access access)
+static void copy_runs(const struct kiln_geometry *geometry, uint8_t *storage, uint8_t *dense,
+                      kiln_access access)
 {
     const int64_t *shape = geometry->desc.shape;
     const int64_t *strides = geometry->layout.strides;
@@ -92,14 +98,16 @@ static void copy_runs(const struct kiln_geometry *geometry, uint8_t *storage, ui
     }
 }
 
-static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_access access, void *elements, size_t bytes)
+static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
+                            void *elements, size_t bytes)
 {
     KILN_TRY(kiln_tensor_check_usable(tensor, queue, access));
     const struct kiln_geometry *geometry = &tensor->geometry;
     const uint64_t needed = (uint64_t)(geometry->count * geometry->element_size);
     if (bytes != needed) {
-        return KILN_INVALID("the array has %zu bytes, but a %s tensor of shape %s has %" PRIu64, bytes,
-                            kiln_type_name(geometry->desc.type), KILN_SHAPE(geometry->desc), needed);
+        return KILN_INVALID("the array has %zu bytes, but a %s tensor of shape %s has %" PRIu64,
+                            bytes, kiln_type_name(geometry->desc.type), KILN_SHAPE(geometry->desc),
+                            needed);
     }
     if (bytes == 0) {
         return KILN_OK;
@@ -109,10 +117,12 @@ static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_a
         cl_mem buffer = tensor->memory->handle;
         const size_t offset = (size_t)kiln_tensor_origin(tensor);
         if (access == KILN_READ) {
-            return CL_CHECKED(EnqueueReadBuffer, queue->handle, buffer, CL_TRUE, offset, bytes, elements, 0, NULL, NULL);
+            return CL_CHECKED(EnqueueReadBuffer, queue->handle, buffer, CL_TRUE, offset, bytes,
+                              elements, 0, NULL, NULL);
         }
         // A blocking write may return once the driver has its own copy of the bytes.
-        KILN_TRY(CL_CHECKED(EnqueueWriteBuffer, queue->handle, buffer, CL_TRUE, offset, bytes, elements, 0, NULL, NULL));
+        KILN_TRY(CL_CHECKED(EnqueueWriteBuffer, queue->handle, buffer, CL_TRUE, offset, bytes,
+                            elements, 0, NULL, NULL));
         return CL_CHECKED(Finish, queue->handle);
     }
     void *storage = NULL;
@@ -121,12 +131,14 @@ static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_a
     return unmap_storage(tensor, queue, storage);
 }
 
-kiln_status kiln_tensor_write(kiln_tensor *tensor, kiln_queue *queue, const void *elements, size_t bytes)
+kiln_status kiln_tensor_write(kiln_tensor *tensor, kiln_queue *queue, const void *elements,
+                              size_t bytes)
 {
     return transfer(tensor, queue, KILN_WRITE, (void *)elements, bytes);
 }
 
-kiln_status kiln_tensor_read(const kiln_tensor *tensor, kiln_queue *queue, void *elements, size_t bytes)
+kiln_status kiln_tensor_read(const kiln_tensor *tensor, kiln_queue *queue, void *elements,
+                             size_t bytes)
 {
     return transfer(tensor, queue, KILN_READ, elements, bytes);
 }

@@ -15,14 +15,14 @@ static const struct type_row {
     bool is_signed;
     uint8_t fraction_bits;
 } rows[] = {
-    [KILN_BOOL] = {"bool", 1, BOOLEAN, false, 0}, [KILN_U8] = {"u8", 1, INTEGER, false, 0},
-    [KILN_I8] = {"i8", 1, INTEGER, true, 0},      [KILN_U16] = {"u16", 2, INTEGER, false, 0},
-    [KILN_I16] = {"i16", 2, INTEGER, true, 0},    [KILN_U32] = {"u32", 4, INTEGER, false, 0},
-    [KILN_I32] = {"i32", 4, INTEGER, true, 0},    [KILN_U64] = {"u64", 8, INTEGER, false, 0},
-    [KILN_I64] = {"i64", 8, INTEGER, true, 0},    [KILN_F16] = {"f16", 2, FLOAT, true, 10},
-    [KILN_BF16] = {"bf16", 2, FLOAT, true, 7},    [KILN_F32] = {"f32", 4, FLOAT, true, 23},
-    [KILN_F64] = {"f64", 8, FLOAT, true, 52},     [KILN_C64] = {"c64", 8, COMPLEX, true, 0},
-    [KILN_QU8] = {"qu8", 1, QUANTISED, false, 0}, [KILN_QI8] = {"qi8", 1, QUANTISED, true, 0},
+    [KILN_BOOL] = {"bool", 1, BOOLEAN, false, 0},  [KILN_U8] = {"u8", 1, INTEGER, false, 0},
+    [KILN_I8] = {"i8", 1, INTEGER, true, 0},       [KILN_U16] = {"u16", 2, INTEGER, false, 0},
+    [KILN_I16] = {"i16", 2, INTEGER, true, 0},     [KILN_U32] = {"u32", 4, INTEGER, false, 0},
+    [KILN_I32] = {"i32", 4, INTEGER, true, 0},     [KILN_U64] = {"u64", 8, INTEGER, false, 0},
+    [KILN_I64] = {"i64", 8, INTEGER, true, 0},     [KILN_F16] = {"f16", 2, FLOAT, true, 10},
+    [KILN_BF16] = {"bf16", 2, FLOAT, true, 7},     [KILN_F32] = {"f32", 4, FLOAT, true, 23},
+    [KILN_F64] = {"f64", 8, FLOAT, true, 52},      [KILN_C64] = {"c64", 8, COMPLEX, true, 0},
+    [KILN_QU8] = {"qu8", 1, QUANTISED, false, 0},  [KILN_QI8] = {"qi8", 1, QUANTISED, true, 0},
     [KILN_QI16] = {"qi16", 2, QUANTISED, true, 0},
 };
 

@@ -32,11 +32,11 @@ INLINE uint divide(const uint n, const kiln_divisor by)
 }
 % if serial then
 
-// A hint, so the address need not be valid. Like streaming stores, it is clang's extension.
+// A hint, so the address need not be valid, which OpenCL's own prefetch does not promise.
 INLINE void fetch_ahead(global const void *address)
 {
-% if profile.stream_bytes > 0 then
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
     __builtin_prefetch((const void *)(size_t)address);
-% end
+#endif
 }
 % end

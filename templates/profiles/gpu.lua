@@ -15,5 +15,7 @@ return {
   ["map.general"] = { run = 4 },
   ["move.general"] = { run = 4 },
   ["map.flat"] = { run = 2, unroll = 2 },
+  ["map.rows"] = { run = 2 },
+  ["move.rows"] = { run = 2 },
   ["move.transpose"] = { tile_bytes = 16384 },
 }
