@@ -107,8 +107,12 @@ static bool suits_rows(const struct kiln_space *space, const struct kiln_kernel 
         }
         fixed_span += axis->role == KILN_FIXED ? axis->stride[1] * axis->extent : 0;
     }
-    return space->rank <= ROWS_RANK && fixed_span <= INT32_MAX / 4 &&
-           space->axis[0].stride[1] == 1 && space->axis[0].extent >= kernel->lanes;
+    // Boxes stay dense only if none but the outermost axis has to be cut.
+    struct kiln_space inner = *space;
+    inner.rank--;
+    return space->rank <= ROWS_RANK && kiln_space_span(&inner, 1) <= INT32_MAX / 4 &&
+           fixed_span <= INT32_MAX / 4 && space->axis[0].stride[1] == 1 &&
+           space->axis[0].extent >= kernel->lanes;
 }
 
 kiln_status kiln_plan_pad(struct kiln_planner *planner)

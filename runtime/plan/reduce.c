@@ -21,6 +21,7 @@ struct reduction {
     int64_t next_slot;
     int64_t next_index;
     struct kiln_stage stage;
+    struct kiln_space kept; // As the stage is launched.
 };
 
 static int64_t partial_size(const struct kiln_call *call)
@@ -47,14 +48,14 @@ static int64_t block_size(const struct reduction *reduction)
 }
 
 // The space as the first stage sees it. Operand 0 becomes the partial results, if there are any.
-static struct kiln_space first_stage_space(const struct reduction *reduction)
+static struct kiln_space first_stage_space(const struct reduction *reduction, int64_t slots)
 {
     struct kiln_space space = reduction->space;
-    const bool partial = reduction->slots > 1 || reduction->fold > 0;
+    const bool partial = slots > 1 || reduction->fold > 0;
     int64_t stride = 1;
     for (int at = 0; partial && at < space.rank; at++) {
         struct kiln_axis *axis = &space.axis[at];
-        stride *= at == reduction->block_rank ? reduction->slots : 1;
+        stride *= at == reduction->block_rank ? slots : 1;
         axis->role = at < reduction->block_rank && reduction->fold > 0 ? KILN_KEPT : axis->role;
         axis->stride[0] = axis->role == KILN_KEPT ? stride : 0;
         stride *= axis->role == KILN_KEPT ? axis->extent : 1;
@@ -66,7 +67,7 @@ static struct kiln_space first_stage_space(const struct reduction *reduction)
 // The partial results in one slot, and in the block of one slot.
 static int64_t slot_size(const struct reduction *reduction, int64_t *block)
 {
-    const struct kiln_space space = first_stage_space(reduction);
+    const struct kiln_space space = first_stage_space(reduction, reduction->slots);
     int64_t size = 1;
     *block = 1;
     for (int at = 0; at < space.rank; at++) {
@@ -112,7 +113,7 @@ static kiln_status launch_stage(struct reduction *reduction)
 {
     const struct kiln_stage *stage = &reduction->stage;
     const int64_t most = kiln_max((INT64_C(1) << 29) / (stage->splits * stage->team), 1 << 12);
-    return kiln_space_each_box(&stage->kept, kiln_min(reduction->planner->max_elements, most),
+    return kiln_space_each_box(&reduction->kept, kiln_min(reduction->planner->max_elements, most),
                                false, launch_kept_box, reduction);
 }
 
@@ -135,50 +136,64 @@ static kiln_status plan_reduced_box(void *user, const struct kiln_space *reduced
     return KILN_OK;
 }
 
-static kiln_status plan_part(struct reduction *reduction, const struct kiln_space *space,
-                             const struct kiln_kernel *kernel, int64_t fold)
+// The first stage has a part for the fold, if there is one, and a part for what that leaves over.
+static struct kiln_space part_of(const struct reduction *reduction, int64_t slots, bool left_over)
 {
-    const struct kiln_space reduced = kiln_space_part(space, KILN_REDUCED);
-    reduction->stage =
-        (struct kiln_stage){.kernel = kernel,
-                            .by_columns = reduction->by_columns && kernel == reduction->kernel,
-                            .kept = kiln_space_part(space, KILN_KEPT),
-                            .fold = fold};
+    struct kiln_space space = first_stage_space(reduction, slots);
+    const int at = reduction->block_rank;
+    const int64_t fold = reduction->fold;
+    if (fold <= 1) {
+        return space;
+    }
+    const int64_t extent = space.axis[at].extent;
+    if (left_over) {
+        kiln_space_narrow(&space, at, extent - extent % fold, extent % fold);
+        return space;
+    }
+    space.axis[at].extent = extent / fold;
+    for (int input = 1; input < space.operands; input++) {
+        space.axis[at].stride[input] *= fold;
+    }
+    // The block is dense in every operand, so it and the fold are one axis.
+    space.axis[0].extent = block_size(reduction) * fold;
+    for (int inner = 1; inner < at; inner++) {
+        kiln_space_remove(&space, 1);
+    }
+    return space;
+}
+
+static kiln_status plan_part(struct reduction *reduction, bool left_over)
+{
+    // Which kept axes merge depends on the number of slots. Both walks must deal the work alike,
+    // so they deal it as if there were one.
+    const struct kiln_space dealt = part_of(reduction, 1, left_over);
+    const struct kiln_space launched = part_of(reduction, reduction->slots, left_over);
+    const struct kiln_space reduced = kiln_space_part(&launched, KILN_REDUCED);
+    reduction->kept = kiln_space_part(&launched, KILN_KEPT);
+    reduction->stage = (struct kiln_stage){
+        .kernel =
+            left_over ? kiln_planner_kernel(reduction->planner, "general", 0) : reduction->kernel,
+        .by_columns = reduction->by_columns && !left_over,
+        .kept = kiln_space_part(&dealt, KILN_KEPT),
+        .fold = left_over ? 1 : kiln_max(reduction->fold, 1)};
     return kiln_space_each_box(&reduced, reduction->planner->max_elements, false, plan_reduced_box,
                                reduction);
 }
 
 static kiln_status plan_first_stage(struct reduction *reduction)
 {
-    struct kiln_space space = first_stage_space(reduction);
     reduction->next_slot = 0;
     reduction->next_index = 0;
-    if (reduction->fold <= 1) {
-        return plan_part(reduction, &space, reduction->kernel, 1);
-    }
-    const int at = reduction->block_rank;
-    const int64_t fold = reduction->fold;
-    const int64_t extent = space.axis[at].extent;
-    struct kiln_space folded = space;
-    folded.axis[at].extent = extent / fold;
-    for (int input = 1; input < space.operands; input++) {
-        folded.axis[at].stride[input] *= fold;
-    }
-    // The block is dense in every operand, so it and the fold are one axis.
-    folded.axis[0].extent = block_size(reduction) * fold;
-    for (int inner = 1; inner < at; inner++) {
-        kiln_space_remove(&folded, 1);
-    }
-    KILN_TRY(plan_part(reduction, &folded, reduction->kernel, fold));
-    kiln_space_narrow(&space, at, extent - extent % fold, extent % fold);
-    return extent % fold ? plan_part(reduction, &space,
-                                     kiln_planner_kernel(reduction->planner, "general", 0), 1)
-                         : KILN_OK;
+    KILN_TRY(plan_part(reduction, false));
+    const bool left_over =
+        reduction->fold > 1 &&
+        reduction->space.axis[reduction->block_rank].extent % reduction->fold != 0;
+    return left_over ? plan_part(reduction, true) : KILN_OK;
 }
 
 static kiln_status plan_last_stage(struct reduction *reduction)
 {
-    const struct kiln_space partials = first_stage_space(reduction);
+    const struct kiln_space partials = first_stage_space(reduction, reduction->slots);
     struct kiln_space space = {.operands = 2, .base = {reduction->space.base[0]}};
     int64_t block = 0;
     const int64_t count = reduction->slots * slot_size(reduction, &block);
@@ -198,6 +213,7 @@ static kiln_status plan_last_stage(struct reduction *reduction)
                             .finishes = true,
                             .kept = kiln_space_part(&space, KILN_KEPT),
                             .reduced = kiln_space_part(&space, KILN_REDUCED)};
+    reduction->kept = reduction->stage.kept;
     kiln_stage_deal(reduction->planner, &reduction->stage, 1);
     reduction->planner->recipe.scratch_bytes =
         (uint64_t)(8 * (index_offset(reduction) +

@@ -223,3 +223,15 @@ Test(reduce, softmax_examples)
         }
     }
 }
+
+// The output's strides decide which kept axes merge, and the partial results have other ones.
+Test(reduce, two_stages_serve_a_padded_output)
+{
+    const int64_t shapes[][3] = {{1000, 8, 256}, {9000, 32, 32}, {256, 4, 512}};
+    for (size_t at = 0; at < sizeof shapes / sizeof *shapes; at++) {
+        call reduction = reduction_along("sum", kiln_desc_make(KILN_F32, 3, shapes[at]), 0);
+        reduction.inputs[0].data = DATA_POSITIVE;
+        call_output(&reduction, KILN_F32)->desc.pad_after[1] = 1;
+        check_call(&reduction);
+    }
+}

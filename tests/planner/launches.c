@@ -121,3 +121,21 @@ Test(launches, skip_a_kernel_of_an_unknown_revision)
     revise_kernels(true);
     cr_assert_str_eq(strategy_of_a_product(0), kiln_status_name(KILN_MISSING_KERNEL));
 }
+
+// pad.rows writes its box front to back, so a cut across an inner axis must not reach it.
+Test(launches, pad_an_input_with_a_huge_inner_stride_by_the_general_kernel)
+{
+    struct drawn_call call = {.op = kiln_op_make("pad"),
+                              .inputs = {kiln_desc_make(KILN_U8, 3, (int64_t[]){2, 4, 64})},
+                              .input_count = 1};
+    call.op.before[2] = call.op.after[2] = 1;
+    call.inputs[0].strided = 1;
+    for (int64_t stride = 1 << 10; stride <= 1 << 29; stride <<= 19) {
+        struct kiln_recipe recipe;
+        memcpy(call.inputs[0].strides, (int64_t[]){64, stride, 1}, 3 * sizeof(int64_t));
+        cr_assert_eq(plan_call(bundle, 0, &call, &recipe), KILN_OK, "%s", kiln_last_error());
+        cr_assert_str_eq(recipe.launches[0].kernel->strategy,
+                         stride == 1 << 29 ? "pad.general" : "pad.rows");
+        free(recipe.launches);
+    }
+}
