@@ -1,7 +1,7 @@
 project(
   'kiln',
   'c',
-  version: '0.1.0',
+  version: '0.1.0', # Also in include/kiln/status.h.
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: [

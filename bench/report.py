@@ -89,8 +89,9 @@ def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[
     elif set_name == "cold":
         beyond = {r["name"]: r["beyond"] for r in records}
         if "source" in beyond:
+            ratio = beyond["source"] / beyond["bundle"]
             yield (
-                f"Beyond opening the device, the bundle is {beyond['source'] / beyond['bundle']:.1f}x"
+                f"Beyond opening the device, the bundle is {ratio:.1f}x"
                 " as fast as source. The bundle's kernels are run; those from source only created."
             )
     else:

@@ -42,7 +42,7 @@ runtime_sources = files(
 )
 
 runtime_include = [public_include, include_directories('.')]
-runtime_args = ['-DKILN_VERSION="@0@"'.format(meson.project_version())]
+runtime_args = []
 runtime_deps = [zstd_dep, xxhash_dep, threads_dep]
 if get_option('dlopen_opencl')
   runtime_args += '-DKILN_DLOPEN_OPENCL'

@@ -23,6 +23,7 @@ return function(n)
     ["reduce.columns"] = {
       { shape = { n // 6000, 6000 }, axes = { 0 } },
       { shape = { n // 30 // 4000, 30, 4000 }, axes = { 1 } },
+      { shape = { n // 5, 5 }, axes = { 0 } },
     },
     ["reduce.short"] = { { shape = { n // 5, 5 }, axes = { 1 } }, { shape = { n // 61, 61 }, axes = { 1 } } },
     ["softmax.rows"] = {

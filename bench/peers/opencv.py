@@ -33,6 +33,8 @@ class OpenCV(Peer):
         super().__init__(name, device, arrays)
         if device.is_cpu:
             return
+        # OpenCV would otherwise open libOpenCL.so, which may be another loader than Kiln's.
+        os.environ.setdefault("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")
         os.environ.setdefault("OPENCV_OPENCL_DEVICE", f":GPU:{device.name}")
         cv2.ocl.setUseOpenCL(True)
         if not cv2.ocl.useOpenCL() or cv2.ocl.Device.getDefault().name() != device.name:

@@ -92,6 +92,11 @@ uint8_t *compress_blob(struct kiln_blob *blob, const uint8_t *plain)
 static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
 {
     const struct kiln_catalog *catalog = &bundle->catalog;
+    if (catalog->skipped_newer_parts) {
+        return KILN_FAIL(KILN_BAD_BUNDLE,
+                         "%s holds parts that this release would drop; use a newer Kiln",
+                         bundle->name);
+    }
     for (int table = 0; table < KILN_BLOBS; table++) {
         for (uint32_t at = 0; at < catalog->count[table]; at++) {
             draft_add(draft, (enum kiln_table_id)table,

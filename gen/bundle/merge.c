@@ -3,21 +3,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-static kiln_status merge_op(struct draft *draft, const struct kiln_op_record *op)
+static bool has_kernels(const struct kiln_catalog *catalog, const char *op)
 {
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
-        const struct kiln_op_record *known = &draft->catalog.ops[at];
-        if (strcmp(known->name, op->name) == 0) {
-            const bool same = known->engine == op->engine &&
-                              known->input_count == op->input_count &&
-                              known->gives_index == op->gives_index &&
-                              known->needs_elements == op->needs_elements &&
-                              (known->type_mask == 0) == (op->type_mask == 0);
-            return same ? KILN_OK
-                        : KILN_INVALID("the op \"%s\" is of another kind there", op->name);
+    for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
+        if (*catalog->signatures[at].family && strcmp(catalog->signatures[at].op, op) == 0) {
+            return true;
         }
     }
-    draft_add(draft, KILN_OPS, op);
+    return false;
+}
+
+// Every bundle lists every built-in op, so one with no kernels gives way to a user's of that name.
+static kiln_status merge_op(struct draft *draft, const struct kiln_catalog *from,
+                            struct kiln_op_record op)
+{
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
+        struct kiln_op_record *known = &draft->catalog.ops[at];
+        if (strcmp(known->name, op.name) != 0) {
+            continue;
+        }
+        const bool same = known->engine == op.engine && known->input_count == op.input_count &&
+                          known->gives_index == op.gives_index &&
+                          known->needs_elements == op.needs_elements &&
+                          (known->type_mask == 0) == (op.type_mask == 0);
+        if (same || !has_kernels(from, op.name)) {
+            return KILN_OK;
+        }
+        if (has_kernels(&draft->catalog, op.name)) {
+            return KILN_INVALID("the op \"%s\" is of another kind there", op.name);
+        }
+        op.name = known->name;
+        *known = op;
+        return KILN_OK;
+    }
+    draft_add(draft, KILN_OPS, &op);
     return KILN_OK;
 }
 
@@ -63,7 +82,7 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
 kiln_status draft_merge_ops(struct draft *draft, const struct draft *from)
 {
     for (uint32_t at = 0; at < from->catalog.count[KILN_OPS]; at++) {
-        KILN_TRY(merge_op(draft, &from->catalog.ops[at]));
+        KILN_TRY(merge_op(draft, &from->catalog, from->catalog.ops[at]));
     }
     for (uint32_t at = 0; at < from->catalog.count[KILN_SIGNATURES]; at++) {
         KILN_TRY(merge_signature(draft, &from->catalog, from->catalog.signatures[at]));

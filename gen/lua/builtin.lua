@@ -114,7 +114,8 @@ local function structural_signatures(op, type)
   local name = row.by_size and row.family .. type.size or row.family .. "_" .. type.name
   local shared = family.new({
     name = name,
-    strategies = row.also and { row.also, table.unpack(row.strategies) } or row.strategies,
+    strategies = row.strategies,
+    shared_strategies = row.shared,
     inputs = row.takes_value and {} or { { type = stored, label = "x" } },
     params = row.takes_value and { { type = stored, label = "x" } } or {},
     output = stored,

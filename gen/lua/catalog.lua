@@ -1,6 +1,5 @@
 -- The records of a bundle's index, with the field names of runtime/bundle/catalog.h.
 
-local builtin = require("builtin")
 local types = require("types")
 local util = require("util")
 
@@ -39,7 +38,7 @@ return function(request, targets)
   for _, name in ipairs(util.sorted_keys(request.ops)) do
     local op = request.ops[name]
     table.insert(result.ops, util.merged(op, { engine = ENGINES[op.engine] }))
-    for _, spelling in ipairs(builtin.ops[name] and op.row.signatures or {}) do
+    for _, spelling in ipairs(op.row and op.row.signatures or {}) do
       local first, second, output = spelling:match("(%w+),(%w+)%->(%w+)")
       if not request.signatures[name .. " " .. spelling] then
         table.insert(result.signatures, { op = name, inputs = packed({ types[first], types[second] }),

@@ -16,7 +16,7 @@ Request.__index = Request
 -- Every kernel that a family could have, each with the short name that a manifest uses for it.
 local function possible_kernels(family)
   local kernels = {}
-  for _, name in ipairs(family.strategies) do
+  for _, name in ipairs(family.shared_strategies or family.strategies) do
     local strategy = strategies[name]
     for _, variant in ipairs(strategy.fits and not strategy.fits(family) and {} or strategy.variants or { false }) do
       local short = name:match("%.(.*)")
@@ -32,7 +32,7 @@ local function chosen_strategies(entry, family)
     return nil
   end
   local known, chosen = {}, {}
-  for _, name in ipairs(family.strategies) do
+  for _, name in ipairs(family.shared_strategies or family.strategies) do
     local short = name:match("%.(.*)")
     known[short] = true
     for _, variant in ipairs(strategies[name].variants or {}) do
@@ -51,11 +51,12 @@ local function chosen_strategies(entry, family)
 end
 
 function Request:add_kernels(entry, family, chosen)
-  local max_axes = entry.fields.max_axes or MAX_AXES
+  local max_axes, usual = entry.fields.max_axes or MAX_AXES, util.set(family.strategies)
   for _, kernel in ipairs(possible_kernels(family)) do
     local strategy = strategies[kernel.strategy]
-    local named = not chosen or chosen[kernel.short] or chosen[kernel.short .. (kernel.variant or "")]
-    if strategy.always or named and not (strategy.counts_axes and kernel.variant > max_axes) then
+    local named = chosen and (chosen[kernel.short] or chosen[kernel.short .. (kernel.variant or "")])
+    local wanted = named or usual[kernel.strategy] and (strategy.always or not chosen)
+    if wanted and not (strategy.counts_axes and kernel.variant > max_axes) then
       local known = self.kernels[kernel.name]
       if not known then
         self.kernel_count = self.kernel_count + 1
@@ -96,7 +97,16 @@ local function parse_signature(entry, text)
   return inputs, to and entry:type(to, text)
 end
 
+-- A user's op may have a built-in's name, or each new built-in would break some manifest.
+function Request:claim(entry, name, own)
+  if self.claims[name] == not own then
+    entry:fail(name, '"%s" is used both as a built-in op and as your own; choose another name', name)
+  end
+  self.claims[name] = own
+end
+
 function Request:add_builtin(entry, op)
+  self:claim(entry, op.name, false)
   for _, text in ipairs(entry:strings("types")) do
     local signatures = builtin.signatures(op, parse_signature(entry, text))
     if not signatures then
@@ -125,8 +135,10 @@ function Request:add_own(entry, engine, name)
     table.concat(util.map(signature.family.params, function(param)
       return param.label
     end), ","))
-  op = self.ops[name] and (self.ops[name].form == op.form and self.ops[name]
-    or entry:fail(name, '"%s" was declared before with other inputs, parameters or kind', name)) or op
+  if self.claims[name] and self.ops[name].form ~= op.form then
+    entry:fail(name, '"%s" was declared before with other inputs, parameters or kind', name)
+  end
+  self:claim(entry, name, true)
   self.ops[name] = op
 
   local earlier = self.signatures[name .. " " .. builtin.spell(signature.inputs, signature.output)]
@@ -151,7 +163,7 @@ end
 
 return function(text, path)
   local request = setmetatable({ ops = util.merged(builtin.ops), signatures = {}, kernels = {}, defaults = {},
-    kernel_count = 0 }, Request)
+    claims = {}, kernel_count = 0 }, Request)
   local source = { file = path, lines = {} }
   for line in text:gsub("\r\n?", "\n"):gmatch("[^\n]*") do
     source.lines[#source.lines + 1] = line

@@ -134,15 +134,12 @@ end
 -- Returns the op's record and its one signature.
 return function(entry, engine, name)
   check_name(entry, name)
-  if builtin.ops[name:lower()] then
-    entry:fail(name, '"%s" is a built-in op; choose another name', name)
-  end
   entry:allow("inputs", "params", "output", "expr", "strategies", "optional", engine == "reduce" and "combine" or nil)
   local labels = {}
   local inputs, params = read_operands(entry, "inputs", labels), read_operands(entry, "params", labels)
   local output, input_types = entry:type(entry:string("output")), family.types_of(inputs)
   local expr = checked_expression(entry, entry:string("expr"))
-  local op = { name = name, engine = engine, input_count = #inputs, type_mask = 0, own = true }
+  local op = { name = name, engine = engine, input_count = #inputs, type_mask = 0 }
   local fields = {
     -- The name's length keeps "a_u8" on f32 apart from "a" on u8 and f32.
     name = ("own%d_%s_%s_to_%s"):format(#name, name, util.names(input_types, "_"), output.name),

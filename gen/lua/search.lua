@@ -117,7 +117,8 @@ local function run_steps(steps, resolve, measure)
     for _, candidate in ipairs(step.candidates) do
       local list = programs(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
       candidate.tag, candidate.trials = "variant " .. #variants, {}
-      variants[#variants + 1] = { tag = candidate.tag, programs = table.move(own_general, 1, #own_general, #list + 1, list) }
+      table.move(own_general, 1, #own_general, #list + 1, list)
+      variants[#variants + 1] = { tag = candidate.tag, programs = list }
     end
     for _, trial in ipairs(subject.trials) do
       for _, candidate in ipairs(step.candidates) do

@@ -272,9 +272,6 @@ private:
     {
         void *storage = nullptr;
         check(kiln_tensor_map(tensor, queue, access, &storage));
-        if (!storage) { // A tensor with no elements. The destructor would not unmap it.
-            check(kiln_tensor_unmap(tensor, queue));
-        }
         return static_cast<T *>(storage);
     }
 

@@ -9,6 +9,11 @@
 #ifndef KILN_STATUS_H
 #define KILN_STATUS_H
 
+// The release of these headers. kiln_version gives the library's.
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 1
+#define KILN_VERSION_PATCH 0
+
 #ifdef __GNUC__
 #define KILN_API __attribute__((visibility("default")))
 #else

@@ -103,7 +103,7 @@ static inline kiln_import kiln_import_make(kiln_import_kind kind, void *handle, 
 
 // Gives the caller's memory, with its present contents, to a tensor that has none. From then on
 // touch host memory only between map and unmap; map returns that same memory. Destroying the last
-// tensor that uses it waits for queued work, so it is safe to free afterwards.
+// tensor that uses it waits for all of the context's queues, so it is safe to free afterwards.
 KILN_API kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory);
 
 // Makes a tensor over part of `parent`'s storage. The view's first element lies `offset` elements
@@ -135,15 +135,17 @@ KILN_API kiln_status kiln_tensor_get_size(const kiln_tensor *tensor, uint64_t *b
 typedef enum kiln_access { KILN_READ = 1, KILN_WRITE = 2, KILN_READ_WRITE = 3 } kiln_access;
 
 // Makes the tensor's storage visible to the host, after the work on `queue`. The pointer is valid
-// until kiln_tensor_unmap. Until then ops may not write memory that the tensor shares, nor read it
-// if `access` includes writing. Bytes that the host does not write keep their values.
+// until kiln_tensor_unmap. Until then nothing else may write any of the memory that the tensor
+// shares with its parent and views, nor read or map it if `access` includes writing. Bytes that the
+// host does not write keep their values.
 KILN_API kiln_status kiln_tensor_map(kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
                                      void **storage);
 
 KILN_API kiln_status kiln_tensor_unmap(kiln_tensor *tensor, kiln_queue *queue);
 
 // Copy the elements, without padding, from or to a dense row-major array of exactly `bytes`.
-// Both come after the work on `queue`, and return when the copy is done.
+// Both come after the work on `queue`, and return when the copy is done. They map a tensor that is
+// not dense, so threads must take turns at views whose storage interleaves.
 KILN_API kiln_status kiln_tensor_write(kiln_tensor *tensor, kiln_queue *queue, const void *elements,
                                        size_t bytes);
 KILN_API kiln_status kiln_tensor_read(const kiln_tensor *tensor, kiln_queue *queue, void *elements,

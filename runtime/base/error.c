@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#define QUOTE(text) #text
+#define SPELL(number) QUOTE(number)
+
 enum { MESSAGE_BYTES = 2048 };
 
 static _Thread_local char message[MESSAGE_BYTES];
@@ -44,5 +47,5 @@ const char *kiln_status_name(kiln_status status)
 
 const char *kiln_version(void)
 {
-    return KILN_VERSION;
+    return SPELL(KILN_VERSION_MAJOR) "." SPELL(KILN_VERSION_MINOR) "." SPELL(KILN_VERSION_PATCH);
 }

@@ -79,6 +79,9 @@ struct kiln_program {
     uint32_t needs_f64;
 };
 
+// Every strategy is at its first revision. When one gets a second, this becomes a table.
+enum { KILN_KNOWN_REVISION = 1 };
+
 // The last fields are the profile's parameters, as the template used them.
 struct kiln_kernel {
     uint32_t target;
@@ -134,6 +137,7 @@ struct kiln_catalog {
         };
     };
     uint32_t count[KILN_TABLE_COUNT];
+    bool skipped_newer_parts; // The index has tables or fields from a later release.
 };
 
 // The reader, the writer and the generator all work from one description of the records.

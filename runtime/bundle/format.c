@@ -81,6 +81,7 @@ static kiln_status parse_table(struct kiln_bytes rest, enum kiln_table_id table,
         if (!whole) {
             return DAMAGED("record %zu of the index's table %d is cut short", at, (int)table);
         }
+        catalog->skipped_newer_parts |= record.size > 0;
     }
     return KILN_OK;
 }
@@ -99,7 +100,7 @@ static bool signature_is_sound(const struct kiln_catalog *catalog, const struct 
 {
     return kiln_catalog_op(catalog, it->op) && it->param_count <= KILN_MAX_PARAMS &&
            (uint64_t)it->first_param + it->param_count <= catalog->count[KILN_PARAMS] &&
-           it->partial_bytes <= 8 && (*it->finish == 0 || it->partial_bytes > 0) &&
+           it->partial_bytes <= 256 && (*it->finish == 0 || it->partial_bytes > 0) &&
            strlen(it->family) <= KILN_MAX_NAME && strlen(it->finish) <= KILN_MAX_NAME;
 }
 
@@ -113,10 +114,13 @@ static bool program_is_sound(const struct kiln_catalog *catalog, const struct ki
 
 static bool kernel_is_sound(const struct kiln_catalog *catalog, const struct kiln_kernel *it)
 {
+    const bool plannable = is_power_of_two(it->lanes, 64) && in_range(it->run, 65536) &&
+                           in_range(it->unroll, 1024) && in_range(it->waves, 1024) &&
+                           it->tile <= 1 << 20;
     return it->program < catalog->count[KILN_PROGRAMS] &&
-           catalog->programs[it->program].target == it->target && is_power_of_two(it->lanes, 64) &&
-           in_range(it->run, 65536) && in_range(it->unroll, 1024) && in_range(it->waves, 1024) &&
-           it->tile <= 1 << 20 && (it == catalog->kernels || kiln_compare_kernels(it - 1, it) < 0);
+           catalog->programs[it->program].target == it->target &&
+           (plannable || it->revision != KILN_KNOWN_REVISION) &&
+           (it == catalog->kernels || kiln_compare_kernels(it - 1, it) < 0);
 }
 
 // Nothing after this may have to doubt an index or divide by zero.
@@ -129,7 +133,7 @@ static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_
     case KILN_SIGNATURES:
         return signature_is_sound(catalog, &catalog->signatures[at]);
     case KILN_PARAMS:
-        return kiln_type_size((kiln_type)catalog->params[at].type) > 0;
+        return true;
     case KILN_KEYS:
         return at < KILN_MAX_KEYS && catalog->keys[at].target < catalog->count[KILN_TARGETS];
     case KILN_PROGRAMS:
@@ -157,6 +161,8 @@ kiln_status kiln_index_parse(struct kiln_bytes index, uint64_t blob_bytes,
         }
         if (table < KILN_TABLE_COUNT) {
             KILN_TRY(parse_table(body, (enum kiln_table_id)table, catalog));
+        } else {
+            catalog->skipped_newer_parts = true;
         }
     }
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {

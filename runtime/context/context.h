@@ -26,7 +26,8 @@ struct kiln_shelf {
 struct kiln_queue {
     struct kiln_object object;
     kiln_context *context;
-    kiln_queue *next;
+    kiln_queue *next; // By falling serial.
+    uint64_t serial;
     cl_command_queue handle;
     pthread_mutex_t scratch_lock; // Held from a plan's first launch to its last.
     cl_mem scratch;
@@ -59,7 +60,7 @@ void kiln_context_finish(kiln_context *context);
 // With scratch_lock held: makes the scratch at least this large.
 kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes);
 
-// A number that no other buffer has had. OpenCL may reuse a cl_mem's address.
+// A number that nothing else has had. OpenCL may reuse a cl_mem's address.
 uint64_t kiln_next_serial(void);
 
 // Picks the bundle's target for the context's device. Close the shelf even after a failure.

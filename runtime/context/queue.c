@@ -22,6 +22,7 @@ kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kil
     queue->context = context;
     pthread_mutex_init(&queue->scratch_lock, NULL);
     pthread_mutex_lock(&context->queues_lock);
+    queue->serial = kiln_next_serial();
     queue->next = context->queues;
     context->queues = queue;
     pthread_mutex_unlock(&context->queues_lock);
@@ -48,13 +49,24 @@ void kiln_queue_close(kiln_queue *queue)
     kiln_object_free(queue);
 }
 
+// The lock is not held while waiting: the work may depend on a thread that needs it.
 void kiln_context_finish(kiln_context *context)
 {
-    pthread_mutex_lock(&context->queues_lock);
-    for (const kiln_queue *queue = context->queues; queue; queue = queue->next) {
-        CL(Finish)(queue->handle);
+    for (uint64_t below = UINT64_MAX; below > 0;) {
+        pthread_mutex_lock(&context->queues_lock);
+        const kiln_queue *queue = context->queues;
+        while (queue && queue->serial >= below) {
+            queue = queue->next;
+        }
+        below = queue ? queue->serial : 0;
+        cl_command_queue handle =
+            queue && CL(RetainCommandQueue)(queue->handle) == CL_SUCCESS ? queue->handle : NULL;
+        pthread_mutex_unlock(&context->queues_lock);
+        if (handle) {
+            CL(Finish)(handle);
+            CL(ReleaseCommandQueue)(handle);
+        }
     }
-    pthread_mutex_unlock(&context->queues_lock);
 }
 
 kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes)

@@ -53,6 +53,10 @@ static kiln_status prepare_params(struct kiln_call *call, const struct kiln_cata
     call->unset_params = 0;
     for (uint32_t at = 0; at < signature->param_count; at++) {
         const struct kiln_param_record *record = &catalog->params[signature->first_param + at];
+        if (kiln_type_size((kiln_type)record->type) == 0) {
+            return KILN_FAIL(KILN_UNSUPPORTED, "the type of \"%s\" needs a newer Kiln",
+                             record->name);
+        }
         call->params[at] = record->default_bits;
         call->unset_params |= record->has_default ? 0 : 1U << at;
     }

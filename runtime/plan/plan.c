@@ -106,6 +106,16 @@ static kiln_status plan_on_first_shelf(kiln_plan *plan)
         return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s",
                          plan->call.op.name);
     }
+    // Every bundle lists every built-in op, so first try only those that have kernels for this one.
+    for (size_t at = 0; context->shelf_count > 1 && at < context->shelf_count; at++) {
+        size_t signatures = 0;
+        plan->shelf = &context->shelves[at];
+        kiln_catalog_signatures(&plan->shelf->bundle->catalog, plan->call.op.name, &signatures);
+        const kiln_status status = signatures > 0 ? plan_on_shelf(plan) : KILN_MISSING_KERNEL;
+        if (status != KILN_MISSING_KERNEL) {
+            return status;
+        }
+    }
     const struct kiln_shelf *knows_op = NULL;
     for (size_t at = 0; at < context->shelf_count; at++) {
         plan->shelf = &context->shelves[at];

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-// Every strategy is at its first revision. When one gets a second, this becomes a table.
-enum { KNOWN_REVISION = 1 };
-
 enum { MAX_LAUNCHES = 1 << 18 };
 
 const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
@@ -18,7 +15,7 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
     end[0] = (char)(variant ? '0' + variant : 0);
     end[1] = 0;
     const struct kiln_kernel *kernel = kiln_catalog_kernel(planner->catalog, planner->target, name);
-    return kernel && kernel->revision == KNOWN_REVISION ? kernel : NULL;
+    return kernel && kernel->revision == KILN_KNOWN_REVISION ? kernel : NULL;
 }
 
 int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln_kernel *kernel)

@@ -45,6 +45,14 @@ static int64_t groups_per_split(const struct kiln_planner *planner, const struct
                          kiln_planner_group(planner, stage->kernel));
 }
 
+// The loads that a team waits for in turn on one row, times its size. Those after the last whole
+// round are not in flight together.
+static int64_t row_cost(const struct kiln_kernel *kernel, int64_t row, int64_t team)
+{
+    const int64_t loads = kiln_ceil_div(row, team * kernel->lanes);
+    return team * (loads / kernel->unroll + loads % kernel->unroll);
+}
+
 static bool wants_larger_team(const struct kiln_planner *planner, const struct kiln_stage *stage,
                               int64_t max_splits)
 {
@@ -65,7 +73,11 @@ static bool wants_larger_team(const struct kiln_planner *planner, const struct k
         // Past a wide read, a larger team only adds barriers, unless its row is long or work is
         // short.
         const int64_t rounds = row->extent / (step * kernel->lanes);
-        return rounds >= 1 && (stage->team < WIDE_ENOUGH || rounds >= 2 || groups < 2 * wanted);
+        const bool wasteful =
+            stage->team >= NARROWEST && 2 * row_cost(kernel, row->extent, 2 * stage->team) >
+                                            3 * row_cost(kernel, row->extent, stage->team);
+        return rounds >= 1 &&
+               (groups < 2 * wanted || (!wasteful && (stage->team < WIDE_ENOUGH || rounds >= 2)));
     }
     const bool contiguous = kiln_abs(row->stride[1]) < kiln_abs(stage->kept.axis[0].stride[1]);
     return step <= 2 * kiln_space_count(&stage->reduced) &&

@@ -6,7 +6,7 @@
 // Each work-group reads a ${side} by ${side} tile along the input's rows and writes it along the output's.
 // The job's `inner` is the length of the output's rows, and `plane` that of the input's.
 % include("common/entry.cl", { job = "kiln_map_job" })
-    ${serial and "" or "local "}${type.storage} tile[${side}][${pitch}];
+    ${serial and "" or "local "}${type.storage} tile[${side} * ${pitch}];
     const uint across = (job.plane + ${side - 1}) / ${side}, along = (job.inner + ${side - 1}) / ${side};
     const uint strip = group_number() / across, plane = strip / along;
     if (plane >= job.count) {
@@ -27,11 +27,11 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
             fetch_ahead(in1 + (y + 8L) * in_pitch + x);
 % end
             const ${vector(type, lanes)} loaded = ${load("in1 + y * in_pitch + x", type, lanes)};
-            vstore${lanes}(loaded, 0, &tile[y][x]);
+            vstore${lanes}(loaded, 0, tile + y * ${pitch} + x);
         } else if (y < height) {
 #pragma nounroll
             for (int rest = x; rest < (int)width; rest++) {
-                tile[y][rest] = in1[y * in_pitch + rest];
+                tile[y * ${pitch} + rest] = in1[y * in_pitch + rest];
             }
         }
     }
@@ -42,12 +42,12 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
     for (uint slot = item_number(); slot < width * ${vectors}; slot += GROUP) {
         const int x = slot / ${vectors}, y = slot % ${vectors} * ${lanes};
         if (y + ${lanes} <= height) {
-            ${serial and "" or "local "}const ${type.storage} *top = (${serial and "" or "local "}const ${type.storage} *)tile + y * ${pitch} + x;
+            ${serial and "" or "local "}const ${type.storage} *top = tile + y * ${pitch} + x;
             ${store("out + x * out_pitch + y", build(type, lanes, function(l) return ("top[%d]"):format(l * pitch) end), type, lanes, "job.stream")};
         } else {
 #pragma nounroll
             for (int rest = y; rest < (int)height; rest++) {
-                out[x * out_pitch + rest] = tile[rest][x];
+                out[x * out_pitch + rest] = tile[rest * ${pitch} + x];
             }
         }
     }

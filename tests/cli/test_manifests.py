@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import MUL, NEG, build, failure, kernel_names, write
+from harness import MUL, NEG, build, failure, kernel_names, kiln, write
 
 
 def source_of(manifest):
@@ -50,7 +50,10 @@ def test_max_axes_limits_the_fast_reversals():
         ('exp { types = { "u8" } }', 'exp does not take "u8"'),
         ('mul { types = { "u8" }, strategies = { "fast" } }', 'no strategy "fast"'),
         ('reverse { types = { "u8" }, max_axes = 5 }', "from 1 to 4"),
-        ('map "add" { inputs = { "u8 x" }, output = "u8", expr = "x" }', "built-in op"),
+        (
+            'map "add" { inputs = "u8 x", output = "u8", expr = "x" } add { types = "u8" }',
+            "both as a built-in op and as your own",
+        ),
         ('map "f" { inputs = { "u8 x", "u8 x" }, output = "u8", expr = "x" }', "used twice"),
         ('map "f" { inputs = { "u8 x" }, output = "u8", expr = " " }', "expression is empty"),
     ],
@@ -105,3 +108,15 @@ def test_an_output_may_not_replace_an_input(outputs):
     words = ["build", manifest, "--source-only", "--tuning", table, *outputs.split()]
     assert "would replace" in failure(*words, status=2)
     assert (manifest.read_text(), table.read_text()) == (MUL, text)
+
+
+def test_ops_that_share_kernels_may_name_each_others_strategies():
+    # A recorded manifest lists what the whole family used.
+    manifest = """
+        reverse { types = { "u8" }, strategies = { "general", "transpose" } }
+        permute { types = { "u16" }, strategies = { "general", "dynamic" } }
+        fill_border { types = { "u8" }, strategies = { "general", "rows" } }
+    """
+    kiln("emit", write("app.lua", manifest), "-o", "sources", "--profile", "cpu")
+    names = {path.stem for path in Path("sources").iterdir()}
+    assert {"move1_transpose", "move2_dynamic", "pad1_rows"} <= names

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import DEFAULT_BUNDLE, assert_same, build, run, run_failure
+from harness import DEFAULT_BUNDLE, assert_same, build, kiln, run, run_failure, write
 
 MANIFEST = """
 map "threshold" {
@@ -85,3 +85,14 @@ def test_the_compilers_complaint_names_the_expressions_line(expression, cause):
 def test_an_expression_cannot_leave_its_function(expression):
     message = build(with_expression(expression), "--source-only", status=1).stderr
     assert message.startswith("app.lua:4: ") and "expression" in message
+
+
+def test_an_op_may_take_the_name_of_an_unused_built_in():
+    entry = 'map "add" { inputs = "u8 x", output = "u8", expr = "x + 7", strategies = "general" }'
+    kiln("build", write("own.lua", entry), "-o", "own.kiln")
+    kiln(
+        "build", write("other.lua", 'neg { types = "u8", strategies = "general" }'), "-o", "b.kiln"
+    )
+    kiln("merge", "b.kiln", "own.kiln", "-o", "both.kiln")
+    values = np.arange(5, dtype=np.uint8)
+    assert_same(run("add", [values], "", "both.kiln"), values + 7)
