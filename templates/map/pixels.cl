@@ -127,7 +127,8 @@ ${serial and "#pragma nounroll" or "#pragma unroll"}
     }
 % else
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    // In place, a work-item overwrites what others have read, so global memory is ordered too.
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const uint elements = first < end ? (end - first) * ${channels} : 0;
     out += first * ${channels};
 %   for part = 0, channels - 1 do
