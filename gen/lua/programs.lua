@@ -41,6 +41,10 @@ local function expand(kernel, profile, record, located)
   end
 
   local family = kernel.family
+  local word = not record.serial and family.reduction and family.reduction.word_lane
+  if word and not family.finishes then
+    family = util.merged(family, { reduction = util.merged(family.reduction, { operand = word, lane = word }) })
+  end
   environment = template.environment(util.merged(new_helpers(use, record.serial), {
     use = use, ipairs = ipairs, tonumber = tonumber, math = math, table = table, profile = profile,
     serial = record.serial,

@@ -4,6 +4,7 @@
 --   operand  the type of x in the op's expr
 --   lane     the accumulator of the vector kernels. Planners give a lane at most 2^14 elements,
 --            so that sums of narrow integers fit 32 bits
+--   word_lane  replaces both on a GPU, where narrow arithmetic costs more instructions
 --   total    the accumulator of scalar code, and of partial results
 
 local tables = require("ops.reductions")
@@ -39,7 +40,8 @@ function rules.extreme(_, _, type)
   if type.code then
     return { operand = types.i32, total = types.i64, exact_codes = true, outputs = { type, types.f32 } }
   end
-  return { operand = type.compute, total = widest(type.compute), outputs = { type, type.compute } }
+  return { operand = type.compute, total = widest(type.compute), outputs = { type, type.compute },
+    word_lane = type.compute.size < 4 and types.i32 or nil }
 end
 
 function rules.index(_, _, type)

@@ -46,7 +46,8 @@ return {
   abs = { inputs = unary, types = real, expr = "fabs(x)", integer = "abs(x)" },
   sqrt = fn("sqrt(x)"),
   rsqrt = fn("1 / sqrt(x)"),
-  exp = fn("exp(x)"),
+  -- libclc's exp flushes denormal results, so those are scaled down from e^(x + 20).
+  exp = fn("exp(x < -87 ? x + 20 : x) * (x < -87 ? ($T)2.061153622438558e-9 : ($T)1)"),
   log = fn("log(x)"),
   floor = fn("floor(x)"),
   ceil = fn("ceil(x)"),

@@ -67,8 +67,12 @@
                 const ${V} ${input.name}_${u} = ${serial and load(pointer, input.type, lanes) or ("*(global const %s *)(%s)"):format(V, pointer)};
 %   end
 % end
-% for u = 0, serial and unroll - 1 or -1, math.max(1, math.min(near, 64 // (lanes * inputs[1].type.size))) do
-                fetch_ahead(in1_row + ${place(u)} + ahead);
+% if serial then
+                if (ahead) {
+%   for u = 0, unroll - 1, math.max(1, math.min(near, 64 // (lanes * inputs[1].type.size))) do
+                    fetch_ahead(in1_row + ${place(u)} + ahead);
+%   end
+                }
 % end
 % for u = 0, unroll - 1 do
                 const ${L} x${u} = ${apply(family, lanes, listed(inputs, "@_" .. u))};

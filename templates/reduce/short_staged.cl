@@ -14,10 +14,14 @@
     in1 += start;
     uint slot = item_number();
     if (${memory("is_aligned", type, lanes)}(in1)) {
-        for (; slot + GROUP < count / ${lanes}; slot += 2 * GROUP) {
-            const ${vector(type, lanes)} a = ((global const ${vector(type, lanes)} *)in1)[slot], b = ((global const ${vector(type, lanes)} *)in1)[slot + GROUP];
-            tile[slot] = a;
-            tile[slot + GROUP] = b;
+        for (; slot < count / ${lanes}; slot += 4 * GROUP) {
+% for u = 0, 3 do
+            const uint slot${u} = slot + GROUP * ${u} < count / ${lanes} ? slot + GROUP * ${u} : slot;
+            const ${vector(type, lanes)} loaded${u} = ((global const ${vector(type, lanes)} *)in1)[slot${u}];
+% end
+% for u = 0, 3 do
+            tile[slot${u}] = loaded${u};
+% end
         }
     }
     for (; slot < count / ${lanes}; slot += GROUP) {
