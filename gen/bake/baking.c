@@ -54,7 +54,7 @@ static kiln_status collect_job(void *user, size_t number, kiln_status status,
     const struct job *job = &jobs->list[number];
     if (status != KILN_OK) {
         baking->failed = &baking->source->catalog.programs[job->program];
-        kiln_set_error("cannot compile %s for %s: %s", baking->failed->name,
+        kiln_set_error("cannot compile %s for %s:\n%s", baking->failed->name,
                        destination_label(baking->destination), kiln_last_error());
         return baking->settings->deadline > 0 ? KILN_OK : status;
     }

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
 
+#include <regex.h>
 #include <stdlib.h>
 
 static kiln_status expand_once(struct generator *generator, uint32_t target)
@@ -14,31 +15,25 @@ static kiln_status expand_once(struct generator *generator, uint32_t target)
     return generator_expand(generator, target, NULL, &generator->source, target);
 }
 
-// Compilers word their errors in several ways. This gives the first as "file:line: cause".
+// Gives the log's first error as "file:line: cause". PoCL writes "error: file:line:column: cause",
+// and clang "file:line:column: error: cause".
 static void keep_first_error(void)
 {
-    const char *error = strstr(kiln_last_error(), "error: ");
-    if (!error) {
-        return;
-    }
-    const char *line = error;
-    while (line > kiln_last_error() && line[-1] != '\n') {
-        line--;
-    }
-    const char *cause = error + strlen("error: ");
-    // PoCL says "error: file:line:column: cause", and clang "file:line:column: error: cause".
-    const bool place_first = line == strstr(line, "cannot compile") ? false : line < error;
-    const char *place = place_first ? line : cause;
-    for (const char *colon = strchr(place, ':'); colon && colon < error + strcspn(error, "\n");
-         colon = strchr(colon + 1, ':')) {
-        const size_t digits = strspn(colon + 1, "0123456789");
-        const char *after = digits ? strstr(colon, ": ") : NULL;
-        if (after && colon[1 + digits] == ':') {
-            cause = place_first ? cause : after + 2;
-            kiln_set_error("%.*s: %.*s", (int)(colon + 1 + digits - place), place,
-                           (int)strcspn(cause, "\n"), cause);
-            return;
+    static const char *const forms[] = {"error: ([^<\n]+:[0-9]+):[0-9]+( <[^>\n]*>)?: ([^\n]*)",
+                                        "([^\n]+:[0-9]+):[0-9]+: (fatal )?error: ([^\n]*)"};
+    const char *log = kiln_last_error();
+    bool found = false;
+    for (size_t at = 0; !found && at < KILN_COUNT(forms); at++) {
+        regex_t form;
+        regmatch_t parts[4];
+        allocated(regcomp(&form, forms[at], REG_EXTENDED) == 0 ? &form : NULL);
+        found = regexec(&form, log, KILN_COUNT(parts), parts, 0) == 0;
+        if (found) {
+            kiln_set_error("%.*s: %.*s", (int)(parts[1].rm_eo - parts[1].rm_so),
+                           log + parts[1].rm_so, (int)(parts[3].rm_eo - parts[3].rm_so),
+                           log + parts[3].rm_so);
         }
+        regfree(&form);
     }
 }
 

@@ -5,13 +5,13 @@
 
 static const struct command *const commands[] = {
     &devices_command, &build_command,  &bake_command, &merge_command, &emit_command,
-    &inspect_command, &verify_command, &tune_command, &run_command,
+    &inspect_command, &verify_command, &tune_command, &run_command,   NULL,
 };
 
 static void print_usage(FILE *stream)
 {
     fputs("Kiln compiles tensor kernels for OpenCL ahead of time.\n\n", stream);
-    for (size_t at = 0; at < KILN_COUNT(commands); at++) {
+    for (size_t at = 0; commands[at]; at++) {
         fprintf(stream, "  kiln %s %s\n      %s\n", commands[at]->name, commands[at]->synopsis,
                 commands[at]->summary);
     }
@@ -26,7 +26,7 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    for (size_t at = 0; at < KILN_COUNT(commands); at++) {
+    for (size_t at = 0; commands[at]; at++) {
         if (strcmp(argv[1], commands[at]->name) == 0) {
             static char program[32];
             snprintf(program, sizeof program, "kiln %s", commands[at]->name);

@@ -108,7 +108,7 @@ static bool vectors_beat_short(const struct kiln_kernel *kernel, const struct ki
     }
     // Staged rows of a round length would all start in the same bank of local memory.
     return inner->extent % (inner->role == KILN_KEPT ? lanes : 2 * lanes) == 0 ||
-           inner->extent >= 4 * GOOD_ROW * lanes;
+           inner->extent >= lanes * 4 * GOOD_ROW;
 }
 
 struct kiln_method kiln_choose_method(const struct kiln_planner *planner, int64_t budget)
