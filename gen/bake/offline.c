@@ -171,7 +171,6 @@ static kiln_status compile_for_intel(const struct destination *destination, cons
                              "-output",
                              "program",
                              "-output_no_suffix",
-                             "-q",
                              NULL};
     return convert(command, "program.cl", bytes_of(source), "program", binary);
 }

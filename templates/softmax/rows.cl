@@ -7,7 +7,7 @@
 % local function put(value) return store("out + out_at + v * " .. lanes, encode(value, real, type, lanes), type, lanes) end
 % local function each_kept()
 %   if serial then
-#pragma nounroll
+#pragma unroll 2
         for (uint k = 0; k < min(vectors, ${kept}u); k++) {
             const uint v = k;
 %   else
@@ -73,8 +73,9 @@
         } else
 % end
 % each_kept()
-            kept[k] = ${loaded};
-            largest_lanes = ${larger("largest_lanes", "kept[k]")};
+% -- A CPU reads the row again from its cache sooner than it stores a decoded copy.
+            ${serial and "const " .. V .. " x" or "kept[k]"} = ${loaded};
+            largest_lanes = ${larger("largest_lanes", serial and "x" or "kept[k]")};
         }
         ${each_other}
             const ${V} x = ${loaded};
@@ -87,7 +88,7 @@
 % share("largest", larger)
 
 % each_kept()
-            const ${V} x = kept[k] - largest, term = ${exponential("x", lanes)};
+            const ${V} x = ${serial and loaded or "kept[k]"} - largest, term = ${exponential("x", lanes)};
             kept[k] = ${family.logarithm and "x" or "term"};
             sum_lanes += term;
 % if serial then
