@@ -41,6 +41,10 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
 #pragma nounroll
     for (uint slot = item_number(); slot < width * ${vectors}; slot += GROUP) {
         const int x = slot / ${vectors}, y = slot % ${vectors} * ${lanes};
+% if serial then
+        // The next tile arrives while this one is written.
+        fetch_ahead(in1 + (long)x * in_pitch + ${side} + y);
+% end
         if (y + ${lanes} <= height) {
             ${serial and "" or "local "}const ${type.storage} *top = tile + y * ${pitch} + x;
             ${store("out + x * out_pitch + y", build(type, lanes, function(l) return ("top[%d]"):format(l * pitch) end), type, lanes, "job.stream")};
