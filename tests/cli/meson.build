@@ -46,3 +46,13 @@ foreach name, modules : {
     timeout: 600,
   )
 endforeach
+
+test(
+  'examples',
+  pytest_python,
+  args: pytest_args + files('test_examples.py'),
+  suite: 'cli',
+  env: pytest_env + {'KILN_EXAMPLES': meson.project_build_root() / 'examples'},
+  depends: [kiln_exe, examples['camera'], examples['demo'], examples['labels']],
+  timeout: 600,
+)
