@@ -2,6 +2,9 @@
 % local indexed = family.reduction.rule == "index"
 // The second stage: combines each output's partial results.
 % include("common/entry.cl", { job = "kiln_reduce_job" })
+% if indexed then
+    global const ulong *const indices = (global const ulong *)(in1 - in1_info.base) + job.index_offset + in1_info.base;
+% end
     % include("reduce/task.cl", { totals = totals, levels = 7 })
         ${totals}_sum sum = ${totals}_start(ULONG_MAX);
 ${serial and "#pragma nounroll" or "#pragma unroll 4"}
@@ -9,7 +12,7 @@ ${serial and "#pragma nounroll" or "#pragma unroll 4"}
             % include("common/locate.cl", { operands = inputs, index = "r", to = "_at", walk = "reduced", levels = 7, declare = true })
             in1_at += in1_kept;
 % if indexed then
-            const ${totals}_result partial = {in1[in1_at], ((global const ulong *)in1)[job.index_offset + in1_at]};
+            const ${totals}_result partial = {in1[in1_at], indices[in1_at]};
             sum.result = ${totals}_merge(sum.result, partial);
 % else
             ${totals}_add(&sum, in1[in1_at], r);
