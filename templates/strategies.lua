@@ -1,6 +1,7 @@
 -- The strategies. Each has a template here and a planner in the runtime, which agree on the name
 -- and the revision. Raise the revision when a strategy's arguments or grid change.
 --
+--   serial       replaces `template` where a profile deals work in runs
 --   always       every bundle holds it, whatever a manifest's `strategies` says
 --   scalar       one element at a time
 --   variants     a kernel for each count: of channels, or of reversed axes
@@ -46,10 +47,11 @@ return {
   ["reduce.finish"] = { template = "reduce/finish.cl", revision = 1, always = true, scalar = true, tunes = {} },
   ["reduce.rows"] = { template = "reduce/rows.cl", revision = 1, tunes = reducing },
   ["reduce.columns"] = { template = "reduce/columns.cl", revision = 1, tunes = reducing },
-  ["reduce.short"] = { template = "reduce/short.cl", revision = 1, fits = has_one_input,
-    tunes = { "group", "vector_bytes", "tile_bytes" } },
+  ["reduce.short"] = { template = "reduce/short_staged.cl", serial = "reduce/short_gathered.cl", revision = 1,
+    fits = has_one_input, tunes = { "group", "vector_bytes", "tile_bytes" } },
 
   ["softmax.general"] = { template = "softmax/columns.cl", revision = 1, always = true, scalar = true, tunes = {} },
-  ["softmax.rows"] = { template = "softmax/rows.cl", revision = 1, tunes = { "group", "unroll" } },
+  ["softmax.rows"] = { template = "softmax/rows_shared.cl", serial = "softmax/rows_pipelined.cl", revision = 1,
+    tunes = { "group", "unroll" } },
   ["softmax.columns"] = { template = "softmax/columns.cl", revision = 1, tunes = { "group", "vector_bytes" } },
 }

@@ -17,7 +17,7 @@ local limits = {
   group = power_of_two(1, 1024),
   vector_bytes = power_of_two(4, 64),
   run = { low = 1, high = 65536 },
-  unroll = { low = 1, high = 1024 },
+  unroll = { low = 1, high = 16 },
   tile_bytes = power_of_two(1024, 262144),
   waves = { low = 1, high = 1024 },
   stream_bytes = { low = 0, high = 1 << 31 },
@@ -113,8 +113,7 @@ function profiles.resolve(list, index, override)
     end
     parameters = util.merged(parameters, override and override[name] or {})
     parameters.group = parameters.deal == "runs" and 1 or parameters.group
-    -- Most templates repeat their body `unroll` times, and interleaved scalar ones `run` times.
-    parameters.unroll = math.min(parameters.unroll, name == "softmax.rows" and parameters.group == 1 and 1024 or 16)
+    -- Interleaved templates repeat their body `run` times.
     parameters.run = math.min(parameters.run, parameters.deal == "runs" and 65536 or 16)
     result[name] = parameters
   end

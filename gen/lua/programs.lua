@@ -50,7 +50,8 @@ local function expand(kernel, profile, record, located)
     serial = record.serial,
   }))
   append("common/prelude.cl", { needs_f64 = family.needs_f64 })
-  append(strategies[kernel.strategy].template, {
+  local strategy = strategies[kernel.strategy]
+  append(record.serial and strategy.serial or strategy.template, {
     kernel = record, family = family, variant = kernel.variant, lanes = record.lanes, inputs = family.inputs,
     operands = { { name = "out", type = family.output }, table.unpack(family.inputs) },
   })

@@ -70,11 +70,10 @@ end
 -- The present parameters come first, so that they are timed beside the others.
 local function candidates_of(subject, parameter, device)
   local list = { subject.best }
-  local scale = subject.strategy == "softmax.rows" and parameter == "unroll" and subject.best.deal == "runs" and 64 or 1
   for _, value in ipairs(CHOICES[subject.best.deal][parameter] or {}) do
-    if value * scale ~= subject.best[parameter] and (parameter ~= "group" or value <= device.max_group) then
+    if value ~= subject.best[parameter] and (parameter ~= "group" or value <= device.max_group) then
       local run = parameter == "unroll" and subject.strategy == "map.flat" and math.max(value, subject.best.run) or nil
-      list[#list + 1] = util.merged(subject.best, { [parameter] = value * scale, run = run })
+      list[#list + 1] = util.merged(subject.best, { [parameter] = value, run = run })
     end
   end
   return list

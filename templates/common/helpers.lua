@@ -168,6 +168,18 @@ return function(use, serial)
     end)
   end
 
+  -- `b` if it is the larger. A NaN in `b` is passed over.
+  function h.larger(a, b)
+    return ("%s > %s ? %s : %s"):format(b, a, b, a)
+  end
+
+  -- What a softmax sums for `x`: a fixed multiple of e^x, or e^x itself for log_softmax.
+  function h.softmax_term(family, x, lanes)
+    local real, scaled = family.output.compute, family.output.size < 4 and not family.logarithm
+    local name = "exponential_" .. h.vector(real, lanes)
+    return use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }) .. "(" .. x .. ")"
+  end
+
   -- The prefix of a reduction's types and functions for one accumulator type and width.
   function h.accumulator(family, type, lanes)
     local name = ("%s_%s"):format(family.name, h.vector(type, lanes))

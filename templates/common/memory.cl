@@ -22,11 +22,21 @@ INLINE ${V} load_${V}(global const ${T} *pointer, const bool roomy)
     return ((global const unaligned_${V} *)pointer)->lanes;
 }
 
+// Writes past the caches. The pointer must be aligned.
+INLINE void stream_${V}(global ${T} *pointer, const ${V} value)
+{
+% if profile.stream_bytes > 0 then
+    __builtin_nontemporal_store(value, (global ${V} *)pointer);
+% else
+    *(global ${V} *)pointer = value;
+% end
+}
+
 INLINE void store_${V}(global ${T} *pointer, const ${V} value, const bool stream)
 {
 % if profile.stream_bytes > 0 then
     if (stream && is_aligned_${V}(pointer)) {
-        __builtin_nontemporal_store(value, (global ${V} *)pointer);
+        stream_${V}(pointer, value);
         return;
     }
     // Volatile stops the compiler from merging the two stores into a plain one.

@@ -2,7 +2,6 @@
 % local function locate(index, to, declare)
 %   return { index = index, to = to, declare = declare, walk = walk.walk, levels = walk.levels }
 % end
-% local offsets, numbers = vector(types.i32, lanes), lane_numbers(types.i32, lanes)
 // Takes vectors in the output's order, whatever the rows' length, so that a dense output is written
 // in whole aligned vectors. Within one row an input is loaded as a vector or as one repeated value.
 // A vector that crosses rows is gathered lane by lane; it may cross many rows, but only one plane.
@@ -37,17 +36,18 @@
             ${operand.name}_at += count * ${lanes} * (uint)${operand.name}_info.delta[0];
 %   end
         }
-        const bool in_row = false;
-% else
-        const bool in_row = left >= ${lanes} && !job.gather;
-        const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
 % end
 % for _, input in ipairs(inputs) do
         ${carrier(input.type, lanes)} ${input.name}_lanes;
 % end
-        ${offsets} out_offsets = 0;
+        ${vector(types.i32, lanes)} out_offsets = 0;
+% if serial then
+        % include("map/gather.cl", { locate = locate })
+% else
+        const bool in_row = left >= ${lanes} && !job.gather;
+        const bool roomy = left >= ${lanes + 4} && left + 4 <= job.inner;
         if (in_row) {
-% for _, input in ipairs(serial and {} or inputs) do
+% for _, input in ipairs(inputs) do
 %   local x = input.name
             if ((int)${x}_info.delta[0] == 1) {
                 ${x}_lanes = ${pack(load(("%s + %s_at"):format(x, x), input.type, lanes, "roomy"), input.type, lanes)};
@@ -60,33 +60,11 @@
             }
 % end
         } else {
-            const int span = min(job.inner, ${lanes}u);
-            const ${offsets} rows_crossed = (${numbers} + (span - min(left, span))) * (int)job.reciprocal >> 16;
-            const int plane_left = (divide(i, job.period[2]) + 1) * job.plane - i;
-% for _, operand in ipairs(operands) do
-%   local x = operand.name
-            ${x == "out" and "" or offsets .. " "}${x}_offsets = ${x}_at + ${numbers} * (int)${x}_info.delta[0] + rows_crossed * (int)${x}_info.delta[1];
-% end
-            if (plane_left < ${lanes}) {
-                const uint last = i + ${lanes - 1};
-                % include("common/locate.cl", locate("last", "_last", true))
-% for _, operand in ipairs(operands) do
-%   local x = operand.name
-                ${x}_offsets += (${numbers} >= plane_left) & (int)((uint)${x}_last - ${lane(x .. "_offsets", lanes - 1, lanes)});
-% end
-            }
-% for index, input in ipairs(inputs) do
-%   local x = input.name
-%   local gathered = build(input.type, lanes, function(l) return ("%s[%s]"):format(x, lane(x .. "_offsets", l, lanes)) end)
-            if (job.dense & ${1 << index}) {
-                ${x}_lanes = ${pack(load(x .. " + i", input.type, lanes), input.type, lanes)};
-            } else {
-                ${x}_lanes = ${pack(gathered, input.type, lanes)};
-            }
-% end
+            % include("map/gather.cl", { locate = locate })
         }
+% end
         const ${vector(family.output, lanes)} result = ${apply(family, lanes, unpack_each(inputs, "_lanes", lanes))};
-        if (in_row || job.dense & 1) {
+        if (${serial and "" or "in_row || "}job.dense & 1) {
             ${store("out + out_at", "result", family.output, lanes, "job.stream")};
         } else {
 % for l = 0, lanes - 1 do

@@ -48,12 +48,34 @@ INLINE ${T} ${kernel.name}_element(const kiln_box_job job, global const ${T} *in
         ${vector(type, lanes)} result;
         if (row >= 0 && position >= 0 && position + ${lanes} <= (int)job.extent[0] && left >= ${lanes}) {
             const bool roomy = position >= 4 && position + ${lanes + 4} <= (int)job.extent[0];
+% if serial then
+            fetch_ahead(in1 + row + position + ${2048 // type.size});
+% end
             result = ${load("in1 + row + position", type, lanes, "roomy")};
         } else {
             const int next_row = left < ${lanes} ? ${kernel.name}_row(job, in1_info, row_number + 1) : 0;
+% if serial then
+            // Each row's data comes as one vector, which may hang over either end.
+            ${T} spacious[${3 * lanes}], *const gathered = spacious + ${lanes};
+            const int extent = job.extent[0], next_start = left - (int)job.origin[0];
+            int first_data = ${lanes}, data_end = ${lanes}, next_data = ${lanes};
+            if (row >= 0 && extent >= ${lanes} && position > ${-lanes} && position < extent && left >= min(extent - position, ${lanes})) {
+                const int from = clamp(position, 0, extent - ${lanes});
+                vstore${lanes}(${load("in1 + row + from", type, lanes)}, 0, gathered + from - position);
+                first_data = max(-position, 0);
+                data_end = min(extent - position, ${lanes});
+                if (next_row >= 0 && next_start >= left && next_start < ${lanes}) {
+                    vstore${lanes}(${load("in1 + next_row", type, lanes)}, 0, gathered + next_start);
+                    next_data = next_start;
+                }
+            }
+#pragma nounroll
+            for (int l = first_data ? 0 : data_end; l < next_data; l = l + 1 == first_data ? data_end : l + 1) {
+% else
             ${T} gathered[${lanes}];
-${serial and "#pragma nounroll" or "#pragma unroll"}
+#pragma unroll
             for (int l = 0; l < ${lanes}; l++) {
+% end
                 gathered[l] = ${kernel.name}_element(job, in1, l < left ? row : next_row, position + (l < left ? l : l - width));
             }
             result = vload${lanes}(0, gathered);

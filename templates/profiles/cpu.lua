@@ -17,5 +17,5 @@ return {
   ["map.flat"] = { unroll = 1 },
   ["move.transpose"] = { tile_bytes = 65536 },
   ["reduce.general"] = { unroll = 1 },
-  ["softmax.rows"] = { unroll = 256 },
+  ["softmax.rows"] = { tile_bytes = 65536 },
 }

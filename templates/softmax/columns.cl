@@ -1,6 +1,6 @@
 % local type = family.output
 % local real = type.compute
-% local V, exponential = vector(real, lanes), use("exponential_" .. vector(real, lanes), "softmax/exponential.cl", { type = real, lanes = lanes, coarse = type.size < 4 })
+% local V = vector(real, lanes)
 % local element = decode(load("in1 + in1_at + r * in1_info.delta[7]", type, lanes), type, lanes)
 // Each lane owns a row, at any stride, and reads it three times.
 % include("common/entry.cl", { job = "kiln_reduce_job" })
@@ -16,7 +16,7 @@
         }
 #pragma nounroll
         for (uint r = 0; r < job.length; r++) {
-            const ${V} term = ${exponential}(${element} - largest) - error;
+            const ${V} term = ${softmax_term(family, element .. " - largest", lanes)} - error;
             const ${V} rounded = sum + term;
             error = rounded - sum - term;
             sum = rounded;
@@ -25,7 +25,7 @@
 #pragma nounroll
         for (uint r = 0; r < job.length; r++) {
             const ${V} x = ${element} - largest;
-            ${store("out + out_at + r * out_info.delta[7]", encode(family.logarithm and "x - norm" or exponential .. "(x) * norm", real, type, lanes), type, lanes)};
+            ${store("out + out_at + r * out_info.delta[7]", encode(family.logarithm and "x - norm" or softmax_term(family, "x", lanes) .. " * norm", real, type, lanes), type, lanes)};
         }
     }
 }

@@ -1,8 +1,9 @@
 % local V = vector(type, lanes)
-% -- Minimax fits of (2^f - 1) / f on [-1/2, 1/2]. They err by 3e-6 and by 1e-7 of 2^f.
-% local series = coarse and { "0.00958285343f", "0.0559064285f", "0.240240986f", "0.693124193f" }
-%   or { "0.00132647273f", "0.00967151305f", "0.0555073375f", "0.240222421f", "0.693146978f" }
+% if scaled then
+// 17.87 e^x for x <= 0, within 3e-6. The factor cancels in a softmax. A NaN stays one.
+% else
 // e^x for x <= 0. A NaN stays one.
+% end
 INLINE ${V} ${name}(${V} x)
 {
 % if type == types.f64 then
@@ -14,9 +15,16 @@ INLINE ${V} ${name}(${V} x)
     // x / ln 2 = k + f. Adding 1.5 * 2^23 + 127 leaves k in the low bits, ready to be an exponent.
     const ${V} shifted = x * 1.44269504f + 12583039.0f;
     const ${V} f = x * 1.44269504f + (12583039.0f - shifted);
-    ${V} series = ${series[1]};
-%   for term = 2, #series + 1 do
-    series = series * f + ${series[term] or "1.0f"};
+%   if scaled then
+    // A minimax quartic for 2^f on [-1/2, 1/2]. Leaving its scale free saves a multiplication.
+    const ${V} square = f * f + 12.3868976f;
+    const ${V} series = square * (square * 0.173293077f + f) - 8.71797116f;
+%   else
+    // A minimax quintic for 2^f on [-1/2, 1/2], within 1e-7.
+    ${V} series = 0.00132647273f;
+%     for _, term in ipairs { "0.00967151305f", "0.0555073375f", "0.240222421f", "0.693146978f", "1.0f" } do
+    series = series * f + ${term};
+%     end
 %   end
     return series * as_${V}(as_${vector(types.u32, lanes)}(shifted) << 23);
 % end

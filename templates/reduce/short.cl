@@ -1,1 +1,0 @@
-% include(serial and "reduce/short_gathered.cl" or "reduce/short_staged.cl")
