@@ -106,22 +106,12 @@ static kiln_status write_depfile(const struct generator *generator, const char *
     return status;
 }
 
-static void protect_inputs(const struct generator *generator, const char *output)
-{
-    const struct buffer *read = &generator->files.read;
-    for (size_t at = 0; output && at < read->size;
-         at += strlen((const char *)read->data + at) + 1) {
-        if (same_file((const char *)read->data + at, output)) {
-            usage_error("writing %s would replace a file that the build reads", output);
-        }
-    }
-}
-
 static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator,
                                struct draft *bundle)
 {
     const struct bake_settings settings = bake_settings_from(arguments);
     KILN_TRY(open_manifest(arguments, generator));
+    KILN_TRY(kiln_file_check_writable(option(arguments, OPTION_OUTPUT)));
     KILN_TRY(draft_merge_ops(bundle, &generator->source));
     if (!option(arguments, OPTION_SOURCE_ONLY)) {
         struct destination *destinations = NULL;
@@ -158,8 +148,7 @@ static kiln_status build(const struct arguments *arguments)
     struct generator generator = {0};
     struct draft bundle = {0};
     kiln_status status = fill_bundle(arguments, &generator, &bundle);
-    protect_inputs(&generator, output);
-    protect_inputs(&generator, option(arguments, OPTION_DEPFILE));
+    protect_inputs(arguments, &generator); // Templates are read only as they are needed.
     if (status == KILN_OK && option(arguments, OPTION_DEPFILE)) {
         status = write_depfile(&generator, output, option(arguments, OPTION_DEPFILE));
     }

@@ -18,4 +18,7 @@ struct generator;
 // Opens the manifest that is the first operand, with the options that shape its kernels.
 kiln_status open_manifest(const struct arguments *arguments, struct generator *generator);
 
+// Stops with a usage error if an output is one of the files that the generator has read so far.
+void protect_inputs(const struct arguments *arguments, const struct generator *generator);
+
 #endif

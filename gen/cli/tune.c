@@ -4,6 +4,7 @@
 
 static kiln_status tune(const struct arguments *arguments)
 {
+    const char *output = option(arguments, OPTION_OUTPUT);
     const char *budget = option(arguments, OPTION_BUDGET);
     struct bake_settings settings = bake_settings_from(arguments);
     settings.deadline =
@@ -11,12 +12,11 @@ static kiln_status tune(const struct arguments *arguments)
     struct generator generator = {0};
     struct destination destination;
     kiln_status status = open_manifest(arguments, &generator);
+    status = status == KILN_OK ? kiln_file_check_writable(output) : status;
     status = status == KILN_OK
                  ? destination_for_device(option(arguments, OPTION_DEVICE), &destination)
                  : status;
-    status = status == KILN_OK ? tune_device(&generator, &destination, &settings,
-                                             option(arguments, OPTION_OUTPUT))
-                               : status;
+    status = status == KILN_OK ? tune_device(&generator, &destination, &settings, output) : status;
     generator_close(&generator);
     return status;
 }

@@ -96,45 +96,62 @@ static bool write_parts(int file, const struct kiln_bytes *parts, size_t count)
     return true;
 }
 
-static int create_beside(const char *path, char *temporary, size_t capacity)
+// A new file that will be renamed to `target`.
+struct replacement {
+    char target[PATH_MAX];
+    char temporary[PATH_MAX + 64];
+    int file;
+};
+
+static kiln_status create_beside(const char *path, struct replacement *it)
 {
     static atomic_uint counter;
-    int file = -1;
+    // A link is followed, not replaced, and a device such as /dev/null must never be.
+    if (!realpath(path, it->target) &&
+        (size_t)snprintf(it->target, sizeof it->target, "%s", path) >= sizeof it->target) {
+        return io_error("write", path);
+    }
+    struct stat old;
+    const bool exists = stat(it->target, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return KILN_FAIL(KILN_IO_ERROR, "cannot write %s: it is not a regular file", path);
+    }
     do {
-        snprintf(temporary, capacity, "%s.%ld-%u.tmp", path, (long)getpid(),
+        snprintf(it->temporary, sizeof it->temporary, "%s.%ld-%u.tmp", it->target, (long)getpid(),
                  atomic_fetch_add(&counter, 1));
-        file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (file < 0 && errno == EEXIST);
-    return file;
+        it->file = open(it->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (it->file < 0 && errno == EEXIST);
+    if (it->file < 0) {
+        return io_error("write", path);
+    }
+    if (exists) {
+        fchmod(it->file, old.st_mode & 0777);
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_file_check_writable(const char *path)
+{
+    struct replacement it;
+    KILN_TRY(create_beside(path, &it));
+    close(it.file);
+    unlink(it.temporary);
+    return KILN_OK;
 }
 
 kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count)
 {
-    // A link is followed, not replaced, and a device such as /dev/null must never be.
-    char resolved[PATH_MAX];
-    char temporary[PATH_MAX + 64];
-    const char *target = realpath(path, resolved) ? resolved : path;
-    struct stat old;
-    const bool exists = stat(target, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        return KILN_FAIL(KILN_IO_ERROR, "cannot write %s: it is not a regular file", path);
-    }
-    const int file = create_beside(target, temporary, sizeof temporary);
-    if (file < 0) {
-        return io_error("write", path);
-    }
-    if (exists) {
-        fchmod(file, old.st_mode & 0777);
-    }
+    struct replacement it;
+    KILN_TRY(create_beside(path, &it));
     kiln_status status = KILN_OK;
-    if (!write_parts(file, parts, count) || fsync(file) != 0) {
+    if (!write_parts(it.file, parts, count) || fsync(it.file) != 0) {
         status = io_error("write", path);
     }
-    if (close(file) != 0 || (status == KILN_OK && rename(temporary, target) != 0)) {
+    if (close(it.file) != 0 || (status == KILN_OK && rename(it.temporary, it.target) != 0)) {
         status = io_error("write", path);
     }
     if (status != KILN_OK) {
-        unlink(temporary);
+        unlink(it.temporary);
     }
     return status;
 }

@@ -26,6 +26,9 @@ kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *
 // Writes a temporary file, syncs it and renames it, so `path` is always either old or new.
 kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count);
 
+// Fails as kiln_file_replace would, so that long work need not be done first.
+kiln_status kiln_file_check_writable(const char *path);
+
 // Makes a folder and any missing parents.
 kiln_status kiln_folder_create(const char *path);
 

@@ -127,3 +127,10 @@ def test_a_recorded_manifest_builds_a_smaller_bundle_for_the_same_call():
     assert kernel_names() < kernel_names(DEFAULT_BUNDLE)
     assert_same(run("neg", [values], "--record again.lua", "app.kiln"), -values)
     assert Path("again.lua").read_text() == Path("used.lua").read_text()
+
+
+@pytest.mark.parametrize("command", ["build app.lua", "tune app.lua", "bake source.kiln"])
+def test_an_output_that_cannot_be_written_is_refused_before_compiling(command):
+    build('neg { types = { "i32" } }', "--source-only", output="source.kiln")
+    result = kiln(*command.split(), "-o", "gone/out", "--no-cache", env=shim("crash"), status=1)
+    assert result.stderr == "cannot write gone/out: No such file or directory\n"

@@ -101,11 +101,19 @@ def test_a_missing_manifest_is_named():
     assert "gone.lua: No such file" in failure("build", "gone.lua", "-o", "app.kiln")
 
 
-@pytest.mark.parametrize("outputs", ["-o ./app.lua", "-o table.lua", "-o a --depfile app.lua"])
-def test_an_output_may_not_replace_an_input(outputs):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "build -o ./app.lua",
+        "build -o table.lua",
+        "build -o a --depfile app.lua",
+        "tune -o table.lua",
+    ],
+)
+def test_an_output_may_not_replace_an_input(command):
     text = 'return { match = { kind = "cpu" } }'
     manifest, table = write("app.lua", MUL), write("table.lua", text)
-    words = ["build", manifest, "--source-only", "--tuning", table, *outputs.split()]
+    words = [*command.split(), manifest, "--tuning", table]
     assert "would replace" in failure(*words, status=2)
     assert (manifest.read_text(), table.read_text()) == (MUL, text)
 
