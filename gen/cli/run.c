@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 struct session {
@@ -47,15 +46,17 @@ static kiln_status open_default_bundle(kiln_bundle **bundle)
 static kiln_status open_bundles(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
+    bool is_served = false;
     do {
         const char *path = arguments->values[OPTION_BUNDLE][session->bundle_count];
         kiln_bundle **bundle = &session->bundles[session->bundle_count];
         KILN_TRY(path ? kiln_bundle_open(path, bundle) : open_default_bundle(bundle));
         const struct kiln_catalog *catalog = &(*bundle)->catalog;
-        for (uint32_t at = 0; at < catalog->count[KILN_OPS]; at++) {
-            session->engine = strcasecmp(catalog->ops[at].name, session->request.op.name) == 0
-                                  ? catalog->ops[at].engine
-                                  : session->engine;
+        const struct kiln_op_record *op =
+            kiln_catalog_op_in_any_case(catalog, session->request.op.name);
+        if (op && !is_served) {
+            session->engine = op->engine;
+            is_served = kiln_catalog_has_kernels(catalog, op);
         }
     } while (++session->bundle_count < arguments->counts[OPTION_BUNDLE]);
     return KILN_OK;
@@ -67,12 +68,8 @@ static kiln_status infer_output(struct session *session)
     for (size_t at = 0; at < session->input_count; at++) {
         inputs[at] = &session->inputs[at].array.desc;
     }
-    kiln_status status = KILN_MISSING_KERNEL;
-    for (size_t at = 0; status == KILN_MISSING_KERNEL && at < session->bundle_count; at++) {
-        status = kiln_op_infer(session->bundles[at], &session->request.op, inputs,
-                               session->input_count, &session->output, sizeof session->output);
-    }
-    return status;
+    return kiln_context_infer(session->context, &session->request.op, inputs, session->input_count,
+                              &session->output, sizeof session->output);
 }
 
 // The file gives the output of fill and fill_border its type and shape, unless options do.
@@ -183,8 +180,8 @@ static kiln_status run_session(struct session *session)
         KILN_TRY(
             input_read(arguments->operands[at + 1], &session->request, at, &session->inputs[at]));
     }
-    KILN_TRY(describe_output(session));
     KILN_TRY(open_context(session));
+    KILN_TRY(describe_output(session));
     KILN_TRY(execute(session));
     return option(arguments, OPTION_RECORD)
                ? record_manifest(session->context, option(arguments, OPTION_RECORD))

@@ -129,6 +129,15 @@ public:
         check(kiln_context_get_queue(get(), &result));
         return result;
     }
+
+    // The op's output for these inputs.
+    kiln_desc infer(const kiln_op &op, std::initializer_list<const kiln_desc *> inputs) const
+    {
+        kiln_desc result;
+        check(
+            kiln_context_infer(get(), &op, inputs.begin(), inputs.size(), &result, sizeof result));
+        return result;
+    }
 };
 
 class Event : public Handle<kiln_event, kiln_event_destroy>
@@ -201,6 +210,15 @@ public:
     Tensor slice(int32_t axis, int64_t start, int64_t count, int64_t step = 1) const
     {
         return Tensor(make(kiln_tensor_slice, get(), axis, start, count, step));
+    }
+
+    // `order` has an entry for each axis.
+    Tensor transpose(std::initializer_list<int32_t> order) const
+    {
+        if (order.size() != static_cast<size_t>(desc().rank)) {
+            throw Error(KILN_INVALID_ARGUMENT, "the order must name each of the tensor's axes");
+        }
+        return Tensor(make(kiln_tensor_transpose, get(), order.begin()));
     }
 
     kiln_desc desc() const

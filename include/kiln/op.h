@@ -92,6 +92,11 @@ KILN_API kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op,
                                    const kiln_desc *const *inputs, size_t input_count,
                                    kiln_desc *output, size_t output_size);
 
+// The same, from whichever of the context's bundles serves the op.
+KILN_API kiln_status kiln_context_infer(const kiln_context *context, const kiln_op *op,
+                                        const kiln_desc *const *inputs, size_t input_count,
+                                        kiln_desc *output, size_t output_size);
+
 // Checks the op against its inputs and a given output. Needs no device.
 KILN_API kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
                                       const kiln_desc *const *inputs, size_t input_count,

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // A record's fields are stored in this order. New ones go at the end.
 // clang-format off
@@ -131,4 +132,26 @@ const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *
         ++*count;
     }
     return first;
+}
+
+const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catalog *catalog,
+                                                         const char *name)
+{
+    const struct kiln_op_record *op = kiln_catalog_op(catalog, name);
+    for (uint32_t at = 0; !op && at < catalog->count[KILN_OPS]; at++) {
+        op = strcasecmp(catalog->ops[at].name, name) == 0 ? &catalog->ops[at] : NULL;
+    }
+    return op;
+}
+
+bool kiln_catalog_has_kernels(const struct kiln_catalog *catalog, const struct kiln_op_record *op)
+{
+    size_t count = 0;
+    const struct kiln_signature *signatures = kiln_catalog_signatures(catalog, op->name, &count);
+    for (size_t at = 0; at < count; at++) {
+        if (*signatures[at].family) {
+            return true;
+        }
+    }
+    return false;
 }

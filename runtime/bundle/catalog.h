@@ -168,6 +168,13 @@ const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog
 const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *catalog,
                                                      const char *op, size_t *count);
 
+// The op of that name or, failing that, of that name in another letter case.
+const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catalog *catalog,
+                                                         const char *name);
+
+// Every bundle lists every built-in op. This tells those that its manifest asked for.
+bool kiln_catalog_has_kernels(const struct kiln_catalog *catalog, const struct kiln_op_record *op);
+
 // The orders of the sorted tables, for qsort. Ops and signatures both begin with the op's name.
 int kiln_compare_op_names(const void *a, const void *b);
 int kiln_compare_kernels(const void *a, const void *b);

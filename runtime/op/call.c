@@ -2,8 +2,6 @@
 
 #include "tensor/tensor.h"
 
-#include <strings.h>
-
 kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
                            const kiln_desc *const *inputs, size_t input_count,
                            const kiln_desc *output)
@@ -114,12 +112,8 @@ static kiln_status check_operands(struct kiln_call *call, const struct kiln_cata
 
 static kiln_status find_record(struct kiln_call *call, const kiln_bundle *bundle)
 {
-    const struct kiln_catalog *catalog = &bundle->catalog;
     const char *name = call->op.name;
-    call->record = kiln_catalog_op(catalog, name);
-    for (uint32_t at = 0; !call->record && at < catalog->count[KILN_OPS]; at++) {
-        call->record = strcasecmp(catalog->ops[at].name, name) == 0 ? &catalog->ops[at] : NULL;
-    }
+    call->record = kiln_catalog_op_in_any_case(&bundle->catalog, name);
     if (!call->record) {
         return KILN_FAIL(
             KILN_MISSING_KERNEL,

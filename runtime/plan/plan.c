@@ -89,9 +89,14 @@ static kiln_status create_kernels(kiln_plan *plan)
     return KILN_OK;
 }
 
+static kiln_status resolve_on_shelf(kiln_plan *plan)
+{
+    return kiln_call_resolve(&plan->call, plan->shelf->bundle);
+}
+
 static kiln_status plan_on_shelf(kiln_plan *plan)
 {
-    KILN_TRY(kiln_call_resolve(&plan->call, plan->shelf->bundle));
+    KILN_TRY(resolve_on_shelf(plan));
     for (bool as_planned = false; !as_planned;) {
         KILN_TRY(plan_launches(plan));
         KILN_TRY(load_programs(plan, &as_planned));
@@ -99,35 +104,44 @@ static kiln_status plan_on_shelf(kiln_plan *plan)
     return create_kernels(plan);
 }
 
-static kiln_status plan_on_first_shelf(kiln_plan *plan)
+// Takes the first bundle that serves the call. One that only lists the op may not refuse it, since
+// a later one may hold a user's op of that name.
+static kiln_status try_each_shelf(kiln_plan *plan, kiln_status (*attempt)(kiln_plan *plan))
 {
     const kiln_context *context = plan->context;
     if (context->shelf_count == 0) {
         return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s",
                          plan->call.op.name);
     }
-    // Every bundle lists every built-in op, so first try only those that have kernels for this one.
-    for (size_t at = 0; context->shelf_count > 1 && at < context->shelf_count; at++) {
-        size_t signatures = 0;
-        plan->shelf = &context->shelves[at];
-        kiln_catalog_signatures(&plan->shelf->bundle->catalog, plan->call.op.name, &signatures);
-        const kiln_status status = signatures > 0 ? plan_on_shelf(plan) : KILN_MISSING_KERNEL;
-        if (status != KILN_MISSING_KERNEL) {
-            return status;
-        }
-    }
-    const struct kiln_shelf *knows_op = NULL;
+    const struct kiln_shelf *nearest = context->shelves;
+    int most_known = 0;
     for (size_t at = 0; at < context->shelf_count; at++) {
         plan->shelf = &context->shelves[at];
-        const kiln_status status = plan_on_shelf(plan);
+        const struct kiln_catalog *catalog = &plan->shelf->bundle->catalog;
+        const struct kiln_op_record *op = kiln_catalog_op_in_any_case(catalog, plan->call.op.name);
+        const bool has_kernels = op && kiln_catalog_has_kernels(catalog, op);
+        const kiln_status status = has_kernels ? attempt(plan) : KILN_MISSING_KERNEL;
         if (status != KILN_MISSING_KERNEL) {
             return status;
         }
-        knows_op = !knows_op && plan->call.record ? plan->shelf : knows_op;
+        const int known = (op != NULL) + has_kernels;
+        nearest = known > most_known ? plan->shelf : nearest;
+        most_known = known > most_known ? known : most_known;
     }
-    // The first bundle that knows the op gives the most useful message.
-    plan->shelf = knows_op ? knows_op : context->shelves;
-    return plan_on_shelf(plan);
+    // The bundle that knows the op best gives the most useful message.
+    plan->shelf = nearest;
+    return attempt(plan);
+}
+
+kiln_status kiln_context_infer(const kiln_context *context, const kiln_op *op,
+                               const kiln_desc *const *inputs, size_t input_count,
+                               kiln_desc *output, size_t output_size)
+{
+    kiln_plan plan = {.context = (kiln_context *)context};
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_call_read(&plan.call, op, inputs, input_count, NULL));
+    KILN_TRY(try_each_shelf(&plan, resolve_on_shelf));
+    return kiln_desc_give(&plan.call.operands[0].desc, output, output_size);
 }
 
 kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
@@ -145,7 +159,7 @@ kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
     made->context = context;
     kiln_status status = kiln_call_read(&made->call, op, inputs, input_count, output);
     if (status == KILN_OK) {
-        status = plan_on_first_shelf(made);
+        status = try_each_shelf(made, plan_on_shelf);
     }
     if (status != KILN_OK) {
         kiln_plan_destroy(made);

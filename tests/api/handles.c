@@ -74,10 +74,12 @@ static void try_as_bundle(kiln_bundle *bad)
 static void try_as_context(kiln_context *bad)
 {
     kiln_device_info info;
+    kiln_desc desc;
     size_t length = 0;
     cl_context handle = NULL;
     cl_device_id device = NULL;
     INVALID(kiln_context_get_device(bad, &info, sizeof info));
+    INVALID(kiln_context_infer(bad, &good.op, good.descs, 1, &desc, sizeof desc));
     INVALID(kiln_context_get_manifest(bad, NULL, 0, &length));
     INVALID(kiln_context_get_queue(bad, &made.queue));
     INVALID(kiln_context_get_cl(bad, &handle, &device));

@@ -2,6 +2,8 @@
 #include "support/tensors.h"
 
 #include <kiln/opencl.h>
+#include <pthread.h>
+#include <time.h>
 
 DEVICE_SUITE(interop);
 
@@ -152,5 +154,40 @@ Test(interop, reverse_reads_its_axes_when_it_runs)
     OK(kiln_event_destroy(opened));
     OK(kiln_event_destroy(done));
     DESTROY(inputs[0], inputs[1], output);
+    release_application(&app);
+}
+
+// It starts late, so that the other thread is waiting by then.
+static void *make_a_queue_then_open(void *gate)
+{
+    kiln_queue *queue = NULL;
+    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    const bool made = kiln_queue_create(fixture.context, &queue) == KILN_OK;
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    return made ? queue : NULL;
+}
+
+// Destroying imported memory waits for every queue. If that held up queues, this would hang.
+Test(interop, waiting_for_imported_memory_blocks_no_other_thread, .timeout = 60)
+{
+    const application app = start_application();
+    float value = 3;
+    const kiln_import memory = kiln_import_make(KILN_IMPORT_HOST, &value, sizeof value);
+    kiln_tensor *tensor = tensor_declared(SCALAR_DESC(KILN_F32));
+    OK(kiln_tensor_import(tensor, &memory));
+    cl_event gate = clCreateUserEvent(app.context, NULL);
+    kiln_event *opened = NULL;
+    OK(kiln_event_from_cl(fixture.context, gate, &opened));
+    OK(kiln_queue_wait(fixture.queue, opened));
+    OK(multiply(fixture.queue, tensor, tensor, tensor));
+
+    pthread_t thread;
+    void *queue = NULL;
+    cr_assert(pthread_create(&thread, NULL, make_a_queue_then_open, gate) == 0);
+    DESTROY(tensor);
+    cr_assert(pthread_join(thread, &queue) == 0);
+    OK(kiln_queue_destroy(queue));
+    OK(kiln_event_destroy(opened));
+    CL_OK(clReleaseEvent(gate));
     release_application(&app);
 }

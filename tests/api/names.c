@@ -3,6 +3,7 @@
 #include "support/fixture.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 Test(names, types_have_names_and_sizes)
 {
@@ -33,12 +34,10 @@ Test(names, statuses_and_the_release_have_names)
     }
     cr_expect(kiln_status_name((kiln_status)99) != NULL);
 
-    const char *rest = kiln_version();
-    for (int part = 0; part < 3; part++) {
-        const size_t digits = strspn(rest, "0123456789");
-        cr_assert(digits > 0 && rest[digits] == (part < 2 ? '.' : '\0'), "%s", kiln_version());
-        rest += digits + 1;
-    }
+    char release[32];
+    snprintf(release, sizeof release, "%d.%d.%d", KILN_VERSION_MAJOR, KILN_VERSION_MINOR,
+             KILN_VERSION_PATCH);
+    cr_expect_str_eq(kiln_version(), release);
 }
 
 static void *fail_on_another_file(void *has_own_message)

@@ -61,7 +61,8 @@ Test(wrapper, owns_and_runs)
     const kiln::Queue queue = kiln::Queue::create(context);
     const kiln_desc desc = kiln::desc(KILN_F32, {2, 2});
     const kiln::Tensor input = kiln::Tensor::create(context, desc);
-    const kiln::Tensor output = kiln::Tensor::declare(context, desc);
+    const kiln::Tensor output =
+        kiln::Tensor::declare(context, context.infer(kiln_op_make("mul"), {&desc, &desc}));
     output.allocate();
     cr_expect(output.size() == 16 && output.desc().rank == 2);
 
@@ -77,6 +78,8 @@ Test(wrapper, owns_and_runs)
     queue.wait(kiln::Event::record(context.queue()));
     queue.finish();
     cr_expect(output.slice(1, 1, 1).read<float>(queue) == (floats{4, 5}));
+    cr_expect(output.transpose({1, 0}).read<float>(queue) == (floats{1, 5, 4, 5}));
+    cr_expect_throw(output.transpose({0}), kiln::Error);
     cr_expect(output.view(kiln::desc(KILN_F32, {}), 1).read<float>(queue) == floats{4});
     cr_expect(kiln::Mapping<const float>(output, queue, KILN_READ)[2] == 5);
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import DEFAULT_BUNDLE, assert_same, build, kiln, run, run_failure, write
+from harness import DEFAULT_BUNDLE, NEG, assert_same, build, kiln, run, run_failure, write
 
 MANIFEST = """
 map "threshold" {
@@ -96,3 +96,13 @@ def test_an_op_may_take_the_name_of_an_unused_built_in():
     kiln("merge", "b.kiln", "own.kiln", "-o", "both.kiln")
     values = np.arange(5, dtype=np.uint8)
     assert_same(run("add", [values], "", "both.kiln"), values + 7)
+
+
+@pytest.mark.parametrize("name", ["mul", "sum", "pad"])
+def test_a_bundle_that_only_lists_a_name_gives_way_to_one_that_serves_it(name):
+    fields = 'inputs = "u8 x", output = "u8", expr = "x + 7", strategies = "general"'
+    build(f'map "{name}" {{ {fields} }}', output="own.kiln")
+    build(NEG, output="other.kiln")
+    values = np.arange(5, dtype=np.uint8)
+    for first, second in ("own.kiln", "other.kiln"), ("other.kiln", "own.kiln"):
+        assert_same(run(name.upper(), [values], f"--bundle {second}", first), values + 7)

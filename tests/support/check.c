@@ -37,24 +37,32 @@ kiln_plan_info info_of(const kiln_plan *plan)
     return info;
 }
 
+static bool matches(const kiln_desc *inferred, const kiln_desc *output)
+{
+    return inferred->type == output->type && inferred->rank == output->rank &&
+           memcmp(inferred->shape, output->shape, (size_t)output->rank * sizeof(int64_t)) == 0;
+}
+
 static bool infers_output(const call *self, const kiln_bundle *bundle)
 {
     const kiln_desc *output = &self->output.desc;
     const kiln_desc *inputs[KILN_MAX_INPUTS];
+    const size_t count = self->input_count;
     call_input_descs(self, inputs);
     kiln_op op = call_op(self);
-    if (kiln_op_validate(bundle, &op, inputs, self->input_count, output) != KILN_OK) {
+    if (kiln_op_validate(bundle, &op, inputs, count, output) != KILN_OK) {
         return false;
     }
-    if (self->input_count == 0 || op_is(&op, "copy")) {
+    if (count == 0 || op_is(&op, "copy")) {
         return true; // Only the output gives their shape.
     }
     kiln_desc inferred;
     op.output_type = output->type;
-    return kiln_op_infer(bundle, &op, inputs, self->input_count, &inferred, sizeof inferred) ==
+    return kiln_op_infer(bundle, &op, inputs, count, &inferred, sizeof inferred) == KILN_OK &&
+           matches(&inferred, output) &&
+           kiln_context_infer(fixture.context, &op, inputs, count, &inferred, sizeof inferred) ==
                KILN_OK &&
-           inferred.type == output->type && inferred.rank == output->rank &&
-           memcmp(inferred.shape, output->shape, (size_t)output->rank * sizeof(int64_t)) == 0;
+           matches(&inferred, output);
 }
 
 static void check_inference(const call *self)
