@@ -25,6 +25,7 @@ test_sources = files(
   'ops/own_ops.c',
   'ops/properties.c',
   'ops/reduce.c',
+  'ops/softmax.c',
   'ops/splitting.c',
   'reference/array.c',
   'reference/built_in_ops.c',
@@ -86,7 +87,7 @@ static_library(
 
 subdir('bundles')
 
-op_tests = 'acl_shapes|default_bundle|elementwise|huge|movement|mul|own_ops|reduce'
+op_tests = 'acl_shapes|default_bundle|elementwise|huge|movement|mul|own_ops|reduce|softmax'
 object_tests = 'contexts|descriptors|handles|memory|plans|queues|views'
 api_tests = object_tests + '|interop|names|validation|wrapper'
 listing_tests = 'coverage|properties|splitting'
@@ -105,6 +106,8 @@ runs = [
   {'suite': 'pocl', 'name': 'ops', 'bundles': both, 'only': op_tests},
   {'suite': 'pocl', 'name': 'api', 'bundles': both, 'only': api_tests},
   {'suite': 'gpu-profile', 'name': 'properties', 'bundles': ['gpu'], 'only': listing_tests},
+  {'suite': 'odd-profile', 'name': 'properties', 'bundles': ['odd'], 'only': listing_tests},
+  {'suite': 'fixtures', 'name': 'properties', 'bundles': ['format-1-cpu'], 'only': listing_tests},
   {
     'suite': 'sanitize',
     'name': 'api',
@@ -134,11 +137,11 @@ foreach size : group_sizes
     'env': {'POCL_MAX_WORK_GROUP_SIZE': size, 'KILN_TEST_DRAWS': '40'},
   }
 endforeach
-foreach profile : oclgrind_profiles
+foreach name : interpreted
   runs += {
     'suite': 'oclgrind',
-    'name': profile,
-    'bundles': ['strict-' + profile],
+    'name': name,
+    'bundles': [name],
     'only': 'coverage|properties',
     'skip': 'every_pair_of_special_values|sums_give_the_same_bits_every_time',
     'command': [oclgrind.full_path(), '--data-races', programs['kiln-tests']],

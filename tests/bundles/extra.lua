@@ -95,11 +95,11 @@ for op, types in pairs {
   [relu] = { "i16" },
   [leaky_relu] = { "f64" },
   [cast] = { "f64->f16", "i32->bf16", "u64->i8", "i16->bool", "qu8->qi8", "qi16->i32" },
-  [softmax] = { "bf16" },
-  [log_softmax] = { "f64" },
 } do
   op { types = types, strategies = general }
 end
+softmax { types = { "bf16" }, strategies = rows }
+log_softmax { types = { "f64" }, strategies = rows }
 mul { types = { "u16", "u8,i16->i16", "qi8" }, strategies = flat }
 reduce { ops = { "l1", "l2" }, types = { "i8", "qu8" }, strategies = general }
 reduce { ops = { "all" }, types = { "qi8" }, strategies = general }

@@ -17,5 +17,5 @@ reduce { ops = { "mean" }, types = { "f16" } }
 reduce "squared_distance" {
   inputs = { "f32 a", "f32 b" }, output = "f32", expr = "(a - b) * (a - b)", combine = "sum",
 }
-softmax { types = { "f32" } }
+softmax { types = { "f32", "bf16" } }
 log_softmax { types = { "f16" } }

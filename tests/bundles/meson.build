@@ -2,7 +2,6 @@
 
 group_sizes = ['1', '32', '384']
 oclgrind = find_program('oclgrind', required: false)
-oclgrind_profiles = oclgrind.found() ? ['cpu', 'gpu'] : []
 if not oclgrind.found()
   warning('oclgrind is not installed, so its test suite is left out')
 endif
@@ -10,6 +9,8 @@ endif
 recipes = {
   'extra': {'manifest': 'extra.lua'},
   'gpu': {'manifest': 'gpu.lua', 'options': ['--profile', 'gpu']},
+  'odd': {'manifest': 'strict.lua', 'options': ['--profile', files('odd-profile.lua')]},
+  'format-1-cpu': {'source': '../fixtures/format-1.kiln'},
 }
 foreach size : group_sizes
   recipes += {
@@ -20,22 +21,21 @@ foreach size : group_sizes
     },
   }
 endforeach
-foreach profile : oclgrind_profiles
+interpreted = oclgrind.found() ? ['strict-cpu', 'strict-gpu', 'format-1-gpu'] : []
+if oclgrind.found()
   recipes += {
-    'strict-' + profile: {
-      'manifest': 'strict.lua',
-      'options': ['--profile', profile],
-      'driver': oclgrind,
-    },
+    'strict-cpu': {'manifest': 'strict.lua', 'options': ['--profile', 'cpu'], 'driver': oclgrind},
+    'strict-gpu': {'manifest': 'strict.lua', 'options': ['--profile', 'gpu'], 'driver': oclgrind},
+    'format-1-gpu': {'source': '../fixtures/format-1.kiln', 'driver': oclgrind},
   }
-endforeach
+endif
 
 bundles = {'default': default_bundle}
 foreach name, recipe : recipes
-  build = [recipe.get('driver', []), kiln_build]
+  build = [recipe.get('driver', []), 'source' in recipe ? [kiln_exe, 'bake', '--cache', prebuilt] : kiln_build]
   bundles += {
     name: custom_target(
-      input: recipe['manifest'],
+      input: recipe.get('manifest', recipe.get('source', '')),
       output: name + '.kiln',
       command: [build, '@INPUT@', '-o', '@OUTPUT@', recipe.get('options', [])],
       env: recipe.get('env', {}),

@@ -6,4 +6,4 @@ end
 mul { types = { "u8", "f16" } }
 reduce { ops = { "sum" }, types = { "f32" } }
 reduce { ops = { "argmax" }, types = { "u8" } }
-softmax { types = { "f32" } }
+softmax { types = { "f16", "f32" } }

@@ -1,6 +1,8 @@
 """Baking on the target, building for absent devices, and joining the results."""
 
+import ctypes
 import os
+import struct
 from pathlib import Path
 
 import pytest
@@ -157,3 +159,22 @@ def test_a_wrong_target_is_named(target, cause):
 def test_a_missing_tool_is_named():
     message = build(MUL, "--target", "intel:tgllp", env={"PATH": Path.cwd()}, status=1).stderr
     assert "cannot run ocloc" in message
+
+
+def with_an_unknown_table(bundle):
+    """The bundle as a later release might write it, with one more table in its index."""
+    checksum = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
+    checksum.restype, checksum.argtypes = ctypes.c_uint64, [ctypes.c_char_p, ctypes.c_size_t]
+    end = 40 + int.from_bytes(bundle[12:16], "little")
+    index = bundle[40:end] + struct.pack("<3I", 99, 4, 0)
+    sizes = struct.pack("<IQQ", len(index), len(bundle) + 12, checksum(index, len(index)))
+    header = bundle[:12] + sizes
+    return header + struct.pack("<Q", checksum(header, 32)) + index + bundle[end:]
+
+
+def test_a_later_releases_additions_are_skipped_to_run_but_never_dropped():
+    build(MUL, "--with-source")
+    write("later.kiln", with_an_unknown_table(Path("app.kiln").read_bytes()))
+    square("later.kiln")
+    for command in "bake", "merge":
+        assert "use a newer Kiln" in failure(command, "later.kiln", "-o", "again.kiln")

@@ -57,6 +57,11 @@ def test_the_man_page_is_installed(prefix):
     assert ".TH KILN 1" in find(prefix, "man1/kiln.1").read_text()
 
 
+def test_pkg_config_gives_the_commands_release(prefix):
+    release = execute(prefix / "bin/kiln", "--version").stdout.split()[1:]
+    assert pkg_config(prefix, "--modversion") == release
+
+
 def test_the_shared_library_has_a_soname_and_no_lua(prefix):
     dynamic = execute("readelf", "--dynamic", find(prefix, "libkiln.so")).stdout
     assert "soname: [libkiln.so.0]" in dynamic and "lua" not in dynamic

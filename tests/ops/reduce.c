@@ -192,38 +192,6 @@ Test(reduce, long_integer_reductions_do_not_overflow)
     DESTROY(values, index);
 }
 
-Test(reduce, softmax_examples)
-{
-    const struct {
-        value_list row;
-        value_list expected;
-    } examples[] = {
-        {VALUES(60000, 60000, -60000, -INFINITY), VALUES(0.5, 0.5, 0, 0)},
-        {VALUES(-60000, -60000, -60000, -60000), VALUES(0.25)},
-        {VALUES(-INFINITY, -INFINITY, -INFINITY, 7), VALUES(0, 0, 0, 1)},
-        {VALUES(1, 2, NAN, 3), VALUES(NAN)},
-        {VALUES(1, INFINITY, 2, 3), VALUES(NAN)},
-        {VALUES(-INFINITY, -INFINITY, -INFINITY, -INFINITY), VALUES(NAN)},
-    };
-    static const int64_t lengths[] = {4, 100, 5000, 20000};
-    for (size_t i = 0; i < COUNT(examples); i++) {
-        call softmax = call_make("softmax");
-        call_vector(&softmax, KILN_F16, examples[i].row);
-        check_gives(&softmax, KILN_F16, examples[i].expected);
-
-        // The same values along rows; and in columns, each of which then holds just one of them.
-        for (size_t k = 0; k < 4 * COUNT(lengths); k++) {
-            const int64_t length = lengths[k / 4];
-            call wide = reduction_along(
-                k & 1 ? "softmax" : "log_softmax",
-                k & 2 ? DESC(KILN_F32, 2, length) : DESC(KILN_F32, length, 4), k & 2 ? 1 : 0);
-            wide.inputs[0].values = examples[i].row;
-            call_output(&wide, KILN_F32);
-            check_call(&wide);
-        }
-    }
-}
-
 // The output's strides decide which kept axes merge, and the partial results have other ones.
 Test(reduce, two_stages_serve_a_padded_output)
 {
@@ -232,6 +200,21 @@ Test(reduce, two_stages_serve_a_padded_output)
         call reduction = reduction_along("sum", kiln_desc_make(KILN_F32, 3, shapes[at]), 0);
         reduction.inputs[0].data = DATA_POSITIVE;
         call_output(&reduction, KILN_F32)->desc.pad_after[1] = 1;
+        check_call(&reduction);
+    }
+}
+
+// Partial values may be narrower than their indices, so a later launch finds each at its own
+// offset.
+Test(reduce, a_second_stage_in_several_launches_finds_its_indices)
+{
+    kiln_context_options options = fixture_options();
+    options.max_launch_elements = 256;
+    use_context(&options);
+    static const kiln_type types[] = {KILN_F32, KILN_U8};
+    for (size_t at = 0; at < COUNT(types); at++) {
+        call reduction = reduction_along("argmax", DESC(types[at], 600, 700), 0);
+        call_output(&reduction, KILN_I64);
         check_call(&reduction);
     }
 }

@@ -24,6 +24,9 @@ const aim aims[] = {
     {FAMILY_REDUCE, 3, {{2, 200}, {1, 5}, {16, 3000}}, AXIS(0) | AXIS(2), BROADCAST},
     {FAMILY_REDUCE, 3, {{1, 3}, {2, 3000}, {8, 5000}}, AXIS(1), PLAIN},
     {FAMILY_REDUCE, 3, {{1, 2}, {100, 100000}, {2, 7}}, AXIS(1), PLAIN},
+    {FAMILY_REDUCE, 3, {{200, 9000}, {2, 32}, {16, 300}}, AXIS(0), ANY_LAYOUT},
+    {FAMILY_REDUCE, 4, {{2, 4}, {200, 5000}, {2, 5}, {2, 40}}, AXIS(1), ANY_LAYOUT},
+    {FAMILY_REDUCE, 3, {{2, 3}, {2, 3}, {20000, 200000}}, AXIS(2), ANY_LAYOUT},
     {FAMILY_REDUCE, 2, {{16, 30000}, {2, 17}}, AXIS(1), PLAIN},
     {FAMILY_REDUCE, 4, {{16, 3000}, {2, 4}, {1, 4}, {1, 4}}, AXIS(1) | AXIS(2), PLAIN},
 
