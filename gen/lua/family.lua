@@ -6,7 +6,7 @@ local util = require("util")
 
 local family = {}
 
-family.map_strategies = { "map.general", "map.flat", "map.rows", "map.pixels" }
+family.map_strategies = { "map.general", "map.flat", "map.rows", "map.pixels", "map.planar" }
 family.reduce_strategies = { "reduce.general", "reduce.rows", "reduce.columns", "reduce.short" }
 
 function family.types_of(operands)

@@ -58,7 +58,7 @@ typedef struct {
     uint32_t levels; // The last period in use.
     uint32_t count;
     uint32_t inner;    // The innermost extent.
-    uint32_t plane;    // The product of the two innermost extents.
+    uint32_t plane;    // The product of the two innermost extents; for planar, the channels.
     uint32_t cube;     // The product of the three innermost.
     uint32_t staged;   // Inputs go through private memory.
     int32_t lowest[9]; // The offsets that each operand may be read at.

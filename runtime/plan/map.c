@@ -89,16 +89,40 @@ static bool try_pixels(const struct kiln_planner *planner, struct choice *choice
     return has_long_rows(choice);
 }
 
+// The axis of the first input's channels, where its pixels are `width` elements apart, or 0.
+static int channel_axis(const struct kiln_space *space, int64_t width)
+{
+    int axis = space->rank - 1;
+    while (axis > 0 &&
+           (kiln_abs(space->axis[axis].stride[1]) != 1 || space->axis[axis].extent > width)) {
+        axis--;
+    }
+    return axis;
+}
+
 static bool try_planar(const struct kiln_planner *planner, struct choice *choice)
 {
-    const struct kiln_axis *axes = choice->walk.axis;
-    const int axis = contiguous_axis(&choice->walk);
-    const int64_t channels = axes[axis].extent;
-    if (axis == 0 || channels > 4 || axes[0].stride[0] != 1 || axes[0].stride[1] != channels) {
+    struct kiln_space *space = &choice->walk;
+    const int64_t *pixel = space->axis[0].stride;
+    const int64_t width = kiln_abs(pixel[1]);
+    bool fits = pixel[0] == 1 && (width == 3 || width == 4);
+    for (int input = 2; input < space->operands; input++) {
+        fits = fits && (pixel[input] == 0 || pixel[input] == 1);
+    }
+    if (!fits) {
         return false;
     }
-    take_axis(choice, axis);
-    choice->kernel = kiln_planner_kernel(planner, "planar", (int)channels);
+    const int axis = channel_axis(space, width);
+    if (axis == 0) {
+        choice->taken[choice->taken_count++] = (struct kiln_axis){.extent = 1};
+    } else {
+        // Reversed channels are the same planes, written in the other order.
+        if (space->axis[axis].stride[1] < 0) {
+            kiln_space_flip(space, axis);
+        }
+        take_axis(choice, axis);
+    }
+    choice->kernel = kiln_planner_kernel(planner, "planar", (int)width);
     return has_long_rows(choice);
 }
 
@@ -204,15 +228,17 @@ static void fill_job(const struct kiln_planner *planner, const struct choice *ch
                 choice->taken[at].stride[operand];
         }
     }
-    if (choice->taken_count == 2) {
+    if (choice->taken_count > 0) {
         job->plane = (uint32_t)choice->taken[0].extent;
+    }
+    if (choice->taken_count == 2) {
         job->inner = (uint32_t)choice->taken[1].extent;
     }
 }
 
 static kiln_status plan_box(void *user, const struct kiln_space *box)
 {
-    static const strategy for_maps[] = {try_flat, try_pixels, try_rows, try_general};
+    static const strategy for_maps[] = {try_flat, try_pixels, try_planar, try_rows, try_general};
     static const strategy for_moves[] = {try_pixels, try_planar, try_transpose, try_rows,
                                          try_general};
     struct kiln_planner *planner = user;

@@ -16,6 +16,7 @@ const aim aims[] = {
     {FAMILY_MAP, 3, {{1, 5}, {2, 40}, {16, 700}}, ANY_AXES, BROADCAST | ANY_LAYOUT},
     {FAMILY_MAP, 2, {{16, 40000}, {3, 4}}, ANY_AXES, BROADCAST},
     {FAMILY_MAP, 3, {{1, 40}, {2, 700}, {3, 4}}, ANY_AXES, BROADCAST},
+    {FAMILY_MAP, 3, {{1, 4}, {1, 40}, {16, 2000}}, ANY_AXES, BROADCAST | PIXELS},
 
     {FAMILY_REDUCE, ANY_RANK, {{0, 0}}, ANY_AXES, BROADCAST | ANY_LAYOUT},
     {FAMILY_REDUCE, 4, {{1, 9}, {2, 40}, {1, 9}, {2, 200}}, ANY_AXES, BROADCAST | ANY_LAYOUT},
@@ -46,6 +47,7 @@ const aim aims[] = {
     {FAMILY_MOVE, 3, {{1, 40}, {8, 2000}, {3, 3}}, ANY_AXES, PLAIN},
     {FAMILY_MOVE, 3, {{1, 40}, {8, 2000}, {4, 4}}, ANY_AXES, PLAIN},
     {FAMILY_MOVE, 3, {{3, 4}, {1, 40}, {8, 2000}}, ANY_AXES, PLAIN},
+    {FAMILY_MOVE, 3, {{1, 4}, {1, 40}, {16, 2000}}, ANY_AXES, PIXELS},
     {FAMILY_MOVE, 3, {{2, 9}, {2, 9}, {16, 700}}, AXIS(0) | AXIS(2), PLAIN},
     {FAMILY_MOVE, 5, {{2, 3}, {2, 3}, {2, 3}, {2, 3}, {16, 300}}, THREE_GROUPS, PLAIN},
     {FAMILY_MOVE, 6, {{2, 3}, {2, 3}, {2, 3}, {2, 3}, {2, 3}, {16, 200}}, THREE_GROUPS, PLAIN},

@@ -7,7 +7,8 @@
 enum { ANY_RANK = -1, ANY_AXES = -1 };
 
 // A plain aim's operands have one shape, and are dense more often than not.
-enum { PLAIN = 0, BROADCAST = 1, ANY_LAYOUT = 2 };
+// With PIXELS, the first input's outermost axis is the channels of interleaved pixels.
+enum { PLAIN = 0, BROADCAST = 1, ANY_LAYOUT = 2, PIXELS = 4 };
 
 typedef struct aim {
     op_family family;

@@ -86,7 +86,9 @@ static void draw_placement(call *self, const aim *target)
     for (size_t i = 0; i <= self->input_count; i++) {
         operand *each = i < self->input_count ? &self->inputs[i] : &self->output;
         const bool is_written = each == &self->output || each == self->overwritten;
-        if (!is_dense && !one_in(4) && !op_is(&self->op, "fill_border")) {
+        if (i == 0 && target->traits & PIXELS && each->desc.rank == target->rank) {
+            draw_pixels(&each->desc);
+        } else if (!is_dense && !one_in(4) && !op_is(&self->op, "fill_border")) {
             draw_layout(&each->desc, !is_written);
         }
         draw_memory(each);

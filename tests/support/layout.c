@@ -54,6 +54,17 @@ void draw_layout(kiln_desc *desc, bool is_input)
     }
 }
 
+void draw_pixels(kiln_desc *desc)
+{
+    int64_t stride = desc->shape[0] < 4 && one_in(2) ? 3 : 4;
+    desc->strided = 1;
+    desc->strides[0] = one_in(2) ? 1 : -1;
+    for (int32_t axis = desc->rank - 1; axis > 0; axis--) {
+        desc->strides[axis] = one_in(3) ? -stride : stride;
+        stride *= desc->shape[axis] + (one_in(2) ? 0 : random_between(1, 20));
+    }
+}
+
 void draw_memory(operand *self)
 {
     static const memory_kind choices[] = {MEMORY_VIEW, MEMORY_VIEW, MEMORY_OWNED, MEMORY_IMPORTED};
