@@ -54,6 +54,7 @@ kiln_exe = executable(
   'cli/main.c',
   'cli/manifest.c',
   'cli/merge.c',
+  'cli/mistake.c',
   'cli/run.c',
   'cli/run_files.c',
   'cli/run_options.c',

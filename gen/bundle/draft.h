@@ -36,6 +36,9 @@ void draft_merge_targets(struct draft *draft, const struct draft *from, enum kil
 // The bundle's bytes, for the caller to free.
 struct buffer draft_serialise(struct draft *draft);
 
+// Fails if draft_save could not write the path, or would replace C source that is not Kiln's.
+kiln_status draft_check_output(const char *path);
+
 // Writes the bundle, as C source if the path ends in ".c".
 kiln_status draft_save(struct draft *draft, const char *path);
 

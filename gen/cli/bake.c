@@ -25,8 +25,7 @@ static kiln_status bake(const struct arguments *arguments)
     struct destination *destinations = NULL;
     size_t count = 0;
     kiln_status status = draft_load(&source, arguments->operands[0]);
-    status =
-        status == KILN_OK ? kiln_file_check_writable(option(arguments, OPTION_OUTPUT)) : status;
+    status = status == KILN_OK ? draft_check_output(option(arguments, OPTION_OUTPUT)) : status;
     status = status == KILN_OK ? draft_merge_ops(&bundle, &source) : status;
     status = status == KILN_OK ? destinations_from(arguments, &destinations, &count) : status;
     for (size_t at = 0; status == KILN_OK && at < count; at++) {

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
 
-#include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static kiln_status expand_once(struct generator *generator, uint32_t target)
@@ -13,50 +13,6 @@ static kiln_status expand_once(struct generator *generator, uint32_t target)
         }
     }
     return generator_expand(generator, target, NULL, &generator->source, target);
-}
-
-// Gives the log's first error as "file:line: cause". PoCL writes "error: file:line:column: cause",
-// and clang "file:line:column: error: cause".
-static void keep_first_error(void)
-{
-    static const char *const forms[] = {"error: ([^<\n]+:[0-9]+):[0-9]+( <[^>\n]*>)?: ([^\n]*)",
-                                        "([^\n]+:[0-9]+):[0-9]+: (fatal )?error: ([^\n]*)"};
-    const char *log = kiln_last_error();
-    bool found = false;
-    for (size_t at = 0; !found && at < KILN_COUNT(forms); at++) {
-        regex_t form;
-        regmatch_t parts[4];
-        allocated(regcomp(&form, forms[at], REG_EXTENDED) == 0 ? &form : NULL);
-        found = regexec(&form, log, KILN_COUNT(parts), parts, 0) == 0;
-        if (found) {
-            kiln_set_error("%.*s: %.*s", (int)(parts[1].rm_eo - parts[1].rm_so),
-                           log + parts[1].rm_so, (int)(parts[3].rm_eo - parts[3].rm_so),
-                           log + parts[3].rm_so);
-        }
-        regfree(&form);
-    }
-}
-
-// Sources carry no #line marks, so that they read well and so that moving a manifest's lines
-// recompiles nothing. A program that fails is made again with them, to name the line at fault.
-static void locate_mistake(struct generator *generator, const struct baking *failed)
-{
-    char *message = format_text("%s", kiln_last_error());
-    struct bake_settings settings = *failed->settings;
-    settings.cache = NULL;
-    struct draft located = {0};
-    struct baking again = {
-        .source = &located, .destination = failed->destination, .settings = &settings};
-    if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) ==
-            KILN_OK &&
-        baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
-        keep_first_error();
-    } else {
-        kiln_set_error("%s", message);
-    }
-    baking_free(&again);
-    draft_free(&located);
-    free(message);
 }
 
 static kiln_status build_for(struct generator *generator, const struct destination *destination,
@@ -106,12 +62,24 @@ static kiln_status write_depfile(const struct generator *generator, const char *
     return status;
 }
 
+static kiln_status note_unused_tables(struct generator *generator)
+{
+    KILN_TRY(generator_call(generator, "unused_tables", 0));
+    if (*lua_tostring(generator->lua, -1)) {
+        fprintf(stderr,
+                "note: no device of this build matches %s; --profile uses a table on any device\n",
+                lua_tostring(generator->lua, -1));
+    }
+    lua_pop(generator->lua, 1);
+    return KILN_OK;
+}
+
 static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator,
                                struct draft *bundle)
 {
     const struct bake_settings settings = bake_settings_from(arguments);
     KILN_TRY(open_manifest(arguments, generator));
-    KILN_TRY(kiln_file_check_writable(option(arguments, OPTION_OUTPUT)));
+    KILN_TRY(draft_check_output(option(arguments, OPTION_OUTPUT)));
     KILN_TRY(draft_merge_ops(bundle, &generator->source));
     if (!option(arguments, OPTION_SOURCE_ONLY)) {
         struct destination *destinations = NULL;
@@ -130,7 +98,7 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
         }
         draft_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
     }
-    return KILN_OK;
+    return note_unused_tables(generator);
 }
 
 static kiln_status build(const struct arguments *arguments)
@@ -162,7 +130,7 @@ const struct command build_command = {
     .name = "build",
     .synopsis = "MANIFEST -o app.kiln",
     .summary =
-        "Generate and compile a manifest's kernels. With -o app.c, write C source to link in.",
+        "Generate and compile a manifest's kernels. With -o NAME.c, write C source to link in.",
     .least_operands = 1,
     .most_operands = 1,
     .many_devices = true,

@@ -21,4 +21,7 @@ kiln_status open_manifest(const struct arguments *arguments, struct generator *g
 // Stops with a usage error if an output is one of the files that the generator has read so far.
 void protect_inputs(const struct arguments *arguments, const struct generator *generator);
 
+// Rewrites the last error, a failed compilation's, to name the line at fault.
+void locate_mistake(struct generator *generator, const struct baking *failed);
+
 #endif

@@ -7,6 +7,7 @@ local read_manifest = require("manifest")
 
 local generator = {}
 local request, tables, targets
+local expanded = {}
 
 -- Files are { text, path }. `forced` is nil, a profile's name, or a file.
 function generator.load(manifest, tuning_files, forced)
@@ -22,7 +23,12 @@ end
 
 -- `target` counts from 0. `located` names one program to expand with #line marks.
 function generator.programs(target, located)
+  expanded[#expanded + 1] = tables[targets[target + 1].index]
   return programs(request.kernels, profiles.resolve(tables, targets[target + 1].index), located)
+end
+
+function generator.unused_tables()
+  return table.concat(profiles.unused(tables, expanded), ", ")
 end
 
 function generator.tune(target, device, measure)

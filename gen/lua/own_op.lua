@@ -1,6 +1,7 @@
 -- Reads `map "name" {...}` and `reduce "name" {...}`.
 
 local builtin = require("builtin")
+local default_value = require("default_value")
 local family = require("family")
 local reduction = require("reduction")
 local reductions = require("ops.reductions")
@@ -8,6 +9,13 @@ local types = require("types")
 local util = require("util")
 
 local MAX_OPERANDS, MAX_NAME, MAX_EXPRESSION, MAX_NESTING = 8, 48, 4096, 64
+
+local keywords = {}
+for word in ([[auto bool break case char const constant continue default do double else enum extern false float for
+  generic global goto half if inline int kernel local long private read_only read_write register restrict return short
+  signed sizeof static struct switch true typedef union unsigned void volatile while write_only]]):gmatch("%S+") do
+  keywords[word] = true
+end
 
 local function check_name(entry, name, within)
   if not name:find("^[A-Za-z][A-Za-z0-9_]*$") or #name > MAX_NAME then
@@ -44,16 +52,9 @@ local function checked_expression(entry, text)
 end
 
 local function default_of(entry, type, text, within)
-  local value = tonumber(text) or ({ ["true"] = 1, ["false"] = 0 })[text:lower()]
-  if value and type.class ~= "float" then
-    value = math.tointeger(value)
-    local bits = type.class == "bool" and 1 or type.size * 8
-    local signed = type.class ~= "bool" and type.signed
-    local low = signed and -(1 << (bits - 1)) or 0
-    value = value and value >= low and (bits == 64 or value < low + (1 << bits)) and value
-  end
+  local value, reason = default_value(type, text)
   if not value then
-    entry:fail(within, '%s cannot hold the default "%s"', type.name, text)
+    entry:fail(within, "%s", reason)
   end
   return family.default_bits(type, value)
 end
@@ -65,13 +66,15 @@ local function read_operands(entry, key, labels)
   end
   return util.map(list, function(text)
     local type_name, label, rest = text:match("^%s*(%S+)%s+([^%s=]+)%s*(.*)$")
-    local default = rest and rest:match("^=%s*(%S+)%s*$")
+    local default = rest and rest:match("^=%s*(%S.-)%s*$")
     if not label or (rest ~= "" and not (default and key == "params")) then
       entry:fail(text, '%q should be a type and a name, as in "f32 x"', text:sub(1, 80))
     end
     local type = entry:type(type_name, text)
     check_name(entry, label, text)
-    if labels[label] then
+    if keywords[label] then
+      entry:fail(text, '"%s" is a keyword of OpenCL C; choose another name', label)
+    elseif labels[label] then
       entry:fail(text, 'the name "%s" is used twice', label)
     elseif key == "params" and (type.class == "complex" or type.compute ~= type and type ~= types.bool) then
       entry:fail(text, "a parameter cannot be %s; use bool, an integer type, f32 or f64", type.name)
@@ -82,11 +85,16 @@ local function read_operands(entry, key, labels)
   end)
 end
 
--- The type in which the expression's values are handed to a built-in reduction.
-local function element_type(rule, output, operands)
-  if rule ~= "index" and rule ~= "truth" then
+-- The type in which the expression's values are handed to a built-in reduction. Only the compiler
+-- knows their own type, so common/expression.cl does the rest.
+local function element_type(op, rule, output, operands)
+  if rule == "truth" then
+    return types.bool
+  elseif rule ~= "index" then
     local real = output.compute
-    return rule == "arithmetic" and real.class == "integer" and types.integer(8, real.signed) or real
+    -- A magnitude needs each term's sign, whatever the output is.
+    local signed = real.signed or op.integer ~= nil
+    return rule == "arithmetic" and real.class == "integer" and types.integer(8, signed) or real
   end
   local chosen = types.i64
   for _, operand in ipairs(operands) do
@@ -116,7 +124,7 @@ local function read_combine(entry, output, operands)
       table.concat(util.sorted_keys(reductions.ops), ", "))
   end
   local rule = reductions.combines[reductions.ops[name].combine].rule
-  local element = element_type(rule, output, operands)
+  local element = element_type(reductions.ops[name], rule, output, operands)
   local of = reduction.of(name, element)
   local fixed = rule == "index" or rule == "truth" or reductions.ops[name].finish and element.class ~= "float"
   if fixed and not util.set(of.outputs)[output] then

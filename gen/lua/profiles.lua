@@ -29,7 +29,8 @@ local function check_parameters(path, section, parameters)
     if key == "deal" and section == "default" then
       assert(value == "runs" or value == "interleaved", path .. ': deal must be "runs" or "interleaved"')
     elseif not limit then
-      error(("%s: %s must be a table of %s"):format(path, section, table.concat(util.sorted_keys(limits), ", ")), 0)
+      error(("%s: %s must be a table of %s%s"):format(path, section, table.concat(util.sorted_keys(limits), ", "),
+        key and ("; it holds %q"):format(tostring(key)) or ""), 0)
     elseif math.type(value) ~= "integer" or value < limit.low or value > limit.high
       or limit.power and value & (value - 1) ~= 0 then
       error(("%s: %s in %s must be a %s from %d to %d"):format(path, key, section,
@@ -69,7 +70,7 @@ function profiles.load(user_files)
     list[#list + 1] = (name:find("^profiles/") or name:find("^tuning/")) and read(host.read_template(name)) or nil
   end
   for _, file in ipairs(user_files) do
-    list[#list + 1] = read(file.text, file.path)
+    list[#list + 1] = util.merged(read(file.text, file.path), { user_path = file.path })
   end
   return list
 end
@@ -96,6 +97,18 @@ end
 local function covers(wide, narrow)
   return wide.kind == narrow.kind and (wide.vendor or narrow.vendor) == narrow.vendor
     and (wide.device or narrow.device) == narrow.device
+end
+
+-- The paths of the user's tables that none of `chosen` is, or inherits from.
+function profiles.unused(list, chosen)
+  return util.map(list, function(each)
+    for _, target in ipairs(chosen) do
+      if covers(each.match, target.match) then
+        return nil
+      end
+    end
+    return each.user_path
+  end)
 end
 
 -- Every strategy's parameters under list[index]. `override` is the tuner's candidate.

@@ -106,3 +106,98 @@ def test_a_bundle_that_only_lists_a_name_gives_way_to_one_that_serves_it(name):
     values = np.arange(5, dtype=np.uint8)
     for first, second in ("own.kiln", "other.kiln"), ("other.kiln", "own.kiln"):
         assert_same(run(name.upper(), [values], f"--bundle {second}", first), values + 7)
+
+
+def reduction(expression, combine, inputs, output):
+    return f"""reduce "f" {{ inputs = {{ {inputs} }}, output = "{output}",
+      expr = "{expression}", combine = {combine}, strategies = "rows" }}"""
+
+
+BYTES = np.uint8([[10, 200, 30] * 7, [0, 0, 1] * 7, [0] * 21])
+HUGE = np.uint64([[1, 2**63 + 1, 2**63] * 7, [2**64 - 1, 5, 0] * 7])
+
+
+@pytest.mark.parametrize(
+    ("expression", "combine", "values", "expected"),
+    [
+        ("x / 255.0", "argmax", BYTES, np.int64([1, 2, 0])),
+        ("x / -255.0", "argmin", BYTES, np.int64([1, 2, 0])),
+        ("(x - 0.5) * 0", "argmax", BYTES, np.int64([0, 0, 0])),
+        ("sqrt(20.0 - x)", "argmax", BYTES, np.int64([1, 0, 0])),
+        ("sqrt(20.0 - x)", "argmin", BYTES, np.int64([1, 2, 0])),
+        ("20 - x", "argmin", BYTES, np.int64([1, 2, 0])),
+        ("x", "argmax", HUGE, np.int64([1, 0])),
+        ("x / 255.0", "any", BYTES, np.bool_([1, 1, 0])),
+        ("x / 255.0", "all", BYTES, np.bool_([1, 0, 0])),
+        ("x - 20", "l1", BYTES, np.uint32([1400, 413, 420])),
+        ("x * 1.5", "max", BYTES, np.uint8([255, 1, 0])),
+        ("(int)(x * 0.5)", "sum", BYTES, np.int32([840, 0, 0])),
+    ],
+)
+def test_a_reduction_sees_the_values_that_its_expression_gives(
+    expression, combine, values, expected
+):
+    names = {"uint8": "u8", "uint32": "u32", "uint64": "u64", "int32": "i32", "int64": "i64"}
+    output = names.get(expected.dtype.name, "bool")
+    build(reduction(expression, f'"{combine}"', f'"{names[values.dtype.name]} x"', output))
+    assert_same(run("f", [values], "--axes 1", "app.kiln"), expected)
+
+
+@pytest.mark.parametrize("combine", ['"sum"', '"mean"', '{ identity = "0", expr = "a + b" }'])
+@pytest.mark.parametrize("inputs", ['"u8 x"', '"f64 x"'])
+def test_float_terms_are_not_truncated_into_an_integer_total(combine, inputs):
+    message = build(reduction("x * 0.5", combine, inputs, "i32"), status=1).stderr
+    assert message.startswith("app.lua:2: the expression gives a float")
+
+
+def test_a_call_with_mixed_types_is_explained():
+    assert "max(x, 0.0f)" in build(with_expression("max(x, 0)"), status=1).stderr
+
+
+def with_parameter(parameter):
+    return f"""map "f" {{ inputs = "u8 x", params = "{parameter}",
+      output = "{parameter.split()[0]}", expr = "p", strategies = "general" }}"""
+
+
+@pytest.mark.parametrize(
+    ("parameter", "expected"),
+    [
+        ("f32 p = -inf", np.float32(-np.inf)),
+        ("f32 p = INFINITY", np.float32(np.inf)),
+        ("f32 p = NaN", np.float32(np.nan)),
+        ("f32 p = 0.5f", np.float32(0.5)),
+        ("f32 p = -1 / 255", np.float32(-1 / 255)),
+        ("f32 p = 3.4028235e38", np.finfo(np.float32).max),
+        ("u8 p = 0x1f", np.uint8(31)),
+        ("i8 p = -128", np.int8(-128)),
+        ("i32 p = 1e3", np.int32(1000)),
+        ("u64 p = 18446744073709551615", np.uint64(2**64 - 1)),
+        ("i64 p = -9223372036854775808", np.int64(-(2**63))),
+        ("bool p = True", np.True_),
+    ],
+)
+def test_a_default_is_read_as_people_write_numbers(parameter, expected):
+    build(with_parameter(parameter))
+    assert_same(run("f", [np.uint8([0])], "", "app.kiln"), np.array([expected]))
+
+
+@pytest.mark.parametrize(
+    ("parameter", "cause"),
+    [
+        ("f32 p = pi", "not a number"),
+        ("f32 p = 1/0", "not a number"),
+        ("f32 p = 1e39", "cannot hold"),
+        ("u8 p = 256", "cannot hold"),
+        ("u8 p = -1", "cannot hold"),
+        ("i8 p = 128", "cannot hold"),
+        ("i32 p = 0.5", "cannot hold"),
+        ("i32 p = inf", "cannot hold"),
+        ("bool p = 2", "cannot hold"),
+        ("u64 p = 18446744073709551616", "cannot hold"),
+        ("u8 p = 0x10000000000000001", "cannot hold"),
+        ("f32 half", "keyword"),
+    ],
+)
+def test_a_bad_parameter_is_named(parameter, cause):
+    message = build(with_parameter(parameter), "--source-only", status=1).stderr
+    assert message.startswith("app.lua:1: ") and cause in message

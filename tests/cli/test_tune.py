@@ -65,6 +65,15 @@ def test_lookup_falls_back_from_device_to_vendor_to_kind():
         assert profile == name and vector in source
 
 
+def test_a_table_that_no_device_matches_is_pointed_out():
+    here = this_device()
+    used = table("kind", {"kind": here["kind"]}, "") + table("device", here, "")
+    foreign = table("foreign", here | {"device": "another"}, "")
+    assert build(MUL, *used).stderr == ""
+    assert "matches foreign.lua;" in build(MUL, *used, *foreign).stderr
+    assert build(MUL, *foreign, "--source-only").stderr == ""
+
+
 def test_a_table_inherits_what_it_leaves_out():
     here = this_device()
     wide = table("kind", {"kind": here["kind"]}, "vector_bytes = 8")
@@ -77,7 +86,7 @@ def test_a_table_inherits_what_it_leaves_out():
     [
         ({"kind": "npu"}, "", '"cpu" or "gpu"'),
         ({"kind": "cpu"}, "group = 3", "power of two"),
-        ({"kind": "cpu"}, "speed = 11", "vector_bytes"),
+        ({"kind": "cpu"}, "speed = 11", 'waves; it holds "speed"'),
         ({"kind": "cpu"}, "run = = 1", "bad.lua:1: "),
     ],
 )
