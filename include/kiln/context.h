@@ -22,8 +22,9 @@ typedef struct kiln_context_options {
     // A device must pass all three filters. Of those that do, Kiln takes one that the bundles
     // serve, a GPU first.
     kiln_device_kind device_kind;
-    int32_t device_index;    // As kiln_device_get_info counts them, or -1 for any.
-    const char *device_name; // Part of the device's or its platform's name in any case, or null.
+    int32_t device_index; // As kiln_device_get_info counts them, or -1 for any.
+    // Null, or part of the device's name or of its platform's name or version, in any case.
+    const char *device_name;
 
     // Searched in order. Each must serve the device. With none, only tensor calls work.
     kiln_bundle *const *bundles;

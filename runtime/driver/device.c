@@ -120,7 +120,8 @@ static bool passes(const kiln_context_options *options, size_t index, const kiln
     const char *name = options->device_name;
     return (options->device_kind == KILN_DEVICE_ANY || options->device_kind == info->kind) &&
            (options->device_index < 0 || (size_t)options->device_index == index) &&
-           (!name || strcasestr(info->name, name) || strcasestr(info->platform_name, name));
+           (!name || strcasestr(info->name, name) || strcasestr(info->platform_name, name) ||
+            strcasestr(info->platform_version, name));
 }
 
 static kiln_status none_passes(const kiln_context_options *options, size_t count)

@@ -115,10 +115,10 @@ static kiln_status find_record(struct kiln_call *call, const kiln_bundle *bundle
     const char *name = call->op.name;
     call->record = kiln_catalog_op_in_any_case(&bundle->catalog, name);
     if (!call->record) {
-        return KILN_FAIL(
-            KILN_MISSING_KERNEL,
-            "%s has no op \"%s\"; if it is your own, add to the manifest: map \"%s\" { ... }",
-            bundle->name, name, name);
+        return KILN_FAIL(KILN_MISSING_KERNEL,
+                         "%s has no op \"%s\" (kiln inspect lists its ops); if it is your own, add "
+                         "to the manifest: map \"%s\" { ... }",
+                         bundle->name, name, name);
     }
     if (call->record->engine >= KILN_ENGINE_COUNT) {
         return KILN_FAIL(KILN_UNSUPPORTED, "%s needs a newer Kiln", name);

@@ -50,6 +50,8 @@ Test(contexts, filters_choose_the_device)
     OK(try_options(&good));
     good.device_name = device.platform_name;
     OK(try_options(&good));
+    good.device_name = device.platform_version;
+    OK(try_options(&good));
 
     kiln_context_options wrong[] = {good, good, good, good, good, good};
     wrong[0].device_name = "no such device";
