@@ -7,7 +7,7 @@
 --   variants     a kernel for each count: of channels, or of reversed axes
 --   counts_axes  a manifest's max_axes limits its variants
 --   fits         whether a kernel family can use it
---   wide_inputs  inputs may be two vectors wide, since the widest are mostly broadcast scalars
+--   wide_from    inputs from this one on may be two vectors wide, since the widest are mostly broadcast scalars
 --   tunes        the profile parameters that it reads
 
 local function has_broadcast(family)
@@ -25,10 +25,10 @@ local reducing = { "group", "vector_bytes", "unroll", "waves" }
 return {
   ["map.general"] = { template = "map/general.cl", revision = 1, always = true, scalar = true, tunes = dealing },
   ["map.flat"] = { template = "map/flat.cl", revision = 1, tunes = { "group", "vector_bytes", "run", "unroll" } },
-  ["map.rows"] = { template = "map/rows.cl", revision = 1, tunes = vectors },
+  ["map.rows"] = { template = "map/rows.cl", revision = 1, wide_from = 2, tunes = vectors },
   ["map.pixels"] = { template = "map/pixels.cl", revision = 1, variants = { 3, 4 }, fits = has_broadcast,
-    wide_inputs = true, tunes = { "group", "vector_bytes" } },
-  ["map.planar"] = { template = "map/planar.cl", revision = 1, variants = { 3, 4 }, wide_inputs = true,
+    wide_from = 1, tunes = { "group", "vector_bytes" } },
+  ["map.planar"] = { template = "map/planar.cl", revision = 1, variants = { 3, 4 }, wide_from = 1,
     tunes = vectors },
 
   ["move.general"] = { template = "map/general.cl", revision = 1, always = true, scalar = true, tunes = dealing },

@@ -5,26 +5,48 @@
 #include <regex.h>
 #include <stdlib.h>
 
+// NVIDIA's compiler and Oclgrind pass over #line marks, and count the source's own lines. Each of
+// those comes right after its mark.
+static void report_at(const char *source, const char *file, long line, const char *cause)
+{
+    static const char directive[] = "#line ";
+    char *quoted = format_text("\"%s\"\n", file);
+    const char *mark = strstr(source, quoted) ? NULL : source;
+    for (long at = 2; mark && at < line; at++) {
+        mark = strchr(mark, '\n') ? strchr(mark, '\n') + 1 : NULL;
+    }
+    if (mark && strncmp(mark, directive, strlen(directive)) == 0) {
+        const char *name = strchr(mark, '"') + 1;
+        kiln_set_error("%.*s:%ld: %s", (int)strcspn(name, "\""), name,
+                       strtol(mark + strlen(directive), NULL, 10), cause);
+    } else {
+        kiln_set_error("%s:%ld: %s", file, line, cause);
+    }
+    free(quoted);
+}
+
 // Gives the log's first error as "file:line: cause". PoCL writes "error: file:line:column: cause",
 // and clang "file:line:column: error: cause".
-static void keep_first_error(void)
+static void keep_first_error(const char *source)
 {
-    static const char *const forms[] = {"error: ([^<\n]+:[0-9]+):[0-9]+( <[^>\n]*>)?: ([^\n]*)",
-                                        "([^\n]+:[0-9]+):[0-9]+: (fatal )?error: ([^\n]*)"};
-    const char *log = kiln_last_error();
+    static const char *const forms[] = {"error: ([^<\n]+):([0-9]+):[0-9]+( <[^>\n]*>)?: ([^\n]*)",
+                                        "([^\n]+):([0-9]+):[0-9]+: (fatal )?error: ([^\n]*)"};
+    enum { FILE_NAME = 1, LINE = 2, CAUSE = 4 };
+    char *log = format_text("%s", kiln_last_error());
     bool found = false;
     for (size_t at = 0; !found && at < KILN_COUNT(forms); at++) {
         regex_t form;
-        regmatch_t parts[4];
+        regmatch_t parts[CAUSE + 1];
         allocated(regcomp(&form, forms[at], REG_EXTENDED) == 0 ? &form : NULL);
         found = regexec(&form, log, KILN_COUNT(parts), parts, 0) == 0;
         if (found) {
-            kiln_set_error("%.*s: %.*s", (int)(parts[1].rm_eo - parts[1].rm_so),
-                           log + parts[1].rm_so, (int)(parts[3].rm_eo - parts[3].rm_so),
-                           log + parts[3].rm_so);
+            log[parts[FILE_NAME].rm_eo] = log[parts[CAUSE].rm_eo] = '\0';
+            report_at(source, log + parts[FILE_NAME].rm_so,
+                      strtol(log + parts[LINE].rm_so, NULL, 10), log + parts[CAUSE].rm_so);
         }
         regfree(&form);
     }
+    free(log);
 }
 
 static void explain_error(void)
@@ -55,7 +77,7 @@ void locate_mistake(struct generator *generator, const struct baking *failed)
     if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) ==
             KILN_OK &&
         baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
-        keep_first_error();
+        keep_first_error((const char *)located.stored[again.failed->blob]);
         explain_error();
     } else {
         kiln_set_error("%s", message);

@@ -9,8 +9,8 @@ local util = require("util")
 local function lanes_of(kernel, profile)
   local strategy = strategies[kernel.strategy]
   local size = kernel.family.output and kernel.family.output.size or 1
-  for _, input in ipairs(kernel.family.inputs) do
-    size = math.max(size, input.type.size // (strategy.wide_inputs and 2 or 1))
+  for index, input in ipairs(kernel.family.inputs) do
+    size = math.max(size, input.type.size // (index >= (strategy.wide_from or math.huge) and 2 or 1))
   end
   -- Compilers handle a comparison's mask badly once it spans two of a CPU's registers.
   if profile.deal == "runs" and kernel.family.reduction and kernel.family.reduction.rule == "index" then

@@ -81,6 +81,14 @@ def test_a_tag_must_match():
     assert '"build-7" in the bundle but "build-8"' in square_failure(arguments="--tag build-8")
 
 
+def test_a_driver_that_ignores_line_marks_still_names_the_manifests_line():
+    if not OCLGRIND.exists():
+        pytest.skip("this needs Oclgrind")
+    driver = {"OCL_ICD_VENDORS": write("only/it.icd", f"{OCLGRIND}\n").parent.resolve()}
+    manifest = 'map "f" { inputs = "f32 x", output = "f32",\n\n expr = "x + y" }'
+    assert build(manifest, env=driver, status=1).stderr.startswith("app.lua:3: use of undeclared")
+
+
 def test_merged_drivers_each_find_their_own():
     if not (OCLGRIND.exists() and POCL.exists()):
         pytest.skip("this needs both PoCL and Oclgrind")
