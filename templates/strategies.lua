@@ -37,7 +37,8 @@ return {
   ["move.pixels"] = { template = "map/pixels.cl", revision = 1, variants = { 3, 4 },
     tunes = { "group", "vector_bytes" } },
   ["move.planar"] = { template = "map/planar.cl", revision = 1, variants = { 3, 4 }, tunes = vectors },
-  ["move.transpose"] = { template = "move/transpose.cl", revision = 1, tunes = { "group", "tile_bytes" } },
+  ["move.transpose"] = { template = "move/transpose.cl", serial = "move/transpose_blocks.cl", revision = 1,
+    tunes = { "group", "tile_bytes" } },
   ["move.dynamic"] = { template = "move/dynamic.cl", revision = 1, always = true, scalar = true,
     tunes = dealing },
 

@@ -256,12 +256,8 @@ static kiln_status plan_box(void *user, const struct kiln_space *box)
     struct kiln_launch *launch = NULL;
     KILN_TRY(kiln_planner_add(planner, choice.kernel, groups, space.operands, &launch));
     fill_job(planner, &choice, launch);
-    // Streaming pays only where whole cache lines are written one after another.
-    const bool whole_lines =
-        choice.taken_count < 2 ||
-        launch->job.map.inner * planner->call->operands[0].element_size % 64 == 0;
-    launch->job.map.stream = kiln_planner_streams(planner, choice.kernel) &&
-                             kiln_space_is_dense(&space, 0) && whole_lines;
+    launch->job.map.stream =
+        kiln_planner_streams(planner, choice.kernel) && kiln_space_is_dense(&space, 0);
     return KILN_OK;
 }
 
