@@ -52,9 +52,7 @@
             for (int pixel = 0; pixel < ${serial and "pixels" or lanes} && job.plane > ${channel}; pixel += ${lanes}) {
 %   if serial then
                 const int at = start + pixel * step;
-%     for line = channel, (width * lanes * type.size - 1) // 64, width do
-                fetch_ahead(in1 + at + ahead + ${line * 64 // type.size});
-%     end
+                fetch_ahead(in1 + start + ahead + (mirrored ? -1 : 1) * (${channel} * pixels + pixel));
 %     load_pixels("at")
 %   end
                 const ${carrier(type, lanes)} in1_lanes = mirrored ? ${picked(channel, true)} : ${picked(channel, false)};
