@@ -168,6 +168,27 @@ return function(use, serial)
     end)
   end
 
+  -- One channel of the pixels in the vectors raw0, raw1 and so on, as a carrier.
+  function h.channel_lanes(type, lanes, width, channel, backwards)
+    return h.pack(h.build(type, lanes, function(pixel)
+      local position = (backwards and lanes - 1 - pixel or pixel) * width + channel
+      return h.lane("raw" .. position // lanes, position % lanes, lanes)
+    end), type, lanes)
+  end
+
+  -- Whether the input `name` has one of the layouts of map/pixel_inputs.cl.
+  function h.has_pixel_layout(name, layout, channels)
+    local pixel, channel = table.unpack(({
+      dense = { channels, 1 },
+      reversed_channels = { channels, -1 },
+      reversed_pixels = { -channels },
+      planes = { 1 },
+      each_pixel = { 1 },
+      each_channel = { 0 },
+    })[layout])
+    return ("%s_pixel == %d"):format(name, pixel) .. (channel and (" && %s_channel == %d"):format(name, channel) or "")
+  end
+
   -- `b` if it is the larger. A NaN in `b` is passed over.
   function h.larger(a, b)
     return ("%s > %s ? %s : %s"):format(b, a, b, a)
