@@ -5,8 +5,8 @@
 #include <regex.h>
 #include <stdlib.h>
 
-// NVIDIA's compiler and Oclgrind pass over #line marks, and count the source's own lines. Each of
-// those comes right after its mark.
+// NVIDIA's compiler and Oclgrind pass over #line marks, and count the source's own lines. The mark
+// that they passed over is then the line before the one that they name.
 static void report_at(const char *source, const char *file, long line, const char *cause)
 {
     static const char directive[] = "#line ";
@@ -58,8 +58,8 @@ static void explain_error(void)
                        "every term; use a float output, or cast the expression",
                        (int)(check - error), error);
     } else if (strstr(error, "is ambiguous")) {
-        kiln_set_error("%s\nOpenCL does not convert a function's arguments. Give them one type "
-                       "that it takes: max(x, 0.0f), fabs(x), min((int)n, 10), sqrt((float)n)",
+        kiln_set_error("%s\nNo version of that function takes these types. Make the arguments "
+                       "match one: max(x, 0.0f), fabs(x), min((int)n, 10), sqrt((float)n)",
                        error);
     }
 }

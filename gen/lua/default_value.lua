@@ -2,7 +2,7 @@
 
 local named = { inf = math.huge, infinity = math.huge, nan = string.unpack("<d", string.pack("<i8", 0x7ff8 << 48)) }
 local truths = { ["true"] = "1", ["false"] = "0" }
-local MAX_F32 = string.unpack("<f", string.pack("<I4", 0x7f7fffff))
+local F32_OVERFLOW = 2 ^ 128 - 2 ^ 103 -- The least number that rounds to infinity.
 
 -- Lua's own reading wraps or rounds past 63 bits. Gives false past 64.
 local function unsigned(text)
@@ -44,14 +44,16 @@ end
 
 -- Returns the value, or nil and the reason.
 return function(type, written)
-  local sign, text = written:lower():gsub("%s", ""):match("^([+-]?)(.*)$")
+  local sign, text = written:lower():gsub("%s*/%s*", "/"):match("^([+-]?)%s*(.*)$")
   text = truths[text] or text
   local value = real(text)
   if not value then
     return nil, ("the default %q is not a number, such as 3, -0.5, 1/255, 0xff, inf or true"):format(written)
+  elseif type.class ~= "float" and unsigned(text) == nil and value >= 2 ^ 53 and not named[text] then
+    return nil, ("the default %q would be rounded; write all its digits"):format(written)
   elseif type.class ~= "float" then
     value = fitted_integer(type, sign == "-", text)
-  elseif type.size == 4 and value > MAX_F32 * (1 + 2 ^ -25) and not named[text] then
+  elseif value >= (type.size == 4 and F32_OVERFLOW or math.huge) and not named[text] then
     value = nil
   elseif sign == "-" then
     value = -(value + 0.0)

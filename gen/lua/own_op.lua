@@ -87,14 +87,13 @@ end
 
 -- The type in which the expression's values are handed to a built-in reduction. Only the compiler
 -- knows their own type, so common/expression.cl does the rest.
-local function element_type(op, rule, output, operands)
+local function element_type(rule, output, operands)
   if rule == "truth" then
     return types.bool
   elseif rule ~= "index" then
     local real = output.compute
-    -- A magnitude needs each term's sign, whatever the output is.
-    local signed = real.signed or op.integer ~= nil
-    return rule == "arithmetic" and real.class == "integer" and types.integer(8, signed) or real
+    -- Terms may be negative whatever the output is, and a mean divides their total.
+    return rule == "arithmetic" and real.class == "integer" and types.integer(8, real.signed or real.size < 8) or real
   end
   local chosen = types.i64
   for _, operand in ipairs(operands) do
@@ -114,7 +113,8 @@ local function read_combine(entry, output, operands)
     local identity = checked_expression(entry, math.type(combine.identity) and tostring(combine.identity)
       or inner:string("identity"))
     local join, real = checked_expression(entry, inner:string("expr")), output.compute
-    return { rule = "own", element = real, operand = real, lane = real, total = real, expr = "x", join = join,
+    local element = output == types.bool and output or real
+    return { rule = "own", element = element, operand = real, lane = real, total = real, expr = "x", join = join,
       identity = identity, bound = false, scalar_join = true, outputs = { output },
       origin = entry:origin(combine.expr) }, ("{ identity = %q, expr = %q }"):format(identity, join)
   end
@@ -124,13 +124,18 @@ local function read_combine(entry, output, operands)
       table.concat(util.sorted_keys(reductions.ops), ", "))
   end
   local rule = reductions.combines[reductions.ops[name].combine].rule
-  local element = element_type(reductions.ops[name], rule, output, operands)
+  if output == types.bool and rule ~= "truth" then
+    entry:fail("output", "%s cannot give bool; any and all do", name)
+  end
+  local element = element_type(rule, output, operands)
   local of = reduction.of(name, element)
   local fixed = rule == "index" or rule == "truth" or reductions.ops[name].finish and element.class ~= "float"
   if fixed and not util.set(of.outputs)[output] then
     entry:fail("output", "%s gives %s, not %s", name, util.names(of.outputs, " or "), output.name)
   end
-  return util.merged(of, { element = element, outputs = { output } }), ("%q"):format(name), builtin.ops[name]
+  -- Only the expression's own type says whether a value is negative, so a magnitude is taken there.
+  of = util.merged(of, { element = element, outputs = { output }, term = reductions.ops[name].integer })
+  return of, ("%q"):format(name), builtin.ops[name]
 end
 
 local function quoted_list(operands)

@@ -20,11 +20,11 @@ INLINE long rank_of_float(const float value)
 #define RANK(value) (IS_FLOAT(value) ? rank_of_float(value) : (long)(value) ^ ((1 ? -1 : (value)) > 0 ? LONG_MIN : 0))
 
 %   value = "RANK" .. value
+% elseif result.class == "integer" and rule and rule ~= "extreme" then
+%   -- Fails to compile for a float, which gen/cli/mistake.c explains.
+%   check = ("typedef char expression_is_integer[sizeof(%s + 0L) == 4 || sizeof(%s + 0.0f) == 8 ? -1 : 1]; "):format(value, value)
+%   value = (family.reduction.term or "x"):gsub("x", { x = value })
 % elseif result.class == "integer" then
-%   if rule and rule ~= "extreme" then
-%     -- Fails to compile for a float, which gen/cli/mistake.c explains.
-%     check = ("typedef char expression_is_integer[sizeof(%s + 0L) == 4 || sizeof(%s + 0.0f) == 8 ? -1 : 1]; "):format(value, value)
-%   end
 %   local saturated = cast("(" .. real.storage .. ")" .. value, real, result, 1)
 %   value = ("IS_FLOAT%s ? %s : (%s)%s"):format(value, saturated, result.storage, value)
 % end

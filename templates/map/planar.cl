@@ -8,7 +8,7 @@
     const uint end = min(job.count, first + GROUP * ${profile.run * lanes});
     const bool mirrored = (int)in1_info.delta[0] < 0;
     // The elements after the highest pixel's channels may not exist.
-    const int last_start = job.highest[1] - ${(lanes - 1) * width} - (job.plane < ${width});
+    const int last_start = job.highest[1] - ${lanes * width} + (int)job.plane;
 #pragma nounroll
     for (uint i = first; i < end; i += GROUP * ${lanes}) {
         % include("common/locate.cl", { index = "i", to = "_at", walk = "map", levels = 3, declare = true })

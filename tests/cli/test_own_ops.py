@@ -130,6 +130,9 @@ HUGE = np.uint64([[1, 2**63 + 1, 2**63] * 7, [2**64 - 1, 5, 0] * 7])
         ("x / 255.0", "any", BYTES, np.bool_([1, 1, 0])),
         ("x / 255.0", "all", BYTES, np.bool_([1, 0, 0])),
         ("x - 20", "l1", BYTES, np.uint32([1400, 413, 420])),
+        ("x", "l1", np.uint64([[2**64 - 1, 0], [2**63, 1]]), np.uint64([2**64 - 1, 2**63 + 1])),
+        ("x - 20", "l1", BYTES, np.uint64([1400, 413, 420])),
+        ("x - 20", "mean", BYTES, np.uint8([60, 256 - 19, 256 - 20])),
         ("x * 1.5", "max", BYTES, np.uint8([255, 1, 0])),
         ("(int)(x * 0.5)", "sum", BYTES, np.int32([840, 0, 0])),
     ],
@@ -148,6 +151,13 @@ def test_a_reduction_sees_the_values_that_its_expression_gives(
 def test_float_terms_are_not_truncated_into_an_integer_total(combine, inputs):
     message = build(reduction("x * 0.5", combine, inputs, "i32"), status=1).stderr
     assert message.startswith("app.lua:2: the expression gives a float")
+
+
+def test_a_bool_reduction_takes_whatever_is_not_zero_as_true():
+    build(reduction("x / 255.0", '{ identity = "0", expr = "a ^ b" }', '"u8 x"', "bool"))
+    assert_same(run("f", [BYTES[:, 1:]], "--axes 1", "app.kiln"), np.bool_([0, 1, 0]))
+    message = build(reduction("x", '"max"', '"f32 x"', "bool"), "--source-only", status=1).stderr
+    assert "max cannot give bool" in message
 
 
 def test_a_call_with_mixed_types_is_explained():
@@ -186,6 +196,9 @@ def test_a_default_is_read_as_people_write_numbers(parameter, expected):
     [
         ("f32 p = pi", "not a number"),
         ("f32 p = 1/0", "not a number"),
+        ("i32 p = 1 2", "not a number"),
+        ("i64 p = 9007199254740993.0", "all its digits"),
+        ("f64 p = 1e999", "cannot hold"),
         ("f32 p = 1e39", "cannot hold"),
         ("u8 p = 256", "cannot hold"),
         ("u8 p = -1", "cannot hold"),

@@ -4,6 +4,8 @@
 #include "support/draw.h"
 #include "support/tensors.h"
 
+#include <string.h>
+
 DEVICE_SUITE(properties);
 
 static size_t signatures_in(op_family family)
@@ -60,6 +62,34 @@ Test(properties, softmax)
 Test(properties, moves)
 {
     check_family(FAMILY_MOVE);
+}
+
+// As U and V lie in YUYV. The memory ends with the last element, so a strict driver sees an
+// overrun.
+static void check_spaced_channels(const signature *types)
+{
+    for (int64_t width = 3; width <= 4; width++) {
+        for (int64_t gap = 1; gap < width; gap++) {
+            call move = call_make(types->op);
+            operand *input = call_input(&move, DESC(KILN_U8, 2, 3, 64));
+            input->desc.strided = 1;
+            memcpy(input->desc.strides, (int64_t[]){gap, 64 * width, width}, sizeof(int64_t[3]));
+            input->memory = MEMORY_OWNED;
+            call_output(&move, KILN_U8);
+            check_call(&move);
+        }
+    }
+}
+
+Test(properties, planes_from_some_channels_stay_inside_the_input)
+{
+    const listing *list = bundle_listing();
+    for (size_t i = 0; i < list->signature_count; i++) {
+        const signature *types = &list->signatures[i];
+        if (strcmp(types->op, "copy") == 0 && types->inputs[0] == KILN_U8) {
+            check_spaced_channels(types);
+        }
+    }
 }
 
 Test(properties, pads_and_borders)
