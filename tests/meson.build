@@ -107,7 +107,7 @@ runs = [
   {'suite': 'pocl', 'name': 'api', 'bundles': both, 'only': api_tests},
   {'suite': 'gpu-profile', 'name': 'properties', 'bundles': ['gpu'], 'only': listing_tests},
   {'suite': 'odd-profile', 'name': 'properties', 'bundles': ['odd'], 'only': listing_tests},
-  {'suite': 'fixtures', 'name': 'properties', 'bundles': ['format-1-cpu'], 'only': listing_tests},
+  {'suite': 'released', 'name': 'properties', 'bundles': ['released-strategies', 'released-numbers'], 'only': listing_tests},
   {
     'suite': 'sanitize',
     'name': 'api',
@@ -172,7 +172,7 @@ foreach run : runs
 endforeach
 
 subdir('cli')
-subdir('fixtures')
+subdir('released')
 subdir('planner')
 subdir('faults')
 subdir('deploy')

@@ -10,7 +10,8 @@ recipes = {
   'extra': {'manifest': 'extra.lua'},
   'gpu': {'manifest': 'gpu.lua', 'options': ['--profile', 'gpu']},
   'odd': {'manifest': 'strict.lua', 'options': ['--profile', files('odd-profile.lua')]},
-  'format-1-cpu': {'source': '../fixtures/format-1.kiln'},
+  'released-strategies': {'source': '../released/0.1/bundles/strategies.kiln'},
+  'released-numbers': {'source': '../released/0.1/bundles/numbers.kiln'},
 }
 foreach size : group_sizes
   recipes += {
@@ -26,7 +27,7 @@ if oclgrind.found()
   recipes += {
     'strict-cpu': {'manifest': 'strict.lua', 'options': ['--profile', 'cpu'], 'driver': oclgrind},
     'strict-gpu': {'manifest': 'strict.lua', 'options': ['--profile', 'gpu'], 'driver': oclgrind},
-    'format-1-gpu': {'source': '../fixtures/format-1.kiln', 'driver': oclgrind},
+    'format-1-gpu': {'source': '../released/0.1/bundles/strategies.kiln', 'driver': oclgrind},
   }
 endif
 

@@ -29,7 +29,7 @@ F64 = 'neg { types = { "f64" }, strategies = { "general" }%s }\n'
 GENERAL = (ROOT / "templates/map/general.cl").read_text()
 
 
-def emitted(folder, *options, manifest=ROOT / "tests/fixtures/format-1.lua"):
+def emitted(folder, *options, manifest=ROOT / "tests/released/0.1/manifests/strategies.lua"):
     kiln("emit", manifest, "-o", folder, *options)
     return {path.name: path.read_text() for path in Path(folder).iterdir()}
 

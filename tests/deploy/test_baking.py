@@ -25,7 +25,7 @@ from harness import (
 OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 LIBCLC = Path(os.environ.get("KILN_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc"))
-EVERY_ENGINE = Path(__file__).parent.parent / "fixtures/format-1.lua"
+EVERY_ENGINE = Path(__file__).parent.parent / "released/0.1/manifests/strategies.lua"
 
 
 def binaries(bundle="app.kiln"):

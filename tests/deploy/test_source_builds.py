@@ -100,5 +100,5 @@ def test_the_runtime_cross_compiles_for_aarch64():
         "-E",
         f"LD_LIBRARY_PATH={ARM_LIBRARIES}",
     ]
-    bake = ["build/gen/kiln-bake", ROOT / "tests/fixtures/format-1.kiln", "-o", "app.kiln"]
+    bake = ["build/gen/kiln-bake", ROOT / "tests/released/0.1/bundles/strategies.kiln", "-o", "app.kiln"]
     assert "no OpenCL device" in execute(*emulator, *bake, status=1).stderr

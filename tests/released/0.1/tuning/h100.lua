@@ -1,0 +1,14 @@
+-- As `kiln tune` writes a table.
+return {
+  match = { kind = "gpu", vendor = "NVIDIA Corporation", device = "NVIDIA H100 80GB HBM3" },
+  ["map.flat"] = { group = 256, vector_bytes = 16, run = 1, unroll = 1 },
+  ["map.pixels"] = { group = 64, vector_bytes = 16 },
+  ["map.rows"] = { group = 64, vector_bytes = 16, run = 4 },
+  ["move.pixels"] = { group = 256, vector_bytes = 16 },
+  ["move.planar"] = { group = 256, vector_bytes = 8, run = 1 },
+  ["move.rows"] = { group = 64, vector_bytes = 16, run = 4 },
+  ["move.transpose"] = { group = 256, tile_bytes = 16384 },
+  ["pad.rows"] = { group = 256, vector_bytes = 16, run = 1 },
+  ["reduce.rows"] = { group = 256, vector_bytes = 16, unroll = 4, waves = 16 },
+  ["softmax.columns"] = { group = 256, vector_bytes = 16 },
+}
