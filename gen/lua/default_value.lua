@@ -31,11 +31,7 @@ local function real(text)
   return named[text] or decimal:find("^[%d.]") and tonumber(decimal:find("^0x%x+$") and decimal .. "p0" or decimal)
 end
 
-local function fitted_integer(type, negative, text)
-  local magnitude = unsigned(text)
-  if magnitude == nil then
-    magnitude = math.tointeger(real(text))
-  end
+local function fitted_integer(type, negative, magnitude)
   local signed = type.class ~= "bool" and type.signed
   local highest = -1 >> 64 - (type.class == "bool" and 1 or type.size * 8) + (signed and 1 or 0)
   local limit = not negative and highest or signed and highest + 1 or 0
@@ -49,10 +45,15 @@ return function(type, written)
   local value = real(text)
   if not value then
     return nil, ("the default %q is not a number, such as 3, -0.5, 1/255, 0xff, inf or true"):format(written)
-  elseif type.class ~= "float" and unsigned(text) == nil and value >= 2 ^ 53 and not named[text] then
-    return nil, ("the default %q would be rounded; write all its digits"):format(written)
   elseif type.class ~= "float" then
-    value = fitted_integer(type, sign == "-", text)
+    local magnitude = unsigned(text)
+    if magnitude == nil then
+      if value >= 2 ^ 53 and not named[text] then
+        return nil, ("the default %q would be rounded; write all its digits"):format(written)
+      end
+      magnitude = math.tointeger(value)
+    end
+    value = fitted_integer(type, sign == "-", magnitude)
   elseif value >= (type.size == 4 and F32_OVERFLOW or math.huge) and not named[text] then
     value = nil
   elseif sign == "-" then

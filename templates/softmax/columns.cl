@@ -12,7 +12,7 @@
         ${V} largest = -INFINITY, sum = 0, error = 0;
         for (uint r = 0; r < job.length; r++) {
             const ${V} x = ${element};
-            largest = x > largest ? x : largest;
+            largest = ${larger("largest", "x")};
         }
 #pragma nounroll
         for (uint r = 0; r < job.length; r++) {

@@ -45,7 +45,7 @@ typedef ${V} peak;
 
 INLINE peak raise(const peak so_far, const ${raw} x)
 {
-    return x > so_far ? x : so_far;
+    return ${larger("so_far", "x")};
 }
 % end
 
