@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/run_files.h"
-#include "tensor/type.h"
+#include "shape/type.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "cli/run_files.h"
 
 #include "base/numbers.h"
-#include "tensor/type.h"
+#include "shape/type.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "cli/run_options.h"
 
-#include "tensor/geometry.h"
+#include "shape/geometry.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/object.h"
-#include "tensor/geometry.h"
+#include "shape/geometry.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "tune/trial.h"
 
 #include "base/numbers.h"
+#include "shape/geometry.h"
 #include "support/memory.h"
 #include "support/progress.h"
-#include "tensor/geometry.h"
 
 #include <kiln/opencl.h>
 #include <stdlib.h>

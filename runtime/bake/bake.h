@@ -4,7 +4,7 @@
 #define KILN_BAKE_BAKE_H
 
 #include "base/hash.h"
-#include "bundle/identity.h"
+#include "driver/identity.h"
 
 struct kiln_baked {
     struct kiln_blob blob;

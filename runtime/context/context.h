@@ -1,7 +1,7 @@
 #ifndef KILN_CONTEXT_CONTEXT_H
 #define KILN_CONTEXT_CONTEXT_H
 
-#include "bundle/identity.h"
+#include "driver/identity.h"
 
 #include <kiln/opencl.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "op/call.h"
 
-#include "tensor/tensor.h"
+#include "shape/overlap.h"
 
 kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
                            const kiln_desc *const *inputs, size_t input_count,

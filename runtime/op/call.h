@@ -4,7 +4,7 @@
 
 #include "bundle/bundle.h"
 #include "plan/kernel_args.h"
-#include "tensor/geometry.h"
+#include "shape/geometry.h"
 
 #include <kiln/op.h>
 

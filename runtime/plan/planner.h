@@ -3,7 +3,7 @@
 #ifndef KILN_PLAN_PLANNER_H
 #define KILN_PLAN_PLANNER_H
 
-#include "plan/space.h"
+#include "shape/space.h"
 
 // In place of an operand's number.
 enum { KILN_SCRATCH = KILN_MAX_OPERANDS };

@@ -170,3 +170,14 @@ void kiln_memory_release(struct kiln_memory *memory, kiln_context *context)
     }
     kiln_object_free(memory);
 }
+
+static int64_t address_of(const kiln_tensor *tensor)
+{
+    return (int64_t)tensor->memory->address + kiln_tensor_origin(tensor);
+}
+
+bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b)
+{
+    return a->memory->space == b->memory->space &&
+           kiln_layouts_overlap(&a->geometry, address_of(a), &b->geometry, address_of(b));
+}

@@ -2,7 +2,7 @@
 #define KILN_TENSOR_TENSOR_H
 
 #include "context/context.h"
-#include "tensor/geometry.h"
+#include "shape/overlap.h"
 
 // A buffer, shared by a tensor and its views.
 struct kiln_memory {
@@ -44,11 +44,7 @@ void kiln_memory_release(struct kiln_memory *memory, kiln_context *context);
 kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue,
                                      kiln_access access);
 
-// Whether two tensors with memory may share a byte of their elements. It errs only towards true,
-// and only for layouts too tangled to settle quickly.
+// Whether two tensors with memory may share a byte of their elements.
 bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b);
-
-// Whether two of a layout's elements, or with `padding` its spare ones, may be at the same place.
-bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding);
 
 #endif

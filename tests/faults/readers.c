@@ -1,7 +1,7 @@
 #include "faults/readers.h"
 
 #include "base/hash.h"
-#include "bundle/identity.h"
+#include "driver/identity.h"
 #include "npy/npy.h"
 #include "planner/planning.h"
 #include "support/random.h"

@@ -1,4 +1,4 @@
-#include "plan/space.h"
+#include "shape/space.h"
 #include "support/random.h"
 
 #include <criterion/criterion.h>

@@ -1,4 +1,4 @@
-#include "plan/space.h"
+#include "shape/space.h"
 
 struct kiln_space kiln_space_of(const struct kiln_call *call, int first, int last)
 {

@@ -1,4 +1,4 @@
-#include "bundle/identity.h"
+#include "driver/identity.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 // Two strided layouts share a byte if sum(step[k] * x[k]) = target has a solution in bounded whole
 // numbers. That is hard in general, but real views have nested strides, which prune at once.
-#include "tensor/tensor.h"
+#include "shape/overlap.h"
 
 #include "base/numbers.h"
 
@@ -38,11 +38,11 @@ static void add_term(struct equation *equation, int64_t step, int64_t most)
     }
 }
 
-// Adds the tensor's axes and the bytes of an element. Returns the address of its lowest byte.
-static int64_t add_tensor(struct equation *equation, const kiln_tensor *tensor, int64_t *span)
+// Adds the layout's axes and the bytes of an element. Returns the address of its lowest byte.
+static int64_t add_layout(struct equation *equation, const struct kiln_geometry *geometry,
+                          int64_t address, int64_t *span)
 {
-    const struct kiln_geometry *geometry = &tensor->geometry;
-    int64_t lowest = (int64_t)tensor->memory->address + kiln_tensor_origin(tensor);
+    int64_t lowest = address;
     *span = geometry->element_size - 1;
     add_term(equation, 1, *span);
     for (int32_t axis = 0; axis < geometry->desc.rank; axis++) {
@@ -82,17 +82,18 @@ static bool may_solve(struct equation *equation, int term, int64_t target, int64
     return false;
 }
 
-bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b)
+bool kiln_layouts_overlap(const struct kiln_geometry *a, int64_t a_address,
+                          const struct kiln_geometry *b, int64_t b_address)
 {
-    if (a->memory->space != b->memory->space || a->geometry.count == 0 || b->geometry.count == 0) {
+    if (a->count == 0 || b->count == 0) {
         return false;
     }
     // Counting b's indices from its highest byte down makes every step positive.
     struct equation equation = {0};
     int64_t a_span = 0;
     int64_t b_span = 0;
-    const int64_t a_lowest = add_tensor(&equation, a, &a_span);
-    const int64_t b_lowest = add_tensor(&equation, b, &b_span);
+    const int64_t a_lowest = add_layout(&equation, a, a_address, &a_span);
+    const int64_t b_lowest = add_layout(&equation, b, b_address, &b_span);
     return may_solve(&equation, 0, b_lowest + b_span - a_lowest, a_span + b_span);
 }
 

@@ -1,5 +1,5 @@
-#ifndef KILN_TENSOR_TYPE_H
-#define KILN_TENSOR_TYPE_H
+#ifndef KILN_SHAPE_TYPE_H
+#define KILN_SHAPE_TYPE_H
 
 #include <kiln/type.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "tensor/geometry.h"
+#include "shape/geometry.h"
 
 #include "base/numbers.h"
 #include "base/object.h"

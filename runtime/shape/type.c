@@ -1,4 +1,4 @@
-#include "tensor/type.h"
+#include "shape/type.h"
 
 #include "base/object.h"
 

@@ -1,6 +1,6 @@
 // Decides which of a bundle's targets serves a device.
-#ifndef KILN_BUNDLE_IDENTITY_H
-#define KILN_BUNDLE_IDENTITY_H
+#ifndef KILN_DRIVER_IDENTITY_H
+#define KILN_DRIVER_IDENTITY_H
 
 #include "bundle/bundle.h"
 #include "driver/device.h"

@@ -1,9 +1,9 @@
 // A checked descriptor, and the layout that follows from it.
-#ifndef KILN_TENSOR_GEOMETRY_H
-#define KILN_TENSOR_GEOMETRY_H
+#ifndef KILN_SHAPE_GEOMETRY_H
+#define KILN_SHAPE_GEOMETRY_H
 
 #include "base/text.h"
-#include "tensor/type.h"
+#include "shape/type.h"
 
 #include <kiln/tensor.h>
 

@@ -1,7 +1,7 @@
 // The index space of a call: its axes, innermost first, with each operand's stride along them.
 // Planners simplify it, cut it into boxes that a launch can index, and encode it as walks.
-#ifndef KILN_PLAN_SPACE_H
-#define KILN_PLAN_SPACE_H
+#ifndef KILN_SHAPE_SPACE_H
+#define KILN_SHAPE_SPACE_H
 
 #include "base/numbers.h"
 #include "op/call.h"
