@@ -45,7 +45,75 @@ typedef struct kiln_param {
     kiln_scalar value;
 } kiln_param;
 
-// An option that the op does not take must keep its default.
+typedef enum kiln_attr_kind {
+    KILN_ATTR_NUMBER = 0,
+    KILN_ATTR_WORD = 1,
+    KILN_ATTR_INTS = 2,
+    KILN_ATTR_REALS = 3
+} kiln_attr_kind;
+
+// A value for one of an op's named options. Make one with a kiln_attr_* function. It borrows its
+// name, word and list. This struct will not grow.
+typedef struct kiln_attr {
+    const char *name;
+    kiln_attr_kind kind;
+    size_t count; // The length of a list.
+    union {
+        kiln_scalar number;
+        const char *word;
+        const int64_t *ints;
+        const double *reals;
+    } as;
+} kiln_attr;
+
+static inline kiln_attr kiln_attr_number(const char *name, kiln_scalar value)
+{
+    kiln_attr attr;
+    memset(&attr, 0, sizeof attr);
+    attr.name = name;
+    attr.as.number = value;
+    return attr;
+}
+
+// Also for a flag, as 0 or 1, and for a word, as its constant: KILN_BORDER_REFLECT, say.
+static inline kiln_attr kiln_attr_int(const char *name, int64_t value)
+{
+    return kiln_attr_number(name, kiln_int(value));
+}
+
+static inline kiln_attr kiln_attr_real(const char *name, double value)
+{
+    return kiln_attr_number(name, kiln_real(value));
+}
+
+static inline kiln_attr kiln_attr_word(const char *name, const char *word)
+{
+    kiln_attr attr = kiln_attr_int(name, 0);
+    attr.kind = KILN_ATTR_WORD;
+    attr.as.word = word;
+    return attr;
+}
+
+static inline kiln_attr kiln_attr_ints(const char *name, const int64_t *values, size_t count)
+{
+    kiln_attr attr = kiln_attr_int(name, 0);
+    attr.kind = KILN_ATTR_INTS;
+    attr.count = count;
+    attr.as.ints = values;
+    return attr;
+}
+
+static inline kiln_attr kiln_attr_reals(const char *name, const double *values, size_t count)
+{
+    kiln_attr attr = kiln_attr_int(name, 0);
+    attr.kind = KILN_ATTR_REALS;
+    attr.count = count;
+    attr.as.reals = values;
+    return attr;
+}
+
+// Give options by name in `attrs`. Some also have a field here, which says the same thing; set one
+// or the other. A field for an option that the op does not take must keep its default.
 typedef struct kiln_op {
     size_t size;
     const char *name;
@@ -73,6 +141,9 @@ typedef struct kiln_op {
 
     const kiln_param *params;
     size_t param_count;
+
+    const kiln_attr *attrs;
+    size_t attr_count;
 } kiln_op;
 
 static inline kiln_op kiln_op_make(const char *name)
