@@ -2,6 +2,7 @@
 #ifndef KILN_BASE_NUMBERS_H
 #define KILN_BASE_NUMBERS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 static inline int64_t kiln_min(int64_t a, int64_t b)
@@ -22,6 +23,11 @@ static inline int64_t kiln_abs(int64_t a)
 static inline int64_t kiln_ceil_div(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;
+}
+
+static inline bool kiln_is_power_of_two(uint32_t value, uint32_t most)
+{
+    return value >= 1 && value <= most && (value & (value - 1)) == 0;
 }
 
 static inline int64_t kiln_gcd(int64_t a, int64_t b)

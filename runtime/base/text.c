@@ -12,3 +12,17 @@ void kiln_text_add(struct kiln_text *text, const char *format, ...)
     va_end(arguments);
     text->length += added > 0 ? (size_t)added : 0;
 }
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool kiln_same_word(const char *a, const char *b)
+{
+    while (*a && lower(*a) == lower(*b)) {
+        a++;
+        b++;
+    }
+    return lower(*a) == lower(*b);
+}

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct kiln_text {
@@ -13,6 +14,9 @@ struct kiln_text {
 };
 
 void kiln_text_add(struct kiln_text *text, const char *format, ...) KILN_PRINTF(2);
+
+// Whether two strings differ only in the case of ASCII letters, whatever the locale.
+bool kiln_same_word(const char *a, const char *b);
 
 // A short string that can be returned by value, and used within the expression that made it.
 struct kiln_phrase {
