@@ -1,0 +1,42 @@
+#include "op/params.h"
+
+#include "base/object.h"
+#include "base/text.h"
+#include "shape/type.h"
+
+kiln_status kiln_params_of(const struct kiln_catalog *catalog,
+                           const struct kiln_signature *signature, struct kiln_param_value *values)
+{
+    for (uint32_t at = 0; at < signature->param_count; at++) {
+        const struct kiln_param_record *record = &catalog->params[signature->first_param + at];
+        if (kiln_type_size((kiln_type)record->type) == 0) {
+            return KILN_FAIL(KILN_UNSUPPORTED, "the type of \"%s\" needs a newer Kiln",
+                             record->name);
+        }
+        values[at] = (struct kiln_param_value){record->name, (kiln_type)record->type,
+                                               record->has_default, record->default_bits};
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_params_set(struct kiln_param_value *values, size_t count, kiln_param param)
+{
+    KILN_TRY(kiln_check_pointer(param.name, "the parameter's name"));
+    for (size_t at = 0; at < count; at++) {
+        if (values[at].name && strcmp(values[at].name, param.name) == 0) {
+            uint64_t bits = 0;
+            KILN_TRY(kiln_scalar_bits(param.value, values[at].type, param.name, &bits));
+            values[at].bits = bits;
+            values[at].is_set = true;
+            return KILN_OK;
+        }
+    }
+    char names[512] = "none";
+    struct kiln_text text = {names, sizeof names, 0};
+    for (size_t at = 0; at < count; at++) {
+        if (values[at].name) {
+            kiln_text_add(&text, "%s%s", text.length ? ", " : "", values[at].name);
+        }
+    }
+    return KILN_INVALID("there is no parameter \"%s\"; the op has %s", param.name, names);
+}

@@ -1,0 +1,22 @@
+// An op's parameters: named scalars that its kernels take, and that may change between runs.
+#ifndef KILN_OP_PARAMS_H
+#define KILN_OP_PARAMS_H
+
+#include "bundle/catalog.h"
+
+#include <kiln/op.h>
+
+struct kiln_param_value {
+    const char *name; // Null for one that the engine sets.
+    kiln_type type;
+    bool is_set;
+    uint64_t bits;
+};
+
+// Fills in a signature's parameters, with their defaults.
+kiln_status kiln_params_of(const struct kiln_catalog *catalog,
+                           const struct kiln_signature *signature, struct kiln_param_value *values);
+
+kiln_status kiln_params_set(struct kiln_param_value *values, size_t count, kiln_param param);
+
+#endif

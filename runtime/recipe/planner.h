@@ -1,0 +1,76 @@
+// What engines plan with. A planner adds one call to a recipe, as launches of the best kernels that
+// a bundle holds. It is a pure function of the call, the catalog and two figures of the device.
+#ifndef KILN_RECIPE_PLANNER_H
+#define KILN_RECIPE_PLANNER_H
+
+#include "recipe/recipe.h"
+
+struct kiln_planner {
+    const struct kiln_call *call;
+    const struct kiln_catalog *catalog;
+    const struct kiln_target_list *targets;
+    const atomic_uint *groups; // If set, each program's work-group size, in place of the catalog's.
+    int64_t compute_units;
+    int64_t max_elements; // In one launch.
+    struct kiln_recipe *recipe;
+
+    // Set by kiln_plan_call.
+    uint32_t buffers[KILN_MAX_OPERANDS]; // The recipe's buffer for each of the call's operands.
+    size_t first_param;
+};
+
+// Which kernels a strategy's row plans. A kernel's record says which of the two it was made for.
+enum kiln_algorithm { KILN_FOR_ANY, KILN_FOR_CPU, KILN_FOR_GPU };
+
+struct kiln_strategy {
+    const char *name; // Such as "map.rows". Its row in templates/ has the same name.
+    enum kiln_algorithm algorithm;
+    uint32_t revision; // Raise it when the job's layout or the grid's meaning changes.
+    bool always;       // Every bundle that has the op holds it. It stays at revision 1.
+    bool finishes;     // Its kernel belongs to the signature's `finish` family.
+
+    // The kernel for the space, or null if the strategy does not fit or the bundle lacks it. With
+    // no such function, the strategy fits any space.
+    const struct kiln_kernel *(*choose)(const struct kiln_planner *planner,
+                                        const struct kiln_strategy *strategy,
+                                        const struct kiln_space *space);
+
+    kiln_status (*plan)(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *space);
+};
+
+// Whether the targets hold the kernels that serve every call of the signature.
+bool kiln_planner_serves(const struct kiln_planner *planner);
+
+// Makes the empty recipe that of the call alone. The planner must serve the call.
+kiln_status kiln_plan_call(struct kiln_planner *planner);
+
+// Plans the space with the first of the op's strategies that fits.
+kiln_status kiln_plan_best(struct kiln_planner *planner, const struct kiln_space *space);
+
+// The call's kernel for a strategy and a variant, which is 0 for none. Null if the bundle lacks it.
+const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
+                                              const struct kiln_strategy *strategy, int variant);
+
+int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
+
+// The work-groups that give each of `count` elements to a lane.
+int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, int64_t count);
+
+// Whether the output is large enough that the kernel should write it past the caches.
+bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
+
+// A launch on the call's first `operands` and its parameters. Fill in the operands, then add it.
+struct kiln_launch kiln_planner_begin(const struct kiln_planner *planner,
+                                      const struct kiln_kernel *kernel, int operands);
+
+kiln_status kiln_planner_add(struct kiln_planner *planner, struct kiln_launch *launch,
+                             int64_t groups, const void *job, size_t job_size);
+
+// Adds the launch, as `groups` work-groups that take the struct `job`.
+#define KILN_LAUNCH(planner, launch, groups, job)                                                  \
+    ((void)sizeof(char[sizeof(job) <= KILN_MAX_JOB_BYTES ? 1 : -1]),                               \
+     kiln_planner_add(planner, &(launch), groups, &(job), sizeof(job)))
+
+#endif

@@ -1,0 +1,64 @@
+// A recipe is what a plan runs: buffers, parameters, and the launches that use them. It names no
+// OpenCL object, so it is made with no device. Start from zero.
+#ifndef KILN_RECIPE_RECIPE_H
+#define KILN_RECIPE_RECIPE_H
+
+#include "op/call.h"
+#include "shape/walk.h"
+
+enum { KILN_MAX_LAUNCHES = 1 << 18, KILN_MAX_JOB_BYTES = 320, KILN_ARENA_ALIGNMENT = 128 };
+
+enum kiln_buffer_role { KILN_BUFFER_OUTPUT, KILN_BUFFER_INPUT, KILN_BUFFER_TEMPORARY };
+
+// The caller gives a tensor for each output and each input, in the order of their buffers.
+struct kiln_buffer {
+    enum kiln_buffer_role role;
+    struct kiln_geometry geometry; // What the caller's tensor must match.
+    bool uses_padding;             // Its padding must match too.
+    bool may_be_output;            // An input that may be exactly the output's tensor.
+    uint64_t offset;               // Of a temporary, in the arena.
+};
+
+struct kiln_launch {
+    const struct kiln_kernel *kernel;
+    uint32_t group;
+    size_t grid[2]; // The global size.
+    uint8_t job[KILN_MAX_JOB_BYTES];
+    size_t job_size;
+    int operand_count;
+    uint32_t buffers[KILN_MAX_OPERANDS];
+    kiln_operand operands[KILN_MAX_OPERANDS]; // A base counts from its buffer's first element.
+    size_t first_param;
+    size_t param_count;
+    bool finishes; // It combines the partial results of earlier launches.
+};
+
+struct kiln_recipe {
+    const char *name; // For messages.
+    struct kiln_buffer *buffers;
+    size_t buffer_count;
+    size_t input_count;
+    struct kiln_param_value *params;
+    size_t param_count;
+    struct kiln_launch *launches;
+    size_t launch_count;
+    uint64_t arena_bytes; // Of the one allocation that holds the temporaries.
+};
+
+// Leaves the recipe empty.
+void kiln_recipe_free(struct kiln_recipe *recipe);
+
+kiln_status kiln_recipe_add_buffer(struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
+                                   uint32_t *number);
+
+kiln_status kiln_recipe_add_temporary(struct kiln_recipe *recipe, uint64_t bytes,
+                                      int64_t element_size, uint32_t *number);
+
+kiln_status kiln_recipe_add_param(struct kiln_recipe *recipe, const struct kiln_param_value *param);
+
+kiln_status kiln_recipe_add_launch(struct kiln_recipe *recipe, const struct kiln_launch *launch);
+
+// Refuses a job of that many launches if it is past the limit.
+kiln_status kiln_check_launch_count(size_t count);
+
+#endif
