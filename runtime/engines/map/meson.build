@@ -1,0 +1,9 @@
+runtime_sources += files(
+  'engine.c',
+  'flat.c',
+  'general.c',
+  'pixels.c',
+  'planar.c',
+  'rows.c',
+  'scale.c',
+)
