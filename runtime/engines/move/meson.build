@@ -1,0 +1,6 @@
+runtime_sources += files(
+  'dynamic.c',
+  'engine.c',
+  'rows.c',
+  'transpose.c',
+)
