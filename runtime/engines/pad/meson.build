@@ -1,0 +1,5 @@
+runtime_sources += files(
+  'engine.c',
+  'general.c',
+  'rows.c',
+)

@@ -1,0 +1,17 @@
+// The pad engine: pad, which copies a tensor with a border, and fill_border, which writes one
+// around it.
+#ifndef KILN_ENGINES_PAD_PAD_H
+#define KILN_ENGINES_PAD_PAD_H
+
+#include "recipe/planner.h"
+
+// The rows of both ops' options.
+enum { KILN_PAD_BEFORE, KILN_PAD_AFTER, KILN_PAD_MODE, KILN_PAD_VALUE };
+
+extern const struct kiln_strategy kiln_pad_rows, kiln_pad_general;
+
+// Plans a space that leaves out the input's own indices along one axis, reading the output's data.
+kiln_status kiln_pad_plan_slabs(struct kiln_planner *planner, const struct kiln_space *slabs,
+                                int gap_axis);
+
+#endif
