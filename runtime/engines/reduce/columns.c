@@ -1,0 +1,123 @@
+// reduce.columns: the innermost axis is kept, so each lane owns an output.
+#include "engines/reduce/columns_job.h"
+#include "engines/reduce/reduce.h"
+#include "shape/encode.h"
+
+static int64_t row_vectors(const struct kiln_stage *stage, const struct kiln_space *kept)
+{
+    return kiln_ceil_div(kept->axis[0].extent, stage->kernel->lanes);
+}
+
+static int64_t all_vectors(const struct kiln_stage *stage, const struct kiln_space *kept)
+{
+    return kiln_space_count(kept) / kept->axis[0].extent * row_vectors(stage, kept);
+}
+
+// A CPU's tile is an even share of a long row, or enough short rows to be worth a work-item.
+static int64_t cpu_tile_vectors(const struct kiln_stage *stage)
+{
+    const int64_t row = row_vectors(stage, &stage->kept);
+    const int64_t most = kiln_max(stage->kernel->tile, 1);
+    const int64_t row_elements = kiln_space_count(&stage->reduced) * row * stage->kernel->lanes;
+    const int64_t rows = kiln_max(KILN_CPU_TASK_ELEMENTS / 8 / row_elements, 1);
+    return row >= most ? kiln_ceil_div(row, kiln_ceil_div(row, most))
+                       : row * kiln_min(rows, most / row);
+}
+
+static int64_t tile_vectors(const struct kiln_planner *planner, const struct kiln_stage *stage)
+{
+    return stage->kernel->serial ? cpu_tile_vectors(stage)
+                                 : kiln_planner_group(planner, stage->kernel) / stage->team;
+}
+
+static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                        const struct kiln_space *kept)
+{
+    return kiln_ceil_div(all_vectors(stage, kept), tile_vectors(planner, stage));
+}
+
+static bool wants_larger_team(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                              int64_t max_splits)
+{
+    const int64_t tiles = tiles_of(planner, stage, &stage->kept);
+    const int64_t wanted = planner->compute_units * stage->kernel->waves;
+    const int64_t width = tile_vectors(planner, stage);
+    const bool idle = width >= 2 * all_vectors(stage, &stage->kept);
+    const bool starved = width > KILN_WIDE_TEAM
+                             ? tiles < 2 * wanted
+                             : width > KILN_NARROW_TEAM && tiles * max_splits < wanted;
+    return 2 * stage->team * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
+           (idle || starved);
+}
+
+static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
+{
+    const struct kiln_kernel *kernel = stage->kernel;
+    stage->team = 1;
+    while (stage->team < kiln_planner_group(planner, kernel) &&
+           wants_larger_team(planner, stage, max_splits)) {
+        stage->team *= 2;
+    }
+    const int64_t step = stage->team * kernel->unroll;
+    const int64_t tile_outputs = tile_vectors(planner, stage) * kernel->lanes;
+    const struct kiln_chunk_limits limits = {
+        .step = step,
+        .shortest =
+            kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS / tile_outputs, step) : 4 * step,
+        // A team adds its members' sums in the lanes' own type.
+        .longest = KILN_LANE_ELEMENTS};
+    stage->chunk = kiln_stage_chunk(planner, stage, tiles_of(planner, stage, &stage->kept),
+                                    max_splits, limits);
+}
+
+static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_stage *stage,
+                                const struct kiln_space *kept)
+{
+    const int64_t tiles = tiles_of(planner, stage, kept);
+    const int64_t tasks = tiles * kiln_stage_splits(stage);
+    const int64_t lowest = kiln_space_lowest(kept, 1) + kiln_space_lowest(&stage->reduced, 1);
+    kiln_columns_job job = {
+        .results = stage->results,
+        .lowest = lowest,
+        .highest = lowest + kiln_space_span(kept, 1) + kiln_space_span(&stage->reduced, 1),
+        .by_tiles = kiln_divisor_of(tiles),
+        .by_row_vectors = kiln_divisor_of(row_vectors(stage, kept)),
+        .kept_levels = (uint32_t)kept->rank - 1,
+        .reduced_levels = (uint32_t)stage->reduced.rank - 1,
+        .tiles = (uint32_t)tiles,
+        .tasks = (uint32_t)tasks,
+        .length = (uint32_t)kiln_space_count(&stage->reduced),
+        .row_length = (uint32_t)kept->axis[0].extent,
+        .chunk = (uint32_t)stage->chunk,
+        .team_shift = (uint32_t)__builtin_ctzll((uint64_t)stage->team),
+        .tile_vectors = (uint32_t)tile_vectors(planner, stage),
+        .row_vectors = (uint32_t)row_vectors(stage, kept),
+        .vectors = (uint32_t)all_vectors(stage, kept),
+        .fold = (uint32_t)stage->fold,
+        .output_type = kiln_stage_output_type(planner, stage),
+        .stream = kiln_stage_streams(planner, stage, kept) &&
+                  kept->axis[0].extent % stage->kernel->lanes == 0,
+    };
+    struct kiln_launch launch = kiln_stage_begin(planner, stage, kept, job.period);
+    return KILN_LAUNCH(planner, launch, tasks, job);
+}
+
+const struct kiln_stage_method kiln_by_columns = {divide, launch_tiles};
+
+static const struct kiln_kernel *choose(const struct kiln_planner *planner,
+                                        const struct kiln_strategy *strategy,
+                                        const struct kiln_space *space)
+{
+    (void)strategy;
+    return space->axis[0].role == KILN_KEPT ? kiln_reduce_vector_kernel(planner, space) : NULL;
+}
+
+static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *space)
+{
+    return kiln_plan_stages(planner, &(struct kiln_reduction){kernel, &kiln_by_columns, space,
+                                                              .block_rank = space->rank});
+}
+
+const struct kiln_strategy kiln_reduce_columns = {
+    .name = "reduce.columns", .revision = 1, .choose = choose, .plan = plan};

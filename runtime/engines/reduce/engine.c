@@ -1,0 +1,89 @@
+#include "engines/reduce/reduce.h"
+#include "op/shape.h"
+
+#include <inttypes.h>
+
+static const struct kiln_option options[] = {
+    [KILN_REDUCE_AXES] = {.name = "axes",
+                          .kind = KILN_OPTION_AXES,
+                          .help = "the axes to reduce",
+                          .usual = "all"},
+    [KILN_REDUCE_KEEP_DIMS] = {.name = "keep_dims",
+                               .kind = KILN_OPTION_FLAG,
+                               .help = "keep the reduced axes, with extent 1"},
+    {0},
+};
+
+static kiln_status infer(struct kiln_call *call, kiln_desc *output)
+{
+    const struct kiln_list *axes = &call->options[KILN_REDUCE_AXES].list;
+    KILN_TRY(kiln_call_broadcast(call, 1, call->input_count, output));
+    if (call->record->gives_index && axes->count != 1 && !axes->all) {
+        return KILN_INVALID("give one axis or all axes, not %zu", axes->count);
+    }
+    KILN_TRY(kiln_call_set_axes(call, axes, false));
+    output->rank = 0;
+    for (int32_t axis = 0; axis < call->rank; axis++) {
+        const bool reduced = call->axes >> axis & 1;
+        output->shape[axis] = 0;
+        if (!reduced || call->options[KILN_REDUCE_KEEP_DIMS].flag) {
+            output->shape[output->rank++] = reduced ? 1 : call->shape[axis];
+        }
+    }
+    const int64_t length = kiln_final_results(call).total;
+    if (length == 0 && call->record->needs_elements) {
+        return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
+                            KILN_SHAPE(*call));
+    }
+    if (call->record->gives_index && !kiln_type_holds(output->type, length - 1)) {
+        return KILN_INVALID("indices up to %" PRId64 " do not fit %s", length - 1,
+                            kiln_type_name(output->type));
+    }
+    return KILN_OK;
+}
+
+static kiln_status plan(struct kiln_planner *planner)
+{
+    const struct kiln_call *call = planner->call;
+    struct kiln_space space = kiln_call_space(call, 1, (int)call->input_count);
+    const int64_t *output_strides = call->operands[0].layout.strides;
+    for (int32_t axis = 0; axis < call->rank; axis++) {
+        struct kiln_axis *own = &space.axis[call->rank - 1 - axis];
+        own->role = call->axes >> axis & 1 ? KILN_REDUCED : KILN_KEPT;
+        own->stride[0] = own->role == KILN_KEPT ? *output_strides : 0;
+        output_strides += own->role == KILN_KEPT || call->options[KILN_REDUCE_KEEP_DIMS].flag;
+    }
+    // Follow the input's order in memory, unless that would change what an index means.
+    const bool ordered = call->record->gives_index;
+    for (int at = 0; at < space.rank && !ordered; at++) {
+        if (space.axis[at].role == KILN_REDUCED && space.axis[at].stride[1] < 0) {
+            kiln_space_flip(&space, at);
+        }
+    }
+    if (call->input_count == 1 && !(ordered && call->options[KILN_REDUCE_AXES].list.all)) {
+        kiln_space_sort(&space, 1);
+    }
+    kiln_space_simplify(&space);
+    return kiln_plan_best(planner, &space);
+}
+
+static const struct kiln_strategy *const strategies[] = {
+    &kiln_reduce_folded,  &kiln_reduce_short_cpu, &kiln_reduce_short_gpu, &kiln_reduce_rows,
+    &kiln_reduce_columns, &kiln_reduce_general,   &kiln_reduce_finish,    NULL,
+};
+
+static const struct kiln_op_rules rules[] = {
+    {
+        .name = "reduce",
+        .used_by = "reductions",
+        .number = 1,
+        .options = options,
+        .has_every_output = true,
+        .listed_by = "reduce",
+        .infer = infer,
+        .plan = plan,
+        .strategies = strategies,
+    },
+};
+
+const struct kiln_engine kiln_reduce_engine = {"reduce", rules, KILN_COUNT(rules)};

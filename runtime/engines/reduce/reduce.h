@@ -1,0 +1,109 @@
+// The reduce engine. docs/internals.md has a picture of its tasks, teams, chunks and slots.
+#ifndef KILN_ENGINES_REDUCE_REDUCE_H
+#define KILN_ENGINES_REDUCE_REDUCE_H
+
+#include "engines/reduce/results_job.h"
+#include "recipe/planner.h"
+
+// The rows of its options.
+enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS };
+
+// A row of at least this many vectors is read well, whatever its alignment.
+enum { KILN_GOOD_ROW = 16 };
+
+// A GPU's neighbouring work-items read at least this many neighbouring vectors where they can.
+enum { KILN_WIDE_TEAM = 32, KILN_NARROW_TEAM = 8 };
+
+// A CPU's work-item should have about this many elements, to hide the cost of starting it.
+enum { KILN_CPU_TASK_ELEMENTS = 1 << 15 };
+
+extern const struct kiln_strategy kiln_reduce_folded, kiln_reduce_short_cpu, kiln_reduce_short_gpu,
+    kiln_reduce_rows, kiln_reduce_columns, kiln_reduce_general, kiln_reduce_finish;
+
+// The kernel of reduce.rows or reduce.columns, if one can load vectors along the innermost axis.
+const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,
+                                                    const struct kiln_space *space);
+
+// One kernel's work on one box of the reduced axes.
+struct kiln_stage {
+    const struct kiln_kernel *kernel;
+    const struct kiln_stage_method *method;
+    struct kiln_space kept;
+    struct kiln_space reduced;
+    int64_t fold; // Reduced rows that lie side by side in the innermost kept axis, or 1.
+
+    // Set by method->divide.
+    int64_t team;  // Work-items that share a task.
+    int64_t chunk; // Reduced elements in a task.
+
+    // Where it reads and writes.
+    uint32_t partials; // The buffer of partial results, if it reads or writes them.
+    bool reads_partials;
+    bool writes_partials;
+    int64_t output_base;
+    kiln_results results;
+};
+
+// How a strategy divides a stage into tasks, and launches them.
+struct kiln_stage_method {
+    // Picks the team and the chunk that fill the device, in at most `max_splits` chunks where it
+    // can.
+    void (*divide)(const struct kiln_planner *planner, struct kiln_stage *stage,
+                   int64_t max_splits);
+
+    kiln_status (*launch)(struct kiln_planner *planner, const struct kiln_stage *stage,
+                          const struct kiln_space *kept_box);
+};
+
+extern const struct kiln_stage_method kiln_by_tasks, kiln_by_columns;
+
+static inline int64_t kiln_stage_splits(const struct kiln_stage *stage)
+{
+    return kiln_ceil_div(kiln_max(kiln_space_count(&stage->reduced), 1), stage->chunk);
+}
+
+// What a method wants of a chunk, in reduced elements.
+struct kiln_chunk_limits {
+    int64_t step;
+    int64_t shortest;
+    int64_t longest;
+};
+
+// The chunk that gives the device enough work-groups, if one split of each output makes `groups`.
+int64_t kiln_stage_chunk(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                         int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits);
+
+// A launch with the stage's buffers and both walks, for a method to complete.
+struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
+                                    const struct kiln_stage *stage, const struct kiln_space *kept,
+                                    kiln_divisor *period);
+
+uint32_t kiln_stage_output_type(const struct kiln_planner *planner, const struct kiln_stage *stage);
+
+bool kiln_stage_streams(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                        const struct kiln_space *kept);
+
+// The results of a stage that writes the output.
+kiln_results kiln_final_results(const struct kiln_call *call);
+
+// What a strategy asks of kiln_plan_stages.
+struct kiln_reduction {
+    const struct kiln_kernel *kernel;
+    const struct kiln_stage_method *method;
+    const struct kiln_space *space;
+
+    // The inner axes whose partial results lie in one run.
+    int block_rank;
+
+    // If not 0, the block is too narrow to read well alone, so the first stage keeps all of it and
+    // this many indices of the reduced axis outside it.
+    int64_t fold;
+};
+
+// Plans the first stage and, if that leaves partial results, the one that finishes them.
+kiln_status kiln_plan_stages(struct kiln_planner *planner, const struct kiln_reduction *reduction);
+
+// How many partial results the call may have.
+int64_t kiln_partial_budget(const struct kiln_call *call);
+
+#endif

@@ -1,0 +1,72 @@
+// What the strategies of reductions share.
+#include "engines/reduce/reduce.h"
+#include "shape/encode.h"
+
+const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,
+                                                    const struct kiln_space *space)
+{
+    const struct kiln_axis *inner = &space->axis[0];
+    const bool by_rows = inner->role == KILN_REDUCED;
+    const struct kiln_kernel *kernel =
+        kiln_planner_kernel(planner, by_rows ? &kiln_reduce_rows : &kiln_reduce_columns, 0);
+    bool fits = kernel && kiln_space_count(space) > 0 && inner->extent >= kernel->lanes &&
+                inner->stride[1] == 1 && (by_rows || inner->stride[0] == 1) &&
+                kiln_space_part(space, KILN_KEPT).rank <= KILN_FAST_RANK &&
+                kiln_space_part(space, KILN_REDUCED).rank <= KILN_FAST_RANK;
+    for (int input = 2; input < space->operands; input++) {
+        fits = fits && (inner->stride[input] == 0 || inner->stride[input] == 1);
+    }
+    return fits ? kernel : NULL;
+}
+
+kiln_results kiln_final_results(const struct kiln_call *call)
+{
+    kiln_results results = {.total = 1};
+    for (int32_t axis = 0; axis < call->rank; axis++) {
+        results.total *= call->axes >> axis & 1 ? call->shape[axis] : 1;
+    }
+    return results;
+}
+
+int64_t kiln_stage_chunk(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                         int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits)
+{
+    const int64_t length = kiln_max(kiln_space_count(&stage->reduced), 1);
+    const int64_t splits =
+        kiln_min(planner->compute_units * stage->kernel->waves / groups, max_splits);
+    const int64_t chunk = kiln_max(kiln_ceil_div(length, kiln_max(splits, 1)), limits.shortest);
+    return kiln_min(kiln_min(kiln_ceil_div(chunk, limits.step) * limits.step, limits.longest),
+                    length);
+}
+
+struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
+                                    const struct kiln_stage *stage, const struct kiln_space *kept,
+                                    kiln_divisor *period)
+{
+    struct kiln_launch launch = kiln_planner_begin(planner, stage->kernel, kept->operands);
+    // A walk of one element may share its slot with the other's last axis, which must win.
+    const bool kept_last = kept->rank > stage->reduced.rank;
+    kiln_space_encode(kept_last ? &stage->reduced : kept, kept_last, period, launch.operands);
+    kiln_space_encode(kept_last ? kept : &stage->reduced, !kept_last, period, launch.operands);
+    if (stage->writes_partials) {
+        launch.buffers[0] = stage->partials;
+        launch.operands[0].base += stage->output_base;
+    } else if (stage->reads_partials) {
+        launch.buffers[1] = stage->partials;
+        launch.param_count = 0;
+        launch.finishes = true;
+    }
+    return launch;
+}
+
+uint32_t kiln_stage_output_type(const struct kiln_planner *planner, const struct kiln_stage *stage)
+{
+    return stage->writes_partials ? KILN_NO_TYPE : planner->call->operands[0].desc.type;
+}
+
+bool kiln_stage_streams(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                        const struct kiln_space *kept)
+{
+    return !stage->writes_partials && kiln_planner_streams(planner, stage->kernel) &&
+           kiln_space_is_dense(kept, 0);
+}

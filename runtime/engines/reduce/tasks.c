@@ -1,0 +1,119 @@
+// reduce.rows, reduce.general and reduce.finish, which give each output's chunk to a team. The
+// first reads vectors along the innermost axis, and the others read single elements.
+#include "engines/reduce/reduce.h"
+#include "engines/reduce/task_job.h"
+#include "shape/encode.h"
+
+static int64_t groups_per_split(const struct kiln_planner *planner, const struct kiln_stage *stage)
+{
+    return kiln_ceil_div(kiln_space_count(&stage->kept) * stage->team,
+                         kiln_planner_group(planner, stage->kernel));
+}
+
+// The time that a team takes over one row, in work-item loads. A whole round of `unroll` loads is
+// in flight together and counts once. Each load after the last whole round counts by itself.
+static int64_t row_cost(const struct kiln_kernel *kernel, int64_t row, int64_t team)
+{
+    const int64_t loads = kiln_ceil_div(row, team * kernel->lanes);
+    return team * (loads / kernel->unroll + loads % kernel->unroll);
+}
+
+// Past a wide read, a larger team only adds barriers, unless its row is long or the device is idle.
+static bool rows_want_larger_team(const struct kiln_planner *planner,
+                                  const struct kiln_stage *stage)
+{
+    const struct kiln_kernel *kernel = stage->kernel;
+    const int64_t row = stage->reduced.axis[0].extent;
+    const int64_t rounds = row / (2 * stage->team * kernel->unroll * kernel->lanes);
+    const bool starved =
+        groups_per_split(planner, stage) < 2 * planner->compute_units * kernel->waves;
+    const bool wasteful =
+        stage->team >= KILN_NARROW_TEAM &&
+        2 * row_cost(kernel, row, 2 * stage->team) > 3 * row_cost(kernel, row, stage->team);
+    return rounds >= 1 && (starved || (!wasteful && (stage->team < KILN_WIDE_TEAM || rounds >= 2)));
+}
+
+static bool elements_want_larger_team(const struct kiln_planner *planner,
+                                      const struct kiln_stage *stage, int64_t max_splits)
+{
+    const struct kiln_axis *row = &stage->reduced.axis[0];
+    const bool contiguous = kiln_abs(row->stride[1]) < kiln_abs(stage->kept.axis[0].stride[1]);
+    const bool starved = groups_per_split(planner, stage) * max_splits <
+                         planner->compute_units * stage->kernel->waves / 2;
+    return stage->team * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
+           ((contiguous && 2 * stage->team <= kiln_min(row->extent, KILN_WIDE_TEAM)) || starved ||
+            kiln_space_count(&stage->kept) < KILN_WIDE_TEAM);
+}
+
+static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
+{
+    const struct kiln_kernel *kernel = stage->kernel;
+    stage->team = 1;
+    while (stage->team < kiln_planner_group(planner, kernel) &&
+           (kernel->lanes > 1 ? rows_want_larger_team(planner, stage)
+                              : elements_want_larger_team(planner, stage, max_splits))) {
+        stage->team *= 2;
+    }
+    const int64_t abreast = stage->team * kernel->lanes;
+    const int64_t step = abreast * kernel->unroll;
+    const struct kiln_chunk_limits limits = {
+        .step = step,
+        .shortest = kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS, step) : 4 * step,
+        .longest = KILN_LANE_ELEMENTS * abreast};
+    stage->chunk =
+        kiln_stage_chunk(planner, stage, groups_per_split(planner, stage), max_splits, limits);
+}
+
+static kiln_status launch_tasks(struct kiln_planner *planner, const struct kiln_stage *stage,
+                                const struct kiln_space *kept)
+{
+    const int64_t outputs = kiln_space_count(kept);
+    const int64_t tasks = outputs * kiln_stage_splits(stage);
+    const int64_t batch = stage->kernel->serial
+                              ? kiln_max(KILN_CPU_TASK_ELEMENTS / (stage->chunk + 16), 1)
+                              : kiln_planner_group(planner, stage->kernel) / stage->team;
+    kiln_task_job job = {.results = stage->results,
+                         .by_outputs = kiln_divisor_of(outputs),
+                         .by_row_length = kiln_divisor_of(stage->reduced.axis[0].extent),
+                         .kept_levels = (uint32_t)kept->rank - 1,
+                         .reduced_levels = (uint32_t)stage->reduced.rank - 1,
+                         .outputs = (uint32_t)outputs,
+                         .tasks = (uint32_t)tasks,
+                         .length = (uint32_t)kiln_space_count(&stage->reduced),
+                         .row_length = (uint32_t)stage->reduced.axis[0].extent,
+                         .chunk = (uint32_t)stage->chunk,
+                         .team_shift = (uint32_t)__builtin_ctzll((uint64_t)stage->team),
+                         .batch = (uint32_t)batch,
+                         .output_type = kiln_stage_output_type(planner, stage),
+                         .stream = kiln_stage_streams(planner, stage, kept)};
+    struct kiln_launch launch = kiln_stage_begin(planner, stage, kept, job.period);
+    return KILN_LAUNCH(planner, launch, kiln_ceil_div(tasks, batch), job);
+}
+
+const struct kiln_stage_method kiln_by_tasks = {divide, launch_tasks};
+
+static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
+                                             const struct kiln_strategy *strategy,
+                                             const struct kiln_space *space)
+{
+    (void)strategy;
+    return space->axis[0].role == KILN_REDUCED ? kiln_reduce_vector_kernel(planner, space) : NULL;
+}
+
+static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *space)
+{
+    return kiln_plan_stages(
+        planner,
+        &(struct kiln_reduction){.kernel = kernel, .method = &kiln_by_tasks, .space = space});
+}
+
+const struct kiln_strategy kiln_reduce_rows = {
+    .name = "reduce.rows", .revision = 1, .choose = choose_rows, .plan = plan};
+
+const struct kiln_strategy kiln_reduce_general = {
+    .name = "reduce.general", .revision = 1, .always = true, .plan = plan};
+
+// It is never chosen. kiln_plan_stages adds it after a stage that leaves partial results.
+const struct kiln_strategy kiln_reduce_finish = {
+    .name = "reduce.finish", .revision = 1, .always = true, .finishes = true};
