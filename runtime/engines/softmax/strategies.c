@@ -1,0 +1,118 @@
+// softmax.rows takes vectors along a row, and softmax.columns across rows. softmax.general takes
+// neither.
+#include "engines/softmax/softmax.h"
+#include "engines/softmax/softmax_job.h"
+#include "shape/encode.h"
+
+// A CPU's work-item needs the least to hide its start, and gains nothing past the most.
+enum { LEAST_CPU_ELEMENTS = 1 << 14, MOST_CPU_ELEMENTS = 1 << 19 };
+
+static const struct kiln_axis *along(const struct kiln_space *space)
+{
+    return &space->axis[space->rank - 1];
+}
+
+static int64_t cpu_batch(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                         int64_t tasks, int64_t task_elements)
+{
+    const int64_t share = tasks / (planner->compute_units * kernel->waves);
+    return kiln_max(kiln_min(share, MOST_CPU_ELEMENTS / task_elements),
+                    kiln_ceil_div(LEAST_CPU_ELEMENTS, task_elements));
+}
+
+// Whether the output has no gaps, in whatever order its axes lie.
+static bool is_packed(const struct kiln_geometry *output)
+{
+    int64_t span = 1;
+    for (int32_t axis = 0; axis < output->desc.rank; axis++) {
+        span += output->layout.strides[axis] * (output->desc.shape[axis] - 1);
+    }
+    return span == output->count;
+}
+
+static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                              const struct kiln_space *space, int64_t rows_per_task, int64_t team)
+{
+    struct kiln_space rows = *space;
+    rows.rank--;
+    const int64_t tasks = kiln_space_count(&rows) / rows_per_task;
+    const int64_t length = along(space)->extent;
+    const int64_t batch =
+        kernel->serial ? cpu_batch(planner, kernel, tasks, length * rows_per_task) : 1;
+    struct kiln_launch launch = kiln_planner_begin(planner, kernel, 2);
+    kiln_softmax_job job = {.levels = (uint32_t)rows.rank - 1,
+                            .tasks = (uint32_t)tasks,
+                            .length = (uint32_t)length,
+                            .team_shift = (uint32_t)__builtin_ctzll((uint64_t)team),
+                            .batch = (uint32_t)batch,
+                            .stream = kiln_planner_streams(planner, kernel) &&
+                                      is_packed(&planner->call->operands[0]) &&
+                                      length % kernel->lanes == 0};
+    kiln_space_encode(&rows, false, job.period, launch.operands);
+    launch.operands[0].delta[KILN_ROW_SLOT] = along(space)->stride[0];
+    launch.operands[1].delta[KILN_ROW_SLOT] = along(space)->stride[1];
+    return KILN_LAUNCH(planner, launch, kiln_ceil_div(tasks * team, launch.group * batch), job);
+}
+
+static const struct kiln_kernel *if_contiguous(const struct kiln_kernel *kernel,
+                                               const struct kiln_axis *axis)
+{
+    const bool fits = axis->stride[0] == 1 && axis->stride[1] == 1;
+    return kernel && fits && axis->extent >= kernel->lanes ? kernel : NULL;
+}
+
+static kiln_status plan_general(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                                const struct kiln_space *space)
+{
+    return add_launch(planner, kernel, space, 1, 1);
+}
+
+static const struct kiln_strategy general = {
+    .name = "softmax.general", .revision = 1, .always = true, .plan = plan_general};
+
+static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
+                                             const struct kiln_strategy *strategy,
+                                             const struct kiln_space *space)
+{
+    return if_contiguous(kiln_planner_kernel(planner, strategy, 0), along(space));
+}
+
+// The team grows until its members can keep the whole row in registers.
+static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                             const struct kiln_space *space)
+{
+    int64_t team = 1;
+    while (team < kiln_planner_group(planner, kernel) &&
+           team * kernel->unroll < along(space)->extent / kernel->lanes) {
+        team *= 2;
+    }
+    return add_launch(planner, kernel, space, 1, team);
+}
+
+static const struct kiln_strategy rows = {
+    .name = "softmax.rows", .revision = 1, .choose = choose_rows, .plan = plan_rows};
+
+static const struct kiln_kernel *choose_columns(const struct kiln_planner *planner,
+                                                const struct kiln_strategy *strategy,
+                                                const struct kiln_space *space)
+{
+    return if_contiguous(kiln_planner_kernel(planner, strategy, 0), &space->axis[0]);
+}
+
+// The rows that do not fill a vector go to the general kernel.
+static kiln_status plan_columns(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                                const struct kiln_space *space)
+{
+    struct kiln_space part = *space;
+    const int64_t left_over = space->axis[0].extent % kernel->lanes;
+    part.axis[0].extent -= left_over;
+    KILN_TRY(add_launch(planner, kernel, &part, kernel->lanes, 1));
+    kiln_space_narrow(&part, 0, part.axis[0].extent, left_over);
+    return left_over ? plan_general(planner, kiln_planner_kernel(planner, &general, 0), &part)
+                     : KILN_OK;
+}
+
+static const struct kiln_strategy columns = {
+    .name = "softmax.columns", .revision = 1, .choose = choose_columns, .plan = plan_columns};
+
+const struct kiln_strategy *const kiln_softmax_strategies[] = {&rows, &columns, &general, NULL};
