@@ -1,0 +1,136 @@
+#include "context/resolve.h"
+
+#include "engines/table.h"
+
+struct kiln_planner kiln_shelf_planner(const kiln_context *context, const struct kiln_shelf *shelf,
+                                       const struct kiln_call *call)
+{
+    return (struct kiln_planner){.call = call,
+                                 .catalog = &shelf->bundle->catalog,
+                                 .targets = &shelf->targets,
+                                 .groups = shelf->groups,
+                                 .compute_units = kiln_max(context->device.info.compute_units, 1),
+                                 .max_elements = (int64_t)context->options.max_launch_elements};
+}
+
+// Every bundle lists every built-in op, so most of those that know a name have no kernels for it.
+enum fitness { UNKNOWN, LISTED, HAS_KERNELS, TAKES_THE_INPUTS };
+
+static const struct kiln_op_record *op_on(const struct kiln_shelf *shelf, const char *name)
+{
+    return kiln_catalog_op_in_any_case(&shelf->bundle->catalog, name);
+}
+
+static bool has_own_op(const kiln_context *context, const char *name)
+{
+    for (size_t at = 0; at < context->shelf_count; at++) {
+        const struct kiln_op_record *op = op_on(&context->shelves[at], name);
+        if (op && !kiln_op_is_built_in(op)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum fitness fitness_of(const kiln_context *context, const struct kiln_shelf *shelf,
+                               const char *name, size_t input_count)
+{
+    const struct kiln_op_record *op = op_on(shelf, name);
+    if (!op || (kiln_op_yields(op) && has_own_op(context, name))) {
+        return UNKNOWN;
+    }
+    if (!kiln_catalog_has_kernels(&shelf->bundle->catalog, op)) {
+        return LISTED;
+    }
+    const struct kiln_op_rules *rules = kiln_rules_of(op, input_count);
+    return rules && input_count == op->input_count + rules->extra_inputs ? TAKES_THE_INPUTS
+                                                                         : HAS_KERNELS;
+}
+
+// The first of the shelves that know the op best. The context must have one.
+static const struct kiln_shelf *nearest_shelf(const kiln_context *context, const char *name,
+                                              size_t input_count)
+{
+    const struct kiln_shelf *nearest = context->shelves;
+    enum fitness best = UNKNOWN;
+    for (size_t at = 0; at < context->shelf_count; at++) {
+        const enum fitness fitness = fitness_of(context, &context->shelves[at], name, input_count);
+        nearest = fitness > best ? &context->shelves[at] : nearest;
+        best = fitness > best ? fitness : best;
+    }
+    return nearest;
+}
+
+const struct kiln_op_record *kiln_context_find_op(const kiln_context *context, const char *name,
+                                                  size_t input_count)
+{
+    return context->shelf_count ? op_on(nearest_shelf(context, name, input_count), name) : NULL;
+}
+
+static kiln_status check_kernels(const kiln_context *context, const struct kiln_shelf *shelf,
+                                 const struct kiln_call *call)
+{
+    const char *device = context->device.info.name;
+    if (kiln_call_needs_f64(call) && !context->device.info.has_f64) {
+        return KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic", call->record->name,
+                         device);
+    }
+    const struct kiln_planner planner = kiln_shelf_planner(context, shelf, call);
+    if (kiln_planner_serves(&planner)) {
+        return KILN_OK;
+    }
+    return KILN_FAIL(
+        KILN_MISSING_KERNEL,
+        "%s has no kernel for this use of %s on %s; add to that device's manifest: %s }",
+        shelf->bundle->name, call->record->name, device, call->signature->declaration);
+}
+
+static kiln_status try_shelf(const kiln_context *context, const struct kiln_shelf *shelf,
+                             struct kiln_call *call, bool needs_kernels)
+{
+    KILN_TRY(kiln_call_resolve(call, shelf->bundle));
+    return needs_kernels ? check_kernels(context, shelf, call) : KILN_OK;
+}
+
+// One bundle's refusal is not final, since a later one may hold a user's op of the same name.
+static kiln_status search(const kiln_context *context, struct kiln_call *call, bool needs_kernels,
+                          const struct kiln_shelf **shelf)
+{
+    const char *name = call->op.name;
+    if (context->shelf_count == 0) {
+        return KILN_FAIL(KILN_MISSING_KERNEL, "the context has no bundle, so it cannot run %s",
+                         name);
+    }
+    const struct kiln_shelf *refused = NULL;
+    for (size_t at = 0; at < context->shelf_count; at++) {
+        *shelf = &context->shelves[at];
+        if (fitness_of(context, *shelf, name, call->input_count) == TAKES_THE_INPUTS) {
+            const kiln_status status = try_shelf(context, *shelf, call, needs_kernels);
+            if (status == KILN_OK) {
+                return KILN_OK;
+            }
+            refused = refused || status == KILN_MISSING_KERNEL ? refused : *shelf;
+        }
+    }
+    // A refusal says more than a missing kernel does. This attempt only sets the message.
+    *shelf = refused ? refused : nearest_shelf(context, name, call->input_count);
+    return try_shelf(context, *shelf, call, needs_kernels);
+}
+
+kiln_status kiln_context_resolve(const kiln_context *context, struct kiln_call *call,
+                                 const struct kiln_shelf **shelf)
+{
+    return search(context, call, true, shelf);
+}
+
+kiln_status kiln_context_infer(const kiln_context *context, const kiln_op *op,
+                               const kiln_desc *const *inputs, size_t input_count,
+                               kiln_desc *output, size_t output_size)
+{
+    struct kiln_call call;
+    const struct kiln_shelf *shelf = NULL;
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, NULL));
+    KILN_TRY(search(context, &call, false, &shelf));
+    return kiln_desc_give(&call.operands[0].desc, output, output_size);
+}

@@ -1,0 +1,20 @@
+// Chooses which of a context's bundles serves a call.
+#ifndef KILN_CONTEXT_RESOLVE_H
+#define KILN_CONTEXT_RESOLVE_H
+
+#include "context/context.h"
+#include "recipe/planner.h"
+
+// Checks the call against the first shelf that has kernels for it on this device.
+kiln_status kiln_context_resolve(const kiln_context *context, struct kiln_call *call,
+                                 const struct kiln_shelf **shelf);
+
+// The op that a call of this name and number of inputs most likely means, or null.
+const struct kiln_op_record *kiln_context_find_op(const kiln_context *context, const char *name,
+                                                  size_t input_count);
+
+// A planner for the call on this shelf. It has no recipe yet.
+struct kiln_planner kiln_shelf_planner(const kiln_context *context, const struct kiln_shelf *shelf,
+                                       const struct kiln_call *call);
+
+#endif
