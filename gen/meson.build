@@ -59,6 +59,7 @@ kiln_exe = executable(
   'cli/run_files.c',
   'cli/run_options.c',
   'cli/tune.c',
+  'cli/values.c',
   'cli/verify.c',
   'generate/files.c',
   'generate/generator.c',

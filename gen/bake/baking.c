@@ -20,15 +20,16 @@ struct jobs {
     size_t count;
 };
 
-kiln_status baking_choose_source(const struct kiln_catalog *catalog,
-                                 const struct destination *destination, int64_t *target)
+kiln_status baking_choose_sources(const struct kiln_catalog *catalog,
+                                  const struct destination *destination,
+                                  struct kiln_target_list *targets)
 {
     const struct kiln_identity identity = kiln_identity_of(&destination->device, NULL);
-    *target = kiln_identity_find(catalog, KILN_TARGET_SOURCE, &identity);
-    return *target >= 0 ? KILN_OK
-                        : KILN_INVALID("there is no source for %s; build the bundle with "
-                                       "--source-only or --with-source",
-                                       destination_label(destination));
+    *targets = kiln_identity_targets(catalog, KILN_TARGET_SOURCE, &identity);
+    return targets->count > 0 ? KILN_OK
+                              : KILN_INVALID("there is no source for %s; build the bundle with "
+                                             "--source-only or --with-source",
+                                             destination_label(destination));
 }
 
 static kiln_status compile_job(void *user, size_t number, struct buffer *result)
@@ -149,29 +150,32 @@ void baking_collect(const struct baking *baking, uint32_t target, const char *ta
                       &(struct kiln_key){0, kiln_identity_names[at], identity.values[at]});
         }
     }
-    // Programs keep their numbers. One with no kernel here is dropped by the merge.
-    for (uint32_t at = 0; at < source->count[KILN_PROGRAMS]; at++) {
-        const struct kiln_baked *baked = &baking->baked[at];
-        struct kiln_program program = source->programs[at];
-        program.group = baked->group;
-        program.blob = baked->stored && program.target == target
-                           ? draft_add_blob(&binaries, &baked->blob, baked->stored)
-                           : 0;
-        program.origin = NULL;
-        draft_add(&binaries, KILN_PROGRAMS, &program);
-    }
+    uint32_t *added =
+        allocate_zeroed(source->count[KILN_PROGRAMS], sizeof *added); // Each number, plus 1.
     for (uint32_t at = 0; at < source->count[KILN_KERNELS]; at++) {
         struct kiln_kernel kernel = source->kernels[at];
-        if (kernel.target == target && baking->baked[kernel.program].stored) {
-            kernel.target = 0;
-            draft_add(&binaries, KILN_KERNELS, &kernel);
+        const struct kiln_baked *baked = &baking->baked[kernel.program];
+        if (kernel.target != target || !baked->stored) {
+            continue;
         }
+        if (!added[kernel.program]) {
+            struct kiln_program program = source->programs[kernel.program];
+            program.target = 0;
+            program.origin = NULL;
+            program.group = baked->group;
+            program.blob = draft_add_blob(&binaries, &baked->blob, baked->stored);
+            added[kernel.program] = draft_add(&binaries, KILN_PROGRAMS, &program) + 1;
+        }
+        kernel.target = 0;
+        kernel.program = added[kernel.program] - 1;
+        draft_add(&binaries, KILN_KERNELS, &kernel);
     }
+    free(added);
     draft_merge_targets(bundle, &binaries, KILN_TARGET_BINARY);
     draft_free(&binaries);
 }
 
-void baking_report(const struct baking *baking, uint32_t target)
+static void report(const struct baking *baking, uint32_t target)
 {
     const struct kiln_catalog *source = &baking->source->catalog;
     const char *label = destination_label(baking->destination);
@@ -198,6 +202,14 @@ void baking_report(const struct baking *baking, uint32_t target)
             "note: these binaries are PTX, which the driver translates when it first loads them; "
             "for machine code, put a ptxas of the driver's CUDA version on PATH\n");
     }
+}
+
+kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle)
+{
+    KILN_TRY(baking_run(baking, target));
+    baking_collect(baking, target, baking->settings->tag, bundle);
+    report(baking, target);
+    return KILN_OK;
 }
 
 void baking_free(struct baking *baking)

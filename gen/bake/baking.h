@@ -26,9 +26,10 @@ struct baking {
 
 enum { ALL_TARGETS = -1 };
 
-// The source target that suits the destination best.
-kiln_status baking_choose_source(const struct kiln_catalog *catalog,
-                                 const struct destination *destination, int64_t *target);
+// The source targets that suit the destination, the best first. There is at least one.
+kiln_status baking_choose_sources(const struct kiln_catalog *catalog,
+                                  const struct destination *destination,
+                                  struct kiln_target_list *targets);
 
 kiln_status baking_run(struct baking *baking, int64_t target);
 
@@ -36,8 +37,8 @@ kiln_status baking_run(struct baking *baking, int64_t target);
 void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
                     struct draft *bundle);
 
-// Says what was built, and what was left out.
-void baking_report(const struct baking *baking, uint32_t target);
+// Runs and collects one target, and says what was built and what was left out.
+kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle);
 
 void baking_free(struct baking *baking);
 

@@ -33,6 +33,10 @@ kiln_status draft_merge_ops(struct draft *draft, const struct draft *from);
 // Adds the targets of `from` that are of this kind. Those with the same keys become one.
 void draft_merge_targets(struct draft *draft, const struct draft *from, enum kiln_target_kind kind);
 
+// Adds one target with no keys, which has each kernel from the first of the targets that holds it.
+void draft_join_targets(struct draft *draft, const struct draft *from,
+                        const struct kiln_target_list *targets);
+
 // The bundle's bytes, for the caller to free.
 struct buffer draft_serialise(struct draft *draft);
 

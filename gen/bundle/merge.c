@@ -168,3 +168,12 @@ void draft_merge_targets(struct draft *draft, const struct draft *from, enum kil
         }
     }
 }
+
+void draft_join_targets(struct draft *draft, const struct draft *from,
+                        const struct kiln_target_list *targets)
+{
+    const uint32_t own = draft_add(draft, KILN_TARGETS, &from->catalog.targets[targets->items[0]]);
+    for (size_t at = 0; at < targets->count; at++) {
+        merge_kernels(draft, own, from, targets->items[at]);
+    }
+}

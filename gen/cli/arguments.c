@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include "engines/table.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
@@ -11,7 +13,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { FIRST_CODE = 256 };
+enum { FIRST_CODE = 256, FIRST_OP_CODE = FIRST_CODE + OPTION_COUNT };
 
 static const struct option_row {
     const char *name;
@@ -38,18 +40,10 @@ static const struct option_row {
     [OPTION_BUNDLE] = {"bundle", "PATH", "in place of the installed default bundle", true},
     [OPTION_BAKE_FOLDER] = {"bake-folder", "DIR", "allow baking from the bundle's source, into DIR", false},
     [OPTION_RECORD] = {"record", "PATH", "write the manifest of the kernels that were used", false},
-    [OPTION_AXES] = {"axes", "A,B,...", "axes, 'all' or 'none'; negative ones count from the end", false},
-    [OPTION_KEEP_DIMS] = {"keep-dims", NULL, "keep reduced axes, with extent 1", false},
-    [OPTION_INNERMOST_FIRST] = {"innermost-first", NULL, "in reverse's second input, 0 is the last axis", false},
     [OPTION_OUT_TYPE] = {"out-type", "T", "the output's type", false},
     [OPTION_IN_TYPE] = {"in-type", "T,...", "read inputs as bf16 or a quantised type", false},
     [OPTION_IN_QUANT] = {"in-quant", "STEP:ZERO,...", "the inputs' quantisation", false},
     [OPTION_OUT_QUANT] = {"out-quant", "STEP:ZERO", "the output's quantisation", false},
-    [OPTION_SCALE] = {"scale", "S", "mul's scale, such as 0.5 or 1/255", false},
-    [OPTION_OVERFLOW] = {"overflow", "P", "wrap or saturate", false},
-    [OPTION_ROUND] = {"round", "R", "half-even, half-up or zero", false},
-    [OPTION_MODE] = {"mode", "M", "constant, replicate, reflect or symmetric", false},
-    [OPTION_VALUE] = {"value", "V", "the constant of a border or of fill", false},
     [OPTION_PADS] = {"pads", "B:A,...", "the border before and after each axis", false},
     [OPTION_BORDER] = {"border", "N", "one width, on --axes or the two innermost", false},
     [OPTION_SHAPE] = {"shape", "A,B,...", "fill's shape, if no input gives it", false},
@@ -75,14 +69,81 @@ const char *option_name(enum option_id id)
     return rows[id].name;
 }
 
-static void print_help(const struct command *command)
+static void list_op_options(struct arguments *arguments)
+{
+    const struct kiln_op_rules *rules = NULL;
+    for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
+        for (const struct kiln_option *row = rules->options; row && row->name; row++) {
+            struct op_argument *slot = arguments->op_arguments;
+            while (slot->option && strcmp(slot->option->name, row->name) != 0) {
+                slot++;
+            }
+            if (!slot->option && arguments->op_argument_count + 1 < MAX_OP_OPTIONS) {
+                arguments->op_argument_count++;
+                slot->option = row;
+                snprintf(slot->flag, sizeof slot->flag, "%s", row->name);
+                for (char *gap = NULL; (gap = strchr(slot->flag, '_'));) {
+                    *gap = '-';
+                }
+            }
+        }
+    }
+}
+
+static void print_option(const char *name, const char *value, const char *help)
+{
+    const int width = printf("  --%s %s", name, value ? value : "");
+    printf("%*s%s", 28 - width, "", help);
+}
+
+static void print_op_options(const struct kiln_op_rules *rules, const struct arguments *arguments)
+{
+    static const char *const values[] = {
+        [KILN_OPTION_FLAG] = NULL,
+        [KILN_OPTION_WORD] = "WORD",
+        [KILN_OPTION_AXES] = "A,B,...|all|none",
+        [KILN_OPTION_SIZES] = "A,B,...",
+        [KILN_OPTION_RATIO] = "N/D",
+        [KILN_OPTION_ELEMENT] = "V",
+    };
+    printf("\nFor %s:\n", rules->used_by ? rules->used_by : rules->name);
+    for (const struct kiln_option *row = rules->options; row->name; row++) {
+        print_option(op_argument_named(arguments, row->name)->flag, values[row->kind], row->help);
+        printf("%s%s", row->words ? ": " : "", row->words ? kiln_option_spell_words(row).text : "");
+        printf("%s%s\n", row->usual ? "; by default, " : "", row->usual ? row->usual : "");
+    }
+}
+
+static void print_help(const struct command *command, const struct arguments *arguments)
 {
     printf("usage: %s %s\n\n%s\n\n", called_as, command->synopsis, command->summary);
     for (const enum option_id *id = command->options; *id; id++) {
-        const int width =
-            printf("  --%s %s", rows[*id].name, rows[*id].value ? rows[*id].value : "");
-        printf("%*s%s\n", 28 - width, "", rows[*id].help);
+        print_option(rows[*id].name, rows[*id].value, rows[*id].help);
+        printf("\n");
     }
+    const struct kiln_op_rules *rules = NULL;
+    for (size_t at = 0; command->takes_op_options && (rules = kiln_rules_at(at)); at++) {
+        if (rules->options) {
+            print_op_options(rules, arguments);
+        }
+    }
+}
+
+const struct op_argument *op_argument_named(const struct arguments *arguments, const char *name)
+{
+    const struct op_argument *argument = arguments->op_arguments;
+    while (argument->option && strcmp(argument->option->name, name) != 0) {
+        argument++;
+    }
+    return argument;
+}
+
+static void add_op_value(struct op_argument *argument)
+{
+    if (argument->text) {
+        usage_error("--%s may be given 1 time at most", argument->flag);
+    }
+    argument->text = optarg ? optarg : "";
 }
 
 static void add_value(const struct command *command, struct arguments *arguments, enum option_id id)
@@ -106,15 +167,24 @@ static void add_value(const struct command *command, struct arguments *arguments
 // False if only help was asked for.
 static bool parse(const struct command *command, int argc, char **argv, struct arguments *arguments)
 {
-    struct option long_options[OPTION_COUNT + 1] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t at = 0; command->options[at]; at++) {
-        const enum option_id id = command->options[at];
-        long_options[at + 1] =
-            (struct option){rows[id].name, rows[id].value != NULL, NULL, FIRST_CODE + (int)id};
+    struct option long_options[OPTION_COUNT + MAX_OP_OPTIONS + 1] = {
+        {"help", no_argument, NULL, 'h'}};
+    struct option *next = long_options + 1;
+    for (const enum option_id *id = command->options; *id; id++) {
+        *next++ =
+            (struct option){rows[*id].name, rows[*id].value != NULL, NULL, FIRST_CODE + (int)*id};
+    }
+    if (command->takes_op_options) {
+        list_op_options(arguments);
+    }
+    for (size_t at = 0; at < arguments->op_argument_count; at++) {
+        const struct op_argument *each = &arguments->op_arguments[at];
+        *next++ = (struct option){each->flag, each->option->kind != KILN_OPTION_FLAG, NULL,
+                                  FIRST_OP_CODE + (int)at};
     }
     for (int code; (code = getopt_long(argc, argv, ":ho:j:", long_options, NULL)) != -1;) {
         if (code == 'h') {
-            print_help(command);
+            print_help(command, arguments);
             return false;
         }
         // In a word of several letters, optind has not moved past it yet.
@@ -123,6 +193,10 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
         }
         if (code == '?' || code == ':') {
             usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);
+        }
+        if (code >= FIRST_OP_CODE) {
+            add_op_value(&arguments->op_arguments[code - FIRST_OP_CODE]);
+            continue;
         }
         add_value(command, arguments,
                   code == 'o'   ? OPTION_OUTPUT
@@ -156,14 +230,14 @@ int command_main(const struct command *command, const char *program, int argc, c
     return status == KILN_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int64_t parse_integer(const char *text, enum option_id id, int64_t least, int64_t most)
+int64_t parse_integer(const char *text, const char *name, int64_t least, int64_t most)
 {
     char *end = NULL;
     errno = 0;
     const int64_t value = strtoll(text, &end, 10);
     if (end == text || end[strspn(end, " ")] != 0 || errno != 0 || value < least || value > most) {
-        usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"",
-                    rows[id].name, least, most, text);
+        usage_error("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", name,
+                    least, most, text);
     }
     return value;
 }
@@ -201,7 +275,7 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
         .cache = option(arguments, OPTION_NO_CACHE) ? NULL
                  : cache && *cache                  ? cache
                                                     : default_cache(),
-        .jobs = (size_t)(jobs             ? parse_integer(jobs, OPTION_JOBS, 1, 256)
+        .jobs = (size_t)(jobs             ? parse_integer(jobs, "jobs", 1, 256)
                          : available < 16 ? available
                                           : 16),
     };

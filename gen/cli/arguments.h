@@ -3,8 +3,9 @@
 #define KILN_CLI_ARGUMENTS_H
 
 #include "bake/baking.h"
+#include "op/options.h"
 
-enum { EXIT_USAGE = 2, MAX_REPEATS = 64 };
+enum { EXIT_USAGE = 2, MAX_REPEATS = 64, MAX_OP_OPTIONS = 128 };
 
 enum option_id {
     OPTION_NONE,
@@ -26,18 +27,10 @@ enum option_id {
     OPTION_BUNDLE,
     OPTION_BAKE_FOLDER,
     OPTION_RECORD,
-    OPTION_AXES,
-    OPTION_KEEP_DIMS,
-    OPTION_INNERMOST_FIRST,
     OPTION_OUT_TYPE,
     OPTION_IN_TYPE,
     OPTION_IN_QUANT,
     OPTION_OUT_QUANT,
-    OPTION_SCALE,
-    OPTION_OVERFLOW,
-    OPTION_ROUND,
-    OPTION_MODE,
-    OPTION_VALUE,
     OPTION_PADS,
     OPTION_BORDER,
     OPTION_SHAPE,
@@ -45,12 +38,23 @@ enum option_id {
     OPTION_COUNT,
 };
 
+// An option of some op, as an engine's table describes it.
+struct op_argument {
+    const struct kiln_option *option;
+    char flag[40];    // Its name, with hyphens.
+    const char *text; // Null if it is absent.
+};
+
 struct arguments {
     char **operands;
     size_t operand_count;
     const char *values[OPTION_COUNT][MAX_REPEATS]; // The first is null if the option is absent.
     size_t counts[OPTION_COUNT];
+    struct op_argument op_arguments[MAX_OP_OPTIONS]; // One for each distinct name.
+    size_t op_argument_count;
 };
+
+#define OPTIONS(...) ((const enum option_id[]){__VA_ARGS__, OPTION_NONE})
 
 struct command {
     const char *name;
@@ -59,7 +63,8 @@ struct command {
     size_t least_operands;
     size_t most_operands;
     bool many_devices;
-    enum option_id options[24]; // If --output is among them, it is required.
+    bool takes_op_options;
+    const enum option_id *options; // From OPTIONS. If --output is the first, it is required.
     kiln_status (*run)(const struct arguments *arguments);
 };
 
@@ -76,8 +81,11 @@ static inline const char *option(const struct arguments *arguments, enum option_
 
 const char *option_name(enum option_id id);
 
-// Parses all of `text`, which came with that option.
-int64_t parse_integer(const char *text, enum option_id id, int64_t least, int64_t most);
+// Its text is null if the option is absent, or if no op has it.
+const struct op_argument *op_argument_named(const struct arguments *arguments, const char *name);
+
+// Parses all of `text`, which came with the option of that name.
+int64_t parse_integer(const char *text, const char *name, int64_t least, int64_t most);
 
 bool same_file(const char *a, const char *b);
 

@@ -18,16 +18,13 @@ static kiln_status expand_once(struct generator *generator, uint32_t target)
 static kiln_status build_for(struct generator *generator, const struct destination *destination,
                              const struct bake_settings *settings, struct draft *bundle)
 {
-    int64_t target = 0;
-    KILN_TRY(baking_choose_source(&generator->source.catalog, destination, &target));
-    KILN_TRY(expand_once(generator, (uint32_t)target));
+    struct kiln_target_list targets;
+    KILN_TRY(baking_choose_sources(&generator->source.catalog, destination, &targets));
+    KILN_TRY(expand_once(generator, targets.items[0]));
     struct baking baking = {
         .source = &generator->source, .destination = destination, .settings = settings};
-    const kiln_status status = baking_run(&baking, target);
-    if (status == KILN_OK) {
-        baking_collect(&baking, (uint32_t)target, settings->tag, bundle);
-        baking_report(&baking, (uint32_t)target);
-    } else if (status == KILN_COMPILE_ERROR) {
+    const kiln_status status = baking_add(&baking, targets.items[0], bundle);
+    if (status == KILN_COMPILE_ERROR) {
         locate_mistake(generator, &baking);
     }
     baking_free(&baking);
@@ -134,8 +131,8 @@ const struct command build_command = {
     .least_operands = 1,
     .most_operands = 1,
     .many_devices = true,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING,
-                OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS, OPTION_CACHE,
-                OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES},
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING,
+                       OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS,
+                       OPTION_CACHE, OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES),
     .run = build,
 };

@@ -33,5 +33,6 @@ const struct command devices_command = {
     .name = "devices",
     .synopsis = "",
     .summary = "List this machine's OpenCL devices.",
+    .options = OPTIONS(OPTION_NONE),
     .run = list_devices,
 };

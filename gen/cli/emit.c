@@ -6,7 +6,8 @@
 
 // The profile of --profile, or else the device's. With no device at all it is a GPU's.
 static kiln_status choose_target(const struct arguments *arguments,
-                                 const struct generator *generator, int64_t *target)
+                                 const struct generator *generator,
+                                 struct kiln_target_list *targets)
 {
     struct destination destination = {0};
     const char *device = option(arguments, OPTION_DEVICE);
@@ -14,7 +15,7 @@ static kiln_status choose_target(const struct arguments *arguments,
         const kiln_status status = destination_for_device(device, &destination);
         KILN_TRY(status == KILN_NO_DEVICE && !device ? KILN_OK : status);
     }
-    return baking_choose_source(&generator->source.catalog, &destination, target);
+    return baking_choose_sources(&generator->source.catalog, &destination, targets);
 }
 
 // The file opens with what a bake would pass as options, so that it compiles as it stands.
@@ -37,11 +38,11 @@ static kiln_status write_programs(const struct arguments *arguments, struct gene
 {
     const char *folder = option(arguments, OPTION_OUTPUT);
     const struct kiln_catalog *catalog = &generator->source.catalog;
-    int64_t target = 0;
+    struct kiln_target_list targets;
     KILN_TRY(open_manifest(arguments, generator));
-    KILN_TRY(choose_target(arguments, generator, &target));
-    KILN_TRY(
-        generator_expand(generator, (uint32_t)target, NULL, &generator->source, (uint32_t)target));
+    KILN_TRY(choose_target(arguments, generator, &targets));
+    const uint32_t target = targets.items[0];
+    KILN_TRY(generator_expand(generator, target, NULL, &generator->source, target));
     KILN_TRY(kiln_folder_create(folder));
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
         KILN_TRY(write_program(&generator->source, &catalog->programs[at], folder));
@@ -65,6 +66,7 @@ const struct command emit_command = {
     .summary = "Write a manifest's OpenCL C, to read.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_TEMPLATES},
+    .options =
+        OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_TEMPLATES),
     .run = emit,
 };

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "engines/table.h"
 
 #include <cJSON.h>
 #include <inttypes.h>
@@ -40,28 +41,40 @@ static void describe_signature(cJSON *object, const struct kiln_catalog *catalog
     }
 }
 
-// Only ops that have kernels are listed.
+static void describe_options(cJSON *object, const struct kiln_op_rules *rules)
+{
+    for (const struct kiln_option *row = rules ? rules->options : NULL; row && row->name; row++) {
+        cJSON *described = cJSON_AddObjectToObject(object, row->name);
+        cJSON_AddStringToObject(described, "help", row->help);
+        cJSON *words = row->words ? cJSON_AddArrayToObject(described, "words") : NULL;
+        for (const char *const *word = row->words; word && *word; word++) {
+            cJSON_AddItemToArray(words, cJSON_CreateString(*word));
+        }
+    }
+}
+
+static void describe_op(cJSON *object, const struct kiln_catalog *catalog,
+                        const struct kiln_op_record *op)
+{
+    const struct kiln_op_rules *rules = kiln_rules_of(op, op->input_count);
+    size_t count = 0;
+    const struct kiln_signature *signatures = kiln_catalog_signatures(catalog, op->name, &count);
+    cJSON_AddStringToObject(object, "name", op->name);
+    cJSON_AddStringToObject(object, "engine", rules ? rules->name : "unknown");
+    describe_options(cJSON_AddObjectToObject(object, "options"), rules);
+    cJSON *list = cJSON_AddArrayToObject(object, "signatures");
+    for (size_t at = 0; at < count; at++) {
+        if (*signatures[at].family) {
+            describe_signature(append_object(list), catalog, &signatures[at]);
+        }
+    }
+}
+
 static void describe_ops(cJSON *list, const struct kiln_catalog *catalog)
 {
-    static const char *const engines[] = {"map",  "reduce", "softmax", "reverse",    "permute",
-                                          "copy", "fill",   "pad",     "fill_border"};
-    for (uint32_t op = 0; op < catalog->count[KILN_OPS]; op++) {
-        size_t count = 0;
-        const struct kiln_signature *signatures =
-            kiln_catalog_signatures(catalog, catalog->ops[op].name, &count);
-        cJSON *described = NULL;
-        for (size_t at = 0; at < count; at++) {
-            if (*signatures[at].family && !described) {
-                cJSON *object = append_object(list);
-                cJSON_AddStringToObject(object, "name", catalog->ops[op].name);
-                cJSON_AddStringToObject(
-                    object, "engine",
-                    name_in(engines, KILN_COUNT(engines), catalog->ops[op].engine));
-                described = cJSON_AddArrayToObject(object, "signatures");
-            }
-            if (*signatures[at].family) {
-                describe_signature(append_object(described), catalog, &signatures[at]);
-            }
+    for (uint32_t at = 0; at < catalog->count[KILN_OPS]; at++) {
+        if (kiln_catalog_has_kernels(catalog, &catalog->ops[at])) {
+            describe_op(append_object(list), catalog, &catalog->ops[at]);
         }
     }
 }
@@ -185,6 +198,6 @@ const struct command inspect_command = {
     .summary = "Show a bundle's ops, and the devices that it serves.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_JSON},
+    .options = OPTIONS(OPTION_JSON),
     .run = inspect,
 };

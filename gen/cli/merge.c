@@ -40,6 +40,6 @@ const struct command merge_command = {
     .summary = "Join bundles into one that serves all their devices.",
     .least_operands = 1,
     .most_operands = KILN_MAX_TARGETS,
-    .options = {OPTION_OUTPUT},
+    .options = OPTIONS(OPTION_OUTPUT),
     .run = merge,
 };

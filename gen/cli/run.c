@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/run_files.h"
-#include "shape/type.h"
+#include "context/resolve.h"
+#include "engines/table.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -15,8 +16,8 @@ struct session {
     kiln_context *context;
     struct input inputs[KILN_MAX_INPUTS];
     size_t file_count;
-    size_t input_count; // fill and fill_border read a file, but take no input.
-    uint32_t engine;
+    size_t input_count; // An op that takes no input may read a file all the same.
+    const struct kiln_op_rules *rules;
     kiln_desc output;
     kiln_tensor *tensors[KILN_MAX_INPUTS + 1]; // The output, then the inputs.
 };
@@ -46,18 +47,10 @@ static kiln_status open_default_bundle(kiln_bundle **bundle)
 static kiln_status open_bundles(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
-    bool is_served = false;
     do {
         const char *path = arguments->values[OPTION_BUNDLE][session->bundle_count];
         kiln_bundle **bundle = &session->bundles[session->bundle_count];
         KILN_TRY(path ? kiln_bundle_open(path, bundle) : open_default_bundle(bundle));
-        const struct kiln_catalog *catalog = &(*bundle)->catalog;
-        const struct kiln_op_record *op =
-            kiln_catalog_op_in_any_case(catalog, session->request.op.name);
-        if (op && !is_served) {
-            session->engine = op->engine;
-            is_served = kiln_catalog_has_kernels(catalog, op);
-        }
     } while (++session->bundle_count < arguments->counts[OPTION_BUNDLE]);
     return KILN_OK;
 }
@@ -72,38 +65,45 @@ static kiln_status infer_output(struct session *session)
                               &session->output, sizeof session->output);
 }
 
-// The file gives the output of fill and fill_border its type and shape, unless options do.
+// For an op with no input, a file gives the output its type and shape, unless options do.
 static void model_output(struct session *session)
 {
     const kiln_op *op = &session->request.op;
     const char *shape = option(session->arguments, OPTION_SHAPE);
+    const bool keeps_elements = session->rules->writes_padding;
     if (session->file_count != (shape ? 0 : 1)) {
-        usage_error("%s takes one input%s", op->name,
-                    session->engine == KILN_ENGINE_FILL ? " or --shape" : "");
+        usage_error("%s takes one input%s", op->name, keeps_elements ? "" : " or --shape");
     }
     session->output = shape ? kiln_desc_make(KILN_F32, 0, NULL) : session->inputs[0].array.desc;
     if (shape) {
         parse_shape(shape, &session->output);
     }
-    if (session->engine == KILN_ENGINE_FILL && op->output_type != KILN_NO_TYPE) {
+    if (keeps_elements) {
+        request_copy_list(&session->request, "before", session->output.pad_before);
+        request_copy_list(&session->request, "after", session->output.pad_after);
+    } else if (op->output_type != KILN_NO_TYPE) {
         session->output.type = op->output_type;
     }
-    memcpy(session->output.pad_before, op->before, sizeof op->before);
-    memcpy(session->output.pad_after, op->after, sizeof op->after);
 }
 
 static kiln_status describe_output(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
-    const bool in_place =
-        session->engine == KILN_ENGINE_FILL || session->engine == KILN_ENGINE_FILL_BORDER;
-    if (option(arguments, OPTION_SHAPE) && session->engine != KILN_ENGINE_FILL) {
+    const struct kiln_op_record *op =
+        kiln_context_find_op(session->context, session->request.op.name, session->file_count);
+    session->input_count = op && op->input_count == 0 ? 0 : session->file_count;
+    session->rules = op ? kiln_rules_of(op, session->input_count) : NULL;
+    if (!session->rules) {
+        // Inference fails for an unknown op, and says why.
+        return infer_output(session);
+    }
+    if (option(arguments, OPTION_SHAPE) &&
+        (op->input_count > 0 || session->rules->writes_padding)) {
         usage_error("--shape is only for fill");
     }
-    KILN_TRY(request_complete(arguments, session->engine, session->inputs[0].array.desc.rank,
-                              &session->request));
-    session->input_count = in_place ? 0 : session->file_count;
-    if (in_place) {
+    KILN_TRY(request_add_options(arguments, session->rules, session->inputs[0].array.desc.rank,
+                                 &session->request));
+    if (op->input_count == 0) {
         model_output(session);
     } else {
         KILN_TRY(infer_output(session));
@@ -118,7 +118,7 @@ static kiln_status describe_output(struct session *session)
                     type);
     }
     if (quantisation) {
-        parse_quantisation(quantisation, OPTION_OUT_QUANT, &session->output);
+        parse_quantisation(quantisation, "out-quant", &session->output);
     }
     return KILN_OK;
 }
@@ -164,7 +164,7 @@ static kiln_status execute(struct session *session)
                                     &tensors[at + 1]));
         KILN_TRY(input_upload(&session->inputs[at], queue, tensors[at + 1]));
     }
-    if (session->engine == KILN_ENGINE_FILL_BORDER) {
+    if (session->rules->writes_padding) {
         KILN_TRY(input_upload(&session->inputs[0], queue, tensors[0]));
     }
     KILN_TRY(kiln_run(queue, &session->request.op, tensors + 1, session->input_count, tensors[0]));
@@ -214,11 +214,10 @@ const struct command run_command = {
     .summary = "Run one op on NumPy files.",
     .least_operands = 1,
     .most_operands = 1 + KILN_MAX_INPUTS,
-    .options = {OPTION_OUTPUT,      OPTION_BUNDLE,   OPTION_DEVICE,          OPTION_AXES,
-                OPTION_KEEP_DIMS,   OPTION_OUT_TYPE, OPTION_SCALE,           OPTION_OVERFLOW,
-                OPTION_ROUND,       OPTION_MODE,     OPTION_VALUE,           OPTION_PADS,
-                OPTION_BORDER,      OPTION_PARAM,    OPTION_IN_TYPE,         OPTION_IN_QUANT,
-                OPTION_OUT_QUANT,   OPTION_SHAPE,    OPTION_INNERMOST_FIRST, OPTION_TAG,
-                OPTION_BAKE_FOLDER, OPTION_RECORD},
+    .takes_op_options = true,
+    .options =
+        OPTIONS(OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_OUT_TYPE, OPTION_PADS,
+                OPTION_BORDER, OPTION_PARAM, OPTION_IN_TYPE, OPTION_IN_QUANT, OPTION_OUT_QUANT,
+                OPTION_SHAPE, OPTION_TAG, OPTION_BAKE_FOLDER, OPTION_RECORD),
     .run = run,
 };

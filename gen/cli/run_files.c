@@ -29,7 +29,7 @@ static kiln_status retype(const struct request *request, size_t index, struct np
 {
     const char *quantisation = item_for(&request->in_quants, index);
     const kiln_type stored = array->desc.type;
-    kiln_type wanted = parse_type(item_for(&request->in_types, index), OPTION_IN_TYPE);
+    kiln_type wanted = parse_type(item_for(&request->in_types, index), "in-type");
     if (stored == KILN_BF16 && wanted != KILN_BF16) {
         return KILN_INVALID(
             "its elements are two raw bytes; if they are bfloat16, add --in-type bf16");
@@ -50,7 +50,7 @@ static kiln_status retype(const struct request *request, size_t index, struct np
     }
     array->desc.type = wanted;
     if (quantisation) {
-        parse_quantisation(quantisation, OPTION_IN_QUANT, &array->desc);
+        parse_quantisation(quantisation, "in-quant", &array->desc);
     }
     return KILN_OK;
 }

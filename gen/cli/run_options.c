@@ -2,159 +2,7 @@
 
 #include "shape/geometry.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
-
-static void split(const char *text, enum option_id id, struct list *list)
-{
-    list->count = 0;
-    if (text && (size_t)snprintf(list->text, sizeof list->text, "%s", text) >= sizeof list->text) {
-        usage_error("the value of --%s is too long", option_name(id));
-    }
-    for (char *rest = text && *text ? list->text : NULL; rest;) {
-        if (list->count == MAX_ITEMS) {
-            usage_error("--%s takes %d items at most", option_name(id), MAX_ITEMS);
-        }
-        const char *item = strsep(&rest, ",");
-        list->items[list->count++] = item + strspn(item, " ");
-    }
-}
-
-const char *item_for(const struct list *list, size_t input)
-{
-    const char *item = list->count == 1      ? list->items[0]
-                       : input < list->count ? list->items[input]
-                                             : "";
-    return *item ? item : NULL;
-}
-
-// Parses a number up to `stop`, and returns what follows that, or null at the text's end.
-static const char *parse_real(const char *text, char stop, enum option_id id, double *value)
-{
-    char *end = NULL;
-    *value = strtod(text, &end);
-    if (end == text || (*end != 0 && *end != stop)) {
-        usage_error("--%s takes a number, with a point for decimals, not \"%s\"", option_name(id),
-                    text);
-    }
-    return *end ? end + 1 : NULL;
-}
-
-// The same for a number or a fraction, such as 1/255.
-static const char *parse_ratio(const char *text, char stop, enum option_id id, kiln_ratio *ratio)
-{
-    ratio->denominator = 1;
-    const char *slash = strchr(text, '/');
-    if (slash) {
-        parse_real(text, '/', id, &ratio->numerator);
-    }
-    return slash ? parse_real(slash + 1, stop, id, &ratio->denominator)
-                 : parse_real(text, stop, id, &ratio->numerator);
-}
-
-// Whole numbers stay exact. A complex one is written as Python does: 1+2j.
-static kiln_scalar parse_scalar(const char *text, enum option_id id)
-{
-    char *end = NULL;
-    errno = 0;
-    const kiln_scalar whole =
-        strchr(text, '-') ? kiln_int(strtoll(text, &end, 10)) : kiln_uint(strtoull(text, &end, 10));
-    if (end != text && *end == 0 && errno == 0 && strcmp(text, "-0") != 0) {
-        return whole;
-    }
-    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0) {
-        return kiln_int(strcasecmp(text, "true") == 0);
-    }
-    double real = strtod(text, &end);
-    if (end != text && (*end == 'j' || *end == '+' || *end == '-') &&
-        strchr(end, 'j') == text + strlen(text) - 1) {
-        double imaginary = real;
-        if (*end != 'j') {
-            parse_real(end, 'j', id, &imaginary);
-        }
-        return kiln_complex(*end == 'j' ? 0 : (float)real, (float)imaginary);
-    }
-    parse_real(text, 0, id, &real);
-    return kiln_real(real);
-}
-
-static int parse_word(const char *text, enum option_id id, const char *const *words,
-                      const char *choices)
-{
-    for (int at = 0; text && words[at]; at++) {
-        if (strcasecmp(text, words[at]) == 0) {
-            return at;
-        }
-    }
-    if (text) {
-        usage_error("--%s takes %s, not \"%s\"", option_name(id), choices, text);
-    }
-    return 0;
-}
-
-kiln_type parse_type(const char *text, enum option_id id)
-{
-    const kiln_type type = kiln_type_from_name(text);
-    if (text && type == KILN_NO_TYPE) {
-        char names[200] = "";
-        struct kiln_text list = {names, sizeof names, 0};
-        for (int known = 1; kiln_type_name((kiln_type)known); known++) {
-            kiln_text_add(&list, " %s", kiln_type_name((kiln_type)known));
-        }
-        usage_error("--%s: unknown type \"%s\"; the types are%s", option_name(id), text, names);
-    }
-    return type;
-}
-
-void parse_quantisation(const char *text, enum option_id id, kiln_desc *desc)
-{
-    kiln_ratio step;
-    const char *zero = parse_ratio(text, ':', id, &step);
-    desc->step = (float)(step.numerator / step.denominator);
-    desc->zero_point = zero ? (int32_t)parse_integer(zero, id, INT16_MIN, INT16_MAX) : 0;
-}
-
-void parse_shape(const char *text, kiln_desc *desc)
-{
-    struct list list;
-    split(text, OPTION_SHAPE, &list);
-    desc->rank = (int32_t)list.count;
-    for (size_t at = 0; at < list.count && at < KILN_MAX_RANK; at++) {
-        desc->shape[at] = parse_integer(list.items[at], OPTION_SHAPE, 0, INT64_MAX);
-    }
-}
-
-static void parse_axes(const char *text, struct request *request)
-{
-    struct list list;
-    const bool all = text && strcasecmp(text, "all") == 0;
-    split(all || (text && strcasecmp(text, "none") == 0) ? NULL : text, OPTION_AXES, &list);
-    for (size_t at = 0; at < list.count; at++) {
-        request->axes[at] =
-            (int32_t)parse_integer(list.items[at], OPTION_AXES, INT32_MIN, INT32_MAX);
-    }
-    request->op.axes = request->axes;
-    request->op.axis_count = list.count;
-    request->op.flags |= all ? KILN_ALL_AXES : 0;
-}
-
-static void parse_pads(const char *text, struct request *request)
-{
-    struct list list;
-    split(text, OPTION_PADS, &list);
-    request->pad_count = (int32_t)list.count;
-    for (size_t axis = 0; axis < list.count && axis < KILN_MAX_RANK; axis++) {
-        char *colon = strchr(list.items[axis], ':');
-        if (!colon) {
-            usage_error("--pads takes BEFORE:AFTER for each axis, not \"%s\"", list.items[axis]);
-        }
-        *colon = 0;
-        request->op.before[axis] = parse_integer(list.items[axis], OPTION_PADS, 0, INT64_MAX);
-        request->op.after[axis] = parse_integer(colon + 1, OPTION_PADS, 0, INT64_MAX);
-    }
-}
 
 static void parse_params(const struct arguments *arguments, struct request *request)
 {
@@ -170,7 +18,7 @@ static void parse_params(const struct arguments *arguments, struct request *requ
         snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s",
                  (int)(equals - text), text);
         request->params[at] =
-            (kiln_param){request->param_names[at], parse_scalar(equals + 1, OPTION_PARAM)};
+            (kiln_param){request->param_names[at], parse_scalar(equals + 1, "param")};
     }
     request->op.params = request->params;
     request->op.param_count = arguments->counts[OPTION_PARAM];
@@ -178,35 +26,12 @@ static void parse_params(const struct arguments *arguments, struct request *requ
 
 void request_parse(const struct arguments *arguments, struct request *request)
 {
-    static const char *const roundings[] = {"half-even", "half-up", "zero", NULL};
-    static const char *const overflows[] = {"wrap", "saturate", NULL};
-    static const char *const modes[] = {"constant", "replicate", "reflect", "symmetric", NULL};
     *request = (struct request){.op = kiln_op_make(arguments->operands[0])};
-    kiln_op *op = &request->op;
-    op->flags = (option(arguments, OPTION_KEEP_DIMS) ? KILN_KEEP_DIMS : 0) |
-                (option(arguments, OPTION_INNERMOST_FIRST) ? KILN_INNERMOST_FIRST : 0);
-    op->output_type = parse_type(option(arguments, OPTION_OUT_TYPE), OPTION_OUT_TYPE);
-    op->rounding = (kiln_rounding)parse_word(option(arguments, OPTION_ROUND), OPTION_ROUND,
-                                             roundings, "half-even, half-up or zero");
-    op->overflow = (kiln_overflow)parse_word(option(arguments, OPTION_OVERFLOW), OPTION_OVERFLOW,
-                                             overflows, "wrap or saturate");
-    op->mode = (kiln_border_mode)parse_word(option(arguments, OPTION_MODE), OPTION_MODE, modes,
-                                            "constant, replicate, reflect or symmetric");
-    if (option(arguments, OPTION_SCALE)) {
-        parse_ratio(option(arguments, OPTION_SCALE), 0, OPTION_SCALE, &op->scale);
-    }
-    if (option(arguments, OPTION_VALUE)) {
-        op->value = parse_scalar(option(arguments, OPTION_VALUE), OPTION_VALUE);
-    }
-    if (option(arguments, OPTION_BORDER)) {
-        request->border =
-            parse_integer(option(arguments, OPTION_BORDER), OPTION_BORDER, 0, INT64_MAX);
-    }
-    parse_axes(option(arguments, OPTION_AXES), request);
-    parse_pads(option(arguments, OPTION_PADS), request);
+    request->op.output_type = parse_type(option(arguments, OPTION_OUT_TYPE), "out-type");
+    request->op.attrs = request->attrs;
     parse_params(arguments, request);
-    split(option(arguments, OPTION_IN_TYPE), OPTION_IN_TYPE, &request->in_types);
-    split(option(arguments, OPTION_IN_QUANT), OPTION_IN_QUANT, &request->in_quants);
+    split(option(arguments, OPTION_IN_TYPE), "in-type", &request->in_types);
+    split(option(arguments, OPTION_IN_QUANT), "in-quant", &request->in_quants);
     const size_t inputs = arguments->operand_count - 1;
     if ((request->in_types.count > 1 && request->in_types.count != inputs) ||
         (request->in_quants.count > 1 && request->in_quants.count != inputs)) {
@@ -214,44 +39,103 @@ void request_parse(const struct arguments *arguments, struct request *request)
     }
 }
 
-static kiln_status spread_border(const struct arguments *arguments, int32_t rank,
+static kiln_status parse_pads(const char *text, int32_t rank, struct request *request)
+{
+    struct list list;
+    split(text, "pads", &list);
+    for (size_t axis = 0; axis < list.count; axis++) {
+        char *colon = strchr(list.items[axis], ':');
+        if (!colon) {
+            usage_error("--pads takes BEFORE:AFTER for each axis, not \"%s\"", list.items[axis]);
+        }
+        *colon = 0;
+        request->before[axis] = parse_integer(list.items[axis], "pads", 0, INT64_MAX);
+        request->after[axis] = parse_integer(colon + 1, "pads", 0, INT64_MAX);
+    }
+    return list.count == (size_t)rank
+               ? KILN_OK
+               : KILN_INVALID("--pads has %zu pairs, but the input has %d axes", list.count, rank);
+}
+
+static kiln_status spread_border(const char *text, const struct op_argument *axes, int32_t rank,
                                  struct request *request)
 {
-    kiln_op *op = &request->op;
-    uint32_t axes =
-        option(arguments, OPTION_AXES) ? 0 : 3U << KILN_MAX_RANK >> (KILN_MAX_RANK + 2 - rank);
-    for (size_t at = 0; at < op->axis_count; at++) {
+    const int64_t width = parse_integer(text, "border", 0, INT64_MAX);
+    const char *usual = rank >= 2 ? "-2,-1" : "all";
+    union attr_storage storage;
+    union kiln_option_value chosen;
+    const kiln_attr attr =
+        parse_attr(axes->option, axes->text ? axes->text : usual, "axes", &storage);
+    KILN_TRY(kiln_option_read(axes->option, &attr, KILN_NO_TYPE, &chosen));
+    for (size_t at = 0; at < (chosen.list.all ? (size_t)rank : chosen.list.count); at++) {
         int32_t axis = 0;
-        KILN_TRY(kiln_axis_resolve(op->axes[at], rank, &axis));
-        axes |= 1U << axis;
+        KILN_TRY(
+            kiln_axis_resolve(chosen.list.all ? (int64_t)at : chosen.list.items[at], rank, &axis));
+        request->before[axis] = request->after[axis] = width;
     }
-    for (int32_t axis = 0; axis < rank; axis++) {
-        op->before[axis] = op->after[axis] =
-            axes >> axis & 1 || op->flags & KILN_ALL_AXES ? request->border : 0;
-    }
-    op->axis_count = 0;
-    op->flags &= ~(uint32_t)KILN_ALL_AXES;
     return KILN_OK;
 }
 
-kiln_status request_complete(const struct arguments *arguments, uint32_t engine, int32_t rank,
-                             struct request *request)
+// --pads and --border are short ways to give the options `before` and `after`.
+static kiln_status add_border(const struct arguments *arguments, bool takes_border, int32_t rank,
+                              struct request *request)
 {
-    const bool pads = engine == KILN_ENGINE_PAD || engine == KILN_ENGINE_FILL_BORDER;
-    const bool by_width = option(arguments, OPTION_BORDER);
-    const bool by_pairs = option(arguments, OPTION_PADS);
-    if (pads ? by_width == by_pairs : by_width || by_pairs) {
-        usage_error(pads ? "%s needs either --border or --pads" : "%s takes no border",
+    const char *width = option(arguments, OPTION_BORDER);
+    const char *pairs = option(arguments, OPTION_PADS);
+    const bool by_sides =
+        op_argument_named(arguments, "before")->text || op_argument_named(arguments, "after")->text;
+    if (takes_border ? !!width + !!pairs + by_sides != 1 : width || pairs) {
+        usage_error(takes_border
+                        ? "%s needs either --border or --pads, or else --before and --after"
+                        : "%s takes no border",
                     request->op.name);
     }
-    if (by_pairs && request->pad_count != rank) {
-        return KILN_INVALID("--pads has %d pairs, but the input has %d axes", request->pad_count,
-                            rank);
+    if (!width && !pairs) {
+        return KILN_OK;
     }
-    if (!option(arguments, OPTION_AXES) &&
-        (engine == KILN_ENGINE_REDUCE ||
-         (engine == KILN_ENGINE_REVERSE && arguments->operand_count == 2))) {
-        request->op.flags |= KILN_ALL_AXES;
+    request->attrs[request->op.attr_count++] =
+        kiln_attr_ints("before", request->before, (size_t)rank);
+    request->attrs[request->op.attr_count++] =
+        kiln_attr_ints("after", request->after, (size_t)rank);
+    return pairs ? parse_pads(pairs, rank, request)
+                 : spread_border(width, op_argument_named(arguments, "axes"), rank, request);
+}
+
+// As with the fields of kiln_op, an option that the op lacks may be given at its default.
+static bool changes_nothing(const struct kiln_option *option, const kiln_attr *attr)
+{
+    union kiln_option_value value;
+    return kiln_option_read(option, attr, KILN_F64, &value) == KILN_OK &&
+           kiln_option_is_default(option, &value);
+}
+
+kiln_status request_add_options(const struct arguments *arguments,
+                                const struct kiln_op_rules *rules, int32_t rank,
+                                struct request *request)
+{
+    for (size_t at = 0; at < arguments->op_argument_count; at++) {
+        const struct op_argument *given = &arguments->op_arguments[at];
+        const struct kiln_option *own = kiln_option_find(rules->options, given->option->name);
+        const char *text = given->text || !own ? given->text : own->usual;
+        if (!text || (option(arguments, OPTION_BORDER) && strcmp(given->flag, "axes") == 0)) {
+            continue;
+        }
+        const kiln_attr attr =
+            parse_attr(own ? own : given->option, text, given->flag, &request->storage[at]);
+        if (own || !changes_nothing(given->option, &attr)) {
+            request->attrs[request->op.attr_count++] = attr;
+        }
     }
-    return by_width ? spread_border(arguments, rank, request) : KILN_OK;
+    return add_border(arguments, kiln_option_find(rules->options, "before"), rank, request);
+}
+
+void request_copy_list(const struct request *request, const char *name, int64_t *items)
+{
+    for (const kiln_attr *attr = request->attrs; attr < request->attrs + request->op.attr_count;
+         attr++) {
+        if (strcmp(attr->name, name) == 0 && attr->kind == KILN_ATTR_INTS &&
+            attr->count <= KILN_MAX_RANK) {
+            memcpy(items, attr->as.ints, attr->count * sizeof *items);
+        }
+    }
 }

@@ -8,7 +8,7 @@ static kiln_status tune(const struct arguments *arguments)
     const char *budget = option(arguments, OPTION_BUDGET);
     struct bake_settings settings = bake_settings_from(arguments);
     settings.deadline =
-        seconds_now() + (double)(budget ? parse_integer(budget, OPTION_BUDGET, 1, 86400) : 120);
+        seconds_now() + (double)(budget ? parse_integer(budget, "budget", 1, 86400) : 120);
     struct generator generator = {0};
     struct destination destination;
     kiln_status status = open_manifest(arguments, &generator);
@@ -27,7 +27,7 @@ const struct command tune_command = {
     .summary = "Search for the parameters that make a manifest's kernels fastest on a device.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROFILE, OPTION_TUNING,
-                OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_TEMPLATES},
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROFILE, OPTION_TUNING,
+                       OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_TEMPLATES),
     .run = tune,
 };

@@ -29,7 +29,7 @@ static kiln_status load_kernels(kiln_context *context)
         const struct kiln_kernel *record = &catalog->kernels[at];
         cl_program program = NULL;
         cl_int code = CL_SUCCESS;
-        if (record->target != shelf->target) {
+        if (kiln_catalog_best_kernel(catalog, &shelf->targets, record->name) != record) {
             continue;
         }
         progress_show("loading", at, catalog->count[KILN_KERNELS]);
@@ -80,6 +80,6 @@ const struct command verify_command = {
     .summary = "Check every checksum, then load every kernel on this machine's device.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = {OPTION_DEVICE, OPTION_TAG},
+    .options = OPTIONS(OPTION_DEVICE, OPTION_TAG),
     .run = verify,
 };

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def main(output: Path, depfile: Path, root: Path) -> None:
-    files = {"kernel_args.h": root / "runtime/plan/kernel_args.h"}
+    files = {"kernel_args.h": root / "runtime/engines/kernel_args.h"}
     for folder, prefix in (("gen/lua", ""), ("templates", ""), ("cache/tuning", "tuning/")):
         for path in (root / folder).rglob("*"):
             if path.suffix in (".lua", ".cl"):

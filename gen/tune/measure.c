@@ -178,9 +178,9 @@ kiln_status tune_device(struct generator *generator, const struct destination *d
 {
     struct tuner tuner = {.generator = generator, .destination = destination, .settings = settings};
     lua_State *lua = generator->lua;
-    int64_t target = 0;
-    KILN_TRY(baking_choose_source(&generator->source.catalog, destination, &target));
-    lua_pushinteger(lua, target);
+    struct kiln_target_list targets;
+    KILN_TRY(baking_choose_sources(&generator->source.catalog, destination, &targets));
+    lua_pushinteger(lua, targets.items[0]);
     push_device(lua, &tuner);
     lua_pushlightuserdata(lua, &tuner);
     lua_pushcclosure(lua, measure, 1);

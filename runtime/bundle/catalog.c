@@ -1,10 +1,12 @@
 #include "bundle/catalog.h"
 
+#include "base/numbers.h"
 #include "base/object.h"
+#include "base/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 // A record's fields are stored in this order. New ones go at the end.
 // clang-format off
@@ -115,6 +117,45 @@ const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog
     return search(catalog, KILN_KERNELS, &key, kiln_compare_kernels);
 }
 
+const struct kiln_kernel *kiln_catalog_best_kernel(const struct kiln_catalog *catalog,
+                                                   const struct kiln_target_list *targets,
+                                                   const char *name)
+{
+    const struct kiln_kernel *kernel = NULL;
+    for (size_t at = 0; !kernel && at < targets->count; at++) {
+        kernel = kiln_catalog_kernel(catalog, targets->items[at], name);
+    }
+    return kernel;
+}
+
+// Revisions differ in name so that a merge keeps both, and each runtime finds the one that it
+// knows.
+struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strategy, int variant,
+                                         uint32_t revision)
+{
+    struct kiln_kernel_name name;
+    char *end = stpcpy(stpcpy(stpcpy(name.text, family), "_"), strchr(strategy, '.') + 1);
+    *end = (char)('0' + variant);
+    end += variant > 0;
+    *end = 0;
+    if (revision > 1) {
+        sprintf(end, "_r%u", revision);
+    }
+    return name;
+}
+
+static bool in_range(uint32_t value, uint32_t most)
+{
+    return value >= 1 && value <= most;
+}
+
+bool kiln_kernel_is_plannable(const struct kiln_kernel *kernel)
+{
+    return kiln_is_power_of_two(kernel->lanes, 64) && in_range(kernel->run, 65536) &&
+           in_range(kernel->unroll, 1024) && in_range(kernel->waves, 1024) &&
+           kernel->tile <= 1 << 20;
+}
+
 const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *catalog,
                                                      const char *op, size_t *count)
 {
@@ -139,7 +180,7 @@ const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catal
 {
     const struct kiln_op_record *op = kiln_catalog_op(catalog, name);
     for (uint32_t at = 0; !op && at < catalog->count[KILN_OPS]; at++) {
-        op = strcasecmp(catalog->ops[at].name, name) == 0 ? &catalog->ops[at] : NULL;
+        op = kiln_same_word(catalog->ops[at].name, name) ? &catalog->ops[at] : NULL;
     }
     return op;
 }

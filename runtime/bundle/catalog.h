@@ -8,22 +8,9 @@
 
 // Bundles store the numbers of every enum here, so they never change.
 
-enum kiln_engine {
-    KILN_ENGINE_MAP,
-    KILN_ENGINE_REDUCE,
-    KILN_ENGINE_SOFTMAX,
-    KILN_ENGINE_REVERSE,
-    KILN_ENGINE_PERMUTE,
-    KILN_ENGINE_COPY,
-    KILN_ENGINE_FILL,
-    KILN_ENGINE_PAD,
-    KILN_ENGINE_FILL_BORDER,
-    KILN_ENGINE_COUNT,
-};
-
 struct kiln_op_record {
     const char *name;
-    uint32_t engine;
+    uint32_t engine; // The number of its rules, which runtime/engines/ gives.
     uint32_t input_count;
     uint32_t leading_bools; // Inputs that are bool whatever the others' type is.
     uint32_t type_mask;     // Bit t: a manifest may ask for the op on type t. 0 for users' ops.
@@ -79,9 +66,6 @@ struct kiln_program {
     uint32_t needs_f64;
 };
 
-// Every strategy is at its first revision. When one gets a second, this becomes a table.
-enum { KILN_KNOWN_REVISION = 1 };
-
 // The last fields are the profile's parameters, as the template used them.
 struct kiln_kernel {
     uint32_t target;
@@ -95,7 +79,7 @@ struct kiln_kernel {
     uint32_t tile;
     uint32_t waves;
     uint32_t stream_bytes;
-    uint32_t serial;
+    uint32_t serial; // It is a CPU's algorithm: a work-group is one work-item.
 };
 
 enum kiln_blob_kind { KILN_BLOB_SOURCE, KILN_BLOB_DRIVER_BINARY, KILN_BLOB_MACHINE_CODE };
@@ -164,6 +148,30 @@ const struct kiln_op_record *kiln_catalog_op(const struct kiln_catalog *catalog,
 const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog, uint32_t target,
                                               const char *name);
 
+// The targets that serve a device, the most specific first.
+struct kiln_target_list {
+    uint32_t items[16];
+    size_t count;
+};
+
+// The kernel of that name in the first of the targets that has one.
+const struct kiln_kernel *kiln_catalog_best_kernel(const struct kiln_catalog *catalog,
+                                                   const struct kiln_target_list *targets,
+                                                   const char *name);
+
+enum { KILN_MAX_NAME = 160 };
+
+struct kiln_kernel_name {
+    char text[KILN_MAX_NAME + 64];
+};
+
+// FAMILY_STRATEGY, with a variant's digit if it has one, then _r2 and so on for later revisions.
+struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strategy, int variant,
+                                         uint32_t revision);
+
+// Whether a planner can use the kernel's numbers without dividing by zero or overflowing.
+bool kiln_kernel_is_plannable(const struct kiln_kernel *kernel);
+
 // An op's signatures, which are adjacent.
 const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *catalog,
                                                      const char *op, size_t *count);
@@ -171,6 +179,12 @@ const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *
 // The op of that name or, failing that, of that name in another letter case.
 const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catalog *catalog,
                                                          const char *name);
+
+bool kiln_op_is_built_in(const struct kiln_op_record *op);
+
+// Whether it gives way to a user's op of the same name, as every built-in since the first release
+// does.
+bool kiln_op_yields(const struct kiln_op_record *op);
 
 // Every bundle lists every built-in op. This tells those that its manifest asked for.
 bool kiln_catalog_has_kernels(const struct kiln_catalog *catalog, const struct kiln_op_record *op);

@@ -86,16 +86,6 @@ static kiln_status parse_table(struct kiln_bytes rest, enum kiln_table_id table,
     return KILN_OK;
 }
 
-static bool is_power_of_two(uint32_t value, uint32_t most)
-{
-    return value >= 1 && value <= most && (value & (value - 1)) == 0;
-}
-
-static bool in_range(uint32_t value, uint32_t most)
-{
-    return value >= 1 && value <= most;
-}
-
 static bool signature_is_sound(const struct kiln_catalog *catalog, const struct kiln_signature *it)
 {
     return kiln_catalog_op(catalog, it->op) && it->param_count <= KILN_MAX_PARAMS &&
@@ -107,19 +97,16 @@ static bool signature_is_sound(const struct kiln_catalog *catalog, const struct 
 static bool program_is_sound(const struct kiln_catalog *catalog, const struct kiln_program *it)
 {
     return it->target < catalog->count[KILN_TARGETS] && it->blob < catalog->count[KILN_BLOBS] &&
-           is_power_of_two(it->group, 1024) && it->max_global >= it->group &&
+           kiln_is_power_of_two(it->group, 1024) && it->max_global >= it->group &&
            (catalog->blobs[it->blob].kind == KILN_BLOB_SOURCE) ==
                (catalog->targets[it->target].kind == KILN_TARGET_SOURCE);
 }
 
 static bool kernel_is_sound(const struct kiln_catalog *catalog, const struct kiln_kernel *it)
 {
-    const bool plannable = is_power_of_two(it->lanes, 64) && in_range(it->run, 65536) &&
-                           in_range(it->unroll, 1024) && in_range(it->waves, 1024) &&
-                           it->tile <= 1 << 20;
     return it->program < catalog->count[KILN_PROGRAMS] &&
            catalog->programs[it->program].target == it->target &&
-           (plannable || it->revision != KILN_KNOWN_REVISION) &&
+           (it->revision != 1 || kiln_kernel_is_plannable(it)) &&
            (it == catalog->kernels || kiln_compare_kernels(it - 1, it) < 0);
 }
 

@@ -22,7 +22,6 @@ enum {
     KILN_MAX_BLOB_BYTES = 256 << 20,
     KILN_MAX_TARGETS = 4096,
     KILN_MAX_KEYS = 16 * KILN_MAX_TARGETS,
-    KILN_MAX_NAME = 160,
 };
 
 // Parses an index and checks every record. The catalog's strings point into `index`. Returns

@@ -31,9 +31,9 @@ static int rate_device(const struct kiln_device *device, const void *user)
     int rating = 2;
     for (size_t at = 0; at < options->bundle_count; at++) {
         const struct kiln_catalog *catalog = &options->bundles[at]->catalog;
-        if (kiln_identity_find(catalog, KILN_TARGET_BINARY, &identity) < 0) {
+        if (kiln_identity_targets(catalog, KILN_TARGET_BINARY, &identity).count == 0) {
             rating = rating > 0 && options->bake_folder &&
-                     kiln_identity_find(catalog, KILN_TARGET_SOURCE, &identity) >= 0;
+                     kiln_identity_targets(catalog, KILN_TARGET_SOURCE, &identity).count > 0;
         }
     }
     return rating;
@@ -47,14 +47,13 @@ static kiln_status populate(kiln_context *context, const kiln_context_options *o
     context->options.device_name = NULL;
     context->options.tag = strdup(options->tag ? options->tag : "");
     context->options.bake_folder = options->bake_folder ? strdup(options->bake_folder) : NULL;
-    context->shelves = calloc(options->bundle_count + 1, sizeof *context->shelves);
+    context->shelves = calloc(2 * options->bundle_count + 1, sizeof *context->shelves);
     if (!context->options.tag || !context->shelves ||
         (options->bake_folder && !context->options.bake_folder)) {
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < options->bundle_count; at++) {
-        KILN_TRY(kiln_shelf_open(context, options->bundles[at],
-                                 &context->shelves[context->shelf_count++]));
+        KILN_TRY(kiln_shelves_open(context, options->bundles[at]));
     }
     if (adopted) {
         KILN_TRY(CL_CHECKED(RetainContext, adopted));

@@ -8,17 +8,14 @@
 
 enum { KILN_MIN_LAUNCH = 256, KILN_MAX_LAUNCH = 1 << 30 };
 
-struct kiln_loaded_program {
-    cl_program handle; // Null until first use.
-    atomic_uint group; // A bake on first use may lower it.
-};
-
-// One bundle, as this context's device sees it. The arrays follow the catalog's tables.
+// A bundle's binaries, or its source, as this context's device sees them. The arrays follow the
+// catalog's tables.
 struct kiln_shelf {
     kiln_bundle *bundle;
-    uint32_t target;
-    char *mismatch; // Why its binaries do not serve, if the target is source.
-    struct kiln_loaded_program *programs;
+    struct kiln_target_list targets;
+    char *mismatch;       // For source: why the bundle's binaries do not serve. Otherwise null.
+    cl_program *programs; // Each is null until its first use.
+    atomic_uint *groups;  // A bake on first use may lower one.
     atomic_bool *used_kernels;
     atomic_bool *used_signatures;
 };
@@ -29,10 +26,10 @@ struct kiln_queue {
     kiln_queue *next; // By falling serial.
     uint64_t serial;
     cl_command_queue handle;
-    pthread_mutex_t scratch_lock; // Held from a plan's first launch to its last.
-    cl_mem scratch;
-    uint64_t scratch_bytes;
-    uint64_t scratch_serial;
+    pthread_mutex_t arena_lock; // Held from a plan's first launch to its last.
+    cl_mem arena;               // For the temporaries of every plan that runs on the queue.
+    uint64_t arena_bytes;
+    uint64_t arena_serial;
 };
 
 struct kiln_context {
@@ -57,14 +54,15 @@ void kiln_queue_close(kiln_queue *queue);
 // Waits for the work on every queue.
 void kiln_context_finish(kiln_context *context);
 
-// With scratch_lock held: makes the scratch at least this large.
+// With arena_lock held: makes the arena at least this large.
 kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes);
 
 // A number that nothing else has had. OpenCL may reuse a cl_mem's address.
 uint64_t kiln_next_serial(void);
 
-// Picks the bundle's target for the context's device. Close the shelf even after a failure.
-kiln_status kiln_shelf_open(kiln_context *context, kiln_bundle *bundle, struct kiln_shelf *shelf);
+// Adds the bundle's shelves to the context, which has room for two more: its binaries, then its
+// source if that may be baked. The context closes them, even after a failure.
+kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle);
 void kiln_shelf_close(struct kiln_shelf *shelf);
 
 // Loads a program if this is its first use. The context keeps the reference.

@@ -20,7 +20,7 @@ kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kil
         return kiln_cl_status(code, adopted ? "clRetainCommandQueue" : "clCreateCommandQueue");
     }
     queue->context = context;
-    pthread_mutex_init(&queue->scratch_lock, NULL);
+    pthread_mutex_init(&queue->arena_lock, NULL);
     pthread_mutex_lock(&context->queues_lock);
     queue->serial = kiln_next_serial();
     queue->next = context->queues;
@@ -41,11 +41,11 @@ void kiln_queue_close(kiln_queue *queue)
     }
     *link = queue->next;
     pthread_mutex_unlock(&context->queues_lock);
-    if (queue->scratch) {
-        CL(ReleaseMemObject)(queue->scratch);
+    if (queue->arena) {
+        CL(ReleaseMemObject)(queue->arena);
     }
     CL(ReleaseCommandQueue)(queue->handle);
-    pthread_mutex_destroy(&queue->scratch_lock);
+    pthread_mutex_destroy(&queue->arena_lock);
     kiln_object_free(queue);
 }
 
@@ -71,7 +71,7 @@ void kiln_context_finish(kiln_context *context)
 
 kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes)
 {
-    if (bytes <= queue->scratch_bytes) {
+    if (bytes <= queue->arena_bytes) {
         return KILN_OK;
     }
     cl_int code = CL_SUCCESS;
@@ -79,12 +79,12 @@ kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes)
         CL(CreateBuffer)(queue->context->handle, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
     // The driver keeps the old buffer until the work that uses it is done.
-    if (queue->scratch) {
-        CL(ReleaseMemObject)(queue->scratch);
+    if (queue->arena) {
+        CL(ReleaseMemObject)(queue->arena);
     }
-    queue->scratch = larger;
-    queue->scratch_bytes = bytes;
-    queue->scratch_serial = kiln_next_serial();
+    queue->arena = larger;
+    queue->arena_bytes = bytes;
+    queue->arena_serial = kiln_next_serial();
     return KILN_OK;
 }
 

@@ -6,55 +6,63 @@
 
 #include <stdlib.h>
 
-static kiln_status choose_target(const kiln_context *context, struct kiln_shelf *shelf)
+static kiln_status add_shelf(kiln_context *context, kiln_bundle *bundle,
+                             const struct kiln_target_list *targets, const char *mismatch)
 {
-    const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
-    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
-    int64_t target = kiln_identity_find(catalog, KILN_TARGET_BINARY, &identity);
-    if (target < 0) {
-        kiln_identity_explain(shelf->bundle, &identity);
-        target = kiln_identity_find(catalog, KILN_TARGET_SOURCE, &identity);
-        if (target < 0 || !context->options.bake_folder) {
-            return KILN_FAIL(KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
-                             target < 0 ? "build it again for this device"
-                                        : "run `kiln bake` on it here, or name a bake folder");
-        }
-        shelf->mismatch = strdup(kiln_last_error());
-        if (!shelf->mismatch) {
-            return KILN_NO_MEMORY();
-        }
+    const uint32_t *count = bundle->catalog.count;
+    struct kiln_shelf *shelf = &context->shelves[context->shelf_count++];
+    kiln_retain(bundle);
+    *shelf = (struct kiln_shelf){
+        .bundle = bundle,
+        .targets = *targets,
+        .mismatch = mismatch ? strdup(mismatch) : NULL,
+        .programs = calloc(count[KILN_PROGRAMS] + 1, sizeof(cl_program)),
+        .groups = calloc(count[KILN_PROGRAMS] + 1, sizeof(atomic_uint)),
+        .used_kernels = calloc(count[KILN_KERNELS] + 1, sizeof(atomic_bool)),
+        .used_signatures = calloc(count[KILN_SIGNATURES] + 1, sizeof(atomic_bool)),
+    };
+    if ((mismatch && !shelf->mismatch) || !shelf->programs || !shelf->groups ||
+        !shelf->used_kernels || !shelf->used_signatures) {
+        return KILN_NO_MEMORY();
     }
-    shelf->target = (uint32_t)target;
+    for (uint32_t at = 0; at < count[KILN_PROGRAMS]; at++) {
+        atomic_init(&shelf->groups[at], bundle->catalog.programs[at].group);
+    }
     return KILN_OK;
 }
 
-kiln_status kiln_shelf_open(kiln_context *context, kiln_bundle *bundle, struct kiln_shelf *shelf)
+kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
 {
-    const struct kiln_catalog *catalog = &bundle->catalog;
-    kiln_retain(bundle);
-    shelf->bundle = bundle;
-    KILN_TRY(choose_target(context, shelf));
-    shelf->programs = calloc(catalog->count[KILN_PROGRAMS] + 1, sizeof *shelf->programs);
-    shelf->used_kernels = calloc(catalog->count[KILN_KERNELS] + 1, sizeof(atomic_bool));
-    shelf->used_signatures = calloc(catalog->count[KILN_SIGNATURES] + 1, sizeof(atomic_bool));
-    if (!shelf->programs || !shelf->used_kernels || !shelf->used_signatures) {
-        return KILN_NO_MEMORY();
+    const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
+    const struct kiln_target_list binaries =
+        kiln_identity_targets(&bundle->catalog, KILN_TARGET_BINARY, &identity);
+    const struct kiln_target_list source =
+        kiln_identity_targets(&bundle->catalog, KILN_TARGET_SOURCE, &identity);
+    const bool may_bake = source.count > 0 && context->options.bake_folder;
+    if (binaries.count > 0) {
+        KILN_TRY(add_shelf(context, bundle, &binaries, NULL));
+        return may_bake ? add_shelf(context, bundle, &source, "the bundle's binaries lack its op")
+                        : KILN_OK;
     }
-    for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
-        atomic_init(&shelf->programs[at].group, catalog->programs[at].group);
+    kiln_identity_explain(bundle, &identity);
+    if (may_bake) {
+        return add_shelf(context, bundle, &source, kiln_last_error());
     }
-    return KILN_OK;
+    return KILN_FAIL(KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
+                     source.count == 0 ? "build it again for this device"
+                                       : "run `kiln bake` on it here, or name a bake folder");
 }
 
 void kiln_shelf_close(struct kiln_shelf *shelf)
 {
     for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS];
          at++) {
-        if (shelf->programs[at].handle) {
-            CL(ReleaseProgram)(shelf->programs[at].handle);
+        if (shelf->programs[at]) {
+            CL(ReleaseProgram)(shelf->programs[at]);
         }
     }
     free(shelf->programs);
+    free(shelf->groups);
     free(shelf->used_kernels);
     free(shelf->used_signatures);
     free(shelf->mismatch);
@@ -95,7 +103,7 @@ static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf
         KILN_TRY(kiln_bake(context->handle, &context->device, catalog, program, source, &baked));
         keep_and_report(context, shelf, record->name, key, &baked);
     }
-    atomic_store(&shelf->programs[program].group, baked.group);
+    atomic_store(&shelf->groups[program], baked.group);
     free(content->data);
     const kiln_status status = kiln_blob_unpack(&baked.blob, baked.stored, content);
     free(baked.stored);
@@ -111,7 +119,7 @@ static kiln_status load(kiln_context *context, const struct kiln_shelf *shelf, u
         shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
     if (status == KILN_OK) {
         status = kiln_program_load(context->handle, &context->device, content, record->options,
-                                   &shelf->programs[program].handle);
+                                   &shelf->programs[program]);
     }
     free(content.data);
     if (status != KILN_OK) {
@@ -125,9 +133,8 @@ kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *s
                                uint32_t program, cl_program *handle)
 {
     pthread_mutex_lock(&context->load_lock);
-    const kiln_status status =
-        shelf->programs[program].handle ? KILN_OK : load(context, shelf, program);
-    *handle = shelf->programs[program].handle;
+    const kiln_status status = shelf->programs[program] ? KILN_OK : load(context, shelf, program);
+    *handle = shelf->programs[program];
     pthread_mutex_unlock(&context->load_lock);
     return status;
 }

@@ -3,13 +3,15 @@
 
 #include "base/text.h"
 
-// A kernel is named for its family, then the strategy as a manifest spells it.
-static const char *strategy_in(const char *kernel, const char *family)
+// What follows the family in a kernel's name, or null if the kernel is of another family.
+static const char *strategy_in(const struct kiln_kernel *kernel, const char *family)
 {
-    const char *separator = strrchr(kernel, '_');
+    const char *dot = strchr(kernel->strategy, '.');
     const size_t length = strlen(family);
-    return separator == kernel + length && strncmp(kernel, family, length) == 0 ? separator + 1
-                                                                                : NULL;
+    const bool is_member = dot && strncmp(kernel->name, family, length) == 0 &&
+                           kernel->name[length] == '_' &&
+                           strncmp(kernel->name + length + 1, dot + 1, strlen(dot + 1)) == 0;
+    return is_member ? kernel->name + length + 1 : NULL;
 }
 
 static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
@@ -19,10 +21,10 @@ static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
     kiln_text_add(text, "%s, strategies = { \"general\"", signature->declaration);
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const char *strategy = atomic_load(&shelf->used_kernels[at])
-                                   ? strategy_in(catalog->kernels[at].name, signature->family)
+                                   ? strategy_in(&catalog->kernels[at], signature->family)
                                    : NULL;
         if (strategy && strcmp(strategy, "general") != 0) {
-            kiln_text_add(text, ", \"%s\"", strategy);
+            kiln_text_add(text, ", \"%.*s\"", (int)strcspn(strategy, "_"), strategy);
         }
     }
     kiln_text_add(text, " } }\n");

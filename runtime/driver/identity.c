@@ -51,36 +51,47 @@ static int rate(const struct kiln_catalog *catalog, uint32_t target,
     return rating;
 }
 
-static int64_t best_target(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
-                           const struct kiln_identity *identity, bool must_match)
+// With `must_match` unset, targets that do not serve the device are ranked too.
+static struct kiln_target_list rank_targets(const struct kiln_catalog *catalog,
+                                            enum kiln_target_kind kind,
+                                            const struct kiln_identity *identity, bool must_match)
 {
-    int64_t best = -1;
-    int best_rating = 0;
+    struct kiln_target_list list = {0};
+    int ratings[KILN_COUNT(list.items)];
     for (uint32_t target = 0; target < catalog->count[KILN_TARGETS]; target++) {
         int mismatches = 0;
         const int rating = rate(catalog, target, identity, &mismatches);
         // Binaries that name no device serve none.
         const bool serves = mismatches == 0 && (rating > 0 || kind == KILN_TARGET_SOURCE);
-        if (catalog->targets[target].kind == kind && (serves || !must_match) &&
-            rating >= best_rating) {
-            best = target;
-            best_rating = rating;
+        if (catalog->targets[target].kind != kind || (must_match && !serves)) {
+            continue;
+        }
+        size_t place = 0;
+        while (place < list.count && ratings[place] > rating) {
+            place++;
+        }
+        list.count += list.count < KILN_COUNT(list.items);
+        for (size_t at = list.count; at-- > place;) {
+            list.items[at] = at > place ? list.items[at - 1] : target;
+            ratings[at] = at > place ? ratings[at - 1] : rating;
         }
     }
-    return best;
+    return list;
 }
 
-int64_t kiln_identity_find(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
-                           const struct kiln_identity *identity)
+struct kiln_target_list kiln_identity_targets(const struct kiln_catalog *catalog,
+                                              enum kiln_target_kind kind,
+                                              const struct kiln_identity *identity)
 {
-    return best_target(catalog, kind, identity, true);
+    return rank_targets(catalog, kind, identity, true);
 }
 
 void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity *identity)
 {
     const struct kiln_catalog *catalog = &bundle->catalog;
-    const int64_t nearest = best_target(catalog, KILN_TARGET_BINARY, identity, false);
-    if (nearest < 0) {
+    const struct kiln_target_list nearest =
+        rank_targets(catalog, KILN_TARGET_BINARY, identity, false);
+    if (nearest.count == 0) {
         kiln_set_error("%s holds source but no binaries", bundle->name);
         return;
     }
@@ -88,7 +99,7 @@ void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity
     struct kiln_text text = {differences, sizeof differences, 0};
     for (uint32_t at = 0; at < catalog->count[KILN_KEYS]; at++) {
         const struct kiln_key *key = &catalog->keys[at];
-        if (key->target == nearest && !matches(key, identity)) {
+        if (key->target == nearest.items[0] && !matches(key, identity)) {
             kiln_text_add(&text, "%s%s is \"%s\" in the bundle but \"%s\" here",
                           text.length ? "; " : "", key->name, key->value,
                           place_of(key) < 0 ? "" : identity->values[place_of(key)]);

@@ -18,9 +18,11 @@ extern const char *const kiln_identity_names[KILN_IDENTITY_KEYS];
 // The result points into `device` and `tag`, which may be null.
 struct kiln_identity kiln_identity_of(const struct kiln_device *device, const char *tag);
 
-// The most specific target of that kind that serves the device, or -1. The later of equals wins.
-int64_t kiln_identity_find(const struct kiln_catalog *catalog, enum kiln_target_kind kind,
-                           const struct kiln_identity *identity);
+// The targets of that kind that serve the device. The later of two equally specific ones comes
+// first.
+struct kiln_target_list kiln_identity_targets(const struct kiln_catalog *catalog,
+                                              enum kiln_target_kind kind,
+                                              const struct kiln_identity *identity);
 
 // Sets a message that says how the nearest of the bundle's binaries differs from this device.
 void kiln_identity_explain(const kiln_bundle *bundle, const struct kiln_identity *identity);

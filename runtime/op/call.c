@@ -1,5 +1,6 @@
 #include "op/call.h"
 
+#include "op/signature.h"
 #include "shape/overlap.h"
 
 kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
@@ -21,47 +22,13 @@ kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
     return output ? kiln_geometry_from(output, &call->operands[0]) : KILN_OK;
 }
 
-kiln_status kiln_param_set(const struct kiln_catalog *catalog,
-                           const struct kiln_signature *signature, kiln_param param,
-                           uint64_t *values, uint32_t *unset)
+static kiln_status read_params(struct kiln_call *call, const struct kiln_catalog *catalog)
 {
-    KILN_TRY(kiln_check_pointer(param.name, "the parameter's name"));
-    for (uint32_t at = 0; at < signature->param_count; at++) {
-        const struct kiln_param_record *record = &catalog->params[signature->first_param + at];
-        if (strcmp(record->name, param.name) == 0) {
-            uint64_t bits = 0;
-            KILN_TRY(kiln_scalar_bits(param.value, (kiln_type)record->type, param.name, &bits));
-            values[at] = bits;
-            *unset &= ~(1U << at);
-            return KILN_OK;
-        }
-    }
-    char names[512] = "none";
-    struct kiln_text text = {names, sizeof names, 0};
-    for (uint32_t at = 0; at < signature->param_count; at++) {
-        kiln_text_add(&text, "%s%s", at ? ", " : "",
-                      catalog->params[signature->first_param + at].name);
-    }
-    return KILN_INVALID("there is no parameter \"%s\"; the op has %s", param.name, names);
-}
-
-static kiln_status prepare_params(struct kiln_call *call, const struct kiln_catalog *catalog)
-{
-    const struct kiln_signature *signature = call->signature;
-    call->unset_params = 0;
-    for (uint32_t at = 0; at < signature->param_count; at++) {
-        const struct kiln_param_record *record = &catalog->params[signature->first_param + at];
-        if (kiln_type_size((kiln_type)record->type) == 0) {
-            return KILN_FAIL(KILN_UNSUPPORTED, "the type of \"%s\" needs a newer Kiln",
-                             record->name);
-        }
-        call->params[at] = record->default_bits;
-        call->unset_params |= record->has_default ? 0 : 1U << at;
-    }
+    call->param_count = call->signature->param_count;
+    KILN_TRY(kiln_params_of(catalog, call->signature, call->params));
     for (size_t at = 0; at < call->op.param_count; at++) {
         KILN_TRY(kiln_check_pointer(call->op.params, "the list of parameters"));
-        KILN_TRY(kiln_param_set(catalog, signature, call->op.params[at], call->params,
-                                &call->unset_params));
+        KILN_TRY(kiln_params_set(call->params, call->param_count, call->op.params[at]));
     }
     return KILN_OK;
 }
@@ -69,18 +36,16 @@ static kiln_status prepare_params(struct kiln_call *call, const struct kiln_cata
 static kiln_status check_output(const struct kiln_call *call, const kiln_desc *inferred)
 {
     const kiln_desc *output = &call->operands[0].desc;
-    const uint32_t engine = call->record->engine;
     if (output->rank != inferred->rank ||
         memcmp(output->shape, inferred->shape, (size_t)output->rank * sizeof(int64_t)) != 0) {
         return KILN_INVALID("the output has shape %s, but should have %s", KILN_SHAPE(*output),
                             KILN_SHAPE(*inferred));
     }
-    if (engine > KILN_ENGINE_SOFTMAX && call->input_count > 0 &&
-        kiln_type_is_quantised(output->type) &&
+    if (call->rules->copies_bits && call->input_count > 0 && kiln_type_is_quantised(output->type) &&
         (output->step != inferred->step || output->zero_point != inferred->zero_point)) {
         return KILN_INVALID("the output must have the input's step and zero point");
     }
-    if (kiln_overlaps_itself(&call->operands[0], engine == KILN_ENGINE_FILL_BORDER)) {
+    if (kiln_overlaps_itself(&call->operands[0], call->rules->writes_padding)) {
         return KILN_INVALID("the output overlaps itself: its strides are %s",
                             kiln_spell_list(call->operands[0].layout.strides, output->rank).text);
     }
@@ -90,8 +55,11 @@ static kiln_status check_output(const struct kiln_call *call, const kiln_desc *i
 static kiln_status check_operands(struct kiln_call *call, const struct kiln_catalog *catalog)
 {
     kiln_desc inferred = kiln_desc_make((kiln_type)call->signature->output, 0, NULL);
-    KILN_TRY(kiln_call_check_options(call));
-    KILN_TRY(kiln_call_shape_output(call, &inferred));
+    const int32_t rank = call->operands[call->input_count > 0].desc.rank;
+    KILN_TRY(
+        kiln_options_read(call->rules->options, &call->op, rank, inferred.type, call->options));
+    KILN_TRY(read_params(call, catalog));
+    KILN_TRY(call->rules->infer(call, &inferred));
     if (kiln_type_is_quantised(inferred.type)) {
         inferred.step = 1;
         for (size_t at = call->input_count; at > 0; at--) {
@@ -103,64 +71,34 @@ static kiln_status check_operands(struct kiln_call *call, const struct kiln_cata
             }
         }
     }
-    KILN_TRY(call->has_output ? check_output(call, &inferred)
-                              : kiln_geometry_from(&inferred, &call->operands[0]));
-    KILN_TRY(kiln_call_prepare_scale(call));
-    KILN_TRY(kiln_scalar_bits(call->op.value, inferred.type, "the value", &call->value));
-    return prepare_params(call, catalog);
+    return call->has_output ? check_output(call, &inferred)
+                            : kiln_geometry_from(&inferred, &call->operands[0]);
 }
 
-static kiln_status find_record(struct kiln_call *call, const kiln_bundle *bundle)
+kiln_status kiln_call_check(struct kiln_call *call, const kiln_bundle *bundle)
 {
-    const char *name = call->op.name;
-    call->record = kiln_catalog_op_in_any_case(&bundle->catalog, name);
-    if (!call->record) {
-        return KILN_FAIL(KILN_MISSING_KERNEL,
-                         "%s has no op \"%s\" (kiln inspect lists its ops); if it is your own, add "
-                         "to the manifest: map \"%s\" { ... }",
-                         bundle->name, name, name);
-    }
-    if (call->record->engine >= KILN_ENGINE_COUNT) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "%s needs a newer Kiln", name);
-    }
-    const bool device_axes = call->record->engine == KILN_ENGINE_REVERSE && call->input_count == 2;
-    if (call->input_count != call->record->input_count + device_axes) {
-        return KILN_INVALID("%s takes %u input%s, not %zu", name, call->record->input_count,
-                            call->record->input_count == 1 ? "" : "s", call->input_count);
+    const char *name = call->record->name;
+    const uint32_t inputs = call->record->input_count;
+    if (call->input_count != inputs + call->rules->extra_inputs) {
+        return KILN_INVALID("%s takes %u input%s, not %zu", name, inputs, inputs == 1 ? "" : "s",
+                            call->input_count);
     }
     if (call->input_count == 0 && !call->has_output) {
         return KILN_INVALID("%s has no input to infer an output from", name);
     }
-    return KILN_OK;
-}
-
-kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle)
-{
-    KILN_TRY(find_record(call, bundle));
     KILN_TRY(kiln_call_find_signature(call, bundle));
     const kiln_status status = check_operands(call, &bundle->catalog);
-    return status == KILN_OK ? status
-                             : KILN_FAIL(status, "%s: %s", call->record->name, kiln_last_error());
+    return status == KILN_OK ? status : KILN_FAIL(status, "%s: %s", name, kiln_last_error());
 }
 
-kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op,
-                          const kiln_desc *const *inputs, size_t input_count, kiln_desc *output,
-                          size_t output_size)
+bool kiln_call_needs_f64(const struct kiln_call *call)
 {
-    struct kiln_call call;
-    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, NULL));
-    KILN_TRY(kiln_call_resolve(&call, bundle));
-    return kiln_desc_give(&call.operands[0].desc, output, output_size);
-}
-
-kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
-                             const kiln_desc *const *inputs, size_t input_count,
-                             const kiln_desc *output)
-{
-    struct kiln_call call;
-    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
-    KILN_TRY(kiln_check_pointer(output, "the output's descriptor"));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, output));
-    return kiln_call_resolve(&call, bundle);
+    bool found = false;
+    for (size_t at = 0; at <= call->input_count; at++) {
+        found = found || call->operands[at].desc.type == KILN_F64;
+    }
+    for (size_t at = 0; at < call->param_count; at++) {
+        found = found || call->params[at].type == KILN_F64;
+    }
+    return found && !call->rules->copies_bits;
 }

@@ -1,128 +1,215 @@
-// Checks an op's options, and turns mul's into what its kernels take.
-#include "op/call.h"
+#include "op/options.h"
 
-#include <float.h>
+#include "base/object.h"
+#include "op/fields.h"
+#include "shape/type.h"
 
-enum option {
-    AXES = 1 << 0,
-    ALL_AXES = 1 << 1,
-    KEEP_DIMS = 1 << 2,
-    INNERMOST_FIRST = 1 << 3,
-    SCALE = 1 << 4,
-    BORDER = 1 << 5,
-    VALUE = 1 << 6,
-};
+#include <inttypes.h>
 
-static uint32_t options_taken(const struct kiln_call *call)
+const struct kiln_option *kiln_option_find(const struct kiln_option *table, const char *name)
 {
-    switch (call->record->engine) {
-    case KILN_ENGINE_MAP:
-        return call->record->scaled ? SCALE : 0;
-    case KILN_ENGINE_REDUCE:
-        return AXES | ALL_AXES | KEEP_DIMS;
-    case KILN_ENGINE_REVERSE:
-        return call->input_count == 2 ? INNERMOST_FIRST : AXES | ALL_AXES;
-    case KILN_ENGINE_SOFTMAX:
-    case KILN_ENGINE_PERMUTE:
-        return AXES;
-    case KILN_ENGINE_FILL:
-        return VALUE;
-    case KILN_ENGINE_PAD:
-    case KILN_ENGINE_FILL_BORDER:
-        return BORDER | VALUE;
-    default:
-        return 0;
-    }
-}
-
-static uint32_t options_given(const kiln_op *op)
-{
-    bool border = op->mode != KILN_BORDER_CONSTANT;
-    for (int axis = 0; axis < KILN_MAX_RANK; axis++) {
-        border = border || op->before[axis] != 0 || op->after[axis] != 0;
-    }
-    const bool scale = op->scale.numerator != 1 || op->scale.denominator != 1 ||
-                       op->rounding != KILN_ROUND_HALF_EVEN || op->overflow != KILN_WRAP;
-    return (op->axis_count ? AXES : 0) | (op->flags & KILN_ALL_AXES ? ALL_AXES : 0) |
-           (op->flags & KILN_KEEP_DIMS ? KEEP_DIMS : 0) |
-           (op->flags & KILN_INNERMOST_FIRST ? INNERMOST_FIRST : 0) | (scale ? SCALE : 0) |
-           (border ? BORDER : 0) | (op->value.as.u != 0 ? VALUE : 0);
-}
-
-kiln_status kiln_call_check_options(const struct kiln_call *call)
-{
-    static const char *const names[] = {"list of axes",
-                                        "all-axes flag",
-                                        "keep-dims flag",
-                                        "innermost-first flag",
-                                        "scale, rounding or overflow policy",
-                                        "border width or mode",
-                                        "value"};
-    const kiln_op *op = &call->op;
-    const uint32_t given = options_given(op);
-    const uint32_t unwanted = given & ~options_taken(call);
-    if (op->flags & ~(uint32_t)(KILN_ALL_AXES | KILN_KEEP_DIMS | KILN_INNERMOST_FIRST)) {
-        return KILN_INVALID("unknown flags 0x%x", op->flags);
-    }
-    if (unwanted) {
-        return KILN_INVALID("this op takes no %s", names[__builtin_ctz(unwanted)]);
-    }
-    if (given & AXES && given & ALL_AXES) {
-        return KILN_INVALID("give a list of axes or the all-axes flag, not both");
-    }
-    if ((unsigned)op->rounding > KILN_ROUND_ZERO) {
-        return KILN_INVALID("unknown rounding %d", (int)op->rounding);
-    }
-    if ((unsigned)op->overflow > KILN_SATURATE) {
-        return KILN_INVALID("unknown overflow policy %d", (int)op->overflow);
-    }
-    if ((unsigned)op->mode > KILN_BORDER_UNDEFINED) {
-        return KILN_INVALID("unknown border mode %d", (int)op->mode);
-    }
-    return given & AXES ? kiln_check_pointer(op->axes, "the list of axes") : KILN_OK;
-}
-
-static void classify(kiln_ratio ratio, kiln_rounding rounding, kiln_scale *scale)
-{
-    const bool nearest = rounding != KILN_ROUND_ZERO;
-    scale->kind = ratio.numerator == ratio.denominator ? KILN_SCALE_ONE : KILN_SCALE_OTHER;
-    scale->bias = nearest;
-    // 255 is odd, so there are no ties.
-    if (ratio.numerator * 255 == ratio.denominator) {
-        scale->kind = KILN_SCALE_BY_255;
-        scale->bias = nearest ? 127 : 0;
-    }
-    for (uint32_t shift = 1; shift <= 15; shift++) {
-        if (ratio.numerator * (1 << shift) == ratio.denominator) {
-            scale->kind = KILN_SCALE_SHIFT;
-            scale->shift = shift;
-            scale->even_bias = rounding == KILN_ROUND_HALF_EVEN;
-            scale->bias = nearest ? (1U << (shift - 1)) - scale->even_bias : 0;
-            scale->negative_bias = nearest ? 0 : (1U << shift) - 1;
+    for (; table && table->name; table++) {
+        if (strcmp(table->name, name) == 0) {
+            return table;
         }
     }
+    return NULL;
 }
 
-kiln_status kiln_call_prepare_scale(struct kiln_call *call)
+struct kiln_phrase kiln_option_spell_words(const struct kiln_option *option)
 {
-    const kiln_ratio ratio = call->op.scale;
-    // Adding zero turns -0 into 0.
-    const double factor = ratio.denominator != 0 ? ratio.numerator / ratio.denominator + 0.0 : -1;
-    if (!(factor >= 0 && factor <= DBL_MAX && ratio.denominator - ratio.denominator == 0)) {
-        return KILN_INVALID("the scale %g/%g is negative or not finite", ratio.numerator,
-                            ratio.denominator);
+    struct kiln_phrase phrase = {""};
+    struct kiln_text text = {phrase.text, sizeof phrase.text, 0};
+    for (const char *const *word = option->words; *word; word++) {
+        kiln_text_add(&text, "%s%s", word == option->words ? "" : word[1] ? ", " : " or ", *word);
     }
-    kiln_scale *scale = &call->scale;
-    *scale = (kiln_scale){.factor = (float)factor, .saturate = call->op.overflow == KILN_SATURATE};
-    memcpy(&scale->wide_factor, &factor, sizeof factor);
-    classify(ratio, call->op.rounding, scale);
+    return phrase;
+}
 
-    const int64_t size = call->operands[1].element_size;
-    if (kiln_type_is_integer(call->operands[0].desc.type) && size >= 4 &&
-        scale->kind != KILN_SCALE_ONE && (size == 8 || scale->kind == KILN_SCALE_OTHER)) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "%s does not take the scale %g/%g, only %s",
-                         kiln_type_name(call->operands[1].desc.type), ratio.numerator,
-                         ratio.denominator, size == 8 ? "1" : "1, 1/255 and 1/2^n up to n = 15");
+static bool is_word(const kiln_attr *attr, const char *word)
+{
+    return attr->kind == KILN_ATTR_WORD && kiln_same_word(attr->as.word, word);
+}
+
+static bool read_integer(const kiln_attr *attr, int64_t *integer)
+{
+    uint64_t bits = 0;
+    const bool fits = attr->kind == KILN_ATTR_NUMBER &&
+                      kiln_scalar_bits(attr->as.number, KILN_I64, attr->name, &bits) == KILN_OK;
+    *integer = (int64_t)bits;
+    return fits;
+}
+
+static kiln_status read_flag(const kiln_attr *attr, bool *flag)
+{
+    int64_t number = 0;
+    if (!read_integer(attr, &number) || number < 0 || number > 1) {
+        return KILN_INVALID("%s takes 0 or 1", attr->name);
+    }
+    *flag = number;
+    return KILN_OK;
+}
+
+static kiln_status read_word(const struct kiln_option *option, const kiln_attr *attr,
+                             uint32_t *word)
+{
+    int64_t number = 0;
+    const bool is_number = read_integer(attr, &number);
+    for (*word = 0; option->words[*word]; ++*word) {
+        if (is_number ? number == *word : is_word(attr, option->words[*word])) {
+            return KILN_OK;
+        }
+    }
+    const struct kiln_phrase words = kiln_option_spell_words(option);
+    if (is_number) {
+        return KILN_INVALID("%s takes %s, not the number %" PRId64, attr->name, words.text, number);
+    }
+    return attr->kind == KILN_ATTR_WORD
+               ? KILN_INVALID("%s takes %s, not \"%s\"", attr->name, words.text, attr->as.word)
+               : KILN_INVALID("%s takes %s", attr->name, words.text);
+}
+
+// One number counts as a list of one.
+static kiln_status read_list(const kiln_attr *attr, const char *wanted, struct kiln_list *list)
+{
+    if (attr->kind != KILN_ATTR_INTS) {
+        list->count = 1;
+        return read_integer(attr, list->items) ? KILN_OK
+                                               : KILN_INVALID("%s takes %s", attr->name, wanted);
+    }
+    if (attr->count > KILN_MAX_LIST) {
+        return KILN_INVALID("%s has %zu items; the limit is %d", attr->name, attr->count,
+                            KILN_MAX_LIST);
+    }
+    for (; list->count < attr->count; list->count++) {
+        list->items[list->count] = attr->as.ints[list->count];
+    }
+    return KILN_OK;
+}
+
+static kiln_status read_axes(const kiln_attr *attr, struct kiln_list *list)
+{
+    list->all = is_word(attr, "all");
+    return list->all || is_word(attr, "none")
+               ? KILN_OK
+               : read_list(attr, "whole numbers, \"all\" or \"none\"", list);
+}
+
+static kiln_status read_sizes(const kiln_attr *attr, struct kiln_list *list)
+{
+    KILN_TRY(read_list(attr, "whole numbers", list));
+    for (size_t at = 0; at < list->count; at++) {
+        if (list->items[at] < 0) {
+            return KILN_INVALID("%s is negative on axis %zu", attr->name, at);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status read_ratio(const kiln_attr *attr, kiln_ratio *ratio)
+{
+    if (attr->kind == KILN_ATTR_NUMBER) {
+        uint64_t bits = 0;
+        KILN_TRY(kiln_scalar_bits(attr->as.number, KILN_F64, attr->name, &bits));
+        memcpy(&ratio->numerator, &bits, sizeof bits);
+        ratio->denominator = 1;
+    } else if (attr->kind == KILN_ATTR_REALS && attr->count == 2) {
+        *ratio = (kiln_ratio){attr->as.reals[0], attr->as.reals[1]};
+    } else if (attr->kind == KILN_ATTR_INTS && attr->count == 2) {
+        *ratio = (kiln_ratio){(double)attr->as.ints[0], (double)attr->as.ints[1]};
+    } else {
+        return KILN_INVALID("%s takes a number, or a numerator and a denominator", attr->name);
+    }
+    return KILN_OK;
+}
+
+static kiln_status check_attr(const kiln_attr *attr)
+{
+    switch (attr->kind) {
+    case KILN_ATTR_NUMBER:
+        return KILN_OK;
+    case KILN_ATTR_WORD:
+        return kiln_check_pointer(attr->as.word, attr->name);
+    case KILN_ATTR_INTS:
+        return attr->count ? kiln_check_pointer(attr->as.ints, attr->name) : KILN_OK;
+    case KILN_ATTR_REALS:
+        return attr->count ? kiln_check_pointer(attr->as.reals, attr->name) : KILN_OK;
+    }
+    return KILN_INVALID("%s has the unknown kind %d", attr->name, (int)attr->kind);
+}
+
+static void set_default(const struct kiln_option *option, union kiln_option_value *value)
+{
+    memset(value, 0, sizeof *value);
+    if (option->kind == KILN_OPTION_RATIO) {
+        value->ratio = (kiln_ratio){1, 1};
+    }
+}
+
+bool kiln_option_is_default(const struct kiln_option *option, const union kiln_option_value *value)
+{
+    union kiln_option_value fallback;
+    set_default(option, &fallback);
+    return memcmp((const char *)value, (const char *)&fallback, sizeof fallback) == 0;
+}
+
+kiln_status kiln_option_read(const struct kiln_option *option, const kiln_attr *attr,
+                             kiln_type output, union kiln_option_value *value)
+{
+    KILN_TRY(check_attr(attr));
+    set_default(option, value);
+    switch (option->kind) {
+    case KILN_OPTION_FLAG:
+        return read_flag(attr, &value->flag);
+    case KILN_OPTION_WORD:
+        return read_word(option, attr, &value->word);
+    case KILN_OPTION_AXES:
+        return read_axes(attr, &value->list);
+    case KILN_OPTION_SIZES:
+        return read_sizes(attr, &value->list);
+    case KILN_OPTION_RATIO:
+        return read_ratio(attr, &value->ratio);
+    case KILN_OPTION_ELEMENT:
+        break;
+    }
+    return attr->kind == KILN_ATTR_NUMBER
+               ? kiln_scalar_bits(attr->as.number, output, attr->name, &value->bits)
+               : KILN_INVALID("%s takes a number", attr->name);
+}
+
+static kiln_status unknown_option(const struct kiln_option *table, const char *name)
+{
+    char names[256] = "none";
+    struct kiln_text text = {names, sizeof names, 0};
+    for (; table && table->name; table++) {
+        kiln_text_add(&text, "%s%s", text.length ? ", " : "", table->name);
+    }
+    return KILN_INVALID("there is no option \"%s\"; the op has %s", name, names);
+}
+
+kiln_status kiln_options_read(const struct kiln_option *table, const kiln_op *op, int32_t rank,
+                              kiln_type output, union kiln_option_value *values)
+{
+    struct kiln_fields fields;
+    uint32_t given = 0;
+    KILN_TRY(kiln_fields_read(op, rank, &fields));
+    KILN_TRY(op->attr_count ? kiln_check_pointer(op->attrs, "the list of attributes") : KILN_OK);
+    for (size_t row = 0; table && table[row].name; row++) {
+        set_default(&table[row], &values[row]);
+    }
+    for (size_t at = 0; at < fields.count || at - fields.count < op->attr_count; at++) {
+        const kiln_attr *attr =
+            at < fields.count ? &fields.attrs[at] : &op->attrs[at - fields.count];
+        KILN_TRY(kiln_check_pointer(attr->name, "an attribute's name"));
+        const struct kiln_option *option = kiln_option_find(table, attr->name);
+        if (!option) {
+            return unknown_option(table, attr->name);
+        }
+        if (given >> (option - table) & 1) {
+            return KILN_INVALID("%s is given twice", attr->name);
+        }
+        given |= 1U << (option - table);
+        KILN_TRY(kiln_option_read(option, attr, output, &values[option - table]));
     }
     return KILN_OK;
 }

@@ -1,5 +1,4 @@
-// Finds the signature for a call's types, or says what would provide one.
-#include "op/call.h"
+#include "op/signature.h"
 
 struct wanted {
     uint64_t inputs;
@@ -36,20 +35,27 @@ static bool is_uniform(const struct kiln_op_record *op, struct wanted wanted)
     return uniform == wanted.inputs && op->type_mask >> wanted.last_input & 1;
 }
 
-static kiln_status missing(const kiln_bundle *bundle, const struct kiln_op_record *op,
+static kiln_status missing(const struct kiln_call *call, const kiln_bundle *bundle,
                            const char *types)
 {
-    const bool reduces = op->engine == KILN_ENGINE_REDUCE;
-    return KILN_FAIL(
-        KILN_MISSING_KERNEL,
-        "%s has no kernel for %s on %s; add to the manifest: %s%s%s types = { \"%s\" } }",
-        bundle->name, op->name, types, reduces ? "reduce { ops = { \"" : "", op->name,
-        reduces ? "\" }," : " {", types);
+    const char *name = call->record->name;
+    const char *listed_by = call->rules->listed_by;
+    char entry[256];
+    struct kiln_text text = {entry, sizeof entry, 0};
+    if (listed_by) {
+        kiln_text_add(&text, "%s { ops = { \"%s\" },", listed_by, name);
+    } else {
+        kiln_text_add(&text, "%s {", name);
+    }
+    return KILN_FAIL(KILN_MISSING_KERNEL,
+                     "%s has no kernel for %s on %s; add to the manifest: %s types = { \"%s\" } }",
+                     bundle->name, name, types, entry, types);
 }
 
-static kiln_status explain_absence(const kiln_bundle *bundle, const struct kiln_op_record *op,
+static kiln_status explain_absence(const struct kiln_call *call, const kiln_bundle *bundle,
                                    struct wanted wanted, const char *offered)
 {
+    const struct kiln_op_record *op = call->record;
     const struct kiln_phrase asked = spell(wanted.inputs, wanted.output);
     if (op->type_mask == 0) {
         return KILN_FAIL(
@@ -58,8 +64,8 @@ static kiln_status explain_absence(const kiln_bundle *bundle, const struct kiln_
             bundle->name, op->name, asked.text, offered);
     }
     const uint32_t outputs = op->output_mask ? op->output_mask : 1U << wanted.last_input;
-    // A reduction comes with all of its outputs, so one that is absent beside them does not exist.
-    const bool possible = op->engine == KILN_ENGINE_REDUCE
+    // Where all outputs come together, one that is absent beside the others does not exist.
+    const bool possible = call->rules->has_every_output
                               ? *offered == 0
                               : wanted.output == KILN_NO_TYPE || outputs >> wanted.output & 1;
     if (!is_uniform(op, wanted) || !possible) {
@@ -67,7 +73,7 @@ static kiln_status explain_absence(const kiln_bundle *bundle, const struct kiln_
                          *offered ? "; it takes " : "", offered);
     }
     const bool chooses_output = (outputs & (outputs - 1)) != 0 && wanted.output != KILN_NO_TYPE;
-    return missing(bundle, op, chooses_output ? asked.text : name_of(wanted.last_input));
+    return missing(call, bundle, chooses_output ? asked.text : name_of(wanted.last_input));
 }
 
 static kiln_status read_wanted(const struct kiln_call *call, struct wanted *wanted)
@@ -89,7 +95,7 @@ static kiln_status read_wanted(const struct kiln_call *call, struct wanted *want
     if (op->needs_output && wanted->output == KILN_NO_TYPE) {
         return KILN_INVALID("%s needs an output type", op->name);
     }
-    if (op->engine > KILN_ENGINE_SOFTMAX && wanted->output != KILN_NO_TYPE &&
+    if (call->rules->copies_bits && wanted->output != KILN_NO_TYPE &&
         wanted->output != wanted->last_input) {
         return KILN_INVALID("%s: the output must have the input's type, %s, not %s", op->name,
                             name_of(wanted->last_input), name_of(wanted->output));
@@ -111,7 +117,8 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
             (wanted.output == KILN_NO_TYPE ? it->is_default
                                            : it->output == (uint32_t)wanted.output)) {
             call->signature = it;
-            return *it->family ? KILN_OK : missing(bundle, op, spell(it->inputs, it->output).text);
+            return *it->family ? KILN_OK
+                               : missing(call, bundle, spell(it->inputs, it->output).text);
         }
     }
     char offered[512] = "";
@@ -122,5 +129,5 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
                           spell(signatures[at].inputs, signatures[at].output).text);
         }
     }
-    return explain_absence(bundle, op, wanted, offered);
+    return explain_absence(call, bundle, wanted, offered);
 }

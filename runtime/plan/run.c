@@ -1,99 +1,120 @@
-// Runs a plan. Once a queue has its scratch, nothing here allocates.
+// Runs a plan's recipe. Once a queue has its arena, nothing here allocates.
 #include "plan/plan.h"
 
-// A buffer, and where in it a tensor's first element is.
-struct place {
-    cl_mem buffer;
-    uint64_t serial;
-    int64_t origin;
-};
-
-static bool matches_plan(const struct kiln_call *call, const struct kiln_geometry *planned,
-                         const struct kiln_geometry *given)
+// What differs between a tensor and the buffer that it is given for, or null.
+static const char *difference(const struct kiln_buffer *buffer, const struct kiln_geometry *given)
 {
-    const kiln_desc *a = &planned->desc;
+    const kiln_desc *a = &buffer->geometry.desc;
     const kiln_desc *b = &given->desc;
-    if (a->type != b->type || !kiln_geometry_same_places(planned, given)) {
-        return false;
+    const size_t bytes = (size_t)a->rank * sizeof(int64_t);
+    if (a->type != b->type) {
+        return "type";
     }
-    if (call->record->engine == KILN_ENGINE_FILL_BORDER) {
-        const size_t bytes = (size_t)a->rank * sizeof(int64_t);
-        return memcmp(a->pad_before, b->pad_before, bytes) == 0 &&
-               memcmp(a->pad_after, b->pad_after, bytes) == 0 &&
-               memcmp(planned->layout.strides, given->layout.strides, bytes) == 0;
+    if (!kiln_geometry_same_places(&buffer->geometry, given)) {
+        return "shape or strides";
     }
-    return !kiln_type_is_quantised(a->type) ||
-           (a->step == b->step && a->zero_point == b->zero_point);
+    if (buffer->uses_padding) {
+        const bool same =
+            memcmp(a->pad_before, b->pad_before, bytes) == 0 &&
+            memcmp(a->pad_after, b->pad_after, bytes) == 0 &&
+            memcmp(buffer->geometry.layout.strides, given->layout.strides, bytes) == 0;
+        return same ? NULL : "padding";
+    }
+    const bool same =
+        !kiln_type_is_quantised(a->type) || (a->step == b->step && a->zero_point == b->zero_point);
+    return same ? NULL : "step or zero point";
 }
 
-static kiln_status check_operand(const kiln_plan *plan, const kiln_queue *queue,
-                                 const kiln_tensor *tensor, size_t number)
+static kiln_status check_match(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
+                               const struct kiln_geometry *given)
 {
-    const struct kiln_geometry *planned = &plan->call.operands[number];
-    KILN_TRY(kiln_tensor_check_usable(tensor, queue, number == 0 ? KILN_WRITE : KILN_READ));
-    const struct kiln_geometry *given = &tensor->geometry;
-    if (matches_plan(&plan->call, planned, given)) {
+    const struct kiln_geometry *planned = &buffer->geometry;
+    const char *what = difference(buffer, given);
+    if (!what) {
         return KILN_OK;
     }
-    return KILN_INVALID("%s: %s is %s %s with strides %s, but the plan is for %s %s with strides "
-                        "%s, and for one padding and quantisation",
-                        plan->call.record->name, number == 0 ? "the output" : "an input",
+    return KILN_INVALID("%s: %s differs from the plan's in its %s: it is %s %s with strides %s, "
+                        "and the plan is for "
+                        "%s %s with strides %s",
+                        recipe->name,
+                        buffer->role == KILN_BUFFER_OUTPUT ? "the output" : "an input", what,
                         kiln_type_name(given->desc.type), KILN_SHAPE(given->desc),
                         kiln_spell_list(given->layout.strides, given->desc.rank).text,
                         kiln_type_name(planned->desc.type), KILN_SHAPE(planned->desc),
                         kiln_spell_list(planned->layout.strides, planned->desc.rank).text);
 }
 
-static kiln_status check_overlap(const struct kiln_call *call, const kiln_tensor *input,
-                                 const kiln_tensor *output)
+static kiln_status check_overlap(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
+                                 const kiln_tensor *input, const kiln_tensor *output)
 {
-    if (input->memory->space != output->memory->space) {
-        return KILN_OK;
-    }
-    const uint32_t engine = call->record->engine;
-    const bool in_place = (engine == KILN_ENGINE_MAP || engine == KILN_ENGINE_SOFTMAX ||
-                           engine == KILN_ENGINE_COPY) &&
+    const bool in_place = buffer->may_be_output &&
                           input->memory->handle == output->memory->handle &&
                           kiln_tensor_origin(input) == kiln_tensor_origin(output) &&
                           kiln_geometry_same_places(&input->geometry, &output->geometry);
     if (in_place || !kiln_tensors_overlap(input, output)) {
         return KILN_OK;
     }
-    return KILN_INVALID("%s: the output overlaps an input; only an elementwise op may write to "
-                        "exactly the tensor that it reads",
-                        call->record->name);
+    return KILN_INVALID(
+        "%s: the output overlaps an input; only an elementwise op, softmax or copy may "
+        "write to the tensor that it reads, and then to exactly that",
+        recipe->name);
 }
 
-static kiln_status set_params(const kiln_plan *plan, cl_kernel kernel, cl_uint first)
+// Checks the caller's tensors, and notes where each is. The output's buffer comes first.
+static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
+                                 kiln_tensor *const *inputs, const kiln_tensor *output)
 {
-    const struct kiln_call *call = &plan->call;
-    if (call->record->engine == KILN_ENGINE_FILL) {
-        return CL_CHECKED(SetKernelArg, kernel, first, (size_t)call->operands[0].element_size,
-                          &call->value);
-    }
-    for (cl_uint at = 0; at < call->signature->param_count; at++) {
-        const uint32_t type =
-            plan->shelf->bundle->catalog.params[call->signature->first_param + at].type;
-        KILN_TRY(CL_CHECKED(SetKernelArg, kernel, first + at, kiln_type_size((kiln_type)type),
-                            &call->params[at]));
+    const struct kiln_recipe *recipe = &plan->recipe;
+    for (size_t at = 0; at < recipe->buffer_count; at++) {
+        const struct kiln_buffer *buffer = &recipe->buffers[at];
+        if (buffer->role == KILN_BUFFER_TEMPORARY) {
+            continue;
+        }
+        const bool is_output = buffer->role == KILN_BUFFER_OUTPUT;
+        const kiln_tensor *tensor = is_output ? output : *inputs++;
+        KILN_TRY(kiln_tensor_check_usable(tensor, queue, is_output ? KILN_WRITE : KILN_READ));
+        KILN_TRY(check_match(recipe, buffer, &tensor->geometry));
+        KILN_TRY(is_output ? KILN_OK : check_overlap(recipe, buffer, tensor, output));
+        plan->places[at] =
+            (struct kiln_place){tensor->memory->handle, tensor->memory->serial,
+                                kiln_tensor_origin(tensor) / tensor->geometry.element_size};
     }
     return KILN_OK;
 }
 
-static kiln_status enqueue(kiln_plan *plan, const struct kiln_launch *launch,
-                           const struct place *places, cl_command_queue queue)
+static void place_temporaries(kiln_plan *plan, const kiln_queue *queue)
 {
-    struct kiln_bound_kernel *bound = kiln_plan_slot(plan, launch->kernel);
+    for (size_t at = 0; at < plan->recipe.buffer_count; at++) {
+        const struct kiln_buffer *buffer = &plan->recipe.buffers[at];
+        if (buffer->role == KILN_BUFFER_TEMPORARY) {
+            plan->places[at] =
+                (struct kiln_place){queue->arena, queue->arena_serial,
+                                    (int64_t)buffer->offset / buffer->geometry.element_size};
+        }
+    }
+}
+
+static kiln_status set_job_and_params(const struct kiln_recipe *recipe,
+                                      const struct kiln_launch *launch, cl_kernel kernel)
+{
+    KILN_TRY(CL_CHECKED(SetKernelArg, kernel, 0, launch->job_size, launch->job));
+    for (size_t at = 0; at < launch->param_count; at++) {
+        const struct kiln_param_value *param = &recipe->params[launch->first_param + at];
+        KILN_TRY(CL_CHECKED(SetKernelArg, kernel,
+                            (cl_uint)(1 + 2 * (size_t)launch->operand_count + at),
+                            kiln_type_size(param->type), &param->bits));
+    }
+    return KILN_OK;
+}
+
+static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *launch,
+                           struct kiln_binding *bound, cl_command_queue queue)
+{
     const bool known = bound->launch == launch;
     bound->launch = NULL;
-    if (!known) {
-        KILN_TRY(CL_CHECKED(SetKernelArg, bound->handle, 0, launch->job_size, &launch->job));
-        KILN_TRY(launch->finishes
-                     ? KILN_OK
-                     : set_params(plan, bound->handle, 1 + 2 * (cl_uint)launch->operand_count));
-    }
+    KILN_TRY(known ? KILN_OK : set_job_and_params(&plan->recipe, launch, bound->handle));
     for (cl_uint at = 0; at < (cl_uint)launch->operand_count; at++) {
-        const struct place *place = &places[launch->tensors[at]];
+        const struct kiln_place *place = &plan->places[launch->buffers[at]];
         if (!known || bound->serials[at] != place->serial) {
             KILN_TRY(CL_CHECKED(SetKernelArg, bound->handle, 1 + 2 * at, sizeof(cl_mem),
                                 &place->buffer));
@@ -112,10 +133,11 @@ static kiln_status enqueue(kiln_plan *plan, const struct kiln_launch *launch,
                       NULL, NULL);
 }
 
-static kiln_status enqueue_all(kiln_plan *plan, const struct place *places, cl_command_queue queue)
+static kiln_status enqueue_all(kiln_plan *plan, cl_command_queue queue)
 {
-    for (size_t at = 0; at < plan->recipe.count; at++) {
-        KILN_TRY(enqueue(plan, &plan->recipe.launches[at], places, queue));
+    for (size_t at = 0; at < plan->recipe.launch_count; at++) {
+        KILN_TRY(enqueue(plan, &plan->recipe.launches[at], &plan->bindings[plan->binding_of[at]],
+                         queue));
     }
     return KILN_OK;
 }
@@ -125,19 +147,19 @@ static kiln_status check_request(const kiln_plan *plan, const kiln_queue *queue,
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
-    const struct kiln_call *call = &plan->call;
+    const struct kiln_recipe *recipe = &plan->recipe;
     if (queue->context != plan->context) {
         return KILN_INVALID("the plan and the queue belong to different contexts");
     }
-    if (input_count != call->input_count) {
-        return KILN_INVALID("%s: %zu inputs were given, but the plan has %zu", call->record->name,
-                            input_count, call->input_count);
+    if (input_count != recipe->input_count) {
+        return KILN_INVALID("%s: %zu inputs were given, but the plan has %zu", recipe->name,
+                            input_count, recipe->input_count);
     }
-    if (call->unset_params) {
-        const uint32_t at =
-            call->signature->first_param + (uint32_t)__builtin_ctz(call->unset_params);
-        return KILN_INVALID("%s: the parameter \"%s\" has no default, and was not set",
-                            call->record->name, plan->shelf->bundle->catalog.params[at].name);
+    for (size_t at = 0; at < recipe->param_count; at++) {
+        if (!recipe->params[at].is_set) {
+            return KILN_INVALID("%s: the parameter \"%s\" has no default, and was not set",
+                                recipe->name, recipe->params[at].name);
+        }
     }
     return input_count ? kiln_check_pointer(inputs, "the list of inputs") : KILN_OK;
 }
@@ -145,24 +167,17 @@ static kiln_status check_request(const kiln_plan *plan, const kiln_queue *queue,
 kiln_status kiln_plan_run(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
                           size_t input_count, kiln_tensor *output)
 {
-    struct place places[KILN_SCRATCH + 1] = {{0}};
     KILN_TRY(check_request(plan, queue, inputs, input_count));
-    for (size_t at = 0; at <= input_count; at++) {
-        const kiln_tensor *tensor = at == 0 ? output : inputs[at - 1];
-        KILN_TRY(check_operand(plan, queue, tensor, at));
-        KILN_TRY(at == 0 ? KILN_OK : check_overlap(&plan->call, tensor, output));
-        places[at] = (struct place){tensor->memory->handle, tensor->memory->serial,
-                                    kiln_tensor_origin(tensor) / tensor->geometry.element_size};
+    KILN_TRY(place_tensors(plan, queue, inputs, output));
+    if (plan->recipe.arena_bytes == 0) {
+        return enqueue_all(plan, queue->handle);
     }
-    if (plan->recipe.scratch_bytes == 0) {
-        return enqueue_all(plan, places, queue->handle);
-    }
-    pthread_mutex_lock(&queue->scratch_lock);
-    kiln_status status = kiln_queue_reserve(queue, plan->recipe.scratch_bytes);
+    pthread_mutex_lock(&queue->arena_lock);
+    kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
     if (status == KILN_OK) {
-        places[KILN_SCRATCH] = (struct place){queue->scratch, queue->scratch_serial, 0};
-        status = enqueue_all(plan, places, queue->handle);
+        place_temporaries(plan, queue);
+        status = enqueue_all(plan, queue->handle);
     }
-    pthread_mutex_unlock(&queue->scratch_lock);
+    pthread_mutex_unlock(&queue->arena_lock);
     return status;
 }

@@ -123,12 +123,12 @@ bool kiln_geometry_is_dense(const struct kiln_geometry *geometry)
     return true;
 }
 
-kiln_status kiln_axis_resolve(int32_t axis, int32_t rank, int32_t *resolved)
+kiln_status kiln_axis_resolve(int64_t axis, int32_t rank, int32_t *resolved)
 {
     if (axis < -rank || axis >= rank) {
-        return KILN_INVALID("axis %d is out of range for rank %d", axis, rank);
+        return KILN_INVALID("axis %" PRId64 " is out of range for rank %d", axis, rank);
     }
-    *resolved = axis < 0 ? axis + rank : axis;
+    *resolved = (int32_t)(axis < 0 ? axis + rank : axis);
     return KILN_OK;
 }
 

@@ -25,7 +25,7 @@ bool kiln_geometry_same_places(const struct kiln_geometry *a, const struct kiln_
 bool kiln_geometry_is_dense(const struct kiln_geometry *geometry);
 
 // Turns an axis that may count from the end into one that does not.
-kiln_status kiln_axis_resolve(int32_t axis, int32_t rank, int32_t *resolved);
+kiln_status kiln_axis_resolve(int64_t axis, int32_t rank, int32_t *resolved);
 
 // Resolves a list that must name each axis once.
 kiln_status kiln_order_resolve(const int32_t *order, int32_t rank, int32_t *resolved);

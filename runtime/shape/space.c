@@ -1,30 +1,20 @@
 #include "shape/space.h"
 
-struct kiln_space kiln_space_of(const struct kiln_call *call, int first, int last)
-{
-    struct kiln_space space = {.rank = call->rank, .operands = last + 1};
-    for (int at = 0; at < space.rank; at++) {
-        space.axis[at].extent = call->shape[call->rank - 1 - at];
-        for (int operand = first; operand <= last; operand++) {
-            const struct kiln_geometry *geometry = &call->operands[operand];
-            const int own = geometry->desc.rank - 1 - at;
-            const bool repeats = own < 0 || geometry->desc.shape[own] != space.axis[at].extent;
-            space.axis[at].stride[operand] = repeats ? 0 : geometry->layout.strides[own];
-        }
-    }
-    return space;
-}
-
-int64_t kiln_space_count(const struct kiln_space *space)
+int64_t kiln_space_inner_count(const struct kiln_space *space, int axes)
 {
     int64_t count = 1;
-    for (int at = 0; at < space->rank; at++) {
+    for (int at = 0; at < axes && at < space->rank; at++) {
         count *= space->axis[at].extent;
     }
     return count;
 }
 
-static int64_t reach(const struct kiln_axis *axis, int operand)
+int64_t kiln_space_count(const struct kiln_space *space)
+{
+    return kiln_space_inner_count(space, space->rank);
+}
+
+int64_t kiln_axis_reach(const struct kiln_axis *axis, int operand)
 {
     return kiln_abs(axis->stride[operand]) * kiln_max(axis->extent - 1, 0);
 }
@@ -33,7 +23,7 @@ int64_t kiln_space_span(const struct kiln_space *space, int operand)
 {
     int64_t span = 0;
     for (int at = 0; at < space->rank; at++) {
-        span += reach(&space->axis[at], operand);
+        span += kiln_axis_reach(&space->axis[at], operand);
     }
     return span;
 }
@@ -42,7 +32,8 @@ int64_t kiln_space_lowest(const struct kiln_space *space, int operand)
 {
     int64_t lowest = 0;
     for (int at = 0; at < space->rank; at++) {
-        lowest -= space->axis[at].stride[operand] < 0 ? reach(&space->axis[at], operand) : 0;
+        lowest -=
+            space->axis[at].stride[operand] < 0 ? kiln_axis_reach(&space->axis[at], operand) : 0;
     }
     return lowest;
 }
@@ -128,6 +119,15 @@ void kiln_space_narrow(struct kiln_space *space, int axis, int64_t first, int64_
     space->axis[axis].extent = extent;
 }
 
+void kiln_space_extend(struct kiln_space *space, int axis, int64_t before, int64_t after)
+{
+    struct kiln_axis *extended = &space->axis[axis];
+    extended->role = KILN_FIXED;
+    extended->source = extended->extent;
+    extended->origin = -before;
+    extended->extent += before + after;
+}
+
 struct kiln_space kiln_space_part(const struct kiln_space *space, enum kiln_role role)
 {
     struct kiln_space part = *space;
@@ -141,71 +141,4 @@ struct kiln_space kiln_space_part(const struct kiln_space *space, enum kiln_role
     }
     kiln_space_simplify(&part);
     return part;
-}
-
-// The axis to halve next, or -1 if the box fits a launch.
-static int axis_to_halve(const struct kiln_space *space, int64_t limit, bool narrow_offsets)
-{
-    int chosen = space->rank - 1;
-    if (kiln_space_count(space) > limit) {
-        while (space->axis[chosen].extent == 1) {
-            chosen--;
-        }
-        return chosen;
-    }
-    for (int operand = 0; narrow_offsets && operand < space->operands; operand++) {
-        if (kiln_space_span(space, operand) > INT32_MAX / 2) {
-            for (int at = 0; at < space->rank; at++) {
-                chosen = reach(&space->axis[at], operand) > reach(&space->axis[chosen], operand)
-                             ? at
-                             : chosen;
-            }
-            return chosen;
-        }
-    }
-    return -1;
-}
-
-kiln_status kiln_space_each_box(const struct kiln_space *space, int64_t limit, bool narrow_offsets,
-                                kiln_box_visitor visit, void *user)
-{
-    const int axis = axis_to_halve(space, limit, narrow_offsets);
-    if (axis < 0) {
-        return visit(user, space);
-    }
-    const int64_t extent = space->axis[axis].extent;
-    struct kiln_space half = *space;
-    kiln_space_narrow(&half, axis, 0, extent / 2);
-    KILN_TRY(kiln_space_each_box(&half, limit, narrow_offsets, visit, user));
-    kiln_space_narrow(&half, axis, extent / 2, extent - extent / 2);
-    return kiln_space_each_box(&half, limit, narrow_offsets, visit, user);
-}
-
-// Granlund and Montgomery's multiplier, without its 33rd bit: the kernel adds n for that.
-kiln_divisor kiln_divisor_of(int64_t divisor)
-{
-    const uint64_t by = (uint64_t)kiln_max(divisor, 1);
-    const uint32_t shift = by == 1 ? 0 : (uint32_t)(64 - __builtin_clzll(by - 1));
-    return (kiln_divisor){(uint32_t)((((1ULL << shift) - by) << 32) / by + 1), shift};
-}
-
-void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period,
-                       kiln_operand *operands)
-{
-    int64_t product = 1;
-    for (int at = 0; at < space->rank; at++) {
-        const int slot = from_back ? KILN_MAX_RANK - 1 - at : at;
-        const struct kiln_axis *axis = &space->axis[at];
-        if (at > 0) {
-            period[slot] = kiln_divisor_of(product);
-        }
-        for (int operand = 0; operand < space->operands; operand++) {
-            const int64_t crossed = at > 0 ? axis[-1].stride[operand] * axis[-1].extent : 0;
-            operands[operand].delta[slot] = axis->stride[operand] - crossed;
-        }
-        product *= axis->extent;
-    }
-    for (int operand = 0; operand < space->operands; operand++) {
-        operands[operand].base += space->base[operand];
-    }
 }

@@ -1,10 +1,14 @@
 // The index space of a call: its axes, innermost first, with each operand's stride along them.
-// Planners simplify it, cut it into boxes that a launch can index, and encode it as walks.
+// Planners simplify it, cut it into boxes (boxes.h), and encode those for kernels (encode.h).
 #ifndef KILN_SHAPE_SPACE_H
 #define KILN_SHAPE_SPACE_H
 
 #include "base/numbers.h"
-#include "op/call.h"
+
+#include <kiln/op.h>
+#include <stdbool.h>
+
+enum { KILN_MAX_OPERANDS = KILN_MAX_INPUTS + 1 };
 
 enum kiln_role {
     KILN_KEPT,
@@ -27,10 +31,13 @@ struct kiln_space {
     struct kiln_axis axis[KILN_MAX_RANK + 1];
 };
 
-// The call's broadcast shape, with the strides of operands `first` to `last`.
-struct kiln_space kiln_space_of(const struct kiln_call *call, int first, int last);
+// The distance between an operand's first and last elements along an axis.
+int64_t kiln_axis_reach(const struct kiln_axis *axis, int operand);
 
 int64_t kiln_space_count(const struct kiln_space *space);
+
+// The elements in the innermost `axes` axes.
+int64_t kiln_space_inner_count(const struct kiln_space *space, int axes);
 
 // The distance between an operand's lowest and highest elements.
 int64_t kiln_space_span(const struct kiln_space *space, int operand);
@@ -54,20 +61,10 @@ void kiln_space_remove(struct kiln_space *space, int axis);
 // Narrows an axis to `extent` indices from `first`.
 void kiln_space_narrow(struct kiln_space *space, int axis, int64_t first, int64_t extent);
 
+// Makes an axis fixed, and lets it run from `before` indices ahead of the data to `after` past it.
+void kiln_space_extend(struct kiln_space *space, int axis, int64_t before, int64_t after);
+
 // The axes that have one role, simplified. Only the kept ones take the bases.
 struct kiln_space kiln_space_part(const struct kiln_space *space, enum kiln_role role);
-
-typedef kiln_status (*kiln_box_visitor)(void *user, const struct kiln_space *box);
-
-// Visits boxes of at most `limit` elements, in row-major order. With `narrow_offsets`, each
-// operand's offsets within a box fit 32 bits too.
-kiln_status kiln_space_each_box(const struct kiln_space *space, int64_t limit, bool narrow_offsets,
-                                kiln_box_visitor visit, void *user);
-
-kiln_divisor kiln_divisor_of(int64_t divisor);
-
-// Fills a walk's periods and deltas from the front of the arrays, or from the back.
-void kiln_space_encode(const struct kiln_space *space, bool from_back, kiln_divisor *period,
-                       kiln_operand *operands);
 
 #endif

@@ -40,7 +40,7 @@ static int plan_each_signature(const kiln_bundle *bundle)
         draw_call(catalog, &catalog->signatures[at], random_length(1, INT32_MAX), &call);
         planned +=
             plan_call(bundle, (uint32_t)(random_bits() % targets), &call, &recipe) == KILN_OK;
-        free(recipe.launches);
+        kiln_recipe_free(&recipe);
     }
     return planned;
 }

@@ -1,4 +1,5 @@
-#include "shape/space.h"
+#include "base/object.h"
+#include "shape/encode.h"
 #include "support/random.h"
 
 #include <criterion/criterion.h>

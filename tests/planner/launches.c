@@ -5,7 +5,6 @@
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 static kiln_bundle *bundle;
 
@@ -35,7 +34,7 @@ static uint64_t scratch_allowed(const kiln_desc *input)
 static bool grids_fit(const struct kiln_recipe *recipe)
 {
     bool fit = true;
-    for (size_t at = 0; at < recipe->count; at++) {
+    for (size_t at = 0; at < recipe->launch_count; at++) {
         const struct kiln_launch *launch = &recipe->launches[at];
         const struct kiln_program *program = &bundle->catalog.programs[launch->kernel->program];
         fit = fit && launch->group == program->group && launch->grid[0] % launch->group == 0;
@@ -66,12 +65,12 @@ static void check_plan(uint32_t target, const struct kiln_signature *signature, 
         fault = kiln_last_error();
     } else if (!grids_fit(&recipe)) {
         fault = "a grid does not fit its program";
-    } else if (recipe.scratch_bytes > scratch_allowed(&drawn.inputs[0])) {
+    } else if (recipe.arena_bytes > scratch_allowed(&drawn.inputs[0])) {
         fault = "it takes too much scratch";
-    } else if (recipe.count == 0 && drawn.input_count > 0) {
+    } else if (recipe.launch_count == 0 && drawn.input_count > 0) {
         fault = "it launches nothing";
     }
-    free(recipe.launches);
+    kiln_recipe_free(&recipe);
     cr_assert_null(fault, "%s on %s %s, %zu axes from %d, profile %s: %s", signature->op,
                    kiln_type_name(drawn.output.type), KILN_SHAPE(drawn.output), drawn.op.axis_count,
                    drawn.axes[0], bundle->catalog.targets[target].profile, fault);
@@ -101,7 +100,7 @@ static const char *strategy_of_a_product(uint32_t target)
     const kiln_status status = plan_call(bundle, target, &call, &recipe);
     const char *strategy =
         status == KILN_OK ? recipe.launches[0].kernel->strategy : kiln_status_name(status);
-    free(recipe.launches);
+    kiln_recipe_free(&recipe);
     return strategy;
 }
 
@@ -136,6 +135,6 @@ Test(launches, pad_an_input_with_a_huge_inner_stride_by_the_general_kernel)
         cr_assert_eq(plan_call(bundle, 0, &call, &recipe), KILN_OK, "%s", kiln_last_error());
         cr_assert_str_eq(recipe.launches[0].kernel->strategy,
                          stride == 1 << 29 ? "pad.general" : "pad.rows");
-        free(recipe.launches);
+        kiln_recipe_free(&recipe);
     }
 }

@@ -1,5 +1,6 @@
 #include "planner/planning.h"
 
+#include "engines/table.h"
 #include "support/random.h"
 
 // Extents are drawn in a random order, so that any axis may be the long one.
@@ -55,23 +56,15 @@ void draw_call(const struct kiln_catalog *catalog, const struct kiln_signature *
     drawn->op.output_type = (kiln_type)signature->output;
     random_order(drawn->axes, shape.rank);
     draw_operands(signature, &shape, drawn);
-    switch (record->engine) {
-    case KILN_ENGINE_REDUCE:
-    case KILN_ENGINE_REVERSE:
-        drawn->op.axis_count = record->gives_index ? 1 : (size_t)random_between(1, shape.rank);
-        break;
-    case KILN_ENGINE_SOFTMAX:
-        drawn->op.axis_count = 1;
-        break;
-    case KILN_ENGINE_PERMUTE:
-        drawn->op.axis_count = (size_t)shape.rank;
-        break;
-    case KILN_ENGINE_PAD:
-    case KILN_ENGINE_FILL_BORDER:
+    const struct kiln_op_rules *rules = kiln_rules_of(record, drawn->input_count);
+    if (rules && kiln_option_find(rules->options, "axes")) {
+        const bool takes_one = record->gives_index || strcmp(rules->name, "softmax") == 0;
+        const bool takes_all = strcmp(rules->name, "permute") == 0;
+        drawn->op.axis_count =
+            takes_one ? 1 : (size_t)random_between(takes_all ? shape.rank : 1, shape.rank);
+    }
+    if (rules && kiln_option_find(rules->options, "before")) {
         draw_border(&shape, drawn);
-        break;
-    default:
-        break;
     }
 }
 
@@ -89,10 +82,9 @@ kiln_status plan_call(const kiln_bundle *bundle, uint32_t target, const struct d
     KILN_TRY(kiln_call_resolve(&call, bundle));
     struct kiln_planner planner = {.call = &call,
                                    .catalog = &bundle->catalog,
-                                   .target = target,
+                                   .targets = &(struct kiln_target_list){{target}, 1},
+                                   .recipe = recipe,
                                    .compute_units = random_length(1, 256),
                                    .max_elements = 1 << 30};
-    const kiln_status status = kiln_plan_call(&planner);
-    *recipe = planner.recipe;
-    return status;
+    return kiln_planner_serves(&planner) ? kiln_plan_call(&planner) : KILN_MISSING_KERNEL;
 }

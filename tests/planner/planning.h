@@ -2,7 +2,7 @@
 #ifndef PLANNER_PLANNING_H
 #define PLANNER_PLANNING_H
 
-#include "plan/planner.h"
+#include "recipe/planner.h"
 
 struct drawn_call {
     kiln_op op;
@@ -16,7 +16,7 @@ struct drawn_call {
 void draw_call(const struct kiln_catalog *catalog, const struct kiln_signature *signature,
                int64_t elements, struct drawn_call *drawn);
 
-// The caller frees recipe->launches, after a failure too.
+// The caller frees the recipe, after a failure too.
 kiln_status plan_call(const kiln_bundle *bundle, uint32_t target, const struct drawn_call *drawn,
                       struct kiln_recipe *recipe);
 

@@ -1,0 +1,16 @@
+# The table of engines. Each has a folder of its name here, in templates/ and in tests/engines/.
+# An engine may use those above it.
+engines = [
+  'map',
+  'move',
+  'pad',
+  'reduce',
+  'softmax',
+]
+
+rows = []
+foreach engine : engines
+  subdir(engine)
+  rows += 'ROW(@0@)'.format(engine)
+endforeach
+configure_file(output: 'list.h', configuration: {'KILN_EACH_ENGINE(ROW)': ' '.join(rows)})

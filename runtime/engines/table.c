@@ -1,0 +1,69 @@
+#include "engines/table.h"
+
+#include "engines/list.h"
+
+#define DECLARE(name) extern const struct kiln_engine kiln_##name##_engine;
+#define ADDRESS(name) &kiln_##name##_engine,
+
+KILN_EACH_ENGINE(DECLARE)
+
+const struct kiln_engine *const kiln_engines[] = {KILN_EACH_ENGINE(ADDRESS) NULL};
+
+const struct kiln_op_rules *kiln_rules_at(size_t index)
+{
+    for (const struct kiln_engine *const *engine = kiln_engines; *engine; engine++) {
+        if (index < (*engine)->rule_count) {
+            return &(*engine)->rules[index];
+        }
+        index -= (*engine)->rule_count;
+    }
+    return NULL;
+}
+
+const struct kiln_op_rules *kiln_rules_of(const struct kiln_op_record *op, size_t input_count)
+{
+    const struct kiln_op_rules *rules = NULL;
+    for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
+        if (rules->number == op->engine && (!rules->applies || rules->applies(op, input_count))) {
+            break;
+        }
+    }
+    return rules;
+}
+
+kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle)
+{
+    const char *name = call->op.name;
+    call->record = kiln_catalog_op_in_any_case(&bundle->catalog, name);
+    if (!call->record) {
+        return KILN_FAIL(KILN_MISSING_KERNEL,
+                         "%s has no op \"%s\" (kiln inspect lists its ops); if it is your own, add "
+                         "to the manifest: map \"%s\" { ... }",
+                         bundle->name, name, name);
+    }
+    call->rules = kiln_rules_of(call->record, call->input_count);
+    return call->rules ? kiln_call_check(call, bundle)
+                       : KILN_FAIL(KILN_UNSUPPORTED, "%s needs a newer Kiln", name);
+}
+
+kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op,
+                          const kiln_desc *const *inputs, size_t input_count, kiln_desc *output,
+                          size_t output_size)
+{
+    struct kiln_call call;
+    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
+    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, NULL));
+    KILN_TRY(kiln_call_resolve(&call, bundle));
+    return kiln_desc_give(&call.operands[0].desc, output, output_size);
+}
+
+kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
+                             const kiln_desc *const *inputs, size_t input_count,
+                             const kiln_desc *output)
+{
+    struct kiln_call call;
+    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
+    KILN_TRY(kiln_check_pointer(output, "the output's descriptor"));
+    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, output));
+    return kiln_call_resolve(&call, bundle);
+}
