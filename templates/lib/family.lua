@@ -1,0 +1,42 @@
+-- A family is one op on one set of types: what a template is specialised on. It has a kernel for each
+-- strategy that the manifest asks for.
+--
+--   name        begins its kernels' names
+--   strategies  those that it gets unless a manifest chooses
+--   shared      those that a manifest may name, if other ops of the family get more
+--   step        what a kernel applies to the elements that it loads; its inputs and parameters are the kernel's
+--   output      the type that its kernels write, or nil if that is chosen at run time
+--   finish      the family of a second stage, whose partial results have `partial_bytes` each
+
+local steps = require("lib.steps")
+local types = require("types")
+local util = require("lib.util")
+
+local family = {}
+
+function family.new(fields)
+  local result = util.merged(fields)
+  result.inputs, result.params = fields.step.inputs, fields.step.params
+  result.needs_f64 = fields.needs_f64 or fields.output == types.f64 or steps.uses_f64(fields.step)
+  return result
+end
+
+-- The lanes that give the widest operand vectors of the profile's size. Inputs from number `wide_from` on may
+-- be two vectors wide, which suits those that are mostly broadcast scalars.
+function family.lanes(of, profile, wide_from)
+  local size = of.output and of.output.size or 1
+  for index, input in ipairs(of.inputs) do
+    size = math.max(size, input.type.size // (index >= (wide_from or math.huge) and 2 or 1))
+  end
+  return math.max(2, math.min(16, profile.vector_bytes // size))
+end
+
+-- The signatures of an op that only copies bits. All types of one size share its family.
+function family.by_size(op, type, shared)
+  return util.map(types.all, function(each)
+    return each.size == type.size and { inputs = op.input_count == 0 and {} or { each }, output = each,
+      default = true, family = shared, spelling = each.name, hides_params = true } or nil
+  end)
+end
+
+return family

@@ -1,0 +1,52 @@
+-- Applies steps, which lib/steps.lua describes.
+
+local util = require("lib.util")
+
+-- Where a kernel, and a step's function, find what a step takes beside its inputs.
+local IN_KERNEL = { input_quant = "in%d_info.quant", output_quant = "out_info.quant", scale = "job.scale" }
+local IN_STEP = { input_quant = "in%d_quant", output_quant = "out_quant", scale = "scale" }
+
+return function(h, program)
+  local names, taken = {}, {}
+
+  -- Two steps of a chain may have one name.
+  function h.step_name(step)
+    if not names[step] then
+      taken[step.name] = (taken[step.name] or 0) + 1
+      names[step] = step.name .. (taken[step.name] > 1 and "_" .. taken[step.name] or "")
+    end
+    return names[step]
+  end
+
+  -- Each has a `type` and a `name`. The step's inputs and parameters are numbered from after the given ones.
+  local function extras(step, scope, inputs_before, params_before)
+    local list = util.map(step.inputs, function(input, index)
+      return input.type.code and { type = "kiln_quant", name = scope.input_quant:format(inputs_before + index) }
+    end)
+    list[#list + 1] = step.output.code and { type = "kiln_quant", name = scope.output_quant }
+    for index, param in ipairs(step.params) do
+      list[#list + 1] = { type = param.type.storage, name = "param" .. params_before + index }
+    end
+    list[#list + 1] = step.scaled and { type = "kiln_scale", name = scope.scale } or nil
+    return list
+  end
+
+  local function call(step, lanes, values, arguments)
+    if step.changes_nothing then
+      return values
+    end
+    local name = h.use(("apply_%s_x%d"):format(h.step_name(step), lanes), "lib/steps/function.cl",
+      { step = step, lanes = lanes, extras = extras(step, IN_STEP, 0, 0), on_cpu = program.on_cpu })
+    return ("%s(%s)"):format(name, h.commas(values, util.names(arguments)))
+  end
+
+  -- The step's result for `values`, which lists a stored vector for each of its inputs.
+  function h.apply(step, lanes, values)
+    return call(step, lanes, values, extras(step, IN_KERNEL, 0, 0))
+  end
+
+  -- The same inside a chain's function, for a step that comes after some of the chain's inputs and parameters.
+  function h.apply_link(step, lanes, values, inputs_before, params_before)
+    return call(step, lanes, values, extras(step, IN_STEP, inputs_before, params_before))
+  end
+end

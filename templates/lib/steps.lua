@@ -1,0 +1,75 @@
+-- A step is an elementwise function that any engine's template can apply. It goes from stored values to a
+-- stored value, so it rounds to its output type, and a chain of steps gives the bits that they give apart.
+--
+--   name     for the generated function
+--   inputs   each has a `type`, and the `label` that an expression knows it by
+--   params   the same, and maybe the bits of a `default`: scalars that are given at run time
+--   output   a type
+--   body     the template of the function's body, which takes `step`, `lanes` and `on_cpu`
+--   scaled   it takes the job's kiln_scale too
+
+local types = require("types")
+local util = require("lib.util")
+
+local steps = {}
+
+function steps.new(fields)
+  return util.merged({ params = {} }, fields)
+end
+
+-- `expr` is valid for scalars and vectors of the type `operand`, which it calls $T. With `compares` it gives
+-- a comparison's mask.
+function steps.vector(fields)
+  return steps.new(util.merged({ body = "lib/steps/vector.cl" }, fields))
+end
+
+-- `expr` is valid only for scalars, as a user's is. `convert(use, value)` may replace the usual conversion
+-- of its value to the output, and `check(value)` may give a declaration that must compile.
+function steps.scalar(fields)
+  return steps.new(util.merged({ body = "lib/steps/scalar.cl" }, fields))
+end
+
+function steps.cast(from, to)
+  return steps.vector({ name = "cast_to_" .. to.name, inputs = { { type = from, label = "x" } }, output = to,
+    operand = from.compute, expr = "x", changes_nothing = from == to })
+end
+
+-- `second` takes the result of `first` as its first input. Its other inputs and its parameters follow first's.
+function steps.chain(first, second)
+  assert(first.output == second.inputs[1].type, "a chain's steps must agree on the type between them")
+  assert(not first.output.code, "the value between a chain's steps cannot be quantised")
+  return steps.new({
+    name = first.name .. "_then_" .. second.name,
+    body = "lib/steps/chain.cl",
+    first = first,
+    second = second,
+    inputs = util.joined(first.inputs, { table.unpack(second.inputs, 2) }),
+    params = util.joined(first.params, second.params),
+    output = second.output,
+    scaled = first.scaled or second.scaled,
+  })
+end
+
+function steps.uses_f64(step)
+  local found = step.output == types.f64
+  for _, operand in ipairs(util.joined(step.inputs, step.params)) do
+    found = found or operand.type == types.f64
+  end
+  return found or step.first ~= nil and (steps.uses_f64(step.first) or steps.uses_f64(step.second))
+end
+
+-- The bits of a parameter's default, as a kernel takes them. Infinity means an end of the range.
+function steps.default_bits(type, value)
+  if type.class == "float" then
+    return (string.unpack(type.size == 4 and "<I4" or "<i8", string.pack(type.size == 4 and "<f" or "<d", value)))
+  end
+  local top = 1 << (type.size * 8 - 1)
+  if value == math.huge then
+    return type.signed and top - 1 or 2 * top - 1
+  elseif value == -math.huge then
+    return type.signed and top or 0
+  end
+  return value
+end
+
+return steps
