@@ -1,0 +1,10 @@
+-- The names that every template may use. The generator adds `include`, `use`, `origin` and `limits`, and an
+-- engine's helpers.lua may add more.
+
+return function(h, program)
+  h.types = require("types")
+  h.assert, h.ipairs, h.math, h.table = assert, ipairs, math, table
+  for _, part in ipairs({ "text", "conversions", "memory", "blocks", "apply" }) do
+    require("lib.helpers." .. part)(h, program)
+  end
+end
