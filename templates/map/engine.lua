@@ -1,0 +1,91 @@
+-- The map engine: the elementwise ops, users' maps, and fill. gen/lua/engines.lua describes these fields.
+
+local family = require("lib.family")
+local rows = require("map.ops")
+local steps = require("lib.steps")
+local types = require("types")
+local util = require("lib.util")
+
+local STRATEGIES = { "map.general", "map.flat", "map.rows", "map.pixels", "map.planar" }
+
+local function step_of(op, inputs, output)
+  local row, operand = op.row, inputs[#inputs].compute
+  local whole = operand.class == "integer"
+  local make = row.body and steps.new or row.scalar and steps.scalar or steps.vector
+  return make({
+    name = op.name,
+    inputs = util.map(inputs, function(input, index)
+      return { type = input, label = row.inputs[index]:match("%S+$") }
+    end),
+    params = util.map(row.params or {}, function(param)
+      return { type = operand, label = param.name, default = steps.default_bits(operand, param.default) }
+    end),
+    output = output,
+    operand = whole and row.wraps and types.integer(operand.size, false) or operand,
+    expr = whole and row.integer or row.expr,
+    compares = row.output == "bool",
+    body = row.body,
+    scaled = row.scaled,
+  })
+end
+
+-- The inputs that a bare type in a manifest stands for.
+local function uniform_inputs(op, type)
+  return util.map(op.row.inputs, function(_, index)
+    return index <= op.leading_bools and types.bool or type
+  end)
+end
+
+-- The default comes first.
+local function outputs_for(op, inputs)
+  local row, type, outputs = op.row, inputs[#inputs], {}
+  if util.set(op.accepts)[type] and util.names(inputs) == util.names(uniform_inputs(op, type)) then
+    outputs = util.joined({ types[row.output] or type }, row.converts and types.of(row.converts) or {})
+  end
+  for _, extra in ipairs(op.mixed_signatures or {}) do
+    local from, to = extra:match("(.*)%->(.*)")
+    outputs[#outputs + 1] = from == util.names(inputs, ",") and types[to] or nil
+  end
+  return outputs
+end
+
+local function signatures(op, inputs, output)
+  inputs = #inputs == 1 and uniform_inputs(op, inputs[1]) or inputs
+  local outputs = outputs_for(op, inputs)
+  output = output or outputs[1]
+  if not util.set(outputs)[output or false] then
+    return nil
+  end
+  local name = ("%s_%s_to_%s"):format(op.name, util.names(inputs, "_"), output.name)
+  return { { inputs = inputs, output = output, default = output == outputs[1],
+    family = family.new({ name = name, strategies = STRATEGIES, step = step_of(op, inputs, output),
+      output = output }) } }
+end
+
+local ops = {}
+for name, row in pairs(rows) do
+  ops[name] = { rules = "map", row = row, accepts = types.of(row.types), input_count = #row.inputs,
+    leading_bools = row.inputs[1]:find("^bool ") and 1 or 0, scaled = row.scaled,
+    needs_output = row.converts ~= nil and not row.output, mixed_signatures = row.signatures,
+    outputs = row.converts and types.of(row.converts) or { types[row.output] }, signatures = signatures }
+end
+
+ops.fill = { rules = "fill", accepts = types.all, input_count = 0, keeps_type = true }
+
+function ops.fill.signatures(op, inputs)
+  local bits = types.integer(inputs[1].size, false)
+  local step = steps.vector({ name = "fill", inputs = {}, params = { { type = bits, label = "value" } },
+    output = bits, operand = bits, expr = "value" })
+  return family.by_size(op, inputs[1], family.new({ name = "fill" .. bits.size, step = step, output = bits,
+    strategies = { "map.general", "map.flat", "map.rows" } }))
+end
+
+local own = { rules = "map", fields = {} }
+
+function own.declare(_, declared)
+  local step = steps.scalar(declared)
+  return { family = family.new({ name = declared.family_name, strategies = STRATEGIES, step = step,
+    output = step.output }) }
+end
+
+return { ops = ops, own = own, strategies = require("map.strategies") }
