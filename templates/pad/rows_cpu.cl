@@ -1,0 +1,49 @@
+// A dense output, written in whole aligned vectors. One that touches a border is put together in private memory,
+// from a vector of each row's data and single elements for the border.
+% takes(out, inputs, lanes, profile)
+% local input = inputs[1]
+% use("rows_lookup", "pad/rows_lookup.cl", { storage = out.storage })
+% kernel(function()
+    % split_into_vectors("job.count")
+    const int width = job.size[0], extent = job.extent[0];
+    int column = width, row = 0;
+    uint row_number = 0;
+#pragma nounroll
+    for (uint i = first; i < end; i += ${lanes}, column += ${lanes}) {
+        if (column >= width) {
+            row_number = divide(i, job.by_size[0]);
+            column = i - row_number * width;
+            row = find_row(job, in1_info, row_number);
+        }
+        const int position = (int)job.origin[0] + column, left = width - column;
+        ${out.vector} result;
+        if (row >= 0 && position >= 0 && position + ${lanes} <= extent && left >= ${lanes}) {
+            fetch_ahead(in1 + row + position + ${profile.prefetch_bytes // out.size});
+            result = ${input:load("@ + row + position")};
+        } else {
+            const int next_row = left < ${lanes} ? find_row(job, in1_info, row_number + 1) : 0;
+            // A row's vector may hang over either end.
+            ${out.storage} spacious[${3 * lanes}], *const gathered = spacious + ${lanes};
+            const int next_start = left - (int)job.origin[0];
+            int first_data = ${lanes}, data_end = ${lanes}, next_data = ${lanes};
+            if (row >= 0 && extent >= ${lanes} && position > ${-lanes} && position < extent &&
+                left >= min(extent - position, ${lanes})) {
+                const int from = clamp(position, 0, extent - ${lanes});
+                vstore${lanes}(${input:load("@ + row + from")}, 0, gathered + from - position);
+                first_data = max(-position, 0);
+                data_end = min(extent - position, ${lanes});
+                if (next_row >= 0 && next_start >= left && next_start < ${lanes}) {
+                    vstore${lanes}(${input:load("@ + next_row")}, 0, gathered + next_start);
+                    next_data = next_start;
+                }
+            }
+#pragma nounroll
+            for (int l = first_data ? 0 : data_end; l < next_data; l = l + 1 == first_data ? data_end : l + 1) {
+                gathered[l] = find_element(job, in1, l < left ? row : next_row, position + (l < left ? l : l - width));
+            }
+            result = vload${lanes}(0, gathered);
+        }
+        ${out:store("@ + i", "result", "job.stream")};
+    }
+    % include("pad/rows_edges.cl")
+% end)
