@@ -1,0 +1,58 @@
+-- What the reduce engine's templates share.
+
+return function(h, program)
+  local reduction = program.family.reduction
+
+  -- The two walks of a job. `rank` is the most axes that each may have.
+  function h.walks(rank)
+    return { rank = rank, period = "job.period", levels = "job.kept_levels", wide = true },
+      { rank = rank, period = "job.period", levels = "job.reduced_levels", wide = true, from_back = true }
+  end
+
+  -- The prefix of the types and functions of reduce/accumulator.cl, for one type and width.
+  function h.accumulator(type, lanes)
+    return h.use("acc_" .. h.vector(type, lanes), "reduce/accumulator.cl",
+      { reduction = reduction, type = type, lanes = lanes })
+  end
+
+  -- Adds x0, x1 and so on to `sum`. `index(u)` gives the index of each, if the reduction wants it.
+  function h.add_several(accumulator, sum, count, index)
+    h.include("reduce/add_several.cl", { accumulator = accumulator, sum = sum, count = count,
+      index = reduction.rule == "index" and index })
+  end
+
+  -- A statement that adds one value.
+  function h.add_one(accumulator, sum, value, index)
+    return ("%s_add(%s)"):format(accumulator, h.commas(sum, value, reduction.rule == "index" and index))
+  end
+
+  -- An empty sum, in which `index` wins if every element is the identity.
+  function h.empty_sum(accumulator, index)
+    return ("%s_start(%s)"):format(accumulator, reduction.rule == "index" and index or "")
+  end
+
+  -- A vector of neighbouring outputs' elements. An input after the first may repeat along the row.
+  function h.load_columns(input, pointer)
+    local repeated = input:with("@_info.delta[0] == 0 ? ") .. input:repeated("*(" .. pointer .. ")") .. " : "
+    return (input.name ~= "in1" and repeated or "") .. input:load(pointer)
+  end
+
+  -- A statement that writes a result, partial or final, at an offset in `out`.
+  function h.write_result(type, lanes, offset, result)
+    local quants = { out = false, in1 = reduction.exact_codes and reduction.rule ~= "index" or false }
+    for _, output in ipairs(reduction.outputs) do
+      quants.out = quants.out or output.code ~= nil
+    end
+    local name = h.use("write_" .. h.vector(type, lanes), "reduce/write.cl", { reduction = reduction, type = type,
+      lanes = lanes, job = program.job, finishes = program.family.finishes or false, quants = quants })
+    return ("%s(%s)"):format(name, h.commas("out", "out_info.base + " .. offset, result, "&job",
+      quants.out and "out_info.quant", quants.in1 and "in1_info.quant"))
+  end
+
+  -- Runs `body` for the work-item's tasks. It adds up elements `begin` to `end` of an output, whose offsets are
+  -- NAME_kept, and declares their `result`. On a GPU it is one `member` of a `team` that shares them.
+  function h.each_task(rank, body)
+    h.include(program.on_cpu and "reduce/task_cpu.cl" or "reduce/task_gpu.cl",
+      { total = reduction.total, operands = program.operands, kept = h.walks(rank), body = body })
+  end
+end

@@ -1,0 +1,51 @@
+// The innermost axis is reduced and holds at least a vector. Lanes and team members share an output, and each member
+// has ${unroll} aligned loads in flight.
+% takes(family, step, inputs, lanes, unroll)
+% local reduction = family.reduction
+% local sums, numbers = accumulator(reduction.lane, lanes), lane_numbers(types.u32, lanes)
+% local function place(u) return plus("column", u * lanes, "team") end
+% local function add_masked(bound)
+%   include("reduce/add_masked.cl", { reduction = reduction, step = step, inputs = inputs, bound = bound })
+% end
+% local is_plain = each(#inputs, function(index)
+%   local input = inputs[index + 1]
+%   local is_aligned = ("%s(%s_row + column)"):format(input:memory("is_aligned"), input)
+%   return #inputs > 1 and input:with("@_info.delta[KILN_REDUCED_SLOT] == 1 && ") .. is_aligned or is_aligned
+% end, " && ")
+% kernel(function()
+    % each_task(limits.KILN_FAST_RANK, function()
+        ${sums}_sum sum = ${empty_sum(sums, "begin - " .. numbers)};
+#pragma nounroll
+        for (uint r = begin; r < end;) {
+            % include("reduce/row_start.cl", { inputs = inputs })
+            const uint aligned = min(high, column + ${inputs[1]:memory("to_boundary")}(in1_row + column));
+            if (member == 0 && aligned > column) {
+                % add_masked("aligned")
+            }
+            column = aligned + member * ${lanes};
+            const bool plain = ${is_plain};
+#pragma nounroll
+            for (; plain && ${place(unroll - 1)} + ${lanes} <= high; column += team * ${unroll * lanes}) {
+%     for u = 0, unroll - 1 do
+%       for _, input in ipairs(inputs) do
+                const ${input.vector} ${input}_${u} = *(global const ${input.vector} *)(${input}_row + ${place(u)});
+%       end
+%     end
+%     for u = 0, unroll - 1 do
+                const ${vector(reduction.lane, lanes)} x${u} = ${apply(step, lanes, listed(inputs, "@_" .. u))};
+%     end
+                % add_several(sums, "&sum", unroll, function(u) return "row_start + " .. place(u) end)
+            }
+#pragma nounroll
+            for (; column < high; column += team * ${lanes}) {
+                % add_masked("high")
+            }
+        }
+
+        ${sums}_result lanes${lanes} = ${sums}_settle(sum);
+%     if reduction.rule == "index" then
+        lanes${lanes}.index += ${numbers};
+%     end
+        % include("reduce/across_lanes.cl", { reduction = reduction, lanes = lanes })
+    % end)
+% end)
