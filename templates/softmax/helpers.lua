@@ -1,0 +1,39 @@
+-- What the softmax engine's templates share.
+
+return function(h, program)
+  local family = program.family
+  local real = family.step.output
+
+  h.row_walk = { rank = program.limits.KILN_SOFTMAX_RANK, period = "job.period", levels = "job.levels", wide = true }
+
+  -- What a softmax sums for `x`: a fixed multiple of e^x, or e^x itself for log_softmax.
+  function h.exponential(x, lanes)
+    local scaled = family.output.size < 4 and not family.logarithm
+    local name = "exponential_" .. h.vector(real, lanes)
+    return ("%s(%s)"):format(h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }), x)
+  end
+
+  -- What is left of `x`, an element less its row's maximum, to be normalised: itself, or its exponential.
+  function h.unnormalised(x, lanes)
+    return family.logarithm and x or h.exponential(x, lanes)
+  end
+
+  -- The `norm` of a row, from the sum of its exponentials.
+  function h.norm_of(sum)
+    return (family.logarithm and "log(%s)" or "1 / %s"):format(sum)
+  end
+
+  -- The stored result.
+  function h.normalised(value, lanes)
+    return h.apply(family.epilogue, lanes, value .. (family.logarithm and " - norm" or " * norm"))
+  end
+
+  -- Joins the lanes of NAME_lanes by halves, into NAME1.
+  function h.across_lanes(name, join)
+    h.include("softmax/across_lanes.cl", { name = name, join = join, type = real, lanes = program.traits.lanes })
+  end
+
+  function h.added(a, b)
+    return a .. " + " .. b
+  end
+end

@@ -1,0 +1,34 @@
+% -- A `peak` is the maximum so far of stored vectors, which `raise` updates and `top_of` gives as values.
+% takes(step, input)
+% local lanes, V = input.lanes, vector(step.output, input.lanes)
+% local bits = vector(types.i16, lanes)
+% if input.size < 4 then
+// Floats are compared as integers, which needs no decoding. That order is wrong only among negative numbers, where
+// the lowest bits are the largest value.
+typedef struct {
+    ${bits} highest, lowest;
+} peak;
+
+#define NO_PEAK ((peak){(${bits})SHRT_MIN, (${bits})SHRT_MAX})
+
+INLINE peak raise(const peak so_far, const ${input.vector} x)
+{
+    return (peak){max(so_far.highest, as_${bits}(x)), min(so_far.lowest, as_${bits}(x))};
+}
+
+INLINE ${V} top_of(const peak top)
+{
+    return ${apply(step, lanes, ("as_%s(top.highest >= (short)0 ? top.highest : top.lowest)"):format(input.vector))};
+}
+% else
+typedef ${V} peak;
+
+#define NO_PEAK ((peak)-INFINITY)
+
+INLINE peak raise(const peak so_far, const ${input.vector} x)
+{
+    return ${larger("so_far", "x")};
+}
+
+#define top_of(top) (top)
+% end
