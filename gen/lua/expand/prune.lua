@@ -1,0 +1,84 @@
+-- Drops from a program the declarations and constants that its kernel does not use. Templates can then offer a whole
+-- set of functions, and a change to one leaves the other kernels' source and cache keys alone.
+--
+-- Blank lines outside braces separate the declarations, and each comes before its uses.
+
+local facts = {}
+
+-- What a line does to the depth of braces, the names in it, and the constant that it declares alone, if any.
+local function read(line)
+  if not facts[line] then
+    local code, names = line:gsub("//.*", ""), {}
+    for name in code:gmatch("[%a_][%w_]*") do
+      names[#names + 1] = name
+    end
+    local constant = code:match("^%s*const [%w_]+ ([%w_]+) = .*;$")
+    facts[line] = { code = code, names = names, is_blank = not line:find("%S"),
+      depth = select(2, code:gsub("{", "")) - select(2, code:gsub("}", "")),
+      constant = constant and not code:gsub("%b()", ""):gsub("%b{}", ""):find(",") and constant }
+  end
+  return facts[line]
+end
+
+local function split(lines)
+  local declarations, depth = { {} }, 0
+  for _, line in ipairs(lines) do
+    depth = depth + read(line).depth
+    if depth == 0 and read(line).is_blank then
+      declarations[#declarations + 1] = {}
+    else
+      table.insert(declarations[#declarations], line)
+    end
+  end
+  return declarations
+end
+
+-- Whether later code refers to the declaration. What is not a known form of declaration, the kernel too, is kept.
+local function is_needed(declaration, used)
+  local first = 1
+  while declaration[first] and not read(declaration[first]).code:find("%S") do
+    first = first + 1
+  end
+  local opening, closing = declaration[first], declaration[#declaration]
+  if not opening then
+    return false
+  elseif opening:find("^enum {") then
+    for name in table.concat(declaration):gmatch("%f[%w_]%u[%u_]+") do
+      if used[name] then
+        return true
+      end
+    end
+    return false
+  end
+  local name = opening:match("^#define ([%w_]+)") or opening:find("^typedef ") and closing:match("([%w_]+);$")
+    or (opening:find("^INLINE ") or opening:find("^static ")) and opening:match("([%w_]+)%(")
+  return not name or used[name]
+end
+
+-- Goes backwards, so that each line's uses are known when it is reached. The result is reversed too.
+local function keep_lines(declaration, used, kept)
+  local used_here = {}
+  for index = #declaration, 1, -1 do
+    local line = read(declaration[index])
+    if not line.constant or used_here[line.constant] then
+      kept[#kept + 1] = declaration[index]
+      for _, name in ipairs(line.names) do
+        used[name], used_here[name] = true, true
+      end
+    end
+  end
+end
+
+return function(lines)
+  local declarations, used, reversed, result = split(lines), {}, {}, {}
+  for index = #declarations, 1, -1 do
+    if is_needed(declarations[index], used) then
+      reversed[#reversed + 1] = #reversed > 0 and "" or nil
+      keep_lines(declarations[index], used, reversed)
+    end
+  end
+  for index, line in ipairs(reversed) do
+    result[#reversed + 1 - index] = line
+  end
+  return result
+end
