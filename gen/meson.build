@@ -61,6 +61,7 @@ kiln_exe = executable(
   'cli/tune.c',
   'cli/values.c',
   'cli/verify.c',
+  'generate/engines.c',
   'generate/files.c',
   'generate/generator.c',
   'generate/limits.c',

@@ -14,9 +14,9 @@ local rows = {
   { name = "u64", id = 8, size = 8, storage = "ulong", class = "integer", min = "0", max = "ULONG_MAX" },
   { name = "i64", id = 9, size = 8, storage = "long", class = "integer", min = "LONG_MIN", max = "LONG_MAX" },
   { name = "f16", id = 10, size = 2, storage = "ushort", class = "float", compute = "f32",
-    decode = "vload_half$n(0, (const half *)&raw)", encode = "common/encode_f16.cl", rounds_f64 = true },
+    decode = "vload_half$n(0, (const half *)&raw)", encode = "lib/encode_f16.cl", rounds_f64 = true },
   { name = "bf16", id = 11, size = 2, storage = "ushort", class = "float", compute = "f32",
-    decode = "as_float$n(convert_uint$n(raw) << 16)", encode = "common/encode_bf16.cl" },
+    decode = "as_float$n(convert_uint$n(raw) << 16)", encode = "lib/encode_bf16.cl" },
   { name = "f32", id = 12, size = 4, storage = "float", class = "float", min = "-INFINITY", max = "INFINITY" },
   { name = "f64", id = 13, size = 8, storage = "double", class = "float", min = "-INFINITY", max = "INFINITY" },
   -- A pair of floats travels as one 64-bit lane.

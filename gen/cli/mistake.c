@@ -52,7 +52,7 @@ static void keep_first_error(const char *source)
 static void explain_error(void)
 {
     const char *error = kiln_last_error();
-    const char *check = strstr(error, "'expression_is_integer'"); // From common/expression.cl.
+    const char *check = strstr(error, "'expression_is_integer'"); // From templates/reduce/own.lua.
     if (check) {
         kiln_set_error("%.*sthe expression gives a float, so an integer output would truncate "
                        "every term; use a float output, or cast the expression",

@@ -5,7 +5,9 @@ from pathlib import Path
 
 
 def main(output: Path, depfile: Path, root: Path) -> None:
-    files = {"kernel_args.h": root / "runtime/engines/kernel_args.h"}
+    runtime = root / "runtime"
+    shared_headers = [runtime / "shape/walk.h", *runtime.glob("engines/*/*_job.h")]
+    files = {path.relative_to(runtime).as_posix(): path for path in shared_headers}
     for folder, prefix in (("gen/lua", ""), ("templates", ""), ("cache/tuning", "tuning/")):
         for path in (root / folder).rglob("*"):
             if path.suffix in (".lua", ".cl"):

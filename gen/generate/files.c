@@ -1,5 +1,7 @@
 #include "generate/files.h"
 
+#include "generate/engines.h"
+
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,25 +21,47 @@ void files_push(lua_State *lua, struct files *files, const char *path)
     free(text.data);
 }
 
+// The path of the user's replacement for a template, or null.
+static const char *replacement_of(lua_State *lua, const struct files *files, const char *name)
+{
+    const char *path =
+        files->templates ? lua_pushfstring(lua, "%s/%s", files->templates, name) : NULL;
+    return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
+static const struct embedded_file *find_embedded(const char *name)
+{
+    const struct embedded_file *file = embedded_files;
+    while (file->name && strcmp(file->name, name) != 0) {
+        file++;
+    }
+    return file->name ? file : NULL;
+}
+
 // Pushes a template's text, and its path for messages.
 static int push_template(lua_State *lua, const char *name)
 {
     struct files *files = lua_touserdata(lua, lua_upvalueindex(1));
-    const char *path =
-        files->templates ? lua_pushfstring(lua, "%s/%s", files->templates, name) : NULL;
-    if (path && access(path, F_OK) == 0) {
+    const char *path = replacement_of(lua, files, name);
+    const struct embedded_file *file = find_embedded(name);
+    if (path) {
         files_push(lua, files, path);
-        lua_pushstring(lua, path);
-        return 2;
+    } else if (file) {
+        lua_pushstring(lua, (const char *)file->text);
+        path = file->path;
+    } else {
+        return luaL_error(lua, "there is no template \"%s\"", name);
     }
-    for (const struct embedded_file *file = embedded_files; file->name; file++) {
-        if (strcmp(file->name, name) == 0) {
-            lua_pushstring(lua, (const char *)file->text);
-            lua_pushstring(lua, file->path);
-            return 2;
-        }
-    }
-    return luaL_error(lua, "there is no template \"%s\"", name);
+    lua_pushstring(lua, path);
+    return 2;
+}
+
+static int has_template(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    const struct files *files = lua_touserdata(lua, lua_upvalueindex(1));
+    lua_pushboolean(lua, find_embedded(name) || replacement_of(lua, files, name));
+    return 1;
 }
 
 static int read_template(lua_State *lua)
@@ -68,13 +92,16 @@ static int search_module(lua_State *lua)
 
 void files_install(lua_State *lua, struct files *files)
 {
-    static const luaL_Reg functions[] = {
-        {"read_template", read_template}, {"list_templates", list_templates}, {0}};
+    static const luaL_Reg functions[] = {{"read_template", read_template},
+                                         {"has_template", has_template},
+                                         {"list_templates", list_templates},
+                                         {0}};
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "loaded");
     lua_newtable(lua);
     lua_pushlightuserdata(lua, files);
     luaL_setfuncs(lua, functions, 1);
+    engines_install(lua);
     lua_setfield(lua, -2, "host");
 
     lua_newtable(lua);

@@ -1,10 +1,8 @@
 -- The records of a bundle's index, with the field names of runtime/bundle/catalog.h.
 
 local types = require("types")
-local util = require("util")
+local util = require("lib.util")
 
-local ENGINES = { map = 0, reduce = 1, softmax = 2, reverse = 3, permute = 4, copy = 5, fill = 6, pad = 7,
-  fill_border = 8 }
 local SOURCE_TARGET = 1
 
 local function packed(inputs)
@@ -20,7 +18,7 @@ local function signature_record(signature, params)
   local record = {
     op = signature.op.name, inputs = packed(signature.inputs), output = signature.output.id,
     is_default = signature.default, family = family.name, finish = family.finish and family.finish.name,
-    declaration = signature.declaration, partial_bytes = family.reduction and family.reduction.total.size,
+    declaration = signature.declaration, partial_bytes = family.partial_bytes,
     first_param = #params,
   }
   for _, param in ipairs(signature.hides_params and {} or family.params) do
@@ -37,8 +35,8 @@ return function(request, targets)
   local result = { ops = {}, signatures = {}, params = {}, targets = {}, keys = {} }
   for _, name in ipairs(util.sorted_keys(request.ops)) do
     local op = request.ops[name]
-    table.insert(result.ops, util.merged(op, { engine = ENGINES[op.engine] }))
-    for _, spelling in ipairs(op.row and op.row.signatures or {}) do
+    table.insert(result.ops, op)
+    for _, spelling in ipairs(op.mixed_signatures or {}) do
       local first, second, output = spelling:match("(%w+),(%w+)%->(%w+)")
       if not request.signatures[name .. " " .. spelling] then
         table.insert(result.signatures, { op = name, inputs = packed({ types[first], types[second] }),

@@ -2,8 +2,8 @@
 
 local catalog = require("catalog")
 local profiles = require("profiles")
-local programs = require("programs")
-local read_manifest = require("manifest")
+local programs = require("expand.programs")
+local read_manifest = require("manifest.read")
 
 local generator = {}
 local request, tables, targets
@@ -32,7 +32,7 @@ function generator.unused_tables()
 end
 
 function generator.tune(target, device, measure)
-  return require("search")(request, device, measure, function(override)
+  return require("tune.search")(request, device, measure, function(override)
     return profiles.resolve(tables, targets[target + 1].index, override)
   end)
 end

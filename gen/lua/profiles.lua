@@ -4,8 +4,8 @@
 
 local host = require("host")
 local sandbox = require("sandbox")
-local strategies = require("strategies")
-local util = require("util")
+local strategies = require("engines").strategies
+local util = require("lib.util")
 
 local profiles = {}
 
@@ -21,6 +21,8 @@ local limits = {
   tile_bytes = power_of_two(1024, 262144),
   waves = { low = 1, high = 1024 },
   stream_bytes = { low = 0, high = 1 << 31 },
+  line_bytes = power_of_two(64, 256),
+  prefetch_bytes = power_of_two(256, 65536),
 }
 
 local function check_parameters(path, section, parameters)

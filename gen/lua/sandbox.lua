@@ -1,5 +1,7 @@
 -- Runs users' Lua with no way to reach files, processes, modules or the generator itself.
 
+local ordered = require("manifest.ordered")
+
 local sandbox = {}
 
 local function copy(library, ...)
@@ -18,8 +20,13 @@ function sandbox.run(text, path, globals, explain)
   if text:find("^\xFF\xFE") or text:find("^\xFE\xFF") or text:find("\0", 1, true) then
     error(path .. ": this is UTF-16 or binary data; save it as UTF-8", 0)
   end
+  local names = {}
+  for name, value in pairs(globals) do
+    names[value] = name
+  end
+  globals.next, globals.pairs = ordered(names)
   -- There is no pcall, which could swallow the error that ends a run past its limits.
-  for _, name in ipairs({ "assert", "error", "ipairs", "next", "pairs", "select", "tonumber", "tostring", "type" }) do
+  for _, name in ipairs({ "assert", "error", "ipairs", "select", "tonumber", "tostring", "type" }) do
     globals[name] = _G[name]
   end
   globals.string, globals.table = copy(string, "dump"), copy(table)

@@ -54,11 +54,15 @@ static void read_trial(lua_State *lua, struct trial *trial)
     text_field(lua, "strategy", trial->strategy, sizeof trial->strategy);
     text_field(lua, "tag", trial->tag, sizeof trial->tag);
     trial->output_type = (kiln_type)integer_field(lua, "output");
-    trial->pad = integer_field(lua, "pad");
-    trial->axis_count = list_field(lua, "axes", values);
-    for (size_t at = 0; at < trial->axis_count; at++) {
-        trial->axes[at] = (int32_t)values[at];
+    lua_getfield(lua, -1, "options");
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        struct trial_option *option = &trial->options[trial->option_count++];
+        snprintf(option->name, sizeof option->name, "%s", lua_tostring(lua, -2));
+        lua_pushvalue(lua, -3);
+        option->count = list_field(lua, option->name, option->items);
+        lua_pop(lua, 1);
     }
+    lua_pop(lua, 1);
     lua_getfield(lua, -1, "inputs");
     for (; lua_rawgeti(lua, -1, (lua_Integer)trial->input_count + 1) != LUA_TNIL; lua_pop(lua, 1)) {
         kiln_desc *desc = &trial->inputs[trial->input_count++];

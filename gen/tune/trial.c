@@ -60,9 +60,11 @@ static kiln_status plan_rig(const struct destination *destination, kiln_bundle *
     }
     kiln_op op = kiln_op_make(trial->op);
     op.output_type = trial->output_type;
-    op.axes = trial->axes;
-    op.axis_count = trial->axis_count;
-    op.before[trial->inputs[0].rank - 1] = op.after[trial->inputs[0].rank - 1] = trial->pad;
+    kiln_attr attrs[KILN_MAX_OPTIONS];
+    for (op.attrs = attrs; op.attr_count < trial->option_count; op.attr_count++) {
+        const struct trial_option *option = &trial->options[op.attr_count];
+        attrs[op.attr_count] = kiln_attr_ints(option->name, option->items, option->count);
+    }
     KILN_TRY(kiln_op_infer(bundle, &op, inputs, trial->input_count, &reference.output,
                            sizeof reference.output));
     KILN_TRY(kiln_plan_create(rig->context, &op, inputs, trial->input_count, &reference.output,

@@ -3,8 +3,7 @@
 #define KILN_GEN_TRIAL_H
 
 #include "bake/destination.h"
-
-#include <kiln/op.h>
+#include "op/options.h"
 
 struct trial {
     char op[64];
@@ -13,9 +12,12 @@ struct trial {
     kiln_desc inputs[KILN_MAX_INPUTS];
     size_t input_count;
     kiln_type output_type;
-    int32_t axes[KILN_MAX_RANK];
-    size_t axis_count;
-    int64_t pad; // On both sides of the innermost axis.
+    struct trial_option {
+        char name[32];
+        int64_t items[KILN_MAX_RANK];
+        size_t count;
+    } options[KILN_MAX_OPTIONS];
+    size_t option_count;
 };
 
 // The tag of the binaries whose general kernels give the right answer.

@@ -1,32 +1,35 @@
-% local unroll = math.min(profile.unroll, profile.run)
-% local function load_input(input, index)
-%   return load(("%s + %s"):format(input.name, index), input.type, lanes, ("%s >= 4 && %s + %d <= job.count"):format(index, index, lanes + 4))
+// All operands are contiguous. A work-item takes vectors a work-group apart, aligned in the output.
+% takes(step, out, inputs, lanes, run, unroll)
+% unroll = math.min(unroll, run)
+% local function load_inputs(i, suffix)
+%   local roomy = ("%s >= 4 && %s + %d <= job.count"):format(i, i, lanes + 4)
+%   for _, input in ipairs(inputs) do
+        const ${input.vector} ${input}${suffix} = ${input:load("@ + " .. i, roomy)};
+%   end
 % end
-// All operands are contiguous. Vectors are aligned in the output.
-% include("common/entry.cl", { job = "kiln_map_job" })
-    % include("map/split.cl", { align = "true" })
+% local function store_result(i, suffix)
+        ${out:store("@ + " .. i, apply(step, lanes, listed(inputs, "@" .. suffix)), "job.stream")};
+% end
+% kernel(function()
+    % split_into_vectors("job.count")
     uint i = first;
-% if unroll > 1 then
+%   if unroll > 1 then
     for (; i + GROUP * ${(unroll - 1) * lanes} < end; i += GROUP * ${unroll * lanes}) {
-%   for u = 0, unroll - 1 do
-        const uint i${u} = i + GROUP * ${u * lanes};
-%     for _, input in ipairs(inputs) do
-        const ${vector(input.type, lanes)} ${input.name}_${u} = ${load_input(input, "i" .. u)};
+%     for u = 0, unroll - 1 do
+        const uint i${u} = ${plus("i", u * lanes, "GROUP")};
+%       load_inputs("i" .. u, "_" .. u)
 %     end
-%   end
-%   for u = 0, unroll - 1 do
-        ${store("out + i" .. u, apply(family, lanes, listed(inputs, "@_" .. u)), family.output, lanes, "job.stream")};
-%   end
+%     for u = 0, unroll - 1 do
+%       store_result("i" .. u, "_" .. u)
+%     end
     }
-% end
+%   end
 #pragma nounroll
     for (; i < end; i += GROUP * ${lanes}) {
-% for _, input in ipairs(inputs) do
-        const ${vector(input.type, lanes)} ${input.name}_lanes = ${load_input(input, "i")};
-% end
-        ${store("out + i", apply(family, lanes, listed(inputs, "@_lanes")), family.output, lanes, "job.stream")};
+%   load_inputs("i", "_lanes")
+%   store_result("i", "_lanes")
     }
-    % include("map/edges.cl")
-        out[i] = ${apply(family, 1, listed(inputs, "@[i]"))};
-    }
-}
+    % each_edge("job.count", function()
+        out[i] = ${apply(step, 1, listed(inputs, "@[i]"))};
+    % end)
+% end)

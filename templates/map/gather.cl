@@ -1,26 +1,28 @@
-% -- Sets each input's lanes, and `out_offsets`, for a vector that cannot be loaded from one row.
-% local offsets, numbers = vector(types.i32, lanes), lane_numbers(types.i32, lanes)
-const int span = min(job.inner, ${lanes}u);
-const ${offsets} rows_crossed = (${numbers} + (span - min(left, span))) * (int)job.reciprocal >> 16;
-const int plane_left = (divide(i, job.period[2]) + 1) * job.plane - i;
-% for _, operand in ipairs(operands) do
-%   local x = operand.name
-${x == "out" and "" or offsets .. " "}${x}_offsets = ${x}_at + ${numbers} * (int)${x}_info.delta[0] + rows_crossed * (int)${x}_info.delta[1];
+% -- Sets each input's NAME_lanes, and out_offsets, for a vector that cannot be loaded from one row. It may cross
+% -- many rows, but only one plane. Reads i, left and NAME_at.
+% takes(walk, operands, inputs, lanes)
+% local offsets = vector(types.i32, lanes)
+const ${offsets} numbers = ${lane_numbers(types.i32, lanes)};
+const int span = min(job.row_length, ${lanes}u);
+const ${offsets} rows_crossed = (numbers + (span - min(left, span))) * (int)job.reciprocal >> 16;
+const int plane_left = (divide(i, job.walk.period[2]) + 1) * job.plane_size - i;
+% for index, operand in ipairs(operands) do
+%   local sum = operand:with("@_at + numbers * (int)@_info.delta[0] + rows_crossed * (int)@_info.delta[1]")
+${index > 1 and offsets .. " " or ""}${operand}_offsets = ${sum};
 % end
 if (plane_left < ${lanes}) {
     const uint last = i + ${lanes - 1};
-    % include("common/locate.cl", locate("last", "_last", true))
+    % locate(walk, operands, "last", "_last")
 % for _, operand in ipairs(operands) do
-%   local x = operand.name
-    ${x}_offsets += (${numbers} >= plane_left) & (int)((uint)${x}_last - ${lane(x .. "_offsets", lanes - 1, lanes)});
+%   local without_jump = lane(operand:with("@_offsets"), lanes - 1, lanes)
+    ${operand}_offsets += (numbers >= plane_left) & (int)((uint)${operand}_last - ${without_jump});
 % end
 }
 % for index, input in ipairs(inputs) do
-%   local x = input.name
-%   local gathered = build(input.type, lanes, function(l) return ("%s[%s]"):format(x, lane(x .. "_offsets", l, lanes)) end)
+%   local gathered = input:build(function(l) return input:with("@[" .. lane("@_offsets", l, lanes) .. "]") end)
 if (job.dense & ${1 << index}) {
-    ${x}_lanes = ${pack(load(x .. " + i", input.type, lanes), input.type, lanes)};
+    ${input}_lanes = ${input:pack(input:load("@ + i"))};
 } else {
-    ${x}_lanes = ${pack(gathered, input.type, lanes)};
+    ${input}_lanes = ${input:pack(gathered)};
 }
 % end

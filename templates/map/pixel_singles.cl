@@ -1,9 +1,12 @@
-% -- A vector of pixels that crosses the end of a row, one element at a time.
+% -- A vector of pixels that crosses the end of a row, one element at a time. Reads i, end, destination and
+% -- NAME_channel.
+% takes(step, inputs, lanes, channels, pragma)
 #pragma nounroll
 for (uint pixel = i; pixel < min(end, i + ${lanes}); pixel++) {
-    % include("common/locate.cl", { operands = inputs, index = "pixel", to = "_own", walk = "map", levels = 3, declare = true })
-${serial and "#pragma nounroll" or "#pragma unroll"}
-    for (int channel = 0; channel < ${variant}; channel++) {
-        destination[(pixel - i) * ${variant} + channel] = ${apply(family, 1, listed(inputs, "@[@_own + channel * @_channel]"))};
+    % locate(pixels_walk(), inputs, "pixel", "_own")
+#pragma ${pragma}
+    for (int channel = 0; channel < ${channels}; channel++) {
+%   local value = apply(step, 1, listed(inputs, "@[@_own + channel * @_channel]"))
+        destination[(pixel - i) * ${channels} + channel] = ${value};
     }
 }

@@ -1,9 +1,11 @@
-% -- A vector of pixels that crosses the end of a row or of the input, one element at a time.
+% -- A vector of pixels that crosses the end of a row or of the input, one element at a time. Reads i and end.
+% takes(step, operands, inputs, lanes)
+% local element = "@[@_at + channel * (int)@_info.delta[KILN_CHANNEL_SLOT]]"
 #pragma nounroll
 for (uint pixel = i; pixel < min(end, i + ${lanes}); pixel++) {
-    % include("common/locate.cl", { index = "pixel", to = "_at", walk = "map", levels = 3, declare = true })
+    % locate(pixels_walk(), operands, "pixel", "_at")
 #pragma nounroll
-    for (int channel = 0; channel < (int)job.plane; channel++) {
-        out[out_at + channel * (int)out_info.delta[7]] = ${apply(family, 1, listed(inputs, "@[@_at + channel * (int)@_info.delta[7]]"))};
+    for (int channel = 0; channel < (int)job.channels; channel++) {
+        ${operands[1]:with(element)} = ${apply(step, 1, listed(inputs, element))};
     }
 }

@@ -1,5 +1,6 @@
 % -- The body of mul: in1 * in2 * scale.
-% local first, second, output = family.inputs[1].type, family.inputs[2].type, family.output
+% takes(step, lanes, on_cpu)
+% local first, second, output = step.inputs[1].type, step.inputs[2].type, step.output
 % local n = suffix(lanes)
 % if output == types.c64 then
 %   local pairs = "float" .. lanes * 2
@@ -12,7 +13,8 @@ return as_ulong${n}(product * scale.factor);
 %   local computed = output.compute
 const ${vector(computed, lanes)} a = ${decode("in1", first, lanes, "in1_quant")};
 const ${vector(computed, lanes)} b = ${decode("in2", second, lanes, "in2_quant")};
-return ${encode("a * b * " .. (computed == types.f64 and "as_double(scale.wide_factor)" or "scale.factor"), computed, output, lanes, "out_quant")};
+%   local factor = computed == types.f64 and "as_double(scale.wide_factor)" or "scale.factor"
+return ${encode("a * b * " .. factor, computed, output, lanes, "out_quant")};
 % elseif output.size == 8 then
 %   local V = vector(output, lanes)
 const ${V} low = as_${V}(as_ulong${n}(in1) * as_ulong${n}(in2));
@@ -29,14 +31,14 @@ return high == 0 ? low : (${V})ULONG_MAX;
 %   first, second = first.code or first, second.code or second
 %   local signed, size = first.signed or second.signed, math.max(first.size, second.size)
 %   -- Wide enough for the product and its bias. A GPU gains nothing from less than 32 bits.
-%   local wide = types.integer((signed or not serial) and math.max(4, 2 * size) or 2 * size, signed)
+%   local wide = types.integer((signed or not on_cpu) and math.max(4, 2 * size) or 2 * size, signed)
 %   local S, W = wide.storage, vector(wide, lanes)
 ${W} product = convert_${W}(in1) * convert_${W}(in2);
 if (scale.kind == KILN_SCALE_ONE && !scale.saturate) {
     return convert_${vector(output, lanes)}(product);
 } else if (scale.kind == KILN_SCALE_BY_255) {
 %   if size == 1 and not signed then
-%     if serial then
+%     if on_cpu then
     return convert_${vector(output, lanes)}((product + (ushort)scale.bias) / (ushort)255);
 %     else
     // For v below 65,280, v / 255 is the top byte of (v + 1) * 0x10101.

@@ -1,25 +1,27 @@
-% -- The serial kernel's loop over its whole run, where rows are short and the output is dense.
-% local tile, spare = 128 * lanes, "(KILN_MAX_STAGED_ROW + " .. lanes .. ")"
+% -- A CPU's loop over its whole run, where rows are short and the output is dense. Reads first, end and stream.
+% takes(step, out, inputs, moves, profile)
+% local lanes = out.lanes
+% local tile, spare = 128 * lanes, ("(KILN_MAX_STAGED_ROW + %d)"):format(lanes)
 % for _, input in ipairs(inputs) do
-${input.type.storage} ${input.name}_staged[${tile} + 2 * ${spare}];
+${input.storage} ${input}_staged[${tile} + 2 * ${spare}];
 % end
 #pragma nounroll
 for (uint i = first; i < end; i += ${tile}) {
     const uint count = min(end - i, ${tile}u);
 % for index, input in ipairs(inputs) do
-%   local x = input.name
-%   memory("load", input.type, lanes)
-%   local stage = use("stage_" .. vector(input.type, lanes), "map/stage_rows.cl", { type = input.type, lanes = lanes, reverses = family.moves or false })
+%   local stage = use("stage_" .. input.vector, "map/stage_rows.cl",
+%     { input = as_operand("input", input.type, lanes), reverses = moves, profile = profile })
     if (!(job.dense & ${1 << index})) {
-        ${stage}(${x}_staged + ${spare}, ${x}, ${x}_info, job, job.lowest[${index}], job.highest[${index}], i, count);
+        ${stage}(${input}_staged + ${spare}, ${input}, ${input}_info, job,
+            job.lowest[${index}], job.highest[${index}], i, count);
     }
 % end
 #pragma nounroll
     for (uint at = 0; at < count; at += ${lanes}) {
 % for index, input in ipairs(inputs) do
-%   local x, V = input.name, vector(input.type, lanes)
-        const ${V} ${x}_lanes = job.dense & ${1 << index} ? ${load(x .. " + i + at", input.type, lanes)} : ((unaligned_${V} *)(${x}_staged + ${spare} + at))->lanes;
+%   local staged = ("((%s *)(%s_staged + %s + at))->lanes"):format(input:memory("unaligned"), input, spare)
+        const ${input.vector} ${input}_lanes = job.dense & ${1 << index} ? ${input:load("@ + i + at")} : ${staged};
 % end
-        ${store("out + i + at", apply(family, lanes, listed(inputs, "@_lanes")), family.output, lanes, "stream")};
+        ${out:store("@ + i + at", apply(step, lanes, listed(inputs, "@_lanes")), "stream")};
     }
 }

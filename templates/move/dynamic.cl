@@ -1,6 +1,6 @@
-% local with_axes = { operands[1], operands[2], { name = "axes", type = types.i32 } }
 // Reverses the axes that a device tensor names. Nothing can be merged, as the host never sees them.
-% include("common/entry.cl", { job = "kiln_box_job", operands = with_axes })
+% takes(out, inputs, run)
+% kernel(function()
     const int rank = job.rank;
     uint reversed = 0;
 #pragma nounroll
@@ -11,17 +11,17 @@
             reversed |= 1 << (job.innermost_first ? axis : rank - 1 - axis);
         }
     }
-    const uint first = group_number() * (GROUP * ${profile.run}) + item_number();
-    const uint end = min(job.count, first + GROUP * ${profile.run});
+    const uint first = group_number() * (GROUP * ${run}) + item_number();
+    const uint end = min(job.count, first + GROUP * ${run});
 #pragma nounroll
     for (uint i = first; i < end; i += GROUP) {
         uint rest = i;
         long in1_at = 0, out_at = 0;
-        % include("move/each_axis.cl", { from = 0, most = 8 })
+        % each_axis(0, 8, function()
             const long position = job.origin[axis] + coordinate;
             in1_at += (reversed >> axis & 1 ? job.extent[axis] - 1 - position : position) * in1_info.delta[axis];
             out_at += coordinate * out_info.delta[axis];
-        }
+        % end)
         out[out_at] = in1[in1_at];
     }
-}
+% end, { out, inputs[1], as_operand("axes", types.i32, 1) })

@@ -11,6 +11,8 @@ return {
     tile_bytes = 16384,
     waves = 8,
     stream_bytes = 8 << 20,
+    line_bytes = 64,
+    prefetch_bytes = 2048,
   },
   ["map.general"] = { run = 16384 },
   ["move.general"] = { run = 16384 },

@@ -11,6 +11,8 @@ return {
     tile_bytes = 8192,
     waves = 32,
     stream_bytes = 0,
+    line_bytes = 64,
+    prefetch_bytes = 2048,
   },
   ["map.general"] = { run = 4 },
   ["move.general"] = { run = 4 },

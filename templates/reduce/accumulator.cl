@@ -1,10 +1,15 @@
-% -- A `result` is a reduction's value so far. A `sum` is the same while elements are being added:
-% -- for floating-point addition it also carries the rounding error, so long chains stay accurate.
-% local reduction, V = family.reduction, vector(type, lanes)
+% -- A `result` is a reduction's value so far. A `sum` is the same while elements are being added: for floating-point
+% -- addition it also carries the rounding error, so long chains stay accurate.
+% takes(name, reduction, type, lanes)
+% local V, same_size = vector(type, lanes), types.integer(type.size, true)
 % local indexed, compensated = reduction.rule == "index", reduction.adds and type.class == "float"
 % local index = lanes == 1 and "ulong" or vector(types.u32, lanes)
 % local join = type.class == "integer" and reduction.integer_join or reduction.join
-% local function mask(test) return lanes > 1 and convert(test, nil, types.i32, lanes) or test end
+% -- Whether b beats a, as a mask that can select indices.
+% local function beats(b, a)
+%   local test = ("%s_beats(%s, %s)"):format(name, b, a)
+%   return lanes > 1 and convert(test, same_size, types.i32, lanes) or test
+% end
 typedef struct {
     ${V} value;
 % if indexed then
@@ -22,19 +27,20 @@ typedef struct {
 INLINE ${V} ${name}_identity(void)
 {
 % origin(reduction.origin)
-    return (${V})(${type.storage})(${type[reduction.bound] or reduction.identity});
+    return ${lanes > 1 and "(" .. V .. ")" or ""}(${type.storage})(${type[reduction.bound] or reduction.identity});
 }
 
 % if indexed then
-INLINE ${lanes > 1 and vector(types.integer(type.size, true), lanes) or "int"} ${name}_beats(const ${V} b, const ${V} a)
+INLINE ${lanes > 1 and vector(same_size, lanes) or "int"} ${name}_beats(const ${V} b, const ${V} a)
 {
     return ${join};
 }
 % elseif reduction.scalar_join and lanes > 1 then
-%   local one = accumulator(family, type, 1)
+%   local one = accumulator(type, 1)
+%   local function join_lane(l) return ("%s_join(%s, %s)"):format(one, lane("a", l, lanes), lane("b", l, lanes)) end
 INLINE ${V} ${name}_join(const ${V} a, const ${V} b)
 {
-    return ${build(type, lanes, function(l) return ("%s_join(%s, %s)"):format(one, lane("a", l, lanes), lane("b", l, lanes)) end)};
+    return ${build(type, lanes, join_lane)};
 }
 % else
 INLINE ${V} ${name}_join(const ${V} a, const ${V} b)
@@ -44,8 +50,10 @@ INLINE ${V} ${name}_join(const ${V} a, const ${V} b)
 }
 % end
 
+% if indexed then
 // If every element equals the identity, `first` is the index that wins.
-INLINE ${name}_sum ${name}_start(const ${index} first)
+% end
+INLINE ${name}_sum ${name}_start(${indexed and "const " .. index .. " first" or "void"})
 {
     ${name}_sum sum;
     sum.result.value = ${name}_identity();
@@ -57,11 +65,13 @@ INLINE ${name}_sum ${name}_start(const ${index} first)
     return sum;
 }
 
+% if indexed then
 // Elements must come in rising order of index.
-INLINE void ${name}_add(${name}_sum *sum, const ${V} x, const uint index)
+% end
+INLINE void ${name}_add(${name}_sum *sum, const ${V} x${indexed and ", const uint index" or ""})
 {
 % if indexed then
-    sum->result.index = ${mask(name .. "_beats(x, sum->result.value)")} ? (${index})index : sum->result.index;
+    sum->result.index = ${beats("x", "sum->result.value")} ? (${index})index : sum->result.index;
     sum->result.value = ${name}_beats(x, sum->result.value) ? x : sum->result.value;
 % elseif compensated then
     const ${V} rounded = sum->result.value + x;
@@ -84,8 +94,9 @@ INLINE ${name}_result ${name}_settle(${name}_sum sum)
 INLINE ${name}_result ${name}_merge(${name}_result a, const ${name}_result b)
 {
 % if indexed then
-    const ${lanes > 1 and vector(types.i32, lanes) or "int"} take = ${mask(name .. "_beats(b.value, a.value)")} || (!${mask(name .. "_beats(a.value, b.value)")} && b.index < a.index);
-    a.value = ${lanes > 1 and convert("take", types.i32, types.integer(type.size, true), lanes) or "take"} ? b.value : a.value;
+    const ${vector(types.i32, lanes)} take =
+        ${beats("b.value", "a.value")} || (!${beats("a.value", "b.value")} && b.index < a.index);
+    a.value = ${lanes > 1 and convert("take", types.i32, same_size, lanes) or "take"} ? b.value : a.value;
     a.index = take ? b.index : a.index;
 % else
     a.value = ${name}_join(a.value, b.value);

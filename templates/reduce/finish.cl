@@ -1,29 +1,31 @@
-% local totals = accumulator(family, family.reduction.total, 1)
-% local indexed = family.reduction.rule == "index"
 // The second stage: combines each output's partial results.
-% include("common/entry.cl", { job = "kiln_reduce_job" })
-% if indexed then
-    global const ulong *const indices = (global const ulong *)(in1 - in1_info.base) + job.index_offset + in1_info.base;
-% end
-    % include("reduce/task.cl", { totals = totals, levels = 7 })
-        ${totals}_sum sum = ${totals}_start(ULONG_MAX);
-${serial and "#pragma nounroll" or "#pragma unroll 4"}
+% takes(family, inputs, unroll)
+% local reduction, _, reduced = family.reduction, walks(8)
+% local totals, indexed = accumulator(reduction.total, 1), reduction.rule == "index"
+% kernel(function()
+%   if indexed then
+    global const ulong *const words = (global const ulong *)(in1 - in1_info.base);
+    global const ulong *const indices = words + job.results.index_offset + in1_info.base;
+%   end
+    % each_task(8, function()
+        ${totals}_sum sum = ${empty_sum(totals, "ULONG_MAX")};
+#pragma unroll ${unroll}
         for (uint r = begin + member; r < end; r += team) {
-            % include("common/locate.cl", { operands = inputs, index = "r", to = "_at", walk = "reduced", levels = 7, declare = true })
+            % locate(reduced, inputs, "r", "_at")
             in1_at += in1_kept;
-% if indexed then
+%     if indexed then
             const ${totals}_result partial = {in1[in1_at], indices[in1_at]};
             sum.result = ${totals}_merge(sum.result, partial);
-% else
-            ${totals}_add(&sum, in1[in1_at], r);
-%   if family.reduction.adds and family.reduction.total.class == "float" then
+%     else
+            ${totals}_add(&sum, in1[in1_at]);
+%     end
+%     if reduction.adds and reduction.total.class == "float" then
             // This chain has no bound on its length, so its error must not build up either.
-            const ${family.reduction.total.storage} settled = ${totals}_settle(sum).value;
+            const ${reduction.total.storage} settled = ${totals}_settle(sum).value;
             sum.error -= settled - sum.result.value;
             sum.result.value = settled;
-%   end
-% end
+%     end
         }
         ${totals}_result result = ${totals}_settle(sum);
-    % include("reduce/team.cl", { totals = totals })
-}
+    % end)
+% end)

@@ -1,3 +1,5 @@
+% -- The exponential of an element less its row's maximum. With `scaled` it may be off by a constant factor.
+% takes(name, type, lanes, scaled)
 % local V = vector(type, lanes)
 % if scaled then
 // 17.87 e^x for x <= 0, within 3e-6. The factor cancels in a softmax. A NaN stays one.

@@ -1,7 +1,9 @@
 -- One entry of a manifest: checks its fields, and reports a mistake at the line that holds it.
 
 local types = require("types")
-local util = require("util")
+local util = require("lib.util")
+
+local MAX_EXPRESSION, MAX_NESTING = 4096, 64
 
 local Entry = {}
 Entry.__index = Entry
@@ -70,6 +72,33 @@ function Entry:type(name, within)
     self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
   end
   return found
+end
+
+-- The text goes into a function's body, so it must not be able to end that body or hide its end.
+function Entry:expression(text)
+  if #text > MAX_EXPRESSION then
+    self:fail(text, "the expression has %d characters; the limit is %d", #text, MAX_EXPRESSION)
+  end
+  for _, pattern in ipairs({ "[^%s%w_.,()+*/%%<>=!&|^~?:-]", "//", "/%*", "%?%?", "<%%", "%%>", "<:", ":>", "%%:",
+    "_Pragma", "%f[%w_]__%w+" }) do
+    local found = text:match(pattern)
+    if found then
+      self:fail(text, "an expression cannot hold %s", found:byte() > 127 and "non-ASCII text" or ("%q"):format(found))
+    end
+  end
+  local depth = 0
+  for bracket in text:gmatch("[()]") do
+    depth = depth + (bracket == "(" and 1 or -1)
+    if depth < 0 then
+      break
+    elseif depth > MAX_NESTING then
+      self:fail(text, "the expression is nested more than %d deep", MAX_NESTING)
+    end
+  end
+  if depth ~= 0 or not text:find("%S") then
+    self:fail(text, depth ~= 0 and "the expression's parentheses do not match" or "the expression is empty")
+  end
+  return (text:gsub("%s+", " "))
 end
 
 -- A field that is itself a table of fields.

@@ -1,10 +1,9 @@
 -- The tuner's search. It varies one parameter of each strategy at a time, and keeps a value only
 -- if every trial gave the right output and they ran clearly faster together.
 
-local programs = require("programs")
-local strategies = require("strategies")
-local trials_for = require("trials")
-local util = require("util")
+local engines = require("engines")
+local programs = require("expand.programs")
+local util = require("lib.util")
 
 -- Less than this may be noise.
 local CLEAR_GAIN = 1.015
@@ -25,7 +24,7 @@ local function widest(signature)
 end
 
 local function kernel_name(signature, strategy, problem)
-  return ("%s_%s%s"):format(signature.family.name, strategy:match("%.(.*)"), problem.variant or "")
+  return ("%s_%s%s"):format(signature.family.name, engines.strategies[strategy].short, problem.variant or "")
 end
 
 -- The manifest's narrowest and widest signatures that have the strategy stand for all of them.
@@ -47,20 +46,26 @@ end
 
 -- The strategy's trials, with the kernels that they need.
 local function new_subject(request, strategy, device, start)
-  local subject = { strategy = strategy, best = start, trials = {}, kernels = {}, general = {} }
-  for index, sample in ipairs(trials_for(device.trial_bytes)[strategy]) do
+  local algorithm = engines.algorithm(strategy, start)
+  local subject = { strategy = strategy, best = start, trials = {}, kernels = {}, general = {},
+    adjust = algorithm.adjust, tunes = util.map(algorithm.tunes or {}, function(name)
+      return CHOICES[start.deal][name] and name
+    end) }
+  for index, sample in ipairs(algorithm.trials and algorithm.trials(device.trial_bytes) or {}) do
     for _, signature in ipairs(representatives(request, strategy, sample, device)) do
-      local problem, family = trials_for(device.trial_bytes // widest(signature))[strategy][index], signature.family
+      local problem, family = algorithm.trials(device.trial_bytes // widest(signature))[index], signature.family
       table.insert(subject.trials, {
-        op = signature.op.name, strategy = strategy, output = signature.output.id, axes = problem.axes or {},
-        pad = problem.pad, inputs = util.map(signature.inputs, function(type, number)
+        op = signature.op.name, strategy = strategy, output = signature.output.id, options = problem.options or {},
+        inputs = util.map(signature.inputs, function(type, number)
           return { type = type.id, shape = number > 1 and problem.second or problem.shape }
         end),
       })
       local name = kernel_name(signature, strategy, problem)
       subject.kernels[name] = request.kernels[name]
-      for _, general in ipairs({ family.name .. "_general", family.finish and family.finish.name .. "_finish" }) do
-        subject.general[general] = request.kernels[general]
+      for key, kernel in pairs(request.kernels) do
+        local is_member = kernel.family.name == family.name or kernel.family.name == (family.finish or {}).name
+        subject.general[key] = is_member and engines.strategies[kernel.strategy].always and kernel
+          or subject.general[key]
       end
     end
   end
@@ -70,10 +75,12 @@ end
 -- The present parameters come first, so that they are timed beside the others.
 local function candidates_of(subject, parameter, device)
   local list = { subject.best }
-  for _, value in ipairs(CHOICES[subject.best.deal][parameter] or {}) do
+  for _, value in ipairs(CHOICES[subject.best.deal][parameter]) do
     if value ~= subject.best[parameter] and (parameter ~= "group" or value <= device.max_group) then
-      local run = parameter == "unroll" and subject.strategy == "map.flat" and math.max(value, subject.best.run) or nil
-      list[#list + 1] = util.merged(subject.best, { [parameter] = value, run = run })
+      list[#list + 1] = util.merged(subject.best, { [parameter] = value })
+      if subject.adjust then
+        subject.adjust(list[#list], parameter)
+      end
     end
   end
   return list
@@ -135,12 +142,14 @@ local function run_steps(steps, resolve, measure)
 end
 
 local function search(subjects, device, resolve, measure)
-  for round = 1, 4 do
+  local rounds = 0
+  for _, subject in ipairs(subjects) do
+    rounds = math.max(rounds, #subject.tunes)
+  end
+  for round = 1, rounds do
     local steps = {}
     for index, subject in ipairs(subjects) do
-      local parameter = util.map(strategies[subject.strategy].tunes, function(name)
-        return CHOICES[subject.best.deal][name] and name
-      end)[round]
+      local parameter = subject.tunes[round]
       steps[#steps + 1] = parameter and { subject = subject, parameter = parameter,
         candidates = util.map(candidates_of(subject, parameter, device), function(parameters)
           return { parameters = parameters }
@@ -165,7 +174,7 @@ local function spell_table(subjects, device, finished)
     ("  match = { kind = %q, vendor = %q, device = %q },"):format(device.kind, device.vendor, device.device),
   }
   for _, subject in ipairs(subjects) do
-    local values = util.map(strategies[subject.strategy].tunes, function(name)
+    local values = util.map(subject.tunes, function(name)
       return ("%s = %d"):format(name, subject.best[name])
     end)
     lines[#lines + 1] = subject.gbps
@@ -179,7 +188,7 @@ end
 
 return function(request, device, measure, resolve)
   local start = resolve()
-  local subjects = util.map(util.sorted_keys(trials_for(device.trial_bytes)), function(strategy)
+  local subjects = util.map(util.sorted_keys(engines.strategies), function(strategy)
     return new_subject(request, strategy, device, start[strategy])
   end)
   if #subjects == 0 then

@@ -1,0 +1,80 @@
+-- Joins each engine's two halves: its folder in templates/, and its rules and strategies in the runtime.
+--
+-- templates/NAME/engine.lua returns:
+--
+--   ops         the built-in ops, by name
+--   strategies  a row for each of the runtime's strategies, by name
+--   own         if users may declare ops with NAME "name" { ... }: their `rules`, their further `fields`, and
+--               `declare(entry, declared)`, which returns the `family` and may add to the `op` and its `spelling`
+--   noun        what messages call one of its ops, if a manifest lists them in `ops`
+--   specialise  may turn a family into the one for a kind of device
+--
+-- The templates of a folder may also use the names that its helpers.lua adds.
+--
+-- An op has:
+--
+--   rules          the name of its kiln_op_rules
+--   accepts        the types that a manifest may ask for
+--   input_count    and any other field of kiln_op_record; `outputs` stands for output_mask
+--   signatures     function(op, inputs, output): those that one item of `types` brings, or nil
+--   keeps_type     it takes one of `accepts` and gives the same type, so `signatures` need not check
+--   fields         what its entry may have beside the usual, for `kernel_filter(entry)` to read
+--
+-- A strategy's row has these fields. Any may stand in its `cpu` or `gpu` table instead, for that algorithm.
+--
+--   job       the runtime's header that holds its job struct
+--   template  the kernel's template
+--   scalar    it takes one element at a time
+--   variants  a kernel for each of these numbers
+--   fits      function(family): whether the family can use it
+--   traits    function(family, profile, variant): the lanes, run, unroll or tile, where not the profile's
+--   tunes     the profile's parameters that `kiln tune` varies; `adjust(parameters, tuned)` may correct a candidate
+--   trials    function(elements): what the tuner times. A trial has a `shape` for its inputs, and maybe a `second`
+--             for those after the first, `options`, the `op` to use and the kernel's `variant`
+
+local host = require("host")
+local util = require("lib.util")
+
+local engines = { list = {}, ops = {}, strategies = {} }
+
+local function mask(list)
+  local bits = 0
+  for _, type in ipairs(list) do
+    bits = bits | 1 << type.id
+  end
+  return bits
+end
+
+local function add_strategies(engine, planned)
+  for name, row in pairs(engine.strategies) do
+    assert(planned[name], ("templates/%s has the strategy %s, which the runtime lacks"):format(engine.name, name))
+    local strategy = util.merged(row, { name = name, short = name:match("%.(.*)"), engine = engine })
+    for _, kind in ipairs({ "cpu", "gpu" }) do
+      strategy[kind] = util.merged(row, row[kind] or {}, planned[name][kind])
+    end
+    strategy.always = strategy.gpu.always
+    engines.strategies[name] = strategy
+  end
+  for name in pairs(planned) do
+    assert(engine.strategies[name], ("templates/%s lacks the runtime's strategy %s"):format(engine.name, name))
+  end
+end
+
+for _, runtime in ipairs(host.engines()) do
+  local engine = util.merged(require(runtime.name .. ".engine"), { name = runtime.name, rules = runtime.rules })
+  add_strategies(engine, runtime.strategies)
+  for name, op in pairs(engine.ops) do
+    local rules = assert(engine.rules[op.rules], ("the runtime has no rules named %s"):format(op.rules))
+    op.name, op.engine, op.listed_by, op.noun = name, rules.number, rules.listed_by, engine.noun
+    op.type_mask, op.output_mask = mask(op.accepts), mask(op.outputs or {})
+    engines.ops[name] = op
+  end
+  engines.list[#engines.list + 1] = engine
+end
+
+-- The half of a strategy's row that a profile's parameters choose.
+function engines.algorithm(strategy, profile)
+  return engines.strategies[strategy][profile.deal == "runs" and "cpu" or "gpu"]
+end
+
+return engines

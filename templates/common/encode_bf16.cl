@@ -1,8 +1,0 @@
-% local words = vector(types.u32, lanes)
-// Rounds to nearest even. A NaN is made quiet, so that it cannot round to infinity.
-INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
-{
-    const ${words} bits = as_${words}(value);
-    const ${words} rounded = value != value ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1);
-    return convert_${vector(type, lanes)}(rounded >> 16);
-}
