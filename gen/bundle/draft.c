@@ -14,15 +14,30 @@ static char **text_field(void *record, const struct kiln_field *field)
     return field->type == KILN_FIELD_TEXT ? (char **)((char *)record + field->offset) : NULL;
 }
 
+// Returns the record.
+static char *free_strings(struct draft *draft, enum kiln_table_id table, uint32_t index)
+{
+    const struct kiln_schema *schema = &kiln_schemas[table];
+    char *record = (char *)draft->catalog.tables[table] + index * schema->record_size;
+    for (size_t field = 0; field < schema->field_count; field++) {
+        char **text = text_field(record, &schema->fields[field]);
+        free(text ? *text : NULL);
+    }
+    return record;
+}
+
+void draft_remove(struct draft *draft, enum kiln_table_id table, uint32_t index)
+{
+    const size_t size = kiln_schemas[table].record_size;
+    char *record = free_strings(draft, table, index);
+    memmove(record, record + size, (--draft->catalog.count[table] - index) * size);
+}
+
 void draft_free(struct draft *draft)
 {
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
-        const struct kiln_schema *schema = &kiln_schemas[table];
-        for (size_t at = 0; at < draft->catalog.count[table] * schema->field_count; at++) {
-            char *record = (char *)draft->catalog.tables[table] +
-                           at / schema->field_count * schema->record_size;
-            char **text = text_field(record, &schema->fields[at % schema->field_count]);
-            free(text ? *text : NULL);
+        for (uint32_t at = 0; at < draft->catalog.count[table]; at++) {
+            free_strings(draft, (enum kiln_table_id)table, at);
         }
     }
     for (uint32_t at = 0; at < draft->catalog.count[KILN_BLOBS]; at++) {

@@ -15,6 +15,9 @@ void draft_free(struct draft *draft);
 // Copies a record and its strings, with "" for a null one. Returns its index.
 uint32_t draft_add(struct draft *draft, enum kiln_table_id table, const void *record);
 
+// Later records move up, so it is only for tables that no other points into.
+void draft_remove(struct draft *draft, enum kiln_table_id table, uint32_t index);
+
 // Copies a blob's stored bytes, unless the draft has them already. Returns its index.
 uint32_t draft_add_blob(struct draft *draft, const struct kiln_blob *blob, const uint8_t *stored);
 

@@ -13,44 +13,25 @@ static bool has_kernels(const struct kiln_catalog *catalog, const char *op)
     return false;
 }
 
-// Every bundle lists every built-in op, so one with no kernels gives way to a user's of that name.
-static kiln_status merge_op(struct draft *draft, const struct kiln_catalog *from,
-                            struct kiln_op_record op)
+static void remove_op(struct draft *draft, const char *name)
 {
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
-        struct kiln_op_record *known = &draft->catalog.ops[at];
-        if (strcmp(known->name, op.name) != 0) {
-            continue;
+    for (uint32_t at = draft->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
+        if (strcmp(draft->catalog.signatures[at].op, name) == 0) {
+            draft_remove(draft, KILN_SIGNATURES, at);
         }
-        const bool same = known->engine == op.engine && known->input_count == op.input_count &&
-                          known->gives_index == op.gives_index &&
-                          known->needs_elements == op.needs_elements &&
-                          (known->type_mask == 0) == (op.type_mask == 0);
-        if (same || !has_kernels(from, op.name)) {
-            return KILN_OK;
-        }
-        if (has_kernels(&draft->catalog, op.name)) {
-            return KILN_INVALID("the op \"%s\" is of another kind there", op.name);
-        }
-        op.name = known->name;
-        *known = op;
-        return KILN_OK;
     }
-    draft_add(draft, KILN_OPS, &op);
-    return KILN_OK;
-}
-
-static void replace_text(const char **field, const char *text)
-{
-    free((char *)*field);
-    *field = allocated(strdup(text));
+    for (uint32_t at = draft->catalog.count[KILN_OPS]; at-- > 0;) {
+        if (strcmp(draft->catalog.ops[at].name, name) == 0) {
+            draft_remove(draft, KILN_OPS, at);
+        }
+    }
 }
 
 static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from,
                                    struct kiln_signature signature)
 {
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_SIGNATURES]; at++) {
-        struct kiln_signature *known = &draft->catalog.signatures[at];
+    for (uint32_t at = draft->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
+        const struct kiln_signature *known = &draft->catalog.signatures[at];
         if (known->inputs != signature.inputs || strcmp(known->op, signature.op) != 0) {
             continue;
         }
@@ -58,17 +39,15 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
             if (known->inputs != 0 && known->is_default && signature.is_default) {
                 return KILN_INVALID("the op \"%s\" has another default output there", signature.op);
             }
-            continue;
+        } else if (*known->family == 0) {
+            draft_remove(draft, KILN_SIGNATURES, at);
+        } else if (*signature.family == 0 ||
+                   strcmp(known->declaration, signature.declaration) == 0) {
+            return KILN_OK;
+        } else {
+            return KILN_INVALID("the op \"%s\" is declared differently there: %s }", signature.op,
+                                signature.declaration);
         }
-        if (*known->family == 0) {
-            replace_text(&known->family, signature.family);
-            replace_text(&known->declaration, signature.declaration);
-        }
-        const bool same =
-            *signature.family == 0 || strcmp(known->declaration, signature.declaration) == 0;
-        return same ? KILN_OK
-                    : KILN_INVALID("the op \"%s\" is declared differently there: %s }",
-                                   signature.op, signature.declaration);
     }
     const uint32_t first = signature.first_param;
     signature.first_param = draft->catalog.count[KILN_PARAMS];
@@ -79,13 +58,53 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
     return KILN_OK;
 }
 
+static bool is_same_kind(const struct kiln_op_record *a, const struct kiln_op_record *b)
+{
+    return a->engine == b->engine && a->input_count == b->input_count &&
+           a->gives_index == b->gives_index && a->needs_elements == b->needs_elements &&
+           kiln_op_is_built_in(a) == kiln_op_is_built_in(b);
+}
+
+// Every bundle lists every built-in op, so one with no kernels gives way to a user's of that name.
+static bool gives_way(const struct kiln_catalog *catalog, const struct kiln_op_record *op,
+                      const struct kiln_op_record *other)
+{
+    return !has_kernels(catalog, op->name) || (kiln_op_yields(op) && !kiln_op_is_built_in(other));
+}
+
+static kiln_status merge_op(struct draft *draft, const struct kiln_catalog *from,
+                            const struct kiln_op_record *op)
+{
+    const struct kiln_op_record *known = NULL;
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
+        known =
+            strcmp(draft->catalog.ops[at].name, op->name) == 0 ? &draft->catalog.ops[at] : known;
+    }
+    const bool clashes = known && !is_same_kind(known, op);
+    if (clashes && gives_way(from, op, known)) {
+        return KILN_OK;
+    }
+    if (clashes && !gives_way(&draft->catalog, known, op)) {
+        return KILN_INVALID("the op \"%s\" is of another kind there", op->name);
+    }
+    if (clashes) {
+        remove_op(draft, op->name);
+    }
+    if (clashes || !known) {
+        draft_add(draft, KILN_OPS, op);
+    }
+    for (uint32_t at = 0; at < from->count[KILN_SIGNATURES]; at++) {
+        if (strcmp(from->signatures[at].op, op->name) == 0) {
+            KILN_TRY(merge_signature(draft, from, from->signatures[at]));
+        }
+    }
+    return KILN_OK;
+}
+
 kiln_status draft_merge_ops(struct draft *draft, const struct draft *from)
 {
     for (uint32_t at = 0; at < from->catalog.count[KILN_OPS]; at++) {
-        KILN_TRY(merge_op(draft, &from->catalog, from->catalog.ops[at]));
-    }
-    for (uint32_t at = 0; at < from->catalog.count[KILN_SIGNATURES]; at++) {
-        KILN_TRY(merge_signature(draft, &from->catalog, from->catalog.signatures[at]));
+        KILN_TRY(merge_op(draft, &from->catalog, &from->catalog.ops[at]));
     }
     return KILN_OK;
 }
