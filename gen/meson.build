@@ -13,6 +13,7 @@ libbaking = static_library(
   'cli/bake.c',
   'support/memory.c',
   'support/progress.c',
+  'support/tool.c',
   'support/workers.c',
   dependencies: kiln_internal_dep,
 )

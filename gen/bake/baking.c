@@ -89,7 +89,7 @@ static kiln_status recall_or_queue(struct jobs *jobs, uint32_t index)
         kiln_identity_of(&destination->device, baking->settings->tag);
     job.key = kiln_bake_key(&identity, program, destination->device.info.max_group_size,
                             (const char *)job.source.data);
-    kiln_digest_add_text(&job.key, destination->tools);
+    kiln_digest_add(&job.key, &destination->tools, sizeof destination->tools);
     if (baking->settings->cache &&
         kiln_store_get(baking->settings->cache, job.key, &baking->baked[index])) {
         baking->cached++;

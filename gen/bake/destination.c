@@ -45,7 +45,9 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
         KILN_TRY(choose(destination->name, &destination->device));
         // Without ptxas the binaries are PTX, which works too.
         if (is_nvidia(&destination->device)) {
-            note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});
+            destination->has_ptxas =
+                note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL}) ==
+                KILN_OK;
         }
     }
     buffer_add(result, destination, sizeof *destination);
@@ -109,11 +111,9 @@ kiln_status destination_compile(const struct destination *destination,
         kiln_group_within(record->group, destination->device.info.max_group_size);
     if (destination->compiler) {
         struct kiln_bytes binary = {0};
-        char *options = format_text("%s -w -cl-fp32-correctly-rounded-divide-sqrt -DGROUP=%u",
-                                    record->options, group);
+        struct kiln_build_options options = kiln_build_options(record->options, group, true);
         const kiln_status status =
-            destination->compiler->compile(destination, source, options, &binary);
-        free(options);
+            destination->compiler->compile(destination, source, options.text, &binary);
         *baked =
             (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
         return status;
@@ -128,7 +128,7 @@ kiln_status destination_compile(const struct destination *destination,
     cl_context context = NULL;
     KILN_TRY(destination_open(destination, &device, &context));
     KILN_TRY(kiln_bake(context, device, catalog, program, source, baked));
-    if (is_nvidia(device) && *destination->tools) {
+    if (destination->has_ptxas) {
         assemble_if_accepted(context, device, record->options, baked);
     }
     return KILN_OK;

@@ -11,7 +11,8 @@ struct destination {
     const char *name;                        // As the user gave it. Null for the default device.
     const struct offline_compiler *compiler; // Null for a device.
     struct kiln_device device; // Its OpenCL handles are from another process, and of no use.
-    char tools[512];           // The versions of the tools that shape its binaries.
+    struct kiln_digest tools;  // Of the tools and libraries that shape its binaries.
+    bool has_ptxas;
 };
 
 // Sets the device filters from "cpu", "gpu", an index or part of a name. Null sets none.

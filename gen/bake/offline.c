@@ -1,61 +1,10 @@
 #include "bake/offline.h"
 
-#include "support/memory.h"
+#include "support/tool.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define TOOL_OUTPUT "tool-output"
-
-// Runs an argument list, never a shell. What it printed goes to `output`, or into the message.
-static kiln_status run_tool(const char *const *command, char *output, size_t capacity)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, TOOL_OUTPUT,
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t process = 0;
-    const int problem =
-        posix_spawnp(&process, command[0], &actions, NULL, (char *const *)command, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (problem != 0) {
-        return KILN_FAIL(KILN_UNSUPPORTED,
-                         "cannot run %s: %s; install it, or add its folder to PATH", command[0],
-                         strerror(problem));
-    }
-    int how = 0;
-    struct kiln_bytes printed;
-    waitpid(process, &how, 0);
-    KILN_TRY(kiln_file_read(TOOL_OUTPUT, 1 << 26, &printed));
-    const char *text = (const char *)printed.data;
-    kiln_status status = KILN_OK;
-    if (WIFSIGNALED(how)) {
-        status = KILN_FAIL(KILN_DRIVER_ERROR, "%s crashed (%s)\n%s", command[0],
-                           strsignal(WTERMSIG(how)), text);
-    } else if (WEXITSTATUS(how) != 0) {
-        status = KILN_FAIL(KILN_COMPILE_ERROR, "%s failed:\n%s", command[0], text);
-    }
-    snprintf(output, capacity, "%s", text);
-    free(printed.data);
-    return status;
-}
-
-// Writes the tool's input, runs it, and reads the file that it should have made.
-static kiln_status convert(const char *const *command, const char *input_path,
-                           struct kiln_bytes input, const char *output_path,
-                           struct kiln_bytes *output)
-{
-    unlink(output_path);
-    KILN_TRY(kiln_file_replace(input_path, &input, 1));
-    KILN_TRY(run_tool(command, NULL, 0));
-    return kiln_file_read(output_path, KILN_MAX_BLOB_BYTES, output);
-}
+#include <strings.h>
 
 static struct kiln_bytes bytes_of(const char *text)
 {
@@ -64,8 +13,10 @@ static struct kiln_bytes bytes_of(const char *text)
 
 kiln_status note_tool_version(struct destination *destination, const char *const *command)
 {
-    const size_t used = strlen(destination->tools);
-    return run_tool(command, destination->tools + used, (sizeof destination->tools - used) / 2);
+    char version[1024];
+    KILN_TRY(tool_run(command, version, sizeof version));
+    kiln_digest_add_text(&destination->tools, version);
+    return KILN_OK;
 }
 
 static const char *setting(const char *variable, const char *otherwise)
@@ -91,9 +42,14 @@ static const char *after_colon(const char *name)
 
 kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct kiln_bytes *cubin)
 {
-    const char *command[] = {
-        "ptxas", "-arch", after_colon(architecture), "program.ptx", "-o", "program.cubin", NULL};
-    return convert(command, "program.ptx", ptx, "program.cubin", cubin);
+    const char *command[] = {"ptxas",
+                             "-arch",
+                             after_colon(architecture),
+                             TEMPORARY "program.ptx",
+                             "-o",
+                             TEMPORARY "program.cubin",
+                             NULL};
+    return tool_convert(command, "program.ptx", ptx, "program.cubin", cubin);
 }
 
 static kiln_status compile_for_nvidia(const struct destination *destination, const char *source,
@@ -119,9 +75,9 @@ static kiln_status compile_for_nvidia(const struct destination *destination, con
                                  "-D__OPENCL_VERSION__=120",
                                  "-Xclang",
                                  "-finclude-default-header",
-                                 "program.cl",
+                                 TEMPORARY "program.cl",
                                  "-o",
-                                 "clang.ptx"};
+                                 TEMPORARY "clang.ptx"};
     size_t count = FIXED;
     // Options come from a bundle, so only OpenCL's own are passed on.
     for (const char *word; count + 1 < MOST && (word = strsep(&options, " "));) {
@@ -131,7 +87,7 @@ static kiln_status compile_for_nvidia(const struct destination *destination, con
         }
     }
     struct kiln_bytes ptx;
-    KILN_TRY(convert(command, "program.cl", bytes_of(source), "clang.ptx", &ptx));
+    KILN_TRY(tool_convert(command, "program.cl", bytes_of(source), "clang.ptx", &ptx));
     const kiln_status status = assemble_ptx(ptx, destination->device.architecture, binary);
     free(ptx.data);
     return status;
@@ -146,10 +102,14 @@ static kiln_status describe_nvidia(struct destination *destination)
         return KILN_INVALID("\"%s\" is no NVIDIA architecture; give one such as nvidia:sm_90",
                             name);
     }
-    if (access(libclc(), R_OK) != 0) {
+    // It is linked into every binary, and has no version to ask for.
+    struct kiln_bytes library;
+    if (kiln_file_read(libclc(), KILN_MAX_BLOB_BYTES, &library) != KILN_OK) {
         return KILN_FAIL(KILN_UNSUPPORTED, "cannot read %s; install libclc, or set KILN_LIBCLC",
                          libclc());
     }
+    kiln_digest_add(&destination->tools, library.data, library.size);
+    free(library.data);
     snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%s", name + 3);
     snprintf(device->info.vendor, sizeof device->info.vendor, "NVIDIA Corporation");
     device->info.has_f64 = 1;
@@ -163,16 +123,18 @@ static kiln_status compile_for_intel(const struct destination *destination, cons
     const char *command[] = {"ocloc",
                              "compile",
                              "-file",
-                             "program.cl",
+                             TEMPORARY "program.cl",
                              "-device",
                              after_colon(destination->name),
                              "-options",
                              options,
                              "-output",
                              "program",
+                             "-out_dir",
+                             TEMPORARY,
                              "-output_no_suffix",
                              NULL};
-    return convert(command, "program.cl", bytes_of(source), "program", binary);
+    return tool_convert(command, "program.cl", bytes_of(source), "program", binary);
 }
 
 // Intel's driver has run stale binaries, so these serve only the driver that ocloc came with.
@@ -180,17 +142,18 @@ static kiln_status describe_intel(struct destination *destination)
 {
     struct kiln_device *device = &destination->device;
     char printed[256];
-    KILN_TRY(run_tool((const char *[]){"ocloc", "ids", after_colon(destination->name), NULL},
+    KILN_TRY(tool_run((const char *[]){"ocloc", "ids", after_colon(destination->name), NULL},
                       printed, sizeof printed));
     const char *version = printed + strcspn(printed, "0123456789");
     snprintf(device->architecture, sizeof device->architecture, "intel:%.*s",
              (int)strspn(version, "0123456789."), version);
     snprintf(device->info.vendor, sizeof device->info.vendor, "Intel(R) Corporation");
-    snprintf(destination->tools, sizeof destination->tools, "%s", destination->name);
+    kiln_digest_add_text(&destination->tools, destination->name);
 
     struct kiln_bytes file;
-    KILN_TRY(run_tool((const char *[]){"ocloc", "query", "OCL_DRIVER_VERSION", NULL}, NULL, 0));
-    KILN_TRY(kiln_file_read("OCL_DRIVER_VERSION", sizeof device->info.driver_version - 1, &file));
+    KILN_TRY(
+        tool_run_in_own_folder((const char *[]){"ocloc", "query", "OCL_DRIVER_VERSION", NULL}));
+    KILN_TRY(tool_read("OCL_DRIVER_VERSION", sizeof device->info.driver_version - 1, &file));
     memcpy(device->info.driver_version, file.data, strcspn((const char *)file.data, "\n"));
     free(file.data);
 

@@ -40,6 +40,12 @@ struct pool {
 };
 
 static volatile sig_atomic_t interrupted;
+static const char *own_folder; // In a worker.
+
+char *worker_path(const char *name)
+{
+    return format_text("%s/%s", own_folder, name);
+}
 
 static void note_interruption(int signal_number)
 {
@@ -75,12 +81,12 @@ static _Noreturn void serve(const struct work *work, int socket, const char *fol
     // A group of its own lets the parent stop the compilers that it starts too.
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // It keeps the caller's working folder, which paths in the environment may be relative to.
+    own_folder = folder;
     mkdir(folder, 0700);
-    if (chdir(folder) != 0) {
-        _exit(EXIT_FAILURE);
-    }
     // Compilers chatter. What they said is shown only if the process dies.
-    const int output = open(OUTPUT_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+    const int output =
+        open(worker_path(OUTPUT_FILE), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     // PoCL's processes race if they share a cache, and a warm one would add to its binaries.

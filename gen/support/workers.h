@@ -12,7 +12,7 @@ struct work {
     double deadline;      // By seconds_now, or 0. Jobs unfinished by then are dropped.
     void *user;
 
-    // In a child, whose working folder is its own and is removed afterwards.
+    // In a child.
     kiln_status (*run)(void *user, size_t job, struct buffer *result);
 
     // In the parent. A job that failed or crashed has set the message. Returning a failure stops
@@ -21,6 +21,9 @@ struct work {
 };
 
 kiln_status work_run(const struct work *work);
+
+// In a child: a path in a folder of its own, which is removed afterwards. The caller frees it.
+char *worker_path(const char *name);
 
 // Runs one job, and copies its result of exactly `size` bytes.
 kiln_status work_once(kiln_status (*run)(void *user, size_t job, struct buffer *result), void *user,

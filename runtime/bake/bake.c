@@ -11,6 +11,14 @@ uint32_t kiln_group_within(uint32_t wanted, uint32_t limit)
     return wanted;
 }
 
+struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bool exact_division)
+{
+    struct kiln_build_options options;
+    snprintf(options.text, sizeof options.text, "%s -w -DGROUP=%u%s", own, group,
+             exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    return options;
+}
+
 static kiln_status fail_with_log(cl_program program, cl_device_id device)
 {
     size_t size = 0;
@@ -30,13 +38,12 @@ static kiln_status fail_with_log(cl_program program, cl_device_id device)
 static kiln_status compile(cl_context context, const struct kiln_device *device, const char *source,
                            const char *own_options, uint32_t group, cl_program *program)
 {
-    char options[1024];
-    snprintf(options, sizeof options, "%s -w -DGROUP=%u%s", own_options, group,
-             device->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    const struct kiln_build_options options =
+        kiln_build_options(own_options, group, device->exact_division);
     cl_int code = CL_SUCCESS;
     *program = CL(CreateProgramWithSource)(context, 1, &source, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateProgramWithSource"));
-    code = CL(BuildProgram)(*program, 1, &device->id, options, NULL, NULL);
+    code = CL(BuildProgram)(*program, 1, &device->id, options.text, NULL, NULL);
     return code == CL_BUILD_PROGRAM_FAILURE ? fail_with_log(*program, device->id)
                                             : kiln_cl_status(code, "clBuildProgram");
 }

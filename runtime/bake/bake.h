@@ -15,6 +15,13 @@ struct kiln_baked {
 // The largest power of two that neither the program's wish nor the device's limit is under.
 uint32_t kiln_group_within(uint32_t wanted, uint32_t limit);
 
+struct kiln_build_options {
+    char text[1024];
+};
+
+// What a compiler is given for a program's own options and a work-group size.
+struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bool exact_division);
+
 // Compiles catalog->programs[program], lowering the work-group size until every kernel fits.
 // The result is not compressed. After KILN_COMPILE_ERROR the message is the compiler's log.
 kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
