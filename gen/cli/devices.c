@@ -15,7 +15,10 @@ static kiln_status list_devices(const struct arguments *arguments)
     KILN_TRY(kiln_device_list(ids, &count));
     for (size_t index = 0; index < count; index++) {
         struct kiln_device device;
-        KILN_TRY(kiln_device_describe(ids[index], &device));
+        if (kiln_device_describe(ids[index], &device) != KILN_OK) {
+            printf("%zu: cannot be used: %s\n", index, kiln_last_error());
+            continue;
+        }
         const kiln_device_info *info = &device.info;
         printf("%zu: %s (%s%s)\n", index, info->name, kinds[info->kind],
                device.id == preferred.id ? ", default" : "");

@@ -152,10 +152,17 @@ kiln_status kiln_device_choose(const kiln_context_options *options, kiln_device_
     size_t count = 0;
     KILN_TRY(kiln_device_list(ids, &count));
     int best = -1;
+    kiln_status failure = KILN_OK;
     for (size_t index = 0; index < count; index++) {
         struct kiln_device device;
-        KILN_TRY(kiln_device_describe(ids[index], &device));
-        if (!passes(options, index, &device.info)) {
+        // One device that cannot be described must not hide the others.
+        const kiln_status status = kiln_device_describe(ids[index], &device);
+        if (status != KILN_OK &&
+            (options->device_index < 0 || (size_t)options->device_index == index)) {
+            failure =
+                KILN_FAIL(status, "OpenCL device %zu cannot be used: %s", index, kiln_last_error());
+        }
+        if (status != KILN_OK || !passes(options, index, &device.info)) {
             continue;
         }
         const int rating =
@@ -165,7 +172,7 @@ kiln_status kiln_device_choose(const kiln_context_options *options, kiln_device_
             *chosen = device;
         }
     }
-    return best >= 0 ? KILN_OK : none_passes(options, count);
+    return best >= 0 ? KILN_OK : failure != KILN_OK ? failure : none_passes(options, count);
 }
 
 kiln_status kiln_device_open(const struct kiln_device *device, cl_context *context)
