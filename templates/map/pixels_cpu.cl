@@ -28,7 +28,8 @@
                 // Hardware follows rising addresses best, so the next row is fetched front to back.
                 const long next_row = in1_info.delta[1] - ${channels} * (long)job.row_length;
                 const long rising = next_row + ${channels} * ((int)job.row_length - 2 * left + 1);
-                const long ahead = job.row_length <= ${8 * profile.prefetch_bytes} ? rising : ${-profile.prefetch_bytes};
+%     local distance = profile.prefetch_bytes
+                const long ahead = job.row_length <= ${8 * distance} ? rising : ${-distance};
 %     fetch(input, "@ + @_at + ahead")
 %   end
 %   include("map/pixel_load.cl", { input = input, layout = layout, channels = channels })

@@ -1,6 +1,6 @@
 // Takes vectors in the output's order, whatever the rows' length, so that a dense output is written in whole aligned
 // vectors. Within one row an input is loaded as a vector or as one repeated value. Across rows it is gathered.
-% takes(family, step, operands, out, inputs, lanes, variant, run)
+% takes(family, step, operands, out, inputs, lanes, variant)
 % local walk = rows_walk(variant)
 % kernel(function()
     % split_into_vectors("job.walk.count", "job.dense & 1")

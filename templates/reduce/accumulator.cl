@@ -71,7 +71,12 @@ INLINE ${name}_sum ${name}_start(${indexed and "const " .. index .. " first" or 
 INLINE void ${name}_add(${name}_sum *sum, const ${V} x${indexed and ", const uint index" or ""})
 {
 % if indexed then
-    sum->result.index = ${beats("x", "sum->result.value")} ? (${index})index : sum->result.index;
+%   local wins = beats("x", "sum->result.value")
+%   if lanes > 1 then -- Oclgrind gets `mask ? 1 : 0` wrong for vectors.
+    sum->result.index = select(sum->result.index, (${index})index, ${wins});
+%   else
+    sum->result.index = ${wins} ? index : sum->result.index;
+%   end
     sum->result.value = ${name}_beats(x, sum->result.value) ? x : sum->result.value;
 % elseif compensated then
     const ${V} rounded = sum->result.value + x;

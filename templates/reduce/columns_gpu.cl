@@ -36,11 +36,15 @@
     const uint team = 1 << job.team_shift, width = GROUP >> job.team_shift, member = item_number() * team / GROUP;
     const uint vector = tile * width + (item_number() & (width - 1));
     const bool has_outputs = vector < job.vectors;
-    const uint row = divide(vector, job.by_row_vectors);
-    const uint column = min((vector - row * job.row_vectors) * ${lanes}, job.row_length - ${lanes});
-    const uint output = row * job.row_length + column;
-    % locate(kept, operands, "output", "_columns")
     ${sums}_sum sum = ${empty_sum(sums, "begin")};
+    uint column;
+    long ${listed(operands, "@_columns")};
+    if (has_outputs) {
+        const uint row = divide(vector, job.by_row_vectors);
+        column = min((vector - row * job.row_vectors) * ${lanes}, job.row_length - ${lanes});
+        const uint output = row * job.row_length + column;
+        % relocate(kept, operands, "output", "_columns")
+    }
 
     uint r = begin + member;
 #pragma nounroll
