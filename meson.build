@@ -36,7 +36,7 @@ if get_option('generator')
   if not meson.is_subproject()
     subdir('bench')
     subdir('examples')
-    if get_option('bundle') and dependency('criterion', required: get_option('tests')).found()
+    if dependency('criterion', required: get_option('tests')).found()
       subdir('tests')
     endif
   endif

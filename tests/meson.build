@@ -1,9 +1,19 @@
 # One program holds all tests of the public API. The environment says which bundles and device it
-# runs on (support/settings.h), and each Meson suite picks the tests that suit its bundle.
+# runs on (support/settings.h), and each run below picks the tests that suit its bundles.
+#
+# Strategies and ops are tested apart, so that their costs add up: each strategy on an op or two under
+# every profile, and each op on a strategy or two. The full suite has the products of the two.
 
 add_languages('cpp', native: false)
 
+full = get_option('full_tests')
+assert(get_option('bundle') or not full, 'the full suite needs the default bundle')
+skip = find_program('support/skip.sh')
+no_reports = find_program('support/no-reports.sh')
+only_in_full = 'it is in the full suite'
+
 test_sources = files(
+  'api/attributes.c',
   'api/contexts.c',
   'api/descriptors.c',
   'api/handles.c',
@@ -15,37 +25,28 @@ test_sources = files(
   'api/validation.c',
   'api/views.c',
   'api/wrapper.cpp',
+  'engines/tests.c',
   'ops/acl_shapes.c',
+  'ops/alignment.c',
   'ops/coverage.c',
   'ops/default_bundle.c',
-  'ops/elementwise.c',
   'ops/huge.c',
-  'ops/movement.c',
-  'ops/mul.c',
   'ops/own_ops.c',
   'ops/properties.c',
-  'ops/reduce.c',
-  'ops/softmax.c',
   'ops/splitting.c',
   'reference/array.c',
   'reference/built_in_ops.c',
   'reference/formula.c',
   'reference/judge.c',
-  'reference/map.c',
-  'reference/move.c',
   'reference/number.c',
   'reference/own_ops.c',
-  'reference/product.c',
-  'reference/reduce.c',
   'reference/reference.c',
-  'reference/softmax.c',
   'support/aim.c',
   'support/call.c',
   'support/check.c',
   'support/data.c',
   'support/draw.c',
-  'support/draw_arithmetic.c',
-  'support/draw_movement.c',
+  'support/draw_formula.c',
   'support/fixture.c',
   'support/layout.c',
   'support/listing.c',
@@ -54,6 +55,9 @@ test_sources = files(
   'support/settings.c',
   'support/tensors.c',
 )
+foreach engine : engines
+  subdir('engines' / engine)
+endforeach
 test_deps = [
   dependency('criterion'),
   dependency('libcjson'),
@@ -62,17 +66,17 @@ test_deps = [
   opencl_dep,
 ]
 
+test_code = static_library(
+  'tests',
+  test_sources,
+  c_args: '-ffp-contract=off',
+  include_directories: runtime_include,
+  dependencies: test_deps,
+  override_options: 'cpp_std=c++11',
+)
 programs = {}
 foreach name, runtime : {'kiln-tests': kiln_dep, 'kiln-tests-sanitized': kiln_sanitized_dep}
-  programs += {
-    name: executable(
-      name,
-      test_sources,
-      c_args: '-ffp-contract=off',
-      dependencies: [runtime, test_deps],
-      override_options: 'cpp_std=c++11',
-    ),
-  }
+  programs += {name: executable(name, link_whole: test_code, dependencies: [runtime, test_deps])}
 endforeach
 
 static_library(
@@ -87,11 +91,14 @@ static_library(
 
 subdir('bundles')
 
-op_tests = 'acl_shapes|default_bundle|elementwise|huge|movement|mul|own_ops|reduce|softmax'
-object_tests = 'contexts|descriptors|handles|memory|plans|queues|views'
-api_tests = object_tests + '|interop|names|validation|wrapper'
-listing_tests = 'coverage|properties|splitting'
-both = ['extra', 'default']
+# Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
+api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|queues|views|wrapper'
+signature_suites = 'default_signatures|validation'
+any_bundle = 'coverage|properties|splitting'
+every_engine = any_bundle + '|move_overruns|repeats|special_values'
+default_suites = 'acl_shapes|default_kernels'
+example_suites = '!(@0@|@1@|@2@|@3@|huge)'.format(api_suites, signature_suites, every_engine, default_suites)
+
 driver_leaks = meson.current_source_dir() / 'support/driver-leaks.txt'
 sanitizer_env = {
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + driver_leaks,
@@ -99,75 +106,80 @@ sanitizer_env = {
   # Intel's driver loads a library in a way that the sanitizer refuses.
   'OCL_ICD_VENDORS': 'pocl.icd',
 }
+sanitized = {'command': [programs['kiln-tests-sanitized']], 'env': sanitizer_env}
+few_draws = {'KILN_TEST_DRAWS': '30'}
 
-# `only` picks Criterion suites, and `skip` leaves out single tests of them.
-runs = [
-  {'suite': 'pocl', 'name': 'properties', 'bundles': both, 'only': listing_tests},
-  {'suite': 'pocl', 'name': 'ops', 'bundles': both, 'only': op_tests},
-  {'suite': 'pocl', 'name': 'api', 'bundles': both, 'only': api_tests},
-  {'suite': 'gpu-profile', 'name': 'properties', 'bundles': ['gpu'], 'only': listing_tests},
-  {'suite': 'odd-profile', 'name': 'properties', 'bundles': ['odd'], 'only': listing_tests},
-  {'suite': 'released', 'name': 'properties', 'bundles': ['released-strategies', 'released-numbers'], 'only': listing_tests},
-  {
-    'suite': 'sanitize',
-    'name': 'api',
-    'bundles': both,
-    'only': api_tests + '|movement|own_ops|splitting',
-    # The sanitizer holds freed memory back on purpose.
-    'skip': 'stays_flat_over_many_tensors',
-    'command': [programs['kiln-tests-sanitized']],
-    'env': sanitizer_env,
-  },
-  {
-    'suite': 'sanitize',
-    'name': 'properties',
+# Each is SUITE/NAME. `only` picks Criterion's suites, and `but` leaves out single tests of them.
+runs = {
+  'api/calls': {'bundles': ['own', 'ops'], 'only': api_suites},
+  'api/signatures': {'bundles': ['own', 'default-source'], 'only': signature_suites},
+  'ops/examples': {'bundles': ['own', 'ops'], 'only': example_suites},
+  'ops/properties': {'bundles': ['own', 'ops'], 'only': 'coverage|properties|special_values'},
+  'strategies/cpu': {'bundles': ['cpu'], 'only': every_engine},
+  'strategies/gpu': {'bundles': ['gpu'], 'only': every_engine},
+  'strategies/odd': {'bundles': ['odd'], 'only': every_engine, 'env': few_draws},
+  'released/kernels': {'bundles': ['released-strategies', 'released-numbers'], 'only': every_engine, 'env': few_draws},
+  # The sanitizer holds freed memory back on purpose.
+  'sanitize/api': sanitized + {'bundles': ['own', 'ops'], 'only': api_suites + '|own_ops', 'but': 'stays_flat_over_many_tensors'},
+  'sanitize/signatures': sanitized + {'bundles': ['own', 'default-source'], 'only': signature_suites},
+  'sanitize/strategies': sanitized + {
     'bundles': ['gpu'],
-    'only': listing_tests,
-    'command': [programs['kiln-tests-sanitized']],
-    'env': sanitizer_env + {'KILN_TEST_DRAWS': '20', 'KILN_TEST_ELEMENTS': '20000'},
+    'only': any_bundle,
+    'env': sanitizer_env + {'KILN_TEST_DRAWS': '10', 'KILN_TEST_ELEMENTS': '20000'},
   },
-]
-foreach size : group_sizes
+  'default/examples': {'bundles': ['own', 'default'], 'only': example_suites + '|' + default_suites},
+  'default/properties': {'bundles': ['own', 'default'], 'only': every_engine},
+  'default/huge': {'bundles': ['default'], 'only': 'huge'},
+  'strategies/gpu-more-types': {'bundles': ['gpu-more-types'], 'only': any_bundle + '|special_values'},
+}
+foreach name : tables
+  runs += {'strategies/' + name: {'bundles': [name], 'only': any_bundle, 'env': few_draws}}
+endforeach
+foreach size : group_limits
   runs += {
-    'suite': 'small-groups',
-    'name': size,
-    'bundles': ['groups-' + size],
-    'only': listing_tests,
-    'skip': 'elementwise_ops|every_pair_of_special_values|moves|pads_and_borders',
-    'env': {'POCL_MAX_WORK_GROUP_SIZE': size, 'KILN_TEST_DRAWS': '40'},
+    'small-groups/' + size: {
+      'bundles': ['groups-' + size],
+      'only': any_bundle,
+      'env': {'POCL_MAX_WORK_GROUP_SIZE': size} + few_draws,
+    },
   }
 endforeach
-foreach name : interpreted
+foreach name : ['cpu', 'gpu', 'released']
   runs += {
-    'suite': 'oclgrind',
-    'name': name,
-    'bundles': [name],
-    'only': 'coverage|properties',
-    'skip': 'every_pair_of_special_values|sums_give_the_same_bits_every_time',
-    'command': [oclgrind.full_path(), '--data-races', programs['kiln-tests']],
-    'env': {'KILN_TEST_DRAWS': '0', 'KILN_TEST_ELEMENTS': '5000'},
+    'oclgrind/' + name: {
+      'bundles': ['oclgrind-' + name],
+      'only': 'coverage|properties|move_overruns',
+      'command': [oclgrind.found() ? oclgrind.full_path() : '', '--data-races', programs['kiln-tests']],
+      'env': {'KILN_TEST_DRAWS': '0', 'KILN_TEST_ELEMENTS': '5000'},
+    },
   }
 endforeach
 
-foreach run : runs
+foreach path, run : runs
+  suite = path.split('/')[0]
+  name = path.split('/')[1]
+  if run['bundles'][-1] in absent_bundles
+    test(name, skip, args: absent_bundles[run['bundles'][-1]], suite: suite)
+    continue
+  endif
   test_env = environment(run.get('env', {}))
   needed = []
-  foreach name : run['bundles']
-    test_env.append('KILN_TEST_BUNDLES', bundles[name].full_path(), separator: ':')
-    test_env.append('KILN_TEST_LISTING', listings[name].full_path(), separator: ':')
-    needed += listings[name]
+  foreach bundle : run['bundles']
+    test_env.append('KILN_TEST_BUNDLES', bundles[bundle].full_path(), separator: ':')
+    test_env.append('KILN_TEST_LISTING', listings[bundle].full_path(), separator: ':')
+    needed += listings[bundle]
   endforeach
   # Processes that share PoCL's cache race, so each run has its own and one process at a time.
-  test_env.set('POCL_CACHE_DIR', meson.current_build_dir() / 'pocl' / run['suite'] / run['name'])
-  filter = '@(@0@)/!(@1@)'.format(run['only'], run.get('skip', 'none'))
+  test_env.set('POCL_CACHE_DIR', meson.current_build_dir() / 'pocl' / path)
+  filter = '@(@0@)/!(@1@)'.format(run['only'], run.get('but', 'none'))
   test(
-    run['name'],
-    find_program('support/no-reports.sh'),
+    name,
+    no_reports,
     args: [run.get('command', programs['kiln-tests']), '--jobs=1', '--filter', filter],
-    suite: run['suite'],
+    suite: suite,
     env: test_env,
     depends: needed,
-    timeout: 900,
+    timeout: 1800,
   )
 endforeach
 

@@ -38,9 +38,8 @@ static bool reads_back(const kiln_tensor *tensor, const kiln_desc *given)
 
 static void check_random_descriptor(int draw)
 {
-    const aim any = {FAMILY_MOVE, ANY_RANK, {{0, 0}}, ANY_AXES, ANY_LAYOUT};
     kiln_desc desc =
-        draw_typed(draw_shape(&any, 5000), (kiln_type)random_between(FIRST_TYPE, LAST_TYPE));
+        draw_typed(draw_shape(&any_shape, 5000), (kiln_type)random_between(FIRST_TYPE, LAST_TYPE));
     draw_layout(&desc, true);
     kiln_tensor *tensor = tensor_declared(desc);
     const kiln_layout actual = layout_of(tensor);

@@ -69,10 +69,9 @@ Test(memory, mapping_follows_the_state)
 
 static void check_random_transfer(int draw)
 {
-    const aim any = {FAMILY_MOVE, ANY_RANK, {{0, 0}}, ANY_AXES, ANY_LAYOUT};
     operand source = {.data = DATA_BITS};
     source.desc =
-        draw_typed(draw_shape(&any, 5000), (kiln_type)random_between(FIRST_TYPE, LAST_TYPE));
+        draw_typed(draw_shape(&any_shape, 5000), (kiln_type)random_between(FIRST_TYPE, LAST_TYPE));
     draw_layout(&source.desc, false);
     draw_memory(&source);
     const size_t bytes = (size_t)element_count(&source.desc) * facts_of(source.desc.type)->size;

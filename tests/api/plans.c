@@ -73,14 +73,13 @@ Test(plans, are_recorded_as_a_manifest)
     cr_expect(*info_of(plan).kernel == '\0' && info_of(plan).launches == 0);
     OK(kiln_plan_destroy(plan));
 
-    call sum = call_make("sum_square");
+    call sum = call_make("l2");
     call_input(&sum, DESC(KILN_F16, 100));
     call_axis(&sum, 0);
     call_output(&sum, KILN_F16);
     check_call(&sum);
     char *text = recorded_manifest();
-    cr_expect(strstr(text, "sum_square") && strstr(text, "f16") && !strstr(text, "mul"), "%s",
-              text);
+    cr_expect(strstr(text, "l2") && strstr(text, "f16") && !strstr(text, "mul"), "%s", text);
 
     char start[] = "########";
     size_t length = 0;

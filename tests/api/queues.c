@@ -1,42 +1,51 @@
 // Order between queues, and between threads.
 #include "support/tensors.h"
 
+#include <kiln/opencl.h>
 #include <pthread.h>
 #include <stdio.h>
 
 DEVICE_SUITE(queues);
 
+// Doubling and adding do not commute, and the first queue is held back until all is queued. So a
+// wait that is dropped changes the result every time.
 Test(queues, events_order_work_across_queues)
 {
-    enum { STEPS = 20 };
+    enum { STEPS = 20, RESULT = (1 << (STEPS / 2)) * 3 - 2 };
     kiln_queue *queues[2] = {fixture.queue, NULL};
     OK(kiln_queue_create(fixture.context, &queues[1]));
-    kiln_tensor *tensor = tensor_of(DESC(KILN_I32, 1 << 18), VALUES(1));
+    kiln_tensor *tensor = tensor_of(DESC(KILN_I32, 1 << 10), VALUES(1));
     kiln_tensor *two = tensor_of(SCALAR_DESC(KILN_I32), VALUES(2));
+    cl_context handle = NULL;
+    cl_device_id device = NULL;
     kiln_event *event = NULL;
+    OK(kiln_context_get_cl(fixture.context, &handle, &device));
+    cl_event gate = clCreateUserEvent(handle, NULL);
+    OK(kiln_event_from_cl(fixture.context, gate, &event));
     for (int step = 0; step < STEPS; step++) {
         kiln_queue *queue = queues[step % 2];
-        if (event) {
-            OK(kiln_queue_wait(queue, event));
-            OK(kiln_event_destroy(event));
-        }
-        OK(multiply(queue, tensor, two, tensor));
+        const kiln_op op = kiln_op_make(step % 2 ? "add" : "mul");
+        OK(kiln_queue_wait(queue, event));
+        OK(kiln_event_destroy(event));
+        OK(kiln_run(queue, &op, (kiln_tensor *[]){tensor, two}, 2, tensor));
         OK(kiln_queue_record(queue, &event));
     }
+    cr_assert(clSetUserEventStatus(gate, CL_COMPLETE) == CL_SUCCESS);
+    clReleaseEvent(gate);
     OK(kiln_event_wait(event));
     OK(kiln_event_wait(event));
     OK(kiln_event_destroy(event));
-    EXPECT_HOLDS(tensor, 1 << STEPS);
+    EXPECT_HOLDS(tensor, RESULT);
 
     OK(multiply(queues[1], tensor, two, tensor));
     OK(kiln_queue_flush(queues[1]));
     OK(kiln_queue_finish(queues[1]));
-    EXPECT_HOLDS(tensor, 2 << STEPS);
+    EXPECT_HOLDS(tensor, 2 * RESULT);
 
     OK(multiply(queues[1], tensor, two, tensor));
     OK(kiln_queue_destroy(queues[1]));
     INVALID(kiln_queue_destroy(fixture.queue));
-    EXPECT_HOLDS(tensor, 4 << STEPS);
+    EXPECT_HOLDS(tensor, 4 * RESULT);
     DESTROY(tensor, two);
 }
 

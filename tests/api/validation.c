@@ -104,7 +104,7 @@ Test(validation, messages_name_the_cause_and_the_way_out)
     cr_expect_str_eq(kiln_last_error(),
                      "mul: shapes [2, 3] and [4, 3] do not broadcast (axis 0: 2 and 4)");
 
-    // The first bundle is that of tests/bundles/extra.lua.
+    // The first bundle is that of tests/bundles/own.lua.
     const call sum = ALONG("sum", vector_of(KILN_F16), 0);
     FAILS(infer_in(fixture.bundles[0], sum), KILN_MISSING_KERNEL,
           ".kiln has no kernel for sum on f16; add to the manifest: "

@@ -1,48 +1,68 @@
 # The bundles under test, and the listing of each.
 
-group_sizes = ['1', '32', '384']
+# Each engine's tests have a manifest for its strategies and one for its ops.
+manifests = {}
+foreach kind : ['strategies', 'ops']
+  parts = []
+  foreach engine : engines
+    parts += files('../engines' / engine / kind + '.lua')
+  endforeach
+  manifests += {kind: custom_target(input: parts, output: kind + '.lua', command: ['cat', '@INPUT@'], capture: true)}
+endforeach
+strategies = manifests['strategies']
+released = '../released/0.1/bundles'
 oclgrind = find_program('oclgrind', required: false)
-if not oclgrind.found()
-  warning('oclgrind is not installed, so its test suite is left out')
-endif
 
 recipes = {
-  'extra': {'manifest': 'extra.lua'},
-  'gpu': {'manifest': 'gpu.lua', 'options': ['--profile', 'gpu']},
-  'odd': {'manifest': 'strict.lua', 'options': ['--profile', files('odd-profile.lua')]},
-  'released-strategies': {'source': '../released/0.1/bundles/strategies.kiln'},
-  'released-numbers': {'source': '../released/0.1/bundles/numbers.kiln'},
+  'ops': {'manifest': manifests['ops']},
+  'own': {'manifest': 'own.lua'},
+  'default-source': {'manifest': '../../cache/default.lua', 'options': ['--source-only', '--profile', 'gpu']},
+  'source': {'manifest': strategies, 'options': '--source-only'},
+  'cpu': {'manifest': strategies, 'options': ['--profile', 'cpu']},
+  'gpu': {'manifest': strategies, 'options': ['--profile', 'gpu']},
+  'odd': {'manifest': released / '../manifests/strategies.lua', 'options': ['--profile', files('odd-profile.lua')]},
+  'gpu-more-types': {'manifest': 'more-types.lua', 'options': ['--profile', 'gpu'], 'full': true},
+  'released-strategies': {'source': released / 'strategies.kiln'},
+  'released-numbers': {'source': released / 'numbers.kiln'},
+  'oclgrind-cpu': {'manifest': strategies, 'options': ['--profile', 'cpu'], 'driver': oclgrind},
+  'oclgrind-gpu': {'manifest': strategies, 'options': ['--profile', 'gpu'], 'driver': oclgrind},
+  'oclgrind-released': {'source': released / 'strategies.kiln', 'driver': oclgrind, 'full': true},
 }
-foreach size : group_sizes
+tables = ['h100', 'nvidia']
+foreach name : tables
+  recipes += {name: {'manifest': strategies, 'options': ['--profile', name], 'full': true}}
+endforeach
+group_limits = ['1', '32', '384']
+foreach size : group_limits
   recipes += {
     'groups-' + size: {
       'manifest': 'groups.lua',
-      'options': ['--profile', 'gpu'],
+      'options': ['--profile', files('wide-groups.lua')],
       'env': {'POCL_MAX_WORK_GROUP_SIZE': size},
+      'full': size == '1',
     },
   }
 endforeach
-interpreted = oclgrind.found() ? ['strict-cpu', 'strict-gpu', 'format-1-gpu'] : []
-if oclgrind.found()
-  recipes += {
-    'strict-cpu': {'manifest': 'strict.lua', 'options': ['--profile', 'cpu'], 'driver': oclgrind},
-    'strict-gpu': {'manifest': 'strict.lua', 'options': ['--profile', 'gpu'], 'driver': oclgrind},
-    'format-1-gpu': {'source': '../released/0.1/bundles/strategies.kiln', 'driver': oclgrind},
-  }
-endif
 
-bundles = {'default': default_bundle}
+bundles = full ? {'default': default_bundle} : {}
+absent_bundles = full ? {} : {'default': only_in_full}
 foreach name, recipe : recipes
-  build = [recipe.get('driver', []), 'source' in recipe ? [kiln_exe, 'bake', '--cache', prebuilt] : kiln_build]
-  bundles += {
-    name: custom_target(
-      input: recipe.get('manifest', recipe.get('source', '')),
-      output: name + '.kiln',
-      command: [build, '@INPUT@', '-o', '@OUTPUT@', recipe.get('options', [])],
-      env: recipe.get('env', {}),
-      console: true,
-    ),
-  }
+  if recipe.get('full', false) and not full
+    absent_bundles += {name: only_in_full}
+  elif 'driver' in recipe and not oclgrind.found()
+    absent_bundles += {name: 'oclgrind is not installed'}
+  else
+    build = [recipe.get('driver', []), 'source' in recipe ? [kiln_exe, 'bake', '--cache', prebuilt] : kiln_build]
+    bundles += {
+      name: custom_target(
+        input: recipe.get('manifest', recipe.get('source', '')),
+        output: name + '.kiln',
+        command: [build, '@INPUT@', '-o', '@OUTPUT@', recipe.get('options', [])],
+        env: recipe.get('env', {}),
+        console: true,
+      ),
+    }
+  endif
 endforeach
 
 listings = {}

@@ -44,14 +44,13 @@ static void launch_if_new(const call *drawn)
 static void draw_everything(void)
 {
     const listing *list = bundle_listing();
-    // Backwards, so that the shapes of no elements, which come first, do not claim a kernel.
-    for (size_t a = aim_count; a-- > 0;) {
-        for (size_t i = 0; i < list->signature_count; i++) {
-            if (family_of(list->signatures[i].op) == aims[a].family) {
-                call drawn;
-                draw_call(&drawn, &list->signatures[i], &aims[a], setting_elements());
-                launch_if_new(&drawn);
-            }
+    for (size_t i = 0; i < list->signature_count; i++) {
+        const engine_tests *engine = engine_of(list->signatures[i].op);
+        // Backwards, so that the shapes of no elements, which come first, do not claim a kernel.
+        for (size_t a = engine->aim_count; a-- > 0;) {
+            call drawn;
+            draw_call(&drawn, &list->signatures[i], &engine->aims[a], setting_elements());
+            launch_if_new(&drawn);
         }
     }
 }

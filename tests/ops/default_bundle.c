@@ -2,7 +2,8 @@
 #include "support/check.h"
 #include "support/draw.h"
 
-DEVICE_SUITE(default_bundle);
+BUNDLE_SUITE(default_signatures);
+DEVICE_SUITE(default_kernels);
 
 #define FLOATS "f16 f32"
 #define COMMON "u8 i16 i32 f16 f32"
@@ -66,9 +67,8 @@ static void expect_signature(signature types, const char *pattern, kiln_type typ
         const kiln_type named = strcmp(word, "T") == 0 ? type : kiln_type_from_name(word);
         *(*pattern ? &types.inputs[types.input_count++] : &types.output) = named;
     }
-    const aim any = {family_of(types.op), ANY_RANK, {{0, 0}}, ANY_AXES, BROADCAST | ANY_LAYOUT};
     call drawn;
-    draw_call(&drawn, &types, &any, 100);
+    draw_call(&drawn, &types, &any_shape, 100);
     const kiln_op op = call_op(&drawn);
     const kiln_desc *inputs[KILN_MAX_INPUTS];
     call_input_descs(&drawn, inputs);
@@ -77,18 +77,14 @@ static void expect_signature(signature types, const char *pattern, kiln_type typ
               "%s\n  %s", call_text(&drawn), kiln_last_error());
 }
 
-Test(default_bundle, holds_every_promised_signature)
+Test(default_signatures, hold_every_promise)
 {
-    kiln_device_info device;
-    OK(kiln_context_get_device(fixture.context, &device, sizeof device));
     for (size_t i = 0; i < COUNT(promises); i++) {
         signature types = {0};
         char name[MAX_NAME_BYTES];
         for (const char *ops = promises[i].ops; next_word(&ops, types.op);) {
             for (const char *names = promises[i].types; next_word(&names, name);) {
-                if (device.has_f64 || strcmp(name, "f64") != 0) {
-                    expect_signature(types, promises[i].signature, kiln_type_from_name(name));
-                }
+                expect_signature(types, promises[i].signature, kiln_type_from_name(name));
             }
         }
     }
@@ -100,7 +96,7 @@ static void expect_fast(const char *name, kiln_desc input, size_t input_count, i
     for (size_t i = 0; i < input_count; i++) {
         call_input(&op, input);
     }
-    if (family_of(name) != FAMILY_MAP) {
+    if (strcmp(name, "mul") != 0) {
         call_axis(&op, axis);
     }
     call_output(&op, strcmp(name, "argmax") == 0 ? KILN_I64 : input.type);
@@ -111,7 +107,7 @@ static void expect_fast(const char *name, kiln_desc input, size_t input_count, i
     OK(kiln_plan_destroy(plan));
 }
 
-Test(default_bundle, common_types_take_fast_strategies)
+Test(default_kernels, common_types_take_fast_strategies)
 {
     char name[MAX_NAME_BYTES];
     for (const char *names = COMMON; next_word(&names, name);) {

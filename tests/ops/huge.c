@@ -1,4 +1,4 @@
-// More than 2^32 elements, at full size.
+// More than 2^32 elements, at full size. It needs 9 GiB.
 #include "support/tensors.h"
 
 DEVICE_SUITE(huge);
@@ -48,9 +48,6 @@ static void expect_values(kiln_tensor *tensor, uint8_t (*expected)(int64_t), con
 
 Test(huge, ops_index_past_32_bits)
 {
-    if (!setting_huge()) {
-        cr_skip_test("set KILN_TEST_HUGE=1 to run this");
-    }
     kiln_tensor *input = tensor_new(DESC(KILN_U8, length));
     kiln_tensor *output = tensor_new(DESC(KILN_U8, length));
     kiln_tensor *three = tensor_of(SCALAR_DESC(KILN_U8), VALUES(3));

@@ -5,13 +5,13 @@
 
 BUNDLE_SUITE(splitting);
 
-static const signature *draw_signature(op_family family)
+static const signature *draw_signature(const engine_tests *engine)
 {
     const listing *list = bundle_listing();
     const signature *chosen = NULL;
     int64_t seen = 0;
     for (size_t i = 0; i < list->signature_count; i++) {
-        if (family_of(list->signatures[i].op) == family && one_in(++seen)) {
+        if (engine_of(list->signatures[i].op) == engine && one_in(++seen)) {
             chosen = &list->signatures[i];
         }
     }
@@ -33,23 +33,28 @@ static bool check_split(const signature *types, const aim *target, int64_t limit
     return is_split;
 }
 
-Test(splitting, every_family_agrees_across_launches)
+// Tells whether any call was split.
+static bool check_engine(const engine_tests *engine, int64_t limit)
 {
-    static const int64_t limits[] = {100, 1000, 4096};
-    bool is_split[FAMILY_PAD + 1] = {false};
+    bool is_split = false;
+    for (size_t draw = 0; draw < (size_t)(1 + setting_draws() / 10) * engine->aim_count; draw++) {
+        is_split |=
+            check_split(draw_signature(engine), &engine->aims[draw % engine->aim_count], limit);
+    }
+    return is_split;
+}
+
+Test(splitting, every_engine_agrees_across_launches)
+{
+    // The first is the least that a context allows.
+    static const int64_t limits[] = {256, 1000, 4096};
     for (size_t i = 0; i < COUNT(limits); i++) {
         kiln_context_options options = fixture_options();
         options.max_launch_elements = (uint64_t)limits[i];
         use_context(&options);
-        for (int64_t draw = 0; draw < (1 + setting_draws() / 10) * (int64_t)aim_count; draw++) {
-            const aim *target = &aims[(size_t)draw % aim_count];
-            const signature *types = draw_signature(target->family);
-            if (types && check_split(types, target, limits[i])) {
-                is_split[target->family] = true;
-            }
+        for (const engine_tests *const *engine = all_engines; *engine; engine++) {
+            cr_expect(!draw_signature(*engine) || check_engine(*engine, limits[i]),
+                      "no call of %s was split at %d elements", (*engine)->name, (int)limits[i]);
         }
-    }
-    for (op_family family = FAMILY_MAP; family <= FAMILY_PAD; family++) {
-        cr_expect(is_split[family] || !draw_signature(family), "family %d never split", family);
     }
 }

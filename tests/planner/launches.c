@@ -93,7 +93,7 @@ Test(launches, keep_their_grids_and_scratch_within_bounds)
 
 static const char *strategy_of_a_product(uint32_t target)
 {
-    const kiln_desc vector = kiln_desc_make(KILN_F32, 1, (int64_t[]){1 << 20});
+    const kiln_desc vector = kiln_desc_make(KILN_U8, 1, (int64_t[]){1 << 20});
     const struct drawn_call call = {
         .op = kiln_op_make("mul"), .inputs = {vector, vector}, .input_count = 2};
     struct kiln_recipe recipe;

@@ -1,10 +1,6 @@
 # The planners and their arithmetic, with no device and under the sanitizers.
 
-planner_bundle = custom_target(
-  input: 'planner.lua',
-  output: 'planner.kiln',
-  command: [kiln_exe, 'build', '--source-only', '@INPUT@', '-o', '@OUTPUT@'],
-)
+planner_bundle = bundles['source']
 
 planning_dep = declare_dependency(
   sources: files(
@@ -17,13 +13,12 @@ planning_dep = declare_dependency(
   include_directories: include_directories('..'),
   dependencies: [kiln_sanitized_dep, test_deps],
 )
-no_reports = find_program('../support/no-reports.sh')
 
 test(
   'planner',
   no_reports,
   args: [
-    executable('planner-tests', 'divisors.c', 'launches.c', 'overlap.c', dependencies: planning_dep),
+    executable('planner-tests', 'divisors.c', 'launches.c', 'overlap.c', 'table.c', dependencies: planning_dep),
     '--jobs=1',
   ],
   suite: 'planner',

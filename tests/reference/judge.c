@@ -47,3 +47,18 @@ bool judge_element(trial *self, int64_t position, estimate expected)
     }
     return right;
 }
+
+bool judge_bits(trial *self, int64_t position, const void *expected)
+{
+    const size_t size = facts_of(self->output->desc.type)->size;
+    uint64_t actual_bits = 0;
+    uint64_t expected_bits = 0;
+    memcpy(&actual_bits, array_element(self->output, position), size);
+    memcpy(&expected_bits, expected, size);
+    if (actual_bits != expected_bits) {
+        snprintf(self->complaint, sizeof self->complaint,
+                 "element %" PRId64 " has bits %" PRIx64 ", not %" PRIx64, position, actual_bits,
+                 expected_bits);
+    }
+    return actual_bits == expected_bits;
+}

@@ -16,17 +16,13 @@ typedef struct estimate {
 // Converts the estimate as `cast` does, and compares it with one element of the output.
 bool judge_element(trial *self, int64_t position, estimate expected);
 
-bool judge_map(trial *self);
-bool judge_reduce(trial *self);
-bool judge_softmax(trial *self);
-bool judge_move(trial *self);
-bool judge_pad(trial *self);
+// Compares one element of the output with these bits.
+bool judge_bits(trial *self, int64_t position, const void *expected);
 
-// One product. The positions are in the two inputs and the output.
-bool judge_product(trial *self, int64_t a, int64_t b, int64_t position);
+int32_t from_start(int32_t axis, int32_t rank);
 
-// The axis of the input that becomes `axis` of permute's output.
-int32_t permuted_axis(const kiln_op *op, int32_t rank, int32_t axis);
+// The output's shape for an op that only broadcasts.
+kiln_desc broadcast_output(const kiln_op *op, const kiln_desc *const *inputs, size_t input_count);
 
 kiln_desc broadcast_shape(const kiln_desc *const *inputs, size_t input_count);
 

@@ -7,15 +7,6 @@
 
 #include <kiln/op.h>
 
-typedef enum op_family {
-    FAMILY_UNKNOWN,
-    FAMILY_MAP,
-    FAMILY_REDUCE,
-    FAMILY_SOFTMAX,
-    FAMILY_MOVE,
-    FAMILY_PAD
-} op_family;
-
 // One finished op. For fill_border, the input is the data and the output includes the border.
 typedef struct trial {
     kiln_op op;
@@ -26,7 +17,6 @@ typedef struct trial {
     char complaint[256];
 } trial;
 
-op_family family_of(const char *name);
 bool op_is(const kiln_op *op, const char *name);
 
 // Bit k is set if the op names axis k.
@@ -35,9 +25,6 @@ unsigned axis_mask(const kiln_op *op, int32_t rank);
 // The dense output of an op that has inputs.
 kiln_desc reference_output(const kiln_op *op, const kiln_desc *const *inputs, size_t input_count,
                            kiln_type type);
-
-// The pad op whose result fill_border must leave in and around a tensor.
-kiln_op border_as_pad(const kiln_op *op, const kiln_desc *tensor);
 
 // If it gives false, `complaint` describes the first wrong element.
 bool reference_accepts(trial *self);

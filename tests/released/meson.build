@@ -2,6 +2,8 @@
 
 format_1_bundle = meson.current_source_dir() / '0.1/bundles/strategies.kiln'
 
+static_library('released-jobs', 'jobs.c', include_directories: runtime_include)
+
 foreach name, headers : {'old-headers': include_directories('0.1/include'), 'new-headers': public_include}
   test(
     'program-' + name,
@@ -22,7 +24,10 @@ test(
   pytest_python,
   args: pytest_args + files('test_bundles.py', 'test_interfaces.py'),
   suite: 'released',
-  env: pytest_env + {'KILN_LIBRARY': libkiln.get_shared_lib().full_path()},
-  depends: pytest_depends + [libkiln.get_shared_lib()],
-  timeout: 600,
+  env: pytest_env + {
+    'KILN_LIBRARY': libkiln.get_shared_lib().full_path(),
+    'KILN_BAKED': bundles['released-strategies'].full_path(),
+  },
+  depends: pytest_depends + [libkiln.get_shared_lib(), bundles['released-strategies']],
+  timeout: 900,
 )

@@ -11,7 +11,6 @@ enum { ANY_RANK = -1, ANY_AXES = -1 };
 enum { PLAIN = 0, BROADCAST = 1, ANY_LAYOUT = 2, PIXELS = 4 };
 
 typedef struct aim {
-    op_family family;
     int32_t rank;
     struct {
         int64_t least;
@@ -21,8 +20,9 @@ typedef struct aim {
     unsigned traits;
 } aim;
 
-extern const aim aims[];
-extern const size_t aim_count;
+#define AXIS(k) (1 << (k))
+
+extern const aim any_shape;
 
 // Keeps to `most_elements` where the aim's least extents allow.
 kiln_desc draw_shape(const aim *target, int64_t most_elements);

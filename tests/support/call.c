@@ -114,7 +114,7 @@ static void print_options(FILE *text, const call *self)
         fprintf(text, " scale %g/%g rounding %d overflow %d", op->scale.numerator,
                 op->scale.denominator, op->rounding, op->overflow);
     }
-    if (family_of(op->name) == FAMILY_PAD) {
+    if (op_is(op, "pad") || op_is(op, "fill") || op_is(op, "fill_border")) {
         fprintf(text, " mode %d value %.20Lg", op->mode, scalar_value(op->value));
         print_sides(text, op->before, op->after, self->output.desc.rank);
     }

@@ -1,5 +1,6 @@
 #include "support/check.h"
 
+#include "engines/pad/reference.h"
 #include "support/data.h"
 #include "support/placed.h"
 

@@ -55,6 +55,26 @@ unsigned draw_axis_mask(const aim *target, int32_t rank)
                                     : (unsigned)target->axes;
 }
 
+unsigned one_axis_of(unsigned mask)
+{
+    unsigned axis = 0;
+    while (mask && !(axis & mask)) {
+        axis = 1U << random_between(0, KILN_MAX_RANK - 1);
+    }
+    return axis;
+}
+
+// Types of one size share their kernels, so a signature stands for all of them.
+kiln_type draw_type_like(kiln_type listed)
+{
+    for (;;) {
+        const kiln_type type = (kiln_type)random_between(FIRST_TYPE, LAST_TYPE);
+        if (facts_of(type)->size == facts_of(listed)->size) {
+            return type;
+        }
+    }
+}
+
 void draw_axis_list(call *self, unsigned mask, int32_t rank)
 {
     int32_t order[KILN_MAX_RANK];
@@ -68,9 +88,8 @@ void draw_axis_list(call *self, unsigned mask, int32_t rank)
 
 static bool can_overwrite(const call *self, const operand *input)
 {
-    const op_family family = family_of(self->op.name);
     const kiln_desc *output = &self->output.desc;
-    return (family == FAMILY_MAP || family == FAMILY_SOFTMAX) && input->desc.type == output->type &&
+    return engine_of(self->op.name)->works_in_place && input->desc.type == output->type &&
            input->desc.rank == output->rank &&
            memcmp(input->desc.shape, output->shape, sizeof output->shape) == 0;
 }
@@ -103,11 +122,7 @@ static void draw_placement(call *self, const aim *target)
 
 void draw_call(call *self, const signature *types, const aim *target, int64_t most_elements)
 {
-    static void (*const parts[])(call *, const signature *, const aim *, kiln_desc) = {
-        [FAMILY_MAP] = draw_map,   [FAMILY_REDUCE] = draw_reduce, [FAMILY_SOFTMAX] = draw_softmax,
-        [FAMILY_MOVE] = draw_move, [FAMILY_PAD] = draw_pad,
-    };
     *self = call_make(types->op);
-    parts[target->family](self, types, target, draw_shape(target, most_elements));
+    engine_of(types->op)->draw(self, types, target, draw_shape(target, most_elements));
     draw_placement(self, target);
 }

@@ -1,6 +1,6 @@
 #include "support/listing.h"
 
-#include "reference/reference.h"
+#include "engines/tests.h"
 #include "support/fixture.h"
 
 #include <cJSON.h>
@@ -33,7 +33,7 @@ static void add_signatures(listing *list, const cJSON *op)
         cr_assert(list->signature_count < MAX_LISTED);
         signature *entry = &list->signatures[list->signature_count++];
         copy_name(entry->op, member(op, "name"));
-        cr_assert(family_of(entry->op) != FAMILY_UNKNOWN, "%s has no reference", entry->op);
+        cr_assert(engine_of(entry->op), "%s has no reference", entry->op);
         entry->output = type_from(member(item, "output"));
         for (const cJSON *input = member(item, "inputs")->child; input; input = input->next) {
             cr_assert(entry->input_count < KILN_MAX_INPUTS);

@@ -58,11 +58,6 @@ int64_t setting_elements(void)
     return (int64_t)number_from("KILN_TEST_ELEMENTS", 200000);
 }
 
-bool setting_huge(void)
-{
-    return number_from("KILN_TEST_HUGE", 0) == 1;
-}
-
 char *read_file(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rb");

@@ -1,12 +1,11 @@
 // What the environment asks of a run.
 //
-//   KILN_TEST_BUNDLES   Bundle files, separated by colons. A default bundle comes last.
-//   KILN_TEST_LISTING   The output of `kiln inspect --json` for each, in the same form.
+//   KILN_TEST_BUNDLES   Bundle files, separated by colons. The one with every built-in op comes
+//   last. KILN_TEST_LISTING   The output of `kiln inspect --json` for each, in the same form.
 //   KILN_TEST_DEVICE    Part of a device's name. By default, the best that the bundles serve.
 //   KILN_TEST_SEED      Of all random draws.
 //   KILN_TEST_DRAWS     Calls to draw for each family of shapes. Each signature gets at least one.
 //   KILN_TEST_ELEMENTS  The most elements in a drawn shape.
-//   KILN_TEST_HUGE      1 runs the test past 2^32 elements, which needs 9 GiB.
 #ifndef SUPPORT_SETTINGS_H
 #define SUPPORT_SETTINGS_H
 
@@ -29,7 +28,6 @@ const char *setting_device(void);
 uint64_t setting_seed(void);
 int64_t setting_draws(void);
 int64_t setting_elements(void);
-bool setting_huge(void);
 
 // The whole file and a NUL, for the caller to free.
 char *read_file(const char *path, size_t *size);

@@ -1,5 +1,5 @@
-// An application of release 0.1. It uses every function and every field of an op, with known answers.
-// Usage: program STRATEGIES.kiln NUMBERS.kiln, both baked for this machine.
+// An application of release 0.1. It uses every function and every field of an op, with known
+// answers. Usage: program STRATEGIES.kiln NUMBERS.kiln, both baked for this machine.
 #include <kiln/opencl.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
--- Beside the default bundle: ops of a user's own, whose references are in
--- tests/reference/own_ops.c, and a sample of the signatures that the default lacks.
+-- Ops of a user's own, whose references are in tests/reference/own_ops.c, and a sample of the
+-- signatures that the default bundle lacks.
 
 local general, flat = { "general" }, { "flat" }
 
@@ -9,7 +9,7 @@ end
 
 own_map("normalize", { "u8 x", "f32 mean", "f32 scale" }, "f16", "(x - mean) * scale")
 own_map("eight_inputs", { "u8 a", "i8 b", "u16 c", "i32 d", "f16 e", "bf16 f", "f32 g", "bool h" },
-  "f32", "h ? (a + b + c) * e : d * f - g")
+  "f32", "h ? (a + b + c) * e : d * f - g", { "flat", "rows" })
 own_map("truth", { "i16 a", "f32 b" }, "i32", "(a > b) + 2 * (a && b < 1) - 4 * !a", flat)
 own_map("midpoint", { "u8 a", "u8 b" }, "u8", "(a + b) / 2", flat)
 own_map("saturating_add", { "u8 a", "u8 b" }, "u8", "convert_uchar_sat(a + b)", general)

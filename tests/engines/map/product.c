@@ -1,4 +1,4 @@
-#include "reference/judge.h"
+#include "engines/map/reference.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
+#include "engines/reduce/reference.h"
 #include "reference/formula.h"
-#include "reference/judge.h"
 
 #include <math.h>
 
@@ -157,4 +157,18 @@ bool judge_reduce(trial *self)
         }
     } while (next_index(&whole, ~reduced, index));
     return true;
+}
+
+kiln_desc reduced_shape(const kiln_op *op, const kiln_desc *const *inputs, size_t input_count)
+{
+    const kiln_desc whole = broadcast_shape(inputs, input_count);
+    kiln_desc output = kiln_desc_make(KILN_NO_TYPE, 0, NULL);
+    for (int32_t axis = 0; axis < whole.rank; axis++) {
+        if (!(axis_mask(op, whole.rank) >> axis & 1)) {
+            output.shape[output.rank++] = whole.shape[axis];
+        } else if (op->flags & KILN_KEEP_DIMS) {
+            output.shape[output.rank++] = 1;
+        }
+    }
+    return output;
 }

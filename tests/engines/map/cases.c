@@ -1,6 +1,6 @@
 // Results worked out from docs/ops.md. They hold the reference to the manual as well.
+#include "engines/tests.h"
 #include "support/check.h"
-#include "support/listing.h"
 
 #include <math.h>
 
@@ -115,6 +115,11 @@ Test(elementwise, conversion_examples)
     check_gives(&decode, KILN_F32, VALUES(-62.5, 0, 65));
 }
 
+static bool is_elementwise(const signature *types)
+{
+    return strcmp(engine_of(types->op)->name, "map") == 0;
+}
+
 Test(elementwise, every_f16_through_every_unary_op)
 {
     static number values[UINT16_MAX + 1];
@@ -125,8 +130,7 @@ Test(elementwise, every_f16_through_every_unary_op)
     size_t checked = 0;
     for (size_t i = 0; i < list->signature_count; i++) {
         const signature *types = &list->signatures[i];
-        if (family_of(types->op) == FAMILY_MAP && types->input_count == 1 &&
-            types->inputs[0] == KILN_F16) {
+        if (is_elementwise(types) && types->input_count == 1 && types->inputs[0] == KILN_F16) {
             call op = call_make(types->op);
             call_vector(&op, KILN_F16, (value_list){values, COUNT(values)});
             call_output(&op, types->output);

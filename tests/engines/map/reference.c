@@ -1,5 +1,5 @@
+#include "engines/map/reference.h"
 #include "reference/formula.h"
-#include "reference/judge.h"
 
 #include <math.h>
 

@@ -1,0 +1,5 @@
+test_sources += files(
+  'cases.c',
+  'engine.c',
+  'reference.c',
+)

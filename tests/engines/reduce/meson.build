@@ -1,0 +1,6 @@
+test_sources += files(
+  'cases.c',
+  'engine.c',
+  'reference.c',
+  'repeats.c',
+)

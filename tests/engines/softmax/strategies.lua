@@ -1,0 +1,1 @@
+softmax { types = { "f16", "f32" } }
