@@ -11,7 +11,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 KILN = os.environ["KILN_COMMAND"]
-DEFAULT_BUNDLE = os.environ["KILN_DEFAULT_BUNDLE"]
+# It has every built-in op. In the full suite it is the default bundle.
+OPS_BUNDLE = os.environ["KILN_OPS_BUNDLE"]
+
+full = pytest.mark.skipif(not os.environ["KILN_TEST_FULL"], reason="it is in the full suite")
 
 # The quickest bundle to compile: one program of one kernel.
 MUL = 'mul { types = { "u8" }, strategies = { "general" } }\n'
@@ -63,7 +66,7 @@ def kernel_names(bundle="app.kiln"):
     return {kernel["name"] for target in inspect(bundle)["targets"] for kernel in target["kernels"]}
 
 
-def run_arguments(op, inputs, arguments="", bundle=DEFAULT_BUNDLE):
+def run_arguments(op, inputs, arguments="", bundle=OPS_BUNDLE):
     """The words of a `kiln run`. An input is a file's name, or an array to save."""
     files = []
     for number, each in enumerate(inputs):
@@ -74,12 +77,12 @@ def run_arguments(op, inputs, arguments="", bundle=DEFAULT_BUNDLE):
     return ["run", op, *files, "-o", "out.npy", "--bundle", bundle, *arguments.split()]
 
 
-def run(op, inputs, arguments="", bundle=DEFAULT_BUNDLE, **options):
+def run(op, inputs, arguments="", bundle=OPS_BUNDLE, **options):
     kiln(*run_arguments(op, inputs, arguments, bundle), **options)
     return np.load("out.npy")
 
 
-def run_failure(op, inputs, arguments="", bundle=DEFAULT_BUNDLE, **options):
+def run_failure(op, inputs, arguments="", bundle=OPS_BUNDLE, **options):
     message = failure(*run_arguments(op, inputs, arguments, bundle), **options)
     assert not Path("out.npy").exists()
     return message
@@ -119,9 +122,20 @@ def require(*tools):
             pytest.skip(f"{tool} is not installed")
 
 
+def pytest_terminal_summary(terminalreporter):
+    """Reports each skip as Criterion does, for support/summary.py."""
+    for report in terminalreporter.stats.get("skipped", []):
+        test = Path(report.nodeid.partition("[")[0]).name
+        terminalreporter.line(f"[SKIP] {test}: {report.longrepr[2].removeprefix('Skipped: ')}")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_caches(tmp_path_factory):
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    """Compiled programs are shared with the build. A test of the cache names its own."""
+    cache = tmp_path_factory.mktemp("cache")
+    Path(os.environ["KILN_PREBUILT"]).mkdir(parents=True, exist_ok=True)
+    (cache / "kiln").symlink_to(os.environ["KILN_PREBUILT"])
+    os.environ["XDG_CACHE_HOME"] = str(cache)
     os.environ["POCL_CACHE_DIR"] = str(tmp_path_factory.mktemp("pocl"))
 
 

@@ -1,16 +1,15 @@
 # The commands, run as a user would. The other Python suites share this folder's harness.
 
-pytest_python = disabler()
+pytest_python = skip
+pytest_args = ['no python3 has both pytest and NumPy']
 foreach name : ['/usr/bin/python3', 'python3']
   candidate = find_program(name, required: false)
   if candidate.found() and run_command(candidate, '-c', 'import numpy, pytest', check: false).returncode() == 0
     pytest_python = candidate
+    pytest_args = ['-B', '-m', 'pytest', '-q', '--durations=5', '-p', 'harness', '-p', 'no:cacheprovider']
     break
   endif
 endforeach
-if is_disabler(pytest_python)
-  warning('no python3 has both pytest and NumPy, so the Python test suites are left out')
-endif
 
 shim = shared_module(
   'shim',
@@ -21,19 +20,23 @@ shim = shared_module(
   ],
 )
 
-pytest_args = ['-B', '-m', 'pytest', '-q', '-rs', '-p', 'harness', '-p', 'no:cacheprovider']
-pytest_depends = [kiln_exe, kiln_bake_exe, default_bundle, shim]
+ops_bundle = bundles[full ? 'default' : 'ops']
+pytest_depends = [kiln_exe, kiln_bake_exe, ops_bundle, shim]
 pytest_env = {
   'PYTHONPATH': meson.current_source_dir(),
   'KILN_COMMAND': kiln_exe.full_path(),
   'KILN_BAKE_COMMAND': kiln_bake_exe.full_path(),
-  'KILN_DEFAULT_BUNDLE': default_bundle.full_path(),
+  'KILN_OPS_BUNDLE': ops_bundle.full_path(),
+  'KILN_STRATEGIES': strategies.full_path(),
+  'KILN_PREBUILT': prebuilt,
   'KILN_SHIM': shim.full_path(),
+  'KILN_TEST_FULL': full ? '1' : '',
 }
 
 foreach name, modules : {
   'run': files('test_npy.py', 'test_ops.py', 'test_run_options.py', 'test_usage.py'),
-  'build': files('test_build.py', 'test_bundles.py', 'test_manifests.py', 'test_own_ops.py'),
+  'build': files('test_build.py', 'test_bundles.py', 'test_emitted.py', 'test_manifests.py'),
+  'own-ops': files('test_names.py', 'test_own_ops.py'),
   'tune': files('test_tune.py'),
 }
   test(
@@ -42,8 +45,8 @@ foreach name, modules : {
     args: pytest_args + modules,
     suite: 'cli',
     env: pytest_env,
-    depends: pytest_depends,
-    timeout: 600,
+    depends: pytest_depends + strategies,
+    timeout: 900,
   )
 endforeach
 

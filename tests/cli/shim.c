@@ -1,10 +1,12 @@
 // Preloaded into a command, this gives it the trouble that KILN_SHIM_BEHAVIOUR names:
 //
-//   no-f64       the device has no f64 arithmetic
-//   new-driver   the driver's version is "99.0"
-//   crash        the compiler aborts
-//   hang         the compiler writes its process's number to the file KILN_SHIM_FILE, then waits
-//   die-writing  the process is killed after it wrote a file, and before it synced it
+//   no-f64         the device has no f64 arithmetic
+//   new-driver     the driver's version is "99.0"
+//   small-kernels  a kernel allows work-groups of 48 at most, though the device allows more
+//   broken-device  the first device that is asked about answers nothing
+//   crash          the compiler aborts
+//   hang           the compiler writes its process's number to the file KILN_SHIM_FILE, then waits
+//   die-writing    the process is killed after it wrote a file, and before it synced it
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <signal.h>
@@ -26,12 +28,28 @@ static bool behaves(const char *behaviour)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void *value,
                        size_t *written)
 {
+    static cl_device_id first;
+    first = first ? first : device;
+    if (device == first && behaves("broken-device")) {
+        return CL_INVALID_VALUE;
+    }
     const cl_int code = REAL(clGetDeviceInfo)(device, key, size, value, written);
     if (value && key == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE && behaves("no-f64")) {
         memset(value, 0, size);
     }
     if (value && key == CL_DRIVER_VERSION && behaves("new-driver")) {
         snprintf(value, size, "99.0");
+    }
+    return code;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info key, size_t size, void *value,
+                                size_t *written)
+{
+    const cl_int code = REAL(clGetKernelWorkGroupInfo)(kernel, device, key, size, value, written);
+    if (value && key == CL_KERNEL_WORK_GROUP_SIZE && behaves("small-kernels")) {
+        *(size_t *)value = 48;
     }
     return code;
 }

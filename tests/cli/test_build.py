@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
-    DEFAULT_BUNDLE,
     KILN,
     MUL,
     NEG,
+    OPS_BUNDLE,
     ROOT,
     assert_same,
     build,
+    inspect,
     kernel_names,
     kiln,
     no_device,
@@ -26,7 +27,7 @@ from harness import (
 )
 
 F64 = 'neg { types = { "f64" }, strategies = { "general" }%s }\n'
-GENERAL = (ROOT / "templates/map/general.cl").read_text()
+GENERAL = (ROOT / "templates/map/general_cpu.cl").read_text()
 
 
 def emitted(folder, *options, manifest=ROOT / "tests/released/0.1/manifests/strategies.lua"):
@@ -46,8 +47,8 @@ def test_only_what_changed_is_compiled():
 
 
 def test_the_cache_is_not_used_for_another_driver_or_when_declined():
-    build(MUL)
-    assert "1 programs compiled" in build(MUL, env=shim("new-driver")).stdout
+    build(MUL, "--cache", "kept")
+    assert "1 programs compiled" in build(MUL, "--cache", "kept", env=shim("new-driver")).stdout
     assert "crashed" in build(MUL, "--no-cache", env=shim("crash"), status=1).stderr
 
 
@@ -79,13 +80,13 @@ def test_a_build_in_a_pipe_prints_only_its_summary():
 
 
 def test_the_depfile_lists_what_was_read():
-    write("my templates/map/general.cl", GENERAL)
+    write("my templates/map/general_cpu.cl", GENERAL)
     write("table.lua", 'return { match = { kind = "cpu" } }')
     options = ["--templates", "my templates", "--tuning", "table.lua", "--depfile", "app.d"]
     build(MUL, "--source-only", *options)
     target, *inputs = Path("app.d").read_text().replace("\\ ", "~").split()
     assert target == "app.kiln:"
-    assert set(inputs) == {"app.lua", "table.lua", "my~templates/map/general.cl"}
+    assert set(inputs) == {"app.lua", "table.lua", "my~templates/map/general_cpu.cl"}
 
 
 @pytest.mark.parametrize(
@@ -98,9 +99,9 @@ def test_the_depfile_lists_what_was_read():
     ],
 )
 def test_a_mistake_in_a_template_names_its_file_and_line(mistake, cause):
-    write("mine/map/general.cl", f"// One.\n// Two.\n{mistake}\n{GENERAL}")
+    write("mine/map/general_cpu.cl", f"// One.\n// Two.\n{mistake}\n{GENERAL}")
     message = build(MUL, "--templates", "mine", status=1).stderr
-    assert message.startswith("mine/map/general.cl:3: ") and cause in message
+    assert message.startswith("mine/map/general_cpu.cl:3: ") and cause in message
 
 
 def test_a_type_that_the_device_lacks_is_an_error_if_asked_for():
@@ -115,6 +116,34 @@ def test_an_optional_type_is_left_out_with_a_note():
     assert "no f64" in run_failure("neg", [np.ones(2)], bundle="app.kiln", env=shim("no-f64"))
 
 
+def test_a_relative_path_in_the_environment_holds_for_the_workers():
+    write("icd/pocl.icd", Path("/etc/OpenCL/vendors/pocl.icd").read_text())
+    arguments = ["emit", write("app.lua", MUL), "-o", "sources"]
+    assert "profile cpu" in kiln(*arguments, env={"OCL_ICD_VENDORS": "./icd"}).stdout
+
+
+@pytest.mark.parametrize("how", ["build", "bake folder"])
+def test_a_kernel_that_allows_a_smaller_group_than_the_device_is_lowered(how):
+    manifest = 'reduce { ops = "sum", types = "f32", strategies = "rows" }'
+    options = ["--no-cache"] if how == "build" else ["--source-only"]
+    build(manifest, "--profile", "gpu", *options, env=shim("small-kernels"))
+    if how == "build":
+        assert {kernel["group"] for kernel in inspect()["targets"][0]["kernels"]} == {32}
+    values = (np.arange(7 * 9000) % 13).astype(np.float32).reshape(7, 9000)
+    sums = run("sum", [values], "--axes 1 --bake-folder b", "app.kiln", env=shim("small-kernels"))
+    assert_same(sums, values.sum(1))
+
+
+def test_a_device_that_cannot_be_described_hides_no_other():
+    write("two/a.icd", Path("/etc/OpenCL/vendors/pocl.icd").read_text())
+    broken = shim("broken-device") | {"OCL_ICD_VENDORS": "two", "POCL_DEVICES": "basic pthread"}
+    listing = kiln("devices", env=broken).stdout
+    assert "0: cannot be used: clGetDeviceInfo" in listing and "1: pthread" in listing
+    build(MUL, env=broken)
+    square(env=broken)
+    assert "device 0 cannot be used" in build(MUL, "--device", "0", env=broken, status=1).stderr
+
+
 def test_a_build_with_no_device_says_so():
     assert "no OpenCL device" in build(MUL, env=no_device(), status=1).stderr
 
@@ -124,7 +153,7 @@ def test_a_recorded_manifest_builds_a_smaller_bundle_for_the_same_call():
     assert_same(run("neg", [values], "--record used.lua"), -values)
     kiln("build", "used.lua", "-o", "app.kiln")
     assert kernel_names() == {"neg_f32_to_f32_general", "neg_f32_to_f32_flat"}
-    assert kernel_names() < kernel_names(DEFAULT_BUNDLE)
+    assert kernel_names() < kernel_names(OPS_BUNDLE)
     assert_same(run("neg", [values], "--record again.lua", "app.kiln"), -values)
     assert Path("again.lua").read_text() == Path("used.lua").read_text()
 

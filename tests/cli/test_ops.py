@@ -1,10 +1,10 @@
-"""Every op of the default bundle against NumPy, in its documented output type."""
+"""Every built-in op against NumPy, in its documented output type."""
 
 import math
 
 import numpy as np
 import pytest
-from harness import DEFAULT_BUNDLE, assert_same, inspect, run
+from harness import OPS_BUNDLE, assert_same, inspect, run
 
 
 def draw_image():
@@ -116,8 +116,8 @@ def test_is_close_to_numpy(op):
     np.testing.assert_allclose(actual, expected, rtol=4e-6, atol=2e-6)
 
 
-def test_the_tables_cover_the_default_bundle():
-    assert {op["name"] for op in inspect(DEFAULT_BUNDLE)["ops"]} == {*EXACT, *CLOSE}
+def test_the_tables_cover_every_op():
+    assert {op["name"] for op in inspect(OPS_BUNDLE)["ops"]} == {*EXACT, *CLOSE}
 
 
 def test_a_signed_sum_is_an_i64():

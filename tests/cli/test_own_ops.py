@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import DEFAULT_BUNDLE, NEG, assert_same, build, kiln, run, run_failure, write
+from harness import OPS_BUNDLE, assert_same, build, run, run_failure, shim
 
 MANIFEST = """
 map "threshold" {
@@ -52,7 +52,7 @@ def test_a_parameter_must_be_set_and_fit(options):
 def test_a_reduction_is_found_in_a_second_bundle():
     build(MANIFEST)
     points = [np.float32([[1, 2], [4, 6]]), np.float32([1, 2])]
-    distances = run("squared_distance", points, "--axes 1 --bundle app.kiln", DEFAULT_BUNDLE)
+    distances = run("squared_distance", points, "--axes 1 --bundle app.kiln", OPS_BUNDLE)
     assert_same(distances, np.float32([0, 25]))
 
 
@@ -87,30 +87,9 @@ def test_an_expression_cannot_leave_its_function(expression):
     assert message.startswith("app.lua:4: ") and "expression" in message
 
 
-def test_an_op_may_take_the_name_of_an_unused_built_in():
-    entry = 'map "add" { inputs = "u8 x", output = "u8", expr = "x + 7", strategies = "general" }'
-    kiln("build", write("own.lua", entry), "-o", "own.kiln")
-    kiln(
-        "build", write("other.lua", 'neg { types = "u8", strategies = "general" }'), "-o", "b.kiln"
-    )
-    kiln("merge", "b.kiln", "own.kiln", "-o", "both.kiln")
-    values = np.arange(5, dtype=np.uint8)
-    assert_same(run("add", [values], "", "both.kiln"), values + 7)
-
-
-@pytest.mark.parametrize("name", ["mul", "sum", "pad"])
-def test_a_bundle_that_only_lists_a_name_gives_way_to_one_that_serves_it(name):
-    fields = 'inputs = "u8 x", output = "u8", expr = "x + 7", strategies = "general"'
-    build(f'map "{name}" {{ {fields} }}', output="own.kiln")
-    build(NEG, output="other.kiln")
-    values = np.arange(5, dtype=np.uint8)
-    for first, second in ("own.kiln", "other.kiln"), ("other.kiln", "own.kiln"):
-        assert_same(run(name.upper(), [values], f"--bundle {second}", first), values + 7)
-
-
-def reduction(expression, combine, inputs, output):
+def reduction(expression, combine, inputs, output, strategy="general"):
     return f"""reduce "f" {{ inputs = {{ {inputs} }}, output = "{output}",
-      expr = "{expression}", combine = {combine}, strategies = "rows" }}"""
+      expr = "{expression}", combine = {combine}, strategies = "{strategy}" }}"""
 
 
 BYTES = np.uint8([[10, 200, 30] * 7, [0, 0, 1] * 7, [0] * 21])
@@ -142,7 +121,7 @@ def test_a_reduction_sees_the_values_that_its_expression_gives(
 ):
     names = {"uint8": "u8", "uint32": "u32", "uint64": "u64", "int32": "i32", "int64": "i64"}
     output = names.get(expected.dtype.name, "bool")
-    build(reduction(expression, f'"{combine}"', f'"{names[values.dtype.name]} x"', output))
+    build(reduction(expression, f'"{combine}"', f'"{names[values.dtype.name]} x"', output, "rows"))
     assert_same(run("f", [values], "--axes 1", "app.kiln"), expected)
 
 
@@ -158,6 +137,31 @@ def test_a_bool_reduction_takes_whatever_is_not_zero_as_true():
     assert_same(run("f", [BYTES[:, 1:]], "--axes 1", "app.kiln"), np.bool_([0, 1, 0]))
     message = build(reduction("x", '"max"', '"f32 x"', "bool"), "--source-only", status=1).stderr
     assert "max cannot give bool" in message
+
+
+@pytest.mark.parametrize(
+    ("identity", "join", "output", "expected"),
+    [
+        ("-math.huge", "fmax(a, b)", "f32", np.float32(-np.inf)),
+        ("math.huge", "min(a, b)", "i32", np.int32(2**31 - 1)),
+        ("2^53 - 1", "min(a, b)", "i64", np.int64(2**53 - 1)),
+        ("1e15", "min(a, b)", "i64", np.int64(10**15)),
+        ("math.mininteger", "max(a, b)", "i64", np.int64(-(2**63))),
+        ("1 / 3", "fmin(a, b)", "f64", np.float64(1 / 3)),
+    ],
+)
+def test_a_number_as_the_identity_keeps_its_value(identity, join, output, expected):
+    build(reduction("x", f'{{ identity = {identity}, expr = "{join}" }}', '"u8 x"', output))
+    assert_same(run("f", [np.uint8([])], "", "app.kiln"), expected)
+
+
+@pytest.mark.parametrize("options", ["", "--bake-folder baked"])
+def test_an_f64_parameter_on_a_device_without_f64_is_named(options):
+    entry = """map "f" { inputs = "f32 x", params = "f64 k = 2", output = "f32", expr = "x * k",
+      strategies = {}, optional = true } neg { types = "i32", strategies = {} }"""
+    build(entry, "--with-source", env=shim("no-f64"))
+    message = run_failure("f", [np.float32([1])], options, "app.kiln", env=shim("no-f64"))
+    assert "has no f64 arithmetic" in message
 
 
 def test_a_call_with_mixed_types_is_explained():

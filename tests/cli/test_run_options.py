@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import DEFAULT_BUNDLE, assert_same, kiln, run, run_arguments, run_failure
+from harness import OPS_BUNDLE, assert_same, full, kiln, run, run_arguments, run_failure
 
 CUBE = np.arange(24, dtype=np.uint8).reshape(2, 3, 4)
 BYTES = [np.uint8([200, 100, 50, 10]), np.uint8([200, 3, 6, 30])]
@@ -42,6 +42,9 @@ def bf16_bits(values):
         ("pad", "--pads 0:0,1:2,5:0 --mode replicate", [CUBE], np.pad(CUBE, WIDE, "edge")),
         ("pad", "--pads 0:0,1:2,5:0 --mode reflect", [CUBE], np.pad(CUBE, WIDE, "reflect")),
         ("pad", "--pads 0:0,1:2,5:0 --mode symmetric", [CUBE], np.pad(CUBE, WIDE, "symmetric")),
+        ("pad", "--before 0,1,5 --after 0,2,0", [CUBE], np.pad(CUBE, WIDE)),
+        ("fill_border", "--before 0,1,5 --after 0,2,0", [CUBE], np.pad(CUBE, WIDE)),
+        ("copy", "--mode constant --scale 1 --value 0 --axes none", [CUBE], CUBE),
         ("pad", "--border 1 --axes all", [CUBE], np.pad(CUBE, 1)),
         ("fill_border", "--border 1", [CUBE], np.pad(CUBE, ((0, 0), (1, 1), (1, 1)))),
         ("fill_border", "--border 1 --value -2", [np.int16([5])], np.int16([-2, 5, -2])),
@@ -118,14 +121,15 @@ def test_a_malformed_option_exits_with_2(op, options, cause):
     assert cause in run_failure(op, [CUBE], options, status=2)
 
 
+@full
 def test_the_default_bundle_is_found_without_being_named():
     words = run_arguments("reverse", [CUBE])
-    kiln(*(word for word in words if word not in ("--bundle", DEFAULT_BUNDLE)))
+    kiln(*(word for word in words if word not in ("--bundle", OPS_BUNDLE)))
     assert_same(np.load("out.npy"), np.flip(CUBE))
 
 
 def test_the_output_may_replace_the_input():
     np.save("both.npy", CUBE)
-    result = kiln("run", "permute", "both.npy", "-o", "both.npy", "--bundle", DEFAULT_BUNDLE)
+    result = kiln("run", "permute", "both.npy", "-o", "both.npy", "--bundle", OPS_BUNDLE)
     assert_same(np.load("both.npy"), CUBE.T)
     assert result.stdout + result.stderr == ""

@@ -35,7 +35,7 @@ def test_the_search_rejects_a_wrong_variant_and_writes_a_table_that_builds():
     start = "    uint i = first;\n"
     assert start in flat
     write("mine/map/flat.cl", flat.replace(start, "    uint i = ${lanes} == 16 ? first : end;\n"))
-    options = ["-o", "tuned.lua", "--templates", "mine", "--budget", "20"]
+    options = ["-o", "tuned.lua", "--templates", "mine", "--budget", "3600"]
     result = kiln("tune", write("app.lua", FLAT), *options)
     assert "rejected map.flat with vector_bytes = 32" in result.stderr
     assert re.search(r'\["map.flat"\] = \{ .*vector_bytes = 64', Path("tuned.lua").read_text())

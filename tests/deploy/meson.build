@@ -12,7 +12,7 @@ foreach name : ['baking', 'cold_start', 'driver_updates', 'install', 'source_bui
       'KILN_BOUNDED': bounded.full_path(),
       'KILN_BUILD_FOLDER': meson.project_build_root(),
     },
-    depends: pytest_depends + [bounded, libkiln.get_shared_lib(), libkiln.get_static_lib()],
+    depends: pytest_depends + [strategies, bounded, libkiln.get_shared_lib(), libkiln.get_static_lib()],
     timeout: 900,
   )
 endforeach

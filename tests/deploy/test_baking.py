@@ -2,21 +2,26 @@
 
 import ctypes
 import os
+import shutil
 import struct
 from pathlib import Path
 
+import numpy as np
 import pytest
 from harness import (
     MUL,
     NEG,
+    assert_same,
     build,
     execute,
     failure,
+    full,
     inspect,
     kernel_names,
     kiln,
     no_device,
     require,
+    run,
     square,
     square_failure,
     write,
@@ -25,7 +30,7 @@ from harness import (
 OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 LIBCLC = Path(os.environ.get("KILN_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc"))
-EVERY_ENGINE = Path(__file__).parent.parent / "released/0.1/manifests/strategies.lua"
+EVERY_ENGINE = os.environ["KILN_STRATEGIES"]
 
 
 def binaries(bundle="app.kiln"):
@@ -130,6 +135,44 @@ def test_merging_for_one_device_adds_up_the_ops():
     square()
 
 
+def negate(bundle, arguments=""):
+    assert_same(run("neg", [np.int32([1, -2])], arguments, bundle), np.int32([-1, 2]))
+
+
+def test_a_merge_with_a_more_specific_target_hides_no_op():
+    build(MUL, output="binaries.kiln")
+    device = binaries("binaries.kiln")[0]["identity"]["device_name"]
+    write("mine.lua", f'return {{ match = {{ kind = "cpu", device = "{device}" }} }}')
+    build(MUL, "--source-only", output="plain.kiln")
+    build(NEG, "--source-only", "--tuning", "mine.lua", output="tuned.kiln")
+    kiln("merge", "plain.kiln", "tuned.kiln", "-o", "source.kiln")
+    kiln("bake", "source.kiln", "-o", "app.kiln")
+    for bundle, arguments in ("source.kiln", "--bake-folder baked"), ("app.kiln", ""):
+        square(bundle, arguments)
+        negate(bundle, arguments)
+
+
+def test_an_op_that_a_merged_bundle_holds_only_as_source_is_baked():
+    build(MUL, output="mul.kiln")
+    build(NEG, "--source-only", output="neg.kiln")
+    kiln("merge", "mul.kiln", "neg.kiln", "-o", "app.kiln")
+    assert square(arguments="--bake-folder baked").stderr == ""
+    negate("app.kiln", "--bake-folder baked")
+
+
+def test_offline_binaries_are_built_again_for_another_libclc():
+    require("clang-15", "ptxas")
+    Path("tools").mkdir()
+    Path("tools/cc").symlink_to(shutil.which("clang-15"))
+    shutil.copy(LIBCLC, "libclc.bc")
+    relative = {"KILN_LIBCLC": "./libclc.bc", "KILN_CLANG": "tools/cc"}
+    options = ["--target", "nvidia:sm_90", "--cache", "kept"]
+    assert "1 programs compiled" in build(MUL, *options, env=relative).stdout
+    assert "1 cached" in build(MUL, *options, env=relative).stdout
+    write("libclc.bc", LIBCLC.read_bytes() + bytes(4))
+    assert "1 programs compiled" in build(MUL, *options, env=relative).stdout
+
+
 def test_two_meanings_of_one_name_cannot_be_merged():
     for name, expression in ("a", "x + 1"), ("b", "x + 2"):
         manifest = f'map "step" {{ inputs = "u8 x", output = "u8", expr = "{expression}" }}'
@@ -138,6 +181,7 @@ def test_two_meanings_of_one_name_cannot_be_merged():
     assert "cannot merge b" in message and "step" in message
 
 
+@full
 @pytest.mark.parametrize(
     ("target", "tools", "architecture"),
     [

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
-    DEFAULT_BUNDLE,
     KILN,
     MUL,
+    OPS_BUNDLE,
     assert_same,
     build,
     execute,
+    full,
     require,
     run_arguments,
     write,
@@ -42,7 +43,7 @@ def processes_started(op, inputs, arguments="", bundle="app.kiln"):
     return re.findall(r"\b(?:v?fork|clone3?)\((?!.*CLONE_THREAD).*", trace)
 
 
-@pytest.mark.parametrize("profile", ["short-runs.lua", "gpu"])
+@pytest.mark.parametrize("profile", ["short-runs.lua", pytest.param("gpu", marks=full)])
 def test_no_process_starts_at_any_shape(profile):
     write("short-runs.lua", SHORT_RUNS)
     build(MANIFEST, "--profile", profile)
@@ -63,9 +64,9 @@ def test_no_process_starts_at_any_shape(profile):
     ("op", "arguments"),
     [("reverse", "--axes 1"), ("permute", ""), ("pad", "--border 1"), ("sum", ""), ("softmax", "")],
 )
-def test_the_default_bundle_starts_no_process(op, arguments):
+def test_a_large_bundle_starts_no_process(op, arguments):
     values = np.ones((200, 300), np.float32)
-    assert processes_started(op, [values], arguments, DEFAULT_BUNDLE) == []
+    assert processes_started(op, [values], arguments, OPS_BUNDLE) == []
 
 
 def test_the_detector_sees_a_compiler():
@@ -74,10 +75,10 @@ def test_the_detector_sees_a_compiler():
 
 
 def test_opening_a_bundle_reads_only_its_header_and_index():
-    with open(DEFAULT_BUNDLE, "rb") as file:
+    with open(OPS_BUNDLE, "rb") as file:
         header = file.read(40)
     index_size = int.from_bytes(header[12:16], "little")
-    trace = traced(KILN, "inspect", DEFAULT_BUNDLE, options=["-P", DEFAULT_BUNDLE])
+    trace = traced(KILN, "inspect", OPS_BUNDLE, options=["-P", OPS_BUNDLE])
     sizes = re.findall(r"read\w*\(.* = (\d+)$", trace, re.MULTILINE)
     assert sum(map(int, sizes)) == len(header) + index_size
     assert "mmap" not in trace

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MUL, ROOT, assert_same, execute, require, square, write
+from harness import MUL, ROOT, assert_same, execute, full, require, square, write
 
 BUILD_FOLDER = os.environ["KILN_BUILD_FOLDER"]
 
@@ -77,6 +77,7 @@ def test_the_static_library_defines_only_kiln_symbols(prefix):
     assert {name[:5] for name in symbols(find(prefix, "libkiln.a"))} == {"kiln_"}
 
 
+@full
 def test_the_command_finds_the_installed_default_bundle(prefix):
     np.save("in.npy", np.uint8([1, 2, 3]))
     execute(prefix / "bin/kiln", "run", "reverse", "in.npy", "-o", "out.npy")

@@ -1,0 +1,52 @@
+"""Emitted kernels are for people to read."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ROOT, assert_same, build, execute, kiln, require, run
+
+
+@pytest.fixture(scope="module", params=["cpu", "gpu"])
+def programs(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("emitted")
+    for manifest in os.environ["KILN_STRATEGIES"], ROOT / "tests/bundles/own.lua":
+        kiln("emit", manifest, "--profile", request.param, "-o", folder)
+    return sorted(folder.iterdir())
+
+
+def test_lines_are_short_and_indented_by_their_braces(programs):
+    for path in programs:
+        depth = 0
+        for line in path.read_text().splitlines():
+            code = line.partition("//")[0].strip()
+            assert len(line) <= 120, path.name
+            if code and not code.startswith("#"):
+                least = 4 * (depth - code.startswith("}"))
+                assert len(line) - len(line.lstrip()) in (least, least + 4), (path.name, line)
+                depth += code.count("{") - code.count("}")
+
+
+def test_a_program_holds_only_what_it_uses(programs):
+    require("clang-15")
+    warnings = ["-Wunused-function", "-Wunused-variable", "-Wunused-macros", "-Werror"]
+    language = ["-x", "cl", "-cl-std=CL1.2", "-target", "x86_64"]
+    execute("clang-15", *language, "-fsyntax-only", "-Wno-everything", *warnings, *programs)
+    for path in programs:
+        source = path.read_text()
+        for name in re.findall(r"^} (\w+);$|^INLINE \S+ (\w+)\(", source, re.MULTILINE):
+            assert len(re.findall(rf"\b{''.join(name)}\b", source)) > 1, (path.name, name)
+        assert not re.search(r"[*+] 0\b(?![.x])|\btrue \?", source), path.name
+
+
+def test_a_long_expression_with_no_spaces_is_wrapped_and_keeps_its_meaning():
+    expression = "(uint32_t)x" + "+1000001" * 400
+    build(
+        f'map "f" {{ inputs = "u8 x", output = "u32", expr = "{expression}", strategies = {{}} }}'
+    )
+    kiln("emit", "app.lua", "-o", "sources")
+    (source,) = Path("sources").iterdir()
+    assert max(map(len, source.read_text().splitlines())) <= 120
+    assert_same(run("f", [np.uint8([3])], "", "app.kiln"), np.uint32([400_000_403]))
