@@ -1,5 +1,5 @@
--- From `kiln tune` with driver 580.178.04. Its choices for reduce.columns, reduce.short and
--- softmax.rows were slower in the benchmark than the vendor's values, so they are left out.
+-- From `kiln tune` with driver 580.178.04. For reduce.columns, reduce.short and softmax.rows
+-- the vendor's values are faster in the benchmark.
 return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation", device = "NVIDIA H100 80GB HBM3" },
   ["map.flat"] = { group = 256, vector_bytes = 16, run = 1, unroll = 1 },

@@ -34,8 +34,8 @@ typedef struct kiln_context_options {
     // the driver's own strings miss, such as the system's build number.
     const char *tag;
 
-    // Consent to compile. Where a bundle has no binaries for this device and driver but holds
-    // source, the context bakes the programs that it needs and keeps them in this folder.
+    // Consent to compile. Where a bundle has an op's source, but no binaries of it for this device
+    // and driver, the context bakes the programs that it needs and keeps them in this folder.
     // Null, the default, refuses such a bundle.
     const char *bake_folder;
     uint64_t bake_folder_bytes; // The least recently used programs go past this. 0 means 256 MiB.

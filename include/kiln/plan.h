@@ -20,8 +20,8 @@ KILN_API kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
 KILN_API kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value);
 
 // Queues the work and returns. The tensors must have the plan's types, shapes, strides and
-// quantisation. An elementwise op's output may be exactly one of its inputs; any other overlap
-// with the output is refused.
+// quantisation. The output of an elementwise op, a softmax or a copy may be exactly one of its
+// inputs; any other overlap with the output is refused.
 KILN_API kiln_status kiln_plan_run(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
                                    size_t input_count, kiln_tensor *output);
 
