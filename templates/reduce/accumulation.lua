@@ -41,7 +41,7 @@ function rules.extreme(_, _, type)
     return { operand = types.i32, total = types.i64, exact_codes = true, outputs = { type, types.f32 } }
   end
   return { operand = type.compute, total = widest(type.compute), outputs = { type, type.compute },
-    word_lane = type.compute.size < 4 and types.i32 or nil }
+    word_lane = type.compute.size < 4 and types.integer(4, type.compute.signed) or nil }
 end
 
 function rules.index(_, _, type)
