@@ -3,7 +3,9 @@
 if (${is_contiguous}) {
     ${out:store("@ + @_at", "result", "job.stream")};
 } else {
+    // Without volatile, Intel's CPU compiler merges these stores with the vector one.
+    volatile global ${out.storage} *const each = out;
 % for l = 0, out.lanes - 1 do
-    out[${lane("out_offsets", l, out.lanes)}] = ${lane("result", l, out.lanes)};
+    each[${lane("out_offsets", l, out.lanes)}] = ${lane("result", l, out.lanes)};
 % end
 }

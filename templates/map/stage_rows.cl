@@ -10,7 +10,7 @@
                     fetch_ahead(from + ahead);
 %   end
                     int column = 0;
-#pragma nounroll
+                    % -- Mesa rejects `#pragma nounroll` on this form of loop.
                     do {
                         ((${unaligned} *)(to + column))->lanes = ${value};
                     } while ((column += ${lanes}) < length);

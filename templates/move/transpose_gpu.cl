@@ -35,4 +35,6 @@
             }
         }
     }
+    // Without it, PoCL miscompiles the branches after the last barrier.
+    barrier(CLK_LOCAL_MEM_FENCE);
 % end)

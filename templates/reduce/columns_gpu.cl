@@ -28,14 +28,13 @@
 %
 % kernel(function()
     local ${sums}_result shared[(GROUP + 1) / 2];
-    if (group_number() >= job.tasks) {
-        return;
-    }
+    // PoCL 7 miscompiles a return before a barrier.
+    const bool is_spare = group_number() >= job.tasks;
     const uint split = divide(group_number(), job.by_tiles), tile = group_number() - split * job.tiles;
-    const uint begin = split * job.chunk, end = min(job.length, begin + job.chunk);
+    const uint begin = split * job.chunk, end = is_spare ? 0 : min(job.length, begin + job.chunk);
     const uint team = 1 << job.team_shift, width = GROUP >> job.team_shift, member = item_number() * team / GROUP;
     const uint vector = tile * width + (item_number() & (width - 1));
-    const bool has_outputs = vector < job.vectors;
+    const bool has_outputs = !is_spare && vector < job.vectors;
     ${sums}_sum sum = ${empty_sum(sums, "begin")};
     uint column;
     long ${listed(operands, "@_columns")};

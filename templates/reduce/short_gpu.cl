@@ -7,10 +7,9 @@
 % kernel(function()
     local ${input.vector} tile[${tile // lanes}];
     local ${input.storage} *elements = (local ${input.storage} *)tile;
-    if (group_number() >= job.tiles) {
-        return;
-    }
-    const uint start = group_number() * job.tile_elements, count = min(job.tile_elements, job.elements - start);
+    // A spare work-group has no elements and no outputs.
+    const uint start = min(group_number() * job.tile_elements, job.elements);
+    const uint count = min(job.tile_elements, job.elements - start);
     in1 += start;
     uint slot = item_number();
     if (${input:memory("is_aligned")}(in1)) {
@@ -34,7 +33,8 @@
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const uint first = group_number() * job.tile_outputs, outputs = min(job.tile_outputs, job.outputs - first);
+    const uint first = min(group_number() * job.tile_outputs, job.outputs);
+    const uint outputs = min(job.tile_outputs, job.outputs - first);
     const int step = in1_info.delta[KILN_REDUCED_SLOT];
 #pragma nounroll
     for (uint output = item_number(); output < outputs; output += GROUP) {
