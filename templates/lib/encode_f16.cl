@@ -3,6 +3,6 @@
 INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
 {
     ${vector(type, lanes)} raw;
-    vstore_half${suffix(lanes)}(value, 0, (half *)&raw);
+    vstore_half${suffix(lanes)}_rte(value, 0, (half *)&raw);
     return raw;
 }

@@ -15,7 +15,11 @@ INLINE ${V} ${name}(${V} x)
     // At -88 the power of two below becomes 0.
     x = x < -88.0f ? (${V})-88.0f : x;
     // x / ln 2 = k + f. Adding 1.5 * 2^23 + 127 leaves k in the low bits, ready to be an exponent.
+#if ${use("SUMS_ROUND_TO_NEAREST", "lib/sums_round.cl", {})}
     const ${V} shifted = x * 1.44269504f + 12583039.0f;
+#else
+    const ${V} shifted = rint(x * 1.44269504f) + 12583039.0f;
+#endif
     const ${V} f = x * 1.44269504f + (12583039.0f - shifted);
 %   if scaled then
     // A minimax quartic for 2^f on [-1/2, 1/2]. Leaving its scale free saves a multiplication.
