@@ -11,10 +11,13 @@ INLINE uint item_number(void)
     return GROUP == 1 ? 0 : (uint)get_local_id(0);
 }
 
-INLINE uint divide(const uint n, const kiln_divisor by)
+INLINE uint multiply_and_shift(const uint n, const uint multiplier, const uint shift)
 {
-    return (${on_cpu and "(uint)((ulong)n * by.multiplier >> 32)" or "mul_hi(n, by.multiplier)"} + n) >> by.shift;
+    return (${on_cpu and "(uint)((ulong)n * multiplier >> 32)" or "mul_hi(n, multiplier)"} + n) >> shift;
 }
+
+// Mesa keeps a struct that is passed by value in scratch memory.
+#define divide(n, by) multiply_and_shift(n, (by).multiplier, (by).shift)
 
 // A hint, so the address need not be valid, which OpenCL's own prefetch does not promise.
 INLINE void fetch_ahead(global const void *address)

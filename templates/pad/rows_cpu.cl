@@ -2,7 +2,6 @@
 // from a vector of each row's data and single elements for the border.
 % takes(out, inputs, lanes, profile)
 % local input = inputs[1]
-% use("rows_lookup", "pad/rows_lookup.cl", { storage = out.storage })
 % kernel(function()
     % split_into_vectors("job.count")
     const int width = job.size[0], extent = job.extent[0];
@@ -13,7 +12,7 @@
         if (column >= width) {
             row_number = divide(i, job.by_size[0]);
             column = i - row_number * width;
-            row = find_row(job, in1_info, row_number);
+            % find_row("row", "row_number")
         }
         const int position = (int)job.origin[0] + column, left = width - column;
         ${out.vector} result;
@@ -21,7 +20,10 @@
             fetch_ahead(in1 + row + position + ${profile.prefetch_bytes // out.size});
             result = ${input:load("@ + row + position")};
         } else {
-            const int next_row = left < ${lanes} ? find_row(job, in1_info, row_number + 1) : 0;
+            int next_row = 0;
+            if (left < ${lanes}) {
+                % find_row("next_row", "row_number + 1")
+            }
             // A row's vector may hang over either end.
             ${out.storage} spacious[${3 * lanes}], *const gathered = spacious + ${lanes};
             const int next_start = left - (int)job.origin[0];
@@ -39,7 +41,7 @@
             }
 #pragma nounroll
             for (int l = first_data ? 0 : data_end; l < next_data; l = l + 1 == first_data ? data_end : l + 1) {
-                gathered[l] = find_element(job, in1, l < left ? row : next_row, position + (l < left ? l : l - width));
+                gathered[l] = ${find_element("l < left ? row : next_row", "position + (l < left ? l : l - width)")};
             }
             result = vload${lanes}(0, gathered);
         }

@@ -3,5 +3,7 @@
 % each_edge("job.count", function()
     const uint edge_row = divide(i, job.by_size[0]);
     const int position = (int)job.origin[0] + (int)(i - edge_row * width);
-    out[i] = find_element(job, in1, find_row(job, in1_info, edge_row), position);
+    int row;
+    % find_row("row", "edge_row")
+    out[i] = ${find_element("row", "position")};
 % end)
