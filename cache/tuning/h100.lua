@@ -8,7 +8,7 @@ return {
   ["move.pixels"] = { group = 256, vector_bytes = 16 },
   ["move.planar"] = { group = 256, vector_bytes = 8, run = 1 },
   ["move.rows"] = { group = 64, vector_bytes = 16, run = 4 },
-  ["move.transpose"] = { group = 256, tile_bytes = 16384 },
+  ["move.transpose"] = { group = 256, tile_bytes = 32768 },
   ["pad.rows"] = { group = 256, vector_bytes = 16, run = 1 },
   ["reduce.rows"] = { group = 256, vector_bytes = 16, unroll = 4, waves = 16 },
   ["softmax.columns"] = { group = 256, vector_bytes = 16 },

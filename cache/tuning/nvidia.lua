@@ -6,5 +6,6 @@ return {
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },
   ["map.pixels"] = { group = 64 },
+  ["move.transpose"] = { tile_bytes = 32768 },
   ["softmax.rows"] = { group = 128 },
 }

@@ -10,11 +10,11 @@ for depth = 1, headers.read("engines/map/rows_job.h").limits.KILN_ROWS_VARIANTS 
   depths[depth] = depth
 end
 
--- The largest square whose side is a power of two, and that fits the profile's tile.
+-- The largest square whose side is a power of two, and that fits the profile's tile. A GPU pads each row by a word.
 local function square_tile(of, profile)
-  local lanes = family.lanes(of, profile)
-  local side = lanes
-  while 4 * side * side * of.output.size <= profile.tile_bytes do
+  local lanes, size = family.lanes(of, profile), of.output.size
+  local side, padding = lanes, profile.deal == "runs" and 0 or math.max(4, size)
+  while 2 * side * (2 * side * size + padding) <= profile.tile_bytes do
     side = side * 2
   end
   return { lanes = lanes, tile = side }
