@@ -16,6 +16,7 @@ end
 local limits = {
   group = power_of_two(1, 1024),
   vector_bytes = power_of_two(4, 64),
+  max_lanes = power_of_two(2, 16),
   run = { low = 1, high = 65536 },
   unroll = { low = 1, high = 16 },
   tile_bytes = power_of_two(1024, 262144),
@@ -28,6 +29,11 @@ local limits = {
 local function check_parameters(path, section, parameters)
   for _, key in ipairs(util.sorted_keys(type(parameters) == "table" and parameters or { [false] = true })) do
     local limit, value = limits[key], key and parameters[key]
+    -- In Lua, 2^8 and 512 / 2 are floats.
+    if math.type(value) == "float" and math.tointeger(value) then
+      value = math.tointeger(value)
+      parameters[key] = value
+    end
     if key == "deal" and section == "default" then
       assert(value == "runs" or value == "interleaved", path .. ': deal must be "runs" or "interleaved"')
     elseif not limit then

@@ -28,7 +28,7 @@ function family.lanes(of, profile, wide_from)
   for index, input in ipairs(of.inputs) do
     size = math.max(size, input.type.size // (index >= (wide_from or math.huge) and 2 or 1))
   end
-  return math.max(2, math.min(16, profile.vector_bytes // size))
+  return math.max(2, math.min(profile.max_lanes, profile.vector_bytes // size))
 end
 
 -- The signatures of an op that only copies bits. All types of one size share its family.

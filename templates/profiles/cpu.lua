@@ -6,6 +6,7 @@ return {
     deal = "runs",
     group = 1,
     vector_bytes = 64,
+    max_lanes = 16,
     run = 4096,
     unroll = 4,
     tile_bytes = 16384,

@@ -6,6 +6,7 @@ return {
     deal = "interleaved",
     group = 128,
     vector_bytes = 16,
+    max_lanes = 16,
     run = 1,
     unroll = 4,
     tile_bytes = 8192,

@@ -14,6 +14,19 @@ local function traits_of(algorithm, family, profile, variant)
   return util.merged(usual, algorithm.traits and algorithm.traits(family, profile, variant) or {})
 end
 
+-- Many tables differ only in numbers that no template reads, and then share their source.
+local sources = {}
+
+local function source_of(program, algorithm, located)
+  local key = { program.name }
+  for _, name in ipairs(util.sorted_keys(program.profile)) do
+    key[#key + 1] = name ~= "group" and name ~= "waves" and program.profile[name] or nil
+  end
+  key = located and {} or table.concat(key, " ")
+  sources[key] = sources[key] or expand(program, algorithm, located)
+  return sources[key]
+end
+
 local function program_of(kernel, profile, located)
   local engine, algorithm = engines.strategies[kernel.strategy].engine, engines.algorithm(kernel.strategy, profile)
   local on_cpu, origin = profile.deal == "runs", kernel.insisted_at
@@ -25,11 +38,12 @@ local function program_of(kernel, profile, located)
   local traits = traits_of(algorithm, family, profile, kernel.variant)
   return {
     name = name,
-    source = expand({ name = name, family = family, variant = kernel.variant, traits = traits, profile = profile,
+    source = source_of({ name = name, family = family, variant = kernel.variant, traits = traits, profile = profile,
       on_cpu = on_cpu }, algorithm, located),
     -- In an op with no f64, a literal such as 0.5 must not drag the arithmetic into double.
     options = "-cl-std=CL1.2" .. (family.needs_f64 and "" or " -cl-single-precision-constant"),
-    origin = origin and ("%s:%d"):format(origin.file, origin.line),
+    -- With no folder, so that the bundle does not depend on where it was built.
+    origin = origin and ("%s:%d"):format(origin.file:match("[^/]*$"), origin.line),
     group = profile.group,
     needs_f64 = family.needs_f64,
     kernels = { util.merged(traits, { name = name, strategy = kernel.strategy, revision = algorithm.revision,

@@ -1,0 +1,6 @@
+-- Qualcomm's driver for Adreno. From published limits, and never timed. Waves have 64 or 128 work-items, and the
+-- driver reports few compute units, each of them wide.
+return {
+  match = { kind = "gpu", vendor = "QUALCOMM" },
+  default = { group = 128, waves = 64 },
+}
