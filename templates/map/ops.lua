@@ -54,16 +54,19 @@ return {
   round = fn("rint(x)"),
   clamp = { inputs = unary, types = real,
     params = { { name = "min", default = -math.huge }, { name = "max", default = math.huge } },
-    expr = "x > max || (x == x && min > max) ? max : x < min ? min : x" },
+    expr = "min != min || max != max ? min + max : x > max || (x == x && min > max) ? max : x < min ? min : x",
+    integer = "x > max || min > max ? max : x < min ? min : x" },
 
   relu = { inputs = unary, types = real, expr = "x < ($T)0 ? ($T)0 : x" },
   leaky_relu = { inputs = unary, types = fractional, params = { { name = "alpha", default = 0.01 } },
     expr = "x < 0 ? alpha * x : x" },
   sigmoid = fn("1 / (1 + exp(-x))"),
-  tanh = fn("tanh(x)"),
-  gelu = fn("x * ($T)0.5 * (1 + erf(x * ($T)0.70710678118654752))"),
-  silu = fn("x / (1 + exp(-x))"),
-  hard_swish = fn("x * (x < -3 ? ($T)0 : x > 3 ? ($T)1 : x * ($T)0.16666666666666667 + ($T)0.5)"),
+  -- Some drivers' tanh stops just short of 1.
+  tanh = fn("fabs(x) > ($T)(sizeof(x) / vec_step(x) == 4 ? 9.02 : 19.1) ? copysign(($T)1, x) : tanh(x)"),
+  -- These forms do not cancel for a negative x, and give 0 at -inf.
+  gelu = fn("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)"),
+  silu = fn("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))"),
+  hard_swish = fn("x > 3 ? x : x < -3 ? ($T)-0.0 : x * (x + 3) * ($T)0.16666666666666667"),
 
   cast = { inputs = unary, types = any, converts = any, expr = "x" },
   quantize = { inputs = unary, types = "float", converts = "quantised", output = "qu8", expr = "x" },

@@ -19,6 +19,12 @@ static number square(number value)
     return value * value;
 }
 
+// A closed gate gives 0 even for an infinite value.
+static number gated(number value, number gate)
+{
+    return gate == 0 ? copysignl(0, value) : value * gate;
+}
+
 // clang-format off
 FORMULA(identity, x[0])
 FORMULA(add, (double)x[0] + (double)x[1])
@@ -49,9 +55,9 @@ FORMULA(relu, greater(x[0], 0))
 FORMULA(leaky_relu, x[0] < 0 ? x[0] * in->param[0] : x[0])
 FORMULA(sigmoid, 1 / (1 + exp(-(double)x[0])))
 FORMULA(hyperbolic_tangent, tanhl(x[0]))
-FORMULA(silu, x[0] * sigmoid(in))
-FORMULA(gelu, x[0] * (1 + erf((double)x[0] / sqrt(2))) / 2)
-FORMULA(hard_swish, x[0] * lesser(greater(x[0] / 6 + 0.5L, 0), 1))
+FORMULA(silu, gated(x[0], sigmoid(in)))
+FORMULA(gelu, gated(x[0], erfcl(-x[0] / sqrtl(2)) / 2))
+FORMULA(hard_swish, gated(x[0], lesser(greater(x[0] / 6 + 0.5L, 0), 1)))
 // clang-format on
 
 static uint64_t wrapped_add(uint64_t a, uint64_t b)
@@ -110,7 +116,7 @@ const formula built_in_formulas[] = {
     {.name = "tanh", .value = hyperbolic_tangent, .ulps = 5},
     {.name = "silu", .value = silu, .scaled_error = 2e-6},
     {.name = "gelu", .value = gelu, .scaled_error = 2e-6},
-    {.name = "hard_swish", .value = hard_swish, .scaled_error = 4e-7},
+    {.name = "hard_swish", .value = hard_swish, .ulps = 3, .unsigned_zero = true},
     {.name = "cast", .value = identity},
     {.name = "quantize", .value = identity},
     {.name = "dequantize", .value = identity},

@@ -2,14 +2,23 @@
 % -- expression's own type, so the conversion has to suit any.
 % takes(name, step, result)
 % local parameters, real = {}, result == types.f64 and result or types.f32
+% -- Each name gets a mark, since a user's may also be a macro or a type of OpenCL C.
+% local renamed, has_vectors = {}, step.expr:find("float%d") or step.expr:find("double%d")
 % for _, operands in ipairs({ step.inputs, step.params }) do
 %   for _, operand in ipairs(operands) do
 %     local storage = operand.type == types.c64 and "float2" or operand.type.compute.storage
-%     parameters[#parameters + 1] = ("const %s %s"):format(storage, operand.label)
+%     renamed[operand.label] = operand.label .. "_"
+%     parameters[#parameters + 1] = ("const %s %s"):format(storage, renamed[operand.label])
+%     has_vectors = has_vectors or operand.type == types.c64
 %     real = operand.type == types.f64 and types.f64 or real
 %   end
 % end
-% local value = "(" .. step.expr .. ")"
+% if step.expr:find("%f[%w_]tanh *%(") and not renamed.tanh and not has_vectors then
+%   renamed.tanh = use("saturating_tanh", "lib/steps/tanh.cl", { has_f64 = real == types.f64 })
+% end
+% local value = "(" .. step.expr:gsub("(%.? *)([%w_]+)", function(dot, word)
+%   return not dot:find(".", 1, true) and renamed[word] and dot .. renamed[word]
+% end) .. ")"
 % local converted = value
 % if step.convert then
 %   converted = step.convert(use, value)
