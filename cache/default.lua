@@ -24,6 +24,7 @@ reduce { ops = reductions, types = { "i16", "i32" }, strategies = { "rows", "col
 reduce { ops = reductions, types = rare, strategies = general, optional = true }
 reduce { ops = { "l1", "l2" }, types = floats, strategies = { "rows", "columns" } }
 reduce { ops = { "any", "all" }, types = { "bool", "f16", "f32" }, strategies = { "rows" } }
+reduce { ops = { "sum", "mean", "max" }, types = { "bool" }, strategies = { "rows" } }
 softmax { types = floats }
 log_softmax { types = floats }
 

@@ -6,6 +6,7 @@
 --            elements, so that sums of narrow integers fit 32 bits
 --   word_lane  replaces both on a GPU, where narrow arithmetic costs more instructions
 --   total    the accumulator of scalar code, and of partial results
+--   is_wide  the accumulators are two words, which only scalar code can add
 
 local tables = require("reduce.ops")
 local types = require("types")
@@ -17,10 +18,13 @@ local function widest(type)
   return type.class == "float" and type or types.integer(8, type.signed)
 end
 
+-- The low and high words of a sum that may pass 64 bits.
+local TWO_WORDS = { name = "two_words", size = 16, storage = "ulong2", class = "two_words" }
+
 local rules = {}
 
 function rules.arithmetic(op, combine, type)
-  local whole = type.class == "integer"
+  local whole = type.class == "integer" or type == types.bool
   if type.code and combine.adds then
     local narrow = type.size * (op.degree or 1) <= 2
     return { operand = narrow and types.i32 or types.i64, total = types.u64, signed = true, exact_codes = true,
@@ -32,6 +36,10 @@ function rules.arithmetic(op, combine, type)
   local narrow = combine.adds and type.size * (op.degree or 1) <= 2
   -- Only a magnitude needs the sign. Everything else is computed unsigned, where overflow is defined.
   local operand = types.integer(narrow and 4 or 8, type.signed and op.integer ~= nil)
+  if type == types.bool then
+    return { operand = types.integer(operand.size, false), total = types.u64, signed = true,
+      outputs = { op.average and types.f32 or types.i64 } }
+  end
   return { operand = operand, lane = types.integer(operand.size, narrow and type.signed), total = types.u64,
     signed = type.signed, outputs = { op.average and types.f32 or widest(type), type } }
 end
@@ -40,7 +48,8 @@ function rules.extreme(_, _, type)
   if type.code then
     return { operand = types.i32, total = types.i64, exact_codes = true, outputs = { type, types.f32 } }
   end
-  return { operand = type.compute, total = widest(type.compute), outputs = { type, type.compute },
+  return { operand = type.compute, total = widest(type.compute), outputs = { type, type == types.bool and type or type.compute },
+
     word_lane = type.compute.size < 4 and types.integer(4, type.compute.signed) or nil }
 end
 
@@ -85,12 +94,21 @@ function accumulation.of(name, type)
   return result
 end
 
-function accumulation.accepts(name)
-  local truth = tables.combines[tables.ops[name].combine].rule == "truth"
-  return types.of(truth and "bool integer float quantised" or "integer float quantised")
+-- A mean's sum must not wrap, so that of 64-bit integers gets two words.
+function accumulation.widened(of, type)
+  if not (of.average and type.class == "integer" and type.size == 8) then
+    return of
+  end
+  return util.merged(of, { is_wide = true, operand = type, lane = TWO_WORDS, total = TWO_WORDS,
+    join = "(ulong2)(a.x + b.x, a.y + b.y + (a.x + b.x < a.x))" })
 end
 
+accumulation.accepts = types.of("bool integer float quantised")
+
 local function finish_key(of)
+  if of.is_wide or of.rule == "extreme" and of.outputs[1] == types.bool then
+    return of.is_wide and "wide_" .. of.operand.name or "bool"
+  end
   local unsigned_sum = of.rule == "arithmetic" and of.total == types.u64 and not of.signed
   local class = of.exact_codes and of.rule ~= "index" and "codes" or of.total.name
   return (of.total == types.u64 and of.signed and not of.exact_codes) and "i64" or unsigned_sum and "u64" or class
@@ -99,8 +117,8 @@ end
 -- The second stage that all types with the same partial results share. It writes every output that
 -- any of them can have, so its source does not depend on the manifest.
 function accumulation.shared_finish(name, of)
-  local outputs = {}
-  for _, type in ipairs(accumulation.accepts(name)) do
+  local outputs = of.is_wide and of.outputs or {}
+  for _, type in ipairs(accumulation.accepts) do
     local other = accumulation.of(name, type)
     if finish_key(other) == finish_key(of) then
       table.move(other.outputs, 1, #other.outputs, #outputs + 1, outputs)

@@ -12,6 +12,7 @@ local function signatures(op, inputs, output)
   if not reduction or output and not util.set(reduction.outputs)[output] then
     return nil
   end
+  reduction = accumulation.widened(reduction, type)
   local key, shared = accumulation.shared_finish(op.name, reduction)
   local first = stages.first({ name = op.name .. "_" .. type.name, reduction = reduction, element = type,
     finish = stages.finish(("%s_of_%s"):format(op.name, key), shared) })
@@ -23,7 +24,7 @@ end
 local ops = {}
 for name, row in pairs(rows.ops) do
   local rule = rows.combines[row.combine].rule
-  ops[name] = { rules = "reduce", accepts = accumulation.accepts(name), input_count = 1, signatures = signatures,
+  ops[name] = { rules = "reduce", accepts = accumulation.accepts, input_count = 1, signatures = signatures,
     gives_index = rule == "index", needs_elements = rule == "index" or rule == "extreme" }
 end
 

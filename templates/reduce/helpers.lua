@@ -43,9 +43,18 @@ return function(h, program)
     for _, output in ipairs(reduction.outputs) do
       quants.out = quants.out or output.code ~= nil
     end
+    -- The job's fields go one by one, since Mesa would copy the whole struct to scratch memory.
+    local facts = { "const uint output_type", "const bool stream" }
+    local fields = { "job.output_type", "job.stream" }
+    if reduction.rule == "index" then
+      facts[3], fields[3] = "const long first_index, const long index_offset",
+        "job.results.first_index, job.results.index_offset"
+    elseif reduction.average then
+      facts[3], fields[3] = "const long count", "job.results.total"
+    end
     local name = h.use("write_" .. h.vector(type, lanes), "reduce/write.cl", { reduction = reduction, type = type,
-      lanes = lanes, job = program.job, finishes = program.family.finishes or false, quants = quants })
-    return ("%s(%s)"):format(name, h.commas("out", "out_info.base + " .. offset, result, "&job",
+      lanes = lanes, facts = table.concat(facts, ", "), finishes = program.family.finishes or false, quants = quants })
+    return ("%s(%s)"):format(name, h.commas("out", "out_info.base + " .. offset, result, table.concat(fields, ", "),
       quants.out and "out_info.quant", quants.in1 and "in1_info.quant"))
   end
 

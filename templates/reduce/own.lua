@@ -84,6 +84,10 @@ local function read_name(entry, declared)
   end
   local element = element_type(rule, declared)
   local reduction = accumulation.of(name, element)
+  for _, input in ipairs(declared.inputs) do
+    local is_long = input.type.class == "integer" and input.type.size == 8
+    reduction = is_long and accumulation.widened(reduction, element) or reduction
+  end
   local fixed = rule == "index" or rule == "truth" or row.finish and element.class ~= "float"
   if fixed and not util.set(reduction.outputs)[output] then
     entry:fail("output", "%s gives %s, not %s", name, util.names(reduction.outputs, " or "), output.name)
@@ -103,6 +107,7 @@ function own.declare(entry, declared)
     reduction, spelling = read_name(entry, declared)
   end
   local element = reduction.element
+  local partials = declared.family_name .. (reduction.is_wide and "_wide_partials" or "_partials")
   local expression = steps.scalar(util.merged(declared, { output = element },
     element.class == "integer" and integer_conversion(reduction, reduction.magnitude) or {}))
   return {
@@ -110,7 +115,7 @@ function own.declare(entry, declared)
       needs_elements = reduction.rule == "index" or reduction.rule == "extreme" },
     spelling = ", combine = " .. spelling,
     family = stages.first({ name = declared.family_name, reduction = reduction, element = element,
-      expression = expression, finish = stages.finish(declared.family_name .. "_partials", reduction) }),
+      expression = expression, finish = stages.finish(partials, reduction) }),
   }
 end
 

@@ -7,10 +7,10 @@
 % local function add_masked(bound)
 %   include("reduce/add_masked.cl", { reduction = reduction, step = step, inputs = inputs, bound = bound })
 % end
-% local is_plain = each(#inputs, function(index)
-%   local input = inputs[index + 1]
-%   local is_aligned = ("%s(%s_row + column)"):format(input:memory("is_aligned"), input)
-%   return #inputs > 1 and input:with("@_info.delta[KILN_REDUCED_SLOT] == 1 && ") .. is_aligned or is_aligned
+% -- With the strides' tests first, NVIDIA's compiler makes a kernel a tenth faster.
+% local contiguous = #inputs > 1 and listed(inputs, "@_info.delta[KILN_REDUCED_SLOT] == 1 && ", "") or ""
+% local is_plain = contiguous .. each(#inputs, function(index)
+%   return ("%s(%s_row + column)"):format(inputs[index + 1]:memory("is_aligned"), inputs[index + 1])
 % end, " && ")
 % kernel(function()
     % each_task(limits.KILN_FAST_RANK, function()

@@ -9,6 +9,10 @@ local function cpu_lanes(of, profile)
   return of.reduction.rule == "index" and math.max(2, profile.vector_bytes // 8) or family.lanes(of, profile)
 end
 
+local function has_vectors(of)
+  return not of.reduction.is_wide
+end
+
 local function along(axis, shape)
   return { shape = shape, options = { axes = { axis } } }
 end
@@ -27,6 +31,7 @@ return {
     cpu = { traits = function() return { unroll = 1 } end },
   },
   ["reduce.rows"] = {
+    fits = has_vectors,
     job = "engines/reduce/task_job.h",
     cpu = {
       template = "reduce/rows_cpu.cl",
@@ -42,6 +47,7 @@ return {
   },
   -- The tile is the vectors of sums that a work-item holds.
   ["reduce.columns"] = {
+    fits = has_vectors,
     job = "engines/reduce/columns_job.h",
     cpu = {
       template = "reduce/columns_cpu.cl",
@@ -60,7 +66,7 @@ return {
   ["reduce.short"] = {
     job = "engines/reduce/short_job.h",
     fits = function(of)
-      return #of.inputs == 1
+      return #of.inputs == 1 and has_vectors(of)
     end,
     cpu = {
       template = "reduce/short_cpu.cl",

@@ -11,6 +11,8 @@ const ${vector(operand, lanes)} x = ${convert(decode("in1", type, lanes, "in1_qu
 % end
 % if reduction.rule == "truth" then
 return ${convert(expr, nil, reduction.lane, lanes)} & (uchar)1;
+% elseif reduction.is_wide then
+return (ulong2)(x, ${reduction.signed and "x >> 63" or 0});
 % else
 return ${operand.class == "float" and expr or convert(expr, nil, reduction.lane, lanes)};
 % end

@@ -1,9 +1,9 @@
 % -- Writes a result: as a partial one, or finished and converted to the output type that the job names.
-% takes(name, reduction, type, lanes, job, finishes, quants)
+% takes(name, reduction, type, lanes, facts, finishes, quants)
 % local indexed = reduction.rule == "index"
 % local function put(output, offset, value)
 %   local pointer = ("(global %s *)out + %s"):format(output.storage, offset)
-%   return store(pointer, value, output, lanes, output.size * lanes >= 16 and "job->stream")
+%   return store(pointer, value, output, lanes, output.size * lanes >= 16 and "stream")
 % end
 % -- Integer sums wrap as unsigned numbers, and get their sign back here.
 % local exact = reduction.signed and type.class == "integer" and types.integer(type.size, true) or type
@@ -13,38 +13,45 @@
 %   local steps = (" * in1_quant.step"):rep(reduction.exact_codes and reduction.degree or 0)
         ${vector(total, lanes)} total = ${convert("exact", exact, total, lanes)}${steps};
 %   if reduction.average then
-        total /= (${total.storage})${total.class == "float" and "job->results.total" or "max(job->results.total, 1L)"};
+        total /= (${total.storage})${total.class == "float" and "count" or "max(count, 1L)"};
 %   elseif reduction.finish then
         total = ${reduction.finish};
 %   end
         ${put(output, "at", encode("total", total, output, lanes, "out_quant"))};
 % end
-% local last_parameters = commas(("const %s *job"):format(job), quants.out and "const kiln_quant out_quant",
+% local function write_wide_mean(output)
+%   local total = output.class == "float" and types.f32 or types.integer(8, reduction.signed)
+%   local mean = use("mean_as_" .. total.name, "reduce/wide_mean.cl",
+%     { is_signed = reduction.signed, is_real = total == types.f32 })
+        ${put(output, "at", encode(mean .. "(exact, count)", total, output, lanes, "out_quant"))};
+% end
+% local last_parameters = commas(facts, quants.out and "const kiln_quant out_quant",
 %   quants.in1 and "const kiln_quant in1_quant")
 INLINE void ${name}(global uchar *out, const long at, const ${accumulator(type, lanes)}_result result,
     ${last_parameters})
 {
 % if indexed then
 %   local index = convert("result.index", lanes == 1 and types.u64, types.u64, lanes)
-    const ${vector(types.u64, lanes)} index = ${index} + (ulong)job->results.first_index;
+    const ${vector(types.u64, lanes)} index = ${index} + (ulong)first_index;
 % end
 % if not finishes then
-    if (job->output_type == 0) {
+    if (output_type == 0) {
         ${put(reduction.total, "at", convert("result.value", type, reduction.total, lanes))};
 %   if indexed then
-        ${put(types.u64, "job->results.index_offset + at", "index")};
+        ${put(types.u64, "index_offset + at", "index")};
 %   end
         return;
     }
 % end
 % if indexed then
-    if (job->output_type == ${types.i64.id}) {
+    if (output_type == ${types.i64.id}) {
         ${put(types.u64, "at", "index")};
     } else {
         ${put(types.u32, "at", convert("index", nil, types.u32, lanes))};
     }
 % else
     const ${vector(exact, lanes)} exact = ${convert("result.value", type, exact, lanes)};
-    % branches(reduction.outputs, function(output) return "job->output_type == " .. output.id end, write_as)
+    % branches(reduction.outputs, function(output) return "output_type == " .. output.id end,
+    %   reduction.is_wide and write_wide_mean or write_as)
 % end
 }

@@ -171,7 +171,7 @@ Test(validation, types_that_no_manifest_could_give_are_not_missing_kernels)
         unary("dequantize", vector_of(KILN_F32)),
         unary("softmax", vector_of(KILN_I32)),
         ALONG("sum", vector_of(KILN_C64), 0),
-        ALONG("sum", vector_of(KILN_BOOL), 0),
+        unary("softmax", vector_of(KILN_BOOL)),
     };
     for (size_t i = 0; i < COUNT(wrong); i++) {
         const kiln_status status = infer(wrong[i]);

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import MUL, build, execute, inspect, kernel_names, kiln
+from harness import MUL, build, execute, inspect, kernel_names, kiln, no_device
 
 RELEASE = Path(__file__).with_name("0.1")
 SYMBOLS = set((RELEASE / "symbols.txt").read_text().split())
@@ -35,18 +35,20 @@ def test_a_command_keeps_its_options(line):
 
 @files("manifests/*.lua")
 def test_a_manifest_gives_what_it_gave(path):
-    kiln("build", path, "--source-only", "--profile", "gpu", "-o", "app.kiln")
+    kiln("build", path, "--source-only", "--profile", "gpu", "-o", "app.kiln", env=no_device())
     signatures = {
         f"{op['name']} {','.join(each['inputs'])}->{each['output']}" + " default" * each["default"]
         for op in inspect()["ops"]
         for each in op["signatures"]
     }
-    assert not set(path.with_suffix(".txt").read_text().splitlines()) - signatures - kernel_names()
+    lost = set(path.with_suffix(".txt").read_text().splitlines()) - signatures - kernel_names()
+    # Their sums wrapped, and the kernels that replace them have other names.
+    assert lost <= {"mean_i64_general", "mean_u64_general"}
 
 
 @files("tuning/*.lua")
 def test_a_tuning_table_builds(path):
     manifest = RELEASE / "manifests/strategies.lua"
-    kiln("build", manifest, "--source-only", "--profile", path, "-o", "app.kiln")
+    kiln("build", manifest, "--source-only", "--profile", path, "-o", "app.kiln", env=no_device())
     assert [target["profile"] for target in inspect()["targets"]] == [path.stem]
     assert f"profile {path.stem}" in build(MUL, "--profile", path).stdout

@@ -11,3 +11,5 @@ reduce { ops = { "mean", "l2" }, types = { "f16" }, strategies = general }
 reduce { ops = { "mean", "prod" }, types = { "qu8" }, strategies = general }
 reduce { ops = { "argmax" }, types = { "u8", "u64" }, strategies = general }
 reduce { ops = { "any", "all" }, types = { "bool" }, strategies = general }
+reduce { ops = { "sum", "mean", "max" }, types = { "bool" }, strategies = { "rows" } }
+reduce { ops = { "mean" }, types = { "i64", "u64" } }

@@ -10,6 +10,7 @@ typedef struct fold {
     number real;
     number magnitude; // Of the terms of a sum.
     uint64_t wrapped;
+    int128 exact; // The sum of integers, for a mean.
     int64_t best_index;
 } fold;
 
@@ -71,6 +72,7 @@ static void fold_value(fold *state, number value, uint64_t bits)
         break;
     default:
         fold_term(state, value, bits);
+        state->exact += value < 0 ? (int64_t)bits : (int128)bits;
     }
     state->count++;
 }
@@ -81,13 +83,11 @@ static estimate integer_total(const trial *self, const fold *state)
     if (state->combine != COMBINE_MEAN) {
         return (estimate){.value = wrap_to(output, state->wrapped)};
     }
-    const bool is_signed = facts_of(self->inputs[0].desc.type)->lowest < 0;
-    const number sum = wrap_to(is_signed ? KILN_I64 : KILN_U64, state->wrapped);
     if (!is_class(output, CLASS_INTEGER)) {
-        const number mean = sum / (number)state->count;
+        const number mean = (number)state->exact / (number)state->count;
         return (estimate){.value = mean, .error = 4 * ulp_of(KILN_F32, mean)};
     }
-    const int128 mean = state->count ? (int128)sum / state->count : 0;
+    const int128 mean = state->count ? state->exact / state->count : 0;
     return (estimate){.value = wrap_to(output, (uint64_t)mean)};
 }
 
