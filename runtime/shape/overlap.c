@@ -61,14 +61,15 @@ static bool may_solve(struct equation *equation, int term, int64_t target, int64
     if (target < 0 || target > reach || term == equation->count) {
         return target == 0;
     }
-    // The last term may be the small one for an element's bytes, which would spoil the divisor.
-    const int last = equation->count - 1;
+    // The larger terms add multiples of their divisor, so the smaller must reach the remainder.
     int64_t divisor = 0;
-    for (int at = term; at < last; at++) {
+    int64_t smaller_reach = reach;
+    for (int at = term; at < equation->count; at++) {
         divisor = kiln_gcd(divisor, equation->step[at]);
-    }
-    if (divisor > 0 && target % divisor > equation->step[last] * equation->most[last]) {
-        return false;
+        smaller_reach -= equation->step[at] * equation->most[at];
+        if (target % divisor > smaller_reach) {
+            return false;
+        }
     }
     const int64_t step = equation->step[term];
     const int64_t rest = reach - step * equation->most[term];

@@ -176,6 +176,7 @@ kiln_status kiln_tensor_slice(kiln_tensor *parent, int32_t axis, int64_t start, 
     kiln_desc desc = strided_desc(parent);
     KILN_TRY(kiln_axis_resolve(axis, desc.rank, &axis));
     const int64_t extent = desc.shape[axis];
+    start += start < 0 && start >= -extent ? extent : 0;
     int64_t last = start;
     const bool overflows = count > 0 && (__builtin_mul_overflow(count - 1, step, &last) ||
                                          __builtin_add_overflow(last, start, &last));

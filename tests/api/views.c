@@ -187,3 +187,35 @@ Test(views, overlap_agrees_with_counting_elements)
     }
     DESTROY(pool);
 }
+
+Test(views, a_negative_start_counts_from_the_end)
+{
+    kiln_tensor *whole = tensor_of(DESC(KILN_F32, 4), VALUES(1, 2, 3, 4));
+    kiln_tensor *last = tensor_slice(whole, 0, -2, 2, 1);
+    kiln_tensor *mirrored = tensor_slice(whole, 0, -1, 4, -1);
+    kiln_tensor *view = NULL;
+    EXPECT_HOLDS(last, 3, 4);
+    EXPECT_HOLDS(mirrored, 4, 3, 2, 1);
+    INVALID(kiln_tensor_slice(whole, 0, -5, 1, 1, &view));
+    DESTROY(whole, last, mirrored);
+}
+
+Test(views, long_interleaved_views_are_told_apart)
+{
+    const kiln_type types[] = {KILN_U8, KILN_F32};
+    const kiln_op copy = kiln_op_make("copy");
+    for (size_t at = 0; at < COUNT(types); at++) {
+        kiln_tensor *whole = tensor_new(DESC(types[at], 40000, 6));
+        kiln_tensor *top = tensor_slice(whole, 0, 0, 20000, 1);
+        kiln_tensor *alternate = tensor_slice(whole, 0, 0, 20000, 2);
+        kiln_tensor *even = tensor_slice(top, 1, 0, 3, 2);
+        kiln_tensor *odd = tensor_slice(alternate, 1, 1, 3, 2);
+        kiln_tensor *also_even = tensor_slice(alternate, 1, 0, 3, 2);
+        kiln_tensor *left = tensor_slice(top, 1, 0, 3, 1);
+        kiln_tensor *right = tensor_slice(alternate, 1, 3, 3, 1);
+        OK(kiln_run(fixture.queue, &copy, &even, 1, odd));
+        OK(kiln_run(fixture.queue, &copy, &left, 1, right));
+        OVERLAPS(kiln_run(fixture.queue, &copy, &even, 1, also_even));
+        DESTROY(whole, top, alternate, even, odd, also_even, left, right);
+    }
+}
