@@ -69,8 +69,9 @@ static kiln_status explain_absence(const struct kiln_call *call, const kiln_bund
                               ? *offered == 0
                               : wanted.output == KILN_NO_TYPE || outputs >> wanted.output & 1;
     if (!is_uniform(op, wanted) || !possible) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "%s does not take %s%s%s", op->name, asked.text,
-                         *offered ? "; it takes " : "", offered);
+        return KILN_FAIL(KILN_UNSUPPORTED,
+                         "%s does not take %s%s%s; the op cast converts between types", op->name,
+                         asked.text, *offered ? "; it takes " : "", offered);
     }
     const bool chooses_output = (outputs & (outputs - 1)) != 0 && wanted.output != KILN_NO_TYPE;
     return missing(call, bundle, chooses_output ? asked.text : name_of(wanted.last_input));

@@ -88,3 +88,12 @@ Test(plans, are_recorded_as_a_manifest)
     cr_expect(start[4] == '\0' && start[5] == '#');
     free(text);
 }
+
+Test(plans, of_a_reduction_with_no_axes_name_the_flag)
+{
+    kiln_tensor *input = tensor_new(DESC(KILN_F32, 4));
+    kiln_tensor *total = tensor_new(SCALAR_DESC(KILN_F32));
+    FAILS(kiln_reduce(fixture.queue, "sum", input, NULL, 0, 0, total), KILN_INVALID_ARGUMENT,
+          "KILN_ALL_AXES");
+    DESTROY(input, total);
+}

@@ -30,6 +30,12 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
             output->shape[output->rank++] = reduced ? 1 : call->shape[axis];
         }
     }
+    if (call->axes == 0 && call->has_output && call->operands[0].desc.rank < call->rank) {
+        return KILN_INVALID(
+            "no axes were given, so the output keeps the shape %s; to reduce all, set "
+            "axes to \"all\", or the flag KILN_ALL_AXES",
+            KILN_SHAPE(*call));
+    }
     const int64_t length = kiln_final_results(call).total;
     if (length == 0 && call->record->needs_elements) {
         return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
