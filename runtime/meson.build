@@ -17,6 +17,7 @@ runtime_sources = files(
   'context/resolve.c',
   'context/shelf.c',
   'context/usage.c',
+  'driver/describe.c',
   'driver/device.c',
   'driver/identity.c',
   'driver/opencl.c',

@@ -5,6 +5,8 @@
 // - Objects may be destroyed in any order, with work still queued: each keeps alive what it needs.
 // - A struct that you pass in begins with its size, so that it can grow. Start from its
 //   kiln_*_make function. A getter takes the size of your struct as an argument.
+// - Drivers do not survive a fork. In the child of a process that used a device, only bundles work,
+//   and other calls give KILN_INVALID_STATE.
 // - The library never prints, exits or aborts.
 #ifndef KILN_STATUS_H
 #define KILN_STATUS_H

@@ -82,7 +82,7 @@ kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *
     return status;
 }
 
-static bool write_parts(int file, const struct kiln_bytes *parts, size_t count)
+bool kiln_write_parts(int file, const struct kiln_bytes *parts, size_t count)
 {
     for (size_t part = 0; part < count; part++) {
         for (size_t done = 0; done < parts[part].size;) {
@@ -144,7 +144,7 @@ kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, 
     struct replacement it;
     KILN_TRY(create_beside(path, &it));
     kiln_status status = KILN_OK;
-    if (!write_parts(it.file, parts, count) || fsync(it.file) != 0) {
+    if (!kiln_write_parts(it.file, parts, count) || fsync(it.file) != 0) {
         status = io_error("write", path);
     }
     if (close(it.file) != 0 || (status == KILN_OK && rename(it.temporary, it.target) != 0)) {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +23,9 @@ kiln_status kiln_file_read_at(int descriptor, const char *path, uint64_t offset,
 
 // Reads a whole file of at most `limit` bytes. The caller frees content->data.
 kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *content);
+
+// False, with errno set, if the open file did not take them all.
+bool kiln_write_parts(int file, const struct kiln_bytes *parts, size_t count);
 
 // Writes a temporary file, syncs it and renames it, so `path` is always either old or new.
 kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count);

@@ -20,6 +20,22 @@ void kiln_object_free(void *object)
     free(object);
 }
 
+static bool is_forked;
+
+void kiln_note_fork(void)
+{
+    is_forked = true;
+}
+
+kiln_status kiln_check_not_forked(void)
+{
+    return is_forked
+               ? KILN_FAIL(KILN_INVALID_STATE,
+                           "this process is a fork of one that had started OpenCL, which does "
+                           "not survive a fork; fork before using a device, or call exec")
+               : KILN_OK;
+}
+
 void kiln_set_handle_error(const void *handle, enum kiln_kind kind)
 {
     static const char *const names[] = {"bundle", "context", "queue", "event", "tensor", "plan"};

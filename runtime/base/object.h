@@ -44,12 +44,17 @@ static inline bool kiln_release(void *object)
 
 void kiln_object_free(void *object);
 
+// In a child of a process that had started OpenCL. A driver's threads do not survive the fork, so
+// any call that reached the driver would wait for ever.
+void kiln_note_fork(void);
+kiln_status kiln_check_not_forked(void);
+
 void kiln_set_handle_error(const void *handle, enum kiln_kind kind);
 
 static inline kiln_status kiln_check_handle(const void *handle, enum kiln_kind kind)
 {
     if (handle && ((const struct kiln_object *)handle)->kind == (uint32_t)kind) {
-        return KILN_OK;
+        return kind == KILN_KIND_BUNDLE ? KILN_OK : kiln_check_not_forked();
     }
     kiln_set_handle_error(handle, kind);
     return KILN_INVALID_ARGUMENT;

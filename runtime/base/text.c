@@ -26,3 +26,17 @@ bool kiln_same_word(const char *a, const char *b)
     }
     return lower(*a) == lower(*b);
 }
+
+bool kiln_holds_word(const char *text, const char *word)
+{
+    do {
+        size_t at = 0;
+        while (word[at] && lower(text[at]) == lower(word[at])) {
+            at++;
+        }
+        if (!word[at]) {
+            return true;
+        }
+    } while (*text++);
+    return false;
+}

@@ -1,6 +1,7 @@
 #include "driver/device.h"
 
 #include "base/object.h"
+#include "base/text.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -8,23 +9,23 @@
 
 enum {
     NO_PLATFORM = -1001, // CL_PLATFORM_NOT_FOUND_KHR
-    NVIDIA_MAJOR = 0x4000,
-    NVIDIA_MINOR = 0x4001,
-    INTEL_IP_VERSION = 0x4250,
     MAX_PLATFORMS = 32,
-    MAX_DIMENSIONS = 16,
 };
+
+static kiln_status list_platforms(cl_platform_id *platforms, cl_uint *count)
+{
+    *count = 0;
+    const cl_int code = CL(GetPlatformIDs)(MAX_PLATFORMS, platforms, count);
+    *count = *count < MAX_PLATFORMS ? *count : MAX_PLATFORMS;
+    return code == NO_PLATFORM ? KILN_OK : kiln_cl_status(code, "clGetPlatformIDs");
+}
 
 static kiln_status list_locked(cl_device_id *ids, size_t *count)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
-    const cl_int code = CL(GetPlatformIDs)(MAX_PLATFORMS, platforms, &platform_count);
-    if (code == NO_PLATFORM) {
-        return KILN_OK;
-    }
-    KILN_TRY(kiln_cl_status(code, "clGetPlatformIDs"));
-    for (cl_uint at = 0; at < platform_count && at < MAX_PLATFORMS; at++) {
+    KILN_TRY(list_platforms(platforms, &platform_count));
+    for (cl_uint at = 0; at < platform_count; at++) {
         // A platform with no devices is normal, and a broken one must not hide the others.
         const cl_uint room = (cl_uint)(KILN_MAX_DEVICES - *count);
         cl_uint found = 0;
@@ -47,90 +48,57 @@ kiln_status kiln_device_list(cl_device_id *ids, size_t *count)
     return status;
 }
 
-#define QUERY(key, into) KILN_TRY(CL_CHECKED(GetDeviceInfo, id, key, sizeof(into), &(into), NULL))
-
-// Offline binaries are matched against this name. Other vendors' devices get none.
-static kiln_status describe_architecture(struct kiln_device *device)
-{
-    cl_device_id id = device->id;
-    cl_uint vendor = 0;
-    cl_uint major = 0;
-    cl_uint minor = 0;
-    QUERY(CL_DEVICE_VENDOR_ID, vendor);
-    if (device->info.kind != KILN_DEVICE_GPU) {
-        return KILN_OK;
-    }
-    if (vendor == 0x10de && CL(GetDeviceInfo)(id, NVIDIA_MAJOR, sizeof major, &major, NULL) == 0) {
-        QUERY(NVIDIA_MINOR, minor);
-        snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%u%u", major, minor);
-    } else if (vendor == 0x8086 &&
-               CL(GetDeviceInfo)(id, INTEL_IP_VERSION, sizeof major, &major, NULL) == 0) {
-        snprintf(device->architecture, sizeof device->architecture, "intel:%u.%u.%u", major >> 22,
-                 major >> 14 & 0xff, major & 0x3f);
-    }
-    return KILN_OK;
-}
-
-static kiln_status describe_names(struct kiln_device *device)
-{
-    cl_device_id id = device->id;
-    kiln_device_info *info = &device->info;
-    QUERY(CL_DEVICE_NAME, info->name);
-    QUERY(CL_DEVICE_VENDOR, info->vendor);
-    QUERY(CL_DEVICE_VERSION, info->device_version);
-    QUERY(CL_DRIVER_VERSION, info->driver_version);
-    KILN_TRY(CL_CHECKED(GetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
-                        &device->platform, NULL));
-    KILN_TRY(CL_CHECKED(GetPlatformInfo, device->platform, CL_PLATFORM_NAME,
-                        sizeof info->platform_name, info->platform_name, NULL));
-    return CL_CHECKED(GetPlatformInfo, device->platform, CL_PLATFORM_VERSION,
-                      sizeof info->platform_version, info->platform_version, NULL);
-}
-
-kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device)
-{
-    *device = (struct kiln_device){.id = id};
-    kiln_device_info *info = &device->info;
-    cl_device_type type = 0;
-    cl_device_fp_config single = 0;
-    cl_uint f64_lanes = 0;
-    size_t group = 0;
-    size_t dimensions[MAX_DIMENSIONS] = {0};
-    KILN_TRY(describe_names(device));
-    QUERY(CL_DEVICE_TYPE, type);
-    QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
-    QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
-    QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_tensor_bytes);
-    QUERY(CL_DEVICE_LOCAL_MEM_SIZE, device->local_bytes);
-    QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group);
-    QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions);
-    QUERY(CL_DEVICE_SINGLE_FP_CONFIG, single);
-    QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, f64_lanes);
-    info->kind = type & CL_DEVICE_TYPE_GPU   ? KILN_DEVICE_GPU
-                 : type & CL_DEVICE_TYPE_CPU ? KILN_DEVICE_CPU
-                                             : KILN_DEVICE_OTHER;
-    info->max_group_size = (uint32_t)(group < dimensions[0] ? group : dimensions[0]);
-    info->has_f64 = f64_lanes > 0;
-    device->exact_division = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    return describe_architecture(device);
-}
-
 static bool passes(const kiln_context_options *options, size_t index, const kiln_device_info *info)
 {
     const char *name = options->device_name;
     return (options->device_kind == KILN_DEVICE_ANY || options->device_kind == info->kind) &&
            (options->device_index < 0 || (size_t)options->device_index == index) &&
-           (!name || strcasestr(info->name, name) || strcasestr(info->platform_name, name) ||
-            strcasestr(info->platform_version, name));
+           (!name || kiln_holds_word(info->name, name) ||
+            kiln_holds_word(info->platform_name, name) ||
+            kiln_holds_word(info->platform_version, name));
+}
+
+// PoCL offers no device if it cannot make its cache folder.
+static void add_pocl_advice(struct kiln_text *text)
+{
+    const char *own = getenv("POCL_CACHE_DIR");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    kiln_text_add(text,
+                  ", perhaps because it cannot write its cache folder, %s%s (set POCL_CACHE_DIR)",
+                  own      ? own
+                  : caches ? caches
+                  : home   ? home
+                           : "/tmp",
+                  own               ? ""
+                  : caches || !home ? "/pocl"
+                                    : "/.cache/pocl");
+}
+
+static kiln_status explain_no_device(void)
+{
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count = 0;
+    char causes[1500] = "";
+    struct kiln_text text = {causes, sizeof causes, 0};
+    KILN_TRY(list_platforms(platforms, &count));
+    for (cl_uint at = 0; at < count; at++) {
+        char name[256] = "";
+        CL(GetPlatformInfo)(platforms[at], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+        kiln_text_add(&text, "; the platform \"%s\" has none", name);
+        if (strcmp(name, "Portable Computing Language") == 0) {
+            add_pocl_advice(&text);
+        }
+    }
+    return KILN_FAIL(KILN_NO_DEVICE, "no OpenCL device was found%s",
+                     count ? causes : "; install your GPU's driver, or PoCL for the CPU");
 }
 
 static kiln_status none_passes(const kiln_context_options *options, size_t count)
 {
     static const char *const kinds[] = {"", " of kind cpu", " of kind gpu", " of kind other"};
     if (count == 0) {
-        return KILN_FAIL(
-            KILN_NO_DEVICE,
-            "no OpenCL device was found; install your GPU's driver, or PoCL for the CPU");
+        return explain_no_device();
     }
     char index[32] = "";
     if (options->device_index >= 0) {
@@ -163,6 +131,10 @@ kiln_status kiln_device_choose(const kiln_context_options *options, kiln_device_
                 KILN_FAIL(status, "OpenCL device %zu cannot be used: %s", index, kiln_last_error());
         }
         if (status != KILN_OK || !passes(options, index, &device.info)) {
+            continue;
+        }
+        if (kiln_device_check_usable(&device) != KILN_OK) {
+            failure = KILN_UNSUPPORTED;
             continue;
         }
         const int rating =

@@ -14,13 +14,22 @@ struct kiln_device {
     kiln_device_info info;
     char architecture[32]; // As offline compilers name it, or empty.
     uint64_t local_bytes;
+    size_t argument_bytes; // For one kernel.
+    size_t pointer_bytes;
+    int64_t compute_units; // To plan with.
+    cl_bool is_little_endian;
+    bool has_long;
     bool exact_division;
+    bool is_integrated_gpu; // It shares the host's memory.
 };
 
 // Every device of every platform, up to KILN_MAX_DEVICES.
 kiln_status kiln_device_list(cl_device_id *ids, size_t *count);
 
 kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device);
+
+// Fails, in plain words, if the device lacks something that every kernel needs.
+kiln_status kiln_device_check_usable(const struct kiln_device *device);
 
 // Rates a device that passes the filters. The highest rating wins, then a GPU, then the first.
 typedef int (*kiln_device_rating)(const struct kiln_device *device, const void *user);

@@ -1,9 +1,9 @@
 #include "shape/type.h"
 
 #include "base/object.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum type_class { BOOLEAN, INTEGER, QUANTISED, FLOAT, COMPLEX };
 
@@ -44,7 +44,7 @@ const char *kiln_type_name(kiln_type type)
 kiln_type kiln_type_from_name(const char *name)
 {
     for (size_t type = 1; name && type < KILN_COUNT(rows); type++) {
-        if (strcasecmp(name, rows[type].name) == 0) {
+        if (kiln_same_word(name, rows[type].name)) {
             return (kiln_type)type;
         }
     }
