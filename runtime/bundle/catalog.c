@@ -144,6 +144,20 @@ struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strateg
     return name;
 }
 
+static bool is_of_family(const struct kiln_kernel *kernel, const char *family)
+{
+    const size_t length = strlen(family);
+    const char *dot = strchr(kernel->strategy, '.');
+    return dot && length > 0 && strncmp(kernel->name, family, length) == 0 &&
+           kernel->name[length] == '_' &&
+           strncmp(kernel->name + length + 1, dot + 1, strlen(dot + 1)) == 0;
+}
+
+bool kiln_kernel_serves(const struct kiln_kernel *kernel, const struct kiln_signature *signature)
+{
+    return is_of_family(kernel, signature->family) || is_of_family(kernel, signature->finish);
+}
+
 static bool in_range(uint32_t value, uint32_t most)
 {
     return value >= 1 && value <= most;

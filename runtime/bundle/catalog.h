@@ -169,6 +169,9 @@ struct kiln_kernel_name {
 struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strategy, int variant,
                                          uint32_t revision);
 
+// Whether the kernel is one of the signature's, in either stage.
+bool kiln_kernel_serves(const struct kiln_kernel *kernel, const struct kiln_signature *signature);
+
 // Whether a planner can use the kernel's numbers without dividing by zero or overflowing.
 bool kiln_kernel_is_plannable(const struct kiln_kernel *kernel);
 

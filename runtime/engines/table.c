@@ -31,6 +31,33 @@ const struct kiln_op_rules *kiln_rules_of(const struct kiln_op_record *op, size_
     return rules;
 }
 
+const struct kiln_strategy *kiln_strategy_of(const struct kiln_kernel *kernel)
+{
+    const struct kiln_op_rules *rules = NULL;
+    for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
+        for (const struct kiln_strategy *const *row = rules->strategies; *row; row++) {
+            if (strcmp((*row)->name, kernel->strategy) == 0 &&
+                (*row)->revision == kernel->revision) {
+                return *row;
+            }
+        }
+    }
+    return NULL;
+}
+
+bool kiln_program_is_dispensable(const struct kiln_catalog *catalog, uint32_t program)
+{
+    for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
+        if (catalog->kernels[at].program == program) {
+            const struct kiln_strategy *strategy = kiln_strategy_of(&catalog->kernels[at]);
+            if (!strategy || strategy->always) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle)
 {
     const char *name = call->op.name;

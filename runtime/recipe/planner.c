@@ -9,7 +9,8 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
                          variant, strategy->revision);
     const struct kiln_kernel *kernel =
         kiln_catalog_best_kernel(planner->catalog, planner->targets, name.text);
-    if (!kernel || kernel->revision != strategy->revision || !kiln_kernel_is_plannable(kernel)) {
+    if (!kernel || kernel->revision != strategy->revision || !kiln_kernel_is_plannable(kernel) ||
+        kiln_planner_group(planner, kernel) == 0) {
         return NULL;
     }
     const enum kiln_algorithm own = kernel->serial ? KILN_FOR_CPU : KILN_FOR_GPU;

@@ -9,7 +9,7 @@ struct kiln_planner {
     const struct kiln_call *call;
     const struct kiln_catalog *catalog;
     const struct kiln_target_list *targets;
-    const atomic_uint *groups; // If set, each program's work-group size, in place of the catalog's.
+    const atomic_uint *groups; // If set, each program's work-group size. 0 leaves it out.
     int64_t compute_units;
     int64_t max_elements; // In one launch.
     struct kiln_recipe *recipe;
@@ -26,8 +26,9 @@ struct kiln_strategy {
     const char *name; // Such as "map.rows". Its row in templates/ has the same name.
     enum kiln_algorithm algorithm;
     uint32_t revision; // Raise it when the job's layout or the grid's meaning changes.
-    bool always;       // Every bundle that has the op holds it. It stays at revision 1.
-    bool finishes;     // Its kernel belongs to the signature's `finish` family.
+    size_t job_bytes;
+    bool always;   // Every bundle that has the op holds it. It stays at revision 1.
+    bool finishes; // Its kernel belongs to the signature's `finish` family.
 
     // The kernel for the space, or null if the strategy does not fit or the bundle lacks it. With
     // no such function, the strategy fits any space.

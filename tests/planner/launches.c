@@ -1,4 +1,5 @@
 // What every plan keeps to, under each profile of a source bundle.
+#include "engines/table.h"
 #include "planner/planning.h"
 #include "support/random.h"
 #include "support/settings.h"
@@ -37,6 +38,7 @@ static bool grids_fit(const struct kiln_recipe *recipe)
     for (size_t at = 0; at < recipe->launch_count; at++) {
         const struct kiln_launch *launch = &recipe->launches[at];
         const struct kiln_program *program = &bundle->catalog.programs[launch->kernel->program];
+        fit = fit && launch->job_size == kiln_strategy_of(launch->kernel)->job_bytes;
         fit = fit && launch->group == program->group && launch->grid[0] % launch->group == 0;
         for (int dimension = 0; dimension < 2; dimension++) {
             fit = fit && launch->grid[dimension] >= 1 &&

@@ -28,4 +28,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_map_flat = {
-    .name = "map.flat", .revision = 1, .choose = choose, .plan = plan};
+    .name = "map.flat",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_flat_job),
+    .choose = choose,
+    .plan = plan,
+};

@@ -15,4 +15,9 @@ kiln_status kiln_general_plan(struct kiln_planner *planner, const struct kiln_ke
 }
 
 const struct kiln_strategy kiln_map_general = {
-    .name = "map.general", .revision = 1, .always = true, .plan = kiln_general_plan};
+    .name = "map.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_general_job),
+    .always = true,
+    .plan = kiln_general_plan,
+};

@@ -64,4 +64,9 @@ kiln_status kiln_pixels_plan(struct kiln_planner *planner, const struct kiln_ker
 }
 
 const struct kiln_strategy kiln_map_pixels = {
-    .name = "map.pixels", .revision = 1, .choose = kiln_pixels_choose, .plan = kiln_pixels_plan};
+    .name = "map.pixels",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_pixels_job),
+    .choose = kiln_pixels_choose,
+    .plan = kiln_pixels_plan,
+};

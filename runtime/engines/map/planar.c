@@ -67,4 +67,9 @@ kiln_status kiln_planar_plan(struct kiln_planner *planner, const struct kiln_ker
 }
 
 const struct kiln_strategy kiln_map_planar = {
-    .name = "map.planar", .revision = 1, .choose = kiln_planar_choose, .plan = kiln_planar_plan};
+    .name = "map.planar",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_planar_job),
+    .choose = kiln_planar_choose,
+    .plan = kiln_planar_plan,
+};

@@ -59,4 +59,9 @@ kiln_status kiln_rows_plan(struct kiln_planner *planner, const struct kiln_kerne
 }
 
 const struct kiln_strategy kiln_map_rows = {
-    .name = "map.rows", .revision = 1, .choose = choose, .plan = kiln_rows_plan};
+    .name = "map.rows",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_rows_job),
+    .choose = choose,
+    .plan = kiln_rows_plan,
+};

@@ -26,4 +26,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_move_dynamic = {
-    .name = "move.dynamic", .revision = 1, .always = true, .plan = plan};
+    .name = "move.dynamic",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_dynamic_job),
+    .always = true,
+    .plan = plan,
+};

@@ -1,4 +1,7 @@
+#include "engines/map/general_job.h"
 #include "engines/map/map.h"
+#include "engines/map/pixels_job.h"
+#include "engines/map/planar_job.h"
 #include "engines/move/move.h"
 #include "op/shape.h"
 
@@ -119,11 +122,26 @@ static kiln_status plan_copy(struct kiln_planner *planner)
 }
 
 static const struct kiln_strategy pixels = {
-    .name = "move.pixels", .revision = 1, .choose = kiln_pixels_choose, .plan = kiln_pixels_plan};
+    .name = "move.pixels",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_pixels_job),
+    .choose = kiln_pixels_choose,
+    .plan = kiln_pixels_plan,
+};
 static const struct kiln_strategy planar = {
-    .name = "move.planar", .revision = 1, .choose = kiln_planar_choose, .plan = kiln_planar_plan};
+    .name = "move.planar",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_planar_job),
+    .choose = kiln_planar_choose,
+    .plan = kiln_planar_plan,
+};
 static const struct kiln_strategy general = {
-    .name = "move.general", .revision = 1, .always = true, .plan = kiln_general_plan};
+    .name = "move.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_general_job),
+    .always = true,
+    .plan = kiln_general_plan,
+};
 
 static const struct kiln_strategy *const strategies[] = {
     &pixels, &planar, &kiln_move_transpose, &kiln_move_rows, &general, NULL,

@@ -22,4 +22,9 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
 }
 
 const struct kiln_strategy kiln_move_rows = {
-    .name = "move.rows", .revision = 1, .choose = choose, .plan = kiln_rows_plan};
+    .name = "move.rows",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_rows_job),
+    .choose = choose,
+    .plan = kiln_rows_plan,
+};

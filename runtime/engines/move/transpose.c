@@ -60,4 +60,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_move_transpose = {
-    .name = "move.transpose", .revision = 1, .choose = choose, .plan = plan};
+    .name = "move.transpose",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_transpose_job),
+    .choose = choose,
+    .plan = plan,
+};

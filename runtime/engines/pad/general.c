@@ -39,4 +39,9 @@ kiln_status kiln_pad_plan_slabs(struct kiln_planner *planner, const struct kiln_
 }
 
 const struct kiln_strategy kiln_pad_general = {
-    .name = "pad.general", .revision = 1, .always = true, .plan = plan};
+    .name = "pad.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_pad_general_job),
+    .always = true,
+    .plan = plan,
+};

@@ -75,4 +75,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_pad_rows = {
-    .name = "pad.rows", .revision = 1, .choose = choose, .plan = plan};
+    .name = "pad.rows",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_pad_rows_job),
+    .choose = choose,
+    .plan = plan,
+};

@@ -120,4 +120,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_reduce_columns = {
-    .name = "reduce.columns", .revision = 1, .choose = choose, .plan = plan};
+    .name = "reduce.columns",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_columns_job),
+    .choose = choose,
+    .plan = plan,
+};

@@ -1,4 +1,5 @@
 // reduce.columns for narrow rows, which it first lays side by side: it folds them.
+#include "engines/reduce/columns_job.h"
 #include "engines/reduce/reduce.h"
 
 enum { WIDEST_FOLD = 4096, FEWEST_ROWS = 32 };
@@ -77,4 +78,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_reduce_folded = {
-    .name = "reduce.columns", .revision = 1, .choose = choose, .plan = plan};
+    .name = "reduce.columns",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_columns_job),
+    .choose = choose,
+    .plan = plan,
+};

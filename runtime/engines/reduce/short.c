@@ -75,11 +75,14 @@ static kiln_status plan_cpu(struct kiln_planner *planner, const struct kiln_kern
                         (struct tile){blocks * block, blocks * kernel->lanes});
 }
 
-const struct kiln_strategy kiln_reduce_short_cpu = {.name = "reduce.short",
-                                                    .algorithm = KILN_FOR_CPU,
-                                                    .revision = 1,
-                                                    .choose = choose_cpu,
-                                                    .plan = plan_cpu};
+const struct kiln_strategy kiln_reduce_short_cpu = {
+    .name = "reduce.short",
+    .algorithm = KILN_FOR_CPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_short_job),
+    .choose = choose_cpu,
+    .plan = plan_cpu,
+};
 
 // Whole blocks, a block being the inner axes that hold every reduced one. Their number is a
 // multiple of the lanes where possible, so that every tile starts as aligned as the first.
@@ -122,8 +125,11 @@ static kiln_status plan_gpu(struct kiln_planner *planner, const struct kiln_kern
     return launch_tiles(planner, kernel, space, gpu_tile(kernel, space));
 }
 
-const struct kiln_strategy kiln_reduce_short_gpu = {.name = "reduce.short",
-                                                    .algorithm = KILN_FOR_GPU,
-                                                    .revision = 1,
-                                                    .choose = choose_gpu,
-                                                    .plan = plan_gpu};
+const struct kiln_strategy kiln_reduce_short_gpu = {
+    .name = "reduce.short",
+    .algorithm = KILN_FOR_GPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_short_job),
+    .choose = choose_gpu,
+    .plan = plan_gpu,
+};

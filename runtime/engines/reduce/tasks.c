@@ -109,11 +109,26 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 }
 
 const struct kiln_strategy kiln_reduce_rows = {
-    .name = "reduce.rows", .revision = 1, .choose = choose_rows, .plan = plan};
+    .name = "reduce.rows",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_task_job),
+    .choose = choose_rows,
+    .plan = plan,
+};
 
 const struct kiln_strategy kiln_reduce_general = {
-    .name = "reduce.general", .revision = 1, .always = true, .plan = plan};
+    .name = "reduce.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_task_job),
+    .always = true,
+    .plan = plan,
+};
 
 // It is never chosen. kiln_plan_stages adds it after a stage that leaves partial results.
 const struct kiln_strategy kiln_reduce_finish = {
-    .name = "reduce.finish", .revision = 1, .always = true, .finishes = true};
+    .name = "reduce.finish",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_task_job),
+    .always = true,
+    .finishes = true,
+};

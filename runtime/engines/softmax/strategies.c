@@ -68,7 +68,12 @@ static kiln_status plan_general(struct kiln_planner *planner, const struct kiln_
 }
 
 static const struct kiln_strategy general = {
-    .name = "softmax.general", .revision = 1, .always = true, .plan = plan_general};
+    .name = "softmax.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_softmax_job),
+    .always = true,
+    .plan = plan_general,
+};
 
 static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
                                              const struct kiln_strategy *strategy,
@@ -90,7 +95,12 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
 }
 
 static const struct kiln_strategy rows = {
-    .name = "softmax.rows", .revision = 1, .choose = choose_rows, .plan = plan_rows};
+    .name = "softmax.rows",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_softmax_job),
+    .choose = choose_rows,
+    .plan = plan_rows,
+};
 
 static const struct kiln_kernel *choose_columns(const struct kiln_planner *planner,
                                                 const struct kiln_strategy *strategy,
@@ -113,6 +123,11 @@ static kiln_status plan_columns(struct kiln_planner *planner, const struct kiln_
 }
 
 static const struct kiln_strategy columns = {
-    .name = "softmax.columns", .revision = 1, .choose = choose_columns, .plan = plan_columns};
+    .name = "softmax.columns",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_softmax_job),
+    .choose = choose_columns,
+    .plan = plan_columns,
+};
 
 const struct kiln_strategy *const kiln_softmax_strategies[] = {&rows, &columns, &general, NULL};
