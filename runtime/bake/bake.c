@@ -1,5 +1,8 @@
 #include "bake/bake.h"
 
+#include "engines/table.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,23 +51,68 @@ static kiln_status compile(cl_context context, const struct kiln_device *device,
                                             : kiln_cl_status(code, "clBuildProgram");
 }
 
-static kiln_status check_fit(cl_program program, const struct kiln_device *device, const char *name,
-                             uint32_t group, bool *fits)
+// Whether a kernel suits the device at one work-group size.
+struct fit {
+    bool is_created;
+    size_t most_items;
+    cl_ulong local_bytes;
+};
+
+// Mali compiles a kernel only when it is created, so each is, before the binary is fetched.
+static kiln_status measure(cl_program program, const struct kiln_device *device, const char *name,
+                           struct fit *fit)
 {
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = CL(CreateKernel)(program, name, &code);
+    // Apple's driver refuses a kernel that is too large only here.
+    fit->is_created = code != CL_INVALID_KERNEL;
+    if (!fit->is_created) {
+        return KILN_OK;
+    }
     KILN_TRY(kiln_cl_status(code, "clCreateKernel"));
-    size_t items = 0;
-    cl_ulong local_bytes = 0;
-    kiln_status status = CL_CHECKED(GetKernelWorkGroupInfo, kernel, device->id,
-                                    CL_KERNEL_WORK_GROUP_SIZE, sizeof items, &items, NULL);
+    kiln_status status =
+        CL_CHECKED(GetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                   sizeof fit->most_items, &fit->most_items, NULL);
     if (status == KILN_OK) {
         status = CL_CHECKED(GetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
-                            sizeof local_bytes, &local_bytes, NULL);
+                            sizeof fit->local_bytes, &fit->local_bytes, NULL);
     }
     CL(ReleaseKernel)(kernel);
-    *fits = *fits && items >= group && local_bytes <= device->local_bytes;
     return status;
+}
+
+static bool fits(struct fit fit, const struct kiln_device *device, uint32_t group)
+{
+    return fit.is_created && fit.most_items >= group && fit.local_bytes <= device->local_bytes;
+}
+
+static kiln_status check_arguments(const struct kiln_device *device,
+                                   const struct kiln_catalog *catalog,
+                                   const struct kiln_kernel *kernel)
+{
+    const struct kiln_strategy *strategy = kiln_strategy_of(kernel);
+    for (uint32_t at = 0; strategy && !strategy->finishes && at < catalog->count[KILN_SIGNATURES];
+         at++) {
+        const struct kiln_signature *signature = &catalog->signatures[at];
+        if (!kiln_kernel_serves(kernel, signature)) {
+            continue;
+        }
+        const size_t operand_bytes = device->pointer_bytes + sizeof(kiln_operand);
+        size_t bytes = strategy->job_bytes + operand_bytes;
+        for (uint64_t inputs = signature->inputs; inputs != 0; inputs >>= 8) {
+            bytes += operand_bytes;
+        }
+        for (uint32_t param = 0; param < signature->param_count; param++) {
+            bytes += kiln_type_size(catalog->params[signature->first_param + param].type);
+        }
+        if (bytes > device->argument_bytes) {
+            return KILN_FAIL(KILN_UNSUPPORTED,
+                             "the op %s takes %zu bytes of arguments, but %s allows %zu; give it "
+                             "fewer inputs or parameters",
+                             signature->op, bytes, device->info.name, device->argument_bytes);
+        }
+    }
+    return KILN_OK;
 }
 
 // An adopted context may have several devices, and then the program has a slot for each.
@@ -105,39 +153,56 @@ static kiln_status fetch_binary(cl_program program, cl_device_id device, struct 
     return KILN_OK;
 }
 
+// Leaves `baked` without bytes if a kernel does not fit, and `fit` is then that kernel's.
+static kiln_status try_group(cl_context context, const struct kiln_device *device,
+                             const struct kiln_catalog *catalog, uint32_t program,
+                             const char *source, struct kiln_baked *baked, struct fit *fit)
+{
+    cl_program compiled = NULL;
+    bool all_fit = true;
+    kiln_status status = compile(context, device, source, catalog->programs[program].options,
+                                 baked->group, &compiled);
+    for (uint32_t at = 0; status == KILN_OK && all_fit && at < catalog->count[KILN_KERNELS]; at++) {
+        const struct kiln_kernel *kernel = &catalog->kernels[at];
+        if (kernel->program == program) {
+            status = check_arguments(device, catalog, kernel);
+            status = status == KILN_OK ? measure(compiled, device, kernel->name, fit) : status;
+            all_fit = fits(*fit, device, baked->group);
+        }
+    }
+    if (status == KILN_OK && all_fit) {
+        status = fetch_binary(compiled, device->id, baked);
+    }
+    if (compiled) {
+        CL(ReleaseProgram)(compiled);
+    }
+    return status;
+}
+
 kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
                       const struct kiln_catalog *catalog, uint32_t program, const char *source,
                       struct kiln_baked *baked)
 {
-    const struct kiln_program *record = &catalog->programs[program];
-    *baked =
-        (struct kiln_baked){.group = kiln_group_within(record->group, device->info.max_group_size)};
-    for (; baked->group >= 1; baked->group /= 2) {
-        cl_program compiled = NULL;
-        bool fits = true;
-        kiln_status status =
-            compile(context, device, source, record->options, baked->group, &compiled);
-        // Mali compiles a kernel only when it is created, so each is, before the binary is fetched.
-        for (uint32_t at = 0; status == KILN_OK && at < catalog->count[KILN_KERNELS]; at++) {
-            if (catalog->kernels[at].program == program) {
-                status =
-                    check_fit(compiled, device, catalog->kernels[at].name, baked->group, &fits);
-            }
+    *baked = (struct kiln_baked){
+        .group = kiln_group_within(catalog->programs[program].group, device->info.max_group_size)};
+    struct fit fit = {0};
+    for (cl_ulong earlier_bytes = 0; baked->group >= 1; baked->group /= 2) {
+        KILN_TRY(try_group(context, device, catalog, program, source, baked, &fit));
+        if (baked->stored) {
+            return KILN_OK;
         }
-        if (status == KILN_OK && fits) {
-            status = fetch_binary(compiled, device->id, baked);
+        // A tile does not shrink with the group.
+        if (fit.local_bytes > device->local_bytes && fit.local_bytes == earlier_bytes) {
+            break;
         }
-        if (compiled) {
-            CL(ReleaseProgram)(compiled);
-        }
-        if (status != KILN_OK || fits) {
-            return status;
-        }
+        earlier_bytes = fit.local_bytes;
     }
-    return KILN_FAIL(
-        KILN_UNSUPPORTED,
-        "program %s needs more local memory than %s has; lower the profile's tile_bytes",
-        record->name, device->info.name);
+    return fit.is_created
+               ? KILN_FAIL(KILN_UNSUPPORTED,
+                           "it needs %" PRIu64 " bytes of local memory, but %s has %" PRIu64,
+                           (uint64_t)fit.local_bytes, device->info.name, device->local_bytes)
+               : KILN_FAIL(KILN_UNSUPPORTED, "it is too large for %s at any work-group size",
+                           device->info.name);
 }
 
 struct kiln_digest kiln_bake_key(const struct kiln_identity *identity,

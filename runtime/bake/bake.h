@@ -9,7 +9,7 @@
 struct kiln_baked {
     struct kiln_blob blob;
     uint8_t *stored; // The owner frees it.
-    uint32_t group;
+    uint32_t group;  // In a bake folder, 0 marks a program that was left out.
 };
 
 // The largest power of two that neither the program's wish nor the device's limit is under.
