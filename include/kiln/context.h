@@ -12,7 +12,8 @@ extern "C" {
 
 typedef struct kiln_context kiln_context;
 
-// Tells of one program that the context compiled, and why the bundle's binaries did not serve.
+// Tells of one program that the context compiled, and why the bundle's binaries did not serve, or
+// of a fast program that it had to leave out.
 // It runs on the thread that needed the program, and must not call Kiln.
 typedef void (*kiln_bake_callback)(void *user, const char *message);
 
@@ -42,7 +43,9 @@ typedef struct kiln_context_options {
     kiln_bake_callback on_bake;
     void *on_bake_user;
 
-    // Larger jobs are split into several launches. 0 means 2^30, which is also the most.
+    // Larger jobs are split into several launches. The most is 2^30. So is the default, 0,
+    // except that a GPU which shares the host's memory gets 2^24: phones reset a GPU whose launch
+    // takes half a second.
     uint64_t max_launch_elements;
 } kiln_context_options;
 

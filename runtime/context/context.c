@@ -15,9 +15,6 @@ static kiln_status read_options(const kiln_context_options *given, kiln_context_
     if (options->bake_folder && *options->bake_folder == 0) {
         return KILN_INVALID("the bake folder's name is empty");
     }
-    uint64_t *launch = &options->max_launch_elements;
-    *launch = *launch == 0 || *launch > KILN_MAX_LAUNCH ? KILN_MAX_LAUNCH : *launch;
-    *launch = *launch < KILN_MIN_LAUNCH ? KILN_MIN_LAUNCH : *launch;
     options->bake_folder_bytes =
         options->bake_folder_bytes ? options->bake_folder_bytes : 256 << 20;
     return KILN_OK;
@@ -39,10 +36,22 @@ static int rate_device(const struct kiln_device *device, const void *user)
     return rating;
 }
 
+static uint64_t launch_limit(uint64_t asked, const struct kiln_device *device)
+{
+    if (asked == 0) {
+        return device->is_integrated_gpu ? KILN_INTEGRATED_LAUNCH : KILN_MAX_LAUNCH;
+    }
+    return asked < KILN_MIN_LAUNCH   ? KILN_MIN_LAUNCH
+           : asked > KILN_MAX_LAUNCH ? KILN_MAX_LAUNCH
+                                     : asked;
+}
+
 static kiln_status populate(kiln_context *context, const kiln_context_options *options,
                             cl_context adopted)
 {
     context->options = *options;
+    context->options.max_launch_elements =
+        launch_limit(options->max_launch_elements, &context->device);
     context->options.bundles = NULL;
     context->options.device_name = NULL;
     context->options.tag = strdup(options->tag ? options->tag : "");
@@ -73,6 +82,7 @@ static kiln_status create(const kiln_context_options *options, const struct kiln
     }
     context->device = *device;
     pthread_mutex_init(&context->load_lock, NULL);
+    pthread_mutex_init(&context->spares_lock, NULL);
     pthread_mutex_init(&context->queues_lock, NULL);
     const kiln_status status = populate(context, options, adopted);
     if (status != KILN_OK) {
@@ -108,6 +118,7 @@ kiln_status kiln_context_from_cl(const kiln_context_options *options, cl_context
     for (size_t at = 0; at < KILN_MAX_DEVICES; at++) {
         if (members[at] == device) {
             KILN_TRY(kiln_device_describe(device, &described));
+            KILN_TRY(kiln_device_check_usable(&described));
             return create(&checked, &described, handle, context);
         }
     }
@@ -142,6 +153,7 @@ void kiln_context_release(kiln_context *context)
         CL(ReleaseContext)(context->handle);
     }
     pthread_mutex_destroy(&context->load_lock);
+    pthread_mutex_destroy(&context->spares_lock);
     pthread_mutex_destroy(&context->queues_lock);
     free(context->shelves);
     free((char *)context->options.tag);

@@ -6,7 +6,14 @@
 #include <kiln/opencl.h>
 #include <pthread.h>
 
-enum { KILN_MIN_LAUNCH = 256, KILN_MAX_LAUNCH = 1 << 30 };
+enum { KILN_MIN_LAUNCH = 256, KILN_INTEGRATED_LAUNCH = 1 << 24, KILN_MAX_LAUNCH = 1 << 30 };
+
+// Kernel objects that plans are done with. Making and releasing one for each call is slow, and in
+// PoCL takes time that grows with the number still queued.
+struct kiln_spares {
+    cl_kernel *handles;
+    size_t count;
+};
 
 // A bundle's binaries, or its source, as this context's device sees them. The arrays follow the
 // catalog's tables.
@@ -15,7 +22,8 @@ struct kiln_shelf {
     struct kiln_target_list targets;
     char *mismatch;       // For source: why the bundle's binaries do not serve. Otherwise null.
     cl_program *programs; // Each is null until its first use.
-    atomic_uint *groups;  // A bake on first use may lower one.
+    atomic_uint *groups;  // A bake on first use may lower one, or leave a fast program out with 0.
+    struct kiln_spares *spares; // For each kernel, under the context's spares_lock.
     atomic_bool *used_kernels;
     atomic_bool *used_signatures;
 };
@@ -40,6 +48,7 @@ struct kiln_context {
     struct kiln_shelf *shelves;
     size_t shelf_count;
     pthread_mutex_t load_lock;
+    pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
     kiln_queue *queues;
     kiln_queue *default_queue; // Holds no reference, or the two would keep each other alive.
@@ -57,6 +66,12 @@ void kiln_context_finish(kiln_context *context);
 // With arena_lock held: makes the arena at least this large.
 kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes);
 
+kiln_status kiln_buffer_allocate(const kiln_context *context, uint64_t bytes, cl_mem *buffer);
+
+// A buffer over the caller's memory.
+kiln_status kiln_buffer_wrap(const kiln_context *context, void *host, uint64_t bytes,
+                             cl_mem *buffer);
+
 // A number that nothing else has had. OpenCL may reuse a cl_mem's address.
 uint64_t kiln_next_serial(void);
 
@@ -65,8 +80,15 @@ uint64_t kiln_next_serial(void);
 kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle);
 void kiln_shelf_close(struct kiln_shelf *shelf);
 
-// Loads a program if this is its first use. The context keeps the reference.
+// Loads a program if this is its first use. The context keeps the reference, which is null if the
+// program is left out.
 kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *shelf,
                                uint32_t program, cl_program *handle);
+
+// A kernel object of a loaded program, for the caller alone until it gives it back.
+kiln_status kiln_shelf_take_kernel(kiln_context *context, const struct kiln_shelf *shelf,
+                                   const struct kiln_kernel *record, cl_kernel *handle);
+void kiln_shelf_return_kernel(kiln_context *context, const struct kiln_shelf *shelf,
+                              const struct kiln_kernel *record, cl_kernel handle);
 
 #endif

@@ -74,10 +74,8 @@ kiln_status kiln_queue_reserve(kiln_queue *queue, uint64_t bytes)
     if (bytes <= queue->arena_bytes) {
         return KILN_OK;
     }
-    cl_int code = CL_SUCCESS;
-    cl_mem larger =
-        CL(CreateBuffer)(queue->context->handle, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
-    KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
+    cl_mem larger = NULL;
+    KILN_TRY(kiln_buffer_allocate(queue->context, bytes, &larger));
     // The driver keeps the old buffer until the work that uses it is done.
     if (queue->arena) {
         CL(ReleaseMemObject)(queue->arena);

@@ -9,7 +9,7 @@ struct kiln_planner kiln_shelf_planner(const kiln_context *context, const struct
                                  .catalog = &shelf->bundle->catalog,
                                  .targets = &shelf->targets,
                                  .groups = shelf->groups,
-                                 .compute_units = kiln_max(context->device.info.compute_units, 1),
+                                 .compute_units = context->device.compute_units,
                                  .max_elements = (int64_t)context->options.max_launch_elements};
 }
 
@@ -67,8 +67,16 @@ const struct kiln_op_record *kiln_context_find_op(const kiln_context *context, c
     return context->shelf_count ? op_on(nearest_shelf(context, name, input_count), name) : NULL;
 }
 
+// A merge of two releases' bundles may list a signature twice, once for each family of kernels.
+static bool has_twin_after(const struct kiln_catalog *catalog, const struct kiln_signature *it)
+{
+    return it + 1 < catalog->signatures + catalog->count[KILN_SIGNATURES] &&
+           it[1].inputs == it->inputs && it[1].output == it->output &&
+           it[1].param_count == it->param_count && strcmp(it[1].op, it->op) == 0;
+}
+
 static kiln_status check_kernels(const kiln_context *context, const struct kiln_shelf *shelf,
-                                 const struct kiln_call *call)
+                                 struct kiln_call *call)
 {
     const char *device = context->device.info.name;
     if (kiln_call_needs_f64(call) && !context->device.info.has_f64) {
@@ -76,6 +84,10 @@ static kiln_status check_kernels(const kiln_context *context, const struct kiln_
                          device);
     }
     const struct kiln_planner planner = kiln_shelf_planner(context, shelf, call);
+    while (!kiln_planner_serves(&planner) &&
+           has_twin_after(&shelf->bundle->catalog, call->signature)) {
+        call->signature++;
+    }
     if (kiln_planner_serves(&planner)) {
         return KILN_OK;
     }

@@ -3,6 +3,7 @@
 
 #include "bake/store.h"
 #include "base/text.h"
+#include "engines/table.h"
 
 #include <stdlib.h>
 
@@ -18,10 +19,11 @@ static kiln_status add_shelf(kiln_context *context, kiln_bundle *bundle,
         .mismatch = mismatch ? strdup(mismatch) : NULL,
         .programs = calloc(count[KILN_PROGRAMS] + 1, sizeof(cl_program)),
         .groups = calloc(count[KILN_PROGRAMS] + 1, sizeof(atomic_uint)),
+        .spares = calloc(count[KILN_KERNELS] + 1, sizeof(struct kiln_spares)),
         .used_kernels = calloc(count[KILN_KERNELS] + 1, sizeof(atomic_bool)),
         .used_signatures = calloc(count[KILN_SIGNATURES] + 1, sizeof(atomic_bool)),
     };
-    if ((mismatch && !shelf->mismatch) || !shelf->programs || !shelf->groups ||
+    if ((mismatch && !shelf->mismatch) || !shelf->programs || !shelf->groups || !shelf->spares ||
         !shelf->used_kernels || !shelf->used_signatures) {
         return KILN_NO_MEMORY();
     }
@@ -48,13 +50,23 @@ kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
     if (may_bake) {
         return add_shelf(context, bundle, &source, kiln_last_error());
     }
-    return KILN_FAIL(KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
-                     source.count == 0 ? "build it again for this device"
-                                       : "run `kiln bake` on it here, or name a bake folder");
+    return KILN_FAIL(
+        KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
+        source.count > 0 ? "run `kiln bake` on it here, or name a bake folder"
+        : context->options.bake_folder
+            ? "it holds no source to bake, so build or bake it again with --with-source"
+            : "build it again for this device");
 }
 
 void kiln_shelf_close(struct kiln_shelf *shelf)
 {
+    for (uint32_t at = 0; shelf->spares && at < shelf->bundle->catalog.count[KILN_KERNELS]; at++) {
+        struct kiln_spares *spares = &shelf->spares[at];
+        while (spares->count > 0) {
+            CL(ReleaseKernel)(spares->handles[--spares->count]);
+        }
+        free(spares->handles);
+    }
     for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS];
          at++) {
         if (shelf->programs[at]) {
@@ -63,6 +75,7 @@ void kiln_shelf_close(struct kiln_shelf *shelf)
     }
     free(shelf->programs);
     free(shelf->groups);
+    free(shelf->spares);
     free(shelf->used_kernels);
     free(shelf->used_signatures);
     free(shelf->mismatch);
@@ -75,17 +88,38 @@ static void keep_and_report(const kiln_context *context, const struct kiln_shelf
                             const struct kiln_baked *baked)
 {
     const kiln_context_options *options = &context->options;
+    char message[4096];
+    struct kiln_text text = {message, sizeof message, 0};
+    if (baked->group == 0) {
+        kiln_text_add(&text, "left out the fast program %s, so its calls run more slowly: %.2000s",
+                      name, kiln_last_error());
+    } else {
+        kiln_text_add(&text, "baked program %s from source, because %s", name, shelf->mismatch);
+    }
     const bool kept =
         kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
     kiln_store_trim(options->bake_folder, options->bake_folder_bytes);
+    kiln_text_add(&text, "; %s%s", kept ? "it is kept in " : "it was not kept: ",
+                  kept ? options->bake_folder : kiln_last_error());
     if (options->on_bake) {
-        char message[4096];
-        struct kiln_text text = {message, sizeof message, 0};
-        kiln_text_add(&text, "baked program %s from source, because %s; %s%s", name,
-                      shelf->mismatch, kept ? "it is kept in " : "it was not kept: ",
-                      kept ? options->bake_folder : kiln_last_error());
         options->on_bake(options->on_bake_user, message);
     }
+}
+
+// The folder remembers a fast program that fails, so that no later process compiles it again.
+static kiln_status bake_or_leave_out(kiln_context *context, const struct kiln_catalog *catalog,
+                                     uint32_t program, const char *source, struct kiln_baked *baked)
+{
+    const kiln_status status =
+        kiln_bake(context->handle, &context->device, catalog, program, source, baked);
+    if ((status != KILN_COMPILE_ERROR && status != KILN_UNSUPPORTED) ||
+        !kiln_program_is_dispensable(catalog, program)) {
+        return status;
+    }
+    *baked =
+        (struct kiln_baked){.blob = {.stored_size = 1, .size = 1, .checksum = kiln_checksum("", 1)},
+                            .stored = calloc(1, 1)};
+    return baked->stored ? KILN_OK : KILN_NO_MEMORY();
 }
 
 // Replaces the source in `content` with its binary.
@@ -100,7 +134,7 @@ static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf
         kiln_bake_key(&identity, record, context->device.info.max_group_size, source);
     struct kiln_baked baked;
     if (!kiln_store_get(context->options.bake_folder, key, &baked)) {
-        KILN_TRY(kiln_bake(context->handle, &context->device, catalog, program, source, &baked));
+        KILN_TRY(bake_or_leave_out(context, catalog, program, source, &baked));
         keep_and_report(context, shelf, record->name, key, &baked);
     }
     atomic_store(&shelf->groups[program], baked.group);
@@ -117,7 +151,7 @@ static kiln_status load(kiln_context *context, const struct kiln_shelf *shelf, u
     KILN_TRY(kiln_bundle_read_program(shelf->bundle, record, &content));
     kiln_status status =
         shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
-    if (status == KILN_OK) {
+    if (status == KILN_OK && atomic_load(&shelf->groups[program]) > 0) {
         status = kiln_program_load(context->handle, &context->device, content, record->options,
                                    &shelf->programs[program]);
     }
@@ -133,7 +167,8 @@ kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *s
                                uint32_t program, cl_program *handle)
 {
     pthread_mutex_lock(&context->load_lock);
-    const kiln_status status = shelf->programs[program] ? KILN_OK : load(context, shelf, program);
+    const bool is_settled = shelf->programs[program] || atomic_load(&shelf->groups[program]) == 0;
+    const kiln_status status = is_settled ? KILN_OK : load(context, shelf, program);
     *handle = shelf->programs[program];
     pthread_mutex_unlock(&context->load_lock);
     return status;

@@ -10,7 +10,8 @@
 // was cut into very many boxes has more launches than this, and those take turns.
 enum { OWN_BINDINGS = 1024 };
 
-// A program that is baked as it loads may get a smaller work-group than was planned for.
+// A program that is baked as it loads may get a smaller work-group than was planned for, or be left
+// out.
 static kiln_status load_programs(kiln_plan *plan, const struct kiln_shelf *shelf, bool *as_planned)
 {
     *as_planned = true;
@@ -33,11 +34,8 @@ static kiln_status bind_launch(kiln_plan *plan, const struct kiln_shelf *shelf, 
             return KILN_OK;
         }
     }
-    cl_int code = CL_SUCCESS;
-    const struct kiln_binding binding = {
-        record, CL(CreateKernel)(shelf->programs[record->program], record->name, &code),
-        .launch = NULL};
-    KILN_TRY(kiln_cl_status(code, "clCreateKernel"));
+    struct kiln_binding binding = {.record = record};
+    KILN_TRY(kiln_shelf_take_kernel(plan->context, shelf, record, &binding.handle));
     plan->binding_of[launch] = (uint32_t)plan->binding_count;
     if (kiln_array_append(&plan->bindings, &plan->binding_count, &binding, sizeof binding) !=
         KILN_OK) {
@@ -52,6 +50,7 @@ static kiln_status prepare(kiln_plan *plan, struct kiln_call *call)
 {
     const struct kiln_shelf *shelf = NULL;
     KILN_TRY(kiln_context_resolve(plan->context, call, &shelf));
+    plan->shelf = shelf;
     struct kiln_planner planner = kiln_shelf_planner(plan->context, shelf, call);
     planner.recipe = &plan->recipe;
     for (bool as_planned = false; !as_planned;) {
@@ -107,11 +106,20 @@ kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar v
     return KILN_OK;
 }
 
+// Some drivers keep a buffer alive for as long as a kernel object names it.
+static void unbind(const kiln_plan *plan, const struct kiln_binding *binding)
+{
+    for (cl_uint at = 0; at < KILN_MAX_OPERANDS && binding->serials[at] != 0; at++) {
+        CL(SetKernelArg)(binding->handle, 1 + 2 * at, sizeof(cl_mem), NULL);
+    }
+    kiln_shelf_return_kernel(plan->context, plan->shelf, binding->record, binding->handle);
+}
+
 kiln_status kiln_plan_destroy(kiln_plan *plan)
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
     while (plan->binding_count > 0) {
-        CL(ReleaseKernel)(plan->bindings[--plan->binding_count].handle);
+        unbind(plan, &plan->bindings[--plan->binding_count]);
     }
     free(plan->bindings);
     free(plan->binding_of);

@@ -25,6 +25,7 @@ struct kiln_binding {
 struct kiln_plan {
     struct kiln_object object;
     kiln_context *context;
+    const struct kiln_shelf *shelf;
     struct kiln_recipe recipe;
     struct kiln_binding *bindings;
     size_t binding_count;

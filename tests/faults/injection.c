@@ -36,6 +36,14 @@ static bool is_reported(const struct resource *resource, kiln_status status)
     return status == KILN_DRIVER_ERROR && strstr(kiln_last_error(), resource->name);
 }
 
+// Keeping a kernel object for later, clearing its arguments and one question to the device are
+// optional.
+static bool may_be_harmless(const char *name)
+{
+    return strcmp(name, "realloc") == 0 || strcmp(name, "clSetKernelArg") == 0 ||
+           strcmp(name, "clGetDeviceInfo") == 0;
+}
+
 // Returns whether the application made that many calls.
 static bool fail_call(struct resource *resource, long failing, const char *bake_folder)
 {
@@ -44,8 +52,10 @@ static bool fail_call(struct resource *resource, long failing, const char *bake_
     heap = driver = (struct resource){0};
     resource->failing = failing;
     const kiln_status status = application_run(&application);
-    const bool sound =
-        resource->name ? is_reported(resource, status) : status == KILN_OK && application.is_right;
+    const bool is_unharmed = status == KILN_OK && application.is_right;
+    const bool sound = resource->name ? is_reported(resource, status) ||
+                                            (is_unharmed && may_be_harmless(resource->name))
+                                      : is_unharmed;
     application_end(&application);
     resource->failing = 0;
     const long blocks = heap.held;

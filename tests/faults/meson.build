@@ -12,7 +12,7 @@ endforeach
 # The functions of wraps.c. One that is missing here fails the link.
 wrap_arguments = []
 foreach name : '''
-  malloc calloc realloc strdup free
+  malloc calloc realloc strdup posix_memalign free
   clBuildProgram clCreateBuffer clCreateCommandQueue clCreateContext clCreateKernel
   clCreateProgramWithBinary clCreateProgramWithSource clEnqueueBarrierWithWaitList
   clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueNDRangeKernel clEnqueueReadBuffer

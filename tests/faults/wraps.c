@@ -1,6 +1,7 @@
 #include "faults/wraps.h"
 
 #include <CL/cl.h>
+#include <errno.h>
 #include <stdbool.h>
 
 struct resource heap;
@@ -98,6 +99,14 @@ WRAP(void *, clEnqueueMapBuffer,
                ? refuse(code)
                : __real_clEnqueueMapBuffer(queue, memory, blocks, flags, offset, size, count, waits,
                                            event, code);
+}
+
+WRAP(int, posix_memalign, (void **block, size_t alignment, size_t size))
+{
+    const int error =
+        fails(&heap, "posix_memalign") ? ENOMEM : __real_posix_memalign(block, alignment, size);
+    heap.held += error == 0;
+    return error;
 }
 
 // clang-format off
