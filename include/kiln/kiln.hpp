@@ -202,6 +202,11 @@ public:
         check(kiln_tensor_import(get(), &memory));
     }
 
+    void reimport(const kiln_import &memory) const
+    {
+        check(kiln_tensor_reimport(get(), &memory));
+    }
+
     Tensor view(const kiln_desc &layout, int64_t offset) const
     {
         return Tensor(make(kiln_tensor_view, get(), &layout, offset));

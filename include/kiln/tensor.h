@@ -106,13 +106,19 @@ static inline kiln_import kiln_import_make(kiln_import_kind kind, void *handle, 
 // tensor that uses it waits for all of the context's queues, so it is safe to free afterwards.
 KILN_API kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory);
 
+// Imports other memory into a tensor, such as the next of a camera's ring of buffers. Plans keep
+// working. Work that is already queued, and views that were made earlier, keep the old memory. If
+// that was imported and nothing else uses it, the call waits for the queues as destroying does, so
+// it is free on return. A failure leaves the tensor as it was.
+KILN_API kiln_status kiln_tensor_reimport(kiln_tensor *tensor, const kiln_import *memory);
+
 // Makes a tensor over part of `parent`'s storage. The view's first element lies `offset` elements
 // of the view's type after the parent's first. The parent must have memory.
 KILN_API kiln_status kiln_tensor_view(kiln_tensor *parent, const kiln_desc *desc, int64_t offset,
                                       kiln_tensor **view);
 
 // A view of `count` indices along one axis: start, start + step, and so on. A negative step
-// mirrors the axis. A negative axis counts from the end.
+// mirrors the axis. A negative axis or start counts from the end.
 KILN_API kiln_status kiln_tensor_slice(kiln_tensor *parent, int32_t axis, int64_t start,
                                        int64_t count, int64_t step, kiln_tensor **view);
 

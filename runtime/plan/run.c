@@ -60,6 +60,20 @@ static kiln_status check_overlap(const struct kiln_recipe *recipe, const struct 
         recipe->name);
 }
 
+static kiln_status check_access(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
+                                const kiln_tensor *tensor)
+{
+    const bool writes = buffer->role == KILN_BUFFER_OUTPUT;
+    const bool reads = !writes || buffer->uses_padding;
+    const kiln_access allowed = tensor->memory->kernels_may;
+    if ((writes && !(allowed & KILN_WRITE)) || (reads && !(allowed & KILN_READ))) {
+        return KILN_INVALID("%s: the cl_mem of %s was made with %s", recipe->name,
+                            writes ? "the output" : "an input",
+                            allowed == KILN_READ ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+    }
+    return KILN_OK;
+}
+
 // Checks the caller's tensors, and notes where each is. The output's buffer comes first.
 static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
                                  kiln_tensor *const *inputs, const kiln_tensor *output)
@@ -73,6 +87,7 @@ static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
         const bool is_output = buffer->role == KILN_BUFFER_OUTPUT;
         const kiln_tensor *tensor = is_output ? output : *inputs++;
         KILN_TRY(kiln_tensor_check_usable(tensor, queue, is_output ? KILN_WRITE : KILN_READ));
+        KILN_TRY(check_access(recipe, buffer, tensor));
         KILN_TRY(check_match(recipe, buffer, &tensor->geometry));
         KILN_TRY(is_output ? KILN_OK : check_overlap(recipe, buffer, tensor, output));
         plan->places[at] =

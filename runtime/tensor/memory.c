@@ -2,16 +2,14 @@
 #include "tensor/tensor.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 << 20 };
 
 static kiln_status check_bare(const kiln_tensor *tensor)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
-    return tensor->memory ? KILN_FAIL(KILN_INVALID_STATE, "the tensor has memory already")
-                          : KILN_OK;
+    return tensor->memory
+               ? KILN_FAIL(KILN_INVALID_STATE,
+                           "the tensor has memory already; kiln_tensor_reimport replaces it")
+               : KILN_OK;
 }
 
 // Takes over `description`'s reference to its buffer, even if it fails.
@@ -29,60 +27,11 @@ static kiln_status attach(kiln_tensor *tensor, const struct kiln_memory *descrip
     return KILN_OK;
 }
 
-static kiln_status create_buffer(const kiln_tensor *tensor, void *host, cl_mem *buffer)
-{
-    const kiln_device_info *device = &tensor->context->device.info;
-    const uint64_t bytes = tensor->geometry.layout.bytes;
-    if (bytes > device->max_tensor_bytes || bytes > SIZE_MAX) {
-        return KILN_FAIL(KILN_OUT_OF_MEMORY,
-                         "the tensor has %" PRIu64 " bytes, but %s allows %" PRIu64 " at most",
-                         bytes, device->name, device->max_tensor_bytes);
-    }
-    // OpenCL has no empty buffers.
-    host = bytes > 0 ? host : NULL;
-    cl_int code = CL_SUCCESS;
-    *buffer = CL(CreateBuffer)(tensor->context->handle,
-                               CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
-                               bytes > 0 ? (size_t)bytes : 16, host, &code);
-    return kiln_cl_status(code, "clCreateBuffer");
-}
-
-static void CL_CALLBACK free_pages(cl_mem buffer, void *pages)
-{
-    (void)buffer;
-    free(pages);
-}
-
-// A CPU streams through memory about a fifth faster with huge pages, which drivers do not ask for.
-static kiln_status create_on_huge_pages(const kiln_tensor *tensor, cl_mem *buffer)
-{
-    const size_t bytes = (size_t)tensor->geometry.layout.bytes;
-    void *pages = NULL;
-    if (posix_memalign(&pages, HUGE_PAGE, bytes) != 0) {
-        return KILN_NO_MEMORY();
-    }
-    madvise(pages, bytes, MADV_HUGEPAGE);
-    kiln_status status = create_buffer(tensor, pages, buffer);
-    if (status == KILN_OK && (status = CL_CHECKED(SetMemObjectDestructorCallback, *buffer,
-                                                  free_pages, pages)) != KILN_OK) {
-        CL(ReleaseMemObject)(*buffer);
-    }
-    if (status != KILN_OK) {
-        free(pages);
-    }
-    return status;
-}
-
 kiln_status kiln_tensor_allocate(kiln_tensor *tensor)
 {
-    struct kiln_memory memory = {0};
+    struct kiln_memory memory = {.kernels_may = KILN_READ_WRITE};
     KILN_TRY(check_bare(tensor));
-    const kiln_device_info *device = &tensor->context->device.info;
-    const uint64_t bytes = tensor->geometry.layout.bytes;
-    const bool huge = device->kind == KILN_DEVICE_CPU && bytes / HUGE_PAGE >= 4 &&
-                      bytes <= device->max_tensor_bytes && bytes <= SIZE_MAX;
-    KILN_TRY(huge ? create_on_huge_pages(tensor, &memory.handle)
-                  : create_buffer(tensor, NULL, &memory.handle));
+    KILN_TRY(kiln_buffer_allocate(tensor->context, tensor->geometry.layout.bytes, &memory.handle));
     memory.space = memory.handle;
     return attach(tensor, &memory);
 }
@@ -95,7 +44,8 @@ static kiln_status adopt_host(const kiln_tensor *tensor, const kiln_import *impo
     if (memory->address % (uint64_t)tensor->geometry.element_size != 0) {
         return KILN_INVALID("the imported memory is not aligned to its elements' size");
     }
-    return create_buffer(tensor, memory->host, &memory->handle);
+    return kiln_buffer_wrap(tensor->context, memory->host, tensor->geometry.layout.bytes,
+                            &memory->handle);
 }
 
 static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *import,
@@ -105,6 +55,7 @@ static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *im
     cl_mem whole = NULL;
     cl_context owner = NULL;
     cl_mem_object_type type = 0;
+    cl_mem_flags flags = 0;
     size_t size = 0;
     size_t offset = 0;
     KILN_TRY(
@@ -114,7 +65,12 @@ static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *im
     KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_OFFSET, sizeof offset, &offset, NULL));
     KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
                         &whole, NULL));
-    if (owner != tensor->context->handle || type != CL_MEM_OBJECT_BUFFER) {
+    KILN_TRY(CL_CHECKED(GetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
+    if (type != CL_MEM_OBJECT_BUFFER) {
+        return KILN_INVALID("the cl_mem is not a buffer; Kiln takes no images, so copy one with "
+                            "clEnqueueCopyImageToBuffer");
+    }
+    if (owner != tensor->context->handle) {
         return KILN_INVALID("the cl_mem is not a buffer of the tensor's context");
     }
     if (import->offset > size || tensor->geometry.layout.bytes > size - import->offset) {
@@ -127,13 +83,16 @@ static kiln_status adopt_buffer(const kiln_tensor *tensor, const kiln_import *im
     memory->handle = buffer;
     memory->space = whole ? whole : buffer;
     memory->address = offset;
+    memory->kernels_may = flags & CL_MEM_READ_ONLY    ? KILN_READ
+                          : flags & CL_MEM_WRITE_ONLY ? KILN_WRITE
+                                                      : KILN_READ_WRITE;
     return CL_CHECKED(RetainMemObject, buffer);
 }
 
-kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory)
+// Leaves the tensor as it was if it fails.
+static kiln_status adopt(kiln_tensor *tensor, const kiln_import *memory)
 {
     kiln_import import = {0};
-    KILN_TRY(check_bare(tensor));
     KILN_TRY(kiln_read_struct(&import, sizeof import, memory, KILN_SIZE_THROUGH(kiln_import, user),
                               "kiln_import"));
     KILN_TRY(kiln_check_pointer(import.handle, "the imported memory"));
@@ -142,7 +101,8 @@ kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory)
                             " bytes, but the tensor needs %" PRIu64,
                             import.bytes, tensor->geometry.layout.bytes);
     }
-    struct kiln_memory adopted = {.release = import.release, .release_user = import.user};
+    struct kiln_memory adopted = {
+        .release = import.release, .release_user = import.user, .kernels_may = KILN_READ_WRITE};
     if (import.kind == KILN_IMPORT_HOST) {
         KILN_TRY(adopt_host(tensor, &import, &adopted));
     } else if (import.kind == KILN_IMPORT_CL_MEM) {
@@ -152,6 +112,26 @@ kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory)
     }
     KILN_TRY(attach(tensor, &adopted));
     tensor->start = import.kind == KILN_IMPORT_CL_MEM ? (int64_t)import.offset : 0;
+    return KILN_OK;
+}
+
+kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory)
+{
+    KILN_TRY(check_bare(tensor));
+    return adopt(tensor, memory);
+}
+
+kiln_status kiln_tensor_reimport(kiln_tensor *tensor, const kiln_import *memory)
+{
+    KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
+    if (tensor->mapped_for) {
+        return KILN_FAIL(KILN_INVALID_STATE, "the tensor is mapped; unmap it first");
+    }
+    struct kiln_memory *old = tensor->memory;
+    KILN_TRY(adopt(tensor, memory));
+    if (old) {
+        kiln_memory_release(old, tensor->context);
+    }
     return KILN_OK;
 }
 

@@ -9,7 +9,8 @@ struct kiln_memory {
     struct kiln_object object;
     cl_mem handle;
     uint64_t serial;
-    uint8_t *host; // Imported host memory, or null.
+    kiln_access kernels_may; // An imported buffer may forbid them to read or to write.
+    uint8_t *host;           // Imported host memory, or null.
     void (*release)(void *user);
     void *release_user;
 

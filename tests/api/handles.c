@@ -148,6 +148,7 @@ static void try_as_tensor(kiln_tensor *bad)
     INVALID(kiln_tensor_extend_padding(bad, LIST(int64_t, 1), LIST(int64_t, 1)));
     INVALID(kiln_tensor_allocate(bad));
     INVALID(kiln_tensor_import(bad, &memory));
+    INVALID(kiln_tensor_reimport(bad, &memory));
     MAKES_NOTHING(kiln_tensor_view(bad, &good.desc, 0, &made.tensor), tensor);
     MAKES_NOTHING(kiln_tensor_slice(bad, 0, 0, 1, 1, &made.tensor), tensor);
     MAKES_NOTHING(kiln_tensor_transpose(bad, LIST(int32_t, 0), &made.tensor), tensor);

@@ -191,3 +191,31 @@ Test(interop, waiting_for_imported_memory_blocks_no_other_thread, .timeout = 60)
     CL_OK(clReleaseEvent(gate));
     release_application(&app);
 }
+
+Test(interop, a_buffer_is_used_only_as_its_flags_allow)
+{
+    const application app = start_application();
+    kiln_tensor *plain = tensor_of(DESC(KILN_F32, 4), VALUES(3));
+    kiln_tensor *limited = tensor_declared(DESC(KILN_F32, 4));
+    const cl_mem_flags flags[] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
+    for (size_t at = 0; at < COUNT(flags); at++) {
+        cl_mem buffer = clCreateBuffer(app.context, flags[at], 16, NULL, NULL);
+        const kiln_import memory = kiln_import_make(KILN_IMPORT_CL_MEM, buffer, 16);
+        OK(kiln_tensor_reimport(limited, &memory));
+        CL_OK(clReleaseMemObject(buffer));
+        const bool reads = flags[at] == CL_MEM_READ_ONLY;
+        OK(multiply(fixture.queue, plain, reads ? limited : plain, reads ? plain : limited));
+        FAILS(multiply(fixture.queue, plain, reads ? plain : limited, reads ? limited : plain),
+              KILN_INVALID_ARGUMENT, reads ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+    }
+
+    const cl_image_format format = {CL_RGBA, CL_FLOAT};
+    const cl_image_desc size = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4};
+    cl_mem image = clCreateImage(app.context, CL_MEM_READ_WRITE, &format, &size, NULL, NULL);
+    const kiln_import memory = kiln_import_make(KILN_IMPORT_CL_MEM, image, 256);
+    FAILS(kiln_tensor_reimport(limited, &memory), KILN_INVALID_ARGUMENT, "takes no images");
+    CL_OK(clReleaseMemObject(image));
+    DESTROY(plain, limited);
+    release_application(&app);
+}

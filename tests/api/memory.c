@@ -199,3 +199,47 @@ Test(memory, stays_flat_over_many_tensors)
     }
     cr_expect(resident_bytes() - at_first < ALLOWANCE);
 }
+
+static void count_return(void *returns)
+{
+    ++*(int *)returns;
+}
+
+Test(memory, one_tensor_and_plan_serve_a_ring_of_buffers)
+{
+    enum { RING = 3, FRAMES = 7 };
+    _Alignas(64) float ring[RING][16];
+    int returns = 0;
+    const kiln_desc desc = DESC(KILN_F32, 16);
+    const kiln_op neg = kiln_op_make("neg");
+    kiln_tensor *frame = tensor_declared(desc);
+    kiln_tensor *output = tensor_new(desc);
+    kiln_plan *plan = NULL;
+    OK(kiln_plan_create(fixture.context, &neg, (const kiln_desc *[]){&desc}, 1, &desc, &plan));
+    for (int shot = 0; shot < FRAMES; shot++) {
+        for (size_t at = 0; at < COUNT(*ring); at++) {
+            ring[shot % RING][at] = (float)shot + 1;
+        }
+        kiln_import memory = kiln_import_make(KILN_IMPORT_HOST, ring[shot % RING], sizeof *ring);
+        memory.release = count_return;
+        memory.user = &returns;
+        OK(kiln_tensor_reimport(frame, &memory));
+        cr_expect(returns == shot);
+        memory.bytes = 4;
+        INVALID(kiln_tensor_reimport(frame, &memory));
+        OK(kiln_plan_run(plan, fixture.queue, &frame, 1, output));
+        EXPECT_HOLDS(output, -shot - 1);
+    }
+
+    kiln_tensor *earlier = tensor_slice(frame, 0, 0, 2, 1);
+    const kiln_import other = kiln_import_make(KILN_IMPORT_HOST, ring[1], sizeof *ring);
+    tensor_mapped(frame, KILN_READ);
+    FAILS(kiln_tensor_reimport(frame, &other), KILN_INVALID_STATE, "mapped");
+    OK(kiln_tensor_unmap(frame, fixture.queue));
+    OK(kiln_tensor_reimport(frame, &other));
+    EXPECT_HOLDS(earlier, FRAMES);
+    cr_expect(returns == FRAMES - 1);
+    OK(kiln_plan_destroy(plan));
+    DESTROY(earlier, frame, output);
+    cr_expect(returns == FRAMES);
+}
