@@ -1,5 +1,8 @@
 #include "bundle/draft.h"
 
+#include "base/text.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +30,39 @@ static void remove_op(struct draft *draft, const char *name)
     }
 }
 
+static struct kiln_phrase spell_parameters(const struct kiln_catalog *catalog,
+                                           const struct kiln_signature *signature)
+{
+    struct kiln_phrase names = {"none"};
+    struct kiln_text text = {names.text, sizeof names.text, 0};
+    for (uint32_t at = 0; at < signature->param_count; at++) {
+        kiln_text_add(&text, "%s%s", at ? ", " : "",
+                      catalog->params[signature->first_param + at].name);
+    }
+    return names;
+}
+
+// One manifest would refuse these overloads, since a caller cannot set their parameters alike.
+static void warn_of_other_parameters(const struct kiln_catalog *catalog,
+                                     const struct kiln_catalog *from,
+                                     const struct kiln_signature *added)
+{
+    const struct kiln_phrase new_names = spell_parameters(from, added);
+    for (uint32_t at = 0; *added->family && at < catalog->count[KILN_SIGNATURES]; at++) {
+        const struct kiln_signature *known = &catalog->signatures[at];
+        if (*known->family && strcmp(known->op, added->op) == 0) {
+            const struct kiln_phrase names = spell_parameters(catalog, known);
+            if (strcmp(names.text, new_names.text) != 0) {
+                fprintf(stderr,
+                        "warning: the op \"%s\" has the parameters (%s) for some types, and (%s) "
+                        "for others\n",
+                        added->op, names.text, new_names.text);
+            }
+            return;
+        }
+    }
+}
+
 static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from,
                                    struct kiln_signature signature)
 {
@@ -41,14 +77,19 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
             }
         } else if (*known->family == 0) {
             draft_remove(draft, KILN_SIGNATURES, at);
-        } else if (*signature.family == 0 ||
-                   strcmp(known->declaration, signature.declaration) == 0) {
+        } else if (*signature.family == 0) {
             return KILN_OK;
+        } else if (strcmp(known->declaration, signature.declaration) == 0) {
+            // Two releases may compute it with different families, and each target needs its own.
+            if (strcmp(known->family, signature.family) == 0) {
+                return KILN_OK;
+            }
         } else {
             return KILN_INVALID("the op \"%s\" is declared differently there: %s }", signature.op,
                                 signature.declaration);
         }
     }
+    warn_of_other_parameters(&draft->catalog, from, &signature);
     const uint32_t first = signature.first_param;
     signature.first_param = draft->catalog.count[KILN_PARAMS];
     for (uint32_t at = 0; at < signature.param_count; at++) {

@@ -26,6 +26,11 @@ function Entry:fail(culprit, format, ...)
   error(("%s:%d: " .. format):format(origin.file, origin.line, ...), 0)
 end
 
+function Entry:warn(culprit, format, ...)
+  local origin = self:origin(culprit)
+  io.stderr:write(("%s:%d: warning: " .. format .. "\n"):format(origin.file, origin.line, ...))
+end
+
 function Entry:allow(...)
   local allowed = util.set({ ... })
   for _, key in ipairs(util.sorted_keys(self.fields)) do
@@ -74,6 +79,34 @@ function Entry:type(name, within)
   return found
 end
 
+-- Whether a comma stands outside every call's arguments and vector's parts.
+local function has_comma_operator(text)
+  local takes_commas = {}
+  for position, mark in text:gmatch("()([(),])") do
+    if mark == "," and not takes_commas[#takes_commas] then
+      return true
+    elseif mark == "(" then
+      local before = text:sub(1, position - 1)
+      table.insert(takes_commas, before:find("[%w_]%s*$") ~= nil or before:find("%a%d+%s*%)%s*$") ~= nil)
+    elseif mark == ")" then
+      table.remove(takes_commas)
+    end
+  end
+  return false
+end
+
+-- These compile, and released manifests must still build, but they are seldom what was meant.
+local function warn_of_traps(entry, text)
+  if has_comma_operator(text) then
+    entry:warn(text, "this comma discards what is before it; write a decimal with a point, as in 0.5")
+  end
+  for name in text:gmatch("%f[%w_]get_[%w_]+") do
+    if name:find("^get_global") or name:find("^get_local") or name == "get_group_id" or name == "get_num_groups" then
+      entry:warn(text, "%s is no element index or size: a work-item takes many elements, in no fixed order", name)
+    end
+  end
+end
+
 -- The text goes into a function's body, so it must not be able to end that body or hide its end.
 function Entry:expression(text)
   if #text > MAX_EXPRESSION then
@@ -98,6 +131,7 @@ function Entry:expression(text)
   if depth ~= 0 or not text:find("%S") then
     self:fail(text, depth ~= 0 and "the expression's parentheses do not match" or "the expression is empty")
   end
+  warn_of_traps(self, text)
   return (text:gsub("%s+", " "))
 end
 

@@ -2,6 +2,7 @@
 -- or a list of built-in ones.
 
 local engines = require("engines")
+local nearest = require("manifest.nearest")
 local new_entry = require("manifest.entry")
 local new_request = require("manifest.request")
 local sandbox = require("sandbox")
@@ -25,7 +26,9 @@ local function explain_unknown(name, globals)
   elseif rawget(globals, name:lower()) then
     return ('unknown name "%s"; write it in lower case'):format(name)
   end
-  return ('unknown name "%s"; it is no op, and strings need quotes'):format(name)
+  local near = nearest(name:lower(), util.sorted_keys(engines.ops))
+  return ('unknown name "%s"; %s'):format(name,
+    #near > 0 and "did you mean " .. table.concat(near, " or ") .. "?" or "it is no op, and strings need quotes")
 end
 
 return function(text, path)

@@ -63,7 +63,7 @@ function Request:add_kernels(entry, family, chosen, filter)
         known, self.kernels[kernel.key] = kernel, kernel
       end
       -- The first entry that insists on the kernel is the one to blame if it cannot be built.
-      known.insisted_at = known.insisted_at or not entry:flag("optional") and entry:origin() or nil
+      known.insisted_at = known.insisted_at or not entry:flag("optional") and entry:origin(entry.fields.expr) or nil
     end
   end
   if self.kernel_count > MAX_KERNELS then
