@@ -9,8 +9,10 @@ engines = [
 ]
 
 rows = []
+answer_sources = [] # For `kiln check`, and not for the library.
 foreach engine : engines
   subdir(engine)
+  answer_sources += files(engine / 'answers.c')
   rows += 'ROW(@0@)'.format(engine)
 endforeach
 configure_file(output: 'list.h', configuration: {'KILN_EACH_ENGINE(ROW)': ' '.join(rows)})

@@ -1,0 +1,64 @@
+// How an engine joins `kiln check`. Its answers.c computes the built-in ops plainly, on the host,
+// and is linked into the commands but not into the library.
+#ifndef KILN_OP_ANSWERS_H
+#define KILN_OP_ANSWERS_H
+
+#include "op/call.h"
+
+#include <complex.h>
+
+// What an element stands for. An op that only copies bits may be given any numbers for them.
+typedef double _Complex kiln_value;
+
+struct kiln_question {
+    const struct kiln_call *call;
+
+    // Dense and row-major. The first is the output as it was, with its padding if the op writes
+    // that.
+    const kiln_value *operands[KILN_MAX_OPERANDS];
+
+    double params[KILN_MAX_PARAMS];
+    kiln_value element; // Its option of the kind KILN_OPTION_ELEMENT.
+};
+
+struct kiln_answers {
+    // Writes the output, laid out as operands[0] is. False if the op is from a later release.
+    bool (*solve)(const struct kiln_question *question, kiln_value *output);
+
+    // If its rules have extra inputs: one that suits them, chosen by a random number.
+    kiln_desc (*extra_input)(uint64_t random);
+};
+
+// Steps through a shape in row-major order. False after the last index.
+static inline bool kiln_next_index(int32_t rank, const int64_t *shape, int64_t *index)
+{
+    for (int32_t axis = rank - 1; axis >= 0; axis--) {
+        if (++index[axis] < shape[axis]) {
+            return true;
+        }
+        index[axis] = 0;
+    }
+    return false;
+}
+
+// An input's element at an index of the call's shape, to which it broadcasts.
+static inline kiln_value kiln_value_at(const struct kiln_question *question, size_t operand,
+                                       const int64_t *index)
+{
+    const kiln_desc *desc = &question->call->operands[operand].desc;
+    const int64_t *own = index + question->call->rank - desc->rank;
+    int64_t position = 0;
+    for (int32_t axis = 0; axis < desc->rank; axis++) {
+        position = position * desc->shape[axis] + (desc->shape[axis] > 1 ? own[axis] : 0);
+    }
+    return question->operands[operand][position];
+}
+
+// The value of the call's option of that name, which it must have.
+static inline const union kiln_option_value *kiln_option_of(const struct kiln_call *call,
+                                                            const char *name)
+{
+    return &call->options[kiln_option_find(call->rules->options, name) - call->rules->options];
+}
+
+#endif
