@@ -1,0 +1,37 @@
+// Draws, stores and compares the elements of a check.
+#ifndef KILN_GEN_CHECK_ELEMENTS_H
+#define KILN_GEN_CHECK_ELEMENTS_H
+
+#include "op/answers.h"
+
+struct element_format {
+    kiln_type type;
+    double step; // 0 unless the type is quantised.
+    double zero_point;
+    bool is_bits; // Any pattern will do, and must arrive unchanged.
+};
+
+struct element_format format_of(const kiln_desc *desc, bool is_bits);
+
+kiln_value element_value(const struct element_format *format, uint64_t bits);
+
+// What values to draw.
+struct spread {
+    int64_t reach;   // The largest integer.
+    uint64_t rarity; // If not 0, all but one in this many are 1 or -1, so that any order of adding
+                     // or multiplying agrees.
+    bool avoids_zero;
+};
+
+// Every value is small, and exact in any type of its class.
+uint64_t draw_element(uint64_t *random, const struct element_format *format, struct spread spread);
+
+// Whether an element is right, against a known answer. `peak` is the largest magnitude in the
+// output.
+bool matches_answer(const struct element_format *format, uint64_t bits, kiln_value answer,
+                    double peak);
+
+// The same against another kernel's element.
+bool matches_twin(const struct element_format *format, uint64_t bits, uint64_t twin, double peak);
+
+#endif
