@@ -14,6 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,6 +46,13 @@ static const char *own_folder; // In a worker.
 char *worker_path(const char *name)
 {
     return format_text("%s/%s", own_folder, name);
+}
+
+void worker_announce(const char *activity)
+{
+    if (ftruncate(STDERR_FILENO, 0) == 0) {
+        dprintf(STDERR_FILENO, "%s\n", activity);
+    }
 }
 
 static void note_interruption(int signal_number)
@@ -90,8 +98,10 @@ static _Noreturn void serve(const struct work *work, int socket, const char *fol
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     // PoCL's processes race if they share a cache, and a warm one would add to its binaries.
-    setenv("POCL_CACHE_DIR", folder, 1);
-    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    if (!work->keeps_driver_cache) {
+        setenv("POCL_CACHE_DIR", folder, 1);
+        setenv("CUDA_CACHE_DISABLE", "1", 1);
+    }
     for (size_t job = 0; receive_all(socket, &job, sizeof job);) {
         struct buffer result = {0};
         const kiln_status status = work->run(work->user, job, &result);
@@ -165,7 +175,9 @@ static kiln_status describe_death(struct pool *pool, size_t at)
     struct kiln_bytes output = {0};
     kiln_file_read(path, 1 << 24, &output);
     kiln_set_error("the driver's process crashed (%s)%s%s",
-                   WIFSIGNALED(how) ? strsignal(WTERMSIG(how)) : "it exited",
+                   !WIFSIGNALED(how)          ? "it exited"
+                   : WTERMSIG(how) == SIGALRM ? "it hung, and was stopped"
+                                              : strsignal(WTERMSIG(how)),
                    output.size ? ", after printing:\n" : "",
                    output.size
                        ? (const char *)output.data + (output.size > SHOWN ? output.size - SHOWN : 0)
@@ -173,6 +185,16 @@ static kiln_status describe_death(struct pool *pool, size_t at)
     free(output.data);
     free(path);
     return KILN_DRIVER_ERROR;
+}
+
+// A compiler that finds no room fails in many ways, and may remove what it wrote.
+static bool is_full(const char *folder)
+{
+    enum { LEAST_ROOM = 4 << 20 };
+    struct statvfs about;
+    return statvfs(folder, &about) == 0 && about.f_blocks > 0 &&
+           ((uint64_t)about.f_bavail * about.f_frsize < LEAST_ROOM ||
+            (about.f_files > 0 && about.f_favail < 16));
 }
 
 static kiln_status collect_from(struct pool *pool, size_t at)
@@ -184,6 +206,13 @@ static kiln_status collect_from(struct pool *pool, size_t at)
     kiln_status status = alive ? (kiln_status)reply.status : describe_death(pool, at);
     if (alive && status != KILN_OK) {
         kiln_set_error("%s", (const char *)result.data);
+        stop_worker(pool, at);
+    }
+    if (status != KILN_OK && is_full(pool->folder)) {
+        free(result.data);
+        return KILN_FAIL(KILN_IO_ERROR,
+                         "the temporary folder %.*s is full; set TMPDIR to one with room",
+                         (int)(strrchr(pool->folder, '/') - pool->folder), pool->folder);
     }
     status = pool->work->collect(pool->work->user, pool->workers[at].job, status, result);
     free(result.data);

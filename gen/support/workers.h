@@ -5,6 +5,8 @@
 
 #include "support/memory.h"
 
+#include <stdbool.h>
+
 struct work {
     size_t count;
     size_t processes;
@@ -16,11 +18,16 @@ struct work {
     kiln_status (*run)(void *user, size_t job, struct buffer *result);
 
     // In the parent. A job that failed or crashed has set the message. Returning a failure stops
-    // all work.
+    // all work. A new child takes over after any failure, since the old one may be damaged.
     kiln_status (*collect)(void *user, size_t job, kiln_status status, struct kiln_bytes result);
+
+    bool keeps_driver_cache; // Otherwise each child gives the driver an empty cache of its own.
 };
 
 kiln_status work_run(const struct work *work);
+
+// In a child: says what it is about to do, for the message if it then dies.
+void worker_announce(const char *activity);
 
 // In a child: a path in a folder of its own, which is removed afterwards. The caller frees it.
 char *worker_path(const char *name);
