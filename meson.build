@@ -23,9 +23,14 @@ add_project_arguments(
 
 opencl_dep = dependency('OpenCL', required: not get_option('dlopen_opencl'))
 zstd_dep = dependency('libzstd')
-xxhash_dep = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+# XXH3's values are stable only from 0.8.0.
+xxhash_dep = dependency('libxxhash', version: '>= 0.8.0').partial_dependency(compile_args: true, includes: true)
 threads_dep = dependency('threads')
 
+python = find_program('python3')
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
+
+subdir('cmake')
 subdir('include')
 subdir('runtime')
 subdir('gen')

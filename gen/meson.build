@@ -1,28 +1,42 @@
 gen_include = include_directories('.')
 
-# What baking needs, which has no Lua.
+# What baking and checking need, which has no Lua.
+baking_deps = [kiln_internal_dep, dependency('libcjson', include_type: 'system'), cc.find_library('m')]
 libbaking = static_library(
   'baking',
   'bake/baking.c',
+  'bake/checking.c',
   'bake/destination.c',
+  'bake/log.c',
   'bake/offline.c',
   'bundle/draft.c',
+  'bundle/embed.c',
   'bundle/merge.c',
   'bundle/write.c',
+  'check/check.c',
+  'check/draw.c',
+  'check/elements.c',
+  'check/guarded.c',
+  'check/timing.c',
+  'check/trial.c',
   'cli/arguments.c',
   'cli/bake.c',
+  'cli/check.c',
+  'cli/guard.c',
   'support/memory.c',
+  'support/output.c',
   'support/progress.c',
   'support/tool.c',
   'support/workers.c',
-  dependencies: kiln_internal_dep,
+  answer_sources,
+  dependencies: baking_deps,
 )
 
 kiln_bake_exe = executable(
   'kiln-bake',
   'cli/bake_main.c',
   link_with: libbaking,
-  dependencies: kiln_internal_dep,
+  dependencies: baking_deps,
   install: true,
 )
 
@@ -30,7 +44,6 @@ if not get_option('generator')
   subdir_done()
 endif
 
-python = find_program('python3')
 embedded = custom_target(
   output: 'embedded.c',
   depfile: 'embedded.d',
@@ -40,8 +53,7 @@ embedded = custom_target(
 # The command finds the default bundle from its own place, so an installed tree can be moved.
 prefix = get_option('prefix')
 data_from_bin = run_command(
-  python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  prefix / get_option('datadir'), prefix / get_option('bindir'),
+  relative_path, prefix / get_option('datadir'), prefix / get_option('bindir'),
   check: true,
 ).stdout().strip()
 
@@ -62,19 +74,20 @@ kiln_exe = executable(
   'cli/tune.c',
   'cli/values.c',
   'cli/verify.c',
+  'generate/default_value.c',
   'generate/engines.c',
   'generate/files.c',
   'generate/generator.c',
   'generate/limits.c',
   'npy/npy.c',
+  'support/number.c',
   'tune/measure.c',
   'tune/trial.c',
   c_args: '-DKILN_DATA_FROM_BIN="@0@"'.format(data_from_bin),
   link_with: libbaking,
   dependencies: [
-    kiln_internal_dep,
+    baking_deps,
     dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
-    dependency('libcjson', include_type: 'system'),
   ],
   install: true,
 )

@@ -1,6 +1,8 @@
 #include "bake/baking.h"
 
+#include "bake/log.h"
 #include "bake/store.h"
+#include "engines/table.h"
 #include "support/workers.h"
 
 #include <stdio.h>
@@ -47,6 +49,43 @@ static kiln_status compile_job(void *user, size_t number, struct buffer *result)
     return KILN_OK;
 }
 
+kiln_status baking_leave_out(struct baking *baking, uint32_t program)
+{
+    const struct kiln_catalog *catalog = &baking->source->catalog;
+    if (baking->settings->is_strict || !kiln_program_is_dispensable(catalog, program)) {
+        return KILN_DRIVER_ERROR;
+    }
+    char *note =
+        format_text("note: left out the fast kernel %s, so its calls run more slowly: %s\n",
+                    catalog->programs[program].name, kiln_last_error());
+    buffer_add_text(&baking->notes, note);
+    free(note);
+    free(baking->baked[program].stored);
+    baking->baked[program] = (struct kiln_baked){0};
+    return KILN_OK;
+}
+
+static kiln_status record_failure(struct baking *baking, uint32_t program, kiln_status status)
+{
+    const struct kiln_program *record = &baking->source->catalog.programs[program];
+    char *log = format_text("%s", kiln_last_error());
+    struct logged_error first;
+    const bool is_located = find_first_error(log, &first);
+    kiln_set_error("%s%s", status == KILN_UNSUPPORTED ? "" : "it does not compile: ",
+                   is_located ? first.cause : log);
+    if (baking_leave_out(baking, program) == KILN_OK) {
+        status = KILN_OK;
+    } else {
+        baking->failed = record;
+        kiln_set_error("%s%scannot compile %s for %s:\n%s", record->origin,
+                       *record->origin ? ": " : "", record->name,
+                       destination_label(baking->destination), log);
+    }
+    free(first.text);
+    free(log);
+    return status;
+}
+
 static kiln_status collect_job(void *user, size_t number, kiln_status status,
                                struct kiln_bytes result)
 {
@@ -54,10 +93,8 @@ static kiln_status collect_job(void *user, size_t number, kiln_status status,
     struct baking *baking = jobs->baking;
     const struct job *job = &jobs->list[number];
     if (status != KILN_OK) {
-        baking->failed = &baking->source->catalog.programs[job->program];
-        kiln_set_error("cannot compile %s for %s:\n%s", baking->failed->name,
-                       destination_label(baking->destination), kiln_last_error());
-        return baking->settings->deadline > 0 ? KILN_OK : status;
+        return baking->settings->deadline > 0 ? KILN_OK
+                                              : record_failure(baking, job->program, status);
     }
     struct kiln_baked *baked = memcpy(&baking->baked[job->program], result.data, sizeof *baked);
     const size_t size = result.size - sizeof *baked;
@@ -76,6 +113,7 @@ static kiln_status recall_or_queue(struct jobs *jobs, uint32_t index)
     const struct destination *destination = baking->destination;
     const struct kiln_program *program = &baking->source->catalog.programs[index];
     if (program->needs_f64 && !destination->device.info.has_f64) {
+        baking->lacking_f64++;
         return *program->origin == 0 ? KILN_OK
                                      : KILN_FAIL(KILN_UNSUPPORTED,
                                                  "%s: %s has no f64 arithmetic; remove the type, "
@@ -122,9 +160,13 @@ kiln_status baking_run(struct baking *baking, int64_t target)
     }
     if (status == KILN_OK) {
         qsort(jobs.list, jobs.count, sizeof *jobs.list, longest_first);
-        status =
-            work_run(&(struct work){jobs.count, baking->settings->jobs, "compiling",
-                                    baking->settings->deadline, &jobs, compile_job, collect_job});
+        status = work_run(&(struct work){.count = jobs.count,
+                                         .processes = baking->settings->jobs,
+                                         .activity = "compiling",
+                                         .deadline = baking->settings->deadline,
+                                         .user = &jobs,
+                                         .run = compile_job,
+                                         .collect = collect_job});
     }
     if (baking->settings->cache && baking->compiled > 0) {
         kiln_store_trim(baking->settings->cache, cache_bytes);
@@ -180,21 +222,20 @@ static void report(const struct baking *baking, uint32_t target)
     const struct kiln_catalog *source = &baking->source->catalog;
     const char *label = destination_label(baking->destination);
     size_t built = 0;
-    size_t left_out = 0;
     size_t assembled = 0;
     for (uint32_t at = 0; at < source->count[KILN_KERNELS]; at++) {
         const struct kiln_baked *baked = &baking->baked[source->kernels[at].program];
         if (source->kernels[at].target == target) {
             built += baked->stored != NULL;
-            left_out += baked->stored == NULL;
             assembled += baked->blob.kind == KILN_BLOB_MACHINE_CODE;
         }
     }
     printf("%s, profile %s: %zu kernels; %zu programs compiled, %zu cached\n", label,
            source->targets[target].profile, built, baking->compiled, baking->cached);
-    if (left_out > 0) {
+    fputs(baking->notes.data ? (const char *)baking->notes.data : "", stderr);
+    if (baking->lacking_f64 > 0) {
         fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n",
-                label, left_out);
+                label, baking->lacking_f64);
     }
     if (assembled < built && strstr(baking->destination->device.architecture, "nvidia")) {
         fprintf(
@@ -207,6 +248,7 @@ static void report(const struct baking *baking, uint32_t target)
 kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle)
 {
     KILN_TRY(baking_run(baking, target));
+    KILN_TRY(baking->settings->check_calls > 0 ? baking_check(baking, target, bundle) : KILN_OK);
     baking_collect(baking, target, baking->settings->tag, bundle);
     report(baking, target);
     return KILN_OK;
@@ -219,4 +261,5 @@ void baking_free(struct baking *baking)
         free(baking->baked[at].stored);
     }
     free(baking->baked);
+    free(baking->notes.data);
 }

@@ -9,6 +9,8 @@ struct bake_settings {
     const char *tag;
     const char *cache; // A folder, or null for none.
     size_t jobs;
+    int check_calls; // If not 0, each kernel is run that many times, and must be right.
+    bool is_strict;  // A fast kernel that fails is an error, and is not left out.
     double deadline; // For the tuner, which also goes on past a program that fails.
 };
 
@@ -21,6 +23,8 @@ struct baking {
     struct kiln_baked *baked; // For each of the source's programs; no bytes if it was not baked.
     size_t compiled;
     size_t cached;
+    size_t lacking_f64;
+    struct buffer notes; // Of the programs that were left out.
     const struct kiln_program *failed;
 };
 
@@ -36,6 +40,12 @@ kiln_status baking_run(struct baking *baking, int64_t target);
 // Adds what was baked from one source target to `bundle`, as binaries with that tag.
 void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
                     struct draft *bundle);
+
+// Drops a fast program that failed, with a note that gives the last error. Fails for any other.
+kiln_status baking_leave_out(struct baking *baking, uint32_t program);
+
+// Runs the target's baked kernels on the device, and leaves out those that fail.
+kiln_status baking_check(struct baking *baking, uint32_t target, const struct draft *ops);
 
 // Runs and collects one target, and says what was built and what was left out.
 kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle);

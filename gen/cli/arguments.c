@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "check/check.h"
 #include "engines/table.h"
 
 #include <errno.h>
@@ -11,7 +12,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { FIRST_CODE = 256, FIRST_OP_CODE = FIRST_CODE + OPTION_COUNT };
 
@@ -36,6 +36,10 @@ static const struct option_row {
     [OPTION_NO_CACHE] = {"no-cache", NULL, "compile everything, and keep nothing", false},
     [OPTION_DEPFILE] = {"depfile", "PATH", "list the files that were read, for Make or Ninja", false},
     [OPTION_JSON] = {"json", NULL, "list everything, as JSON", false},
+    [OPTION_CHECK] = {"check", NULL, "run every kernel, and leave out the fast ones that fail", false},
+    [OPTION_STRICT] = {"strict", NULL, "fail, rather than leave out a fast kernel", false},
+    [OPTION_CALLS] = {"calls", "N", "calls to check each kernel with; 32 by default, and 0 only loads it", false},
+    [OPTION_NO_TIMING] = {"no-timing", NULL, "do not measure the strategies' speed", false},
     [OPTION_BUDGET] = {"budget", "SECONDS", "how long to search; 120 by default", false},
     [OPTION_BUNDLE] = {"bundle", "PATH", "in place of the installed default bundle", true},
     [OPTION_BAKE_FOLDER] = {"bake-folder", "DIR", "allow baking from the bundle's source, into DIR", false},
@@ -210,6 +214,7 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
         (command->options[0] == OPTION_OUTPUT && !option(arguments, OPTION_OUTPUT))) {
         usage_error("expected %s", *command->synopsis ? command->synopsis : "no arguments");
     }
+    guard_files(command, arguments);
     return true;
 }
 
@@ -242,12 +247,10 @@ int64_t parse_integer(const char *text, const char *name, int64_t least, int64_t
     return value;
 }
 
-bool same_file(const char *a, const char *b)
+int check_calls_from(const struct arguments *arguments)
 {
-    struct stat left;
-    struct stat right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
-           left.st_ino == right.st_ino;
+    const char *calls = option(arguments, OPTION_CALLS);
+    return calls ? (int)parse_integer(calls, "calls", 0, 100000) : USUAL_CHECK_CALLS;
 }
 
 static const char *default_cache(void)
@@ -270,7 +273,12 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
     const char *cache = option(arguments, OPTION_CACHE);
     const int available =
         sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    if (option(arguments, OPTION_CHECK) && option(arguments, OPTION_TARGET)) {
+        usage_error("--check runs kernels on a device, so it does not go with --target");
+    }
     return (struct bake_settings){
+        .check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0,
+        .is_strict = option(arguments, OPTION_STRICT),
         .tag = option(arguments, OPTION_TAG),
         .cache = option(arguments, OPTION_NO_CACHE) ? NULL
                  : cache && *cache                  ? cache

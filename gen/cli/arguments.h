@@ -23,6 +23,10 @@ enum option_id {
     OPTION_NO_CACHE,
     OPTION_DEPFILE,
     OPTION_JSON,
+    OPTION_CHECK,
+    OPTION_STRICT,
+    OPTION_CALLS,
+    OPTION_NO_TIMING,
     OPTION_BUDGET,
     OPTION_BUNDLE,
     OPTION_BAKE_FOLDER,
@@ -63,7 +67,9 @@ struct command {
     size_t least_operands;
     size_t most_operands;
     bool many_devices;
-    bool takes_op_options;
+    bool takes_op_options;    // Its first operand is then an op, not a file.
+    bool may_replace_operand; // With --output, which is a file of the same kind.
+    bool writes_folder;
     const enum option_id *options; // From OPTIONS. If --output is the first, it is required.
     kiln_status (*run)(const struct arguments *arguments);
 };
@@ -87,9 +93,15 @@ const struct op_argument *op_argument_named(const struct arguments *arguments, c
 // Parses all of `text`, which came with the option of that name.
 int64_t parse_integer(const char *text, const char *name, int64_t least, int64_t most);
 
-bool same_file(const char *a, const char *b);
+// These stop with a usage error if an output, which may be null, is also an input or another
+// output.
+void guard_files(const struct command *command, const struct arguments *arguments);
+void protect_input(const struct arguments *arguments, const char *path);
+void refuse_if_same(const char *output, const char *input);
 
-// The settings of --tag, -j and the cache options.
+int check_calls_from(const struct arguments *arguments);
+
+// The settings of --tag, -j, --check, --strict and the cache options.
 struct bake_settings bake_settings_from(const struct arguments *arguments);
 
 // The destinations of --device and --target, or else the default device. The caller frees them.

@@ -1,13 +1,39 @@
 #include "cli/commands.h"
+#include "support/output.h"
 
 #include <stdlib.h>
 
-static kiln_status bake_for(const struct draft *source, const struct destination *destination,
+static kiln_status find_profile(const struct kiln_catalog *catalog, const char *profile,
+                                struct kiln_target_list *targets)
+{
+    char known[512] = "";
+    struct kiln_text text = {known, sizeof known, 0};
+    *targets = (struct kiln_target_list){0};
+    for (uint32_t at = 0; at < catalog->count[KILN_TARGETS]; at++) {
+        const struct kiln_target *target = &catalog->targets[at];
+        if (target->kind == KILN_TARGET_SOURCE) {
+            kiln_text_add(&text, "%s%s", text.length ? ", " : "", target->profile);
+            if (kiln_same_word(target->profile, profile) &&
+                targets->count < KILN_COUNT(targets->items)) {
+                targets->items[targets->count++] = at;
+            }
+        }
+    }
+    return targets->count > 0
+               ? KILN_OK
+               : KILN_INVALID("the bundle has no source for the profile \"%s\"; it has %s", profile,
+                              *known ? known : "no source");
+}
+
+static kiln_status bake_for(const struct draft *source, const char *profile,
+                            const struct destination *destination,
                             const struct bake_settings *settings, struct draft *bundle)
 {
     struct kiln_target_list targets;
-    KILN_TRY(baking_choose_sources(&source->catalog, destination, &targets));
+    KILN_TRY(profile ? find_profile(&source->catalog, profile, &targets)
+                     : baking_choose_sources(&source->catalog, destination, &targets));
     struct draft chosen = {0};
+    KILN_TRY(draft_merge_ops(&chosen, source));
     draft_join_targets(&chosen, source, &targets);
     struct baking baking = {.source = &chosen, .destination = destination, .settings = settings};
     const kiln_status status = baking_add(&baking, 0, bundle);
@@ -27,7 +53,8 @@ static kiln_status bake_all(const struct arguments *arguments, struct draft *sou
     KILN_TRY(draft_merge_ops(bundle, source));
     KILN_TRY(destinations_from(arguments, destinations, &count));
     for (size_t at = 0; at < count; at++) {
-        KILN_TRY(bake_for(source, &(*destinations)[at], &settings, bundle));
+        KILN_TRY(bake_for(source, option(arguments, OPTION_PROFILE), &(*destinations)[at],
+                          &settings, bundle));
     }
     // Baking a bundle onto itself must lose nothing.
     const bool in_place = same_file(arguments->operands[0], output);
@@ -59,7 +86,9 @@ const struct command bake_command = {
     .least_operands = 1,
     .most_operands = 1,
     .many_devices = true,
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_WITH_SOURCE, OPTION_TAG,
+    .may_replace_operand = true,
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE,
+                       OPTION_WITH_SOURCE, OPTION_TAG, OPTION_CHECK, OPTION_CALLS, OPTION_STRICT,
                        OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE),
     .run = bake,
 };

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
+#include "support/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,13 +96,15 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
         }
         draft_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
     }
+    KILN_TRY(option(arguments, OPTION_SOURCE_ONLY) ? try_expressions(generator, &settings)
+                                                   : KILN_OK);
     return note_unused_tables(generator);
 }
 
 static kiln_status build(const struct arguments *arguments)
 {
     static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_DEVICE,
-                                                    OPTION_TARGET, OPTION_TAG};
+                                                    OPTION_TARGET, OPTION_TAG, OPTION_CHECK};
     for (size_t at = 0; option(arguments, OPTION_SOURCE_ONLY) && at < KILN_COUNT(needs_binaries);
          at++) {
         if (option(arguments, needs_binaries[at])) {
@@ -132,7 +135,8 @@ const struct command build_command = {
     .most_operands = 1,
     .many_devices = true,
     .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING,
-                       OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_JOBS,
-                       OPTION_CACHE, OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES),
+                       OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_CHECK,
+                       OPTION_CALLS, OPTION_STRICT, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE,
+                       OPTION_DEPFILE, OPTION_TEMPLATES),
     .run = build,
 };

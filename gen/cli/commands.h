@@ -5,6 +5,7 @@
 
 extern const struct command bake_command;
 extern const struct command build_command;
+extern const struct command check_command;
 extern const struct command devices_command;
 extern const struct command emit_command;
 extern const struct command inspect_command;
@@ -18,10 +19,15 @@ struct generator;
 // Opens the manifest that is the first operand, with the options that shape its kernels.
 kiln_status open_manifest(const struct arguments *arguments, struct generator *generator);
 
-// Stops with a usage error if an output is one of the files that the generator has read so far.
+// These stop with a usage error if an output is a file that the generator has read so far.
+void refuse_if_read(const struct generator *generator, const char *output);
 void protect_inputs(const struct arguments *arguments, const struct generator *generator);
 
 // Rewrites the last error, a failed compilation's, to name the line at fault.
 void locate_mistake(struct generator *generator, const struct baking *failed);
+
+// For a source bundle: compiles users' expressions if this machine has a device. One that fails is
+// only a warning unless the build is strict, since it may be meant for another driver.
+kiln_status try_expressions(struct generator *generator, const struct bake_settings *settings);
 
 #endif

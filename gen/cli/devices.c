@@ -22,6 +22,9 @@ static kiln_status list_devices(const struct arguments *arguments)
         const kiln_device_info *info = &device.info;
         printf("%zu: %s (%s%s)\n", index, info->name, kinds[info->kind],
                device.id == preferred.id ? ", default" : "");
+        if (kiln_device_check_usable(&device) != KILN_OK) {
+            printf("   %s\n", kiln_last_error());
+        }
         printf("   platform  %s, %s\n", info->platform_name, info->platform_version);
         printf("   driver    %s, from %s%s%s\n", info->driver_version, info->vendor,
                *device.architecture ? "; target " : "", device.architecture);

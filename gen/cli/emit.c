@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
+#include "support/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,16 +20,19 @@ static kiln_status choose_target(const struct arguments *arguments,
 }
 
 // The file opens with what a bake would pass as options, so that it compiles as it stands.
-static kiln_status write_program(const struct draft *source, const struct kiln_program *program,
-                                 const char *folder)
+static kiln_status write_program(const struct arguments *arguments,
+                                 const struct generator *generator,
+                                 const struct kiln_program *program)
 {
-    char *path = format_text("%s/%s.cl", folder, program->name);
+    const struct draft *source = &generator->source;
+    char *path = format_text("%s/%s.cl", option(arguments, OPTION_OUTPUT), program->name);
+    refuse_if_read(generator, path);
     char *opening = format_text("// Build options: %s\n#ifndef GROUP\n#define GROUP %u\n#endif\n\n",
                                 program->options, program->group);
     const struct kiln_bytes parts[] = {
         {(uint8_t *)opening, strlen(opening)},
         {source->stored[program->blob], (size_t)source->catalog.blobs[program->blob].size}};
-    const kiln_status status = kiln_file_replace(path, parts, KILN_COUNT(parts));
+    const kiln_status status = output_write(path, parts, KILN_COUNT(parts));
     free(opening);
     free(path);
     return status;
@@ -45,7 +49,7 @@ static kiln_status write_programs(const struct arguments *arguments, struct gene
     KILN_TRY(generator_expand(generator, target, NULL, &generator->source, target));
     KILN_TRY(kiln_folder_create(folder));
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
-        KILN_TRY(write_program(&generator->source, &catalog->programs[at], folder));
+        KILN_TRY(write_program(arguments, generator, &catalog->programs[at]));
     }
     printf("%s: %u kernels, a file each, for profile %s\n", folder, catalog->count[KILN_KERNELS],
            catalog->targets[target].profile);
@@ -66,6 +70,7 @@ const struct command emit_command = {
     .summary = "Write a manifest's OpenCL C, to read.",
     .least_operands = 1,
     .most_operands = 1,
+    .writes_folder = true,
     .options =
         OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_PROFILE, OPTION_TUNING, OPTION_TEMPLATES),
     .run = emit,

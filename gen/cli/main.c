@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 static const struct command *const commands[] = {
-    &devices_command, &build_command,  &bake_command, &merge_command, &emit_command,
-    &inspect_command, &verify_command, &tune_command, &run_command,   NULL,
+    &devices_command, &build_command, &bake_command,
+    &merge_command,   &emit_command,  &inspect_command,
+    &verify_command,  &check_command, &tune_command,
+    &run_command,     NULL,
 };
 
 static void print_usage(FILE *stream)

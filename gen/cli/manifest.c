@@ -3,18 +3,18 @@
 
 #include <sys/stat.h>
 
-void protect_inputs(const struct arguments *arguments, const struct generator *generator)
+void refuse_if_read(const struct generator *generator, const char *output)
 {
-    static const enum option_id outputs[] = {OPTION_OUTPUT, OPTION_DEPFILE};
     const struct buffer *read = &generator->files.read;
     for (size_t at = 0; at < read->size; at += strlen((const char *)read->data + at) + 1) {
-        for (size_t output = 0; output < KILN_COUNT(outputs); output++) {
-            const char *path = option(arguments, outputs[output]);
-            if (path && same_file((const char *)read->data + at, path)) {
-                usage_error("writing %s would replace a file that this command reads", path);
-            }
-        }
+        refuse_if_same(output, (const char *)read->data + at);
     }
+}
+
+void protect_inputs(const struct arguments *arguments, const struct generator *generator)
+{
+    refuse_if_read(generator, option(arguments, OPTION_OUTPUT));
+    refuse_if_read(generator, option(arguments, OPTION_DEPFILE));
 }
 
 kiln_status open_manifest(const struct arguments *arguments, struct generator *generator)

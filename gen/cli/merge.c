@@ -40,6 +40,7 @@ const struct command merge_command = {
     .summary = "Join bundles into one that serves all their devices.",
     .least_operands = 1,
     .most_operands = KILN_MAX_TARGETS,
+    .may_replace_operand = true,
     .options = OPTIONS(OPTION_OUTPUT),
     .run = merge,
 };

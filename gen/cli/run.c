@@ -2,6 +2,7 @@
 #include "cli/run_files.h"
 #include "context/resolve.h"
 #include "engines/table.h"
+#include "support/output.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ struct session {
 };
 
 // It is looked for from the command's own place: where it is installed, then in a build folder.
-static kiln_status open_default_bundle(kiln_bundle **bundle)
+static kiln_status open_default_bundle(const struct arguments *arguments, kiln_bundle **bundle)
 {
     static const char *const places[] = {KILN_DATA_FROM_BIN "/kiln", "../cache"};
     char folder[PATH_MAX] = "";
@@ -36,6 +37,7 @@ static kiln_status open_default_bundle(kiln_bundle **bundle)
         const bool found = realpath(candidate, path);
         free(candidate);
         if (found) {
+            protect_input(arguments, path);
             return kiln_bundle_open(path, bundle);
         }
     }
@@ -50,17 +52,22 @@ static kiln_status open_bundles(struct session *session)
     do {
         const char *path = arguments->values[OPTION_BUNDLE][session->bundle_count];
         kiln_bundle **bundle = &session->bundles[session->bundle_count];
-        KILN_TRY(path ? kiln_bundle_open(path, bundle) : open_default_bundle(bundle));
+        KILN_TRY(path ? kiln_bundle_open(path, bundle) : open_default_bundle(arguments, bundle));
     } while (++session->bundle_count < arguments->counts[OPTION_BUNDLE]);
     return KILN_OK;
+}
+
+static void list_inputs(const struct session *session, const kiln_desc **inputs)
+{
+    for (size_t at = 0; at < session->input_count; at++) {
+        inputs[at] = &session->inputs[at].array.desc;
+    }
 }
 
 static kiln_status infer_output(struct session *session)
 {
     const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
-    for (size_t at = 0; at < session->input_count; at++) {
-        inputs[at] = &session->inputs[at].array.desc;
-    }
+    list_inputs(session, inputs);
     return kiln_context_infer(session->context, &session->request.op, inputs, session->input_count,
                               &session->output, sizeof session->output);
 }
@@ -123,6 +130,19 @@ static kiln_status describe_output(struct session *session)
     return KILN_OK;
 }
 
+static kiln_status check_numbers(const struct session *session)
+{
+    const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
+    const struct kiln_shelf *shelf = NULL;
+    struct kiln_call call;
+    list_inputs(session, inputs);
+    KILN_TRY(kiln_call_read(&call, &session->request.op, inputs, session->input_count,
+                            &session->output));
+    KILN_TRY(kiln_context_resolve(session->context, &call, &shelf));
+    request_check_exact(session->arguments, &session->request, &call);
+    return KILN_OK;
+}
+
 static void report_bake(void *user, const char *message)
 {
     (void)user;
@@ -175,6 +195,9 @@ static kiln_status run_session(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     request_parse(arguments, &session->request);
+    // Otherwise the output could replace an input before the record turns out to be unwritable.
+    KILN_TRY(option(arguments, OPTION_RECORD) ? output_check(option(arguments, OPTION_RECORD))
+                                              : KILN_OK);
     KILN_TRY(open_bundles(session));
     for (size_t at = 0; at < session->file_count; at++) {
         KILN_TRY(
@@ -182,6 +205,7 @@ static kiln_status run_session(struct session *session)
     }
     KILN_TRY(open_context(session));
     KILN_TRY(describe_output(session));
+    KILN_TRY(check_numbers(session));
     KILN_TRY(execute(session));
     return option(arguments, OPTION_RECORD)
                ? record_manifest(session->context, option(arguments, OPTION_RECORD))
@@ -215,6 +239,7 @@ const struct command run_command = {
     .least_operands = 1,
     .most_operands = 1 + KILN_MAX_INPUTS,
     .takes_op_options = true,
+    .may_replace_operand = true,
     .options =
         OPTIONS(OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_OUT_TYPE, OPTION_PADS,
                 OPTION_BORDER, OPTION_PARAM, OPTION_IN_TYPE, OPTION_IN_QUANT, OPTION_OUT_QUANT,

@@ -2,8 +2,13 @@
 
 #include "base/numbers.h"
 #include "shape/type.h"
+#include "support/output.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void narrow_to_bf16(struct npy *array)
 {
@@ -55,10 +60,40 @@ static kiln_status retype(const struct request *request, size_t index, struct np
     return KILN_OK;
 }
 
+static bool is_stream(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 ? S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode)
+                                   : strcmp(path, "-") == 0;
+}
+
+// It stops early at what is no .npy file, which may never end.
+static kiln_status read_stream(const char *path, struct kiln_bytes *content)
+{
+    static uint8_t piece[1 << 16];
+    const int stream =
+        strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct buffer bytes = {0};
+    ssize_t got = -1;
+    for (bool wants_more = stream >= 0; wants_more;) {
+        got = read(stream, piece, sizeof piece);
+        buffer_add(&bytes, piece, got > 0 ? (size_t)got : 0);
+        *content = (struct kiln_bytes){bytes.data, bytes.size};
+        wants_more = got > 0 && npy_may_begin(*content);
+    }
+    const kiln_status status =
+        got < 0 ? KILN_FAIL(KILN_IO_ERROR, "cannot read %s: %s", path, strerror(errno)) : KILN_OK;
+    if (stream >= 0) {
+        close(stream);
+    }
+    return status;
+}
+
 kiln_status input_read(const char *path, const struct request *request, size_t index,
                        struct input *input)
 {
-    KILN_TRY(kiln_file_read(path, SIZE_MAX - 1, &input->file));
+    KILN_TRY(is_stream(path) ? read_stream(path, &input->file)
+                             : kiln_file_read(path, SIZE_MAX - 1, &input->file));
     kiln_status status = npy_parse(input->file, &input->array);
     status = status == KILN_OK ? retype(request, index, &input->array) : status;
     return status == KILN_OK ? status
@@ -93,6 +128,9 @@ kiln_status output_save(kiln_tensor *tensor, kiln_queue *queue, const char *path
         desc.shape[axis] += desc.pad_before[axis] + desc.pad_after[axis];
     }
     KILN_TRY(kiln_tensor_map(tensor, queue, KILN_READ, &storage));
-    KILN_TRY(npy_save(path, &desc, (struct kiln_bytes){storage, (size_t)bytes}));
+    char header[NPY_HEADER_BYTES];
+    const struct kiln_bytes parts[] = {{(uint8_t *)header, npy_write_header(&desc, header)},
+                                       {storage, (size_t)bytes}};
+    KILN_TRY(output_write(path, parts, KILN_COUNT(parts)));
     return kiln_tensor_unmap(tensor, queue);
 }

@@ -18,7 +18,7 @@ static void parse_params(const struct arguments *arguments, struct request *requ
         snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s",
                  (int)(equals - text), text);
         request->params[at] =
-            (kiln_param){request->param_names[at], parse_scalar(equals + 1, "param")};
+            (kiln_param){request->param_names[at], parse_number(equals + 1, "param").value};
     }
     request->op.params = request->params;
     request->op.param_count = arguments->counts[OPTION_PARAM];
@@ -127,6 +127,26 @@ kiln_status request_add_options(const struct arguments *arguments,
         }
     }
     return add_border(arguments, kiln_option_find(rules->options, "before"), rank, request);
+}
+
+void request_check_exact(const struct arguments *arguments, const struct request *request,
+                         const struct kiln_call *call)
+{
+    for (const struct kiln_option *row = call->rules->options; row && row->name; row++) {
+        const struct op_argument *given = op_argument_named(arguments, row->name);
+        if (row->kind == KILN_OPTION_ELEMENT && given->text) {
+            refuse_if_rounded(given->text, given->flag, call->operands[0].desc.type);
+        }
+    }
+    for (size_t given = 0; given < request->op.param_count; given++) {
+        for (const struct kiln_param_value *param = call->params;
+             param < call->params + call->param_count; param++) {
+            if (param->name && strcmp(param->name, request->params[given].name) == 0) {
+                refuse_if_rounded(strchr(arguments->values[OPTION_PARAM][given], '=') + 1, "param",
+                                  param->type);
+            }
+        }
+    }
 }
 
 void request_copy_list(const struct request *request, const char *name, int64_t *items)

@@ -3,6 +3,7 @@
 #define KILN_CLI_RUN_OPTIONS_H
 
 #include "cli/values.h"
+#include "op/call.h"
 #include "op/rules.h"
 
 // An op, and what it points to.
@@ -27,6 +28,10 @@ void request_parse(const struct arguments *arguments, struct request *request);
 kiln_status request_add_options(const struct arguments *arguments,
                                 const struct kiln_op_rules *rules, int32_t rank,
                                 struct request *request);
+
+// Stops with a usage error if a number would be rounded on its way into an integer of the call.
+void request_check_exact(const struct arguments *arguments, const struct request *request,
+                         const struct kiln_call *call);
 
 // Copies a list that the op was given, if it was, to `items`, which has room for one on each axis.
 void request_copy_list(const struct request *request, const char *name, int64_t *items);

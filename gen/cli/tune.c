@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "support/output.h"
 #include "support/progress.h"
 #include "tune/measure.h"
 
@@ -12,7 +13,7 @@ static kiln_status tune(const struct arguments *arguments)
     struct generator generator = {0};
     struct destination destination;
     kiln_status status = open_manifest(arguments, &generator);
-    status = status == KILN_OK ? kiln_file_check_writable(output) : status;
+    status = status == KILN_OK ? output_check(output) : status;
     status = status == KILN_OK
                  ? destination_for_device(option(arguments, OPTION_DEVICE), &destination)
                  : status;

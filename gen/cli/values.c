@@ -2,10 +2,8 @@
 
 #include "shape/geometry.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 void split(const char *text, const char *name, struct list *list)
 {
@@ -53,30 +51,37 @@ static const char *parse_ratio(const char *text, char stop, const char *name, ki
                  : parse_real(text, stop, name, &ratio->numerator);
 }
 
-// Whole numbers stay exact. A complex one is written as Python does: 1+2j.
-kiln_scalar parse_scalar(const char *text, const char *name)
+// A complex one is written as Python does: 1+2j.
+struct number parse_number(const char *text, const char *name)
 {
+    struct number number;
+    if (number_parse(text, &number)) {
+        return number;
+    }
     char *end = NULL;
-    errno = 0;
-    const kiln_scalar whole =
-        strchr(text, '-') ? kiln_int(strtoll(text, &end, 10)) : kiln_uint(strtoull(text, &end, 10));
-    if (end != text && *end == 0 && errno == 0 && strcmp(text, "-0") != 0) {
-        return whole;
+    const double first = strtod(text, &end);
+    if (end == text || !*end || !strchr("j+-", *end) ||
+        strchr(end, 'j') != text + strlen(text) - 1) {
+        usage_error("--%s takes a number, with a point for decimals, not \"%s\"", name, text);
     }
-    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0) {
-        return kiln_int(strcasecmp(text, "true") == 0);
+    double imaginary = first;
+    if (*end != 'j') {
+        parse_real(end, 'j', name, &imaginary);
     }
-    double real = strtod(text, &end);
-    if (end != text && (*end == 'j' || *end == '+' || *end == '-') &&
-        strchr(end, 'j') == text + strlen(text) - 1) {
-        double imaginary = real;
-        if (*end != 'j') {
-            parse_real(end, 'j', name, &imaginary);
-        }
-        return kiln_complex(*end == 'j' ? 0 : (float)real, (float)imaginary);
+    return (struct number){kiln_complex(*end == 'j' ? 0 : (float)first, (float)imaginary), false};
+}
+
+void refuse_if_rounded(const char *text, const char *name, kiln_type type)
+{
+    const bool is_whole =
+        kiln_type_is_integer(type) || kiln_type_is_quantised(type) || type == KILN_BOOL;
+    const struct number number = parse_number(text, name);
+    uint64_t bits = 0;
+    // What the type cannot hold even after rounding is for the op to refuse.
+    if (is_whole && number.is_rounded &&
+        kiln_scalar_bits(number.value, type, name, &bits) == KILN_OK) {
+        usage_error("--%s: %s cannot hold %s exactly", name, kiln_type_name(type), text);
     }
-    parse_real(text, 0, name, &real);
-    return kiln_real(real);
 }
 
 kiln_type parse_type(const char *text, const char *name)
@@ -156,7 +161,7 @@ kiln_attr parse_attr(const struct kiln_option *option, const char *text, const c
         attr = kiln_attr_reals(NULL, storage->reals, 2);
         break;
     case KILN_OPTION_ELEMENT:
-        attr = kiln_attr_number(NULL, parse_scalar(text, name));
+        attr = kiln_attr_number(NULL, parse_number(text, name).value);
         break;
     }
     attr.name = option->name;

@@ -4,6 +4,7 @@
 #define KILN_CLI_VALUES_H
 
 #include "cli/arguments.h"
+#include "support/number.h"
 
 enum { MAX_ITEMS = KILN_MAX_LIST };
 
@@ -19,7 +20,11 @@ void split(const char *text, const char *name, struct list *list);
 // A list's item for an input: its own, or the only one. Null if there is none, or it is empty.
 const char *item_for(const struct list *list, size_t input);
 
-kiln_scalar parse_scalar(const char *text, const char *name);
+struct number parse_number(const char *text, const char *name);
+
+// For a number that is going into that type.
+void refuse_if_rounded(const char *text, const char *name, kiln_type type);
+
 kiln_type parse_type(const char *text, const char *name);
 void parse_quantisation(const char *text, const char *name, kiln_desc *desc);
 void parse_shape(const char *text, kiln_desc *desc);

@@ -1,5 +1,6 @@
 #include "generate/files.h"
 
+#include "generate/default_value.h"
 #include "generate/engines.h"
 
 #include <lauxlib.h>
@@ -95,6 +96,7 @@ void files_install(lua_State *lua, struct files *files)
     static const luaL_Reg functions[] = {{"read_template", read_template},
                                          {"has_template", has_template},
                                          {"list_templates", list_templates},
+                                         {"default_bits", default_bits},
                                          {0}};
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "loaded");

@@ -155,7 +155,7 @@ static kiln_status find_header(struct kiln_bytes file, struct cursor *header)
     if (file.size == 0) {
         return KILN_INVALID("it is empty");
     }
-    if (memcmp(file.data, MAGIC, (size_t)kiln_min((int64_t)file.size, MAGIC_SIZE)) != 0) {
+    if (!npy_may_begin(file)) {
         const bool zip = file.size > 2 && memcmp(file.data, "PK", 2) == 0;
         return KILN_INVALID("it is %s",
                             zip ? "a zip archive, such as .npz; save one array with numpy.save"
@@ -218,11 +218,16 @@ kiln_type npy_stored_type(kiln_type type)
     }
 }
 
-kiln_status npy_save(const char *path, const kiln_desc *desc, struct kiln_bytes elements)
+bool npy_may_begin(struct kiln_bytes start)
+{
+    return memcmp(start.data, MAGIC, (size_t)kiln_min((int64_t)start.size, MAGIC_SIZE)) == 0;
+}
+
+size_t npy_write_header(const kiln_desc *desc, char header[NPY_HEADER_BYTES])
 {
     enum { PREFIX = MAGIC_SIZE + 4 };
-    char header[512] = MAGIC "\x01";
-    struct kiln_text text = {header, sizeof header, PREFIX};
+    memcpy(header, MAGIC "\x01", sizeof MAGIC "\x01");
+    struct kiln_text text = {header, NPY_HEADER_BYTES, PREFIX};
     kiln_text_add(&text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
                   kiln_type_size(desc->type) == 1 ? '|' : '<', codes[npy_stored_type(desc->type)]);
     for (int32_t axis = 0; axis < desc->rank; axis++) {
@@ -231,6 +236,5 @@ kiln_status npy_save(const char *path, const kiln_desc *desc, struct kiln_bytes 
     kiln_text_add(&text, "%s), }", desc->rank == 1 ? "," : "");
     kiln_text_add(&text, "%*s\n", (int)(ALIGNMENT - 1 - text.length % ALIGNMENT), "");
     kiln_store_le((uint8_t *)header + PREFIX - 2, 2, text.length - PREFIX);
-    const struct kiln_bytes parts[] = {{(uint8_t *)header, text.length}, elements};
-    return kiln_file_replace(path, parts, KILN_COUNT(parts));
+    return text.length;
 }

@@ -19,7 +19,12 @@ kiln_status npy_parse(struct kiln_bytes file, struct npy *array);
 // NumPy has no bf16 or quantised types, so they are saved as their 16 bits or their codes.
 kiln_type npy_stored_type(kiln_type type);
 
-// Writes dense, row-major elements.
-kiln_status npy_save(const char *path, const kiln_desc *desc, struct kiln_bytes elements);
+// Whether a .npy file could begin with these bytes.
+bool npy_may_begin(struct kiln_bytes start);
+
+enum { NPY_HEADER_BYTES = 512 };
+
+// What goes before dense, row-major elements. Returns its size.
+size_t npy_write_header(const kiln_desc *desc, char header[NPY_HEADER_BYTES]);
 
 #endif

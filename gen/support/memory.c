@@ -61,8 +61,3 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 {
     buffer_add(buffer, text, strlen(text));
 }
-
-kiln_status buffer_save(const struct buffer *buffer, const char *path)
-{
-    return kiln_file_replace(path, &(struct kiln_bytes){buffer->data, buffer->size}, 1);
-}

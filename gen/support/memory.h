@@ -21,6 +21,5 @@ struct buffer {
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_number(struct buffer *buffer, int size, uint64_t value);
 void buffer_add_text(struct buffer *buffer, const char *text);
-kiln_status buffer_save(const struct buffer *buffer, const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tune/measure.h"
 
 #include "base/numbers.h"
+#include "support/output.h"
 #include "support/progress.h"
 #include "support/workers.h"
 #include "tune/trial.h"
@@ -143,8 +144,13 @@ static int measure(lua_State *lua)
     if (status == KILN_OK && seconds_now() < tuner->settings->deadline) {
         status = kiln_bundle_open_memory(bytes.data, bytes.size, &tuner->bundle);
         if (status == KILN_OK) {
-            status = work_run(&(struct work){count, 1, "timing", tuner->settings->deadline, tuner,
-                                             run_trial, record_trial});
+            status = work_run(&(struct work){.count = count,
+                                             .processes = 1,
+                                             .activity = "timing",
+                                             .deadline = tuner->settings->deadline,
+                                             .user = tuner,
+                                             .run = run_trial,
+                                             .collect = record_trial});
             kiln_bundle_destroy(tuner->bundle);
         }
     }
@@ -191,5 +197,5 @@ kiln_status tune_device(struct generator *generator, const struct destination *d
     KILN_TRY(generator_call(generator, "tune", 3));
     struct kiln_bytes table;
     table.data = (uint8_t *)lua_tolstring(lua, -1, &table.size);
-    return kiln_file_replace(path, &table, 1);
+    return output_write(path, &table, 1);
 }

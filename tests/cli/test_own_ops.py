@@ -187,6 +187,7 @@ def with_parameter(parameter):
         ("i32 p = 1e3", np.int32(1000)),
         ("u64 p = 18446744073709551615", np.uint64(2**64 - 1)),
         ("i64 p = -9223372036854775808", np.int64(-(2**63))),
+        ("i64 p = 9007199254740993.0", np.int64(2**53 + 1)),
         ("bool p = True", np.True_),
     ],
 )
@@ -201,7 +202,7 @@ def test_a_default_is_read_as_people_write_numbers(parameter, expected):
         ("f32 p = pi", "not a number"),
         ("f32 p = 1/0", "not a number"),
         ("i32 p = 1 2", "not a number"),
-        ("i64 p = 9007199254740993.0", "all its digits"),
+        ("i64 p = 9007199254740993.5", "cannot hold"),
         ("f64 p = 1e999", "cannot hold"),
         ("f32 p = 1e39", "cannot hold"),
         ("u8 p = 256", "cannot hold"),

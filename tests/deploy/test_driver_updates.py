@@ -52,7 +52,7 @@ def test_without_consent_it_is_refused():
 def test_consent_is_no_use_without_source():
     build(MUL)
     message = square_failure(arguments=f"--bake-folder {FOLDER}", env=shim("new-driver"))
-    assert "build it again" in message
+    assert "--with-source" in message
 
 
 def test_it_bakes_once_and_says_why():

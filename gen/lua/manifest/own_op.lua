@@ -1,11 +1,10 @@
 -- Reads what users' ops of every engine have: a name, inputs, parameters, an output and an expression.
 
-local default_value = require("manifest.default_value")
-local steps = require("lib.steps")
+local host = require("host")
 local types = require("types")
 local util = require("lib.util")
 
-local MAX_NAME, MAX_OPERANDS = 48, require("host").max_operands
+local MAX_NAME, MAX_OPERANDS = 48, host.max_operands
 
 local keywords = {}
 for word in ([[auto bool break case char const constant continue default do double else enum extern false float for
@@ -22,11 +21,8 @@ local function check_name(entry, name, within)
 end
 
 local function default_of(entry, type, text, within)
-  local value, reason = default_value(type, text)
-  if not value then
-    entry:fail(within, "%s", reason)
-  end
-  return steps.default_bits(type, value)
+  local bits, reason = host.default_bits(text, type.id)
+  return bits or entry:fail(within, "%s", reason)
 end
 
 local function read_operands(entry, key, labels)
