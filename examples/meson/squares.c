@@ -1,10 +1,9 @@
 // Squares four numbers with a bundle that is linked into the program.
+#include "kernels.h"
+
 #include <kiln/kiln.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-extern const unsigned char kernels_kiln[];
-extern const size_t kernels_kiln_size;
 
 static void check(kiln_status status)
 {

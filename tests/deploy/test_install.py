@@ -102,12 +102,26 @@ def test_a_program_links_the_static_library_and_a_bundle_as_c(prefix):
     flags = pkg_config(prefix, "--cflags", "--libs", "--static")
     flags[flags.index("-lkiln")] = "-l:libkiln.a"
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    execute("cc", *strict, example / "squares.c", "kernels.c", "-o", "squares", *flags)
+    execute("cc", *strict, "-I.", example / "squares.c", "kernels.c", "-o", "squares", *flags)
     assert execute("./squares").stdout == "1 4 9 16\n"
 
 
-def test_the_cmake_example(prefix):
+def build_with_cmake(example, prefix):
     require("cmake")
-    execute("cmake", "-S", ROOT / "examples/cmake", "-B", "build", env=finding_kiln(prefix))
+    source = ROOT / "examples" / example
+    execute("cmake", "-S", source, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     execute("cmake", "--build", "build")
+
+
+def test_the_cmake_example(prefix):
+    build_with_cmake("cmake", prefix)
     assert execute("build/largest", "build/kernels.kiln").stdout == "9 -2\n"
+
+
+@full
+def test_the_opencv_example_shares_a_umat(prefix):
+    if not Path("/usr/include/opencv4/opencv2/core/ocl.hpp").exists():
+        pytest.skip("OpenCV's headers are not installed")
+    build_with_cmake("opencv", prefix)
+    device = {"OPENCV_OPENCL_DEVICE": ":CPU:", "OPENCV_OPENCL_CACHE_ENABLE": "0"}
+    assert execute("build/umat", env=device).stdout == "-1 0 1.5\n"
