@@ -116,6 +116,14 @@ def no_device():
     return {"OCL_ICD_VENDORS": str(Path("no-drivers").resolve())}
 
 
+def in_private_mounts(script, *arguments):
+    """The start of a command that runs the script first, with mounts of its own."""
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this system allows no user namespaces")
+    shift = f"shift {len(arguments)}"
+    return ["unshare", "-rm", "sh", "-c", f'{script} && {shift} && exec "$@"', "sh", *arguments]
+
+
 def require(*tools):
     for tool in tools:
         if not shutil.which(tool):

@@ -1,12 +1,21 @@
 // Preloaded into a command, this gives it the trouble that KILN_SHIM_BEHAVIOUR names:
 //
-//   no-f64         the device has no f64 arithmetic
-//   new-driver     the driver's version is "99.0"
-//   small-kernels  a kernel allows work-groups of 48 at most, though the device allows more
-//   broken-device  the first device that is asked about answers nothing
-//   crash          the compiler aborts
-//   hang           the compiler writes its process's number to the file KILN_SHIM_FILE, then waits
-//   die-writing    the process is killed after it wrote a file, and before it synced it
+//   no-f64               the device has no f64 arithmetic
+//   no-long              it is an embedded device with no 64-bit integers
+//   small-local-memory   it has 4 KiB
+//   few-arguments        a kernel may take 1,024 bytes of them
+//   integrated-gpu       it is a GPU that shares the host's memory
+//   9999-units           it has that many compute units
+//   new-driver           the driver's version is "99.0"
+//   long-version         the driver's version has 400 characters, and ends with KILN_SHIM_FILE
+//   small-kernels        a kernel allows work-groups of 48 at most, though the device allows more
+//   refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be created
+//   broken-device        the first device that is asked about answers nothing
+//   crash                the compiler aborts
+//   hang                 the compiler writes its process's number to the file KILN_SHIM_FILE, then
+//   waits die-writing          the process is killed after it wrote a file, and before it synced it
+//
+// Each launch's grid and each buffer's flags go to the file KILN_SHIM_LOG, if that is set.
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <signal.h>
@@ -24,6 +33,43 @@ static bool behaves(const char *behaviour)
     return chosen && strcmp(chosen, behaviour) == 0;
 }
 
+static const struct {
+    const char *behaviour;
+    cl_device_info key;
+    uint64_t number;
+} numbers[] = {
+    {"no-f64", CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 0},
+    {"small-local-memory", CL_DEVICE_LOCAL_MEM_SIZE, 4096},
+    {"few-arguments", CL_DEVICE_MAX_PARAMETER_SIZE, 1024},
+    {"integrated-gpu", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
+    {"9999-units", CL_DEVICE_MAX_COMPUTE_UNITS, 9999},
+};
+
+// Null for the driver's own.
+static const char *text_for(cl_device_info key)
+{
+    static char version[512];
+    if (key == CL_DRIVER_VERSION && behaves("long-version")) {
+        snprintf(version, sizeof version, "%400s", getenv("KILN_SHIM_FILE"));
+        return version;
+    }
+    return key == CL_DRIVER_VERSION && behaves("new-driver") ? "99.0"
+           : key == CL_DEVICE_PROFILE && behaves("no-long")  ? "EMBEDDED_PROFILE"
+                                                             : NULL;
+}
+
+static void log_event(const char *kind, uint64_t value)
+{
+    const char *path = getenv("KILN_SHIM_LOG");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (file) {
+        fprintf(file, "%s %llu\n", kind, (unsigned long long)value);
+        fclose(file);
+    }
+}
+
+static long built_group;
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the system's names are long.
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void *value,
                        size_t *written)
@@ -33,14 +79,43 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
     if (device == first && behaves("broken-device")) {
         return CL_INVALID_VALUE;
     }
-    const cl_int code = REAL(clGetDeviceInfo)(device, key, size, value, written);
-    if (value && key == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE && behaves("no-f64")) {
-        memset(value, 0, size);
+    const char *text = text_for(key);
+    if (text) {
+        const size_t needed = (size_t)snprintf(value, size, "%s", text) + 1;
+        *(written ? written : &(size_t){0}) = needed;
+        return value && size < needed ? CL_INVALID_VALUE : CL_SUCCESS;
     }
-    if (value && key == CL_DRIVER_VERSION && behaves("new-driver")) {
-        snprintf(value, size, "99.0");
+    const cl_int code = REAL(clGetDeviceInfo)(device, key, size, value, written);
+    for (size_t at = 0; value && at < sizeof numbers / sizeof *numbers; at++) {
+        if (key == numbers[at].key && behaves(numbers[at].behaviour)) {
+            memcpy(value, &numbers[at].number, size);
+        }
     }
     return code;
+}
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
+{
+    if (built_group > 32 && behaves("refuse-large-groups")) {
+        *code = CL_INVALID_KERNEL;
+        return NULL;
+    }
+    return REAL(clCreateKernel)(program, name, code);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code)
+{
+    log_event("buffer", flags);
+    return REAL(clCreateBuffer)(context, flags, size, host, code);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                              const size_t *offset, const size_t *grid, const size_t *group,
+                              cl_uint count, const cl_event *waits, cl_event *event)
+{
+    log_event("launch", grid[0] * grid[1]);
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, grid, group, count, waits,
+                                        event);
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -69,6 +144,8 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
                       void *user)
 {
+    const char *group = strstr(options, "-DGROUP=");
+    built_group = group ? strtol(group + strlen("-DGROUP="), NULL, 10) : 0;
     if (behaves("crash")) {
         fputs("the compiler's last words\n", stderr);
         abort();
