@@ -57,7 +57,7 @@ foreach name, recipe : recipes
       name: custom_target(
         input: recipe.get('manifest', recipe.get('source', '')),
         output: name + '.kiln',
-        command: [build, '@INPUT@', '-o', '@OUTPUT@', recipe.get('options', [])],
+        command: [build, '@INPUT@', '-o', '@OUTPUT@', '--strict', recipe.get('options', [])],
         env: recipe.get('env', {}),
         console: true,
       ),

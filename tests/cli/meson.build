@@ -34,9 +34,11 @@ pytest_env = {
 }
 
 foreach name, modules : {
-  'run': files('test_npy.py', 'test_ops.py', 'test_run_options.py', 'test_usage.py'),
+  'run': files('test_files.py', 'test_npy.py', 'test_ops.py', 'test_run_options.py', 'test_usage.py', 'test_values.py'),
+  'check': files('test_check.py'),
+  'devices': files('test_devices.py'),
   'build': files('test_build.py', 'test_bundles.py', 'test_emitted.py', 'test_manifests.py'),
-  'own-ops': files('test_names.py', 'test_own_ops.py'),
+  'own-ops': files('test_mistakes.py', 'test_names.py', 'test_own_ops.py'),
   'tune': files('test_tune.py'),
 }
   test(

@@ -4,7 +4,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MUL, NEG, ROOT, assert_same, build, failure, kiln, run, run_failure, write
+from harness import (
+    MUL,
+    NEG,
+    ROOT,
+    assert_same,
+    build,
+    failure,
+    kiln,
+    no_device,
+    run,
+    run_failure,
+    write,
+)
 
 VALUES = np.arange(5, dtype=np.uint8)
 
@@ -76,7 +88,7 @@ def test_a_manifests_pairs_has_one_order():
     """
     bundles = set()
     for _ in range(5):
-        build(manifest, "--source-only", "--profile", "cpu")
+        build(manifest, "--source-only", "--profile", "cpu", env=no_device())
         bundles.add(Path("app.kiln").read_bytes())
     assert len(bundles) == 1
     assert run("f", [VALUES], "--bake-folder baked", "app.kiln").dtype == np.float16
