@@ -58,6 +58,15 @@ fetch_once() {
     touch "$tools/$1/.complete"
 }
 
+# An absolute link would lead out of the folder.
+make_self_contained() {
+    local link
+    find "$1" -type l -lname '/*' | while read -r link; do
+        ln -sfnr "$1$(readlink "$link")" "$link"
+    done
+    [[ -e $1/lib ]] || ln -s usr/lib "$1/lib"
+}
+
 unpack_debian_into() {
     local root=$1 suite=$2 architecture=$3 apt=$1.apt site release package
     # shellcheck disable=SC2016 # These are apt's variables.
@@ -75,6 +84,7 @@ unpack_debian_into() {
         dpkg-deb --extract "$package" "$root"
     done
     rm -rf "$apt"
+    make_self_contained "$root"
 }
 
 # Unpacks Debian's packages, and all that they need, into $tools/NAME. SUITE may be "current".
@@ -93,4 +103,20 @@ find_ptxas() {
     command -v ptxas >/dev/null && return
     fetch_once ptxas pip_install_into nvidia-cuda-nvcc-cu12==12.6.85
     PATH=$PATH:$(dirname "$(find "$tools/ptxas" -name ptxas -type f)")
+}
+
+conda_install_into() {
+    micromamba create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge "${@:2}"
+}
+
+# The drivers of tests/drivers/. Each stays in its folder, out of the system's list of drivers.
+fetch_drivers() {
+    unpack_debian pocl-arm64 current arm64 pocl-opencl-icd ocl-icd-opencl-dev libzstd-dev libxxhash-dev libcjson-dev
+    unpack_debian mesa trixie amd64 mesa-opencl-icd libcjson1
+    unpack_debian mesa-arm64 trixie arm64 mesa-opencl-icd mesa-drm-shim libcjson1
+    unpack_debian intel-gpu current amd64 intel-opencl-icd
+    if command -v micromamba >/dev/null; then
+        fetch_once intel-cpu conda_install_into intel-opencl-rt
+        fetch_once pocl7 conda_install_into 'pocl-cpu=7.*'
+    fi
 }

@@ -21,6 +21,7 @@ test_sources = files(
   'api/memory.c',
   'api/names.c',
   'api/plans.c',
+  'api/process.c',
   'api/queues.c',
   'api/validation.c',
   'api/views.c',
@@ -92,12 +93,18 @@ static_library(
 subdir('bundles')
 
 # Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
-api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|queues|views|wrapper'
+api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|process|queues|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
 every_engine = any_bundle + '|move_overruns|repeats|special_values'
 default_suites = 'acl_shapes|default_kernels'
 example_suites = '!(@0@|@1@|@2@|@3@|huge)'.format(api_suites, signature_suites, every_engine, default_suites)
+
+# Its lower case of I is not i.
+locales = []
+if find_program('localedef', required: false).found() and import('fs').is_file('/usr/share/i18n/locales/tr_TR')
+  locales += custom_target(output: 'turkish', command: ['localedef', '-i', 'tr_TR', '-f', 'UTF-8', './@OUTPUT@'])
+endif
 
 driver_leaks = meson.current_source_dir() / 'support/driver-leaks.txt'
 sanitizer_env = {
@@ -119,8 +126,8 @@ runs = {
   'strategies/gpu': {'bundles': ['gpu'], 'only': every_engine},
   'strategies/odd': {'bundles': ['odd'], 'only': every_engine, 'env': few_draws},
   'released/kernels': {'bundles': ['released-strategies', 'released-numbers'], 'only': every_engine, 'env': few_draws},
-  # The sanitizer holds freed memory back on purpose.
-  'sanitize/api': sanitized + {'bundles': ['own', 'ops'], 'only': api_suites + '|own_ops', 'but': 'stays_flat_over_many_tensors'},
+  # The sanitizer holds freed memory back on purpose, and reserves most of the address space.
+  'sanitize/api': sanitized + {'bundles': ['own', 'ops'], 'only': api_suites + '|own_ops', 'but': 'stays_flat_*|a_limit_on_memory_*'},
   'sanitize/signatures': sanitized + {'bundles': ['own', 'default-source'], 'only': signature_suites},
   'sanitize/strategies': sanitized + {
     'bundles': ['gpu'],
@@ -163,7 +170,8 @@ foreach path, run : runs
     continue
   endif
   test_env = environment(run.get('env', {}))
-  needed = []
+  test_env.set('LOCPATH', meson.current_build_dir())
+  needed = locales
   foreach bundle : run['bundles']
     test_env.append('KILN_TEST_BUNDLES', bundles[bundle].full_path(), separator: ':')
     test_env.append('KILN_TEST_LISTING', listings[bundle].full_path(), separator: ':')
@@ -188,3 +196,4 @@ subdir('released')
 subdir('planner')
 subdir('faults')
 subdir('deploy')
+subdir('drivers')

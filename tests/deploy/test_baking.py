@@ -182,18 +182,12 @@ def test_two_meanings_of_one_name_cannot_be_merged():
 
 
 @full
-@pytest.mark.parametrize(
-    ("target", "tools", "architecture"),
-    [
-        ("nvidia:sm_90", ["clang-15", "ptxas"], "nvidia:sm_90"),
-        ("intel:tgllp", ["ocloc"], "intel:12.0.0"),
-    ],
-)
-def test_an_absent_device_gets_machine_code(target, tools, architecture):
-    require(*tools)
-    if "clang-15" in tools and not LIBCLC.exists():
+def test_an_absent_device_gets_machine_code():
+    target = architecture = "nvidia:sm_90"
+    require("clang-15", "ptxas")
+    if not LIBCLC.exists():
         pytest.skip("libclc is not installed")
-    kiln("build", EVERY_ENGINE, "--target", target, "-o", "app.kiln", env=no_device())
+    kiln("build", EVERY_ENGINE, "--target", target, "--strict", "-o", "app.kiln", env=no_device())
     (built,) = binaries()
     assert built["identity"]["architecture"] == architecture
     assert {program["content"] for program in built["programs"]} == {"machine code"}

@@ -1,6 +1,5 @@
 """Other ways to build Kiln itself."""
 
-import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -11,8 +10,6 @@ from harness import MUL, ROOT, build, execute, full, require, square, write
 pytestmark = full
 
 RUNTIME_ONLY = ["-Dgenerator=false", "-Ddlopen_opencl=true", "-Dwerror=true"]
-ARM_ROOT = Path(os.environ.get("KILN_TEST_ARM64_ROOT", "/"))
-ARM_LIBRARIES = ARM_ROOT / "usr/lib/aarch64-linux-gnu"
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +56,22 @@ def test_a_release_archive_configures(repository):
     execute("meson", "setup", "unpacked", archive.name.removesuffix(".tar.gz"))
 
 
+PIXEL_LIBRARY = """
+#include <dlfcn.h>
+static void *real;
+void enableOpenCL(void) { real = dlopen("libOpenCL.so.1", RTLD_NOW); }
+void *loadOpenCLPointer(const char *name) { return real ? dlsym(real, name) : 0; }
+"""
+
+
+def check_the_library_that_is_opened():
+    words = ["build/gen/kiln-bake", "check", "app.kiln", "--no-timing", "--calls=1"]
+    message = execute(*words, env={"KILN_OPENCL_LIBRARY": "./absent.so"}, status=1).stderr
+    assert "./absent.so: cannot open shared object file" in message
+    execute("cc", "-shared", "-fPIC", write("pixel.c", PIXEL_LIBRARY), "-o", "pixel.so")
+    assert "1 of 1" in execute(*words, env={"KILN_OPENCL_LIBRARY": "./pixel.so"}).stdout
+
+
 def test_the_runtime_alone_is_small_and_links_neither_lua_nor_opencl():
     log = compile_project(ROOT, *RUNTIME_ONLY)
     assert "lua" not in log.lower() and not Path("build/gen/kiln").exists()
@@ -71,41 +84,9 @@ def test_the_runtime_alone_is_small_and_links_neither_lua_nor_opencl():
     build(MUL, "--source-only", output="source.kiln")
     execute("build/gen/kiln-bake", "source.kiln", "-o", "app.kiln", "--no-cache")
     square()
+    check_the_library_that_is_opened()
     example = ROOT / "examples/meson"
     build((example / "kernels.lua").read_text(), output="kernels.c")
     shutil.move("stripped.so", "libkiln.so.0")
-    execute("cc", f"-I{ROOT}/include", example / "squares.c", "kernels.c", "libkiln.so.0")
+    execute("cc", f"-I{ROOT}/include", "-I.", example / "squares.c", "kernels.c", "libkiln.so.0")
     assert execute("./a.out", env={"LD_LIBRARY_PATH": "."}).stdout == "1 4 9 16\n"
-
-
-def test_the_runtime_cross_compiles_for_aarch64():
-    require("aarch64-linux-gnu-gcc")
-    if not all((ARM_LIBRARIES / f"pkgconfig/lib{name}.pc").exists() for name in ("zstd", "xxhash")):
-        pytest.skip(
-            "install libzstd-dev:arm64 and libxxhash-dev:arm64, or set KILN_TEST_ARM64_ROOT"
-        )
-    files = [
-        ROOT / "tests/deploy/aarch64.ini",
-        write("root.ini", f"[constants]\nroot = '{ARM_ROOT}'"),
-    ]
-    compile_project(
-        ROOT, *RUNTIME_ONLY, "--buildtype=plain", *(f"--cross-file={each}" for each in files)
-    )
-    assert "AArch64" in execute("readelf", "--file-header", "build/runtime/libkiln.so").stdout
-
-    # There is no OpenCL driver for it, but it reads and checks the bundle before it finds that out.
-    require("qemu-aarch64")
-    emulator = [
-        "qemu-aarch64",
-        "-L",
-        "/usr/aarch64-linux-gnu",
-        "-E",
-        f"LD_LIBRARY_PATH={ARM_LIBRARIES}",
-    ]
-    bake = [
-        "build/gen/kiln-bake",
-        ROOT / "tests/released/0.1/bundles/strategies.kiln",
-        "-o",
-        "app.kiln",
-    ]
-    assert "no OpenCL device" in execute(*emulator, *bake, status=1).stderr

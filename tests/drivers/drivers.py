@@ -1,0 +1,106 @@
+"""How to start each driver that `./dev test --full` unpacks into cache/tools/."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+from harness import ROOT, execute, in_private_mounts, require, write
+
+TOOLS = ROOT / "cache/tools"
+BAKE = os.environ["KILN_BAKE_COMMAND"]
+HOURS = 7200
+
+
+@dataclass
+class Driver:
+    """Runs kiln-bake with that driver as the only one."""
+
+    command: list
+    env: dict = field(default_factory=dict)
+
+    def bake(self, source, *options, **more):
+        words = [*self.command, source, "-o", "app.kiln", *options]
+        return execute(*words, env=self.env, timeout=HOURS, **more)
+
+    def check(self, *options, status=0):
+        words = [*self.command, "check", "app.kiln", "--json", "--no-timing", *options]
+        result = execute(*words, env=self.env, timeout=HOURS, status=status)
+        return json.loads(result.stdout)
+
+
+def folder(name, remedy="`./dev test --full` fetches it"):
+    if not (TOOLS / name / ".complete").exists():
+        pytest.skip(f"the driver {name} is absent; {remedy}")
+    return (TOOLS / name).resolve()
+
+
+def only(library):
+    return {"OCL_ICD_VENDORS": write("vendors/only.icd", f"{library}\n").parent.resolve()}
+
+
+def from_conda(name):
+    prefix = folder(name, "it needs micromamba") / "env"
+    path = f"{prefix}/bin:{os.environ['PATH']}"
+    return Driver([BAKE], {"OCL_ICD_VENDORS": prefix / "etc/OpenCL/vendors", "PATH": path})
+
+
+def llvmpipe():
+    # Mesa finds libclc by a fixed path, and needs a newer C library.
+    start = in_private_mounts('mount --bind "$1/usr" /usr', folder("mesa"))
+    return Driver([*start, BAKE], {**only("libRusticlOpenCL.so.1"), "RUSTICL_ENABLE": "llvmpipe"})
+
+
+def intel_tools():
+    """The environment in which `ocloc` and Intel's GPU driver run."""
+    root = folder("intel-gpu")
+    libraries = f"{root}/usr/lib/x86_64-linux-gnu:{root}/usr/lib"
+    programs = Path("intel-bin").resolve()
+    programs.mkdir(exist_ok=True)
+    (programs / "ocloc").unlink(missing_ok=True)
+    (programs / "ocloc").symlink_to(root / "usr/bin/ocloc")
+    return {"LD_LIBRARY_PATH": libraries, "PATH": f"{programs}:{os.environ['PATH']}"}
+
+
+def simulated_tiger_lake():
+    library = folder("intel-gpu") / "usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so"
+    simulation = {
+        "NEOReadDebugKeys": "1",
+        "SetCommandStreamReceiver": "1",
+        "ProductFamilyOverride": "tgllp",
+    }
+    return Driver([BAKE], {**only(library), **intel_tools(), **simulation})
+
+
+def cross_compile(build):
+    """Builds the runtime and kiln-bake for aarch64."""
+    require("aarch64-linux-gnu-gcc", "qemu-aarch64")
+    root = write(build / "root.ini", f"[constants]\nroot = '{folder('pocl-arm64')}'")
+    files = [f"--cross-file={each}" for each in (ROOT / "tests/deploy/aarch64.ini", root)]
+    options = ["-Dgenerator=false", "-Ddlopen_opencl=true", "-Dwerror=true"]
+    execute("meson", "setup", build, ROOT, *options, *files)
+    execute("ninja", "-C", build, "gen/kiln-bake", timeout=600)
+    return build / "gen/kiln-bake"
+
+
+def emulated(root, program, *settings):
+    flags = [word for setting in settings for word in ("-E", setting)]
+    return ["qemu-aarch64", "-cpu", "cortex-a72", "-L", root, *flags, program]
+
+
+def pocl_on_arm(program):
+    root = folder("pocl-arm64")
+    # PoCL runs a linker, which must be one that this machine can start.
+    for name in "ld", "aarch64-linux-gnu-ld":
+        script = f'#!/bin/sh\nexec /usr/bin/aarch64-linux-gnu-ld "--sysroot={root}" "$@"\n'
+        write(f"linker/{name}", script).chmod(0o755)
+    path = f"{Path('linker').resolve()}:{os.environ['PATH']}"
+    return Driver(emulated(root, program), {**only("libpocl.so.2"), "PATH": path})
+
+
+def mesa_on_arm(program, name):
+    """Mesa's compiler for a GPU that is only simulated, so that no kernel runs."""
+    shim = f"LD_PRELOAD=/usr/lib/aarch64-linux-gnu/lib{name}_noop_drm_shim.so"
+    env = {**only("libRusticlOpenCL.so.1"), "RUSTICL_ENABLE": name}
+    return Driver(emulated(folder("mesa-arm64"), program, shim), env)

@@ -1,0 +1,84 @@
+"""Every strategy on other drivers: checked where there is a device, and otherwise compiled."""
+
+import os
+import re
+
+import drivers
+import pytest
+from harness import MUL, ROOT, build, full, kernel_names, kiln
+
+pytestmark = full
+
+STRATEGIES = os.environ["KILN_STRATEGIES"]
+EACH_STRATEGY = ROOT / "tests/drivers/each-strategy.lua"
+
+# Faults of a driver that have no workaround. `kiln check` must find these, and no others.
+MISCOMPILED = {}
+
+# The fast kernels that may take scratch memory on a GPU, and why.
+HALF_POINTER = "vload_half takes a pointer, and Mesa keeps what it points to in scratch memory"
+SCRATCH = {name: {"mul_f16_f16_to_f16_flat": HALF_POINTER} for name in ("panfrost", "freedreno")}
+
+
+@pytest.fixture(scope="module")
+def arm_bake(tmp_path_factory):
+    return drivers.cross_compile(tmp_path_factory.mktemp("arm"))
+
+
+def source_of(manifest, profile):
+    kiln("build", manifest, "--source-only", "--profile", profile, "-o", "source.kiln")
+    return "source.kiln"
+
+
+def assert_right(driver, manifest, profile, known_faults, *options):
+    driver.bake(source_of(manifest, profile), "--strict")
+    kernels = driver.check(*options, status=1 if known_faults else 0)["kernels"]
+    assert {each["kernel"] for each in kernels} == kernel_names("source.kiln")
+    wrong = {each["kernel"]: each for each in kernels if each["result"] not in ("passed", "ran")}
+    assert wrong.keys() == known_faults, wrong
+
+
+@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+@pytest.mark.parametrize("name", ["intel-cpu", "pocl7", "llvmpipe"])
+def test_kernels_are_right_on(name, profile):
+    driver = drivers.llvmpipe() if name == "llvmpipe" else drivers.from_conda(name)
+    assert_right(driver, STRATEGIES, profile, MISCOMPILED.get((name, profile), set()))
+
+
+@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+def test_kernels_are_right_on_aarch64(arm_bake, profile):
+    assert_right(drivers.pocl_on_arm(arm_bake), EACH_STRATEGY, profile, set(), "--calls=8")
+
+
+def test_llvmpipe_gets_the_gpus_algorithms():
+    build(MUL, "--source-only", output="source.kiln")
+    assert "profile llvmpipe" in drivers.llvmpipe().bake("source.kiln", "--check").stdout
+
+
+def assert_no_scratch(driver, compiler):
+    kernels = driver.check("--calls=0")["kernels"]
+    fast = [each for each in kernels if not re.search("general|finish|dynamic", each["strategy"])]
+    assert len(fast) >= 15
+    takers = {each["kernel"]: each["private_bytes"] for each in fast if each["private_bytes"]}
+    assert takers.keys() == SCRATCH.get(compiler, {}).keys(), str(takers)
+
+
+@pytest.mark.parametrize(("name", "profile"), [("panfrost", "panfrost"), ("freedreno", "gpu")])
+def test_every_strategy_compiles_with_mesa_for(arm_bake, name, profile):
+    driver = drivers.mesa_on_arm(arm_bake, name)
+    kiln("build", EACH_STRATEGY, "--source-only", "-o", "source.kiln")
+    assert f"profile {profile}:" in driver.bake("source.kiln", "--strict").stdout
+    assert_no_scratch(driver, name)
+
+
+def test_a_raspberry_pi_4_is_refused_in_plain_words(arm_bake):
+    build(MUL, "--source-only", output="source.kiln")
+    message = drivers.mesa_on_arm(arm_bake, "v3d").bake("source.kiln", status=1).stderr
+    assert "no 64-bit integers" in message
+
+
+def test_every_strategy_compiles_for_an_intel_gpu_and_loads_in_its_driver():
+    arguments = ["--target", "intel:tgllp", "--strict", "-o", "app.kiln"]
+    built = kiln("build", STRATEGIES, *arguments, env=drivers.intel_tools(), timeout=drivers.HOURS)
+    assert "profile intel" in built.stdout
+    assert_no_scratch(drivers.simulated_tiger_lake(), "intel")
