@@ -19,12 +19,11 @@
             if (left < ${lanes}) {
                 % find_row("next_row", "row_number + 1")
             }
-            ${out.storage} gathered[${lanes}];
-#pragma unroll
-            for (int l = 0; l < ${lanes}; l++) {
-                gathered[l] = ${find_element("l < left ? row : next_row", "position + (l < left ? l : l - width)")};
-            }
-            result = ${out:build("gathered[#]")};
+%   for l = 0, lanes - 1 do
+%     local in_row = l .. " < left"
+%     local place = ("position + (%s ? %d : %d - width)"):format(in_row, l, l)
+            ${lane("result", l, lanes)} = ${find_element(in_row .. " ? row : next_row", place)};
+%   end
         }
         ${out:store("@ + i", "result")};
     }

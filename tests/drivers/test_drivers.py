@@ -16,8 +16,13 @@ EACH_STRATEGY = ROOT / "tests/drivers/each-strategy.lua"
 MISCOMPILED = {}
 
 # The fast kernels that may take scratch memory on a GPU, and why.
-HALF_POINTER = "vload_half takes a pointer, and Mesa keeps what it points to in scratch memory"
-SCRATCH = {name: {"mul_f16_f16_to_f16_flat": HALF_POINTER} for name in ("panfrost", "freedreno")}
+ON_MESA = {
+    "mul_f16_f16_to_f16_flat": "vload_half takes a pointer, so the value needs an address",
+    "sum_f32_columns": "accumulators are structs that are passed by value",
+    "sum_f32_rows": "accumulators are structs that are passed by value",
+    "sum_f32_short": "accumulators are structs that are passed by value",
+}
+SCRATCH = {"panfrost": ON_MESA, "freedreno": ON_MESA}
 
 
 @pytest.fixture(scope="module")
