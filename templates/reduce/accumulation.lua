@@ -48,7 +48,8 @@ function rules.extreme(_, _, type)
   if type.code then
     return { operand = types.i32, total = types.i64, exact_codes = true, outputs = { type, types.f32 } }
   end
-  return { operand = type.compute, total = widest(type.compute), outputs = { type, type == types.bool and type or type.compute },
+  return { operand = type.compute, total = widest(type.compute),
+    outputs = { type, type == types.bool and type or type.compute },
 
     word_lane = type.compute.size < 4 and types.integer(4, type.compute.signed) or nil }
 end
