@@ -50,7 +50,6 @@ function rules.extreme(_, _, type)
   end
   return { operand = type.compute, total = widest(type.compute),
     outputs = { type, type == types.bool and type or type.compute },
-
     word_lane = type.compute.size < 4 and types.integer(4, type.compute.signed) or nil }
 end
 

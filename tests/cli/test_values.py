@@ -107,3 +107,12 @@ def test_a_parameter_is_read_as_a_default_is():
     values = np.float32([-255])
     assert_same(run("leaky_relu", [values], "--param alpha=1/255"), values * np.float32(1 / 255))
     assert "exactly" in run_failure("clamp", [np.uint8([1])], "--param max=1e-400", status=2)
+
+
+def test_tanh_keeps_its_arguments_type():
+    expression = "(1 - tanh((double)x)) * 1e8f * tanh((float2)(x, 20)).y"
+    build(
+        f'map "f" {{ inputs = "f32 x", output = "f32", expr = "{expression}", strategies = {{}} }}'
+    )
+    result = run("f", [np.float32([9.5])], "", "app.kiln")
+    assert_same(result, np.float32([(1 - np.tanh(9.5)) * 1e8]))

@@ -3,18 +3,18 @@
 % takes(name, step, result)
 % local parameters, real = {}, result == types.f64 and result or types.f32
 % -- Each name gets a mark, since a user's may also be a macro or a type of OpenCL C.
-% local renamed, has_vectors = {}, step.expr:find("float%d") or step.expr:find("double%d")
+% local renamed = {}
 % for _, operands in ipairs({ step.inputs, step.params }) do
 %   for _, operand in ipairs(operands) do
 %     local storage = operand.type == types.c64 and "float2" or operand.type.compute.storage
 %     renamed[operand.label] = operand.label .. "_"
 %     parameters[#parameters + 1] = ("const %s %s"):format(storage, renamed[operand.label])
-%     has_vectors = has_vectors or operand.type == types.c64
 %     real = operand.type == types.f64 and types.f64 or real
 %   end
 % end
-% if step.expr:find("%f[%w_]tanh *%(") and not renamed.tanh and not has_vectors then
-%   renamed.tanh = use("saturating_tanh", "lib/steps/tanh.cl", { has_f64 = real == types.f64 })
+% if step.expr:find("%f[%w_]tanh *%(") and not renamed.tanh then
+%   renamed.tanh = use("saturating_tanh", "lib/steps/tanh.cl",
+%     { has_f64 = real == types.f64 or step.expr:find("double") ~= nil })
 % end
 % local value = "(" .. step.expr:gsub("(%.? *)([%w_]+)", function(dot, word)
 %   return not dot:find(".", 1, true) and renamed[word] and dot .. renamed[word]
