@@ -6,7 +6,7 @@ static const enum option_id outputs[] = {OPTION_OUTPUT, OPTION_DEPFILE, OPTION_R
 
 void refuse_if_same(const char *output, const char *input)
 {
-    if (output && strcmp(input, "-") != 0 && same_file(input, output)) {
+    if (output && same_file(strcmp(input, "-") == 0 ? "/dev/stdin" : input, output)) {
         usage_error("writing %s would replace a file that this command reads", output);
     }
 }

@@ -63,8 +63,8 @@ static kiln_status retype(const struct request *request, size_t index, struct np
 static bool is_stream(const char *path)
 {
     struct stat about;
-    return stat(path, &about) == 0 ? S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode)
-                                   : strcmp(path, "-") == 0;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &about) == 0 && (S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode)));
 }
 
 // It stops early at what is no .npy file, which may never end.

@@ -56,17 +56,27 @@ static struct place follow(const char *given)
     return place;
 }
 
+static bool find_file(const char *path, const struct place *place, struct stat *about)
+{
+    const int descriptor = place->descriptor == STDOUT_FILENO ? standard_output : place->descriptor;
+    return (descriptor >= 0 ? fstat(descriptor, about) : stat(path, about)) == 0;
+}
+
 bool same_file(const char *a, const char *b)
 {
-    struct stat left;
-    struct stat right;
-    if (strcmp(a, "-") != 0 && strcmp(b, "-") != 0 && stat(a, &left) == 0 && stat(b, &right) == 0) {
-        return left.st_dev == right.st_dev && left.st_ino == right.st_ino && !S_ISCHR(left.st_mode);
-    }
     const struct place first = follow(a);
     const struct place second = follow(b);
-    return first.descriptor == second.descriptor &&
-           (first.descriptor >= 0 || strcmp(first.path, second.path) == 0);
+    struct stat left;
+    struct stat right;
+    if (first.descriptor >= 0 && first.descriptor == second.descriptor) {
+        return true;
+    }
+    if (!find_file(a, &first, &left) || !find_file(b, &second, &right)) {
+        return strcmp(first.path, second.path) == 0;
+    }
+    // A terminal or a socket is read and written at once.
+    return left.st_dev == right.st_dev && left.st_ino == right.st_ino && !S_ISCHR(left.st_mode) &&
+           !S_ISSOCK(left.st_mode);
 }
 
 bool is_standard_output(const char *path)

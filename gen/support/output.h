@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-// Whether both paths lead to one file, or would once it is made.
+// Whether both paths lead to one file, or would once it is made. "-" is the standard output.
 bool same_file(const char *a, const char *b);
 
 // Whether the path is "-", or a link to the standard output.

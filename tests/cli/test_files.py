@@ -122,3 +122,12 @@ def test_a_bundle_does_not_depend_on_its_manifests_folder():
     build(MUL, "--source-only")
     kiln("build", Path("app.lua").resolve(), "--source-only", "-o", "absolute.kiln")
     assert Path("app.kiln").read_bytes() == Path("absolute.kiln").read_bytes()
+
+
+def test_a_redirected_stream_counts_as_its_file():
+    before = contents()
+    with open("in.npy") as source, open("app.lua", "a") as manifest:
+        words = ["run", "neg", "-", "--bundle", OPS_BUNDLE, "-o", "o.npy", "--record", "in.npy"]
+        assert "would replace" in failure(*words, stdin=source, status=2)
+        appending = subprocess.run([KILN, *SOURCE, "-o", "-"], stdout=manifest, check=False)
+    assert appending.returncode == 2 and contents() == before
