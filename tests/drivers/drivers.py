@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,7 +50,8 @@ def from_conda(name):
 def llvmpipe():
     # Mesa finds libclc by a fixed path, and needs a newer C library.
     start = in_private_mounts('mount --bind "$1/usr" /usr', folder("mesa"))
-    return Driver([*start, BAKE], {**only("libRusticlOpenCL.so.1"), "RUSTICL_ENABLE": "llvmpipe"})
+    env = {"RUSTICL_ENABLE": "llvmpipe", "MESA_SHADER_CACHE_DIR": folder("mesa") / "shader-cache"}
+    return Driver([*start, BAKE], {**only("libRusticlOpenCL.so.1"), **env})
 
 
 def intel_tools():
@@ -92,11 +94,15 @@ def emulated(root, program, *settings):
 def pocl_on_arm(program):
     root = folder("pocl-arm64")
     # PoCL runs a linker, which must be one that this machine can start.
+    linker = shutil.which("aarch64-linux-gnu-ld")
+    (libgcc,) = root.glob("usr/lib/gcc/*/*/libgcc.a")
     for name in "ld", "aarch64-linux-gnu-ld":
-        script = f'#!/bin/sh\nexec /usr/bin/aarch64-linux-gnu-ld "--sysroot={root}" "$@"\n'
+        script = f'#!/bin/sh\nexec {linker} "--sysroot={root}" "-L{libgcc.parent}" "$@"\n'
         write(f"linker/{name}", script).chmod(0o755)
     path = f"{Path('linker').resolve()}:{os.environ['PATH']}"
-    return Driver(emulated(root, program), {**only("libpocl.so.2"), "PATH": path})
+    # By its whole path, from which it finds its other files.
+    library = root / "usr/lib/aarch64-linux-gnu/libpocl.so.2"
+    return Driver(emulated(root, program), {**only(library), "PATH": path})
 
 
 def mesa_on_arm(program, name):

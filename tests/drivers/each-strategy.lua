@@ -1,4 +1,4 @@
--- Each strategy once, for drivers that run under emulation.
+-- Each strategy once, for drivers that are slow or run under emulation.
 
 mul { types = { "u8" }, strategies = { "flat", "rows", "pixels3", "planar3" } }
 mul { types = { "f16" }, strategies = { "flat" } }

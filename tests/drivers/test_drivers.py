@@ -47,7 +47,9 @@ def assert_right(driver, manifest, profile, known_faults, *options):
 @pytest.mark.parametrize("name", ["intel-cpu", "pocl7", "llvmpipe"])
 def test_kernels_are_right_on(name, profile):
     driver = drivers.llvmpipe() if name == "llvmpipe" else drivers.from_conda(name)
-    assert_right(driver, STRATEGIES, profile, MISCOMPILED.get((name, profile), set()))
+    # llvmpipe finishes a kernel at its first launch, which can take minutes.
+    manifest = EACH_STRATEGY if name == "llvmpipe" else STRATEGIES
+    assert_right(driver, manifest, profile, MISCOMPILED.get((name, profile), set()))
 
 
 @pytest.mark.parametrize("profile", ["cpu", "gpu"])
