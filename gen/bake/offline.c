@@ -45,9 +45,9 @@ kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct
     const char *command[] = {"ptxas",
                              "-arch",
                              after_colon(architecture),
-                             TEMPORARY "program.ptx",
+                             TEMPORARY("program.ptx"),
                              "-o",
-                             TEMPORARY "program.cubin",
+                             TEMPORARY("program.cubin"),
                              NULL};
     return tool_convert(command, "program.ptx", ptx, "program.cubin", cubin);
 }
@@ -75,9 +75,9 @@ static kiln_status compile_for_nvidia(const struct destination *destination, con
                                  "-D__OPENCL_VERSION__=120",
                                  "-Xclang",
                                  "-finclude-default-header",
-                                 TEMPORARY "program.cl",
+                                 TEMPORARY("program.cl"),
                                  "-o",
-                                 TEMPORARY "clang.ptx"};
+                                 TEMPORARY("clang.ptx")};
     size_t count = FIXED;
     // Options come from a bundle, so only OpenCL's own are passed on.
     for (const char *word; count + 1 < MOST && (word = strsep(&options, " "));) {
@@ -123,7 +123,7 @@ static kiln_status compile_for_intel(const struct destination *destination, cons
     const char *command[] = {"ocloc",
                              "compile",
                              "-file",
-                             TEMPORARY "program.cl",
+                             TEMPORARY("program.cl"),
                              "-device",
                              after_colon(destination->name),
                              "-options",
@@ -131,7 +131,7 @@ static kiln_status compile_for_intel(const struct destination *destination, cons
                              "-output",
                              "program",
                              "-out_dir",
-                             TEMPORARY,
+                             TEMPORARY(""),
                              "-output_no_suffix",
                              NULL};
     return tool_convert(command, "program.cl", bytes_of(source), "program", binary);

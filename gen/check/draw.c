@@ -36,8 +36,8 @@ KILN_EACH_ENGINE(DECLARE)
 
 const struct kiln_answers *answers_for(const struct kiln_op_rules *rules)
 {
-    static const struct kiln_answers *const all[] = {KILN_EACH_ENGINE(ADDRESS)};
-    for (size_t engine = 0; engine < KILN_COUNT(all); engine++) {
+    static const struct kiln_answers *const all[] = {KILN_EACH_ENGINE(ADDRESS) NULL};
+    for (size_t engine = 0; all[engine]; engine++) {
         for (size_t at = 0; at < kiln_engines[engine]->rule_count; at++) {
             if (&kiln_engines[engine]->rules[at] == rules) {
                 return all[engine];

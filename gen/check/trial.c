@@ -22,7 +22,8 @@ void offer_only(const kiln_context *context, const struct kiln_kernel *kernel)
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const struct kiln_kernel *each = &catalog->kernels[at];
         const struct kiln_strategy *strategy = kiln_strategy_of(each);
-        const bool is_offered = each == kernel || (strategy && strategy->always);
+        const bool is_offered =
+            (kernel && each->program == kernel->program) || (strategy && strategy->always);
         atomic_store(&context->shelves->groups[each->program],
                      is_offered ? catalog->programs[each->program].group : 0);
     }

@@ -276,6 +276,10 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
     if (option(arguments, OPTION_CHECK) && option(arguments, OPTION_TARGET)) {
         usage_error("--check runs kernels on a device, so it does not go with --target");
     }
+    if (option(arguments, OPTION_CALLS) &&
+        (!option(arguments, OPTION_CHECK) || check_calls_from(arguments) == 0)) {
+        usage_error("here --calls needs --check, and at least 1");
+    }
     return (struct bake_settings){
         .check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0,
         .is_strict = option(arguments, OPTION_STRICT),

@@ -91,6 +91,15 @@ static void print_json(const struct check *check)
 
 static kiln_status check_and_report(const struct arguments *arguments, struct check *check)
 {
+    const struct kiln_catalog *catalog = &check->bundle->catalog;
+    bool has_binaries = false;
+    for (uint32_t at = 0; at < catalog->count[KILN_TARGETS]; at++) {
+        has_binaries = has_binaries || catalog->targets[at].kind == KILN_TARGET_BINARY;
+    }
+    if (!has_binaries) {
+        return KILN_INVALID("%s holds only source; `kiln bake --check` bakes and checks it",
+                            check->bundle->name);
+    }
     KILN_TRY(check_kernels(check));
     KILN_TRY(option(arguments, OPTION_NO_TIMING) ? KILN_OK : check_speeds(check));
     (option(arguments, OPTION_JSON) ? print_json : print_text)(check);

@@ -102,7 +102,8 @@ static kiln_status describe_output(struct session *session)
     session->rules = op ? kiln_rules_of(op, session->input_count) : NULL;
     if (!session->rules) {
         // Inference fails for an unknown op, and says why.
-        return infer_output(session);
+        const kiln_status status = infer_output(session);
+        return status == KILN_OK ? KILN_UNSUPPORTED : status;
     }
     if (option(arguments, OPTION_SHAPE) &&
         (op->input_count > 0 || session->rules->writes_padding)) {

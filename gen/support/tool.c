@@ -34,7 +34,8 @@ static _Noreturn void become(const char *const *command, bool in_own_folder)
 {
     char *words[MAX_WORDS] = {0};
     for (size_t at = 0; command[at] && at + 1 < MAX_WORDS; at++) {
-        words[at] = *command[at] == *TEMPORARY ? worker_path(command[at] + 1) : (char *)command[at];
+        words[at] =
+            *command[at] == *TEMPORARY("") ? worker_path(command[at] + 1) : (char *)command[at];
     }
     const int printed = open(worker_path(PRINTED), O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(printed, STDOUT_FILENO);

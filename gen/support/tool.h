@@ -4,8 +4,8 @@
 
 #include "support/memory.h"
 
-// In a command, a word that starts with this names a file in the worker's own folder.
-#define TEMPORARY "\1"
+// In a command, the word for a file in the worker's own folder.
+#define TEMPORARY(name) ("\1" name)
 
 // What it printed goes to `output`, which may be null, or else into the message.
 kiln_status tool_run(const char *const *command, char *output, size_t capacity);

@@ -108,8 +108,9 @@ KILN_API kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *
 
 // Imports other memory into a tensor, such as the next of a camera's ring of buffers. Plans keep
 // working. Work that is already queued, and views that were made earlier, keep the old memory. If
-// that was imported and nothing else uses it, the call waits for the queues as destroying does, so
-// it is free on return. A failure leaves the tensor as it was.
+// nothing else uses that, and it is host memory or has a release function, the call waits for the
+// queues, so it is free on return. For any other cl_mem, wait for an event. A failure leaves the
+// tensor as it was.
 KILN_API kiln_status kiln_tensor_reimport(kiln_tensor *tensor, const kiln_import *memory);
 
 // Makes a tensor over part of `parent`'s storage. The view's first element lies `offset` elements

@@ -144,18 +144,23 @@ struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strateg
     return name;
 }
 
-static bool is_of_family(const struct kiln_kernel *kernel, const char *family)
+static const char *after(const char *text, const char *start)
 {
-    const size_t length = strlen(family);
+    const size_t length = strlen(start);
+    return text && strncmp(text, start, length) == 0 ? text + length : NULL;
+}
+
+const char *kiln_kernel_in_family(const struct kiln_kernel *kernel, const char *family)
+{
     const char *dot = strchr(kernel->strategy, '.');
-    return dot && length > 0 && strncmp(kernel->name, family, length) == 0 &&
-           kernel->name[length] == '_' &&
-           strncmp(kernel->name + length + 1, dot + 1, strlen(dot + 1)) == 0;
+    const char *rest = after(after(kernel->name, family), "_");
+    return dot && *family && after(rest, dot + 1) ? rest : NULL;
 }
 
 bool kiln_kernel_serves(const struct kiln_kernel *kernel, const struct kiln_signature *signature)
 {
-    return is_of_family(kernel, signature->family) || is_of_family(kernel, signature->finish);
+    return kiln_kernel_in_family(kernel, signature->family) ||
+           kiln_kernel_in_family(kernel, signature->finish);
 }
 
 static bool in_range(uint32_t value, uint32_t most)

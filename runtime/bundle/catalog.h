@@ -169,6 +169,9 @@ struct kiln_kernel_name {
 struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strategy, int variant,
                                          uint32_t revision);
 
+// What follows the family in the kernel's name, such as "rows2". Null if it is of another family.
+const char *kiln_kernel_in_family(const struct kiln_kernel *kernel, const char *family);
+
 // Whether the kernel is one of the signature's, in either stage.
 bool kiln_kernel_serves(const struct kiln_kernel *kernel, const struct kiln_signature *signature);
 

@@ -3,17 +3,6 @@
 
 #include "base/text.h"
 
-// What follows the family in a kernel's name, or null if the kernel is of another family.
-static const char *strategy_in(const struct kiln_kernel *kernel, const char *family)
-{
-    const char *dot = strchr(kernel->strategy, '.');
-    const size_t length = strlen(family);
-    const bool is_member = dot && strncmp(kernel->name, family, length) == 0 &&
-                           kernel->name[length] == '_' &&
-                           strncmp(kernel->name + length + 1, dot + 1, strlen(dot + 1)) == 0;
-    return is_member ? kernel->name + length + 1 : NULL;
-}
-
 static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
                       const struct kiln_signature *signature)
 {
@@ -21,7 +10,7 @@ static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
     kiln_text_add(text, "%s, strategies = { \"general\"", signature->declaration);
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const char *strategy = atomic_load(&shelf->used_kernels[at])
-                                   ? strategy_in(&catalog->kernels[at], signature->family)
+                                   ? kiln_kernel_in_family(&catalog->kernels[at], signature->family)
                                    : NULL;
         if (strategy && strcmp(strategy, "general") != 0) {
             kiln_text_add(text, ", \"%.*s\"", (int)strcspn(strategy, "_"), strategy);
