@@ -243,7 +243,8 @@ static bool launches(const kiln_context *context, const struct kiln_kernel *kern
 }
 
 static bool draw_once(const kiln_context *context, const struct kiln_signature *signature,
-                      int64_t large_bytes, uint64_t *random, struct drawn *drawn)
+                      int64_t large_bytes, bool prefers_plain, uint64_t *random,
+                      struct drawn *drawn)
 {
     static const int64_t sizes[] = {600, 4000, 4000, 30000, 30000, 150000};
     const struct kiln_catalog *catalog = &context->shelves->bundle->catalog;
@@ -260,7 +261,7 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
             (kiln_type)(signature->inputs ? signature->inputs & 0xff : signature->output);
         enlarge(&shape, large_bytes / 2 / kiln_max((int64_t)kiln_type_size(widest), 1));
     }
-    *drawn = (struct drawn){.is_plain = large_bytes ? !one_in(random, 50) : one_in(random, 3),
+    *drawn = (struct drawn){.is_plain = large_bytes ? prefers_plain : one_in(random, 3),
                             .call.input_count = record->input_count + rules->extra_inputs};
     draw_op(random, catalog, signature, rules, shape.rank, drawn);
     draw_inputs(random, signature, rules, &shape, drawn);
@@ -286,8 +287,10 @@ bool draw_call(const kiln_context *context, const struct kiln_kernel *kernel, in
     for (int draws = 0; count > 0 && !found && draws < MOST_DRAWS; draws++) {
         const struct kiln_signature *signature =
             &catalog->signatures[served[random_below(random, count)]];
-        found = draw_once(context, signature, large_bytes, random, drawn) &&
-                launches(context, kernel, drawn);
+        // A timed call is dense, unless the kernel serves only views.
+        found =
+            draw_once(context, signature, large_bytes, draws < MOST_DRAWS / 10, random, drawn) &&
+            launches(context, kernel, drawn);
     }
     free(served);
     return found;

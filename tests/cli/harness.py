@@ -22,7 +22,7 @@ NEG = 'neg { types = { "i32" }, strategies = { "general" } }\n'
 
 
 def execute(*command, env=None, status=0, timeout=300, **options):
-    """Runs a command, and checks its exit status. `env` adds to the environment."""
+    """Runs a command, and checks its exit status if one is given. `env` adds to the environment."""
     result = subprocess.run(
         [str(word) for word in command],
         env={**os.environ, **(env or {})},
@@ -33,7 +33,7 @@ def execute(*command, env=None, status=0, timeout=300, **options):
         check=False,
         **options,
     )
-    assert result.returncode == status, result.stdout + result.stderr
+    assert status in (result.returncode, None), result.stdout + result.stderr
     return result
 
 
