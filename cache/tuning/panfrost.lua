@@ -6,4 +6,5 @@ return {
   ["map.rows"] = { max_lanes = 4 },
   ["map.pixels"] = { max_lanes = 4 },
   ["map.planar"] = { max_lanes = 4 },
+  ["pad.rows"] = { max_lanes = 4 },
 }
