@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct resource heap;
@@ -85,9 +86,26 @@ static cl_int hold_event(cl_int code, const cl_event *event)
 
 #define WAITS cl_uint count, const cl_event *waits, cl_event *event
 
+// Buffers' pages are not counted, since the driver frees them on its own thread and in its own
+// time.
+static void *_Atomic pages[1024];
+
+static bool replace_pages(void *old, void *new)
+{
+    for (size_t at = 0; at < sizeof pages / sizeof *pages; at++) {
+        void *expected = old;
+        if (pages[at] == old && atomic_compare_exchange_strong(&pages[at], &expected, new)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 WRAP(void, free, (void *block))
 {
-    heap.held -= block != NULL;
+    if (block && !replace_pages(block, NULL)) {
+        heap.held--;
+    }
     __real_free(block);
 }
 
@@ -105,7 +123,7 @@ WRAP(int, posix_memalign, (void **block, size_t alignment, size_t size))
 {
     const int error =
         fails(&heap, "posix_memalign") ? ENOMEM : __real_posix_memalign(block, alignment, size);
-    heap.held += error == 0;
+    heap.held += error == 0 && !replace_pages(NULL, *block);
     return error;
 }
 
