@@ -107,3 +107,15 @@ Test(injection, running_a_plan_again_allocates_nothing)
     const long allocations = heap.calls;
     cr_assert(status == KILN_OK && allocations == 0 && driver.held == 0);
 }
+
+// Otherwise many queued calls take quadratic time in PoCL.
+Test(injection, a_repeated_call_reuses_its_kernel_objects)
+{
+    for (int call = 0; call < 2; call++) {
+        driver = (struct resource){0};
+        cr_assert_eq(
+            kiln_reduce(keeper.queue, "sum", keeper.input, NULL, 0, KILN_ALL_AXES, keeper.output),
+            KILN_OK);
+        cr_assert(call == 0 ? driver.held > 0 : driver.held == 0);
+    }
+}
