@@ -41,9 +41,11 @@ runtime_sources = files(
   'shape/overlap.c',
   'shape/space.c',
   'shape/type.c',
+  'shape/view.c',
   'tensor/memory.c',
   'tensor/tensor.c',
   'tensor/transfer.c',
+  'tensor/views.c',
 )
 subdir('engines')
 

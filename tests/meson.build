@@ -23,6 +23,7 @@ test_sources = files(
   'api/plans.c',
   'api/process.c',
   'api/queues.c',
+  'api/shapes.c',
   'api/validation.c',
   'api/views.c',
   'api/wrapper.cpp',
@@ -93,7 +94,7 @@ static_library(
 subdir('bundles')
 
 # Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
-api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|process|queues|views|wrapper'
+api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|process|queues|shapes|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
 every_engine = any_bundle + '|move_overruns|repeats|special_values'

@@ -226,6 +226,23 @@ public:
         return Tensor(make(kiln_tensor_transpose, get(), order.begin()));
     }
 
+    Tensor reshape(std::initializer_list<int64_t> shape) const
+    {
+        return Tensor(
+            make(kiln_tensor_reshape, get(), static_cast<int32_t>(shape.size()), shape.begin()));
+    }
+
+    Tensor broadcast(std::initializer_list<int64_t> shape) const
+    {
+        return Tensor(
+            make(kiln_tensor_broadcast, get(), static_cast<int32_t>(shape.size()), shape.begin()));
+    }
+
+    Tensor windows(int32_t axis, int64_t size, int64_t step = 1) const
+    {
+        return Tensor(make(kiln_tensor_windows, get(), axis, size, step));
+    }
+
     kiln_desc desc() const
     {
         kiln_desc result;

@@ -127,6 +127,22 @@ KILN_API kiln_status kiln_tensor_slice(kiln_tensor *parent, int32_t axis, int64_
 KILN_API kiln_status kiln_tensor_transpose(kiln_tensor *parent, const int32_t *order,
                                            kiln_tensor **view);
 
+// A view of the same elements, in row-major order, under another shape. One extent may be -1, for
+// whatever is left. If only a copy could have that shape, it fails with KILN_UNSUPPORTED.
+KILN_API kiln_status kiln_tensor_reshape(kiln_tensor *parent, int32_t rank, const int64_t *shape,
+                                         kiln_tensor **view);
+
+// A view that repeats the parent along new leading axes, and along its axes of extent 1. Ops refuse
+// to write a tensor whose elements repeat.
+KILN_API kiln_status kiln_tensor_broadcast(kiln_tensor *parent, int32_t rank, const int64_t *shape,
+                                           kiln_tensor **view);
+
+// A view of the windows of `size` elements that start every `step` along an axis. That axis then
+// counts the windows, and a new last axis runs through each. Ops refuse to write windows that
+// overlap.
+KILN_API kiln_status kiln_tensor_windows(kiln_tensor *parent, int32_t axis, int64_t size,
+                                         int64_t step, kiln_tensor **view);
+
 KILN_API kiln_status kiln_tensor_destroy(kiln_tensor *tensor);
 
 // The descriptor as it was given, with any extended padding.

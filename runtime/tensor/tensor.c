@@ -2,8 +2,6 @@
 
 #include "base/numbers.h"
 
-#include <inttypes.h>
-
 kiln_status kiln_tensor_declare(kiln_context *context, const kiln_desc *desc, kiln_tensor **tensor)
 {
     struct kiln_geometry geometry;
@@ -91,7 +89,7 @@ kiln_status kiln_tensor_get_size(const kiln_tensor *tensor, uint64_t *bytes)
     return KILN_OK;
 }
 
-static kiln_status check_has_memory(const kiln_tensor *tensor)
+kiln_status kiln_tensor_check_memory(const kiln_tensor *tensor)
 {
     KILN_TRY(kiln_check_handle(tensor, KILN_KIND_TENSOR));
     return tensor->memory ? KILN_OK
@@ -103,7 +101,7 @@ kiln_status kiln_tensor_get_cl(const kiln_tensor *tensor, cl_mem *handle, uint64
 {
     KILN_TRY(kiln_check_pointer(handle, "the result pointer"));
     KILN_TRY(kiln_check_pointer(offset, "the result pointer"));
-    KILN_TRY(check_has_memory(tensor));
+    KILN_TRY(kiln_tensor_check_memory(tensor));
     *handle = tensor->memory->handle;
     *offset = (uint64_t)tensor->start;
     return KILN_OK;
@@ -113,7 +111,7 @@ kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue
                                      kiln_access access)
 {
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
-    KILN_TRY(check_has_memory(tensor));
+    KILN_TRY(kiln_tensor_check_memory(tensor));
     if (tensor->context != queue->context) {
         return KILN_INVALID("the tensor and the queue belong to different contexts");
     }
@@ -122,86 +120,4 @@ kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue
         return KILN_FAIL(KILN_INVALID_STATE, "the tensor's memory is mapped; unmap it first");
     }
     return KILN_OK;
-}
-
-kiln_status kiln_tensor_view(kiln_tensor *parent, const kiln_desc *desc, int64_t offset,
-                             kiln_tensor **view)
-{
-    struct kiln_geometry geometry;
-    KILN_BEGIN_CREATE(view);
-    KILN_TRY(check_has_memory(parent));
-    KILN_TRY(kiln_geometry_from(desc, &geometry));
-    const int64_t room = (int64_t)parent->geometry.layout.bytes;
-    int64_t start = parent->start;
-    if (geometry.layout.bytes > 0) {
-        const bool near = offset >= -room && offset <= room;
-        start = near ? kiln_tensor_origin(parent) +
-                           (offset - geometry.layout.offset) * geometry.element_size
-                     : -1;
-        if (start < parent->start ||
-            start + (int64_t)geometry.layout.bytes > parent->start + room) {
-            return KILN_INVALID("a view of shape %s at offset %" PRId64
-                                " reaches outside its parent's %" PRId64 " bytes",
-                                KILN_SHAPE(geometry.desc), offset, room);
-        }
-        if (start % geometry.element_size != 0 ||
-            parent->memory->address % (uint64_t)geometry.element_size != 0) {
-            return KILN_INVALID("the view is not aligned to its elements' size");
-        }
-    }
-    KILN_TRY(kiln_tensor_declare(parent->context, desc, view));
-    kiln_retain(parent->memory);
-    (*view)->memory = parent->memory;
-    (*view)->start = start;
-    return KILN_OK;
-}
-
-// The parent's elements with explicit strides, and no padding of its own.
-static kiln_desc strided_desc(const kiln_tensor *parent)
-{
-    const kiln_desc *from = &parent->geometry.desc;
-    kiln_desc desc = kiln_desc_make(from->type, from->rank, from->shape);
-    desc.step = from->step;
-    desc.zero_point = from->zero_point;
-    desc.strided = 1;
-    memcpy(desc.strides, parent->geometry.layout.strides, sizeof desc.strides);
-    return desc;
-}
-
-kiln_status kiln_tensor_slice(kiln_tensor *parent, int32_t axis, int64_t start, int64_t count,
-                              int64_t step, kiln_tensor **view)
-{
-    KILN_BEGIN_CREATE(view);
-    KILN_TRY(check_has_memory(parent));
-    kiln_desc desc = strided_desc(parent);
-    KILN_TRY(kiln_axis_resolve(axis, desc.rank, &axis));
-    const int64_t extent = desc.shape[axis];
-    start += start < 0 && start >= -extent ? extent : 0;
-    int64_t last = start;
-    const bool overflows = count > 0 && (__builtin_mul_overflow(count - 1, step, &last) ||
-                                         __builtin_add_overflow(last, start, &last));
-    if (count < 0 || step == 0 || overflows || start < 0 || start > extent ||
-        (count > 0 && (start == extent || last < 0 || last >= extent))) {
-        return KILN_INVALID("%" PRId64 " indices from %" PRId64 " in steps of %" PRId64
-                            " do not lie in axis %d, whose extent is %" PRId64,
-                            count, start, step, axis, extent);
-    }
-    const int64_t offset = start * desc.strides[axis];
-    desc.shape[axis] = count;
-    desc.strides[axis] *= count > 1 ? step : 1;
-    return kiln_tensor_view(parent, &desc, offset, view);
-}
-
-kiln_status kiln_tensor_transpose(kiln_tensor *parent, const int32_t *order, kiln_tensor **view)
-{
-    int32_t resolved[KILN_MAX_RANK] = {0};
-    KILN_BEGIN_CREATE(view);
-    KILN_TRY(check_has_memory(parent));
-    kiln_desc desc = strided_desc(parent);
-    KILN_TRY(kiln_order_resolve(order, desc.rank, resolved));
-    for (int32_t axis = 0; axis < desc.rank; axis++) {
-        desc.shape[axis] = parent->geometry.desc.shape[resolved[axis]];
-        desc.strides[axis] = parent->geometry.layout.strides[resolved[axis]];
-    }
-    return kiln_tensor_view(parent, &desc, 0, view);
 }

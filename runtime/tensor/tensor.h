@@ -41,6 +41,9 @@ static inline int64_t kiln_tensor_origin(const kiln_tensor *tensor)
 
 void kiln_memory_release(struct kiln_memory *memory, kiln_context *context);
 
+// Checks that the tensor is live and has memory.
+kiln_status kiln_tensor_check_memory(const kiln_tensor *tensor);
+
 // Checks that the tensor is live and has memory that the queue may now access.
 kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue,
                                      kiln_access access);

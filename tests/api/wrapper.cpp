@@ -79,6 +79,8 @@ Test(wrapper, owns_and_runs)
     queue.finish();
     cr_expect(output.slice(1, 1, 1).read<float>(queue) == (floats{4, 5}));
     cr_expect(output.transpose({1, 0}).read<float>(queue) == (floats{1, 5, 4, 5}));
+    cr_expect(output.reshape({-1}).windows(0, 2, 2).read<float>(queue) == (floats{1, 4, 5, 5}));
+    cr_expect(output.slice(1, 0, 1).broadcast({2, 2}).read<float>(queue) == (floats{1, 1, 5, 5}));
     cr_expect_throw(output.transpose({0}), kiln::Error);
     cr_expect(output.view(kiln::desc(KILN_F32, {}), 1).read<float>(queue) == floats{4});
     cr_expect(kiln::Mapping<const float>(output, queue, KILN_READ)[2] == 5);
