@@ -11,6 +11,8 @@ runtime_sources = files(
   'bundle/bundle.c',
   'bundle/catalog.c',
   'bundle/format.c',
+  'bundle/pipelines.c',
+  'bundle/schema.c',
   'context/buffer.c',
   'context/context.c',
   'context/event.c',

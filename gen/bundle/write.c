@@ -72,7 +72,7 @@ static uint64_t place_blobs(struct draft *draft)
     uint64_t offset = 0;
     for (uint32_t at = 0; at < draft->catalog.count[KILN_BLOBS]; at++) {
         struct kiln_blob *blob = &draft->catalog.blobs[at];
-        if (blob->codec == KILN_CODEC_NONE) {
+        if (blob->codec == KILN_CODEC_NONE && blob->kind != KILN_BLOB_WEIGHTS) {
             uint8_t *packed = compress_blob(blob, draft->stored[at]);
             free(draft->stored[at]);
             draft->stored[at] = packed;
@@ -95,6 +95,10 @@ struct buffer draft_serialise(struct draft *draft)
     buffer_add(&out, (uint8_t[KILN_HEADER_SIZE]){KILN_MAGIC}, KILN_HEADER_SIZE);
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
         const struct kiln_schema *schema = &kiln_schemas[table];
+        // The first release's kiln-bake refuses a table that it does not know, even an empty one.
+        if (table > KILN_BLOBS && catalog->count[table] == 0) {
+            continue;
+        }
         buffer_add_number(&out, 4, (uint64_t)table);
         const size_t start = begin_sized(&out);
         buffer_add_number(&out, 4, catalog->count[table]);

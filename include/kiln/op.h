@@ -1,4 +1,5 @@
-// An op is a name and its options. docs/ops.md lists the ops, their types and their rules.
+// An op is a name and its options. docs/ops.md lists the ops, their types and their rules. A
+// manifest's pipeline is called like an op, and each *_multi call is the form for several outputs.
 #ifndef KILN_OP_H
 #define KILN_OP_H
 
@@ -10,6 +11,9 @@ extern "C" {
 
 #define KILN_MAX_INPUTS 8
 #define KILN_MAX_PARAMS 8
+
+// A pipeline may have this many inputs, and as many outputs, parameters and sizes.
+#define KILN_MAX_PORTS 128
 
 typedef enum kiln_op_flag {
     KILN_ALL_AXES = 1,       // In place of a list of axes.
@@ -168,6 +172,17 @@ KILN_API kiln_status kiln_context_infer(const kiln_context *context, const kiln_
                                         const kiln_desc *const *inputs, size_t input_count,
                                         kiln_desc *output, size_t output_size);
 
+// `outputs` is an array of exactly as many descriptors as the op has outputs, each of
+// `output_size`.
+KILN_API kiln_status kiln_op_infer_multi(const kiln_bundle *bundle, const kiln_op *op,
+                                         const kiln_desc *const *inputs, size_t input_count,
+                                         kiln_desc *outputs, size_t output_count,
+                                         size_t output_size);
+KILN_API kiln_status kiln_context_infer_multi(const kiln_context *context, const kiln_op *op,
+                                              const kiln_desc *const *inputs, size_t input_count,
+                                              kiln_desc *outputs, size_t output_count,
+                                              size_t output_size);
+
 // Checks the op against its inputs and a given output. Needs no device.
 KILN_API kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
                                       const kiln_desc *const *inputs, size_t input_count,
@@ -176,6 +191,10 @@ KILN_API kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *
 // Plans the op and queues it once. To repeat a call, keep a plan (kiln/plan.h).
 KILN_API kiln_status kiln_run(kiln_queue *queue, const kiln_op *op, kiln_tensor *const *inputs,
                               size_t input_count, kiln_tensor *output);
+
+KILN_API kiln_status kiln_run_multi(kiln_queue *queue, const kiln_op *op,
+                                    kiln_tensor *const *inputs, size_t input_count,
+                                    kiln_tensor *const *outputs, size_t output_count);
 
 // The common cases of kiln_run.
 

@@ -16,20 +16,34 @@ KILN_API kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
                                       const kiln_desc *const *inputs, size_t input_count,
                                       const kiln_desc *output, kiln_plan **plan);
 
+KILN_API kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
+                                            const kiln_desc *const *inputs, size_t input_count,
+                                            const kiln_desc *const *outputs, size_t output_count,
+                                            kiln_plan **plan);
+
 // Sets a named parameter for later runs. Work that is already queued keeps the old value.
 KILN_API kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value);
 
 // Queues the work and returns. The tensors must have the plan's types, shapes, strides and
 // quantisation. The output of an elementwise op, a softmax or a copy may be exactly one of its
-// inputs; any other overlap with the output is refused.
+// inputs; any other overlap with an output is refused.
 KILN_API kiln_status kiln_plan_run(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
                                    size_t input_count, kiln_tensor *output);
+
+KILN_API kiln_status kiln_plan_run_multi(kiln_plan *plan, kiln_queue *queue,
+                                         kiln_tensor *const *inputs, size_t input_count,
+                                         kiln_tensor *const *outputs, size_t output_count);
+
+// A queue keeps one allocation for the temporaries of its plans, which a plan's first run on it may
+// have to grow. This grows it now, so that no run allocates. A pipeline's plan does so itself if
+// the default queue is the context's only one.
+KILN_API kiln_status kiln_plan_reserve(const kiln_plan *plan, kiln_queue *queue);
 
 KILN_API kiln_status kiln_plan_destroy(kiln_plan *plan);
 
 // What a plan does, for logs and tests. The strings live as long as the plan.
 typedef struct kiln_plan_info {
-    const char *kernel;        // Empty if there is nothing to do.
+    const char *kernel;        // The first. Empty if there is nothing to do.
     const char *strategy;      // As `kiln inspect` names it.
     const char *finish_kernel; // The second stage of a reduction, or empty.
     uint64_t launches;

@@ -155,3 +155,22 @@ kiln_status kiln_bundle_read_program(const kiln_bundle *bundle, const struct kil
     }
     return status;
 }
+
+// Weights hardly compress, so they are stored as they are.
+kiln_status kiln_bundle_read_piece(const kiln_bundle *bundle, const struct kiln_piece *piece,
+                                   struct kiln_bytes *content)
+{
+    const struct kiln_blob *blob = &bundle->catalog.blobs[piece->blob];
+    *content = (struct kiln_bytes){0};
+    if (blob->kind != KILN_BLOB_WEIGHTS || blob->codec != KILN_CODEC_NONE ||
+        blob->size != blob->stored_size) {
+        return REFUSE("has weights that %s", "are stored in a way that needs a newer Kiln");
+    }
+    KILN_TRY(kiln_bundle_read_stored(bundle, blob, content));
+    if (kiln_checksum(content->data, content->size) == blob->checksum) {
+        return KILN_OK;
+    }
+    free(content->data);
+    *content = (struct kiln_bytes){0};
+    return REFUSE("is damaged: %s", "the checksum of some weights does not match");
+}

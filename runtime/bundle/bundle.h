@@ -24,4 +24,8 @@ kiln_status kiln_bundle_read_stored(const kiln_bundle *bundle, const struct kiln
 kiln_status kiln_bundle_read_program(const kiln_bundle *bundle, const struct kiln_program *program,
                                      struct kiln_bytes *content);
 
+// One piece of a constant, checked. The caller frees content->data.
+kiln_status kiln_bundle_read_piece(const kiln_bundle *bundle, const struct kiln_piece *piece,
+                                   struct kiln_bytes *content);
+
 #endif

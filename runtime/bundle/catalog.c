@@ -1,77 +1,11 @@
 #include "bundle/catalog.h"
 
 #include "base/numbers.h"
-#include "base/object.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-// A record's fields are stored in this order. New ones go at the end.
-// clang-format off
-#define FIELD(record, name) \
-    {#name, _Generic(((struct record *)0)->name, uint32_t: KILN_FIELD_U32, \
-                     uint64_t: KILN_FIELD_U64, const char *: KILN_FIELD_TEXT), \
-     offsetof(struct record, name)}
-#define SCHEMA(record, fields) {fields, KILN_COUNT(fields), sizeof(struct record)}
-// clang-format on
-
-static const struct kiln_field op_fields[] = {
-    FIELD(kiln_op_record, name),        FIELD(kiln_op_record, engine),
-    FIELD(kiln_op_record, input_count), FIELD(kiln_op_record, leading_bools),
-    FIELD(kiln_op_record, type_mask),   FIELD(kiln_op_record, output_mask),
-    FIELD(kiln_op_record, scaled),      FIELD(kiln_op_record, needs_output),
-    FIELD(kiln_op_record, gives_index), FIELD(kiln_op_record, needs_elements),
-};
-static const struct kiln_field signature_fields[] = {
-    FIELD(kiln_signature, op),          FIELD(kiln_signature, inputs),
-    FIELD(kiln_signature, output),      FIELD(kiln_signature, is_default),
-    FIELD(kiln_signature, family),      FIELD(kiln_signature, finish),
-    FIELD(kiln_signature, declaration), FIELD(kiln_signature, partial_bytes),
-    FIELD(kiln_signature, first_param), FIELD(kiln_signature, param_count),
-};
-static const struct kiln_field param_fields[] = {
-    FIELD(kiln_param_record, name),
-    FIELD(kiln_param_record, type),
-    FIELD(kiln_param_record, has_default),
-    FIELD(kiln_param_record, default_bits),
-};
-static const struct kiln_field target_fields[] = {
-    FIELD(kiln_target, kind),
-    FIELD(kiln_target, profile),
-};
-static const struct kiln_field key_fields[] = {
-    FIELD(kiln_key, target),
-    FIELD(kiln_key, name),
-    FIELD(kiln_key, value),
-};
-static const struct kiln_field program_fields[] = {
-    FIELD(kiln_program, target),     FIELD(kiln_program, name),      FIELD(kiln_program, options),
-    FIELD(kiln_program, origin),     FIELD(kiln_program, blob),      FIELD(kiln_program, group),
-    FIELD(kiln_program, max_global), FIELD(kiln_program, needs_f64),
-};
-static const struct kiln_field kernel_fields[] = {
-    FIELD(kiln_kernel, target),   FIELD(kiln_kernel, name),         FIELD(kiln_kernel, strategy),
-    FIELD(kiln_kernel, revision), FIELD(kiln_kernel, program),      FIELD(kiln_kernel, lanes),
-    FIELD(kiln_kernel, run),      FIELD(kiln_kernel, unroll),       FIELD(kiln_kernel, tile),
-    FIELD(kiln_kernel, waves),    FIELD(kiln_kernel, stream_bytes), FIELD(kiln_kernel, serial),
-};
-static const struct kiln_field blob_fields[] = {
-    FIELD(kiln_blob, kind),        FIELD(kiln_blob, codec), FIELD(kiln_blob, offset),
-    FIELD(kiln_blob, stored_size), FIELD(kiln_blob, size),  FIELD(kiln_blob, checksum),
-};
-
-const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
-    [KILN_OPS] = SCHEMA(kiln_op_record, op_fields),
-    [KILN_SIGNATURES] = SCHEMA(kiln_signature, signature_fields),
-    [KILN_PARAMS] = SCHEMA(kiln_param_record, param_fields),
-    [KILN_TARGETS] = SCHEMA(kiln_target, target_fields),
-    [KILN_KEYS] = SCHEMA(kiln_key, key_fields),
-    [KILN_PROGRAMS] = SCHEMA(kiln_program, program_fields),
-    [KILN_KERNELS] = SCHEMA(kiln_kernel, kernel_fields),
-    [KILN_BLOBS] = SCHEMA(kiln_blob, blob_fields),
-};
 
 void kiln_catalog_free(struct kiln_catalog *catalog)
 {

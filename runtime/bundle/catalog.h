@@ -2,6 +2,8 @@
 #ifndef KILN_BUNDLE_CATALOG_H
 #define KILN_BUNDLE_CATALOG_H
 
+#include "bundle/pipelines.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -82,7 +84,12 @@ struct kiln_kernel {
     uint32_t serial; // It is a CPU's algorithm: a work-group is one work-item.
 };
 
-enum kiln_blob_kind { KILN_BLOB_SOURCE, KILN_BLOB_DRIVER_BINARY, KILN_BLOB_MACHINE_CODE };
+enum kiln_blob_kind {
+    KILN_BLOB_SOURCE,
+    KILN_BLOB_DRIVER_BINARY,
+    KILN_BLOB_MACHINE_CODE,
+    KILN_BLOB_WEIGHTS,
+};
 enum kiln_codec { KILN_CODEC_NONE, KILN_CODEC_ZSTD };
 
 struct kiln_blob {
@@ -103,6 +110,15 @@ enum kiln_table_id {
     KILN_PROGRAMS,
     KILN_KERNELS, // Sorted by target, then name.
     KILN_BLOBS,
+
+    // A bundle holds these only if they have rows. The last six follow the order of kiln_part.
+    KILN_PIPELINES,
+    KILN_PORTS,
+    KILN_SIZES,
+    KILN_NODES,
+    KILN_SETTINGS,
+    KILN_ITEMS,
+    KILN_PIECES,
     KILN_TABLE_COUNT,
 };
 
@@ -118,6 +134,13 @@ struct kiln_catalog {
             struct kiln_program *programs;
             struct kiln_kernel *kernels;
             struct kiln_blob *blobs;
+            struct kiln_pipeline_record *pipelines;
+            struct kiln_port *ports;
+            struct kiln_size_record *sizes;
+            struct kiln_node_record *nodes;
+            struct kiln_setting *settings;
+            struct kiln_item *items;
+            struct kiln_piece *pieces;
         };
     };
     uint32_t count[KILN_TABLE_COUNT];
@@ -187,6 +210,12 @@ const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catal
                                                          const char *name);
 
 bool kiln_op_is_built_in(const struct kiln_op_record *op);
+
+// Whether the generator made it from several steps of a pipeline. No user's name is like theirs.
+static inline bool kiln_op_is_fused(const struct kiln_op_record *op)
+{
+    return *op->name == '_';
+}
 
 // Whether it gives way to a user's op of the same name, as every built-in since the first release
 // does.

@@ -97,6 +97,7 @@ static bool signature_is_sound(const struct kiln_catalog *catalog, const struct 
 static bool program_is_sound(const struct kiln_catalog *catalog, const struct kiln_program *it)
 {
     return it->target < catalog->count[KILN_TARGETS] && it->blob < catalog->count[KILN_BLOBS] &&
+           catalog->blobs[it->blob].kind != KILN_BLOB_WEIGHTS &&
            kiln_is_power_of_two(it->group, 1024) && it->max_global >= it->group &&
            (catalog->blobs[it->blob].kind == KILN_BLOB_SOURCE) ==
                (catalog->targets[it->target].kind == KILN_TARGET_SOURCE);
@@ -110,6 +111,17 @@ static bool kernel_is_sound(const struct kiln_catalog *catalog, const struct kil
            (it == catalog->kernels || kiln_compare_kernels(it - 1, it) < 0);
 }
 
+static bool pipeline_is_sound(const struct kiln_catalog *catalog,
+                              const struct kiln_pipeline_record *it)
+{
+    bool sound = true;
+    for (int part = 0; part < KILN_PART_COUNT; part++) {
+        sound = sound &&
+                (uint64_t)it->first[part] + it->count[part] <= catalog->count[KILN_PORTS + part];
+    }
+    return sound;
+}
+
 // Nothing after this may have to doubt an index or divide by zero.
 static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_id table,
                             uint32_t at, uint64_t blob_bytes)
@@ -119,8 +131,8 @@ static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_
         return catalog->ops[at].input_count <= KILN_MAX_INPUTS;
     case KILN_SIGNATURES:
         return signature_is_sound(catalog, &catalog->signatures[at]);
-    case KILN_PARAMS:
-        return true;
+    case KILN_TARGETS:
+        return at < KILN_MAX_TARGETS;
     case KILN_KEYS:
         return at < KILN_MAX_KEYS && catalog->keys[at].target < catalog->count[KILN_TARGETS];
     case KILN_PROGRAMS:
@@ -132,8 +144,12 @@ static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_
         return blob->offset <= blob_bytes && blob->stored_size <= blob_bytes - blob->offset &&
                blob->stored_size <= KILN_MAX_BLOB_BYTES && blob->size <= KILN_MAX_BLOB_BYTES;
     }
+    case KILN_PIPELINES:
+        return pipeline_is_sound(catalog, &catalog->pipelines[at]);
+    case KILN_PIECES:
+        return catalog->pieces[at].blob < catalog->count[KILN_BLOBS];
     default:
-        return at < KILN_MAX_TARGETS;
+        return true;
     }
 }
 
@@ -170,7 +186,7 @@ kiln_status kiln_blob_unpack(const struct kiln_blob *blob, const uint8_t *stored
     if (kiln_checksum(stored, stored_size) != blob->checksum) {
         return DAMAGED("it is damaged: its checksum does not match");
     }
-    if (blob->codec > KILN_CODEC_ZSTD || blob->kind > KILN_BLOB_MACHINE_CODE) {
+    if (blob->codec > KILN_CODEC_ZSTD || blob->kind > KILN_BLOB_WEIGHTS) {
         return DAMAGED("it is stored in a way that needs a newer Kiln");
     }
     const bool packed = blob->codec == KILN_CODEC_ZSTD;

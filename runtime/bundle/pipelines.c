@@ -1,0 +1,150 @@
+#include "bundle/catalog.h"
+
+#include "base/text.h"
+
+#include <kiln/op.h>
+
+enum { CONSTANT_ALIGNMENT = 128 };
+
+const struct kiln_pipeline_record *kiln_catalog_pipeline(const struct kiln_catalog *catalog,
+                                                         const char *name)
+{
+    const struct kiln_pipeline_record *similar = NULL;
+    for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
+        const struct kiln_pipeline_record *each = &catalog->pipelines[at];
+        if (strcmp(each->name, name) == 0) {
+            return each;
+        }
+        similar = !similar && kiln_same_word(each->name, name) ? each : similar;
+    }
+    return kiln_catalog_op(catalog, name) ? NULL : similar;
+}
+
+static bool has_rows(const struct kiln_pipeline *pipeline, enum kiln_part part, uint64_t first,
+                     uint64_t count)
+{
+    return first + count <= pipeline->record->count[part];
+}
+
+static bool has_items_below(const struct kiln_pipeline *pipeline, uint32_t first, uint32_t count,
+                            uint64_t limit)
+{
+    bool has = has_rows(pipeline, KILN_PART_ITEMS, first, count);
+    for (uint32_t at = 0; has && at < count; at++) {
+        has = pipeline->items[first + at].value < limit;
+    }
+    return has;
+}
+
+static bool port_is_sound(const struct kiln_pipeline *pipeline, const struct kiln_port *port)
+{
+    const uint32_t *count = pipeline->record->count;
+    const bool is_typed = kiln_type_size((kiln_type)port->type) > 0;
+    switch (port->role) {
+    case KILN_PORT_INPUT:
+        return is_typed && port->item_count <= KILN_MAX_RANK &&
+               has_items_below(pipeline, port->first_item, port->item_count,
+                               count[KILN_PART_SIZES]);
+    case KILN_PORT_OUTPUT:
+        return port->number < pipeline->port_count[KILN_PORT_INPUT] + count[KILN_PART_NODES];
+    case KILN_PORT_SIZE:
+        return port->number < count[KILN_PART_SIZES];
+    default:
+        return is_typed;
+    }
+}
+
+static bool find_ports(const struct kiln_port *ports, struct kiln_pipeline *pipeline)
+{
+    const struct kiln_port *end = ports + pipeline->record->count[KILN_PART_PORTS];
+    bool sound = true;
+    for (uint32_t role = 0; role < KILN_PORT_ROLES; role++) {
+        pipeline->ports[role] = ports;
+        for (; sound && ports < end && ports->role == role; ports++) {
+            sound =
+                port_is_sound(pipeline, ports) && ++pipeline->port_count[role] <= KILN_MAX_PORTS;
+        }
+    }
+    return sound && ports == end;
+}
+
+static bool setting_is_sound(const struct kiln_pipeline *pipeline, const struct kiln_setting *it)
+{
+    if (it->kind == KILN_SETTING_SIZES) {
+        return !it->is_param && has_items_below(pipeline, it->first_item, it->item_count,
+                                                pipeline->record->count[KILN_PART_SIZES]);
+    }
+    if (it->kind == KILN_SETTING_WORD || it->kind == KILN_SETTING_REALS) {
+        return !it->is_param && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, it->item_count);
+    }
+    if (it->kind == KILN_SETTING_SIZE) {
+        return has_items_below(pipeline, it->first_item, 1,
+                               pipeline->record->count[KILN_PART_SIZES]);
+    }
+    if (it->kind == KILN_SETTING_PARAM) {
+        return it->is_param &&
+               has_items_below(pipeline, it->first_item, 1, pipeline->port_count[KILN_PORT_PARAM]);
+    }
+    return it->kind < KILN_SETTING_KINDS && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, 1);
+}
+
+static bool node_is_sound(const struct kiln_pipeline *pipeline, uint32_t number)
+{
+    const struct kiln_node_record *node = &pipeline->nodes[number];
+    return node->kind < KILN_NODE_KINDS &&
+           has_items_below(pipeline, node->first_item, node->item_count,
+                           pipeline->port_count[KILN_PORT_INPUT] + number) &&
+           has_rows(pipeline, KILN_PART_SETTINGS, node->first_setting, node->setting_count) &&
+           has_rows(pipeline, KILN_PART_PIECES, node->first_piece, node->piece_count);
+}
+
+static bool rows_are_sound(const struct kiln_pipeline *pipeline)
+{
+    const uint32_t *count = pipeline->record->count;
+    bool sound = count[KILN_PART_NODES] <= KILN_MAX_NODES;
+    for (uint32_t at = 0; sound && at < count[KILN_PART_SIZES]; at++) {
+        const struct kiln_size_record *size = &pipeline->sizes[at];
+        sound = size->kind <= KILN_SIZE_NAMED ||
+                (size->kind < KILN_SIZE_KINDS && size->left < at && size->right < at);
+    }
+    for (uint32_t at = 0; sound && at < count[KILN_PART_SETTINGS]; at++) {
+        sound = setting_is_sound(pipeline, &pipeline->settings[at]);
+    }
+    for (uint32_t at = 0; sound && at < count[KILN_PART_NODES]; at++) {
+        sound = node_is_sound(pipeline, at);
+    }
+    return sound;
+}
+
+// A table that has no rows has no address.
+#define ROWS(table, part) (catalog->table ? catalog->table + record->first[part] : NULL)
+
+kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
+                               const struct kiln_pipeline_record *record,
+                               struct kiln_pipeline *pipeline)
+{
+    *pipeline = (struct kiln_pipeline){.record = record,
+                                       .sizes = ROWS(sizes, KILN_PART_SIZES),
+                                       .nodes = ROWS(nodes, KILN_PART_NODES),
+                                       .settings = ROWS(settings, KILN_PART_SETTINGS),
+                                       .items = ROWS(items, KILN_PART_ITEMS),
+                                       .pieces = ROWS(pieces, KILN_PART_PIECES)};
+    return catalog->ports && find_ports(ROWS(ports, KILN_PART_PORTS), pipeline) &&
+                   rows_are_sound(pipeline)
+               ? KILN_OK
+               : KILN_FAIL(KILN_BAD_BUNDLE, "the pipeline %s is damaged, or needs a newer Kiln",
+                           record->name);
+}
+
+uint64_t kiln_constant_place(const struct kiln_catalog *catalog,
+                             const struct kiln_pipeline *pipeline,
+                             const struct kiln_node_record *node, uint64_t *end)
+{
+    const uint64_t start =
+        (*end + CONSTANT_ALIGNMENT - 1) / CONSTANT_ALIGNMENT * CONSTANT_ALIGNMENT;
+    *end = start;
+    for (uint32_t at = 0; at < node->piece_count; at++) {
+        *end += catalog->blobs[pipeline->pieces[node->first_piece + at].blob].size;
+    }
+    return start;
+}

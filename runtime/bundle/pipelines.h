@@ -1,0 +1,160 @@
+// The records of a bundle's pipelines. docs/format.md describes them on disk.
+#ifndef KILN_BUNDLE_PIPELINES_H
+#define KILN_BUNDLE_PIPELINES_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Bundles store the numbers of every enum here, so they never change.
+
+enum { KILN_MAX_NODES = 1 << 15, KILN_PIECE_BYTES = 8 << 20 };
+
+// A pipeline owns a range of rows in each of these tables. Its rows count from the start of their
+// range when they refer to each other, so a merge copies them unchanged.
+enum kiln_part {
+    KILN_PART_PORTS,
+    KILN_PART_SIZES,
+    KILN_PART_NODES,
+    KILN_PART_SETTINGS,
+    KILN_PART_ITEMS,
+    KILN_PART_PIECES,
+    KILN_PART_COUNT,
+};
+
+struct kiln_pipeline_record {
+    const char *name;
+    const char *help;
+    const char *declaration; // The manifest line that brings it in.
+    uint32_t first[KILN_PART_COUNT];
+    uint32_t count[KILN_PART_COUNT];
+};
+
+// A pipeline's ports are sorted by role.
+enum kiln_port_role {
+    KILN_PORT_INPUT,
+    KILN_PORT_OUTPUT,
+    KILN_PORT_PARAM,
+    KILN_PORT_SIZE, // One that the caller gives as an attribute.
+    KILN_PORT_ROLES,
+};
+
+// Values are numbered: first the inputs, then each node's result.
+struct kiln_port {
+    uint32_t role;
+    const char *name;
+    const char *spelling; // As the manifest has it, such as "u8 frame[h, w, 3]".
+    uint32_t type;
+    uint32_t number;     // An output's value, or a size's row.
+    uint32_t first_item; // An input's last axes, as rows of sizes.
+    uint32_t item_count;
+    uint32_t has_leading_axes; // Any number of axes may come before those.
+    uint32_t has_default;
+    uint64_t default_bits;
+};
+
+enum kiln_size_kind {
+    KILN_SIZE_NUMBER, // It is `left`.
+    KILN_SIZE_NAMED,  // An input's shape or an attribute gives it.
+    KILN_SIZE_ADD,    // These combine two earlier rows.
+    KILN_SIZE_MULTIPLY,
+    KILN_SIZE_DIVIDE, // Rounds down.
+    KILN_SIZE_MIN,
+    KILN_SIZE_MAX,
+    KILN_SIZE_BROADCAST, // The right one if the left is 1, or else the left.
+    KILN_SIZE_KINDS,
+};
+
+struct kiln_size_record {
+    uint32_t kind;
+    const char *name;
+    uint64_t left;
+    uint64_t right;
+};
+
+enum kiln_node_kind {
+    KILN_NODE_BUILT_IN,
+    KILN_NODE_OWN, // A user's op, or one that the generator fused.
+    KILN_NODE_VIEW,
+    KILN_NODE_CONSTANT, // Its one setting is its shape.
+    KILN_NODE_KINDS,
+};
+
+struct kiln_node_record {
+    uint32_t kind;
+    const char *op;
+    const char *label;
+    const char *origin; // Such as "app.lua:12".
+    uint32_t type;      // Of its result.
+    uint32_t step_bits; // A quantised result's step as an f32, or 0 to take the input's.
+    uint32_t zero_point;
+    uint32_t first_item; // The values that it reads.
+    uint32_t item_count;
+    uint32_t first_setting;
+    uint32_t setting_count;
+    uint32_t first_piece; // A constant's bytes.
+    uint32_t piece_count;
+};
+
+// What a setting's items are. The first four are those of kiln_scalar_kind, and hold its bits.
+enum kiln_setting_kind {
+    KILN_SETTING_WORD = 4, // It has none.
+    KILN_SETTING_SIZE,     // One row of sizes.
+    KILN_SETTING_SIZES,    // A list of them.
+    KILN_SETTING_REALS,    // The bits of doubles.
+    KILN_SETTING_PARAM,    // The number of one of the pipeline's parameters.
+    KILN_SETTING_KINDS,
+};
+
+// A value for an option or a parameter of a node's op.
+struct kiln_setting {
+    const char *name;
+    uint32_t is_param;
+    uint32_t kind;
+    const char *word;
+    uint32_t first_item;
+    uint32_t item_count;
+};
+
+struct kiln_item {
+    uint64_t value;
+};
+
+// Constants are stored in pieces of KILN_PIECE_BYTES at most, so that loading needs little memory.
+struct kiln_piece {
+    uint32_t blob;
+};
+
+// One pipeline's rows.
+struct kiln_pipeline {
+    const struct kiln_pipeline_record *record;
+    const struct kiln_port *ports[KILN_PORT_ROLES];
+    uint32_t port_count[KILN_PORT_ROLES];
+    const struct kiln_size_record *sizes;
+    const struct kiln_node_record *nodes;
+    const struct kiln_setting *settings;
+    const struct kiln_item *items;
+    const struct kiln_piece *pieces;
+};
+
+struct kiln_catalog;
+
+// The pipeline of that name or, failing that, of that name in another letter case. Null if there is
+// none.
+const struct kiln_pipeline_record *kiln_catalog_pipeline(const struct kiln_catalog *catalog,
+                                                         const char *name);
+
+// Finds a pipeline's rows, and checks that each refers only to rows that exist. It is checked when
+// it is used, so one from a later release affects only its own calls.
+kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
+                               const struct kiln_pipeline_record *record,
+                               struct kiln_pipeline *pipeline);
+
+// Where a constant lies among its pipeline's weights, if the constants before it end at `*end`.
+// Moves `*end` past it.
+uint64_t kiln_constant_place(const struct kiln_catalog *catalog,
+                             const struct kiln_pipeline *pipeline,
+                             const struct kiln_node_record *node, uint64_t *end);
+
+#endif
