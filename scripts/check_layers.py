@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = "base shape bundle op recipe engines driver bake context tensor plan".split()
+LAYERS = "base shape bundle op recipe engines pipeline driver bake context tensor plan".split()
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 
 

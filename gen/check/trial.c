@@ -49,7 +49,7 @@ static struct filling filling_of(const struct kiln_call *call, size_t operand, u
     const int64_t per_output = elements / call->operands[0].count;
     return (struct filling){
         .random = random,
-        .is_bits = call->rules->copies_bits && !is_extra,
+        .is_bits = kiln_call_copies_bits(call) && !is_extra,
         .takes_padding = operand == 0 && call->rules->writes_padding,
         .is_marked = operand == 0 && !call->rules->writes_padding,
         .spread = {.reach = is_extra ? call->rank : 100,

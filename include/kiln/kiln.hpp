@@ -138,6 +138,16 @@ public:
             kiln_context_infer(get(), &op, inputs.begin(), inputs.size(), &result, sizeof result));
         return result;
     }
+
+    std::vector<kiln_desc> infer_multi(const kiln_op &op,
+                                       std::initializer_list<const kiln_desc *> inputs,
+                                       size_t output_count) const
+    {
+        std::vector<kiln_desc> results(output_count);
+        check(kiln_context_infer_multi(get(), &op, inputs.begin(), inputs.size(), results.data(),
+                                       output_count, sizeof(kiln_desc)));
+        return results;
+    }
 };
 
 class Event : public Handle<kiln_event, kiln_event_destroy>
@@ -329,6 +339,14 @@ public:
         return Plan(make(kiln_plan_create, context, &op, inputs.begin(), inputs.size(), &output));
     }
 
+    static Plan create_multi(kiln_context *context, const kiln_op &op,
+                             std::initializer_list<const kiln_desc *> inputs,
+                             std::initializer_list<const kiln_desc *> outputs)
+    {
+        return Plan(make(kiln_plan_create_multi, context, &op, inputs.begin(), inputs.size(),
+                         outputs.begin(), outputs.size()));
+    }
+
     void set_param(const char *name, kiln_scalar value) const
     {
         check(kiln_plan_set_param(get(), name, value));
@@ -339,12 +357,27 @@ public:
     {
         check(kiln_plan_run(get(), queue, inputs.begin(), inputs.size(), output));
     }
+
+    void run_multi(kiln_queue *queue, std::initializer_list<kiln_tensor *> inputs,
+                   std::initializer_list<kiln_tensor *> outputs) const
+    {
+        check(kiln_plan_run_multi(get(), queue, inputs.begin(), inputs.size(), outputs.begin(),
+                                  outputs.size()));
+    }
 };
 
 inline void run(kiln_queue *queue, const kiln_op &op, std::initializer_list<kiln_tensor *> inputs,
                 kiln_tensor *output)
 {
     check(kiln_run(queue, &op, inputs.begin(), inputs.size(), output));
+}
+
+inline void run_multi(kiln_queue *queue, const kiln_op &op,
+                      std::initializer_list<kiln_tensor *> inputs,
+                      std::initializer_list<kiln_tensor *> outputs)
+{
+    check(
+        kiln_run_multi(queue, &op, inputs.begin(), inputs.size(), outputs.begin(), outputs.size()));
 }
 
 } // namespace kiln

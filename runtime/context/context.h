@@ -15,6 +15,12 @@ struct kiln_spares {
     size_t count;
 };
 
+// A pipeline's constants on the device.
+struct kiln_weights {
+    cl_mem buffer; // Null until the pipeline's first plan.
+    uint64_t serial;
+};
+
 // A bundle's binaries, or its source, as this context's device sees them. The arrays follow the
 // catalog's tables.
 struct kiln_shelf {
@@ -26,6 +32,8 @@ struct kiln_shelf {
     struct kiln_spares *spares; // For each kernel, under the context's spares_lock.
     atomic_bool *used_kernels;
     atomic_bool *used_signatures;
+    atomic_bool *used_pipelines;
+    struct kiln_weights *weights; // For each pipeline.
 };
 
 struct kiln_queue {
@@ -84,6 +92,11 @@ void kiln_shelf_close(struct kiln_shelf *shelf);
 // program is left out.
 kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *shelf,
                                uint32_t program, cl_program *handle);
+
+// Loads a pipeline's constants if this is their first use. The context keeps the reference.
+kiln_status kiln_shelf_weights(kiln_context *context, const struct kiln_shelf *shelf,
+                               const struct kiln_pipeline_record *record,
+                               struct kiln_weights *weights);
 
 // A kernel object of a loaded program, for the caller alone until it gives it back.
 kiln_status kiln_shelf_take_kernel(kiln_context *context, const struct kiln_shelf *shelf,

@@ -47,6 +47,27 @@ static enum fitness fitness_of(const kiln_context *context, const struct kiln_sh
                                                                          : HAS_KERNELS;
 }
 
+const struct kiln_pipeline_record *kiln_context_next_pipeline(const kiln_context *context,
+                                                              const char *name, size_t input_count,
+                                                              const struct kiln_shelf **shelf)
+{
+    const struct kiln_shelf *end = context->shelves + context->shelf_count;
+    const struct kiln_shelf *first = *shelf ? *shelf + 1 : context->shelves;
+    const struct kiln_pipeline_record *record = NULL;
+    for (*shelf = first; *shelf < end; ++*shelf) {
+        if ((record = kiln_catalog_pipeline(&(*shelf)->bundle->catalog, name))) {
+            break;
+        }
+    }
+    for (const struct kiln_shelf *earlier = first; record && earlier < *shelf; earlier++) {
+        if (fitness_of(context, earlier, name, input_count) == TAKES_THE_INPUTS &&
+            !kiln_op_yields(op_on(earlier, name))) {
+            return NULL;
+        }
+    }
+    return record;
+}
+
 // The first of the shelves that know the op best. The context must have one.
 static const struct kiln_shelf *nearest_shelf(const kiln_context *context, const char *name,
                                               size_t input_count)
@@ -67,14 +88,6 @@ const struct kiln_op_record *kiln_context_find_op(const kiln_context *context, c
     return context->shelf_count ? op_on(nearest_shelf(context, name, input_count), name) : NULL;
 }
 
-// A merge of two releases' bundles may list a signature twice, once for each family of kernels.
-static bool has_twin_after(const struct kiln_catalog *catalog, const struct kiln_signature *it)
-{
-    return it + 1 < catalog->signatures + catalog->count[KILN_SIGNATURES] &&
-           it[1].inputs == it->inputs && it[1].output == it->output &&
-           it[1].param_count == it->param_count && strcmp(it[1].op, it->op) == 0;
-}
-
 static kiln_status check_kernels(const kiln_context *context, const struct kiln_shelf *shelf,
                                  struct kiln_call *call)
 {
@@ -83,12 +96,8 @@ static kiln_status check_kernels(const kiln_context *context, const struct kiln_
         return KILN_FAIL(KILN_UNSUPPORTED, "%s: %s has no f64 arithmetic", call->record->name,
                          device);
     }
-    const struct kiln_planner planner = kiln_shelf_planner(context, shelf, call);
-    while (!kiln_planner_serves(&planner) &&
-           has_twin_after(&shelf->bundle->catalog, call->signature)) {
-        call->signature++;
-    }
-    if (kiln_planner_serves(&planner)) {
+    struct kiln_planner planner = kiln_shelf_planner(context, shelf, call);
+    if (kiln_planner_take(&planner, call)) {
         return KILN_OK;
     }
     return KILN_FAIL(
@@ -135,14 +144,29 @@ kiln_status kiln_context_resolve(const kiln_context *context, struct kiln_call *
     return search(context, call, true, shelf);
 }
 
+kiln_status kiln_context_infer_multi(const kiln_context *context, const kiln_op *op,
+                                     const kiln_desc *const *inputs, size_t input_count,
+                                     kiln_desc *outputs, size_t output_count, size_t output_size)
+{
+    struct kiln_request request = {
+        .inputs = inputs, .input_count = input_count, .output_count = output_count};
+    struct kiln_call call;
+    const struct kiln_shelf *shelf = NULL;
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_op_read(op, &request.op));
+    const struct kiln_pipeline_record *pipeline =
+        kiln_context_next_pipeline(context, request.op.name, input_count, &shelf);
+    if (pipeline) {
+        return kiln_bundle_infer(shelf->bundle, pipeline, &request, outputs, output_size);
+    }
+    KILN_TRY(kiln_call_from(&call, &request));
+    KILN_TRY(search(context, &call, false, &shelf));
+    return kiln_desc_give(&call.operands[0].desc, outputs, output_size);
+}
+
 kiln_status kiln_context_infer(const kiln_context *context, const kiln_op *op,
                                const kiln_desc *const *inputs, size_t input_count,
                                kiln_desc *output, size_t output_size)
 {
-    struct kiln_call call;
-    const struct kiln_shelf *shelf = NULL;
-    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, NULL));
-    KILN_TRY(search(context, &call, false, &shelf));
-    return kiln_desc_give(&call.operands[0].desc, output, output_size);
+    return kiln_context_infer_multi(context, op, inputs, input_count, output, 1, output_size);
 }

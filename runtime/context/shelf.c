@@ -22,9 +22,12 @@ static kiln_status add_shelf(kiln_context *context, kiln_bundle *bundle,
         .spares = calloc(count[KILN_KERNELS] + 1, sizeof(struct kiln_spares)),
         .used_kernels = calloc(count[KILN_KERNELS] + 1, sizeof(atomic_bool)),
         .used_signatures = calloc(count[KILN_SIGNATURES] + 1, sizeof(atomic_bool)),
+        .used_pipelines = calloc(count[KILN_PIPELINES] + 1, sizeof(atomic_bool)),
+        .weights = calloc(count[KILN_PIPELINES] + 1, sizeof(struct kiln_weights)),
     };
     if ((mismatch && !shelf->mismatch) || !shelf->programs || !shelf->groups || !shelf->spares ||
-        !shelf->used_kernels || !shelf->used_signatures) {
+        !shelf->used_kernels || !shelf->used_signatures || !shelf->used_pipelines ||
+        !shelf->weights) {
         return KILN_NO_MEMORY();
     }
     for (uint32_t at = 0; at < count[KILN_PROGRAMS]; at++) {
@@ -73,6 +76,14 @@ void kiln_shelf_close(struct kiln_shelf *shelf)
             CL(ReleaseProgram)(shelf->programs[at]);
         }
     }
+    for (uint32_t at = 0; shelf->weights && at < shelf->bundle->catalog.count[KILN_PIPELINES];
+         at++) {
+        if (shelf->weights[at].buffer) {
+            CL(ReleaseMemObject)(shelf->weights[at].buffer);
+        }
+    }
+    free(shelf->weights);
+    free(shelf->used_pipelines);
     free(shelf->programs);
     free(shelf->groups);
     free(shelf->spares);

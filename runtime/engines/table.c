@@ -72,25 +72,3 @@ kiln_status kiln_call_resolve(struct kiln_call *call, const kiln_bundle *bundle)
     return call->rules ? kiln_call_check(call, bundle)
                        : KILN_FAIL(KILN_UNSUPPORTED, "%s needs a newer Kiln", name);
 }
-
-kiln_status kiln_op_infer(const kiln_bundle *bundle, const kiln_op *op,
-                          const kiln_desc *const *inputs, size_t input_count, kiln_desc *output,
-                          size_t output_size)
-{
-    struct kiln_call call;
-    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, NULL));
-    KILN_TRY(kiln_call_resolve(&call, bundle));
-    return kiln_desc_give(&call.operands[0].desc, output, output_size);
-}
-
-kiln_status kiln_op_validate(const kiln_bundle *bundle, const kiln_op *op,
-                             const kiln_desc *const *inputs, size_t input_count,
-                             const kiln_desc *output)
-{
-    struct kiln_call call;
-    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
-    KILN_TRY(kiln_check_pointer(output, "the output's descriptor"));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, output));
-    return kiln_call_resolve(&call, bundle);
-}

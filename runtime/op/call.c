@@ -3,15 +3,31 @@
 #include "op/signature.h"
 #include "shape/overlap.h"
 
+kiln_status kiln_op_read(const kiln_op *theirs, kiln_op *ours)
+{
+    *ours = kiln_op_make(NULL);
+    KILN_TRY(kiln_read_struct(ours, sizeof *ours, theirs, KILN_SIZE_THROUGH(kiln_op, param_count),
+                              "kiln_op"));
+    return kiln_check_pointer(ours->name, "the op's name");
+}
+
+kiln_status kiln_call_from(struct kiln_call *call, const struct kiln_request *request)
+{
+    if (request->output_count != 1) {
+        return KILN_INVALID("%s has 1 output, not %zu", request->op.name, request->output_count);
+    }
+    KILN_TRY(request->outputs ? kiln_check_pointer(*request->outputs, "the output's descriptor")
+                              : KILN_OK);
+    return kiln_call_read(call, &request->op, request->inputs, request->input_count,
+                          request->outputs ? *request->outputs : NULL);
+}
+
 kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
                            const kiln_desc *const *inputs, size_t input_count,
                            const kiln_desc *output)
 {
-    *call = (struct kiln_call){
-        .op = kiln_op_make(NULL), .input_count = input_count, .has_output = output};
-    KILN_TRY(kiln_read_struct(&call->op, sizeof call->op, op,
-                              KILN_SIZE_THROUGH(kiln_op, param_count), "kiln_op"));
-    KILN_TRY(kiln_check_pointer(call->op.name, "the op's name"));
+    *call = (struct kiln_call){.input_count = input_count, .has_output = output};
+    KILN_TRY(kiln_op_read(op, &call->op));
     if (input_count > KILN_MAX_INPUTS) {
         return KILN_INVALID("%zu inputs were given; the limit is %d", input_count, KILN_MAX_INPUTS);
     }
@@ -41,7 +57,8 @@ static kiln_status check_output(const struct kiln_call *call, const kiln_desc *i
         return KILN_INVALID("the output has shape %s, but should have %s", KILN_SHAPE(*output),
                             KILN_SHAPE(*inferred));
     }
-    if (call->rules->copies_bits && call->input_count > 0 && kiln_type_is_quantised(output->type) &&
+    if (kiln_call_copies_bits(call) && call->input_count > 0 &&
+        kiln_type_is_quantised(output->type) &&
         (output->step != inferred->step || output->zero_point != inferred->zero_point)) {
         return KILN_INVALID("the output must have the input's step and zero point");
     }
@@ -88,7 +105,10 @@ kiln_status kiln_call_check(struct kiln_call *call, const kiln_bundle *bundle)
     }
     KILN_TRY(kiln_call_find_signature(call, bundle));
     const kiln_status status = check_operands(call, &bundle->catalog);
-    return status == KILN_OK ? status : KILN_FAIL(status, "%s: %s", name, kiln_last_error());
+    // A fused op's name means nothing to its caller, who is told the node's.
+    return status == KILN_OK || kiln_op_is_fused(call->record)
+               ? status
+               : KILN_FAIL(status, "%s: %s", name, kiln_last_error());
 }
 
 bool kiln_call_needs_f64(const struct kiln_call *call)
@@ -100,5 +120,5 @@ bool kiln_call_needs_f64(const struct kiln_call *call)
     for (size_t at = 0; at < call->param_count; at++) {
         found = found || call->params[at].type == KILN_F64;
     }
-    return found && !call->rules->copies_bits;
+    return found && !kiln_call_copies_bits(call);
 }

@@ -30,6 +30,20 @@ struct kiln_call {
     uint32_t axes; // Bit k is axis k.
 };
 
+// What a caller asks for, before it is known to be an op or a pipeline.
+struct kiln_request {
+    kiln_op op;
+    const kiln_desc *const *inputs;
+    size_t input_count;
+    const kiln_desc *const *outputs; // Null if they are to be inferred.
+    size_t output_count;
+};
+
+// Copies a caller's op.
+kiln_status kiln_op_read(const kiln_op *theirs, kiln_op *ours);
+
+kiln_status kiln_call_from(struct kiln_call *call, const struct kiln_request *request);
+
 // `output` may be null, and is then inferred by kiln_call_check.
 kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
                            const kiln_desc *const *inputs, size_t input_count,
@@ -37,6 +51,12 @@ kiln_status kiln_call_read(struct kiln_call *call, const kiln_op *op,
 
 // Finds the signature, and checks the options and operands. The record and rules must be set.
 kiln_status kiln_call_check(struct kiln_call *call, const kiln_bundle *bundle);
+
+// Whether its output has the input's type and bits. A fused op computes even where its rules move.
+static inline bool kiln_call_copies_bits(const struct kiln_call *call)
+{
+    return call->rules->copies_bits && !kiln_op_is_fused(call->record);
+}
 
 // Whether its kernels do f64 arithmetic.
 bool kiln_call_needs_f64(const struct kiln_call *call);

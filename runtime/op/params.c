@@ -13,8 +13,10 @@ kiln_status kiln_params_of(const struct kiln_catalog *catalog,
             return KILN_FAIL(KILN_UNSUPPORTED, "the type of \"%s\" needs a newer Kiln",
                              record->name);
         }
-        values[at] = (struct kiln_param_value){record->name, (kiln_type)record->type,
-                                               record->has_default, record->default_bits};
+        values[at] = (struct kiln_param_value){.name = record->name,
+                                               .type = (kiln_type)record->type,
+                                               .is_set = record->has_default,
+                                               .bits = record->default_bits};
     }
     return KILN_OK;
 }
@@ -22,19 +24,23 @@ kiln_status kiln_params_of(const struct kiln_catalog *catalog,
 kiln_status kiln_params_set(struct kiln_param_value *values, size_t count, kiln_param param)
 {
     KILN_TRY(kiln_check_pointer(param.name, "the parameter's name"));
+    bool found = false;
     for (size_t at = 0; at < count; at++) {
         if (values[at].name && strcmp(values[at].name, param.name) == 0) {
             uint64_t bits = 0;
             KILN_TRY(kiln_scalar_bits(param.value, values[at].type, param.name, &bits));
             values[at].bits = bits;
             values[at].is_set = true;
-            return KILN_OK;
+            found = true;
         }
+    }
+    if (found) {
+        return KILN_OK;
     }
     char names[512] = "none";
     struct kiln_text text = {names, sizeof names, 0};
     for (size_t at = 0; at < count; at++) {
-        if (values[at].name) {
+        if (values[at].name && !values[at].is_repeat) {
             kiln_text_add(&text, "%s%s", text.length ? ", " : "", values[at].name);
         }
     }

@@ -11,6 +11,7 @@ struct kiln_param_value {
     kiln_type type;
     bool is_set;
     uint64_t bits;
+    bool is_repeat; // It is a node's copy of one of a pipeline's parameters.
 };
 
 // Fills in a signature's parameters, with their defaults.

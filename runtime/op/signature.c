@@ -96,7 +96,7 @@ static kiln_status read_wanted(const struct kiln_call *call, struct wanted *want
     if (op->needs_output && wanted->output == KILN_NO_TYPE) {
         return KILN_INVALID("%s needs an output type", op->name);
     }
-    if (call->rules->copies_bits && wanted->output != KILN_NO_TYPE &&
+    if (kiln_call_copies_bits(call) && wanted->output != KILN_NO_TYPE &&
         wanted->output != wanted->last_input) {
         return KILN_INVALID("%s: the output must have the input's type, %s, not %s", op->name,
                             name_of(wanted->last_input), name_of(wanted->output));

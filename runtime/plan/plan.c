@@ -46,17 +46,34 @@ static kiln_status bind_launch(kiln_plan *plan, const struct kiln_shelf *shelf, 
     return KILN_OK;
 }
 
-static kiln_status prepare(kiln_plan *plan, struct kiln_call *call)
+// Makes the recipe of the request's pipeline, or else of its checked call.
+static kiln_status write_recipe(kiln_plan *plan, const struct kiln_request *request,
+                                const struct kiln_pipeline_record *pipeline,
+                                const struct kiln_call *call)
 {
-    const struct kiln_shelf *shelf = NULL;
-    KILN_TRY(kiln_context_resolve(plan->context, call, &shelf));
-    plan->shelf = shelf;
-    struct kiln_planner planner = kiln_shelf_planner(plan->context, shelf, call);
+    struct kiln_planner planner = kiln_shelf_planner(plan->context, plan->shelf, call);
     planner.recipe = &plan->recipe;
+    kiln_recipe_free(&plan->recipe);
+    if (!pipeline) {
+        return kiln_plan_call(&planner);
+    }
+    struct kiln_pipeline_call whole;
+    kiln_status status = kiln_pipeline_infer(&whole, plan->shelf->bundle, pipeline, &request->op,
+                                             request->inputs, request->input_count);
+    if (status == KILN_OK) {
+        status = kiln_pipeline_plan(&whole, request->outputs, request->output_count, &planner);
+    }
+    kiln_pipeline_call_free(&whole);
+    return status;
+}
+
+static kiln_status load_recipe(kiln_plan *plan, const struct kiln_request *request,
+                               const struct kiln_pipeline_record *pipeline,
+                               const struct kiln_call *call)
+{
     for (bool as_planned = false; !as_planned;) {
-        kiln_recipe_free(&plan->recipe);
-        KILN_TRY(kiln_plan_call(&planner));
-        KILN_TRY(load_programs(plan, shelf, &as_planned));
+        KILN_TRY(write_recipe(plan, request, pipeline, call));
+        KILN_TRY(load_programs(plan, plan->shelf, &as_planned));
     }
     plan->binding_of = calloc(plan->recipe.launch_count + 1, sizeof *plan->binding_of);
     plan->places = calloc(plan->recipe.buffer_count + 1, sizeof *plan->places);
@@ -64,10 +81,83 @@ static kiln_status prepare(kiln_plan *plan, struct kiln_call *call)
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < plan->recipe.launch_count; at++) {
-        KILN_TRY(bind_launch(plan, shelf, at));
+        KILN_TRY(bind_launch(plan, plan->shelf, at));
     }
-    atomic_store(&shelf->used_signatures[call->signature - shelf->bundle->catalog.signatures],
-                 true);
+    return KILN_OK;
+}
+
+static kiln_status prepare_op(kiln_plan *plan, const struct kiln_request *request)
+{
+    struct kiln_call call;
+    KILN_TRY(kiln_call_from(&call, request));
+    KILN_TRY(kiln_context_resolve(plan->context, &call, &plan->shelf));
+    KILN_TRY(load_recipe(plan, request, NULL, &call));
+    const struct kiln_shelf *shelf = plan->shelf;
+    atomic_store(&shelf->used_signatures[call.signature - shelf->bundle->catalog.signatures], true);
+    return KILN_OK;
+}
+
+static bool has_one_queue(kiln_context *context)
+{
+    pthread_mutex_lock(&context->queues_lock);
+    const bool has_one = context->queues == context->default_queue;
+    pthread_mutex_unlock(&context->queues_lock);
+    return has_one;
+}
+
+static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *request,
+                                    const struct kiln_pipeline_record *pipeline)
+{
+    const struct kiln_shelf *shelf = plan->shelf;
+    KILN_TRY(load_recipe(plan, request, pipeline, NULL));
+    if (plan->recipe.weights) {
+        KILN_TRY(kiln_shelf_weights(plan->context, shelf, pipeline, &plan->weights));
+    }
+    atomic_store(&shelf->used_pipelines[pipeline - shelf->bundle->catalog.pipelines], true);
+    return has_one_queue(plan->context) ? kiln_plan_reserve(plan, plan->context->default_queue)
+                                        : KILN_OK;
+}
+
+// A bundle's binaries may lack a pipeline that its source has.
+static kiln_status prepare(kiln_plan *plan, const struct kiln_request *request)
+{
+    const struct kiln_pipeline_record *pipeline = NULL;
+    const struct kiln_shelf *shelf = NULL;
+    kiln_status status = KILN_MISSING_KERNEL;
+    while (status == KILN_MISSING_KERNEL &&
+           (pipeline = kiln_context_next_pipeline(plan->context, request->op.name,
+                                                  request->input_count, &shelf))) {
+        plan->shelf = shelf;
+        status = prepare_pipeline(plan, request, pipeline);
+    }
+    return plan->shelf ? status : prepare_op(plan, request);
+}
+
+kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
+                                   const kiln_desc *const *inputs, size_t input_count,
+                                   const kiln_desc *const *outputs, size_t output_count,
+                                   kiln_plan **plan)
+{
+    struct kiln_request request = {.inputs = inputs,
+                                   .input_count = input_count,
+                                   .outputs = outputs,
+                                   .output_count = output_count};
+    KILN_BEGIN_CREATE(plan);
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_check_pointer(outputs, "the list of outputs"));
+    KILN_TRY(kiln_op_read(op, &request.op));
+    kiln_plan *made = kiln_object_new(KILN_KIND_PLAN, sizeof *made);
+    if (!made) {
+        return KILN_NO_MEMORY();
+    }
+    kiln_retain(context);
+    made->context = context;
+    const kiln_status status = prepare(made, &request);
+    if (status != KILN_OK) {
+        kiln_plan_destroy(made);
+        return status;
+    }
+    *plan = made;
     return KILN_OK;
 }
 
@@ -75,24 +165,7 @@ kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
                              const kiln_desc *const *inputs, size_t input_count,
                              const kiln_desc *output, kiln_plan **plan)
 {
-    struct kiln_call call;
-    KILN_BEGIN_CREATE(plan);
-    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
-    KILN_TRY(kiln_check_pointer(output, "the output's descriptor"));
-    KILN_TRY(kiln_call_read(&call, op, inputs, input_count, output));
-    kiln_plan *made = kiln_object_new(KILN_KIND_PLAN, sizeof *made);
-    if (!made) {
-        return KILN_NO_MEMORY();
-    }
-    kiln_retain(context);
-    made->context = context;
-    const kiln_status status = prepare(made, &call);
-    if (status != KILN_OK) {
-        kiln_plan_destroy(made);
-        return status;
-    }
-    *plan = made;
-    return KILN_OK;
+    return kiln_plan_create_multi(context, op, inputs, input_count, &output, 1, plan);
 }
 
 kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value)

@@ -27,10 +27,25 @@ struct kiln_plan {
     kiln_context *context;
     const struct kiln_shelf *shelf;
     struct kiln_recipe recipe;
+    struct kiln_weights weights;
     struct kiln_binding *bindings;
     size_t binding_count;
     uint32_t *binding_of;      // For each launch.
     struct kiln_place *places; // For each buffer, during a run.
 };
+
+// The tensors of one run.
+struct kiln_run_tensors {
+    kiln_tensor *const *inputs;
+    size_t input_count;
+    kiln_tensor *const *outputs;
+    size_t output_count;
+};
+
+// Runs the plan with the queue's arena. Its launches go to `timed` if that is not null, and then
+// each leaves an event in `events` and the call waits for them.
+kiln_status kiln_plan_enqueue(kiln_plan *plan, kiln_queue *queue,
+                              const struct kiln_run_tensors *tensors, cl_command_queue timed,
+                              cl_event *events);
 
 #endif

@@ -54,17 +54,17 @@ static kiln_status check_overlap(const struct kiln_recipe *recipe, const struct 
     if (in_place || !kiln_tensors_overlap(input, output)) {
         return KILN_OK;
     }
-    return KILN_INVALID(
-        "%s: the output overlaps an input; only an elementwise op, softmax or copy may "
-        "write to the tensor that it reads, and then to exactly that",
-        recipe->name);
+    return KILN_INVALID("%s: the output overlaps %s; only an elementwise op, softmax or copy may "
+                        "write to the tensor that it reads, and then to exactly that",
+                        recipe->name,
+                        buffer->role == KILN_BUFFER_INPUT ? "an input" : "another output");
 }
 
 static kiln_status check_access(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
                                 const kiln_tensor *tensor)
 {
     const bool writes = buffer->role == KILN_BUFFER_OUTPUT;
-    const bool reads = !writes || buffer->uses_padding;
+    const bool reads = !writes || buffer->uses_padding || buffer->is_read;
     const kiln_access allowed = tensor->memory->kernels_may;
     if ((writes && !(allowed & KILN_WRITE)) || (reads && !(allowed & KILN_READ))) {
         return KILN_INVALID("%s: the cl_mem of %s was made with %s", recipe->name,
@@ -74,22 +74,21 @@ static kiln_status check_access(const struct kiln_recipe *recipe, const struct k
     return KILN_OK;
 }
 
-// Checks the caller's tensors, and notes where each is. The output's buffer comes first.
+// Checks the caller's tensors, and notes where each is.
 static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
-                                 kiln_tensor *const *inputs, const kiln_tensor *output)
+                                 const struct kiln_run_tensors *given)
 {
     const struct kiln_recipe *recipe = &plan->recipe;
-    for (size_t at = 0; at < recipe->buffer_count; at++) {
+    const size_t outputs = given->output_count;
+    for (size_t at = 0; at < outputs + given->input_count; at++) {
         const struct kiln_buffer *buffer = &recipe->buffers[at];
-        if (buffer->role == KILN_BUFFER_TEMPORARY) {
-            continue;
-        }
-        const bool is_output = buffer->role == KILN_BUFFER_OUTPUT;
-        const kiln_tensor *tensor = is_output ? output : *inputs++;
-        KILN_TRY(kiln_tensor_check_usable(tensor, queue, is_output ? KILN_WRITE : KILN_READ));
+        const kiln_tensor *tensor = at < outputs ? given->outputs[at] : given->inputs[at - outputs];
+        KILN_TRY(kiln_tensor_check_usable(tensor, queue, at < outputs ? KILN_WRITE : KILN_READ));
         KILN_TRY(check_access(recipe, buffer, tensor));
         KILN_TRY(check_match(recipe, buffer, &tensor->geometry));
-        KILN_TRY(is_output ? KILN_OK : check_overlap(recipe, buffer, tensor, output));
+        for (size_t output = 0; output < outputs && output < at; output++) {
+            KILN_TRY(check_overlap(recipe, buffer, tensor, given->outputs[output]));
+        }
         plan->places[at] =
             (struct kiln_place){tensor->memory->handle, tensor->memory->serial,
                                 kiln_tensor_origin(tensor) / tensor->geometry.element_size};
@@ -97,15 +96,17 @@ static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
     return KILN_OK;
 }
 
-static void place_temporaries(kiln_plan *plan, const kiln_queue *queue)
+// The constants and the temporaries.
+static void place_own_buffers(kiln_plan *plan, const kiln_queue *queue)
 {
-    for (size_t at = 0; at < plan->recipe.buffer_count; at++) {
-        const struct kiln_buffer *buffer = &plan->recipe.buffers[at];
-        if (buffer->role == KILN_BUFFER_TEMPORARY) {
-            plan->places[at] =
-                (struct kiln_place){queue->arena, queue->arena_serial,
-                                    (int64_t)buffer->offset / buffer->geometry.element_size};
-        }
+    const struct kiln_recipe *recipe = &plan->recipe;
+    for (size_t at = recipe->output_count + recipe->input_count; at < recipe->buffer_count; at++) {
+        const struct kiln_buffer *buffer = &recipe->buffers[at];
+        const int64_t origin = (int64_t)buffer->offset / buffer->geometry.element_size;
+        plan->places[at] =
+            buffer->role == KILN_BUFFER_CONSTANT
+                ? (struct kiln_place){plan->weights.buffer, plan->weights.serial, origin}
+                : (struct kiln_place){queue->arena, queue->arena_serial, origin};
     }
 }
 
@@ -123,7 +124,7 @@ static kiln_status set_job_and_params(const struct kiln_recipe *recipe,
 }
 
 static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *launch,
-                           struct kiln_binding *bound, cl_command_queue queue)
+                           struct kiln_binding *bound, cl_command_queue queue, cl_event *event)
 {
     const bool known = bound->launch == launch;
     bound->launch = NULL;
@@ -145,54 +146,99 @@ static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *laun
     bound->launch = launch;
     const size_t group[] = {launch->group, 1};
     return CL_CHECKED(EnqueueNDRangeKernel, queue, bound->handle, 2, NULL, launch->grid, group, 0,
-                      NULL, NULL);
+                      NULL, event);
 }
 
-static kiln_status enqueue_all(kiln_plan *plan, cl_command_queue queue)
+static kiln_status enqueue_all(kiln_plan *plan, cl_command_queue queue, cl_event *events)
 {
     for (size_t at = 0; at < plan->recipe.launch_count; at++) {
         KILN_TRY(enqueue(plan, &plan->recipe.launches[at], &plan->bindings[plan->binding_of[at]],
-                         queue));
+                         queue, events ? &events[at] : NULL));
     }
     return KILN_OK;
 }
 
-static kiln_status check_request(const kiln_plan *plan, const kiln_queue *queue,
-                                 kiln_tensor *const *inputs, size_t input_count)
+static kiln_status check_queue(const kiln_plan *plan, const kiln_queue *queue)
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
+    return queue->context == plan->context
+               ? KILN_OK
+               : KILN_INVALID("the plan and the queue belong to different contexts");
+}
+
+static kiln_status check_list(const struct kiln_recipe *recipe, const char *what,
+                              kiln_tensor *const *list, size_t given, size_t planned)
+{
+    if (given != planned) {
+        return KILN_INVALID("%s: %zu %s were given, but the plan has %zu", recipe->name, given,
+                            what, planned);
+    }
+    return given && !list ? KILN_INVALID("the list of %s is null", what) : KILN_OK;
+}
+
+static kiln_status check_request(const kiln_plan *plan, const struct kiln_run_tensors *given)
+{
     const struct kiln_recipe *recipe = &plan->recipe;
-    if (queue->context != plan->context) {
-        return KILN_INVALID("the plan and the queue belong to different contexts");
-    }
-    if (input_count != recipe->input_count) {
-        return KILN_INVALID("%s: %zu inputs were given, but the plan has %zu", recipe->name,
-                            input_count, recipe->input_count);
-    }
+    KILN_TRY(check_list(recipe, "inputs", given->inputs, given->input_count, recipe->input_count));
+    KILN_TRY(
+        check_list(recipe, "outputs", given->outputs, given->output_count, recipe->output_count));
     for (size_t at = 0; at < recipe->param_count; at++) {
         if (!recipe->params[at].is_set) {
             return KILN_INVALID("%s: the parameter \"%s\" has no default, and was not set",
                                 recipe->name, recipe->params[at].name);
         }
     }
-    return input_count ? kiln_check_pointer(inputs, "the list of inputs") : KILN_OK;
+    return KILN_OK;
+}
+
+kiln_status kiln_plan_reserve(const kiln_plan *plan, kiln_queue *queue)
+{
+    KILN_TRY(check_queue(plan, queue));
+    pthread_mutex_lock(&queue->arena_lock);
+    const kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
+    pthread_mutex_unlock(&queue->arena_lock);
+    return status;
+}
+
+// The two queues take turns at the arena.
+static kiln_status enqueue_timed(kiln_plan *plan, const kiln_queue *queue, cl_command_queue timed,
+                                 cl_event *events)
+{
+    KILN_TRY(CL_CHECKED(Finish, queue->handle));
+    const kiln_status status = enqueue_all(plan, timed, events);
+    const cl_int code = CL(Finish)(timed);
+    return status == KILN_OK ? kiln_cl_status(code, "clFinish") : status;
+}
+
+kiln_status kiln_plan_enqueue(kiln_plan *plan, kiln_queue *queue,
+                              const struct kiln_run_tensors *tensors, cl_command_queue timed,
+                              cl_event *events)
+{
+    KILN_TRY(check_queue(plan, queue));
+    KILN_TRY(check_request(plan, tensors));
+    KILN_TRY(place_tensors(plan, queue, tensors));
+    pthread_mutex_lock(&queue->arena_lock);
+    kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
+    if (status == KILN_OK) {
+        place_own_buffers(plan, queue);
+        status = timed ? enqueue_timed(plan, queue, timed, events)
+                       : enqueue_all(plan, queue->handle, NULL);
+    }
+    pthread_mutex_unlock(&queue->arena_lock);
+    return status;
+}
+
+kiln_status kiln_plan_run_multi(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
+                                size_t input_count, kiln_tensor *const *outputs,
+                                size_t output_count)
+{
+    const struct kiln_run_tensors tensors = {inputs, input_count, outputs, output_count};
+    return kiln_plan_enqueue(plan, queue, &tensors, NULL, NULL);
 }
 
 kiln_status kiln_plan_run(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
                           size_t input_count, kiln_tensor *output)
 {
-    KILN_TRY(check_request(plan, queue, inputs, input_count));
-    KILN_TRY(place_tensors(plan, queue, inputs, output));
-    if (plan->recipe.arena_bytes == 0) {
-        return enqueue_all(plan, queue->handle);
-    }
-    pthread_mutex_lock(&queue->arena_lock);
-    kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
-    if (status == KILN_OK) {
-        place_temporaries(plan, queue);
-        status = enqueue_all(plan, queue->handle);
-    }
-    pthread_mutex_unlock(&queue->arena_lock);
-    return status;
+    return kiln_plan_run_multi(plan, queue, inputs, input_count, &output, 1);
 }

@@ -3,23 +3,42 @@
 
 #include <kiln/plan.h>
 
+static kiln_status list_descs(kiln_tensor *const *tensors, size_t count, const char *what,
+                              const kiln_desc **descs)
+{
+    if (count > KILN_MAX_PORTS) {
+        return KILN_INVALID("%zu %s were given; the limit is %d for a pipeline, and %d for an op",
+                            count, what, KILN_MAX_PORTS, KILN_MAX_INPUTS);
+    }
+    for (size_t at = 0; at < count; at++) {
+        KILN_TRY(tensors ? KILN_OK : KILN_INVALID("the list of %s is null", what));
+        KILN_TRY(kiln_check_handle(tensors[at], KILN_KIND_TENSOR));
+        descs[at] = &tensors[at]->geometry.desc;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_run_multi(kiln_queue *queue, const kiln_op *op, kiln_tensor *const *inputs,
+                           size_t input_count, kiln_tensor *const *outputs, size_t output_count)
+{
+    const kiln_desc *input_descs[KILN_MAX_PORTS] = {0};
+    const kiln_desc *output_descs[KILN_MAX_PORTS] = {0};
+    kiln_plan *plan = NULL;
+    KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
+    KILN_TRY(list_descs(outputs, output_count, "outputs", output_descs));
+    KILN_TRY(list_descs(inputs, input_count, "inputs", input_descs));
+    KILN_TRY(kiln_plan_create_multi(queue->context, op, input_descs, input_count, output_descs,
+                                    output_count, &plan));
+    const kiln_status status =
+        kiln_plan_run_multi(plan, queue, inputs, input_count, outputs, output_count);
+    kiln_plan_destroy(plan);
+    return status;
+}
+
 kiln_status kiln_run(kiln_queue *queue, const kiln_op *op, kiln_tensor *const *inputs,
                      size_t input_count, kiln_tensor *output)
 {
-    const kiln_desc *descs[KILN_MAX_INPUTS] = {0};
-    kiln_plan *plan = NULL;
-    KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
-    KILN_TRY(kiln_check_handle(output, KILN_KIND_TENSOR));
-    for (size_t at = 0; at < input_count && at < KILN_MAX_INPUTS; at++) {
-        KILN_TRY(kiln_check_pointer(inputs, "the list of inputs"));
-        KILN_TRY(kiln_check_handle(inputs[at], KILN_KIND_TENSOR));
-        descs[at] = &inputs[at]->geometry.desc;
-    }
-    KILN_TRY(
-        kiln_plan_create(queue->context, op, descs, input_count, &output->geometry.desc, &plan));
-    const kiln_status status = kiln_plan_run(plan, queue, inputs, input_count, output);
-    kiln_plan_destroy(plan);
-    return status;
+    return kiln_run_multi(queue, op, inputs, input_count, &output, 1);
 }
 
 kiln_status kiln_reverse(kiln_queue *queue, kiln_tensor *input, const int32_t *axes,

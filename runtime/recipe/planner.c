@@ -1,5 +1,8 @@
 #include "recipe/planner.h"
 
+#include "base/array.h"
+#include "recipe/arena.h"
+
 const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
                                               const struct kiln_strategy *strategy, int variant)
 {
@@ -11,6 +14,9 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
         kiln_catalog_best_kernel(planner->catalog, planner->targets, name.text);
     if (!kernel || kernel->revision != strategy->revision || !kiln_kernel_is_plannable(kernel) ||
         kiln_planner_group(planner, kernel) == 0) {
+        kernel = planner->stand_in;
+    }
+    if (!kernel) {
         return NULL;
     }
     const enum kiln_algorithm own = kernel->serial ? KILN_FOR_CPU : KILN_FOR_GPU;
@@ -27,6 +33,57 @@ bool kiln_planner_serves(const struct kiln_planner *planner)
     return true;
 }
 
+// A merge of two releases' bundles may list a signature twice, once for each family of kernels.
+static bool has_twin_after(const struct kiln_catalog *catalog, const struct kiln_signature *it)
+{
+    return it + 1 < catalog->signatures + catalog->count[KILN_SIGNATURES] &&
+           it[1].inputs == it->inputs && it[1].output == it->output &&
+           it[1].param_count == it->param_count && strcmp(it[1].op, it->op) == 0;
+}
+
+bool kiln_planner_take(struct kiln_planner *planner, struct kiln_call *call)
+{
+    planner->call = call;
+    while (!kiln_planner_serves(planner)) {
+        if (!has_twin_after(planner->catalog, call->signature)) {
+            return false;
+        }
+        call->signature++;
+    }
+    return true;
+}
+
+// An element that repeats along an axis, or in windows that overlap, counts once.
+static uint64_t distinct_bytes(const struct kiln_geometry *operand)
+{
+    int64_t bytes = operand->element_size;
+    for (int32_t axis = 0; axis < operand->desc.rank; axis++) {
+        bytes *= operand->layout.strides[axis] ? operand->desc.shape[axis] : 1;
+    }
+    return (uint64_t)kiln_min(bytes, (int64_t)operand->layout.bytes);
+}
+
+kiln_status kiln_plan_node(struct kiln_planner *planner, const char *label, const char *origin)
+{
+    const struct kiln_call *call = planner->call;
+    const struct kiln_geometry *output = &call->operands[0];
+    struct kiln_recipe *recipe = planner->recipe;
+    struct kiln_recipe_node node = {label, origin, call->rules, 0, distinct_bytes(output)};
+    if (call->rules->writes_padding) {
+        node.written_bytes = output->layout.bytes - node.written_bytes;
+    }
+    for (size_t at = 1; at <= call->input_count; at++) {
+        node.read_bytes += distinct_bytes(&call->operands[at]);
+        recipe->buffers[planner->buffers[at]].is_read = true;
+    }
+    KILN_TRY(kiln_array_append(&recipe->nodes, &recipe->node_count, &node, sizeof node));
+    planner->first_param = recipe->param_count;
+    for (size_t at = 0; at < call->param_count; at++) {
+        KILN_TRY(kiln_recipe_add_param(recipe, &call->params[at]));
+    }
+    return output->count > 0 || call->rules->writes_padding ? call->rules->plan(planner) : KILN_OK;
+}
+
 kiln_status kiln_plan_call(struct kiln_planner *planner)
 {
     const struct kiln_call *call = planner->call;
@@ -39,23 +96,55 @@ kiln_status kiln_plan_call(struct kiln_planner *planner)
                                            .may_be_output = rules->allows_in_place};
         KILN_TRY(kiln_recipe_add_buffer(planner->recipe, &buffer, &planner->buffers[at]));
     }
-    planner->first_param = planner->recipe->param_count;
-    for (size_t at = 0; at < call->param_count; at++) {
-        KILN_TRY(kiln_recipe_add_param(planner->recipe, &call->params[at]));
+    KILN_TRY(kiln_plan_node(planner, call->record->name, ""));
+    return planner->recipe->buffer_count > call->input_count + 1 ? kiln_recipe_pack(planner->recipe)
+                                                                 : KILN_OK;
+}
+
+static const struct kiln_kernel *choose(const struct kiln_planner *planner,
+                                        const struct kiln_strategy *strategy,
+                                        const struct kiln_space *space)
+{
+    return strategy->choose ? strategy->choose(planner, strategy, space)
+                            : kiln_planner_kernel(planner, strategy, 0);
+}
+
+// The most widely fitting of the fast strategies that would take the space if they had kernels.
+static const struct kiln_strategy *find_lacked(const struct kiln_planner *planner,
+                                               const struct kiln_kernel *general,
+                                               const struct kiln_space *space)
+{
+    const struct kiln_strategy *lacked = NULL;
+    struct kiln_kernel usual = *general;
+    struct kiln_planner supposing = *planner;
+    usual.lanes = general->serial ? 16 : 4;
+    usual.tile = 4096;
+    supposing.stand_in = &usual;
+    for (const struct kiln_strategy *const *row = planner->call->rules->strategies; !(*row)->always;
+         row++) {
+        lacked = choose(&supposing, *row, space) == &usual ? *row : lacked;
     }
-    return call->operands[0].count > 0 || rules->writes_padding ? rules->plan(planner) : KILN_OK;
+    return lacked;
 }
 
 kiln_status kiln_plan_best(struct kiln_planner *planner, const struct kiln_space *space)
 {
+    const struct kiln_strategy *const *row = planner->call->rules->strategies;
+    const struct kiln_kernel *kernel = NULL;
     // The general strategy ends the search, since it is always there and fits any space.
-    for (const struct kiln_strategy *const *row = planner->call->rules->strategies;; row++) {
-        const struct kiln_kernel *kernel = (*row)->choose ? (*row)->choose(planner, *row, space)
-                                                          : kiln_planner_kernel(planner, *row, 0);
-        if (kernel) {
-            return (*row)->plan(planner, kernel, space);
-        }
+    while (!(kernel = choose(planner, *row, space))) {
+        row++;
     }
+    struct kiln_recipe *recipe = planner->recipe;
+    const size_t first = recipe->launch_count;
+    KILN_TRY((*row)->plan(planner, kernel, space));
+    const struct kiln_strategy *lacked =
+        (*row)->always ? find_lacked(planner, kernel, space) : NULL;
+    for (size_t at = first; (*row)->always && at < recipe->launch_count; at++) {
+        recipe->launches[at].is_fallback = true;
+        recipe->launches[at].lacked = lacked;
+    }
+    return KILN_OK;
 }
 
 int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln_kernel *kernel)
@@ -81,6 +170,7 @@ struct kiln_launch kiln_planner_begin(const struct kiln_planner *planner,
 {
     struct kiln_launch launch = {.kernel = kernel,
                                  .group = (uint32_t)kiln_planner_group(planner, kernel),
+                                 .node = (uint32_t)planner->recipe->node_count - 1,
                                  .operand_count = operands,
                                  .first_param = planner->first_param,
                                  .param_count = planner->call->param_count};
@@ -105,5 +195,11 @@ kiln_status kiln_planner_add(struct kiln_planner *planner, struct kiln_launch *l
     launch->grid[1] = (size_t)rows;
     launch->job_size = job_size;
     memcpy(launch->job, job, job_size);
-    return kiln_recipe_add_launch(planner->recipe, launch);
+    KILN_TRY(kiln_recipe_add_launch(planner->recipe, launch));
+    struct kiln_launch *added = &planner->recipe->launches[planner->recipe->launch_count - 1];
+    for (int at = 0; at < added->operand_count; at++) {
+        added->operands[at].base +=
+            added->buffers[at] == planner->buffers[at] ? planner->offsets[at] : 0;
+    }
+    return KILN_OK;
 }

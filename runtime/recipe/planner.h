@@ -14,9 +14,12 @@ struct kiln_planner {
     int64_t max_elements; // In one launch.
     struct kiln_recipe *recipe;
 
-    // Set by kiln_plan_call.
-    uint32_t buffers[KILN_MAX_OPERANDS]; // The recipe's buffer for each of the call's operands.
+    // Where each of the call's operands is: a buffer of the recipe, and its first element there.
+    uint32_t buffers[KILN_MAX_OPERANDS];
+    int64_t offsets[KILN_MAX_OPERANDS];
+
     size_t first_param;
+    const struct kiln_kernel *stand_in; // If set, it is found for any kernel that the bundle lacks.
 };
 
 // Which kernels a strategy's row plans. A kernel's record says which of the two it was made for.
@@ -27,8 +30,9 @@ struct kiln_strategy {
     enum kiln_algorithm algorithm;
     uint32_t revision; // Raise it when the job's layout or the grid's meaning changes.
     size_t job_bytes;
-    bool always;   // Every bundle that has the op holds it. It stays at revision 1.
-    bool finishes; // Its kernel belongs to the signature's `finish` family.
+    const char *needs; // What a fast strategy asks of a call, for traces.
+    bool always;       // Every bundle that has the op holds it. It stays at revision 1.
+    bool finishes;     // Its kernel belongs to the signature's `finish` family.
 
     // The kernel for the space, or null if the strategy does not fit or the bundle lacks it. With
     // no such function, the strategy fits any space.
@@ -43,8 +47,14 @@ struct kiln_strategy {
 // Whether the targets hold the kernels that serve every call of the signature.
 bool kiln_planner_serves(const struct kiln_planner *planner);
 
+// Makes this the planner's call, and says whether it serves it.
+bool kiln_planner_take(struct kiln_planner *planner, struct kiln_call *call);
+
 // Makes the empty recipe that of the call alone. The planner must serve the call.
 kiln_status kiln_plan_call(struct kiln_planner *planner);
+
+// Adds the call to the recipe, once its operands have their buffers and offsets.
+kiln_status kiln_plan_node(struct kiln_planner *planner, const char *label, const char *origin);
 
 // Plans the space with the first of the op's strategies that fits.
 kiln_status kiln_plan_best(struct kiln_planner *planner, const struct kiln_space *space);

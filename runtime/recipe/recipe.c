@@ -9,6 +9,7 @@ void kiln_recipe_free(struct kiln_recipe *recipe)
     free(recipe->buffers);
     free(recipe->params);
     free(recipe->launches);
+    free(recipe->nodes);
     *recipe = (struct kiln_recipe){0};
 }
 
@@ -17,17 +18,16 @@ kiln_status kiln_recipe_add_buffer(struct kiln_recipe *recipe, const struct kiln
 {
     *number = (uint32_t)recipe->buffer_count;
     recipe->input_count += buffer->role == KILN_BUFFER_INPUT;
+    recipe->output_count += buffer->role == KILN_BUFFER_OUTPUT;
     return kiln_array_append(&recipe->buffers, &recipe->buffer_count, buffer, sizeof *buffer);
 }
 
 kiln_status kiln_recipe_add_temporary(struct kiln_recipe *recipe, uint64_t bytes,
                                       int64_t element_size, uint32_t *number)
 {
-    const int64_t blocks = kiln_ceil_div((int64_t)recipe->arena_bytes, KILN_ARENA_ALIGNMENT);
-    const struct kiln_buffer buffer = {.role = KILN_BUFFER_TEMPORARY,
-                                       .geometry.element_size = element_size,
-                                       .offset = (uint64_t)blocks * KILN_ARENA_ALIGNMENT};
-    recipe->arena_bytes = buffer.offset + bytes;
+    const struct kiln_buffer buffer = {
+        .role = KILN_BUFFER_TEMPORARY,
+        .geometry = {.layout.bytes = bytes, .element_size = element_size}};
     return kiln_recipe_add_buffer(recipe, &buffer, number);
 }
 

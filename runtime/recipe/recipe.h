@@ -8,15 +8,31 @@
 
 enum { KILN_MAX_LAUNCHES = 1 << 18, KILN_MAX_JOB_BYTES = 320, KILN_ARENA_ALIGNMENT = 128 };
 
-enum kiln_buffer_role { KILN_BUFFER_OUTPUT, KILN_BUFFER_INPUT, KILN_BUFFER_TEMPORARY };
+enum kiln_buffer_role {
+    KILN_BUFFER_OUTPUT,
+    KILN_BUFFER_INPUT,
+    KILN_BUFFER_CONSTANT,
+    KILN_BUFFER_TEMPORARY,
+};
 
-// The caller gives a tensor for each output and each input, in the order of their buffers.
+// The first buffers are the outputs' and then the inputs'. The caller gives a tensor for each.
 struct kiln_buffer {
     enum kiln_buffer_role role;
     struct kiln_geometry geometry; // What the caller's tensor must match.
     bool uses_padding;             // Its padding must match too.
     bool may_be_output;            // An input that may be exactly the output's tensor.
-    uint64_t offset;               // Of a temporary, in the arena.
+    bool is_read;                  // By a launch.
+    bool is_pinned;                // A temporary whose kernels need it at the start of the arena.
+    uint64_t offset;               // In the arena, or among the weights.
+};
+
+// One op of the recipe, for traces.
+struct kiln_recipe_node {
+    const char *label;
+    const char *origin;
+    const struct kiln_op_rules *rules;
+    uint64_t read_bytes; // The least that the op must move.
+    uint64_t written_bytes;
 };
 
 struct kiln_launch {
@@ -31,6 +47,11 @@ struct kiln_launch {
     size_t first_param;
     size_t param_count;
     bool finishes; // It combines the partial results of earlier launches.
+
+    // For traces.
+    uint32_t node;
+    bool is_fallback;                   // No fast strategy took it.
+    const struct kiln_strategy *lacked; // One that would have, had the bundle held it.
 };
 
 struct kiln_recipe {
@@ -38,11 +59,15 @@ struct kiln_recipe {
     struct kiln_buffer *buffers;
     size_t buffer_count;
     size_t input_count;
+    size_t output_count;
     struct kiln_param_value *params;
     size_t param_count;
     struct kiln_launch *launches;
     size_t launch_count;
-    uint64_t arena_bytes; // Of the one allocation that holds the temporaries.
+    struct kiln_recipe_node *nodes;
+    size_t node_count;
+    const struct kiln_pipeline_record *weights; // The pipeline whose constants it reads, or null.
+    uint64_t arena_bytes;                       // Of the one allocation that holds the temporaries.
 };
 
 // Leaves the recipe empty.
@@ -51,6 +76,7 @@ void kiln_recipe_free(struct kiln_recipe *recipe);
 kiln_status kiln_recipe_add_buffer(struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
                                    uint32_t *number);
 
+// kiln_recipe_pack gives it its offset.
 kiln_status kiln_recipe_add_temporary(struct kiln_recipe *recipe, uint64_t bytes,
                                       int64_t element_size, uint32_t *number);
 

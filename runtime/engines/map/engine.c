@@ -29,8 +29,8 @@ static const struct kiln_option fill_options[] = {
 // Its kernels are those of a map that has no input, and that takes the value as a parameter.
 static kiln_status infer_fill(struct kiln_call *call, kiln_desc *output)
 {
-    call->params[0] =
-        (struct kiln_param_value){NULL, output->type, true, call->options[VALUE].bits};
+    call->params[0] = (struct kiln_param_value){
+        .type = output->type, .is_set = true, .bits = call->options[VALUE].bits};
     call->param_count = 1;
     return kiln_call_broadcast(call, 0, 0, output);
 }

@@ -32,7 +32,8 @@ const struct kiln_kernel *kiln_pixels_choose(const struct kiln_planner *planner,
 {
     const struct kiln_axis *channels = &space->axis[0];
     const struct kiln_axis *row = &space->axis[1];
-    if (space->rank < 2 || channels->extent > 4 || !kiln_space_is_dense(space, 0)) {
+    if (space->rank < 2 || channels->extent < 3 || channels->extent > 4 ||
+        !kiln_space_is_dense(space, 0)) {
         return NULL;
     }
     for (int input = 1; input < space->operands; input++) {

@@ -184,9 +184,10 @@ static kiln_status add_temporary(struct kiln_planner *planner, const struct part
     const int64_t index_bytes = planner->call->record->gives_index ? 8 * count : 0;
     KILN_TRY(kiln_recipe_add_temporary(planner->recipe, (uint64_t)(value_bytes + index_bytes), size,
                                        buffer));
-    // A kernel finds an index at its value's number in the arena, plus this offset.
-    const int64_t start = (int64_t)planner->recipe->buffers[*buffer].offset;
-    *index_offset = (start + value_bytes) / 8 - start / size;
+    // A kernel finds an index at its value's number in the arena, plus this offset. Unless the two
+    // have one size, that holds only at the arena's start.
+    planner->recipe->buffers[*buffer].is_pinned = index_bytes > 0 && size != 8;
+    *index_offset = value_bytes / 8;
     return KILN_OK;
 }
 

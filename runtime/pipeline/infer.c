@@ -1,0 +1,239 @@
+// Finds the shape of each of a pipeline's values.
+#include "pipeline/pipeline.h"
+#include "shape/overlap.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view)
+{
+    struct kiln_geometry geometry;
+    kiln_desc dense = *like;
+    dense.strided = 0;
+    KILN_TRY(kiln_geometry_from(&dense, &geometry));
+    *view = kiln_view_of(&geometry);
+    return KILN_OK;
+}
+
+static kiln_status infer_op(const struct kiln_pipeline_call *call,
+                            const struct kiln_node_record *node, kiln_desc *result)
+{
+    struct kiln_call inner;
+    KILN_TRY(kiln_node_call(call, node, NULL, &inner));
+    *result = inner.operands[0].desc;
+    return KILN_OK;
+}
+
+static kiln_status infer_constant(const struct kiln_pipeline_call *call,
+                                  const struct kiln_node_record *node, kiln_desc *result)
+{
+    struct kiln_node_op op;
+    KILN_TRY(kiln_node_op(call, node, &op));
+    if (op.op.attr_count != 1 || op.attrs->kind != KILN_ATTR_INTS ||
+        op.attrs->count > KILN_MAX_RANK) {
+        return KILN_FAIL(KILN_BAD_BUNDLE, "the constant has no shape");
+    }
+    *result = kiln_desc_make((kiln_type)node->type, (int32_t)op.attrs->count, op.attrs->as.ints);
+    return KILN_OK;
+}
+
+static bool has_same_codes(const kiln_desc *a, const kiln_desc *b)
+{
+    return a->type == b->type && (!kiln_type_is_quantised(a->type) ||
+                                  (a->step == b->step && a->zero_point == b->zero_point));
+}
+
+static kiln_status infer_join(const struct kiln_pipeline_call *call,
+                              const struct kiln_node_record *node, int64_t along, kiln_desc *result)
+{
+    const kiln_desc *first = &kiln_node_input(call, node, 0)->view.desc;
+    int32_t joined = 0;
+    KILN_TRY(kiln_axis_resolve(along, first->rank, &joined));
+    for (uint32_t at = 1; at < node->item_count; at++) {
+        const kiln_desc *next = &kiln_node_input(call, node, at)->view.desc;
+        if (!has_same_codes(first, next) || next->rank != first->rank) {
+            return KILN_INVALID("%s %s and %s %s differ in type, quantisation or rank",
+                                kiln_type_name(first->type), KILN_SHAPE(*first),
+                                kiln_type_name(next->type), KILN_SHAPE(*next));
+        }
+        for (int32_t axis = 0; axis < first->rank; axis++) {
+            if (axis != joined && next->shape[axis] != first->shape[axis]) {
+                return KILN_INVALID("shapes %s and %s differ on axis %d", KILN_SHAPE(*first),
+                                    KILN_SHAPE(*next), axis);
+            }
+        }
+        // Past 2^60 a size overflows anyway, and is reported as such.
+        result->shape[joined] =
+            kiln_min(result->shape[joined] + next->shape[joined], INT64_C(1) << 60);
+    }
+    return KILN_OK;
+}
+
+static kiln_status infer_view(const struct kiln_pipeline_call *call,
+                              const struct kiln_node_record *node, kiln_desc *result)
+{
+    struct kiln_node_view made;
+    struct kiln_view view;
+    KILN_TRY(kiln_node_view(call, node, &made));
+    KILN_TRY(kiln_dense_view(&kiln_node_input(call, node, 0)->view.desc, &view));
+    KILN_TRY(made.rules->apply ? made.rules->apply(&view, made.options)
+                               : infer_join(call, node, made.options->list.items[0], &view.desc));
+    *result = view.desc;
+    return KILN_OK;
+}
+
+static kiln_status infer_node(const struct kiln_pipeline_call *call,
+                              const struct kiln_node_record *node)
+{
+    kiln_desc result;
+    KILN_TRY(node->kind == KILN_NODE_VIEW       ? infer_view(call, node, &result)
+             : node->kind == KILN_NODE_CONSTANT ? infer_constant(call, node, &result)
+                                                : infer_op(call, node, &result));
+    if (node->step_bits != 0 && node->kind != KILN_NODE_VIEW) {
+        memcpy(&result.step, &node->step_bits, sizeof result.step);
+        result.zero_point = (int32_t)node->zero_point;
+    }
+    return kiln_dense_view(&result, &kiln_node_result(call, node)->view);
+}
+
+static kiln_status read_params(struct kiln_pipeline_call *call, const kiln_op *op)
+{
+    const uint32_t count = call->pipeline.port_count[KILN_PORT_PARAM];
+    for (uint32_t at = 0; at < count; at++) {
+        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_PARAM][at];
+        call->params[at] = (struct kiln_param_value){.name = port->name,
+                                                     .type = (kiln_type)port->type,
+                                                     .is_set = port->has_default,
+                                                     .bits = port->default_bits};
+    }
+    for (size_t at = 0; at < op->param_count; at++) {
+        KILN_TRY(kiln_check_pointer(op->params, "the list of parameters"));
+        KILN_TRY(kiln_params_set(call->params, count, op->params[at]));
+    }
+    return KILN_OK;
+}
+
+static kiln_status check_count(const struct kiln_pipeline_call *call, enum kiln_port_role role,
+                               const void *list, size_t given)
+{
+    const struct kiln_pipeline *pipeline = &call->pipeline;
+    const uint32_t count = pipeline->port_count[role];
+    if (given == count) {
+        return count > 0 ? kiln_check_pointer(list, "the list of descriptors") : KILN_OK;
+    }
+    char names[512] = "";
+    struct kiln_text text = {names, sizeof names, 0};
+    for (uint32_t at = 0; at < count; at++) {
+        kiln_text_add(&text, "%s%s", at ? ", " : ": ", pipeline->ports[role][at].name);
+    }
+    return KILN_INVALID("%s has %u %s%s, not %zu%s", pipeline->record->name, count,
+                        role == KILN_PORT_INPUT ? "input" : "output", count == 1 ? "" : "s", given,
+                        names);
+}
+
+static kiln_status read_inputs(struct kiln_pipeline_call *call, size_t input_count)
+{
+    KILN_TRY(check_count(call, KILN_PORT_INPUT, call->inputs, input_count));
+    for (size_t at = 0; at < input_count; at++) {
+        struct kiln_geometry geometry;
+        KILN_TRY(kiln_geometry_from(call->inputs[at], &geometry));
+        call->values[at].view = kiln_view_of(&geometry);
+    }
+    return KILN_OK;
+}
+
+static const kiln_desc *output_of(const struct kiln_pipeline_call *call, size_t output)
+{
+    return &call->values[call->pipeline.ports[KILN_PORT_OUTPUT][output].number].view.desc;
+}
+
+kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
+                                const struct kiln_pipeline_record *record, const kiln_op *op,
+                                const kiln_desc *const *inputs, size_t input_count)
+{
+    *call = (struct kiln_pipeline_call){.bundle = bundle, .inputs = inputs};
+    KILN_TRY(kiln_pipeline_open(&bundle->catalog, record, &call->pipeline));
+    const uint32_t *ports = call->pipeline.port_count;
+    const uint32_t nodes = record->count[KILN_PART_NODES];
+    call->sizes = calloc((size_t)record->count[KILN_PART_SIZES] + 1, sizeof *call->sizes);
+    call->lists = calloc((size_t)record->count[KILN_PART_ITEMS] + 1, sizeof *call->lists);
+    call->params = calloc(ports[KILN_PORT_PARAM] + 1, sizeof *call->params);
+    call->values = calloc(ports[KILN_PORT_INPUT] + nodes + 1, sizeof *call->values);
+    if (!call->sizes || !call->lists || !call->params || !call->values) {
+        return KILN_NO_MEMORY();
+    }
+    KILN_TRY(read_inputs(call, input_count));
+    kiln_status status = kiln_pipeline_find_sizes(call, op);
+    status = status == KILN_OK ? read_params(call, op) : status;
+    if (status != KILN_OK) {
+        return kiln_pipeline_blame(call, NULL, status);
+    }
+    for (const struct kiln_node_record *node = call->pipeline.nodes;
+         nodes > 0 && node < call->pipeline.nodes + nodes; node++) {
+        if ((status = infer_node(call, node)) != KILN_OK) {
+            return kiln_pipeline_blame(call, node, status);
+        }
+    }
+    if (op->output_type != KILN_NO_TYPE && ports[KILN_PORT_OUTPUT] > 0 &&
+        op->output_type != output_of(call, 0)->type) {
+        return KILN_INVALID("%s gives %s; a pipeline's types are those of its manifest",
+                            record->name, kiln_type_name(output_of(call, 0)->type));
+    }
+    return KILN_OK;
+}
+
+void kiln_pipeline_call_free(struct kiln_pipeline_call *call)
+{
+    free(call->sizes);
+    free(call->lists);
+    free(call->params);
+    free(call->values);
+}
+
+kiln_status kiln_pipeline_give_outputs(const struct kiln_pipeline_call *call, kiln_desc *outputs,
+                                       size_t output_count, size_t output_size)
+{
+    KILN_TRY(check_count(call, KILN_PORT_OUTPUT, outputs, output_count));
+    for (size_t at = 0; at < output_count; at++) {
+        kiln_desc dense = *output_of(call, at);
+        dense.strided = 0;
+        memset(dense.strides, 0, sizeof dense.strides);
+        KILN_TRY(
+            kiln_desc_give(&dense, (kiln_desc *)((char *)outputs + at * output_size), output_size));
+    }
+    return KILN_OK;
+}
+
+static kiln_status check_output(const kiln_desc *inferred, const kiln_desc *given, const char *name)
+{
+    struct kiln_geometry geometry;
+    KILN_TRY(kiln_geometry_from(given, &geometry));
+    const kiln_desc *desc = &geometry.desc;
+    if (desc->type != inferred->type || desc->rank != inferred->rank ||
+        memcmp(desc->shape, inferred->shape, (size_t)desc->rank * sizeof(int64_t)) != 0) {
+        return KILN_INVALID("the output \"%s\" is %s %s, but should be %s %s", name,
+                            kiln_type_name(desc->type), KILN_SHAPE(*desc),
+                            kiln_type_name(inferred->type), KILN_SHAPE(*inferred));
+    }
+    if (!has_same_codes(desc, inferred)) {
+        return KILN_INVALID("the output \"%s\" should have the step %.9g and the zero point %d",
+                            name, inferred->step, inferred->zero_point);
+    }
+    return kiln_overlaps_itself(&geometry, false)
+               ? KILN_INVALID("the output \"%s\" overlaps itself", name)
+               : KILN_OK;
+}
+
+kiln_status kiln_pipeline_check_outputs(const struct kiln_pipeline_call *call,
+                                        const kiln_desc *const *outputs, size_t output_count)
+{
+    KILN_TRY(check_count(call, KILN_PORT_OUTPUT, outputs, output_count));
+    for (size_t at = 0; at < output_count; at++) {
+        const kiln_status status = check_output(output_of(call, at), outputs[at],
+                                                call->pipeline.ports[KILN_PORT_OUTPUT][at].name);
+        if (status != KILN_OK) {
+            return kiln_pipeline_blame(call, NULL, status);
+        }
+    }
+    return KILN_OK;
+}

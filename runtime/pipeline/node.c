@@ -1,0 +1,111 @@
+// Turns a node's record into a call of its op.
+#include "engines/table.h"
+#include "pipeline/pipeline.h"
+
+static kiln_attr attr_of(const struct kiln_pipeline_call *call, const struct kiln_setting *setting)
+{
+    _Static_assert(sizeof(struct kiln_item) == sizeof(double), "a list of items is one of reals");
+    const uint32_t first = setting->first_item;
+    switch (setting->kind) {
+    case KILN_SETTING_WORD:
+        return kiln_attr_word(setting->name, setting->word);
+    case KILN_SETTING_SIZE:
+        return kiln_attr_int(setting->name, call->lists[first]);
+    case KILN_SETTING_SIZES:
+        return kiln_attr_ints(setting->name, &call->lists[first], setting->item_count);
+    case KILN_SETTING_REALS:
+        return kiln_attr_reals(setting->name, (const double *)&call->pipeline.items[first],
+                               setting->item_count);
+    default:
+        return kiln_attr_number(setting->name,
+                                (kiln_scalar){.kind = (kiln_scalar_kind)setting->kind,
+                                              .as.u = call->pipeline.items[first].value});
+    }
+}
+
+// The pipeline's own parameters are left to link_params.
+kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kiln_node_record *node,
+                         struct kiln_node_op *made)
+{
+    kiln_op *op = &made->op;
+    *op = kiln_op_make(node->op);
+    op->output_type = (kiln_type)node->type;
+    op->attrs = made->attrs;
+    op->params = made->params;
+    for (uint32_t at = 0; at < node->setting_count; at++) {
+        const struct kiln_setting *setting = &call->pipeline.settings[node->first_setting + at];
+        if (setting->is_param ? op->param_count == KILN_MAX_PARAMS
+                              : op->attr_count == KILN_MAX_OPTIONS) {
+            return KILN_FAIL(KILN_BAD_BUNDLE, "it has more settings than an op can take");
+        }
+        if (!setting->is_param) {
+            made->attrs[op->attr_count++] = attr_of(call, setting);
+        } else if (setting->kind != KILN_SETTING_PARAM) {
+            made->params[op->param_count++] =
+                (kiln_param){setting->name, attr_of(call, setting).as.number};
+        }
+    }
+    return KILN_OK;
+}
+
+static const struct kiln_param_value *linked_to(const struct kiln_pipeline_call *call,
+                                                const struct kiln_node_record *node,
+                                                const char *name)
+{
+    for (uint32_t at = 0; name && at < node->setting_count; at++) {
+        const struct kiln_setting *setting = &call->pipeline.settings[node->first_setting + at];
+        if (setting->kind == KILN_SETTING_PARAM && strcmp(setting->name, name) == 0) {
+            return &call->params[call->pipeline.items[setting->first_item].value];
+        }
+    }
+    return NULL;
+}
+
+// A parameter that the pipeline's caller sets takes the pipeline's name for it. The others lose
+// theirs, so that the caller cannot set them by chance.
+static kiln_status link_params(const struct kiln_pipeline_call *call,
+                               const struct kiln_node_record *node, struct kiln_call *made)
+{
+    for (struct kiln_param_value *param = made->params; param < made->params + made->param_count;
+         param++) {
+        const struct kiln_param_value *outer = linked_to(call, node, param->name);
+        if (outer ? outer->type != param->type : !param->is_set) {
+            return KILN_FAIL(KILN_BAD_BUNDLE, "it has no value for \"%s\"", param->name);
+        }
+        *param = outer ? *outer : *param;
+        param->name = outer ? outer->name : NULL;
+        param->is_repeat = true;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
+                           const struct kiln_node_record *node, const kiln_desc *output,
+                           struct kiln_call *made)
+{
+    struct kiln_node_op op;
+    const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
+    for (uint32_t at = 0; at < node->item_count && at < KILN_MAX_INPUTS; at++) {
+        inputs[at] = &kiln_node_input(call, node, at)->view.desc;
+    }
+    KILN_TRY(kiln_node_op(call, node, &op));
+    KILN_TRY(kiln_call_read(made, &op.op, inputs, node->item_count, output));
+    KILN_TRY(kiln_call_resolve(made, call->bundle));
+    made->op = kiln_op_make(node->op); // The lists in `op` end here.
+    if (kiln_op_is_built_in(made->record) != (node->kind == KILN_NODE_BUILT_IN)) {
+        return KILN_FAIL(KILN_MISSING_KERNEL, "a merge replaced its op, %s, by another", node->op);
+    }
+    return link_params(call, node, made);
+}
+
+kiln_status kiln_node_view(const struct kiln_pipeline_call *call,
+                           const struct kiln_node_record *node, struct kiln_node_view *made)
+{
+    struct kiln_node_op op;
+    made->rules = kiln_view_rules_named(node->op);
+    if (!made->rules || node->item_count == 0 || (made->rules->apply && node->item_count > 1)) {
+        return KILN_FAIL(KILN_UNSUPPORTED, "the view %s needs a newer Kiln", node->op);
+    }
+    KILN_TRY(kiln_node_op(call, node, &op));
+    return kiln_options_read(made->rules->options, &op.op, 0, KILN_NO_TYPE, made->options);
+}

@@ -1,0 +1,100 @@
+// One use of a pipeline. Nothing here needs a device.
+//
+// kiln_pipeline_infer finds each value's shape from the inputs'. kiln_pipeline_plan then gives each
+// value a place in a buffer, and joins the nodes' launches into one recipe.
+#ifndef KILN_PIPELINE_PIPELINE_H
+#define KILN_PIPELINE_PIPELINE_H
+
+#include "pipeline/views.h"
+#include "recipe/planner.h"
+
+// An input, or a node's result.
+struct kiln_pipeline_value {
+    struct kiln_view view; // Dense, until it has a place.
+    uint32_t buffer;
+    bool has_place;
+};
+
+struct kiln_pipeline_call {
+    const kiln_bundle *bundle;
+    struct kiln_pipeline pipeline;
+    const kiln_desc *const *inputs;
+    int64_t *sizes;
+    int64_t *lists; // The value of each item that is in a setting's list of sizes.
+    struct kiln_param_value *params;
+    struct kiln_pipeline_value *values;
+};
+
+// Checks the call, and finds every shape. The descriptors must outlive the call, which must be
+// freed even after a failure.
+kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
+                                const struct kiln_pipeline_record *record, const kiln_op *op,
+                                const kiln_desc *const *inputs, size_t input_count);
+
+void kiln_pipeline_call_free(struct kiln_pipeline_call *call);
+
+// Fills in a caller's array of descriptors.
+kiln_status kiln_pipeline_give_outputs(const struct kiln_pipeline_call *call, kiln_desc *outputs,
+                                       size_t output_count, size_t output_size);
+
+kiln_status kiln_pipeline_check_outputs(const struct kiln_pipeline_call *call,
+                                        const kiln_desc *const *outputs, size_t output_count);
+
+// Makes the planner's empty recipe that of the pipeline. A call can be planned only once.
+kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc *const *outputs,
+                               size_t output_count, struct kiln_planner *planner);
+
+// Infers the request's outputs into `outputs` or, if it gives them, checks them.
+kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipeline_record *record,
+                              const struct kiln_request *request, kiln_desc *outputs,
+                              size_t output_size);
+
+// The rest is for this folder.
+
+kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view);
+
+// Binds the named sizes to the inputs and the op's attributes, and computes the other sizes.
+kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op);
+
+// Puts the pipeline, and a node if it is not null, before the last error, and the sizes after it.
+kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
+                                const struct kiln_node_record *node, kiln_status status);
+
+// A node's op, and what it points to.
+struct kiln_node_op {
+    kiln_op op;
+    kiln_attr attrs[KILN_MAX_OPTIONS];
+    kiln_param params[KILN_MAX_PARAMS];
+};
+
+kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kiln_node_record *node,
+                         struct kiln_node_op *made);
+
+// Checks the call of a node's op. `output` may be null.
+kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
+                           const struct kiln_node_record *node, const kiln_desc *output,
+                           struct kiln_call *made);
+
+struct kiln_node_view {
+    const struct kiln_view_rules *rules;
+    union kiln_option_value options[KILN_MAX_OPTIONS];
+};
+
+kiln_status kiln_node_view(const struct kiln_pipeline_call *call,
+                           const struct kiln_node_record *node, struct kiln_node_view *made);
+
+static inline struct kiln_pipeline_value *kiln_node_input(const struct kiln_pipeline_call *call,
+                                                          const struct kiln_node_record *node,
+                                                          uint32_t input)
+{
+    return &call->values[call->pipeline.items[node->first_item + input].value];
+}
+
+static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pipeline_call *call,
+                                                           const struct kiln_node_record *node)
+{
+    return &call->values[call->pipeline.port_count[KILN_PORT_INPUT] +
+                         (node - call->pipeline.nodes)];
+}
+
+#endif

@@ -1,0 +1,242 @@
+// Places a pipeline's values, and plans its nodes.
+//
+// A pass from the last node to the first hands each output's place, and each part of a
+// concatenation, to the value that belongs there, so that the op which computes it writes it in
+// place. A pass forwards then plans the ops, and copies whatever the first pass could not place.
+#include "engines/table.h"
+#include "pipeline/pipeline.h"
+#include "recipe/arena.h"
+
+struct placing {
+    struct kiln_pipeline_call *call;
+    struct kiln_planner *planner;
+};
+
+typedef struct kiln_pipeline_value value;
+
+static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role role,
+                              const kiln_desc *desc, uint64_t offset, value *placed)
+{
+    struct kiln_buffer buffer = {.role = role, .offset = offset};
+    KILN_TRY(kiln_geometry_from(desc, &buffer.geometry));
+    *placed = (value){.view = kiln_view_of(&buffer.geometry), .has_place = true};
+    return kiln_recipe_add_buffer(it->planner->recipe, &buffer, &placed->buffer);
+}
+
+static kiln_status ensure_place(const struct placing *it, value *result)
+{
+    return result->has_place ? KILN_OK
+                             : add_buffer(it, KILN_BUFFER_TEMPORARY, &result->view.desc, 0, result);
+}
+
+static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
+                            const value *const *operands, const struct kiln_node_record *node)
+{
+    struct kiln_planner *planner = it->planner;
+    if (!kiln_planner_take(planner, inner)) {
+        return KILN_FAIL(
+            KILN_MISSING_KERNEL,
+            "%s has no kernel for it on this device; build the pipeline for the device",
+            it->call->bundle->name);
+    }
+    for (size_t at = 0; at <= inner->input_count; at++) {
+        planner->buffers[at] = operands[at]->buffer;
+        planner->offsets[at] = operands[at]->view.offset;
+    }
+    return kiln_plan_node(planner, node->label, node->origin);
+}
+
+static bool is_same_place(const value *a, const value *b)
+{
+    bool same = a->buffer == b->buffer && a->view.offset == b->view.offset;
+    for (int32_t axis = 0; axis < a->view.desc.rank; axis++) {
+        same = same && (a->view.desc.strides[axis] == b->view.desc.strides[axis] ||
+                        a->view.desc.shape[axis] == 1);
+    }
+    return same;
+}
+
+static kiln_status copy_unless_there(const struct placing *it, const value *from, const value *to,
+                                     const struct kiln_node_record *node)
+{
+    struct kiln_call inner;
+    const kiln_op op = kiln_op_make("copy");
+    if (is_same_place(from, to)) {
+        return KILN_OK;
+    }
+    KILN_TRY(
+        kiln_call_read(&inner, &op, (const kiln_desc *[]){&from->view.desc}, 1, &to->view.desc));
+    KILN_TRY(kiln_call_resolve(&inner, it->call->bundle));
+    return add_node(it, &inner, (const value *[]){to, from}, node);
+}
+
+static kiln_status place_constants(const struct placing *it)
+{
+    const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    uint64_t end = 0;
+    for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
+        const struct kiln_node_record *node = &pipeline->nodes[at];
+        if (node->kind != KILN_NODE_CONSTANT) {
+            continue;
+        }
+        value *constant = kiln_node_result(it->call, node);
+        const uint64_t start = kiln_constant_place(it->planner->catalog, pipeline, node, &end);
+        KILN_TRY(add_buffer(it, KILN_BUFFER_CONSTANT, &constant->view.desc, start, constant));
+        if (it->planner->recipe->buffers[constant->buffer].geometry.layout.bytes != end - start) {
+            return KILN_FAIL(KILN_BAD_BUNDLE, "the size of the constant \"%s\" is wrong",
+                             node->label);
+        }
+        it->planner->recipe->weights = pipeline->record;
+    }
+    return KILN_OK;
+}
+
+// The recipe's first buffers are the outputs', and then the inputs'.
+static kiln_status place_ports(const struct placing *it, const kiln_desc *const *outputs)
+{
+    const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    value *values = it->call->values;
+    value given;
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
+        KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs[at], 0, &given));
+    }
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
+        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, it->call->inputs[at], 0, &values[at]));
+    }
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_PARAM]; at++) {
+        KILN_TRY(kiln_recipe_add_param(it->planner->recipe, &it->call->params[at]));
+    }
+    return place_constants(it);
+}
+
+static value output_place(const struct placing *it, uint32_t output)
+{
+    return (value){kiln_view_of(&it->planner->recipe->buffers[output].geometry), output, true};
+}
+
+static void offer(value *wanting, const value *place)
+{
+    *wanting = wanting->has_place ? *wanting : *place;
+}
+
+// The part of a concatenation that its next input fills. `*start` moves past it.
+static kiln_status next_part(const value *whole, const value *input, int64_t along, int64_t *start,
+                             value *part)
+{
+    int32_t axis = 0;
+    KILN_TRY(kiln_axis_resolve(along, whole->view.desc.rank, &axis));
+    *part = *whole;
+    *start += input->view.desc.shape[axis];
+    return kiln_view_slice(&part->view, axis, *start - input->view.desc.shape[axis],
+                           input->view.desc.shape[axis], 1);
+}
+
+static kiln_status place_inputs_of(const struct placing *it, const struct kiln_node_record *node)
+{
+    struct kiln_node_view view;
+    value *result = kiln_node_result(it->call, node);
+    KILN_TRY(kiln_node_view(it->call, node, &view));
+    KILN_TRY(view.rules->is_dense ? ensure_place(it, result) : KILN_OK);
+    int64_t start = 0;
+    for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
+        value *input = kiln_node_input(it->call, node, at);
+        value place = *result;
+        if (!view.rules->apply) {
+            KILN_TRY(next_part(result, input, view.options->list.items[0], &start, &place));
+            offer(input, &place);
+        } else if (view.rules->invert &&
+                   view.rules->invert(&place.view, view.options, &input->view.desc) == KILN_OK) {
+            offer(input, &place);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status plan_join(const struct placing *it, const struct kiln_node_record *node,
+                             int64_t along)
+{
+    int64_t start = 0;
+    for (uint32_t at = 0; at < node->item_count; at++) {
+        const value *input = kiln_node_input(it->call, node, at);
+        value part;
+        KILN_TRY(next_part(kiln_node_result(it->call, node), input, along, &start, &part));
+        KILN_TRY(copy_unless_there(it, input, &part, node));
+    }
+    return KILN_OK;
+}
+
+static kiln_status plan_view(const struct placing *it, const struct kiln_node_record *node)
+{
+    struct kiln_node_view view;
+    KILN_TRY(kiln_node_view(it->call, node, &view));
+    if (!view.rules->apply) {
+        return plan_join(it, node, view.options->list.items[0]);
+    }
+    const value *input = kiln_node_input(it->call, node, 0);
+    value *result = kiln_node_result(it->call, node);
+    value seen = *input;
+    if (view.rules->apply(&seen.view, view.options) != KILN_OK) {
+        seen = (value){0};
+        KILN_TRY(kiln_dense_view(&input->view.desc, &seen.view));
+        KILN_TRY(ensure_place(it, &seen));
+        KILN_TRY(copy_unless_there(it, input, &seen, node));
+        KILN_TRY(view.rules->apply(&seen.view, view.options));
+    }
+    offer(result, &seen);
+    return copy_unless_there(it, &seen, result, node);
+}
+
+static kiln_status plan_op(const struct placing *it, const struct kiln_node_record *node)
+{
+    struct kiln_call inner;
+    value *result = kiln_node_result(it->call, node);
+    const value *operands[KILN_MAX_OPERANDS] = {result};
+    KILN_TRY(ensure_place(it, result));
+    KILN_TRY(kiln_node_call(it->call, node, &result->view.desc, &inner));
+    for (uint32_t at = 0; at < node->item_count; at++) {
+        operands[at + 1] = kiln_node_input(it->call, node, at);
+    }
+    return add_node(it, &inner, operands, node);
+}
+
+static kiln_status plan_nodes(const struct placing *it)
+{
+    const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    const uint32_t count = pipeline->record->count[KILN_PART_NODES];
+    for (uint32_t at = count; at-- > 0;) {
+        if (pipeline->nodes[at].kind == KILN_NODE_VIEW) {
+            KILN_TRY(place_inputs_of(it, &pipeline->nodes[at]));
+        }
+    }
+    for (uint32_t at = 0; at < count; at++) {
+        const struct kiln_node_record *node = &pipeline->nodes[at];
+        const kiln_status status = node->kind == KILN_NODE_CONSTANT ? KILN_OK
+                                   : node->kind == KILN_NODE_VIEW   ? plan_view(it, node)
+                                                                    : plan_op(it, node);
+        if (status != KILN_OK) {
+            return kiln_pipeline_blame(it->call, node, status);
+        }
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc *const *outputs,
+                               size_t output_count, struct kiln_planner *planner)
+{
+    const struct placing it = {call, planner};
+    const struct kiln_port *ports = call->pipeline.ports[KILN_PORT_OUTPUT];
+    planner->recipe->name = call->pipeline.record->name;
+    KILN_TRY(kiln_pipeline_check_outputs(call, outputs, output_count));
+    KILN_TRY(place_ports(&it, outputs));
+    for (uint32_t at = 0; at < output_count; at++) {
+        const value place = output_place(&it, at);
+        offer(&call->values[ports[at].number], &place);
+    }
+    KILN_TRY(plan_nodes(&it));
+    for (uint32_t at = 0; at < output_count; at++) {
+        const value place = output_place(&it, at);
+        const struct kiln_node_record copy = {.label = ports[at].name, .origin = ""};
+        KILN_TRY(copy_unless_there(&it, &call->values[ports[at].number], &place, &copy));
+    }
+    return kiln_recipe_pack(planner->recipe);
+}

@@ -1,0 +1,141 @@
+#include "pipeline/views.h"
+
+#include "base/object.h"
+
+#include <inttypes.h>
+
+#define LIST(list_name)                                                                            \
+    {                                                                                              \
+        .name = (list_name), .kind = KILN_OPTION_AXES                                              \
+    }
+#define OPTIONS(...) ((const struct kiln_option[]){__VA_ARGS__, {0}})
+
+static int64_t number(const union kiln_option_value *options, int row)
+{
+    return options[row].list.items[0];
+}
+
+static kiln_status reshape(struct kiln_view *view, const union kiln_option_value *options)
+{
+    return kiln_view_reshape(view, (int64_t)options->list.count, options->list.items);
+}
+
+static kiln_status reshape_back(struct kiln_view *view, const union kiln_option_value *options,
+                                const kiln_desc *input)
+{
+    (void)options;
+    return kiln_view_reshape(view, input->rank, input->shape);
+}
+
+static kiln_status broadcast(struct kiln_view *view, const union kiln_option_value *options)
+{
+    return kiln_view_broadcast(view, (int64_t)options->list.count, options->list.items);
+}
+
+static kiln_status slice(struct kiln_view *view, const union kiln_option_value *options)
+{
+    return kiln_view_slice(view, number(options, 0), number(options, 1), number(options, 2),
+                           number(options, 3));
+}
+
+static kiln_status windows(struct kiln_view *view, const union kiln_option_value *options)
+{
+    return kiln_view_windows(view, number(options, 0), number(options, 1), number(options, 2));
+}
+
+// With no axes, the order is reversed.
+static kiln_status read_order(const struct kiln_list *axes, int32_t rank, int32_t *order)
+{
+    if (axes->count > 0 && axes->count != (size_t)rank) {
+        return KILN_INVALID("the order has %zu axes, but the input has %d", axes->count, rank);
+    }
+    for (int32_t axis = 0; axis < rank; axis++) {
+        KILN_TRY(
+            kiln_axis_resolve(axes->count ? axes->items[axis] : -1 - axis, rank, order + axis));
+    }
+    return KILN_OK;
+}
+
+static kiln_status transpose(struct kiln_view *view, const union kiln_option_value *options)
+{
+    int32_t order[KILN_MAX_RANK] = {0};
+    KILN_TRY(read_order(&options->list, view->desc.rank, order));
+    return kiln_view_transpose(view, order);
+}
+
+static kiln_status transpose_back(struct kiln_view *view, const union kiln_option_value *options,
+                                  const kiln_desc *input)
+{
+    int32_t order[KILN_MAX_RANK] = {0};
+    int32_t inverse[KILN_MAX_RANK] = {0};
+    KILN_TRY(read_order(&options->list, input->rank, order));
+    for (int32_t axis = 0; axis < input->rank; axis++) {
+        inverse[order[axis]] = axis;
+    }
+    return kiln_view_transpose(view, inverse);
+}
+
+static kiln_status flip(struct kiln_view *view, const union kiln_option_value *options)
+{
+    const struct kiln_list *axes = &options->list;
+    uint32_t flipped = 0;
+    for (size_t at = 0; at < (axes->all ? (size_t)view->desc.rank : axes->count); at++) {
+        int32_t axis = 0;
+        KILN_TRY(
+            kiln_axis_resolve(axes->all ? (int64_t)at : axes->items[at], view->desc.rank, &axis));
+        const int64_t extent = view->desc.shape[axis];
+        if (!(flipped >> axis & 1) && extent > 0) {
+            KILN_TRY(kiln_view_slice(view, axis, extent - 1, extent, -1));
+        }
+        flipped |= 1U << axis;
+    }
+    return KILN_OK;
+}
+
+static kiln_status flip_back(struct kiln_view *view, const union kiln_option_value *options,
+                             const kiln_desc *input)
+{
+    (void)input;
+    return flip(view, options);
+}
+
+// Checks what one pipeline hands to another.
+static kiln_status expect(struct kiln_view *view, const union kiln_option_value *options)
+{
+    const struct kiln_list *shape = &options[0].list;
+    const bool has_leading_axes = options[1].flag;
+    const int32_t leading = view->desc.rank - (int32_t)shape->count;
+    if (leading < 0 || (leading > 0 && !has_leading_axes) ||
+        memcmp(view->desc.shape + leading, shape->items, shape->count * sizeof(int64_t)) != 0) {
+        return KILN_INVALID("its shape is %s, but should %s %s", KILN_SHAPE(view->desc),
+                            has_leading_axes ? "end in" : "be",
+                            kiln_spell_list(shape->items, (int32_t)shape->count).text);
+    }
+    return KILN_OK;
+}
+
+// permute and reverse are views only where the generator has fused them with the node before.
+static const struct kiln_view_rules rules[] = {
+    {"reshape", OPTIONS(LIST("shape")), reshape, reshape_back, false},
+    {"broadcast", OPTIONS(LIST("shape")), broadcast, NULL, false},
+    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, NULL,
+     false},
+    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, NULL, false},
+    {"transpose", OPTIONS(LIST("axes")), transpose, NULL, false},
+    {"flip", OPTIONS(LIST("axes")), flip, NULL, false},
+    {"permute", OPTIONS(LIST("axes")), transpose, transpose_back, true},
+    {"reverse", OPTIONS(LIST("axes")), flip, flip_back, true},
+    {"concat", OPTIONS(LIST("axis")), NULL, NULL, true},
+    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect,
+     reshape_back, false},
+};
+
+const struct kiln_view_rules *kiln_view_rules_named(const char *name)
+{
+    for (size_t at = 0; at < KILN_COUNT(rules); at++) {
+        if (strcmp(rules[at].name, name) == 0) {
+            return &rules[at];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,28 @@
+// The nodes that compute nothing. Each gives other indices to elements that exist, and costs a copy
+// only where no strides can do that.
+#ifndef KILN_PIPELINE_VIEWS_H
+#define KILN_PIPELINE_VIEWS_H
+
+#include "op/options.h"
+#include "shape/view.h"
+
+struct kiln_view_rules {
+    const char *name;
+    const struct kiln_option *options;
+
+    // Turns a view of the input into one of the result. KILN_UNSUPPORTED asks for a dense input.
+    // Null for a node that joins several inputs along the axis of its first option.
+    kiln_status (*apply)(struct kiln_view *view, const union kiln_option_value *options);
+
+    // If not null, turns the result's place into one for the input, whose shape is given. What
+    // computes the input then writes it straight there. KILN_UNSUPPORTED means that it cannot.
+    kiln_status (*invert)(struct kiln_view *view, const union kiln_option_value *options,
+                          const kiln_desc *input);
+
+    bool is_dense; // Its result gets a place of its own.
+};
+
+// Null if there is no such view.
+const struct kiln_view_rules *kiln_view_rules_named(const char *name);
+
+#endif
