@@ -64,6 +64,10 @@ KILN_API kiln_status kiln_context_create(const kiln_context_options *options,
 // The short way: one bundle file, and the best device that it serves.
 KILN_API kiln_status kiln_context_open(const char *bundle_path, kiln_context **context);
 
+// Adds a bundle after the context's others. Its tensors and plans stay valid. A context takes 1,024
+// in this way.
+KILN_API kiln_status kiln_context_add_bundle(kiln_context *context, kiln_bundle *bundle);
+
 KILN_API kiln_status kiln_context_destroy(kiln_context *context);
 
 KILN_API kiln_status kiln_context_get_device(const kiln_context *context, kiln_device_info *info,

@@ -4,12 +4,14 @@
 
 #include <kiln/bundle.h>
 #include <kiln/context.h>
+#include <kiln/describe.h>
 #include <kiln/device.h>
 #include <kiln/op.h>
 #include <kiln/plan.h>
 #include <kiln/queue.h>
 #include <kiln/status.h>
 #include <kiln/tensor.h>
+#include <kiln/trace.h>
 #include <kiln/type.h>
 
 #endif

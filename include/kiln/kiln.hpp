@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 namespace kiln
@@ -363,6 +364,29 @@ public:
     {
         check(kiln_plan_run_multi(get(), queue, inputs.begin(), inputs.size(), outputs.begin(),
                                   outputs.size()));
+    }
+};
+
+class Trace : public Handle<kiln_trace, kiln_trace_destroy>
+{
+public:
+    using Handle::Handle;
+
+    static Trace run(kiln_plan *plan, kiln_queue *queue,
+                     std::initializer_list<kiln_tensor *> inputs,
+                     std::initializer_list<kiln_tensor *> outputs)
+    {
+        return Trace(make(kiln_plan_trace, plan, queue, inputs.begin(), inputs.size(),
+                          outputs.begin(), outputs.size()));
+    }
+
+    std::string text(kiln_trace_format format = KILN_TRACE_TABLE) const
+    {
+        size_t length = 0;
+        check(kiln_trace_get_text(get(), format, nullptr, 0, &length));
+        std::vector<char> letters(length + 1);
+        check(kiln_trace_get_text(get(), format, letters.data(), letters.size(), &length));
+        return letters.data();
     }
 };
 

@@ -38,7 +38,8 @@ kiln_status kiln_check_not_forked(void)
 
 void kiln_set_handle_error(const void *handle, enum kiln_kind kind)
 {
-    static const char *const names[] = {"bundle", "context", "queue", "event", "tensor", "plan"};
+    static const char *const names[] = {"bundle", "context", "queue", "event",
+                                        "tensor", "plan",    "trace"};
     const char *wanted = names[kind - KILN_KIND_BUNDLE];
     if (!handle) {
         kiln_set_error("the %s is null", wanted);

@@ -21,6 +21,7 @@ enum kiln_kind {
     KILN_KIND_EVENT,
     KILN_KIND_TENSOR,
     KILN_KIND_PLAN,
+    KILN_KIND_TRACE,
 };
 
 struct kiln_object {

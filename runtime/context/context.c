@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_ADDED_BUNDLES = 1024 };
+
 static kiln_status read_options(const kiln_context_options *given, kiln_context_options *options)
 {
     *options = kiln_context_options_make();
@@ -56,7 +58,8 @@ static kiln_status populate(kiln_context *context, const kiln_context_options *o
     context->options.device_name = NULL;
     context->options.tag = strdup(options->tag ? options->tag : "");
     context->options.bake_folder = options->bake_folder ? strdup(options->bake_folder) : NULL;
-    context->shelves = calloc(2 * options->bundle_count + 1, sizeof *context->shelves);
+    context->shelf_capacity = 2 * (options->bundle_count + MOST_ADDED_BUNDLES);
+    context->shelves = calloc(context->shelf_capacity, sizeof *context->shelves);
     if (!context->options.tag || !context->shelves ||
         (options->bake_folder && !context->options.bake_folder)) {
         return KILN_NO_MEMORY();
@@ -135,6 +138,19 @@ kiln_status kiln_context_open(const char *bundle_path, kiln_context **context)
     options.bundle_count = 1;
     const kiln_status status = kiln_context_create(&options, context);
     kiln_bundle_destroy(bundle);
+    return status;
+}
+
+kiln_status kiln_context_add_bundle(kiln_context *context, kiln_bundle *bundle)
+{
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
+    pthread_mutex_lock(&context->load_lock);
+    const kiln_status status =
+        context->shelf_count + 2 <= context->shelf_capacity
+            ? kiln_shelves_open(context, bundle)
+            : KILN_FAIL(KILN_INVALID_STATE, "the context has its limit of bundles; merge some");
+    pthread_mutex_unlock(&context->load_lock);
     return status;
 }
 

@@ -53,8 +53,9 @@ struct kiln_context {
     struct kiln_device device;
     cl_context handle;
     kiln_context_options options; // Its strings are the context's own copies.
-    struct kiln_shelf *shelves;
-    size_t shelf_count;
+    struct kiln_shelf *shelves;   // They never move, so threads read them while one is added.
+    atomic_size_t shelf_count;
+    size_t shelf_capacity;
     pthread_mutex_t load_lock;
     pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
@@ -84,7 +85,7 @@ kiln_status kiln_buffer_wrap(const kiln_context *context, void *host, uint64_t b
 uint64_t kiln_next_serial(void);
 
 // Adds the bundle's shelves to the context, which has room for two more: its binaries, then its
-// source if that may be baked. The context closes them, even after a failure.
+// source if that may be baked. A failure adds none.
 kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle);
 void kiln_shelf_close(struct kiln_shelf *shelf);
 

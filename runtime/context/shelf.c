@@ -7,11 +7,11 @@
 
 #include <stdlib.h>
 
-static kiln_status add_shelf(kiln_context *context, kiln_bundle *bundle,
-                             const struct kiln_target_list *targets, const char *mismatch)
+// Close the shelf even after a failure.
+static kiln_status open_shelf(struct kiln_shelf *shelf, kiln_bundle *bundle,
+                              const struct kiln_target_list *targets, const char *mismatch)
 {
     const uint32_t *count = bundle->catalog.count;
-    struct kiln_shelf *shelf = &context->shelves[context->shelf_count++];
     kiln_retain(bundle);
     *shelf = (struct kiln_shelf){
         .bundle = bundle,
@@ -36,6 +36,24 @@ static kiln_status add_shelf(kiln_context *context, kiln_bundle *bundle,
     return KILN_OK;
 }
 
+// Either list of targets may be null. The count rises last, once the shelves are whole.
+static kiln_status add_shelves(kiln_context *context, kiln_bundle *bundle,
+                               const struct kiln_target_list *binaries,
+                               const struct kiln_target_list *source, const char *mismatch)
+{
+    struct kiln_shelf *added = &context->shelves[context->shelf_count];
+    size_t count = 0;
+    kiln_status status = binaries ? open_shelf(&added[count++], bundle, binaries, NULL) : KILN_OK;
+    if (status == KILN_OK && source) {
+        status = open_shelf(&added[count++], bundle, source, mismatch);
+    }
+    while (status != KILN_OK && count > 0) {
+        kiln_shelf_close(&added[--count]);
+    }
+    context->shelf_count += count;
+    return status;
+}
+
 kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
 {
     const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
@@ -44,14 +62,14 @@ kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
     const struct kiln_target_list source =
         kiln_identity_targets(&bundle->catalog, KILN_TARGET_SOURCE, &identity);
     const bool may_bake = source.count > 0 && context->options.bake_folder;
-    if (binaries.count > 0) {
-        KILN_TRY(add_shelf(context, bundle, &binaries, NULL));
-        return may_bake ? add_shelf(context, bundle, &source, "the bundle's binaries lack its op")
-                        : KILN_OK;
+    const char *mismatch = "the bundle's binaries lack its op";
+    if (binaries.count == 0) {
+        kiln_identity_explain(bundle, &identity);
+        mismatch = kiln_last_error();
     }
-    kiln_identity_explain(bundle, &identity);
-    if (may_bake) {
-        return add_shelf(context, bundle, &source, kiln_last_error());
+    if (binaries.count > 0 || may_bake) {
+        return add_shelves(context, bundle, binaries.count > 0 ? &binaries : NULL,
+                           may_bake ? &source : NULL, mismatch);
     }
     return KILN_FAIL(
         KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),

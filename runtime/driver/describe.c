@@ -166,6 +166,7 @@ kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device)
                                              : KILN_DEVICE_OTHER;
     info->has_f64 = f64_lanes > 0;
     device->exact_division = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    info->shares_memory = info->kind == KILN_DEVICE_CPU || shares_memory;
     device->is_integrated_gpu = info->kind == KILN_DEVICE_GPU && shares_memory;
     return describe_architecture(device);
 }

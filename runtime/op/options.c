@@ -26,6 +26,22 @@ struct kiln_phrase kiln_option_spell_words(const struct kiln_option *option)
     return phrase;
 }
 
+struct kiln_phrase kiln_option_spell_values(const struct kiln_option *option)
+{
+    static const char *const kinds[] = {
+        [KILN_OPTION_FLAG] = "true or false",
+        [KILN_OPTION_WORD] = "",
+        [KILN_OPTION_AXES] = "an axis, a list of axes, \"all\" or \"none\"",
+        [KILN_OPTION_SIZES] = "a list of sizes",
+        [KILN_OPTION_RATIO] = "a number, or a numerator and a denominator",
+        [KILN_OPTION_ELEMENT] = "a number",
+    };
+    struct kiln_phrase phrase;
+    kiln_text_add(&(struct kiln_text){phrase.text, sizeof phrase.text, 0}, "%s",
+                  kinds[option->kind]);
+    return option->words ? kiln_option_spell_words(option) : phrase;
+}
+
 static bool is_word(const kiln_attr *attr, const char *word)
 {
     return attr->kind == KILN_ATTR_WORD && kiln_same_word(attr->as.word, word);

@@ -13,6 +13,7 @@ struct kiln_strategy;
 // The options, the shape rule and the strategies that some ops of an engine share.
 struct kiln_op_rules {
     const char *name;
+    const char *help;    // What such an op does, as a sentence.
     const char *used_by; // The ops that follow them, for help, if `name` does not say.
     uint32_t number;     // An op's record stores it as its `engine`, so it never changes.
 

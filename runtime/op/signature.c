@@ -12,7 +12,7 @@ static const char *name_of(uint64_t type)
     return name ? name : "?";
 }
 
-static struct kiln_phrase spell(uint64_t inputs, uint32_t output)
+struct kiln_phrase kiln_spell_signature(uint64_t inputs, uint32_t output)
 {
     struct kiln_phrase phrase = {""};
     struct kiln_text text = {phrase.text, sizeof phrase.text, 0};
@@ -56,7 +56,7 @@ static kiln_status explain_absence(const struct kiln_call *call, const kiln_bund
                                    struct wanted wanted, const char *offered)
 {
     const struct kiln_op_record *op = call->record;
-    const struct kiln_phrase asked = spell(wanted.inputs, wanted.output);
+    const struct kiln_phrase asked = kiln_spell_signature(wanted.inputs, wanted.output);
     if (op->type_mask == 0) {
         return KILN_FAIL(
             KILN_MISSING_KERNEL,
@@ -118,8 +118,9 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
             (wanted.output == KILN_NO_TYPE ? it->is_default
                                            : it->output == (uint32_t)wanted.output)) {
             call->signature = it;
-            return *it->family ? KILN_OK
-                               : missing(call, bundle, spell(it->inputs, it->output).text);
+            return *it->family
+                       ? KILN_OK
+                       : missing(call, bundle, kiln_spell_signature(it->inputs, it->output).text);
         }
     }
     char offered[512] = "";
@@ -127,7 +128,7 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
     for (size_t at = 0; at < count; at++) {
         if (op->type_mask == 0 || signatures[at].inputs == wanted.inputs) {
             kiln_text_add(&text, "%s%s", text.length ? " or " : "",
-                          spell(signatures[at].inputs, signatures[at].output).text);
+                          kiln_spell_signature(signatures[at].inputs, signatures[at].output).text);
         }
     }
     return explain_absence(call, bundle, wanted, offered);

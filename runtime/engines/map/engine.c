@@ -67,6 +67,7 @@ static const struct kiln_strategy *const strategies[] = {
 static const struct kiln_op_rules rules[] = {
     {
         .name = "map",
+        .help = "Multiplies its inputs, which broadcast, and scales the product.",
         .used_by = "mul",
         .number = 0,
         .applies = is_scaled,
@@ -78,6 +79,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "map",
+        .help = "Computes each element from the inputs' elements at its index. Inputs broadcast.",
         .number = 0,
         .allows_in_place = true,
         .infer = infer,
@@ -86,6 +88,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "fill",
+        .help = "Writes one value to every element.",
         .number = 6,
         .options = fill_options,
         .copies_bits = true,

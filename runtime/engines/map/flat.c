@@ -29,6 +29,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_map_flat = {
     .name = "map.flat",
+    .needs = "contiguous operands",
     .revision = 1,
     .job_bytes = sizeof(kiln_flat_job),
     .choose = choose,

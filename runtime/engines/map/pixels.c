@@ -66,6 +66,7 @@ kiln_status kiln_pixels_plan(struct kiln_planner *planner, const struct kiln_ker
 
 const struct kiln_strategy kiln_map_pixels = {
     .name = "map.pixels",
+    .needs = "a dense output of 3 or 4 channels",
     .revision = 1,
     .job_bytes = sizeof(kiln_pixels_job),
     .choose = kiln_pixels_choose,

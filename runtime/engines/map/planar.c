@@ -68,6 +68,7 @@ kiln_status kiln_planar_plan(struct kiln_planner *planner, const struct kiln_ker
 
 const struct kiln_strategy kiln_map_planar = {
     .name = "map.planar",
+    .needs = "pixels of 3 or 4 channels in, and planes out",
     .revision = 1,
     .job_bytes = sizeof(kiln_planar_job),
     .choose = kiln_planar_choose,

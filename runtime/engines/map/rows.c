@@ -60,6 +60,7 @@ kiln_status kiln_rows_plan(struct kiln_planner *planner, const struct kiln_kerne
 
 const struct kiln_strategy kiln_map_rows = {
     .name = "map.rows",
+    .needs = "few axes that do not merge, and a whole vector in the two innermost",
     .revision = 1,
     .job_bytes = sizeof(kiln_rows_job),
     .choose = choose,

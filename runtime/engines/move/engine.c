@@ -123,6 +123,7 @@ static kiln_status plan_copy(struct kiln_planner *planner)
 
 static const struct kiln_strategy pixels = {
     .name = "move.pixels",
+    .needs = "a dense output of 3 or 4 channels",
     .revision = 1,
     .job_bytes = sizeof(kiln_pixels_job),
     .choose = kiln_pixels_choose,
@@ -130,6 +131,7 @@ static const struct kiln_strategy pixels = {
 };
 static const struct kiln_strategy planar = {
     .name = "move.planar",
+    .needs = "pixels of 3 or 4 channels in, and planes out",
     .revision = 1,
     .job_bytes = sizeof(kiln_planar_job),
     .choose = kiln_planar_choose,
@@ -150,6 +152,7 @@ static const struct kiln_strategy *const strategies[] = {
 static const struct kiln_op_rules rules[] = {
     {
         .name = "reverse",
+        .help = "Reverses the axes that its second input lists.",
         .used_by = "reverse, with its axes in a second input",
         .number = 3,
         .applies = has_device_axes,
@@ -162,6 +165,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "reverse",
+        .help = "Reverses the order of the elements along some axes.",
         .number = 3,
         .options = reverse_options,
         .copies_bits = true,
@@ -171,6 +175,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "permute",
+        .help = "Copies a tensor with its axes in another order.",
         .number = 4,
         .options = permute_options,
         .copies_bits = true,
@@ -180,6 +185,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "copy",
+        .help = "Copies a tensor, between any strides.",
         .number = 5,
         .copies_bits = true,
         .allows_in_place = true,

@@ -23,6 +23,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
 
 const struct kiln_strategy kiln_move_rows = {
     .name = "move.rows",
+    .needs = "a whole vector in the two innermost axes",
     .revision = 1,
     .job_bytes = sizeof(kiln_rows_job),
     .choose = choose,

@@ -61,6 +61,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_move_transpose = {
     .name = "move.transpose",
+    .needs = "a contiguous axis of 16 or more on each side",
     .revision = 1,
     .job_bytes = sizeof(kiln_transpose_job),
     .choose = choose,

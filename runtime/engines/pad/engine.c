@@ -115,6 +115,7 @@ static kiln_status plan_fill_border(struct kiln_planner *planner)
 static const struct kiln_op_rules rules[] = {
     {
         .name = "pad",
+        .help = "Copies a tensor into a larger one, with a border.",
         .number = 7,
         .options = pad_options,
         .copies_bits = true,
@@ -125,6 +126,7 @@ static const struct kiln_op_rules rules[] = {
     },
     {
         .name = "fill_border",
+        .help = "Writes a border into a tensor's own padding.",
         .number = 8,
         .options = fill_border_options,
         .copies_bits = true,

@@ -76,6 +76,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_pad_rows = {
     .name = "pad.rows",
+    .needs = "a dense output, and contiguous rows of a vector or more",
     .revision = 1,
     .job_bytes = sizeof(kiln_pad_rows_job),
     .choose = choose,

@@ -121,6 +121,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_reduce_columns = {
     .name = "reduce.columns",
+    .needs = "a kept axis of a vector or more, contiguous in the first input and the output",
     .revision = 1,
     .job_bytes = sizeof(kiln_columns_job),
     .choose = choose,

@@ -81,6 +81,7 @@ static const struct kiln_strategy *const strategies[] = {
 static const struct kiln_op_rules rules[] = {
     {
         .name = "reduce",
+        .help = "Combines the elements along some axes.",
         .used_by = "reductions",
         .number = 1,
         .options = options,

@@ -77,6 +77,7 @@ static kiln_status plan_cpu(struct kiln_planner *planner, const struct kiln_kern
 
 const struct kiln_strategy kiln_reduce_short_cpu = {
     .name = "reduce.short",
+    .needs = "one input, and many outputs of few elements each",
     .algorithm = KILN_FOR_CPU,
     .revision = 1,
     .job_bytes = sizeof(kiln_short_job),

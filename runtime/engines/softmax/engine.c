@@ -46,6 +46,7 @@ static kiln_status plan(struct kiln_planner *planner)
 static const struct kiln_op_rules rules[] = {
     {
         .name = "softmax",
+        .help = "Normalises the exponentials along one axis.",
         .used_by = "softmax and log_softmax",
         .number = 2,
         .options = options,

@@ -96,6 +96,7 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
 
 static const struct kiln_strategy rows = {
     .name = "softmax.rows",
+    .needs = "contiguous rows of a vector or more",
     .revision = 1,
     .job_bytes = sizeof(kiln_softmax_job),
     .choose = choose_rows,
@@ -124,6 +125,7 @@ static kiln_status plan_columns(struct kiln_planner *planner, const struct kiln_
 
 static const struct kiln_strategy columns = {
     .name = "softmax.columns",
+    .needs = "another axis that is contiguous, of a vector or more",
     .revision = 1,
     .job_bytes = sizeof(kiln_softmax_job),
     .choose = choose_columns,

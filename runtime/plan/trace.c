@@ -1,0 +1,170 @@
+// Times each launch of one run.
+#include "plan/trace.h"
+
+#include "engines/table.h"
+#include "plan/plan.h"
+
+#include <stdlib.h>
+
+static void explain(const struct kiln_launch *launch, const struct kiln_op_rules *rules,
+                    struct kiln_text *text)
+{
+    const struct kiln_strategy *strategy = kiln_strategy_of(launch->kernel);
+    if (!strategy->always || strategy->finishes || rules->strategies[0]->always) {
+        return;
+    }
+    if (launch->lacked) {
+        kiln_text_add(text, "%s would fit, but the bundle lacks it; name it in `strategies`",
+                      launch->lacked->name);
+    } else if (!launch->is_fallback) {
+        kiln_text_add(text, "it takes the elements that do not fill a vector");
+    } else {
+        kiln_text_add(text, "no fast strategy fits");
+        for (const struct kiln_strategy *const *row = rules->strategies; !(*row)->always; row++) {
+            if ((*row)->needs) {
+                kiln_text_add(text, "; %s needs %s", (*row)->name, (*row)->needs);
+            }
+        }
+    }
+}
+
+static double work_of(const struct kiln_launch *launch)
+{
+    return launch->finishes
+               ? 0
+               : (double)launch->grid[0] * (double)launch->grid[1] * launch->kernel->lanes;
+}
+
+// A node's launches share its bytes by the size of their grids. A second stage writes the output.
+static void share_bytes(const struct kiln_recipe *recipe, kiln_launch_info *infos)
+{
+    for (size_t first = 0, end = 0; first < recipe->launch_count; first = end) {
+        const uint32_t number = recipe->launches[first].node;
+        const struct kiln_recipe_node *node = &recipe->nodes[number];
+        uint64_t finishers = 0;
+        double work = 0;
+        for (; end < recipe->launch_count && recipe->launches[end].node == number; end++) {
+            finishers += recipe->launches[end].finishes;
+            work += work_of(&recipe->launches[end]);
+        }
+        const uint64_t bytes = node->read_bytes + (finishers ? 0 : node->written_bytes);
+        for (size_t at = first; at < end; at++) {
+            const struct kiln_launch *launch = &recipe->launches[at];
+            infos[at].bytes = finishers && launch->finishes
+                                  ? node->written_bytes / finishers
+                                  : (uint64_t)((double)bytes * (work_of(launch) / work));
+        }
+    }
+}
+
+static kiln_status describe(const struct kiln_recipe *recipe, size_t at, kiln_launch_info *info)
+{
+    const struct kiln_launch *launch = &recipe->launches[at];
+    const struct kiln_recipe_node *node = &recipe->nodes[launch->node];
+    char reason[1024] = "";
+    explain(launch, node->rules, &(struct kiln_text){reason, sizeof reason, 0});
+    *info = (kiln_launch_info){.node = node->label,
+                               .origin = node->origin,
+                               .kernel = launch->kernel->name,
+                               .strategy = launch->kernel->strategy,
+                               .reason = strdup(reason)};
+    return info->reason ? KILN_OK : KILN_NO_MEMORY();
+}
+
+static kiln_status read_events(const struct kiln_recipe *recipe, const cl_event *events,
+                               kiln_trace *trace)
+{
+    cl_ulong origin = 0;
+    for (size_t at = 0; at < recipe->launch_count; at++) {
+        cl_ulong start = 0;
+        cl_ulong end = 0;
+        KILN_TRY(CL_CHECKED(GetEventProfilingInfo, events[at], CL_PROFILING_COMMAND_START,
+                            sizeof start, &start, NULL));
+        KILN_TRY(CL_CHECKED(GetEventProfilingInfo, events[at], CL_PROFILING_COMMAND_END, sizeof end,
+                            &end, NULL));
+        KILN_TRY(describe(recipe, at, &trace->launches[at]));
+        trace->launch_count++;
+        origin = at == 0 ? start : origin;
+        trace->launches[at].start = (double)(int64_t)(start - origin) * 1e-9;
+        trace->launches[at].seconds = (double)(int64_t)(end - start) * 1e-9;
+    }
+    share_bytes(recipe, trace->launches);
+    return KILN_OK;
+}
+
+// Profiling costs time on some drivers, so the application's queues do not have it.
+static kiln_status record(kiln_plan *plan, kiln_queue *queue,
+                          const struct kiln_run_tensors *tensors, cl_event *events,
+                          kiln_trace *trace)
+{
+    cl_int code = CL_SUCCESS;
+    cl_command_queue timed = CL(CreateCommandQueue)(plan->context->handle, plan->context->device.id,
+                                                    CL_QUEUE_PROFILING_ENABLE, &code);
+    KILN_TRY(kiln_cl_status(code, "clCreateCommandQueue"));
+    kiln_status status = kiln_plan_enqueue(plan, queue, tensors, timed, events);
+    status = status == KILN_OK ? read_events(&plan->recipe, events, trace) : status;
+    for (size_t at = 0; at < plan->recipe.launch_count && events[at]; at++) {
+        CL(ReleaseEvent)(events[at]);
+    }
+    CL(ReleaseCommandQueue)(timed);
+    return status;
+}
+
+kiln_status kiln_plan_trace(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
+                            size_t input_count, kiln_tensor *const *outputs, size_t output_count,
+                            kiln_trace **trace)
+{
+    const struct kiln_run_tensors tensors = {inputs, input_count, outputs, output_count};
+    KILN_BEGIN_CREATE(trace);
+    KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
+    kiln_trace *made = kiln_object_new(KILN_KIND_TRACE, sizeof *made);
+    if (!made) {
+        return KILN_NO_MEMORY();
+    }
+    made->bundle = plan->shelf->bundle;
+    kiln_retain(made->bundle);
+    made->name = plan->recipe.name;
+    made->launches = calloc(plan->recipe.launch_count + 1, sizeof *made->launches);
+    cl_event *events = calloc(plan->recipe.launch_count + 1, sizeof(cl_event));
+    const kiln_status status =
+        made->launches && events ? record(plan, queue, &tensors, events, made) : KILN_NO_MEMORY();
+    free(events);
+    if (status != KILN_OK) {
+        kiln_trace_destroy(made);
+        return status;
+    }
+    *trace = made;
+    return KILN_OK;
+}
+
+kiln_status kiln_trace_get_count(const kiln_trace *trace, size_t *launch_count)
+{
+    KILN_TRY(kiln_check_handle(trace, KILN_KIND_TRACE));
+    KILN_TRY(kiln_check_pointer(launch_count, "the result pointer"));
+    *launch_count = trace->launch_count;
+    return KILN_OK;
+}
+
+kiln_status kiln_trace_get_launch(const kiln_trace *trace, size_t index, kiln_launch_info *info,
+                                  size_t info_size)
+{
+    KILN_TRY(kiln_check_handle(trace, KILN_KIND_TRACE));
+    if (index >= trace->launch_count) {
+        return KILN_INVALID("there is no launch %zu; the trace has %zu", index,
+                            trace->launch_count);
+    }
+    return kiln_write_struct(info, info_size, &trace->launches[index], sizeof *info,
+                             KILN_SIZE_THROUGH(kiln_launch_info, bytes));
+}
+
+kiln_status kiln_trace_destroy(kiln_trace *trace)
+{
+    KILN_TRY(kiln_check_handle(trace, KILN_KIND_TRACE));
+    while (trace->launch_count > 0) {
+        free((char *)trace->launches[--trace->launch_count].reason);
+    }
+    free(trace->launches);
+    kiln_bundle_destroy(trace->bundle);
+    kiln_object_free(trace);
+    return KILN_OK;
+}
