@@ -29,6 +29,14 @@ function util.map(list, f)
   return result
 end
 
+function util.find(list, wanted)
+  for index, item in ipairs(list) do
+    if item == wanted then
+      return index
+    end
+  end
+end
+
 function util.joined(first, second)
   return table.move(second, 1, #second, #first + 1, { table.unpack(first) })
 end
