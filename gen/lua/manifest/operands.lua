@@ -1,0 +1,95 @@
+-- Reads the names, inputs and parameters that users' ops and pipelines declare.
+
+local host = require("host")
+local types = require("types")
+local util = require("lib.util")
+
+local MAX_NAME = 48
+
+local operands = {}
+
+local keywords = {}
+for word in ([[auto bool break case char const constant continue default do double else enum extern false float for
+  generic global goto half if inline int kernel local long private read_only read_write register restrict return short
+  signed sizeof static struct switch true typedef union unsigned void volatile while write_only]]):gmatch("%S+") do
+  keywords[word] = true
+end
+
+function operands.check_name(entry, name, within)
+  if not name:find("^[A-Za-z][A-Za-z0-9_]*$") or #name > MAX_NAME then
+    entry:fail(within or name, "%q is no name: use a letter, then letters, digits and _, %d at most",
+      name:sub(1, 80), MAX_NAME)
+  end
+end
+
+-- `scope` has the `labels` so far, the `most` that a list may hold, and whether the names are used `in_code`.
+function operands.claim(entry, label, within, scope)
+  operands.check_name(entry, label, within)
+  if scope.in_code and keywords[label] then
+    entry:fail(within, '"%s" is a keyword of OpenCL C; choose another name', label)
+  elseif scope.labels[label] then
+    entry:fail(within, 'the name "%s" is used twice', label)
+  end
+  scope.labels[label] = true
+end
+
+function operands.list(entry, key, scope)
+  local list = entry:strings(key, key ~= "inputs")
+  if #list > scope.most then
+    entry:fail(key, "%s has %d %s; the limit is %d", entry.what, #list, key, scope.most)
+  end
+  return list
+end
+
+local function default_of(entry, type, text, within)
+  local bits, reason = host.default_bits(text, type.id)
+  return bits or entry:fail(within, "%s", reason)
+end
+
+-- Such as "h, w, 3" or "..., c". Gives a list of names and numbers, which may have `is_open` for the dots.
+local function read_axes(entry, text, within)
+  local axes = {}
+  for item in (text:find("%S") and text .. "," or ""):gmatch("%s*([^,]-)%s*,") do
+    if item == "..." and #axes == 0 and not axes.is_open then
+      axes.is_open = true
+    elseif item:find("^%d+$") and #item <= 18 then
+      axes[#axes + 1] = math.tointeger(tonumber(item))
+    elseif item:find("^%a[%w_]*$") then
+      operands.check_name(entry, item, within)
+      axes[#axes + 1] = item
+    else
+      entry:fail(within, "%q is no axis: use a name, a number, or ... at the start", item:sub(1, 80))
+    end
+  end
+  if #axes > host.max_rank then
+    entry:fail(within, "it has %d axes; the limit is %d", #axes, host.max_rank)
+  end
+  return axes
+end
+
+local function spell_axes(axes)
+  return axes and "[" .. table.concat(util.joined({ axes.is_open and "..." }, axes), ", ") .. "]" or ""
+end
+
+-- Each has a `type`, a `label` and its `text`, and maybe `axes` or the bits of a `default`.
+function operands.read(entry, key, scope)
+  return util.map(operands.list(entry, key, scope), function(text)
+    local type_name, label, rest = text:match("^%s*(%S+)%s+([^%s=[]+)%s*(.-)%s*$")
+    local default = rest and key == "params" and rest:match("^=%s*(%S.*)$")
+    local axes = rest and key == "inputs" and scope.has_axes and rest:match("^%[(.*)%]$")
+    if not label or (rest ~= "" and not default and not axes) then
+      entry:fail(text, '%q should be a type and a name, as in "f32 x%s"', text:sub(1, 80),
+        key == "inputs" and scope.has_axes and "[h, w, 3]" or "")
+    end
+    local type = entry:type(type_name, text)
+    operands.claim(entry, label, text, scope)
+    if key == "params" and (type.class == "complex" or type.compute ~= type and type ~= types.bool) then
+      entry:fail(text, "a parameter cannot be %s; use bool, an integer type, f32 or f64", type.name)
+    end
+    axes = axes and read_axes(entry, axes, text) or nil
+    return { type = type, label = label, axes = axes, default = default and default_of(entry, type, default, text) or nil,
+      text = ("%s %s%s%s"):format(type.name, label, spell_axes(axes), default and " = " .. default or "") }
+  end)
+end
+
+return operands

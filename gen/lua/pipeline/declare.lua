@@ -1,0 +1,56 @@
+-- Reads a manifest's `pipeline "name" { ... }`.
+
+local host = require("host")
+local operands = require("manifest.operands")
+local util = require("lib.util")
+
+local MAX_HELP = 4096
+
+local function read_sizes(entry, scope)
+  return util.map(operands.list(entry, "sizes", scope), function(text)
+    local label, rest = text:match("^%s*([^%s=]*)%s*(.-)%s*$")
+    local default = rest:match("^=%s*(%d+)$")
+    if rest ~= "" and not (default and #default <= 18) then
+      entry:fail(text, '%q should be a name, as in "k" or "k = 5"', text:sub(1, 80))
+    end
+    operands.claim(entry, label, text, scope)
+    default = default and math.tointeger(tonumber(default))
+    return { label = label, default = default, text = label .. (default and " = " .. default or "") }
+  end)
+end
+
+-- The body finds sizes and parameters in one table.
+local function check_axes(entry, inputs, params)
+  local taken = util.set(util.map(params, function(param) return param.label end))
+  for _, input in ipairs(inputs) do
+    for _, axis in ipairs(input.axes or {}) do
+      if taken[axis] then
+        entry:fail(input.text, '"%s" names both a size and a parameter', axis)
+      end
+    end
+  end
+end
+
+return function(entry, name)
+  operands.check_name(entry, name)
+  entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "strategies", "optional")
+  local scope = { labels = {}, most = host.max_ports, has_axes = true }
+  local pipeline = {
+    name = name,
+    entry = entry,
+    inputs = operands.read(entry, "inputs", scope),
+    params = operands.read(entry, "params", scope),
+    sizes = read_sizes(entry, scope),
+    output_names = entry.fields.outputs ~= nil and operands.list(entry, "outputs", scope) or nil,
+    body = entry.fields.body,
+    help = entry.fields.help ~= nil and entry:string("help") or "",
+    fuses = entry.fields.fuse == nil or entry:flag("fuse"),
+  }
+  check_axes(entry, pipeline.inputs, pipeline.params)
+  if type(pipeline.body) ~= "function" then
+    entry:fail("body", "%s needs body = function(op, ...) ... end", entry.what)
+  elseif #pipeline.help > MAX_HELP or not utf8.len(pipeline.help) or pipeline.help:find("\0", 1, true) then
+    entry:fail("help", "help must be UTF-8 text of %d bytes at most", MAX_HELP)
+  end
+  return pipeline
+end
