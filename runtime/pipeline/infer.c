@@ -147,9 +147,9 @@ static const kiln_desc *output_of(const struct kiln_pipeline_call *call, size_t 
     return &call->values[call->pipeline.ports[KILN_PORT_OUTPUT][output].number].view.desc;
 }
 
-kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
-                                const struct kiln_pipeline_record *record, const kiln_op *op,
-                                const kiln_desc *const *inputs, size_t input_count)
+kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
+                              const struct kiln_pipeline_record *record, const kiln_op *op,
+                              const kiln_desc *const *inputs, size_t input_count)
 {
     *call = (struct kiln_pipeline_call){.bundle = bundle, .inputs = inputs};
     KILN_TRY(kiln_pipeline_open(&bundle->catalog, record, &call->pipeline));
@@ -163,23 +163,29 @@ kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bund
         return KILN_NO_MEMORY();
     }
     KILN_TRY(read_inputs(call, input_count));
-    kiln_status status = kiln_pipeline_find_sizes(call, op);
-    status = status == KILN_OK ? read_params(call, op) : status;
-    if (status != KILN_OK) {
-        return kiln_pipeline_blame(call, NULL, status);
+    call->has_begun = true;
+    KILN_TRY(kiln_pipeline_find_sizes(call, op));
+    KILN_TRY(read_params(call, op));
+    for (uint32_t at = 0; at < nodes; at++) {
+        call->failed = &call->pipeline.nodes[at];
+        KILN_TRY(infer_node(call, call->failed));
     }
-    for (const struct kiln_node_record *node = call->pipeline.nodes;
-         nodes > 0 && node < call->pipeline.nodes + nodes; node++) {
-        if ((status = infer_node(call, node)) != KILN_OK) {
-            return kiln_pipeline_blame(call, node, status);
-        }
-    }
+    call->failed = NULL;
     if (op->output_type != KILN_NO_TYPE && ports[KILN_PORT_OUTPUT] > 0 &&
         op->output_type != output_of(call, 0)->type) {
-        return KILN_INVALID("%s gives %s; a pipeline's types are those of its manifest",
-                            record->name, kiln_type_name(output_of(call, 0)->type));
+        return KILN_INVALID("it gives %s; a pipeline's types are those of its manifest",
+                            kiln_type_name(output_of(call, 0)->type));
     }
     return KILN_OK;
+}
+
+kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
+                                const struct kiln_pipeline_record *record, const kiln_op *op,
+                                const kiln_desc *const *inputs, size_t input_count)
+{
+    const kiln_status status = kiln_pipeline_try(call, bundle, record, op, inputs, input_count);
+    return status != KILN_OK && call->has_begun ? kiln_pipeline_blame(call, call->failed, status)
+                                                : status;
 }
 
 void kiln_pipeline_call_free(struct kiln_pipeline_call *call)

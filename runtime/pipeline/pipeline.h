@@ -21,8 +21,10 @@ struct kiln_pipeline_call {
     const kiln_desc *const *inputs;
     int64_t *sizes;
     int64_t *lists; // The value of each item that is in a setting's list of sizes.
+    bool has_begun; // Its sizes are bound, as far as they can be.
     struct kiln_param_value *params;
     struct kiln_pipeline_value *values;
+    const struct kiln_node_record *failed;
 };
 
 // Checks the call, and finds every shape. The descriptors must outlive the call, which must be
@@ -30,6 +32,11 @@ struct kiln_pipeline_call {
 kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
                                 const struct kiln_pipeline_record *record, const kiln_op *op,
                                 const kiln_desc *const *inputs, size_t input_count);
+
+// The same, except that a failure's message has only the cause. Its node, if any, is call->failed.
+kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
+                              const struct kiln_pipeline_record *record, const kiln_op *op,
+                              const kiln_desc *const *inputs, size_t input_count);
 
 void kiln_pipeline_call_free(struct kiln_pipeline_call *call);
 

@@ -136,7 +136,7 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
     struct kiln_node_view view;
     value *result = kiln_node_result(it->call, node);
     KILN_TRY(kiln_node_view(it->call, node, &view));
-    KILN_TRY(view.rules->is_dense ? ensure_place(it, result) : KILN_OK);
+    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result));
     int64_t start = 0;
     for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
         value *input = kiln_node_input(it->call, node, at);
@@ -144,8 +144,9 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
         if (!view.rules->apply) {
             KILN_TRY(next_part(result, input, view.options->list.items[0], &start, &place));
             offer(input, &place);
-        } else if (view.rules->invert &&
-                   view.rules->invert(&place.view, view.options, &input->view.desc) == KILN_OK) {
+        } else if (view.rules->keeps_order &&
+                   kiln_view_reshape(&place.view, input->view.desc.rank, input->view.desc.shape) ==
+                       KILN_OK) {
             offer(input, &place);
         }
     }

@@ -2,8 +2,6 @@
 
 #include "base/object.h"
 
-#include <inttypes.h>
-
 #define LIST(list_name)                                                                            \
     {                                                                                              \
         .name = (list_name), .kind = KILN_OPTION_AXES                                              \
@@ -18,13 +16,6 @@ static int64_t number(const union kiln_option_value *options, int row)
 static kiln_status reshape(struct kiln_view *view, const union kiln_option_value *options)
 {
     return kiln_view_reshape(view, (int64_t)options->list.count, options->list.items);
-}
-
-static kiln_status reshape_back(struct kiln_view *view, const union kiln_option_value *options,
-                                const kiln_desc *input)
-{
-    (void)options;
-    return kiln_view_reshape(view, input->rank, input->shape);
 }
 
 static kiln_status broadcast(struct kiln_view *view, const union kiln_option_value *options)
@@ -44,8 +35,11 @@ static kiln_status windows(struct kiln_view *view, const union kiln_option_value
 }
 
 // With no axes, the order is reversed.
-static kiln_status read_order(const struct kiln_list *axes, int32_t rank, int32_t *order)
+static kiln_status transpose(struct kiln_view *view, const union kiln_option_value *options)
 {
+    const struct kiln_list *axes = &options->list;
+    const int32_t rank = view->desc.rank;
+    int32_t order[KILN_MAX_RANK] = {0};
     if (axes->count > 0 && axes->count != (size_t)rank) {
         return KILN_INVALID("the order has %zu axes, but the input has %d", axes->count, rank);
     }
@@ -53,26 +47,7 @@ static kiln_status read_order(const struct kiln_list *axes, int32_t rank, int32_
         KILN_TRY(
             kiln_axis_resolve(axes->count ? axes->items[axis] : -1 - axis, rank, order + axis));
     }
-    return KILN_OK;
-}
-
-static kiln_status transpose(struct kiln_view *view, const union kiln_option_value *options)
-{
-    int32_t order[KILN_MAX_RANK] = {0};
-    KILN_TRY(read_order(&options->list, view->desc.rank, order));
     return kiln_view_transpose(view, order);
-}
-
-static kiln_status transpose_back(struct kiln_view *view, const union kiln_option_value *options,
-                                  const kiln_desc *input)
-{
-    int32_t order[KILN_MAX_RANK] = {0};
-    int32_t inverse[KILN_MAX_RANK] = {0};
-    KILN_TRY(read_order(&options->list, input->rank, order));
-    for (int32_t axis = 0; axis < input->rank; axis++) {
-        inverse[order[axis]] = axis;
-    }
-    return kiln_view_transpose(view, inverse);
 }
 
 static kiln_status flip(struct kiln_view *view, const union kiln_option_value *options)
@@ -92,13 +67,6 @@ static kiln_status flip(struct kiln_view *view, const union kiln_option_value *o
     return KILN_OK;
 }
 
-static kiln_status flip_back(struct kiln_view *view, const union kiln_option_value *options,
-                             const kiln_desc *input)
-{
-    (void)input;
-    return flip(view, options);
-}
-
 // Checks what one pipeline hands to another.
 static kiln_status expect(struct kiln_view *view, const union kiln_option_value *options)
 {
@@ -114,20 +82,15 @@ static kiln_status expect(struct kiln_view *view, const union kiln_option_value 
     return KILN_OK;
 }
 
-// permute and reverse are views only where the generator has fused them with the node before.
 static const struct kiln_view_rules rules[] = {
-    {"reshape", OPTIONS(LIST("shape")), reshape, reshape_back, false},
-    {"broadcast", OPTIONS(LIST("shape")), broadcast, NULL, false},
-    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, NULL,
-     false},
-    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, NULL, false},
-    {"transpose", OPTIONS(LIST("axes")), transpose, NULL, false},
-    {"flip", OPTIONS(LIST("axes")), flip, NULL, false},
-    {"permute", OPTIONS(LIST("axes")), transpose, transpose_back, true},
-    {"reverse", OPTIONS(LIST("axes")), flip, flip_back, true},
-    {"concat", OPTIONS(LIST("axis")), NULL, NULL, true},
-    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect,
-     reshape_back, false},
+    {"reshape", OPTIONS(LIST("shape")), reshape, true},
+    {"broadcast", OPTIONS(LIST("shape")), broadcast, false},
+    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, false},
+    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, false},
+    {"transpose", OPTIONS(LIST("axes")), transpose, false},
+    {"flip", OPTIONS(LIST("axes")), flip, false},
+    {"concat", OPTIONS(LIST("axis")), NULL, false},
+    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect, true},
 };
 
 const struct kiln_view_rules *kiln_view_rules_named(const char *name)

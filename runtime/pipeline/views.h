@@ -14,12 +14,7 @@ struct kiln_view_rules {
     // Null for a node that joins several inputs along the axis of its first option.
     kiln_status (*apply)(struct kiln_view *view, const union kiln_option_value *options);
 
-    // If not null, turns the result's place into one for the input, whose shape is given. What
-    // computes the input then writes it straight there. KILN_UNSUPPORTED means that it cannot.
-    kiln_status (*invert)(struct kiln_view *view, const union kiln_option_value *options,
-                          const kiln_desc *input);
-
-    bool is_dense; // Its result gets a place of its own.
+    bool keeps_order; // Its result has its input's elements, in row-major order.
 };
 
 // Null if there is no such view.

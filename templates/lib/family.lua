@@ -6,6 +6,7 @@
 --   shared      those that a manifest may name, if other ops of the family get more
 --   step        what a kernel applies to the elements that it loads; its inputs and parameters are the kernel's
 --   output      the type that its kernels write, or nil if that is chosen at run time
+--   epilogue    a step that its kernels apply before they store, with the same parameters
 --   finish      the family of a second stage, whose partial results have `partial_bytes` each
 
 local steps = require("lib.steps")
@@ -16,8 +17,9 @@ local family = {}
 
 function family.new(fields)
   local result = util.merged(fields)
-  result.inputs, result.params = fields.step.inputs, fields.step.params
+  result.inputs, result.params = fields.step.inputs, (fields.epilogue or fields.step).params
   result.needs_f64 = fields.needs_f64 or fields.output == types.f64 or steps.uses_f64(fields.step)
+    or fields.epilogue and steps.uses_f64(fields.epilogue) or false
   return result
 end
 

@@ -1,5 +1,5 @@
--- The names that every template may use. The generator adds `include`, `use`, `origin` and `limits`, and an
--- engine's helpers.lua may add more.
+-- The names that every template may use. The generator adds `include`, `use`, `header`, `origin` and `limits`,
+-- and an engine's helpers.lua may add more.
 
 return function(h, program)
   h.types = require("types")

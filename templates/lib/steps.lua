@@ -6,7 +6,8 @@
 --   params   the same, and maybe the bits of a `default`: scalars that are given at run time
 --   output   a type
 --   body     the template of the function's body, which takes `step`, `lanes` and `on_cpu`
---   scaled   it takes the job's kiln_scale too
+--   scaled   it takes a kiln_scale too: the job's, or in a graph its link's
+--   header   the runtime's header that its body needs
 
 local types = require("types")
 local util = require("lib.util")
@@ -50,10 +51,42 @@ function steps.chain(first, second)
   })
 end
 
+-- Steps that feed each other. A link has a `step`, its `operands` and `params`, and maybe a `scale`. Each operand has
+-- a `type`, and is the graph's `input` or `param` of some number, an earlier `link`, or a `literal`. The last link
+-- gives the result.
+function steps.graph(name, inputs, params, links, output)
+  return steps.new({ name = name, body = "lib/steps/graph.cl", params = params, links = links, output = output,
+    inputs = util.map(inputs, function(input) return { type = input.type } end) })
+end
+
+-- One graph after another, which may be nil. Both have the same parameters.
+function steps.sequence(first, second)
+  local function link(step, operand)
+    return { step = step, operands = { util.merged(operand, step.inputs[1]) },
+      params = util.map(step.params, function(param, index) return { param = index, type = param.type } end) }
+  end
+  return not second and first or steps.graph("sequence", first.inputs, first.params,
+    { link(first, { input = 1 }), link(second, { link = 1 }) }, second.output)
+end
+
+-- A stored value as OpenCL C.
+function steps.literal(type, bits)
+  local value = type == types.f32 and string.unpack("<f", string.pack("<i8", bits))
+  if value and value - value == 0 then
+    return ("(%#.9gf)"):format(value)
+  end
+  local unsigned = types.integer(type.size, false)
+  return ("as_%s((%s)0x%x%s)"):format(type.storage, unsigned.storage, bits & -1 >> 64 - 8 * type.size,
+    type.size == 8 and "UL" or "U")
+end
+
 function steps.uses_f64(step)
   local found = step.output == types.f64
   for _, operand in ipairs(util.joined(step.inputs, step.params)) do
     found = found or operand.type == types.f64
+  end
+  for _, link in ipairs(step.links or {}) do
+    found = found or steps.uses_f64(link.step)
   end
   return found or step.first ~= nil and (steps.uses_f64(step.first) or steps.uses_f64(step.second))
 end

@@ -2,6 +2,8 @@
 
 local family = require("lib.family")
 local rows = require("map.ops")
+local scale_of = require("map.scale")
+local shapes = require("lib.shapes")
 local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
@@ -26,6 +28,7 @@ local function step_of(op, inputs, output)
     compares = row.output == "bool",
     body = row.body,
     scaled = row.scaled,
+    header = row.scaled and "engines/map/scale_job.h",
   })
 end
 
@@ -62,12 +65,28 @@ local function signatures(op, inputs, output)
       output = output }) } }
 end
 
+-- Only a view has pixels to spread over planes, and only a last axis of their width has pixels at all.
+local function is_useful(kernel, node)
+  local last = node.shape[#node.shape]
+  if kernel.strategy == "map.planar" then
+    return node.inputs[1].kind ~= "op"
+  end
+  return kernel.strategy ~= "map.pixels" or not math.type(last) or last == kernel.variant or last == 1
+end
+
+local in_pipelines = { is_elementwise = true, shape = shapes.broadcast, is_useful = is_useful, fusion = {} }
+
+function in_pipelines.fusion.family(_, parts)
+  return family.new({ name = parts.name, strategies = STRATEGIES, step = parts.load, output = parts.output })
+end
+
 local ops = {}
 for name, row in pairs(rows) do
-  ops[name] = { rules = "map", row = row, accepts = types.of(row.types), input_count = #row.inputs,
+  ops[name] = util.merged(in_pipelines, { rules = "map", row = row, accepts = types.of(row.types),
+    input_count = #row.inputs, is_costly = row.costly, scale_of = row.scaled and scale_of,
     leading_bools = row.inputs[1]:find("^bool ") and 1 or 0, scaled = row.scaled,
     needs_output = row.converts ~= nil and not row.output, mixed_signatures = row.signatures,
-    outputs = row.converts and types.of(row.converts) or { types[row.output] }, signatures = signatures }
+    outputs = row.converts and types.of(row.converts) or { types[row.output] }, signatures = signatures })
 end
 
 ops.fill = { rules = "fill", accepts = types.all, input_count = 0, keeps_type = true }
@@ -84,8 +103,8 @@ local own = { rules = "map", fields = {} }
 
 function own.declare(_, declared)
   local step = steps.scalar(declared)
-  return { family = family.new({ name = declared.family_name, strategies = STRATEGIES, step = step,
-    output = step.output }) }
+  return { op = util.merged(in_pipelines, { is_costly = declared.expr:find("[%w_]%s*%(") ~= nil }),
+    family = family.new({ name = declared.family_name, strategies = STRATEGIES, step = step, output = step.output }) }
 end
 
 return { ops = ops, own = own, strategies = require("map.strategies") }

@@ -8,6 +8,7 @@
 --   wraps    integers are computed unsigned, where overflow is defined
 --   scalar   expr is valid only for scalars, like a user's, and is applied to each lane
 --   params   run-time scalars, of T's computing type
+--   costly   it is not worth computing again for each element that a broadcast gives it to
 --   body     a template in place of expr; `signatures` lists its mixed-type forms
 
 local real = "integer float quantised"
@@ -20,7 +21,7 @@ local function comparison(operator)
 end
 
 local function fn(expr)
-  return { inputs = unary, types = fractional, expr = expr }
+  return { inputs = unary, types = fractional, expr = expr, costly = true }
 end
 
 return {
@@ -29,8 +30,8 @@ return {
   add = { inputs = binary, types = real, expr = "a + b", wraps = true },
   sub = { inputs = binary, types = real, expr = "a - b", wraps = true },
   squared_difference = { inputs = binary, types = real, expr = "(a - b) * (a - b)", wraps = true },
-  div = { inputs = binary, types = fractional, expr = "a / b" },
-  pow = { inputs = binary, types = fractional, expr = "pow(a, b)" },
+  div = { inputs = binary, types = fractional, expr = "a / b", costly = true },
+  pow = { inputs = binary, types = fractional, expr = "pow(a, b)", costly = true },
   minimum = { inputs = binary, types = real, expr = "a < b || a != a ? a : b", integer = "min(a, b)" },
   maximum = { inputs = binary, types = real, expr = "a > b || a != a ? a : b", integer = "max(a, b)" },
 

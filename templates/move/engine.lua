@@ -1,6 +1,7 @@
 -- The move engine: reverse, permute and copy. They share one family for each size of element.
 
 local family = require("lib.family")
+local shapes = require("lib.shapes")
 local steps = require("lib.steps")
 local strategies = require("move.strategies")
 local types = require("types")
@@ -9,7 +10,13 @@ local util = require("lib.util")
 local MAX_AXES = #strategies["move.rows"].variants
 
 local function move(rules, usual)
-  local op = { rules = rules, accepts = types.all, input_count = 1, keeps_type = true }
+  local op = { rules = rules, accepts = types.all, input_count = 1, keeps_type = true, shape = shapes.of_first,
+    fusion = { most_inputs = 1 } }
+  function op.fusion.family(_, parts)
+    local strategies_with_steps = util.map(usual, function(name) return name ~= "move.dynamic" and name or nil end)
+    return family.new({ name = parts.name, strategies = strategies_with_steps, output = parts.output, moves = true,
+      step = steps.sequence(parts.load, parts.store) })
+  end
   function op.signatures(_, inputs)
     local bits = types.integer(inputs[1].size, false)
     return family.by_size(op, inputs[1], family.new({ name = "move" .. bits.size, strategies = usual,
@@ -24,6 +31,28 @@ local ops = {
   permute = move("permute", rearranging),
   copy = move("copy", rearranging),
 }
+
+ops.permute.shape = shapes.permuted
+
+local function is_channels(extent)
+  return extent == 3 or extent == 4
+end
+
+-- A map reads a view well if its rows stay rows, or if it spreads pixels over planes.
+function ops.permute.as_view(shape, options)
+  local order = shapes.order(shape, options.axes)
+  local innermost = order and order[#order]
+  return (innermost == #shape or innermost == #shape - 1 and is_channels(shape[#shape])) and "transpose"
+end
+
+function ops.reverse.as_view(shape, options)
+  local places = not shape.leading and shapes.places(shape, options.axes)
+  return places and not util.find(places, #shape) and "flip"
+end
+
+function ops.copy.as_view(shape)
+  return not shape.leading and "flip"
+end
 
 ops.reverse.fields = { "max_axes" }
 

@@ -1,12 +1,13 @@
 % -- Transposes in registers the square block that starts `offset` elements past x in row y, into the tile. Each stage
 % -- interleaves pairs of rows, in units twice as long as the last. The change of type also keeps the compiler from
 % -- folding the stages into one costly shuffle.
-% takes(type, block, offset, pitch)
+% takes(step, block, offset, pitch)
+% local type = step.output
 % local span, rows, columns, unit = 1, "row", { 0 }, nil
 {
 % for r = 0, block - 1 do
 %   local pointer = plus(("in1 + (%s) * in_pitch + x"):format(plus("y", r)), offset)
-    const ${vector(type, block)} row${r} = ${load(pointer, type, block)};
+    const ${vector(type, block)} row${r} = ${apply(step, block, load(pointer, step.inputs[1].type, block))};
 % end
 % while span < block do
 %   local count = block // span

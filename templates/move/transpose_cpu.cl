@@ -1,5 +1,5 @@
 // Each work-item transposes a ${tile} by ${tile} tile into private memory, block by block, and copies it out.
-% takes(operands, out, lanes, tile, profile)
+% takes(step, operands, out, lanes, tile, profile)
 % assert(tile % lanes == 0)
 % local block, line = math.min(lanes, 16 // out.size), profile.line_bytes // out.size
 % -- A row of the tile is longer than its data, so that a column spreads over the cache's sets.
@@ -19,7 +19,7 @@
 %   end
             }
 %   for offset = 0, lanes - 1, block do
-            % include("move/transpose_block.cl", { type = out.type, block = block, offset = offset, pitch = pitch })
+            % include("move/transpose_block.cl", { step = step, block = block, offset = offset, pitch = pitch })
 %   end
         }
     }
@@ -27,7 +27,7 @@
     for (int y = whole_width < (int)width ? 0 : whole_height; y < (int)height; y++) {
 #pragma nounroll
         for (int x = y < whole_height ? whole_width : 0; x < (int)width; x++) {
-            tile[x * ${pitch} + y] = in1[y * in_pitch + x];
+            tile[x * ${pitch} + y] = ${apply(step, 1, "in1[y * in_pitch + x]")};
         }
     }
 

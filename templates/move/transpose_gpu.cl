@@ -1,5 +1,5 @@
 // Each work-group reads a ${tile} by ${tile} tile along the input's rows, and writes it along the output's.
-% takes(operands, out, inputs, lanes, tile)
+% takes(step, operands, out, inputs, lanes, tile)
 % assert(tile % lanes == 0)
 % -- A row of the tile is one word longer than its data, so that a column spreads over the banks.
 % local pitch, vectors = tile + math.max(1, 4 // out.size), tile // lanes
@@ -11,12 +11,12 @@
     for (uint slot = item_number(); slot < ${tile * vectors}; slot += GROUP) {
         const int y = slot / ${vectors}, x = slot % ${vectors} * ${lanes};
         if (y < height && x + ${lanes} <= width) {
-            const ${out.vector} loaded = ${inputs[1]:load("@ + y * in_pitch + x")};
+            const ${out.vector} loaded = ${apply(step, lanes, inputs[1]:load("@ + y * in_pitch + x"))};
             vstore${lanes}(loaded, 0, tile + y * ${pitch} + x);
         } else if (y < height) {
 #pragma nounroll
             for (int rest = x; rest < (int)width; rest++) {
-                tile[y * ${pitch} + rest] = in1[y * in_pitch + rest];
+                tile[y * ${pitch} + rest] = ${apply(step, 1, "in1[y * in_pitch + rest]")};
             }
         }
     }

@@ -1,8 +1,10 @@
 // One element of a padded row. `position` counts from the start of the row's data.
-% takes(name, storage)
+% takes(name, step)
+% local storage, from = step.output.storage, step.inputs[1].type.storage
+% local last_parameters = commas("const uint shift", param_list(true))
 % local source_index = use("source_index", "pad/source_index.cl", { index = "int" })
-INLINE ${storage} ${name}(global const ${storage} *in1, const int row, int position, const int extent, const uint mode,
-    const ${storage} value, const int channels, const uint multiplier, const uint shift)
+INLINE ${storage} ${name}(global const ${from} *in1, const int row, int position, const int extent, const uint mode,
+    const ${storage} value, const int channels, const uint multiplier, ${last_parameters})
 {
     const bool outside = (uint)position >= (uint)extent;
     if (row < 0 || (outside && mode == KILN_PAD_CONSTANT)) {
@@ -13,5 +15,5 @@ INLINE ${storage} ${name}(global const ${storage} *in1, const int row, int posit
             : (int)multiply_and_shift(position, multiplier, shift);
         position += (${source_index}(pixel, multiply_and_shift(extent, multiplier, shift), mode) - pixel) * channels;
     }
-    return in1[row + position];
+    return ${apply(step, 1, "in1[row + position]")};
 }

@@ -1,7 +1,7 @@
 // A dense output, written in whole aligned vectors. One that touches a border is put together in private memory,
 // from a vector of each row's data and single elements for the border.
-% takes(out, inputs, lanes, profile)
-% local input = inputs[1]
+% takes(step, out, inputs, lanes, profile)
+% local function load_data(pointer) return apply(step, lanes, inputs[1]:load(pointer)) end
 % kernel(function()
     % split_into_vectors("job.count")
     const int width = job.size[0], extent = job.extent[0];
@@ -18,7 +18,7 @@
         ${out.vector} result;
         if (row >= 0 && position >= 0 && position + ${lanes} <= extent && left >= ${lanes}) {
             fetch_ahead(in1 + row + position + ${profile.prefetch_bytes // out.size});
-            result = ${input:load("@ + row + position")};
+            result = ${load_data("@ + row + position")};
         } else {
             int next_row = 0;
             if (left < ${lanes}) {
@@ -31,11 +31,11 @@
             if (row >= 0 && extent >= ${lanes} && position > ${-lanes} && position < extent &&
                 left >= min(extent - position, ${lanes})) {
                 const int from = clamp(position, 0, extent - ${lanes});
-                vstore${lanes}(${input:load("@ + row + from")}, 0, gathered + from - position);
+                vstore${lanes}(${load_data("@ + row + from")}, 0, gathered + from - position);
                 first_data = max(-position, 0);
                 data_end = min(extent - position, ${lanes});
                 if (next_row >= 0 && next_start >= left && next_start < ${lanes}) {
-                    vstore${lanes}(${input:load("@ + next_row")}, 0, gathered + next_start);
+                    vstore${lanes}(${load_data("@ + next_row")}, 0, gathered + next_start);
                     next_data = next_start;
                 }
             }

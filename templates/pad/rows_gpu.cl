@@ -1,5 +1,5 @@
 // A dense output, written in whole aligned vectors. Only those that touch a border are gathered.
-% takes(out, inputs, lanes)
+% takes(step, out, inputs, lanes)
 % kernel(function()
     % split_into_vectors("job.count")
     const int width = job.size[0];
@@ -13,7 +13,7 @@
         ${out.vector} result;
         if (row >= 0 && position >= 0 && position + ${lanes} <= (int)job.extent[0] && left >= ${lanes}) {
             const bool roomy = position >= 4 && position + ${lanes + 4} <= (int)job.extent[0];
-            result = ${inputs[1]:load("@ + row + position", "roomy")};
+            result = ${apply(step, lanes, inputs[1]:load("@ + row + position", "roomy"))};
         } else {
             int next_row = 0;
             if (left < ${lanes}) {

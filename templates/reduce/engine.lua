@@ -1,6 +1,7 @@
 -- The reduce engine. gen/lua/engines.lua describes these fields.
 
 local accumulation = require("reduce.accumulation")
+local in_pipelines = require("reduce.pipelines")
 local rows = require("reduce.ops")
 local stages = require("reduce.family")
 local util = require("lib.util")
@@ -24,8 +25,8 @@ end
 local ops = {}
 for name, row in pairs(rows.ops) do
   local rule = rows.combines[row.combine].rule
-  ops[name] = { rules = "reduce", accepts = accumulation.accepts, input_count = 1, signatures = signatures,
-    gives_index = rule == "index", needs_elements = rule == "index" or rule == "extreme" }
+  ops[name] = util.merged(in_pipelines, { rules = "reduce", accepts = accumulation.accepts, input_count = 1,
+    signatures = signatures, gives_index = rule == "index", needs_elements = rule == "index" or rule == "extreme" })
 end
 
 return {

@@ -15,7 +15,8 @@ local function step_of(reduction, element, expression)
   return expression and steps.chain(expression, term) or term
 end
 
--- `fields` has the name, the reduction, the `element` type, the `finish` family, and maybe an `expression` step.
+-- `fields` has the name, the reduction, the `element` type, the `finish` family, and maybe `expression` and
+-- `epilogue` steps.
 function stages.first(fields)
   return family.new(util.merged(fields, {
     -- Kernels whose partial results differ must not share a name, or a merge could mix them.
@@ -27,9 +28,9 @@ function stages.first(fields)
   }))
 end
 
-function stages.finish(name, reduction)
+function stages.finish(name, reduction, epilogue)
   return family.new({ name = name, strategies = { "reduce.finish" }, reduction = reduction, finishes = true,
-    step = steps.cast(reduction.total, reduction.total) })
+    step = steps.cast(reduction.total, reduction.total), epilogue = epilogue })
 end
 
 -- Narrow arithmetic costs a GPU more instructions, so it may use whole words.

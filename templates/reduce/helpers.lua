@@ -53,9 +53,10 @@ return function(h, program)
       facts[3], fields[3] = "const long count", "job.results.total"
     end
     local name = h.use("write_" .. h.vector(type, lanes), "reduce/write.cl", { reduction = reduction, type = type,
-      lanes = lanes, facts = table.concat(facts, ", "), finishes = program.family.finishes or false, quants = quants })
+      lanes = lanes, facts = table.concat(facts, ", "), finishes = program.family.finishes or false, quants = quants,
+      epilogue = program.family.epilogue or false })
     return ("%s(%s)"):format(name, h.commas("out", "out_info.base + " .. offset, result, table.concat(fields, ", "),
-      quants.out and "out_info.quant", quants.in1 and "in1_info.quant"))
+      quants.out and "out_info.quant", quants.in1 and "in1_info.quant", program.family.epilogue and h.param_list()))
   end
 
   -- Runs `body` for the work-item's tasks. It adds up elements `begin` to `end` of an output, whose offsets are

@@ -1,6 +1,7 @@
 -- Users' reductions: `reduce "name" { ..., combine = ... }`. The expression is a step in front of the reduction.
 
 local accumulation = require("reduce.accumulation")
+local in_pipelines = require("reduce.pipelines")
 local rows = require("reduce.ops")
 local stages = require("reduce.family")
 local steps = require("lib.steps")
@@ -111,8 +112,8 @@ function own.declare(entry, declared)
   local expression = steps.scalar(util.merged(declared, { output = element },
     element.class == "integer" and integer_conversion(reduction, reduction.magnitude) or {}))
   return {
-    op = { gives_index = reduction.rule == "index",
-      needs_elements = reduction.rule == "index" or reduction.rule == "extreme" },
+    op = util.merged(in_pipelines, { gives_index = reduction.rule == "index",
+      needs_elements = reduction.rule == "index" or reduction.rule == "extreme" }),
     spelling = ", combine = " .. spelling,
     family = stages.first({ name = declared.family_name, reduction = reduction, element = element,
       expression = expression, finish = stages.finish(partials, reduction) }),

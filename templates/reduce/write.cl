@@ -1,9 +1,12 @@
 % -- Writes a result: as a partial one, or finished and converted to the output type that the job names.
-% takes(name, reduction, type, lanes, facts, finishes, quants)
+% takes(name, reduction, type, lanes, facts, finishes, quants, epilogue)
 % local indexed = reduction.rule == "index"
 % local function put(output, offset, value)
 %   local pointer = ("(global %s *)out + %s"):format(output.storage, offset)
 %   return store(pointer, value, output, lanes, output.size * lanes >= 16 and "stream")
+% end
+% local function put_result(output, value)
+%   return epilogue and put(epilogue.output, "at", apply(epilogue, lanes, value)) or put(output, "at", value)
 % end
 % -- Integer sums wrap as unsigned numbers, and get their sign back here.
 % local exact = reduction.signed and type.class == "integer" and types.integer(type.size, true) or type
@@ -17,16 +20,16 @@
 %   elseif reduction.finish then
         total = ${reduction.finish};
 %   end
-        ${put(output, "at", encode("total", total, output, lanes, "out_quant"))};
+        ${put_result(output, encode("total", total, output, lanes, "out_quant"))};
 % end
 % local function write_wide_mean(output)
 %   local total = output.class == "float" and types.f32 or types.integer(8, reduction.signed)
 %   local mean = use("mean_as_" .. total.name, "reduce/wide_mean.cl",
 %     { is_signed = reduction.signed, is_real = total == types.f32 })
-        ${put(output, "at", encode(mean .. "(exact, count)", total, output, lanes, "out_quant"))};
+        ${put_result(output, encode(mean .. "(exact, count)", total, output, lanes, "out_quant"))};
 % end
 % local last_parameters = commas(facts, quants.out and "const kiln_quant out_quant",
-%   quants.in1 and "const kiln_quant in1_quant")
+%   quants.in1 and "const kiln_quant in1_quant", epilogue and param_list(true))
 INLINE void ${name}(global uchar *out, const long at, const ${accumulator(type, lanes)}_result result,
     ${last_parameters})
 {
@@ -43,7 +46,9 @@ INLINE void ${name}(global uchar *out, const long at, const ${accumulator(type, 
         return;
     }
 % end
-% if indexed then
+% if indexed and epilogue then
+    ${put_result(epilogue.output, convert("index", types.u64, reduction.outputs[1], lanes))};
+% elseif indexed then
     if (output_type == ${types.i64.id}) {
         ${put(types.u64, "at", "index")};
     } else {

@@ -8,7 +8,7 @@ return function(h, program)
 
   -- What a softmax sums for `x`: a fixed multiple of e^x, or e^x itself for log_softmax.
   function h.exponential(x, lanes)
-    local scaled = family.output.size < 4 and not family.logarithm
+    local scaled = family.element.size < 4 and not family.logarithm
     local name = "exponential_" .. h.vector(real, lanes)
     return ("%s(%s)"):format(h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }), x)
   end
@@ -31,6 +31,11 @@ return function(h, program)
   -- Joins the lanes of NAME_lanes by halves, into NAME1.
   function h.across_lanes(name, join)
     h.include("softmax/across_lanes.cl", { name = name, join = join, type = real, lanes = program.traits.lanes })
+  end
+
+  -- `top`, raised by a vector of the input. Only an input that is not computed can be compared as it is stored.
+  function h.raised(top, loaded)
+    return ("raise(%s, %s)"):format(top, family.is_fused and h.apply(family.step, program.traits.lanes, loaded) or loaded)
   end
 
   function h.added(a, b)

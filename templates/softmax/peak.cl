@@ -1,8 +1,8 @@
 % -- A `peak` is the maximum so far of stored vectors, which `raise` updates and `top_of` gives as values.
-% takes(step, input)
+% takes(step, input, is_fused)
 % local lanes, V = input.lanes, vector(step.output, input.lanes)
 % local bits = vector(types.i16, lanes)
-% if input.size < 4 then
+% if input.size < 4 and not is_fused then
 // Floats are compared as integers, which needs no decoding. That order is wrong only among negative numbers, where
 // the lowest bits are the largest value.
 typedef struct {
@@ -25,7 +25,7 @@ typedef ${V} peak;
 
 #define NO_PEAK ((peak)-INFINITY)
 
-INLINE peak raise(const peak so_far, const ${input.vector} x)
+INLINE peak raise(const peak so_far, const ${V} x)
 {
     return ${larger("so_far", "x")};
 }

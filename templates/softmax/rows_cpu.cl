@@ -4,11 +4,11 @@
 % takes(family, step, operands, out, inputs, lanes, profile)
 % local input, real = inputs[1], step.output
 % local V, mask = vector(real, lanes), types.integer(real.size, true)
-% local capacity, chain = profile.tile_bytes // (real.size * lanes), input.size < 4 and 256 or 64
+% local capacity, chain = profile.tile_bytes // (real.size * lanes), family.element.size < 4 and 256 or 64
 % local at = "v * " .. lanes
 % local function shifted(offset) return apply(step, lanes, input:load("row + " .. offset)) .. " - largest" end
 % local function put(pointer, value) return out:store(pointer, normalised(value, lanes), "job.stream") end
-% use("peak", "softmax/peak.cl", { step = step, input = input })
+% use("peak", "softmax/peak.cl", { step = step, input = input, is_fused = family.is_fused or false })
 % -- The main loop. `write` is the statement that writes the previous row, so that the loop needs no branch.
 % local function advance(write, streams)
 #pragma nounroll
@@ -17,7 +17,7 @@
 %   if not streams then
                     fetch_ahead(target + ${at});
 %   end
-                    top = raise(top, ${input:load("next + " .. at)});
+                    top = ${raised("top", input:load("next + " .. at))};
                     const ${V} x = ${shifted(at)}, term = ${exponential("x", lanes)};
 %   if write then
                     // Last, because a load stalls behind a store with the same offset in its page.
@@ -40,10 +40,10 @@
     global ${out.storage} *previous = out;
 
     % locate(row_walk, operands, "first", "_at")
-    peak top = raise(NO_PEAK, ${input:load("@ + @_at + last")});
+    peak top = ${raised("NO_PEAK", input:load("@ + @_at + last"))};
 #pragma nounroll
     for (size_t v = 0; v < vectors; v++) {
-        top = raise(top, ${input:load("@ + @_at + " .. at)});
+        top = ${raised("top", input:load("@ + @_at + " .. at))};
     }
 
 #pragma nounroll
@@ -57,7 +57,7 @@
         const ${V} largest_lanes = top_of(top);
         % across_lanes("largest", larger)
         const ${real.storage} largest = largest1;
-        top = raise(NO_PEAK, ${input:load("next + last")});
+        top = ${raised("NO_PEAK", input:load("next + last"))};
 
         const ${V} x_last = ${shifted("last")}, term_last = ${exponential("x_last", lanes)};
         const ${vector(mask, lanes)} number = ${lane_numbers(mask, lanes)};
@@ -76,7 +76,7 @@
             } else {
 #pragma nounroll
                 for (const size_t stop = min(v + ${chain}, vectors); v < stop; v++) {
-                    top = raise(top, ${input:load("next + " .. at)});
+                    top = ${raised("top", input:load("next + " .. at))};
                     part += ${exponential(shifted(at), lanes)};
                 }
             }

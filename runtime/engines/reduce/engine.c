@@ -41,7 +41,9 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
         return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
                             KILN_SHAPE(*call));
     }
-    if (call->record->gives_index && !kiln_type_holds(output->type, length - 1)) {
+    // A fused op's output may be computed from the index.
+    if (call->record->gives_index && !kiln_op_is_fused(call->record) &&
+        !kiln_type_holds(output->type, length - 1)) {
         return KILN_INVALID("indices up to %" PRId64 " do not fit %s", length - 1,
                             kiln_type_name(output->type));
     }

@@ -34,6 +34,8 @@ return function(h, program)
   local function call(step, lanes, values, arguments)
     if step.changes_nothing then
       return values
+    elseif step.header then
+      h.header(step.header)
     end
     local name = h.use(("apply_%s_x%d"):format(h.step_name(step), lanes), "lib/steps/function.cl",
       { step = step, lanes = lanes, extras = extras(step, IN_STEP, 0, 0), on_cpu = program.on_cpu })
@@ -48,5 +50,26 @@ return function(h, program)
   -- The same inside a chain's function, for a step that comes after some of the chain's inputs and parameters.
   function h.apply_link(step, lanes, values, inputs_before, params_before)
     return call(step, lanes, values, extras(step, IN_STEP, inputs_before, params_before))
+  end
+
+  -- The same inside a graph's function. Only its own inputs and its result can be quantised.
+  function h.apply_in_graph(link, lanes, values)
+    local arguments = util.map(link.operands, function(operand)
+      return operand.type.code and IN_STEP.input_quant:format(operand.input)
+    end)
+    arguments[#arguments + 1] = link.step.output.code and IN_STEP.output_quant
+    for _, param in ipairs(link.params) do
+      local computed = param.link and h.lane("step" .. param.link, 0, lanes)
+      arguments[#arguments + 1] = param.literal or computed or "param" .. param.param
+    end
+    arguments[#arguments + 1] = link.scale
+    return call(link.step, lanes, values, util.map(arguments, function(name) return { name = name } end))
+  end
+
+  -- The kernel's parameters, for a function that applies a step: to declare, and to pass.
+  function h.param_list(declares)
+    return table.concat(util.map(program.family.params, function(param, index)
+      return ("%sparam%d"):format(declares and "const " .. param.type.storage .. " " or "", index)
+    end), ", ")
   end
 end
