@@ -112,8 +112,8 @@ static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
                          "%s holds parts that this release would drop; use a newer Kiln",
                          bundle->name);
     }
-    for (int table = 0; table < KILN_BLOBS; table++) {
-        for (uint32_t at = 0; at < catalog->count[table]; at++) {
+    for (int table = 0; table < KILN_TABLE_COUNT; table++) {
+        for (uint32_t at = 0; table != KILN_BLOBS && at < catalog->count[table]; at++) {
             draft_add(draft, (enum kiln_table_id)table,
                       (char *)catalog->tables[table] + at * kiln_schemas[table].record_size);
         }
@@ -125,6 +125,13 @@ static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
         free(bytes.data);
         KILN_TRY(kiln_bundle_read_stored(bundle, blob, &bytes));
         draft->catalog.programs[at].blob = draft_add_blob(draft, blob, bytes.data);
+        free(bytes.data);
+    }
+    for (uint32_t at = 0; at < catalog->count[KILN_PIECES]; at++) {
+        struct kiln_bytes bytes;
+        KILN_TRY(kiln_bundle_read_piece(bundle, &catalog->pieces[at], &bytes));
+        draft->catalog.pieces[at].blob =
+            draft_add_blob(draft, &catalog->blobs[catalog->pieces[at].blob], bytes.data);
         free(bytes.data);
     }
     return KILN_OK;

@@ -33,12 +33,18 @@ kiln_status draft_load(struct draft *draft, const char *path);
 // Adds the ops and signatures of `from`. Fails if it gives one of them another meaning.
 kiln_status draft_merge_ops(struct draft *draft, const struct draft *from);
 
+// Adds the pipelines of `from`, once its ops are in. Fails if one differs from one of its name.
+kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from);
+
 // Adds the targets of `from` that are of this kind. Those with the same keys become one.
 void draft_merge_targets(struct draft *draft, const struct draft *from, enum kiln_target_kind kind);
 
 // Adds one target with no keys, which has each kernel from the first of the targets that holds it.
 void draft_join_targets(struct draft *draft, const struct draft *from,
                         const struct kiln_target_list *targets);
+
+// Puts the tables in the order that the catalog's lookups need.
+void draft_sort(struct draft *draft);
 
 // The bundle's bytes, for the caller to free.
 struct buffer draft_serialise(struct draft *draft);

@@ -83,12 +83,18 @@ static uint64_t place_blobs(struct draft *draft)
     return offset;
 }
 
-struct buffer draft_serialise(struct draft *draft)
+void draft_sort(struct draft *draft)
 {
     struct kiln_catalog *catalog = &draft->catalog;
     sort_table(catalog, KILN_OPS, kiln_compare_op_names);
     sort_table(catalog, KILN_SIGNATURES, compare_signatures);
     sort_table(catalog, KILN_KERNELS, kiln_compare_kernels);
+}
+
+struct buffer draft_serialise(struct draft *draft)
+{
+    const struct kiln_catalog *catalog = &draft->catalog;
+    draft_sort(draft);
     const uint64_t blob_bytes = place_blobs(draft);
 
     struct buffer out = {0};

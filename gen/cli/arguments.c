@@ -52,6 +52,10 @@ static const struct option_row {
     [OPTION_BORDER] = {"border", "N", "one width, on --axes or the two innermost", false},
     [OPTION_SHAPE] = {"shape", "A,B,...", "fill's shape, if no input gives it", false},
     [OPTION_PARAM] = {"param", "NAME=V", "a scalar parameter of the op", true},
+    [OPTION_SIZE] = {"size", "NAME=N", "one of a pipeline's sizes", true},
+    [OPTION_TRACE] = {"trace", NULL, "show each launch's time, speed and strategy", false},
+    [OPTION_TRACE_FILE] = {"trace-file", "PATH", "save that in Chrome's trace format, for Perfetto", false},
+    [OPTION_GRAPH] = {"graph", "PIPELINE", "write that pipeline for Graphviz", false},
     // clang-format on
 };
 
@@ -159,8 +163,10 @@ static void add_value(const struct command *command, struct arguments *arguments
     if (!taken) {
         usage_error("there is no option --%s here", rows[id].name);
     }
-    const size_t most =
-        rows[id].repeats || (id == OPTION_DEVICE && command->many_devices) ? MAX_REPEATS : 1;
+    const size_t most = rows[id].repeats || (id == OPTION_DEVICE && command->many_devices) ||
+                                (id == OPTION_OUTPUT && command->many_outputs)
+                            ? MAX_REPEATS
+                            : 1;
     if (arguments->counts[id] == most) {
         usage_error("--%s may be given %zu time%s at most", rows[id].name, most,
                     most > 1 ? "s" : "");

@@ -5,7 +5,7 @@
 #include "bake/baking.h"
 #include "op/options.h"
 
-enum { EXIT_USAGE = 2, MAX_REPEATS = 64, MAX_OP_OPTIONS = 128 };
+enum { EXIT_USAGE = 2, MAX_REPEATS = KILN_MAX_PORTS, MAX_OP_OPTIONS = 128 };
 
 enum option_id {
     OPTION_NONE,
@@ -39,6 +39,10 @@ enum option_id {
     OPTION_BORDER,
     OPTION_SHAPE,
     OPTION_PARAM,
+    OPTION_SIZE,
+    OPTION_TRACE,
+    OPTION_TRACE_FILE,
+    OPTION_GRAPH,
     OPTION_COUNT,
 };
 
@@ -67,6 +71,7 @@ struct command {
     size_t least_operands;
     size_t most_operands;
     bool many_devices;
+    bool many_outputs;
     bool takes_op_options;    // Its first operand is then an op, not a file.
     bool may_replace_operand; // With --output, which is a file of the same kind.
     bool writes_folder;

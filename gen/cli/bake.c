@@ -51,6 +51,7 @@ static kiln_status bake_all(const struct arguments *arguments, struct draft *sou
     KILN_TRY(draft_load(source, arguments->operands[0]));
     KILN_TRY(draft_check_output(output));
     KILN_TRY(draft_merge_ops(bundle, source));
+    KILN_TRY(draft_merge_pipelines(bundle, source));
     KILN_TRY(destinations_from(arguments, destinations, &count));
     for (size_t at = 0; at < count; at++) {
         KILN_TRY(bake_for(source, option(arguments, OPTION_PROFILE), &(*destinations)[at],

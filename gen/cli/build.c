@@ -79,6 +79,7 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
     KILN_TRY(open_manifest(arguments, generator));
     KILN_TRY(draft_check_output(option(arguments, OPTION_OUTPUT)));
     KILN_TRY(draft_merge_ops(bundle, &generator->source));
+    KILN_TRY(draft_merge_pipelines(bundle, &generator->source));
     if (!option(arguments, OPTION_SOURCE_ONLY)) {
         struct destination *destinations = NULL;
         size_t count = 0;

@@ -14,6 +14,8 @@ extern const struct command run_command;
 extern const struct command tune_command;
 extern const struct command verify_command;
 
+kiln_status print_graph(const kiln_bundle *bundle, const char *name);
+
 struct generator;
 
 // Opens the manifest that is the first operand, with the options that shape its kernels.

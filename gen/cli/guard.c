@@ -2,7 +2,8 @@
 #include "cli/arguments.h"
 #include "support/output.h"
 
-static const enum option_id outputs[] = {OPTION_OUTPUT, OPTION_DEPFILE, OPTION_RECORD};
+static const enum option_id outputs[] = {OPTION_OUTPUT, OPTION_DEPFILE, OPTION_RECORD,
+                                         OPTION_TRACE_FILE};
 
 void refuse_if_same(const char *output, const char *input)
 {
@@ -15,7 +16,9 @@ static void refuse_writing(const struct arguments *arguments, const char *input,
                            size_t first_output)
 {
     for (size_t at = first_output; at < KILN_COUNT(outputs); at++) {
-        refuse_if_same(option(arguments, outputs[at]), input);
+        for (size_t repeat = 0; repeat < arguments->counts[outputs[at]]; repeat++) {
+            refuse_if_same(arguments->values[outputs[at]][repeat], input);
+        }
     }
 }
 
@@ -24,19 +27,30 @@ void protect_input(const struct arguments *arguments, const char *path)
     refuse_writing(arguments, path, 0);
 }
 
-void guard_files(const struct command *command, const struct arguments *arguments)
+// Against each output that comes before it on the list.
+static void refuse_twice(const struct arguments *arguments, size_t kind, size_t repeat)
 {
-    for (size_t at = 0; at < KILN_COUNT(outputs); at++) {
-        const char *path = option(arguments, outputs[at]);
-        for (size_t other = 0; path && other < at; other++) {
-            if (option(arguments, outputs[other]) &&
-                same_file(path, option(arguments, outputs[other]))) {
+    const char *path = arguments->values[outputs[kind]][repeat];
+    for (size_t other = 0; other <= kind; other++) {
+        for (size_t at = 0; at < (other < kind ? arguments->counts[outputs[other]] : repeat);
+             at++) {
+            if (same_file(path, arguments->values[outputs[other]][at])) {
                 usage_error("--%s and --%s both name %s", option_name(outputs[other]),
-                            option_name(outputs[at]), path);
+                            option_name(outputs[kind]), path);
             }
         }
-        if (path && is_standard_output(path) && !command->writes_folder) {
-            reserve_standard_output();
+    }
+}
+
+void guard_files(const struct command *command, const struct arguments *arguments)
+{
+    for (size_t kind = 0; kind < KILN_COUNT(outputs); kind++) {
+        for (size_t repeat = 0; repeat < arguments->counts[outputs[kind]]; repeat++) {
+            refuse_twice(arguments, kind, repeat);
+            if (is_standard_output(arguments->values[outputs[kind]][repeat]) &&
+                !command->writes_folder) {
+                reserve_standard_output();
+            }
         }
     }
     for (size_t at = command->takes_op_options; at < arguments->operand_count; at++) {

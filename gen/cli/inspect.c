@@ -73,10 +73,34 @@ static void describe_op(cJSON *object, const struct kiln_catalog *catalog,
 static void describe_ops(cJSON *list, const struct kiln_catalog *catalog)
 {
     for (uint32_t at = 0; at < catalog->count[KILN_OPS]; at++) {
-        if (kiln_catalog_has_kernels(catalog, &catalog->ops[at])) {
+        if (kiln_catalog_has_kernels(catalog, &catalog->ops[at]) &&
+            !kiln_op_is_fused(&catalog->ops[at])) {
             describe_op(append_object(list), catalog, &catalog->ops[at]);
         }
     }
+}
+
+static kiln_status describe_pipeline(cJSON *object, const struct kiln_catalog *catalog,
+                                     const struct kiln_pipeline_record *record)
+{
+    static const char *const roles[KILN_PORT_ROLES] = {"inputs", "outputs", "params", "sizes"};
+    struct kiln_pipeline pipeline;
+    double weight_bytes = 0;
+    cJSON_AddStringToObject(object, "name", record->name);
+    cJSON_AddStringToObject(object, "help", record->help);
+    KILN_TRY(kiln_pipeline_open(catalog, record, &pipeline));
+    for (size_t role = 0; role < KILN_PORT_ROLES; role++) {
+        cJSON *list = cJSON_AddArrayToObject(object, roles[role]);
+        for (uint32_t at = 0; at < pipeline.port_count[role]; at++) {
+            cJSON_AddItemToArray(list, cJSON_CreateString(pipeline.ports[role][at].spelling));
+        }
+    }
+    for (uint32_t at = 0; at < record->count[KILN_PART_PIECES]; at++) {
+        weight_bytes += (double)catalog->blobs[pipeline.pieces[at].blob].size;
+    }
+    cJSON_AddNumberToObject(object, "nodes", record->count[KILN_PART_NODES]);
+    cJSON_AddNumberToObject(object, "weight_bytes", weight_bytes);
+    return KILN_OK;
 }
 
 static void describe_target(cJSON *object, const struct kiln_catalog *catalog, uint32_t target)
@@ -143,12 +167,28 @@ static void print_op(const cJSON *op)
     printf("\n");
 }
 
+static void print_pipeline(const cJSON *pipeline)
+{
+    printf("\npipeline %s: %.0f nodes, %.0f bytes of constants\n", text_of(pipeline, "name"),
+           cJSON_GetNumberValue(cJSON_GetObjectItem(pipeline, "nodes")),
+           cJSON_GetNumberValue(cJSON_GetObjectItem(pipeline, "weight_bytes")));
+    for (const cJSON *list = pipeline->child; list; list = list->next) {
+        for (const cJSON *port = list->child; port; port = port->next) {
+            printf("  %-20s %s\n", port == list->child ? list->string : "", port->valuestring);
+        }
+    }
+}
+
 static void print_summary(const kiln_bundle *bundle, const cJSON *root)
 {
     printf("%s: format %d, %" PRIu64 " bytes\n\nops\n", bundle->name, KILN_FORMAT_VERSION,
            bundle->size);
     for (const cJSON *op = cJSON_GetObjectItem(root, "ops")->child; op; op = op->next) {
         print_op(op);
+    }
+    for (const cJSON *pipeline = cJSON_GetObjectItem(root, "pipelines")->child; pipeline;
+         pipeline = pipeline->next) {
+        print_pipeline(pipeline);
     }
     for (const cJSON *target = cJSON_GetObjectItem(root, "targets")->child; target;
          target = target->next) {
@@ -168,36 +208,54 @@ static void *json_allocate(size_t size)
     return allocated(malloc(size));
 }
 
-static kiln_status inspect(const struct arguments *arguments)
+static kiln_status print_description(const kiln_bundle *bundle, bool as_json)
 {
-    kiln_bundle *bundle = NULL;
-    KILN_TRY(kiln_bundle_open(arguments->operands[0], &bundle));
+    kiln_status status = KILN_OK;
     cJSON_InitHooks(&(cJSON_Hooks){json_allocate, free});
     cJSON *root = cJSON_CreateObject();
     cJSON_AddNumberToObject(root, "format", KILN_FORMAT_VERSION);
     cJSON_AddNumberToObject(root, "bytes", (double)bundle->size);
     describe_ops(cJSON_AddArrayToObject(root, "ops"), &bundle->catalog);
+    cJSON *pipelines = cJSON_AddArrayToObject(root, "pipelines");
+    for (uint32_t at = 0; status == KILN_OK && at < bundle->catalog.count[KILN_PIPELINES]; at++) {
+        status = describe_pipeline(append_object(pipelines), &bundle->catalog,
+                                   &bundle->catalog.pipelines[at]);
+    }
     cJSON *targets = cJSON_AddArrayToObject(root, "targets");
     for (uint32_t target = 0; target < bundle->catalog.count[KILN_TARGETS]; target++) {
         describe_target(append_object(targets), &bundle->catalog, target);
     }
-    if (option(arguments, OPTION_JSON)) {
+    if (status == KILN_OK && as_json) {
         char *text = cJSON_Print(root);
         puts(text);
         free(text);
-    } else {
+    } else if (status == KILN_OK) {
         print_summary(bundle, root);
     }
     cJSON_Delete(root);
-    return kiln_bundle_destroy(bundle);
+    return status;
+}
+
+static kiln_status inspect(const struct arguments *arguments)
+{
+    const char *graph = option(arguments, OPTION_GRAPH);
+    kiln_bundle *bundle = NULL;
+    if (graph && option(arguments, OPTION_JSON)) {
+        usage_error("give --json or --graph, not both");
+    }
+    KILN_TRY(kiln_bundle_open(arguments->operands[0], &bundle));
+    const kiln_status status = graph ? print_graph(bundle, graph)
+                                     : print_description(bundle, option(arguments, OPTION_JSON));
+    kiln_bundle_destroy(bundle);
+    return status;
 }
 
 const struct command inspect_command = {
     .name = "inspect",
-    .synopsis = "app.kiln [--json]",
-    .summary = "Show a bundle's ops, and the devices that it serves.",
+    .synopsis = "app.kiln [--json | --graph PIPELINE]",
+    .summary = "Show a bundle's ops and pipelines, and the devices that it serves.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = OPTIONS(OPTION_JSON),
+    .options = OPTIONS(OPTION_JSON, OPTION_GRAPH),
     .run = inspect,
 };

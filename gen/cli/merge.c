@@ -6,7 +6,8 @@ static kiln_status add_bundle(struct draft *bundle, const char *path)
 {
     struct draft part = {0};
     kiln_status status = draft_load(&part, path);
-    if (status == KILN_OK && draft_merge_ops(bundle, &part) != KILN_OK) {
+    if (status == KILN_OK && (draft_merge_ops(bundle, &part) != KILN_OK ||
+                              draft_merge_pipelines(bundle, &part) != KILN_OK)) {
         status = KILN_INVALID("cannot merge %s: %s", path, kiln_last_error());
     }
     if (status == KILN_OK) {

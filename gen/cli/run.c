@@ -1,27 +1,11 @@
 #include "cli/commands.h"
-#include "cli/run_files.h"
-#include "context/resolve.h"
-#include "engines/table.h"
+#include "cli/run_session.h"
 #include "support/output.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-struct session {
-    const struct arguments *arguments;
-    struct request request;
-    kiln_bundle *bundles[MAX_REPEATS];
-    size_t bundle_count;
-    kiln_context *context;
-    struct input inputs[KILN_MAX_INPUTS];
-    size_t file_count;
-    size_t input_count; // An op that takes no input may read a file all the same.
-    const struct kiln_op_rules *rules;
-    kiln_desc output;
-    kiln_tensor *tensors[KILN_MAX_INPUTS + 1]; // The output, then the inputs.
-};
 
 // It is looked for from the command's own place: where it is installed, then in a build folder.
 static kiln_status open_default_bundle(const struct arguments *arguments, kiln_bundle **bundle)
@@ -57,93 +41,6 @@ static kiln_status open_bundles(struct session *session)
     return KILN_OK;
 }
 
-static void list_inputs(const struct session *session, const kiln_desc **inputs)
-{
-    for (size_t at = 0; at < session->input_count; at++) {
-        inputs[at] = &session->inputs[at].array.desc;
-    }
-}
-
-static kiln_status infer_output(struct session *session)
-{
-    const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
-    list_inputs(session, inputs);
-    return kiln_context_infer(session->context, &session->request.op, inputs, session->input_count,
-                              &session->output, sizeof session->output);
-}
-
-// For an op with no input, a file gives the output its type and shape, unless options do.
-static void model_output(struct session *session)
-{
-    const kiln_op *op = &session->request.op;
-    const char *shape = option(session->arguments, OPTION_SHAPE);
-    const bool keeps_elements = session->rules->writes_padding;
-    if (session->file_count != (shape ? 0 : 1)) {
-        usage_error("%s takes one input%s", op->name, keeps_elements ? "" : " or --shape");
-    }
-    session->output = shape ? kiln_desc_make(KILN_F32, 0, NULL) : session->inputs[0].array.desc;
-    if (shape) {
-        parse_shape(shape, &session->output);
-    }
-    if (keeps_elements) {
-        request_copy_list(&session->request, "before", session->output.pad_before);
-        request_copy_list(&session->request, "after", session->output.pad_after);
-    } else if (op->output_type != KILN_NO_TYPE) {
-        session->output.type = op->output_type;
-    }
-}
-
-static kiln_status describe_output(struct session *session)
-{
-    const struct arguments *arguments = session->arguments;
-    const struct kiln_op_record *op =
-        kiln_context_find_op(session->context, session->request.op.name, session->file_count);
-    session->input_count = op && op->input_count == 0 ? 0 : session->file_count;
-    session->rules = op ? kiln_rules_of(op, session->input_count) : NULL;
-    if (!session->rules) {
-        // Inference fails for an unknown op, and says why.
-        const kiln_status status = infer_output(session);
-        return status == KILN_OK ? KILN_UNSUPPORTED : status;
-    }
-    if (option(arguments, OPTION_SHAPE) &&
-        (op->input_count > 0 || session->rules->writes_padding)) {
-        usage_error("--shape is only for fill");
-    }
-    KILN_TRY(request_add_options(arguments, session->rules, session->inputs[0].array.desc.rank,
-                                 &session->request));
-    if (op->input_count == 0) {
-        model_output(session);
-    } else {
-        KILN_TRY(infer_output(session));
-    }
-    const char *quantisation = option(arguments, OPTION_OUT_QUANT);
-    const char *type = kiln_type_name(session->output.type);
-    if (kiln_type_is_quantised(session->output.type)
-            ? !quantisation && !option(arguments, OPTION_IN_QUANT)
-            : quantisation != NULL) {
-        usage_error(quantisation ? "the output is %s, which takes no --out-quant"
-                                 : "the output is %s, which needs --out-quant STEP:ZERO",
-                    type);
-    }
-    if (quantisation) {
-        parse_quantisation(quantisation, "out-quant", &session->output);
-    }
-    return KILN_OK;
-}
-
-static kiln_status check_numbers(const struct session *session)
-{
-    const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
-    const struct kiln_shelf *shelf = NULL;
-    struct kiln_call call;
-    list_inputs(session, inputs);
-    KILN_TRY(kiln_call_read(&call, &session->request.op, inputs, session->input_count,
-                            &session->output));
-    KILN_TRY(kiln_context_resolve(session->context, &call, &shelf));
-    request_check_exact(session->arguments, &session->request, &call);
-    return KILN_OK;
-}
-
 static void report_bake(void *user, const char *message)
 {
     (void)user;
@@ -174,76 +71,138 @@ static kiln_status record_manifest(const kiln_context *context, const char *path
     return status;
 }
 
+static kiln_status make_tensors(struct session *session, kiln_queue *queue)
+{
+    for (size_t at = 0; at < session->output_count; at++) {
+        KILN_TRY(kiln_tensor_create(session->context, &session->outputs[at],
+                                    &session->output_tensors[at]));
+    }
+    for (size_t at = 0; at < session->input_count; at++) {
+        KILN_TRY(kiln_tensor_create(session->context, session->input_descs[at],
+                                    &session->input_tensors[at]));
+        KILN_TRY(input_upload(&session->inputs[at], queue, session->input_tensors[at]));
+    }
+    return session->keeps_elements
+               ? input_upload(&session->inputs[0], queue, session->output_tensors[0])
+               : KILN_OK;
+}
+
+// To the path, or else to what the command prints.
+static kiln_status write_trace(const kiln_trace *trace, kiln_trace_format format, const char *path)
+{
+    size_t length = 0;
+    KILN_TRY(kiln_trace_get_text(trace, format, NULL, 0, &length));
+    struct buffer text = {allocate_zeroed(length + 1, 1), length, length + 1};
+    kiln_status status =
+        kiln_trace_get_text(trace, format, (char *)text.data, text.capacity, &length);
+    status = status == KILN_OK && path ? buffer_save(&text, path) : status;
+    fputs(path ? "" : (const char *)text.data, stdout);
+    free(text.data);
+    return status;
+}
+
+// It times a second run, since a driver may finish loading a kernel in its first.
+static kiln_status trace(struct session *session, kiln_queue *queue)
+{
+    const bool prints = option(session->arguments, OPTION_TRACE);
+    const char *path = option(session->arguments, OPTION_TRACE_FILE);
+    if (!prints && !path) {
+        return KILN_OK;
+    }
+    KILN_TRY(kiln_plan_trace(session->plan, queue, session->input_tensors, session->input_count,
+                             session->output_tensors, session->output_count, &session->trace));
+    KILN_TRY(prints ? write_trace(session->trace, KILN_TRACE_TABLE, NULL) : KILN_OK);
+    return path ? write_trace(session->trace, KILN_TRACE_CHROME, path) : KILN_OK;
+}
+
 static kiln_status execute(struct session *session)
 {
+    const char *const *paths = session->arguments->values[OPTION_OUTPUT];
+    const kiln_desc *outputs[KILN_MAX_PORTS] = {0};
     kiln_queue *queue = NULL;
-    kiln_tensor **tensors = session->tensors;
+    for (size_t at = 0; at < session->output_count; at++) {
+        outputs[at] = &session->outputs[at];
+    }
     KILN_TRY(kiln_context_get_queue(session->context, &queue));
-    KILN_TRY(kiln_tensor_create(session->context, &session->output, &tensors[0]));
-    for (size_t at = 0; at < session->input_count; at++) {
-        KILN_TRY(kiln_tensor_create(session->context, &session->inputs[at].array.desc,
-                                    &tensors[at + 1]));
-        KILN_TRY(input_upload(&session->inputs[at], queue, tensors[at + 1]));
+    KILN_TRY(make_tensors(session, queue));
+    KILN_TRY(kiln_plan_create_multi(session->context, &session->request.op, session->input_descs,
+                                    session->input_count, outputs, session->output_count,
+                                    &session->plan));
+    KILN_TRY(kiln_plan_run_multi(session->plan, queue, session->input_tensors, session->input_count,
+                                 session->output_tensors, session->output_count));
+    KILN_TRY(trace(session, queue));
+    for (size_t at = 0; at < session->output_count; at++) {
+        KILN_TRY(output_save(session->output_tensors[at], queue, paths[at]));
+        if (session->output_count > 1) {
+            printf("%s: %s, %s %s\n", paths[at], session->output_ports[at].name,
+                   kiln_type_name(outputs[at]->type), KILN_SHAPE(*outputs[at]));
+        }
     }
-    if (session->rules->writes_padding) {
-        KILN_TRY(input_upload(&session->inputs[0], queue, tensors[0]));
+    return KILN_OK;
+}
+
+// Otherwise one output could replace an input before another turns out to be unwritable.
+static kiln_status check_outputs(const struct arguments *arguments)
+{
+    static const enum option_id later[] = {OPTION_OUTPUT, OPTION_RECORD, OPTION_TRACE_FILE};
+    for (const enum option_id *id = later; id < later + KILN_COUNT(later); id++) {
+        for (size_t at = *id == OPTION_OUTPUT; at < arguments->counts[*id]; at++) {
+            KILN_TRY(output_check(arguments->values[*id][at]));
+        }
     }
-    KILN_TRY(kiln_run(queue, &session->request.op, tensors + 1, session->input_count, tensors[0]));
-    return output_save(tensors[0], queue, option(session->arguments, OPTION_OUTPUT));
+    return KILN_OK;
 }
 
 static kiln_status run_session(struct session *session)
 {
     const struct arguments *arguments = session->arguments;
     request_parse(arguments, &session->request);
-    // Otherwise the output could replace an input before the record turns out to be unwritable.
-    KILN_TRY(option(arguments, OPTION_RECORD) ? output_check(option(arguments, OPTION_RECORD))
-                                              : KILN_OK);
+    KILN_TRY(check_outputs(arguments));
     KILN_TRY(open_bundles(session));
     for (size_t at = 0; at < session->file_count; at++) {
         KILN_TRY(
             input_read(arguments->operands[at + 1], &session->request, at, &session->inputs[at]));
     }
     KILN_TRY(open_context(session));
-    KILN_TRY(describe_output(session));
-    KILN_TRY(check_numbers(session));
+    KILN_TRY(describe_operands(session));
     KILN_TRY(execute(session));
     return option(arguments, OPTION_RECORD)
                ? record_manifest(session->context, option(arguments, OPTION_RECORD))
                : KILN_OK;
 }
 
+#define DESTROY(kind, handle) ((handle) ? kiln_##kind##_destroy(handle) : KILN_OK)
+
 static kiln_status run(const struct arguments *arguments)
 {
     static struct session session;
-    session = (struct session){.arguments = arguments, .file_count = arguments->operand_count - 1};
+    session.arguments = arguments;
+    session.file_count = arguments->operand_count - 1;
     const kiln_status status = run_session(&session);
-    for (size_t at = 0; at <= session.file_count; at++) {
-        if (session.tensors[at]) {
-            kiln_tensor_destroy(session.tensors[at]);
-        }
-        free(at < session.file_count ? session.inputs[at].file.data : NULL);
+    DESTROY(trace, session.trace);
+    DESTROY(plan, session.plan);
+    for (size_t at = 0; at < KILN_MAX_PORTS; at++) {
+        DESTROY(tensor, session.input_tensors[at]);
+        DESTROY(tensor, session.output_tensors[at]);
+        DESTROY(bundle, session.bundles[at]);
+        free(session.inputs[at].file.data);
     }
-    if (session.context) {
-        kiln_context_destroy(session.context);
-    }
-    for (size_t at = 0; at < session.bundle_count; at++) {
-        kiln_bundle_destroy(session.bundles[at]);
-    }
+    DESTROY(context, session.context);
     return status;
 }
 
 const struct command run_command = {
     .name = "run",
     .synopsis = "OP IN.npy... -o OUT.npy",
-    .summary = "Run one op on NumPy files.",
+    .summary = "Run one op or pipeline on NumPy files.",
     .least_operands = 1,
-    .most_operands = 1 + KILN_MAX_INPUTS,
+    .most_operands = 1 + KILN_MAX_PORTS,
+    .many_outputs = true,
     .takes_op_options = true,
     .may_replace_operand = true,
-    .options =
-        OPTIONS(OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_OUT_TYPE, OPTION_PADS,
-                OPTION_BORDER, OPTION_PARAM, OPTION_IN_TYPE, OPTION_IN_QUANT, OPTION_OUT_QUANT,
-                OPTION_SHAPE, OPTION_TAG, OPTION_BAKE_FOLDER, OPTION_RECORD),
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_OUT_TYPE, OPTION_PADS,
+                       OPTION_BORDER, OPTION_PARAM, OPTION_SIZE, OPTION_IN_TYPE, OPTION_IN_QUANT,
+                       OPTION_OUT_QUANT, OPTION_SHAPE, OPTION_TAG, OPTION_BAKE_FOLDER,
+                       OPTION_RECORD, OPTION_TRACE, OPTION_TRACE_FILE),
     .run = run,
 };

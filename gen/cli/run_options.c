@@ -4,24 +4,34 @@
 
 #include <stdio.h>
 
-static void parse_params(const struct arguments *arguments, struct request *request)
+// Splits NAME=VALUE., and returns the value.
+static const char *split_pair(const char *text, enum option_id id, char *name, size_t capacity)
 {
-    if (arguments->counts[OPTION_PARAM] > KILN_MAX_PARAMS) {
-        usage_error("an op has %d parameters at most", KILN_MAX_PARAMS);
+    const char *equals = strchr(text, '=');
+    if (!equals) {
+        usage_error("--%s takes NAME=VALUE, not \"%s\"", option_name(id), text);
     }
+    snprintf(name, capacity, "%.*s", (int)(equals - text), text);
+    return equals + 1;
+}
+
+static void parse_pairs(const struct arguments *arguments, struct request *request)
+{
     for (size_t at = 0; at < arguments->counts[OPTION_PARAM]; at++) {
-        const char *text = arguments->values[OPTION_PARAM][at];
-        const char *equals = strchr(text, '=');
-        if (!equals) {
-            usage_error("--param takes NAME=VALUE, not \"%s\"", text);
-        }
-        snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s",
-                 (int)(equals - text), text);
-        request->params[at] =
-            (kiln_param){request->param_names[at], parse_number(equals + 1, "param").value};
+        char *name = request->param_names[at];
+        const char *value =
+            split_pair(arguments->values[OPTION_PARAM][at], OPTION_PARAM, name, MAX_PAIR_NAME);
+        request->params[at] = (kiln_param){name, parse_number(value, "param").value};
     }
     request->op.params = request->params;
     request->op.param_count = arguments->counts[OPTION_PARAM];
+    for (size_t at = 0; at < arguments->counts[OPTION_SIZE]; at++) {
+        char *name = request->size_names[at];
+        const char *value =
+            split_pair(arguments->values[OPTION_SIZE][at], OPTION_SIZE, name, MAX_PAIR_NAME);
+        request->attrs[request->op.attr_count++] =
+            kiln_attr_int(name, parse_integer(value, "size", 0, INT64_MAX));
+    }
 }
 
 void request_parse(const struct arguments *arguments, struct request *request)
@@ -29,7 +39,7 @@ void request_parse(const struct arguments *arguments, struct request *request)
     *request = (struct request){.op = kiln_op_make(arguments->operands[0])};
     request->op.output_type = parse_type(option(arguments, OPTION_OUT_TYPE), "out-type");
     request->op.attrs = request->attrs;
-    parse_params(arguments, request);
+    parse_pairs(arguments, request);
     split(option(arguments, OPTION_IN_TYPE), "in-type", &request->in_types);
     split(option(arguments, OPTION_IN_QUANT), "in-quant", &request->in_quants);
     const size_t inputs = arguments->operand_count - 1;
@@ -138,13 +148,18 @@ void request_check_exact(const struct arguments *arguments, const struct request
             refuse_if_rounded(given->text, given->flag, call->operands[0].desc.type);
         }
     }
-    for (size_t given = 0; given < request->op.param_count; given++) {
-        for (const struct kiln_param_value *param = call->params;
-             param < call->params + call->param_count; param++) {
-            if (param->name && strcmp(param->name, request->params[given].name) == 0) {
-                refuse_if_rounded(strchr(arguments->values[OPTION_PARAM][given], '=') + 1, "param",
-                                  param->type);
-            }
+    for (size_t at = 0; at < call->param_count; at++) {
+        request_check_param(arguments, request, call->params[at].name, call->params[at].type);
+    }
+}
+
+void request_check_param(const struct arguments *arguments, const struct request *request,
+                         const char *name, kiln_type type)
+{
+    for (size_t given = 0; name && given < request->op.param_count; given++) {
+        if (strcmp(name, request->params[given].name) == 0) {
+            refuse_if_rounded(strchr(arguments->values[OPTION_PARAM][given], '=') + 1, "param",
+                              type);
         }
     }
 }

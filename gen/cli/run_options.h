@@ -6,13 +6,16 @@
 #include "op/call.h"
 #include "op/rules.h"
 
+enum { MAX_PAIR_NAME = 64 };
+
 // An op, and what it points to.
 struct request {
     kiln_op op;
-    kiln_attr attrs[MAX_OP_OPTIONS];
+    kiln_attr attrs[MAX_OP_OPTIONS + MAX_REPEATS];
     union attr_storage storage[MAX_OP_OPTIONS];
-    kiln_param params[KILN_MAX_PARAMS];
-    char param_names[KILN_MAX_PARAMS][64];
+    kiln_param params[MAX_REPEATS];
+    char param_names[MAX_REPEATS][MAX_PAIR_NAME];
+    char size_names[MAX_REPEATS][MAX_PAIR_NAME];
     struct list in_types;
     struct list in_quants;
 
@@ -32,6 +35,10 @@ kiln_status request_add_options(const struct arguments *arguments,
 // Stops with a usage error if a number would be rounded on its way into an integer of the call.
 void request_check_exact(const struct arguments *arguments, const struct request *request,
                          const struct kiln_call *call);
+
+// The same for one parameter, whose name may be null.
+void request_check_param(const struct arguments *arguments, const struct request *request,
+                         const char *name, kiln_type type);
 
 // Copies a list that the op was given, if it was, to `items`, which has room for one on each axis.
 void request_copy_list(const struct request *request, const char *name, int64_t *items);

@@ -15,8 +15,13 @@ static kiln_status check_blobs(const kiln_bundle *bundle, bool *has_binaries)
         *has_binaries = *has_binaries ||
                         catalog->targets[catalog->programs[at].target].kind == KILN_TARGET_BINARY;
     }
-    printf("%s: the checksums of the index and of %u programs match\n", bundle->name,
-           catalog->count[KILN_PROGRAMS]);
+    for (uint32_t at = 0; at < catalog->count[KILN_PIECES]; at++) {
+        struct kiln_bytes content;
+        KILN_TRY(kiln_bundle_read_piece(bundle, &catalog->pieces[at], &content));
+        free(content.data);
+    }
+    printf("%s: the checksums of the index%s and of %u programs match\n", bundle->name,
+           catalog->count[KILN_PIECES] ? ", of the weights" : "", catalog->count[KILN_PROGRAMS]);
     return KILN_OK;
 }
 
@@ -28,18 +33,17 @@ static kiln_status load_kernels(kiln_context *context)
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const struct kiln_kernel *record = &catalog->kernels[at];
         cl_program program = NULL;
-        cl_int code = CL_SUCCESS;
+        cl_kernel kernel = NULL;
         if (kiln_catalog_best_kernel(catalog, &shelf->targets, record->name) != record) {
             continue;
         }
         progress_show("loading", at, catalog->count[KILN_KERNELS]);
         KILN_TRY(kiln_shelf_program(context, shelf, record->program, &program));
-        cl_kernel kernel = CL(CreateKernel)(program, record->name, &code);
-        if (kiln_cl_status(code, "clCreateKernel") != KILN_OK) {
+        if (kiln_shelf_take_kernel(context, shelf, record, &kernel) != KILN_OK) {
             return KILN_FAIL(KILN_DRIVER_ERROR, "cannot load kernel %s: %s", record->name,
                              kiln_last_error());
         }
-        CL(ReleaseKernel)(kernel);
+        kiln_shelf_return_kernel(context, shelf, record, kernel);
         loaded++;
     }
     progress_clear();

@@ -36,3 +36,15 @@ int default_bits(lua_State *lua)
     lua_pushinteger(lua, (lua_Integer)bits);
     return 1;
 }
+
+int scalar_bits(lua_State *lua)
+{
+    const kiln_scalar value = lua_isinteger(lua, 1) ? kiln_int(lua_tointeger(lua, 1))
+                                                    : kiln_real(luaL_checknumber(lua, 1));
+    uint64_t bits = 0;
+    if (kiln_scalar_bits(value, (kiln_type)luaL_checkinteger(lua, 2), "", &bits) != KILN_OK) {
+        return 0;
+    }
+    lua_pushinteger(lua, (lua_Integer)bits);
+    return 1;
+}

@@ -1,5 +1,6 @@
 #include "generate/engines.h"
 
+#include "base/hash.h"
 #include "engines/table.h"
 #include "recipe/planner.h"
 
@@ -71,11 +72,68 @@ static int kernel_name(lua_State *lua)
     return 1;
 }
 
+static void push_option(lua_State *lua, const struct kiln_option *option)
+{
+    static const char *const kinds[] = {
+        [KILN_OPTION_FLAG] = "flag",   [KILN_OPTION_WORD] = "word",
+        [KILN_OPTION_AXES] = "axes",   [KILN_OPTION_SIZES] = "sizes",
+        [KILN_OPTION_RATIO] = "ratio", [KILN_OPTION_ELEMENT] = "element",
+    };
+    lua_newtable(lua);
+    lua_pushstring(lua, option->name);
+    lua_setfield(lua, -2, "name");
+    lua_pushstring(lua, kinds[option->kind]);
+    lua_setfield(lua, -2, "kind");
+    lua_pushstring(lua, option->usual);
+    lua_setfield(lua, -2, "usual");
+    lua_newtable(lua);
+    for (lua_Integer at = 0; option->words && option->words[at]; at++) {
+        lua_pushstring(lua, option->words[at]);
+        lua_rawseti(lua, -2, at + 1);
+    }
+    lua_setfield(lua, -2, "words");
+}
+
+// options_of(the number of an op's rules, whether it is scaled, its number of inputs)
+static int options_of(lua_State *lua)
+{
+    const struct kiln_op_record op = {.engine = (uint32_t)luaL_checkinteger(lua, 1),
+                                      .scaled = (uint32_t)lua_toboolean(lua, 2)};
+    const struct kiln_option *rows = kiln_rules_of(&op, (size_t)luaL_checkinteger(lua, 3))->options;
+    lua_newtable(lua);
+    for (lua_Integer at = 0; rows && rows[at].name; at++) {
+        push_option(lua, &rows[at]);
+        lua_rawseti(lua, -2, at + 1);
+    }
+    return 1;
+}
+
+static int checksum(lua_State *lua)
+{
+    size_t length = 0;
+    const char *text = luaL_checklstring(lua, 1, &length);
+    lua_pushinteger(lua, (lua_Integer)kiln_checksum(text, length));
+    return 1;
+}
+
 void engines_install(lua_State *lua)
 {
-    static const luaL_Reg functions[] = {
-        {"engines", list_engines}, {"kernel_name", kernel_name}, {0}};
+    static const luaL_Reg functions[] = {{"engines", list_engines},
+                                         {"kernel_name", kernel_name},
+                                         {"options_of", options_of},
+                                         {"checksum", checksum},
+                                         {0}};
+    static const struct {
+        const char *name;
+        lua_Integer value;
+    } limits[] = {{"max_operands", KILN_MAX_INPUTS},
+                  {"max_ports", KILN_MAX_PORTS},
+                  {"max_rank", KILN_MAX_RANK},
+                  {"max_nodes", KILN_MAX_NODES},
+                  {"piece_bytes", KILN_PIECE_BYTES}};
     luaL_setfuncs(lua, functions, 0);
-    lua_pushinteger(lua, KILN_MAX_INPUTS);
-    lua_setfield(lua, -2, "max_operands");
+    for (size_t at = 0; at < KILN_COUNT(limits); at++) {
+        lua_pushinteger(lua, limits[at].value);
+        lua_setfield(lua, -2, limits[at].name);
+    }
 }

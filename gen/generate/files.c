@@ -2,7 +2,9 @@
 
 #include "generate/default_value.h"
 #include "generate/engines.h"
+#include "generate/safetensors.h"
 
+#include <errno.h>
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,16 +12,85 @@
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 
-void files_push(lua_State *lua, struct files *files, const char *path)
+// Pushes a file's text, or else nil and the cause. Returns how many values that is.
+static int push_file(lua_State *lua, struct files *files, const char *path)
 {
     struct kiln_bytes text;
     if (kiln_file_read(path, MAX_FILE_BYTES, &text) != KILN_OK) {
+        lua_pushnil(lua);
         lua_pushstring(lua, kiln_last_error());
-        lua_error(lua);
+        return 2;
     }
     buffer_add(&files->read, path, strlen(path) + 1);
     lua_pushlstring(lua, (const char *)text.data, text.size);
     free(text.data);
+    return 1;
+}
+
+void files_push(lua_State *lua, struct files *files, const char *path)
+{
+    if (push_file(lua, files, path) == 2) {
+        lua_error(lua);
+    }
+}
+
+static int read_file(lua_State *lua)
+{
+    return push_file(lua, lua_touserdata(lua, lua_upvalueindex(1)), luaL_checkstring(lua, 1));
+}
+
+// With no links in it, or else nil and the cause.
+static int real_path(lua_State *lua)
+{
+    char *real = realpath(luaL_checkstring(lua, 1), NULL);
+    const int cause = errno;
+    lua_pushstring(lua, real);
+    lua_pushstring(lua, real ? NULL : strerror(cause));
+    free(real);
+    return 2;
+}
+
+static void push_tensor(lua_State *lua, const struct stored_tensor *tensor)
+{
+    lua_newtable(lua);
+    lua_pushstring(lua, tensor->name);
+    lua_setfield(lua, -2, "name");
+    lua_pushstring(lua, tensor->problem);
+    lua_setfield(lua, -2, "problem");
+    lua_pushstring(lua, kiln_type_name(tensor->desc.type));
+    lua_setfield(lua, -2, "type");
+    lua_pushinteger(lua, (lua_Integer)tensor->offset);
+    lua_setfield(lua, -2, "offset");
+    lua_pushinteger(lua, (lua_Integer)tensor->size);
+    lua_setfield(lua, -2, "size");
+    lua_newtable(lua);
+    for (int32_t axis = 0; axis < tensor->desc.rank; axis++) {
+        lua_pushinteger(lua, tensor->desc.shape[axis]);
+        lua_rawseti(lua, -2, axis + 1);
+    }
+    lua_setfield(lua, -2, "shape");
+}
+
+// A list of a safetensors file's tensors, or else nil and the cause.
+static int read_weights(lua_State *lua)
+{
+    struct files *files = lua_touserdata(lua, lua_upvalueindex(1));
+    const char *path = luaL_checkstring(lua, 1);
+    struct stored_tensors tensors;
+    buffer_add(&files->read, path, strlen(path) + 1);
+    if (safetensors_read(path, &tensors) != KILN_OK) {
+        safetensors_free(&tensors);
+        lua_pushnil(lua);
+        lua_pushstring(lua, kiln_last_error());
+        return 2;
+    }
+    lua_newtable(lua);
+    for (size_t at = 0; at < tensors.count; at++) {
+        push_tensor(lua, &tensors.items[at]);
+        lua_rawseti(lua, -2, (lua_Integer)at + 1);
+    }
+    safetensors_free(&tensors);
+    return 1;
 }
 
 // The path of the user's replacement for a template, or null.
@@ -96,7 +167,11 @@ void files_install(lua_State *lua, struct files *files)
     static const luaL_Reg functions[] = {{"read_template", read_template},
                                          {"has_template", has_template},
                                          {"list_templates", list_templates},
+                                         {"read_file", read_file},
+                                         {"real_path", real_path},
+                                         {"read_weights", read_weights},
                                          {"default_bits", default_bits},
+                                         {"scalar_bits", scalar_bits},
                                          {0}};
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "loaded");

@@ -32,7 +32,4 @@ kiln_status generator_expand(struct generator *generator, uint32_t target, const
 // Calls a function of generator.lua. Its arguments are on the stack, and its one result is left.
 kiln_status generator_call(struct generator *generator, const char *function, int arguments);
 
-// Adds the Lua list of programs on top of the stack to `draft`.
-void generator_read_programs(lua_State *lua, struct draft *draft, uint32_t target);
-
 #endif

@@ -46,7 +46,7 @@ static void stop_script(lua_State *lua, lua_Debug *where)
     // Blame the user's line, which sandbox.lua marks, not the generator's that it called.
     int level = 0;
     while (lua_getstack(lua, level, where) && lua_getinfo(lua, "S", where) &&
-           strcmp(where->source, "=\1") != 0) {
+           strncmp(where->source, "=\1", 2) != 0) {
         level++;
     }
     luaL_where(lua, level);

@@ -35,8 +35,8 @@ return function(request, targets)
   local result = { ops = {}, signatures = {}, params = {}, targets = {}, keys = {} }
   for _, name in ipairs(util.sorted_keys(request.ops)) do
     local op = request.ops[name]
-    table.insert(result.ops, op)
-    for _, spelling in ipairs(op.mixed_signatures or {}) do
+    result.ops[#result.ops + 1] = not request.pipelines[name] and op or nil
+    for _, spelling in ipairs(not request.pipelines[name] and op.mixed_signatures or {}) do
       local first, second, output = spelling:match("(%w+),(%w+)%->(%w+)")
       if not request.signatures[name .. " " .. spelling] then
         table.insert(result.signatures, { op = name, inputs = packed({ types[first], types[second] }),

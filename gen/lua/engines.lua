@@ -20,6 +20,20 @@
 --   keeps_type     it takes one of `accepts` and gives the same type, so `signatures` need not check
 --   fields         what its entry may have beside the usual, for `kernel_filter(entry)` to read
 --
+-- In a pipeline, an op of either kind may also have:
+--
+--   shape           function(shapes, options): its result's shape, as lib/shapes.lua has them
+--   is_elementwise  its family's step is all that it does. It may be `is_costly`, and have a `scale_of` its options
+--   is_useful       function(kernel, node): whether a node can ever launch that kernel
+--   as_view         function(shape, options): the view that does the same, if a map would read that well
+--   fusion          how it takes steps before and after it:
+--     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and
+--                     maybe `store`, the `output` type and the node's `options`
+--     most_inputs     that `load` may have. With `takes_codes` they may be quantised
+--     own_step        function(signature): a step of its own that `load` must end with
+--     takes_epilogue  function(node): whether it can have a `store`
+--     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left
+--
 -- A strategy's row has these fields. Any may stand in its `cpu` or `gpu` table instead, for that algorithm.
 --
 --   job       the runtime's header that holds its job struct
@@ -70,6 +84,33 @@ for _, runtime in ipairs(host.engines()) do
     engines.ops[name] = op
   end
   engines.list[#engines.list + 1] = engine
+end
+
+-- The signatures that asking a built-in op for these types brings, or nil. `output` may be nil.
+function engines.signatures(op, inputs, output)
+  local is_kept = #inputs == 1 and util.find(op.accepts, inputs[1]) and (output or inputs[1]) == inputs[1]
+  return (is_kept or not op.keeps_type) and op:signatures(inputs, output) or nil
+end
+
+local found = {}
+
+-- The one of them that has exactly these types. It knows the others as its `siblings`.
+function engines.signature(op, inputs, output)
+  local key = ("%s %s %s"):format(op.name, util.names(inputs), output and output.name)
+  local all = not found[key] and engines.signatures(op, inputs, output)
+  for _, signature in ipairs(all or {}) do
+    if util.names(signature.inputs) == util.names(inputs) and (signature.output == output or not output and signature.default)
+    then
+      found[key], signature.siblings = signature, all
+    end
+  end
+  return found[key]
+end
+
+-- The rows of an op's options. Each has a `name` and a `kind`, and maybe `words` and a `usual` value.
+function engines.options_of(op)
+  op.option_rows = op.option_rows or host.options_of(op.engine, op.scaled, op.input_count)
+  return op.option_rows
 end
 
 -- The half of a strategy's row that a profile's parameters choose.

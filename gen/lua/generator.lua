@@ -1,12 +1,16 @@
 -- What gen/generate/generator.c calls. It keeps one manifest and the profiles between calls.
 
 local catalog = require("catalog")
+local add_kernels = require("pipeline.kernels")
+local fuse = require("pipeline.fuse")
+local pipeline_rows = require("pipeline.records")
 local profiles = require("profiles")
 local programs = require("expand.programs")
 local read_manifest = require("manifest.read")
+local util = require("lib.util")
 
 local generator = {}
-local request, tables, targets
+local request, files, tables, targets
 local expanded = {}
 
 -- Files are { text, path }. `forced` is nil, a profile's name, or a file.
@@ -14,11 +18,23 @@ function generator.load(manifest, tuning_files, forced)
   tuning_files[#tuning_files + 1] = type(forced) == "table" and forced or nil
   tables = profiles.load(tuning_files)
   targets = profiles.targets(tables, forced)
-  request = read_manifest(manifest.text, manifest.path)
+  request, files = read_manifest(manifest.text, manifest.path)
 end
 
+local function relative(path)
+  return files.sources[path].relative
+end
+
+-- Fusing is the generator's own work, so it comes after the limits on a manifest's time and memory.
 function generator.catalog()
-  return catalog(request, targets)
+  local fused_ops = {}
+  local pipelines = util.map(util.sorted_keys(request.pipelines), function(name)
+    local pipeline = request.pipelines[name]
+    local graph = fuse(pipeline, fused_ops)
+    add_kernels(pipeline, graph, request)
+    return pipeline_rows(pipeline, graph, relative)
+  end)
+  return util.merged(catalog(request, targets), { pipelines = pipelines })
 end
 
 -- `target` counts from 0. `located` names one program to expand with #line marks.

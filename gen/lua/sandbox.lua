@@ -4,6 +4,9 @@ local ordered = require("manifest.ordered")
 
 local sandbox = {}
 
+-- Lua shortens a long chunk name in its messages, so a chunk is named \1 and its number in this list.
+local paths = {}
+
 local function copy(library, ...)
   local result = {}
   for name, value in pairs(library) do
@@ -15,11 +18,26 @@ local function copy(library, ...)
   return result
 end
 
--- `explain` turns an unknown global's name into the message for it.
-function sandbox.run(text, path, globals, explain)
+function sandbox.load(text, path, globals)
+  paths[#paths + 1] = path
   if text:find("^\xFF\xFE") or text:find("^\xFE\xFF") or text:find("\0", 1, true) then
     error(path .. ": this is UTF-16 or binary data; save it as UTF-8", 0)
   end
+  local chunk, problem = load((text:gsub("^\xEF\xBB\xBF", "")), "=\1" .. #paths, "t", globals)
+  return chunk or error(problem, 0)
+end
+
+local function with_path(message, main)
+  local number, rest = message:match("^\1(%d+)(.*)$")
+  local is_located = false
+  for _, path in ipairs(paths) do
+    is_located = is_located or message:sub(1, #path + 1) == path .. ":"
+  end
+  return paths[tonumber(number or 0)] and paths[tonumber(number)] .. rest or is_located and message or main .. ": " .. message
+end
+
+-- `explain` turns an unknown global's name into the message for it.
+function sandbox.run(text, path, globals, explain)
   local names = {}
   for name, value in pairs(globals) do
     names[value] = name
@@ -36,12 +54,9 @@ function sandbox.run(text, path, globals, explain)
       error(explain(tostring(name)), 2)
     end,
   })
-  -- Lua shortens a long chunk name in its messages, so the path is put back afterwards.
-  local chunk, problem = load((text:gsub("^\xEF\xBB\xBF", "")), "=\1", "t", globals)
-  local ok, result = false, problem
-  if chunk then
-    ok, result = pcall(chunk)
-  end
+  local ok, result = pcall(function()
+    return (sandbox.load(text, path, globals)())
+  end)
   if ok then
     return result
   end
@@ -49,19 +64,23 @@ function sandbox.run(text, path, globals, explain)
   if result == "not enough memory" then
     result = "needs more memory than the limit of 64 MiB"
   end
-  local located = result:sub(1, #path + 1) == path .. ":"
-  error(result:sub(1, 1) == "\1" and path .. result:sub(2) or located and result or path .. ": " .. result, 0)
+  error(with_path(result, path), 0)
 end
 
--- The line of the user's file that is running.
-function sandbox.current_line()
+-- The `file` and `line` of the user's Lua that is running.
+function sandbox.here()
   for level = 2, 16 do
     local frame = debug.getinfo(level, "Sl")
-    if frame and frame.source == "=\1" then
-      return frame.currentline
+    local path = frame and paths[tonumber(frame.source:match("^=\1(%d+)$") or 0)]
+    if path then
+      return { file = path, line = frame.currentline }
     end
   end
-  return 1
+  return { file = paths[#paths], line = 1 }
+end
+
+function sandbox.fail(origin, format, ...)
+  error(("%s:%d: " .. format):format(origin.file, origin.line, ...), 0)
 end
 
 return sandbox

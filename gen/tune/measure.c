@@ -1,6 +1,7 @@
 #include "tune/measure.h"
 
 #include "base/numbers.h"
+#include "generate/records.h"
 #include "support/output.h"
 #include "support/progress.h"
 #include "support/workers.h"
@@ -83,7 +84,7 @@ static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, stru
         char tag[32];
         text_field(lua, "tag", tag, sizeof tag);
         lua_getfield(lua, -1, "programs");
-        generator_read_programs(
+        read_programs(
             lua, &source,
             draft_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
     }

@@ -75,6 +75,10 @@ return function(program, algorithm, located)
   program.job, program.limits, h.limits = job.struct, job.limits, job.limits
   add_writers(h, lines, located)
   add_helpers(h, program)
+  local added = {}
+  function h.header(path)
+    add_header(path, lines, added)
+  end
   local folder = algorithm.template:match("^[^/]*")
   if host.has_template(folder .. "/helpers.lua") then
     require(folder .. ".helpers")(h, program)
@@ -88,7 +92,7 @@ return function(program, algorithm, located)
   program.operands = util.joined({ out }, inputs)
 
   h.use("prelude", "lib/prelude.cl", { needs_f64 = family.needs_f64 })
-  add_header(algorithm.job, lines, {})
+  h.header(algorithm.job)
   h.use("basics", "lib/basics.cl", { on_cpu = program.on_cpu })
   h.use(program.name, algorithm.template, util.merged(program.traits, { family = family, step = family.step,
     operands = program.operands, out = out, inputs = inputs, variant = program.variant, profile = program.profile }))

@@ -1,5 +1,6 @@
 -- One entry of a manifest: checks its fields, and reports a mistake at the line that holds it.
 
+local engines = require("engines")
 local types = require("types")
 local util = require("lib.util")
 
@@ -77,6 +78,27 @@ function Entry:type(name, within)
     self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
   end
   return found
+end
+
+-- The set of short names in the entry's `strategies`, which may be any of those listed.
+function Entry:strategies(possible)
+  local known, chosen = {}, {}
+  for _, name in ipairs(possible) do
+    local strategy = engines.strategies[name]
+    known[strategy.short] = true
+    for _, variant in ipairs(strategy.variants or {}) do
+      known[strategy.short .. variant] = true
+    end
+  end
+  for _, name in ipairs(self:strings("strategies", true)) do
+    local short = name:lower():gsub("^%a+%.", "")
+    if not known[short] then
+      self:fail(name, '%s has no strategy "%s"; its strategies are %s', self.what, name,
+        table.concat(util.sorted_keys(known), ", "))
+    end
+    chosen[short] = true
+  end
+  return chosen
 end
 
 -- Whether a comma stands outside every call's arguments and vector's parts.

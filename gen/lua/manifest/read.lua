@@ -1,10 +1,12 @@
--- Runs a manifest. Its globals are a function for each built-in op, and one for each engine that takes users' ops
--- or a list of built-in ones.
+-- Runs a manifest. Its globals are a function for each built-in op, one for each engine that takes users' ops
+-- or a list of built-in ones, and `pipeline`, `include` and `weights`.
 
 local engines = require("engines")
 local nearest = require("manifest.nearest")
 local new_entry = require("manifest.entry")
+local new_files = require("manifest.files")
 local new_request = require("manifest.request")
+local read_weights = require("pipeline.weights")
 local sandbox = require("sandbox")
 local util = require("lib.util")
 
@@ -20,10 +22,7 @@ local function add_listed(request, entry, engine)
 end
 
 local function explain_unknown(name, globals)
-  local op = engines.ops[name:lower()]
-  if op and op.listed_by then
-    return ('%s is a %s: write %s { ops = { "%s" }, types = { ... } }'):format(name, op.noun, op.listed_by, op.name)
-  elseif rawget(globals, name:lower()) then
+  if rawget(globals, name:lower()) then
     return ('unknown name "%s"; write it in lower case'):format(name)
   end
   local near = nearest(name:lower(), util.sorted_keys(engines.ops))
@@ -32,9 +31,9 @@ local function explain_unknown(name, globals)
 end
 
 return function(text, path)
-  local request, source = new_request(), { file = path, lines = {} }
-  for line in text:gsub("\r\n?", "\n"):gmatch("[^\n]*") do
-    source.lines[#source.lines + 1] = line
+  local request, files = new_request(), new_files(text, path)
+  local function entry_at(origin, what, fields)
+    return new_entry(files.sources[origin.file] or files.sources[path], origin.line, what, fields)
   end
 
   local globals, unfinished = {}, nil
@@ -43,40 +42,55 @@ return function(text, path)
       unfinished:fail(nil, "%s needs a table of fields after its name", unfinished.what)
     end
   end
-  local function declare(engine, name)
+  -- For KIND "name" { ... }, which is two calls.
+  local function declare(kind, name, add)
     check_finished()
-    local line, what = sandbox.current_line(), ('%s "%s"'):format(engine.name, name:sub(1, 80))
-    unfinished = new_entry(source, line, what, {})
+    local origin, what = sandbox.here(), ('%s "%s"'):format(kind, name:sub(1, 80))
+    unfinished = entry_at(origin, what, {})
     return function(fields)
       unfinished = nil
-      request:add_own(new_entry(source, line, what, fields), engine, name)
+      add(entry_at(origin, what, fields))
     end
   end
 
   for name, op in pairs(engines.ops) do
-    globals[name] = not op.listed_by and function(fields)
-      local entry = new_entry(source, sandbox.current_line(), name, fields)
+    globals[name] = function(fields)
+      local entry = entry_at(sandbox.here(), name, fields)
       entry:allow("types", "strategies", "optional", table.unpack(op.fields or {}))
       request:add_built_in(entry, op)
-    end or nil
+    end
   end
   for _, engine in ipairs(engines.list) do
     globals[engine.name] = (engine.own or engine.noun) and function(first)
       if engine.own and type(first) == "string" then
-        return declare(engine, first)
+        return declare(engine.name, first, function(entry) request:add_own(entry, engine, first) end)
       elseif not engine.noun then
         error(('%s needs a name, as in %s "name" { ... }'):format(engine.name, engine.name), 2)
       end
-      add_listed(request, new_entry(source, sandbox.current_line(), engine.name, first), engine)
+      add_listed(request, entry_at(sandbox.here(), engine.name, first), engine)
     end or globals[engine.name]
+  end
+
+  function globals.pipeline(name)
+    if type(name) ~= "string" then
+      error('pipeline needs a name, as in pipeline "name" { ... }', 2)
+    end
+    return declare("pipeline", name, function(entry) request:add_pipeline(entry, name) end)
+  end
+  function globals.include(name)
+    return files:include(name, globals)
+  end
+  function globals.weights(name)
+    local origin = sandbox.here()
+    return read_weights(files:find(name, origin, "weights"), origin)
   end
 
   sandbox.run(text, path, globals, function(name)
     return explain_unknown(name, globals)
   end)
   check_finished()
-  if request.kernel_count == 0 then
+  if request.kernel_count == 0 and not next(request.pipelines) then
     error(path .. ': the manifest names no kernels; try mul { types = { "f32" } }', 0)
   end
-  return request
+  return request, files
 end

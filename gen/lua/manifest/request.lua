@@ -1,7 +1,9 @@
--- What a manifest asks for: ops, signatures and kernels.
+-- What a manifest asks for: ops, pipelines, signatures and kernels.
 
+local declare_pipeline = require("pipeline.declare")
 local engines = require("engines")
 local own_op = require("manifest.own_op")
+local trace = require("pipeline.trace")
 local util = require("lib.util")
 
 local MAX_KERNELS = 10000
@@ -26,30 +28,6 @@ local function possible_kernels(family)
   return kernels
 end
 
--- The set of short names in the entry's `strategies`, or nil if it has none.
-local function chosen_strategies(entry, family)
-  if entry.fields.strategies == nil then
-    return nil
-  end
-  local known, chosen = {}, {}
-  for _, name in ipairs(family.shared or family.strategies) do
-    local strategy = engines.strategies[name]
-    known[strategy.short] = true
-    for _, variant in ipairs(strategy.variants or {}) do
-      known[strategy.short .. variant] = true
-    end
-  end
-  for _, name in ipairs(entry:strings("strategies", true)) do
-    local short = name:lower():gsub("^%a+%.", "")
-    if not known[short] then
-      entry:fail(name, '%s has no strategy "%s"; its strategies are %s', entry.what, name,
-        table.concat(util.sorted_keys(known), ", "))
-    end
-    chosen[short] = true
-  end
-  return chosen
-end
-
 function Request:add_kernels(entry, family, chosen, filter)
   local usual = util.set(family.strategies)
   for _, kernel in ipairs(possible_kernels(family)) do
@@ -71,7 +49,7 @@ function Request:add_kernels(entry, family, chosen, filter)
   end
 end
 
-function Request:add(entry, op, signatures)
+function Request:list(entry, op, signatures, chosen, filter)
   for _, signature in ipairs(signatures) do
     local spelling = spell(signature.inputs, signature.output)
     local opening = op.listed_by and ('%s { ops = { "%s" },'):format(op.listed_by, op.name) or op.name .. " {"
@@ -81,10 +59,16 @@ function Request:add(entry, op, signatures)
     self.signatures[op.name .. " " .. spelling] = signature
   end
   local family = signatures[1].family
-  self:add_kernels(entry, family, chosen_strategies(entry, family), op.kernel_filter and op.kernel_filter(entry))
+  self:add_kernels(entry, family, chosen, filter)
   if family.finish then
     self:add_kernels(entry, family.finish)
   end
+end
+
+function Request:add(entry, op, signatures)
+  local family = signatures[1].family
+  local chosen = entry.fields.strategies ~= nil and entry:strategies(family.shared or family.strategies) or nil
+  self:list(entry, op, signatures, chosen, op.kernel_filter and op.kernel_filter(entry))
 end
 
 -- A user's op may have a built-in's name, or each new built-in would break some manifest.
@@ -102,11 +86,7 @@ local function signatures_for(entry, op, text)
     inputs[#inputs + 1] = entry:type(name, text)
   end
   local output = to and entry:type(to, text)
-  if op.keeps_type and not (#inputs == 1 and util.set(op.accepts)[inputs[1]] and (output or inputs[1]) == inputs[1])
-  then
-    return nil
-  end
-  return op:signatures(inputs, output)
+  return engines.signatures(op, inputs, output)
 end
 
 function Request:add_built_in(entry, op)
@@ -124,7 +104,9 @@ end
 
 function Request:add_own(entry, engine, name)
   local op, signature = own_op(entry, engine, name)
-  if self.claims[name] and self.ops[name].form ~= op.form then
+  if self.pipelines[name] then
+    entry:fail(name, '"%s" is the name of a pipeline', name)
+  elseif self.claims[name] and self.ops[name].form ~= op.form then
     entry:fail(name, '"%s" was declared before with other inputs, parameters or kind', name)
   end
   self:claim(entry, name, true)
@@ -138,10 +120,33 @@ function Request:add_own(entry, engine, name)
   local inputs = name .. " " .. util.names(signature.inputs)
   self.defaults[inputs] = self.defaults[inputs] or signature.output
   signature.default = self.defaults[inputs] == signature.output
+  self.overloads[name] = util.joined(self.overloads[name] or {}, { not earlier and signature or nil })
   self:add(entry, op, { signature })
+end
+
+function Request:add_pipeline(entry, name)
+  local pipeline = declare_pipeline(entry, name)
+  if self.pipelines[name] or self.claims[name] then
+    entry:fail(name, '"%s" was declared before', name)
+  end
+  trace(pipeline, self)
+  self:claim(entry, name, true)
+  self.pipelines[name] = pipeline
+end
+
+-- `chosen` is a set of strategies' short names, or nil for all.
+function Request:add_for_pipeline(entry, op, signature, chosen, filter)
+  local usual = util.set(signature.family.strategies)
+  if op.type_mask ~= 0 then
+    self:claim(entry, op.name, false)
+  end
+  self.ops[op.name] = op
+  self:list(entry, op, signature.siblings or { signature }, chosen, function(kernel)
+    return usual[kernel.strategy] and (not filter or filter(kernel))
+  end)
 end
 
 return function()
   return setmetatable({ ops = util.merged(engines.ops), signatures = {}, kernels = {}, defaults = {}, claims = {},
-    kernel_count = 0 }, Request)
+    overloads = {}, pipelines = {}, kernel_count = 0 }, Request)
 end

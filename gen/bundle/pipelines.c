@@ -1,0 +1,100 @@
+// Copies pipelines between drafts, with their weights.
+#include "bundle/draft.h"
+
+#include <string.h>
+
+static const char *row_at(const struct kiln_catalog *catalog, enum kiln_table_id table,
+                          uint32_t index)
+{
+    return (const char *)catalog->tables[table] + index * kiln_schemas[table].record_size;
+}
+
+// A node's manifest line is no part of what it computes.
+static bool is_same_row(enum kiln_table_id table, const char *a, const char *b)
+{
+    const struct kiln_schema *schema = &kiln_schemas[table];
+    bool same = true;
+    for (const struct kiln_field *field = schema->fields;
+         same && field < schema->fields + schema->field_count; field++) {
+        const void *left = a + field->offset;
+        const void *right = b + field->offset;
+        same = field->type == KILN_FIELD_TEXT
+                   ? strcmp(field->name, "origin") == 0 ||
+                         strcmp(*(const char *const *)left, *(const char *const *)right) == 0
+                   : memcmp(left, right, field->type == KILN_FIELD_U32 ? 4 : 8) == 0;
+    }
+    return same;
+}
+
+static bool is_same_part(const struct kiln_catalog *ours, const struct kiln_pipeline_record *known,
+                         const struct kiln_catalog *theirs,
+                         const struct kiln_pipeline_record *added, enum kiln_part part)
+{
+    const enum kiln_table_id table = KILN_PORTS + part;
+    bool same = known->count[part] == added->count[part];
+    for (uint32_t at = 0; same && at < known->count[part]; at++) {
+        const uint32_t left = known->first[part] + at;
+        const uint32_t right = added->first[part] + at;
+        same = table == KILN_PIECES
+                   ? ours->blobs[ours->pieces[left].blob].checksum ==
+                         theirs->blobs[theirs->pieces[right].blob].checksum
+                   : is_same_row(table, row_at(ours, table, left), row_at(theirs, table, right));
+    }
+    return same;
+}
+
+static void copy_pipeline(struct draft *draft, const struct draft *from,
+                          const struct kiln_pipeline_record *original)
+{
+    struct kiln_pipeline_record record = *original;
+    for (enum kiln_part part = 0; part < KILN_PART_COUNT; part++) {
+        const enum kiln_table_id table = KILN_PORTS + part;
+        record.first[part] = draft->catalog.count[table];
+        for (uint32_t at = 0; at < record.count[part]; at++) {
+            draft_add(draft, table, row_at(&from->catalog, table, original->first[part] + at));
+        }
+    }
+    for (uint32_t at = record.first[KILN_PART_PIECES]; at < draft->catalog.count[KILN_PIECES];
+         at++) {
+        const uint32_t blob = draft->catalog.pieces[at].blob;
+        draft->catalog.pieces[at].blob =
+            draft_add_blob(draft, &from->catalog.blobs[blob], from->stored[blob]);
+    }
+    draft_add(draft, KILN_PIPELINES, &record);
+}
+
+static kiln_status merge_pipeline(struct draft *draft, const struct draft *from,
+                                  const struct kiln_pipeline_record *added)
+{
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
+        const struct kiln_pipeline_record *known = &draft->catalog.pipelines[at];
+        if (strcmp(known->name, added->name) != 0) {
+            continue;
+        }
+        for (enum kiln_part part = 0; part < KILN_PART_COUNT; part++) {
+            if (!is_same_part(&draft->catalog, known, &from->catalog, added, part)) {
+                return KILN_INVALID("the pipeline \"%s\" has other %s there", added->name,
+                                    part == KILN_PART_PIECES ? "weights" : "steps");
+            }
+        }
+        return KILN_OK;
+    }
+    copy_pipeline(draft, from, added);
+    return KILN_OK;
+}
+
+kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from)
+{
+    for (uint32_t at = 0; at < from->catalog.count[KILN_PIPELINES]; at++) {
+        KILN_TRY(merge_pipeline(draft, from, &from->catalog.pipelines[at]));
+    }
+    draft_sort(draft);
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
+        const char *name = draft->catalog.pipelines[at].name;
+        const struct kiln_op_record *op = kiln_catalog_op(&draft->catalog, name);
+        if (op && kiln_catalog_has_kernels(&draft->catalog, op) && !kiln_op_yields(op)) {
+            return KILN_INVALID("\"%s\" would name both an op and a pipeline", name);
+        }
+    }
+    return KILN_OK;
+}

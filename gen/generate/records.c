@@ -1,0 +1,137 @@
+#include "generate/records.h"
+
+#include <lauxlib.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The largest global size at which PoCL uses its prebuilt variant. It suits other drivers too.
+enum { MAX_GLOBAL = 65534 };
+
+// Fills a record from the fields of the table on top of the stack, which keeps its strings alive.
+static void read_record(lua_State *lua, enum kiln_table_id table, void *record)
+{
+    const struct kiln_schema *schema = &kiln_schemas[table];
+    for (size_t at = 0; at < schema->field_count; at++) {
+        void *field = (char *)record + schema->fields[at].offset;
+        const int type = lua_getfield(lua, -1, schema->fields[at].name);
+        const uint64_t number =
+            (uint64_t)(type == LUA_TBOOLEAN ? lua_toboolean(lua, -1) : lua_tointeger(lua, -1));
+        if (schema->fields[at].type == KILN_FIELD_TEXT) {
+            *(const char **)field = lua_tostring(lua, -1);
+        } else if (schema->fields[at].type == KILN_FIELD_U64) {
+            *(uint64_t *)field = number;
+        } else {
+            *(uint32_t *)field = (uint32_t)number;
+        }
+        lua_pop(lua, 1);
+    }
+}
+
+// Adds the records of a list, which is a field of the table on top of the stack.
+static void read_table(lua_State *lua, const char *name, enum kiln_table_id table,
+                       struct draft *draft)
+{
+    void *record = allocate_zeroed(1, kiln_schemas[table].record_size);
+    lua_getfield(lua, -1, name);
+    for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
+        read_record(lua, table, record);
+        draft_add(draft, table, record);
+    }
+    lua_pop(lua, 2);
+    free(record);
+}
+
+static kiln_status read_from_file(const char *path, uint64_t offset, struct kiln_bytes bytes)
+{
+    int file = -1;
+    uint64_t file_size = 0;
+    KILN_TRY(kiln_file_open(path, &file, &file_size));
+    const kiln_status status = kiln_file_read_at(file, path, offset, bytes.data, bytes.size);
+    close(file);
+    return status;
+}
+
+static kiln_status read_piece(lua_State *lua, struct draft *draft)
+{
+    lua_getfield(lua, -1, "size");
+    lua_getfield(lua, -2, "offset");
+    lua_getfield(lua, -3, "file");
+    lua_getfield(lua, -4, "bytes");
+    const size_t size = (size_t)lua_tointeger(lua, -4);
+    const struct kiln_bytes bytes = {allocate_zeroed(size, 1), size};
+    kiln_status status = KILN_OK;
+    if (lua_isstring(lua, -1)) {
+        memcpy(bytes.data, lua_tostring(lua, -1), size);
+    } else {
+        status = read_from_file(lua_tostring(lua, -2), (uint64_t)lua_tointeger(lua, -3), bytes);
+    }
+    const struct kiln_blob blob = plain_blob(KILN_BLOB_WEIGHTS, bytes);
+    draft_add(draft, KILN_PIECES, &(struct kiln_piece){draft_add_blob(draft, &blob, bytes.data)});
+    free(bytes.data);
+    lua_pop(lua, 4);
+    return status;
+}
+
+static kiln_status read_pipeline(lua_State *lua, struct draft *draft)
+{
+    static const char *const parts[] = {"ports", "sizes", "nodes", "settings", "items"};
+    const uint32_t *counts = draft->catalog.count + KILN_PORTS;
+    struct kiln_pipeline_record record;
+    read_record(lua, KILN_PIPELINES, &record);
+    memcpy(record.first, counts, sizeof record.first);
+    for (size_t part = 0; part < KILN_COUNT(parts); part++) {
+        read_table(lua, parts[part], (enum kiln_table_id)(KILN_PORTS + part), draft);
+    }
+    lua_getfield(lua, -1, "pieces");
+    for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
+        KILN_TRY(read_piece(lua, draft));
+    }
+    lua_pop(lua, 2);
+    for (size_t part = 0; part < KILN_PART_COUNT; part++) {
+        record.count[part] = counts[part] - record.first[part];
+    }
+    draft_add(draft, KILN_PIPELINES, &record);
+    return KILN_OK;
+}
+
+kiln_status read_catalog(lua_State *lua, struct draft *draft)
+{
+    static const char *const names[] = {"ops", "signatures", "params", "targets", "keys"};
+    for (size_t table = 0; table < KILN_COUNT(names); table++) {
+        read_table(lua, names[table], (enum kiln_table_id)table, draft);
+    }
+    lua_getfield(lua, -1, "pipelines");
+    for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
+        KILN_TRY(read_pipeline(lua, draft));
+    }
+    lua_pop(lua, 2);
+    return KILN_OK;
+}
+
+void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
+{
+    for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
+        struct kiln_program program;
+        struct kiln_bytes source;
+        read_record(lua, KILN_PROGRAMS, &program);
+        lua_getfield(lua, -1, "source");
+        source.data = (uint8_t *)lua_tolstring(lua, -1, &source.size);
+        const struct kiln_blob blob = plain_blob(KILN_BLOB_SOURCE, source);
+        program.target = target;
+        program.blob = draft_add_blob(draft, &blob, source.data);
+        program.max_global = MAX_GLOBAL;
+        const uint32_t index = draft_add(draft, KILN_PROGRAMS, &program);
+        lua_getfield(lua, -2, "kernels");
+        for (lua_Integer member = 1; lua_rawgeti(lua, -1, member) != LUA_TNIL;
+             member++, lua_pop(lua, 1)) {
+            struct kiln_kernel kernel;
+            read_record(lua, KILN_KERNELS, &kernel);
+            kernel.target = target;
+            kernel.program = index;
+            draft_add(draft, KILN_KERNELS, &kernel);
+        }
+        lua_pop(lua, 3);
+    }
+    lua_pop(lua, 1);
+}

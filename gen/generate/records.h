@@ -1,0 +1,17 @@
+// Reads the records that the Lua generator makes into a draft.
+#ifndef KILN_GEN_RECORDS_H
+#define KILN_GEN_RECORDS_H
+
+#include "bundle/draft.h"
+
+#include <lua.h>
+
+// Each reads the value on top of the stack.
+
+// What gen/lua/catalog.lua gives, with the pipelines. It reads their weights from their files.
+kiln_status read_catalog(lua_State *lua, struct draft *draft);
+
+// A list of programs.
+void read_programs(lua_State *lua, struct draft *draft, uint32_t target);
+
+#endif

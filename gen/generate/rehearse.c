@@ -1,0 +1,107 @@
+#include "generate/rehearse.h"
+
+#include "pipeline/pipeline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Every free size is `size`, plus `spread` for each row before its own.
+static const struct attempt {
+    int64_t size;
+    int64_t spread;
+    int32_t leading_axes;
+} attempts[] = {{960, 0, 1}, {224, 0, 2}, {64, 64, 3}, {12, 0, 4}, {3, 0, 0}, {2, 1, 5}, {1, 0, 6}};
+
+struct made_up_call {
+    kiln_op op;
+    kiln_attr attrs[KILN_MAX_PORTS];
+    kiln_desc descs[KILN_MAX_PORTS];
+    const kiln_desc *inputs[KILN_MAX_PORTS];
+};
+
+static int64_t size_at(const struct kiln_pipeline *pipeline, uint64_t row, struct attempt attempt)
+{
+    const struct kiln_size_record *size = &pipeline->sizes[row];
+    return size->kind == KILN_SIZE_NAMED ? attempt.size + attempt.spread * (int64_t)row
+                                         : (int64_t)size->left;
+}
+
+static void make_up(const struct kiln_pipeline *pipeline, struct attempt attempt,
+                    struct made_up_call *call)
+{
+    call->op = kiln_op_make(pipeline->record->name);
+    call->op.attrs = call->attrs;
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_SIZE]; at++) {
+        const struct kiln_port *port = &pipeline->ports[KILN_PORT_SIZE][at];
+        call->attrs[call->op.attr_count++] =
+            kiln_attr_int(port->name, size_at(pipeline, port->number, attempt));
+    }
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
+        const struct kiln_port *port = &pipeline->ports[KILN_PORT_INPUT][at];
+        kiln_desc *desc = &call->descs[at];
+        *desc = kiln_desc_make((kiln_type)port->type, 0, NULL);
+        desc->step = 1;
+        while (port->has_leading_axes && desc->rank < attempt.leading_axes &&
+               (uint32_t)desc->rank + port->item_count < KILN_MAX_RANK) {
+            desc->shape[desc->rank++] = attempt.size;
+        }
+        for (uint32_t axis = 0; axis < port->item_count; axis++) {
+            desc->shape[desc->rank++] =
+                size_at(pipeline, pipeline->items[port->first_item + axis].value, attempt);
+        }
+        call->inputs[at] = desc;
+    }
+}
+
+// Null if the pipeline takes those sizes. The caller frees it.
+static char *find_fault(const kiln_bundle *bundle, const struct kiln_pipeline *pipeline,
+                        struct attempt attempt)
+{
+    static struct made_up_call made;
+    struct kiln_pipeline_call call;
+    make_up(pipeline, attempt, &made);
+    const kiln_status status =
+        kiln_pipeline_try(&call, bundle, pipeline->record, &made.op, made.inputs,
+                          pipeline->port_count[KILN_PORT_INPUT]);
+    kiln_pipeline_call_free(&call);
+    if (status == KILN_OK || !call.failed) {
+        return NULL;
+    }
+    return format_text("%s: %s", call.failed->origin, kiln_last_error());
+}
+
+// A fault that reads the same at every size does not depend on the sizes.
+static kiln_status rehearse(const kiln_bundle *bundle, const struct kiln_pipeline *pipeline,
+                            const char *manifest)
+{
+    const int folder = strrchr(manifest, '/') ? (int)(strrchr(manifest, '/') + 1 - manifest) : 0;
+    char *first = find_fault(bundle, pipeline, attempts[0]);
+    bool always_fails = first;
+    bool is_certain = true;
+    for (size_t at = 1; always_fails && at < KILN_COUNT(attempts); at++) {
+        char *fault = find_fault(bundle, pipeline, attempts[at]);
+        always_fails = fault;
+        is_certain = is_certain && fault && strcmp(fault, first) == 0;
+        free(fault);
+    }
+    if (always_fails && !is_certain) {
+        fprintf(stderr, "warning: %s fails at each size that was tried, as in %.*s%s\n",
+                pipeline->record->name, folder, manifest, first);
+    }
+    const kiln_status status =
+        always_fails && is_certain ? KILN_INVALID("%.*s%s", folder, manifest, first) : KILN_OK;
+    free(first);
+    return status;
+}
+
+kiln_status rehearse_pipelines(struct draft *draft, const char *manifest)
+{
+    draft_sort(draft);
+    const kiln_bundle bundle = {.name = (char *)manifest, .catalog = draft->catalog};
+    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
+        struct kiln_pipeline pipeline;
+        KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
+        KILN_TRY(rehearse(&bundle, &pipeline, manifest));
+    }
+    return KILN_OK;
+}
