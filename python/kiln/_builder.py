@@ -1,0 +1,117 @@
+"""Builds bundles with the generator that the package carries, and keeps them."""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+from ._device import Device, devices
+from ._error import Error
+
+GENERATOR = Path(__file__).with_name("kiln-generator")
+MOST_BYTES = 4 << 30
+
+
+def cache_folder() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kiln-python"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"cannot keep bundles in {folder}: {error.strerror}; XDG_CACHE_HOME moves it"
+        raise Error(message, "input/output error") from None
+    return folder
+
+
+def stamp(path: str | Path) -> list[int] | None:
+    try:
+        about = os.stat(path)
+    except OSError:
+        return None
+    return [about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns]
+
+
+def trim(folder: Path) -> None:
+    """Deletes the least recently used bundles once the folder has grown past its limit."""
+    total = 0
+    with suppress(FileNotFoundError):  # Another process is doing the same.
+        for record in sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime):
+            total += record.with_suffix(".kiln").stat().st_size
+            if total > MOST_BYTES:
+                record.unlink()
+                record.with_suffix(".kiln").unlink()
+
+
+def generate(arguments: list[str | Path], what: str) -> None:
+    command = [GENERATOR, "build", *arguments]
+    if sys.stderr and sys.stderr.isatty():
+        print(f"kiln: building {what}", file=sys.stderr, flush=True)
+        # It draws its own progress. After a failure it runs again, for the message.
+        if not subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+            return
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        raise Error(
+            done.stderr.strip() or f"the generator exited with {done.returncode}", "compile error"
+        )
+    if done.stderr:
+        warnings.warn(done.stderr.strip(), stacklevel=4)
+
+
+def files_read(depfile: Path) -> list[str]:
+    words = re.findall(r"(?:\\[ \t#:]|[^ \t\n])+", os.fsdecode(depfile.read_bytes()))
+    return [re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$") for word in words[1:]]
+
+
+class Builder:
+    def __init__(self, device: Device, tag: str | None) -> None:
+        self._device, self._tag = device, tag
+
+    def _bundle_for(self, source: str) -> Path:
+        device = self._device._replace(memory_bytes=0, max_tensor_bytes=0)  # Those come and go.
+        key = json.dumps([source, device, self._tag, stamp(GENERATOR)])
+        return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.kiln"
+
+    @staticmethod
+    def _is_fresh(bundle: Path) -> bool:
+        with suppress(OSError, ValueError):
+            stamps = json.loads(bundle.with_suffix(".json").read_bytes())
+            if all(stamp(path) == seen for path, seen in stamps):
+                bundle.with_suffix(".json").touch()
+                return True
+        return False
+
+    def _build(self, manifest: Path, bundle: Path, what: str, watches: bool) -> None:
+        names = [device[:6] for device in devices()]
+        options = ["--device", str(names.index(self._device[:6])), f"--tag={self._tag or ''}"]
+        with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
+            depfile, record = Path(folder, "read.d"), Path(folder, "record")
+            started = os.stat(folder).st_mtime_ns
+            generate([*options, "-o", bundle, "--depfile", depfile, "--", manifest], what)
+            read = [os.path.abspath(path) for path in files_read(depfile)] if watches else []
+            stamps = [(path, stamp(path)) for path in read]
+            # A file that changed during the build may not be what was built.
+            stamps = [(path, seen if seen and seen[3] <= started else []) for path, seen in stamps]
+            record.write_text(json.dumps([*stamps, (str(bundle), stamp(bundle))]))
+            record.replace(bundle.with_suffix(".json"))
+        trim(bundle.parent)
+
+    def from_file(self, manifest: Path) -> Path:
+        bundle = self._bundle_for(f"file {manifest.absolute()}")
+        if not self._is_fresh(bundle):
+            self._build(manifest, bundle, str(manifest), watches=True)
+        return bundle
+
+    def from_text(self, text: str, what: str) -> Path:
+        bundle = self._bundle_for(f"text {text}")
+        if not self._is_fresh(bundle):
+            with tempfile.TemporaryDirectory() as folder:
+                manifest = Path(folder, "call.lua")
+                manifest.write_text(text)
+                self._build(manifest, bundle, what, watches=False)
+        return bundle

@@ -1,0 +1,254 @@
+"""Contexts: a device, its queue and its ops."""
+
+import difflib
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from . import _native
+from ._arrays import can_be_shared, converted, dense_bytes, stored_array
+from ._builder import Builder
+from ._description import Description, describe
+from ._device import Device, device_filter
+from ._error import Error
+from ._op import Op
+from ._spares import Spares
+from ._tensor import Tensor
+from ._types import Desc, Shape, extents, quantised, type_name
+
+FilePath = str | os.PathLike[str]
+
+# It holds only source, and is here to describe the built-in ops and check calls of them.
+BUILT_INS = Path(__file__).with_name("built-ins.kiln")
+MOST_CONSTANTS = 1024
+
+
+class UnknownOp(Error, AttributeError, KeyError):
+    __str__ = Error.__str__
+
+
+def is_pyopencl_array(given: Any) -> bool:
+    module = sys.modules.get("pyopencl.array")
+    return module is not None and isinstance(given, module.Array)
+
+
+class Context:
+    """A device and its ops. Each op is a method, and `context["name"]` too. Threads may share it."""
+
+    def __init__(
+        self,
+        bundles: Sequence[FilePath] = (),
+        *,
+        device: str | int | None = None,
+        queue: Any = None,
+        tag: str | None = None,
+        bake_folder: FilePath | None = None,
+        builds_calls: bool = False,
+    ) -> None:
+        """`kiln.open` and `kiln.build` are the usual ways to make one."""
+        if queue is not None and device is not None:
+            raise Error("give a device or a queue, not both")
+        opened = [_native.bundle_open(os.fsencode(path)) for path in bundles]
+        adopted = (0, 0) if queue is None else (queue.context.int_ptr, queue.device.int_ptr)
+        folder = None if bake_folder is None else os.fspath(bake_folder)
+        self._handle = _native.context_create(opened, device_filter(device), tag, folder, adopted)
+        self._queue = _native.context_queue(self._handle, 0 if queue is None else queue.int_ptr)
+        self.device = Device(*_native.context_device(self._handle))
+        self._spares = Spares(self._handle, self.device.memory_bytes // 8)
+        self._builder = Builder(self.device, tag)
+        self._lock = threading.RLock()
+        self._descriptions: dict[str, Description] = {}
+        self._ops: dict[str, Op] = {}
+        self._constants: dict[tuple[str, str | None], Tensor] = {}
+        self._built: list[str] = []
+        self._built_ins = _native.bundle_open(bytes(BUILT_INS)) if builds_calls else None
+        for bundle in [self._built_ins] if builds_calls else opened:
+            self._learn(bundle)
+
+    def _learn(self, bundle: object) -> None:
+        for found in describe(bundle):
+            known = self._descriptions.get(found.name)
+            self._descriptions[found.name] = known.joined(found) if known else found
+            if self._descriptions[found.name] != known:
+                self._ops.pop(found.name, None)
+                if isinstance(self.__dict__.get(found.name), Op):
+                    del self.__dict__[found.name]
+
+    def load(self, bundle: FilePath) -> None:
+        """Adds a prebuilt bundle's ops. Existing tensors work with them."""
+        opened = _native.bundle_open(os.fsencode(bundle))
+        with self._lock:
+            _native.context_add_bundle(self._handle, opened)
+            self._learn(opened)
+
+    def build(self, manifest: FilePath) -> None:
+        """Builds a manifest, unless it is cached, and adds its ops."""
+        self.load(self._builder.from_file(Path(manifest)))
+
+    def _provide(
+        self,
+        description: Description,
+        op: "_native.Op",
+        inputs: tuple[Desc, ...],
+        outputs: tuple[Desc, ...],
+    ) -> None:
+        """Builds the kernels for a call of a built-in op, if this context does so and lacks them."""
+        if self._built_ins is None or not description.is_built_in:
+            return
+        output = outputs[0].type if outputs else op[1]
+        try:
+            if inputs or not outputs:
+                output = _native.infer(self._built_ins, True, (op[0], output, op[2]), inputs, 1)[0][
+                    0
+                ]
+        except Error as error:
+            if error.status != "missing kernel":
+                raise
+        types = [desc.type for desc in inputs[: len(description.of_kind("input"))]]
+        spelling = "->".join(filter(None, [",".join(types), output]))
+        entry = f'{op[0]} {{ types = {{ "{spelling}" }} }}\n'
+        with self._lock:
+            if entry not in self._built:
+                bundle = self._builder.from_text(entry, f"{op[0]} for {spelling}")
+                _native.context_add_bundle(self._handle, _native.bundle_open(bytes(bundle)))
+                self._built.append(entry)
+
+    def manifest(self) -> str:
+        """The text of a manifest that serves the calls so far. Build it to ship them."""
+        planned = _native.context_manifest(self._handle)
+        if self._built_ins is None:
+            return planned
+        own = [
+            line
+            for line in planned.splitlines(True)
+            if " types = {" not in line.partition(", expr")[0]
+        ]
+        return "".join(sorted(self._built) + own)
+
+    @property
+    def ops(self) -> list[str]:
+        """The names of the ops and pipelines that can be called."""
+        return sorted(name for name, known in self._descriptions.items() if known.has_kernels)
+
+    def __getitem__(self, name: str) -> Op:
+        if op := self._ops.get(name):
+            return op
+        if name not in self._descriptions:
+            near = " or ".join(difflib.get_close_matches(name, self._descriptions))
+            hint = f"did you mean {near}?" if near else "the context's `ops` lists them"
+            raise UnknownOp(f'there is no op "{name}"; {hint}', "missing kernel")
+        return self._ops.setdefault(name, Op(self, self._descriptions[name]))
+
+    def __getattr__(self, name: str) -> Op:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self.__dict__[name] = op = self[name]
+        return op
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.ops})
+
+    def __repr__(self) -> str:
+        return f"<kiln.Context on {self.device.name}>"
+
+    def empty(
+        self,
+        shape: Shape,
+        dtype: Any = "f32",
+        *,
+        quant: tuple[float, int] | None = None,
+        padding: tuple[Shape, Shape] | None = None,
+    ) -> Tensor:
+        """A tensor that is not cleared. `padding` lists spare elements before and after each axis."""
+        sizes = extents(shape)
+        before, after = map(extents, padding or ((), ()))
+        if padding and not len(before) == len(after) == len(sizes):
+            raise Error(f"padding takes two lists of {len(sizes)} widths")
+        desc = quantised(Desc(type_name(dtype), sizes, (), before, after), quant)
+        return Tensor(self, self._spares.allocate(desc), desc)
+
+    def tensor(
+        self,
+        values: Any,
+        dtype: Any = None,
+        *,
+        quant: tuple[float, int] | None = None,
+        copy: bool = False,
+    ) -> Tensor:
+        """A tensor of a NumPy, DLPack or PyOpenCL array, or of anything that NumPy takes.
+
+        Unless `copy` is set, it uses the array's own memory where the device can. Then change the
+        array only through the tensor, or after `finish` on a CPU.
+        """
+        if is_pyopencl_array(values):
+            values = self._adopt(values, quant)
+        if isinstance(values, Tensor):
+            if (
+                not copy
+                and (dtype is None or type_name(dtype) == values.type)
+                and values.context is self
+            ):
+                return values
+            values, dtype, quant = values.numpy(), dtype or values.type, quant or values.quant
+        array, source = stored_array(values)
+        name = type_name(dtype) if dtype is not None else f"q{source}" if quant else source
+        array = converted(array, source, type_name(name))
+        desc = quantised(Desc(name, array.shape), quant)
+        if copy or not self.device.shares_memory or not can_be_shared(array):
+            size = Spares.size_of(desc)
+            tensor = Tensor(self, self._spares.take(desc, size), desc, size)
+            _native.tensor_write(tensor._handle, self._queue, dense_bytes(array))
+            return tensor
+        if not array.flags.c_contiguous:
+            desc = desc._replace(
+                strides=tuple(stride // array.itemsize for stride in array.strides)
+            )
+        handle = _native.tensor_import(self._handle, desc, 0, array.ctypes.data, array)
+        return Tensor(self, handle, desc, is_writable=array.flags.writeable)
+
+    def _adopt(self, array: Any, quant: tuple[float, int] | None) -> Tensor:
+        if array.queue is None or array.queue.int_ptr != self.cl_queue:
+            array.finish()
+        name = type_name(array.dtype)
+        steps = tuple(stride // array.dtype.itemsize for stride in array.strides)
+        desc = quantised(
+            Desc(type_name(f"q{name}") if quant else name, tuple(array.shape), steps), quant
+        )
+        if not array.size:
+            return self.empty(desc.shape, desc.type, quant=quant)
+        handle = _native.tensor_import(
+            self._handle, desc, array.base_data.int_ptr, array.offset, array
+        )
+        return Tensor(self, handle, desc)
+
+    def _constant(self, values: Any, name: str | None) -> Tensor:
+        """A tensor of a Python number or list. Numbers are kept, since uploading one waits."""
+        if name and name.startswith("q"):
+            raise Error(f"a number cannot stand for {name}, which has a step; make a tensor of it")
+        if isinstance(values, list | tuple):
+            return self.tensor(values, name, copy=True)
+        key = (repr(values), name)
+        tensor = self._constants.get(key)
+        if tensor is None:
+            if len(self._constants) >= MOST_CONSTANTS:
+                self._constants = {}
+            tensor = self._constants[key] = self.tensor(values, name, copy=True)
+        return tensor
+
+    def finish(self) -> None:
+        """Waits until all queued work is done."""
+        _native.queue_finish(self._queue)
+
+    @property
+    def cl_queue(self) -> int:
+        """The address of its cl_command_queue."""
+        return _native.queue_cl(self._queue)
+
+    def to_pyopencl(self) -> Any:
+        """The same queue, as a pyopencl.CommandQueue."""
+        import pyopencl
+
+        return pyopencl.CommandQueue.from_int_ptr(self.cl_queue)

@@ -1,0 +1,80 @@
+"""What a bundle says of an op, and the help that is made of it."""
+
+import textwrap
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from . import _native
+
+
+class Part(NamedTuple):
+    """A kiln_op_part."""
+
+    kind: str
+    name: str
+    help: str
+    usual: str
+    values: str
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    help: str
+    is_built_in: bool
+    has_kernels: bool
+    parts: tuple[Part, ...]
+
+    def of_kind(self, kind: str) -> list[Part]:
+        return [part for part in self.parts if part.kind == kind]
+
+    def joined(self, later: "Description") -> "Description":
+        """What a context knows of a name once a later bundle has an op of that name too."""
+        if self.is_built_in and not later.is_built_in or not self.has_kernels:
+            return later
+        if self.is_built_in != later.is_built_in:
+            return self
+        known = {(part.kind, part.name or part.values) for part in self.parts}
+        added = [part for part in later.parts if (part.kind, part.name or part.values) not in known]
+        return replace(self, parts=(*self.parts, *added))
+
+    def input_names(self) -> list[str]:
+        inputs = self.of_kind("input")
+        return [part.name or f"x{at + 1}" for at, part in enumerate(inputs)]
+
+    def input_types(self) -> list[list[str]]:
+        """Each signature's, or a pipeline's own."""
+        if signatures := self.of_kind("signature"):
+            return [part.values.rpartition("->")[0].split(",") for part in signatures]
+        return [[part.values.partition(" ")[0] for part in self.of_kind("input")]]
+
+    def text(self) -> str:
+        keywords = self.of_kind("option") + self.of_kind("param")
+        arguments = [
+            *self.input_names(),
+            "*",
+            *(part.name for part in keywords),
+            "out, dtype, quant",
+        ]
+        lines = [f"{self.name}({', '.join(arguments)})", "", self.help]
+        for kind, heading in (("input", "Inputs"), ("output", "Outputs")):
+            if named := [f"  {part.values}" for part in self.of_kind(kind) if part.name]:
+                lines += ["", heading, *named]
+        lines += ["", "Keywords"] if keywords else []
+        for part in keywords:
+            usual = f"By default, {part.usual}." if part.usual else ""
+            about = f"{part.help[:1].upper()}{part.help[1:]}." if part.help else ""
+            lines.append(f"  {part.name}: {part.values}. {about} {usual}".rstrip())
+        if signatures := self.of_kind("signature"):
+            types = " ".join(part.values for part in signatures)
+            lines += ["", "Types", textwrap.indent(textwrap.fill(types, 78), "  ")]
+        if signatures and not self.is_built_in:
+            lines += ["", "Declared as", *(f"  {part.help} }}" for part in signatures)]
+        return "\n".join(lines)
+
+
+def describe(bundle: object) -> list[Description]:
+    return [
+        Description(name, about, is_built_in, has_kernels, tuple(Part(*part) for part in parts))
+        for name, about, is_built_in, has_kernels, parts in _native.bundle_describe(bundle)
+    ]

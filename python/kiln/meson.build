@@ -1,0 +1,36 @@
+# The build folder gets a whole package too, so that PYTHONPATH=build/python finds it.
+package = {'install': get_option('wheel'), 'install_dir': python_home / 'kiln', 'install_tag': 'python-runtime'}
+copy = ['cp', '@INPUT@', '@OUTPUT@']
+
+python_package = [
+  shared_module(
+    '_native',
+    native_sources,
+    name_prefix: '',
+    name_suffix: 'abi3.so',
+    c_args: '-DPy_LIMITED_API=0x030b0000',
+    link_args: '-Wl,--exclude-libs,ALL',
+    include_directories: public_include,
+    link_with: libkiln.get_static_lib(),
+    dependencies: [python_dep, runtime_deps],
+    gnu_symbol_visibility: 'hidden',
+    install: get_option('wheel'),
+    install_dir: package['install_dir'],
+    install_tag: package['install_tag'],
+  ),
+  custom_target(input: kiln_exe, output: 'kiln-generator', command: copy, build_by_default: true, kwargs: package),
+  custom_target(
+    input: '../../cache/default.lua',
+    output: 'built-ins.kiln',
+    command: [kiln_exe, 'build', '@INPUT@', '-o', '@OUTPUT@', '--source-only', '--profile', 'gpu'],
+    build_by_default: true,
+    kwargs: package,
+  ),
+]
+foreach name : '''
+  __init__.py __main__.py _arrays.py _builder.py _call.py _context.py _description.py _device.py
+  _error.py _indexing.py _native.pyi _op.py _spares.py _tensor.py _trace.py _types.py py.typed
+'''.split()
+  python_package += custom_target(input: name, output: name, command: copy, build_by_default: true, kwargs: package)
+endforeach
+alias_target('python-package', python_package)
