@@ -16,6 +16,7 @@ if python_dep.found()
     'native/module.c',
     'native/op.c',
     'native/plan.c',
+    'native/replay.c',
     'native/tensor.c',
   )
   subdir('kiln')

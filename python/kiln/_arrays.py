@@ -43,8 +43,8 @@ class Borrowed:
 
 
 def to_bf16(values: Array) -> Array:
-    bits = np.asarray(values, np.float32).view(np.uint32)
-    nearest_even = (bits.astype(np.uint64) + 0x7FFF + (bits >> 16 & 1)) >> 16
+    bits = np.asarray(values, np.float32).view(np.uint32).astype(np.int64)
+    nearest_even = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
     return np.where(np.isnan(values), 0x7FC0, nearest_even).astype(np.uint16)
 
 

@@ -48,7 +48,7 @@ def trim(folder: Path) -> None:
 
 
 def generate(arguments: list[str | Path], what: str) -> None:
-    command = [GENERATOR, "build", *arguments]
+    command: list[str | Path] = [GENERATOR, "build", *arguments]
     if sys.stderr and sys.stderr.isatty():
         print(f"kiln: building {what}", file=sys.stderr, flush=True)
         # It draws its own progress. After a failure it runs again, for the message.

@@ -1,17 +1,13 @@
-"""Plans, and calls that are bound to their tensors."""
+"""Calls that are bound to their tensors, and results of several outputs."""
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from . import _native
-from ._spares import Spares
 from ._tensor import Tensor
 from ._trace import Trace
-from ._types import Desc, number
-
-if TYPE_CHECKING:
-    from ._context import Context
+from ._types import number
 
 
 class Outputs(tuple[Tensor, ...]):
@@ -33,29 +29,12 @@ class Outputs(tuple[Tensor, ...]):
         return self.names
 
 
-def named(tensors: list[Tensor], names: Sequence[str]) -> Any:
+def named(tensors: Sequence[Tensor], names: Sequence[str]) -> Any:
     if len(tensors) == 1:
         return tensors[0]
     outputs = Outputs(tensors)
     outputs.names = names
     return outputs
-
-
-class Plan:
-    """A kiln_plan, which serves one thread at a time."""
-
-    def __init__(self, handle: object, outputs: Sequence[Desc]) -> None:
-        self.handle, self.lock = handle, threading.Lock()
-        self._outputs = [(desc, Spares.size_of(desc)) for desc in outputs]
-
-    def new_outputs(self, context: "Context") -> list[Tensor]:
-        take = context._spares.take
-        return [Tensor(context, take(desc, size), desc, size) for desc, size in self._outputs]
-
-    def set_params(self, params: dict[str, Any]) -> None:
-        for name, value in params.items():
-            plain = value if type(value) is float else number(name, value)
-            _native.plan_set_param(self.handle, name, plain)
 
 
 class PlanInfo(NamedTuple):
@@ -70,29 +49,45 @@ class Call:
     """An op with its plan and its tensors. Call it to run it again, maybe with new parameters."""
 
     def __init__(
-        self, plan: Plan, inputs: list[Tensor], outputs: list[Tensor], names: Sequence[str]
+        self,
+        plan: object,
+        inputs: Sequence[Tensor],
+        outputs: Sequence[Tensor],
+        names: Sequence[str],
     ) -> None:
-        self._plan, self.inputs, self.output = plan, inputs, named(outputs, names)
-        handles = [tensor._handle for tensor in inputs], [tensor._handle for tensor in outputs]
-        self._run = (plan.handle, outputs[0].context._queue, *handles)
-        self._kept = (*inputs, *outputs)
+        self._plan, self._lock = plan, threading.Lock()
+        self.inputs, self.output = inputs, named(outputs, names)
+        read, written = ([tensor._handle for tensor in each] for each in (inputs, outputs))
+        self._run: tuple[object, object, list[object], list[object]] = (
+            plan,
+            outputs[0].context._queue,
+            read,
+            written,
+        )
 
-    def __call__(self, **params: Any) -> Any:
-        with self._plan.lock:
-            self._plan.set_params(params)
+    def set(self, /, **params: Any) -> None:
+        """Sets parameters for later runs."""
+        with self._lock:
+            for name, value in params.items():
+                _native.plan_set_param(self._plan, name, number(name, value))
+
+    def __call__(self, /, **params: Any) -> Any:
+        if params:
+            self.set(**params)
+        with self._lock:
             _native.plan_run(*self._run)
         return self.output
 
     @property
     def info(self) -> PlanInfo:
-        return PlanInfo(*_native.plan_info(self._plan.handle))
+        return PlanInfo(*_native.plan_info(self._plan))
 
     def trace(self) -> Trace:
         """Runs it once more, and times each launch."""
-        with self._plan.lock:
+        with self._lock:
             return Trace(_native.plan_trace(*self._run))
 
     def time(self, runs: int, waits_for_each: bool = False) -> tuple[float, float]:
-        """Runs it from a loop in C: the seconds until the last run was queued, and until it ended."""
-        with self._plan.lock:
+        """Loops in C. Gives the seconds until the last run was queued, and until it ended."""
+        with self._lock:
             return _native.plan_time(*self._run, runs, waits_for_each)

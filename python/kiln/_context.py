@@ -23,7 +23,6 @@ FilePath = str | os.PathLike[str]
 
 # It holds only source, and is here to describe the built-in ops and check calls of them.
 BUILT_INS = Path(__file__).with_name("built-ins.kiln")
-MOST_CONSTANTS = 1024
 
 
 class UnknownOp(Error, AttributeError, KeyError):
@@ -36,7 +35,7 @@ def is_pyopencl_array(given: Any) -> bool:
 
 
 class Context:
-    """A device and its ops. Each op is a method, and `context["name"]` too. Threads may share it."""
+    """A device and its ops, which threads may share. An op is a method, or `context["name"]`."""
 
     def __init__(
         self,
@@ -62,7 +61,6 @@ class Context:
         self._lock = threading.RLock()
         self._descriptions: dict[str, Description] = {}
         self._ops: dict[str, Op] = {}
-        self._constants: dict[tuple[str, str | None], Tensor] = {}
         self._built: list[str] = []
         self._built_ins = _native.bundle_open(bytes(BUILT_INS)) if builds_calls else None
         for bundle in [self._built_ins] if builds_calls else opened:
@@ -95,7 +93,7 @@ class Context:
         inputs: tuple[Desc, ...],
         outputs: tuple[Desc, ...],
     ) -> None:
-        """Builds the kernels for a call of a built-in op, if this context does so and lacks them."""
+        """Builds the kernels that a call of a built-in op lacks, if this context does so."""
         if self._built_ins is None or not description.is_built_in:
             return
         output = outputs[0].type if outputs else op[1]
@@ -162,7 +160,7 @@ class Context:
         quant: tuple[float, int] | None = None,
         padding: tuple[Shape, Shape] | None = None,
     ) -> Tensor:
-        """A tensor that is not cleared. `padding` lists spare elements before and after each axis."""
+        """It is not cleared. `padding` lists spare elements before and after each axis."""
         sizes = extents(shape)
         before, after = map(extents, padding or ((), ()))
         if padding and not len(before) == len(after) == len(sizes):
@@ -198,8 +196,7 @@ class Context:
         array = converted(array, source, type_name(name))
         desc = quantised(Desc(name, array.shape), quant)
         if copy or not self.device.shares_memory or not can_be_shared(array):
-            size = Spares.size_of(desc)
-            tensor = Tensor(self, self._spares.take(desc, size), desc, size)
+            tensor = self._new_result(desc)
             _native.tensor_write(tensor._handle, self._queue, dense_bytes(array))
             return tensor
         if not array.flags.c_contiguous:
@@ -224,19 +221,14 @@ class Context:
         )
         return Tensor(self, handle, desc)
 
+    def _new_result(self, desc: Desc) -> Tensor:
+        return Tensor(self, self._spares.take(desc), desc, self._spares.list_for(desc))
+
     def _constant(self, values: Any, name: str | None) -> Tensor:
-        """A tensor of a Python number or list. Numbers are kept, since uploading one waits."""
+        """A tensor of a Python number or list."""
         if name and name.startswith("q"):
             raise Error(f"a number cannot stand for {name}, which has a step; make a tensor of it")
-        if isinstance(values, list | tuple):
-            return self.tensor(values, name, copy=True)
-        key = (repr(values), name)
-        tensor = self._constants.get(key)
-        if tensor is None:
-            if len(self._constants) >= MOST_CONSTANTS:
-                self._constants = {}
-            tensor = self._constants[key] = self.tensor(values, name, copy=True)
-        return tensor
+        return self.tensor(values, name, copy=True)
 
     def finish(self) -> None:
         """Waits until all queued work is done."""

@@ -56,7 +56,8 @@ class Description:
             *(part.name for part in keywords),
             "out, dtype, quant",
         ]
-        lines = [f"{self.name}({', '.join(arguments)})", "", self.help]
+        lines = [f"{self.name}({', '.join(arguments)})"]
+        lines += ["", self.help] if self.help else []
         for kind, heading in (("input", "Inputs"), ("output", "Outputs")):
             if named := [f"  {part.values}" for part in self.of_kind(kind) if part.name]:
                 lines += ["", heading, *named]
@@ -64,7 +65,10 @@ class Description:
         for part in keywords:
             usual = f"By default, {part.usual}." if part.usual else ""
             about = f"{part.help[:1].upper()}{part.help[1:]}." if part.help else ""
-            lines.append(f"  {part.name}: {part.values}. {about} {usual}".rstrip())
+            values = part.values if part.name not in part.values.split() else ""
+            lines.append(
+                f"  {f'{part.name}: {values}.' if values else part.values} {about} {usual}".rstrip()
+            )
         if signatures := self.of_kind("signature"):
             types = " ".join(part.values for part in signatures)
             lines += ["", "Types", textwrap.indent(textwrap.fill(types, 78), "  ")]

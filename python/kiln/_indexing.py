@@ -19,7 +19,7 @@ def spelled_out(key: Any, rank: int) -> list[Any]:
 
 
 def position(item: Any, axis: int, extent: int) -> int:
-    if isinstance(item, bool) or getattr(item, "ndim", 0) or not hasattr(item, "__index__"):
+    if isinstance(item, bool) or getattr(item, "shape", ()) != () or not hasattr(item, "__index__"):
         raise BadIndex(
             f"a view takes integers, slices, ... and None; {type(item).__name__} would need a copy"
         )

@@ -4,26 +4,20 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._call import Call, Plan, named
+from ._call import Call, named
 from ._description import Description
 from ._error import Error
 from ._tensor import Tensor
 from ._trace import Trace
-from ._types import Desc, extents, option_value, quantised, type_name
+from ._types import Desc, extents, number, option_value, quantised, type_name
 
 if TYPE_CHECKING:
     from ._context import Context
 
 MOST_PLANS = 256
 OF_THE_OUTPUT = ("out", "dtype", "quant", "shape")
-TYPELESS = (bool, int, float, complex, list, tuple)
-
-
-def as_key(value: Any) -> Any:
-    """Something hashable, and equal only for values that plan alike. 0.0 equals -0.0."""
-    if type(value) in (int, str, bool) or type(value) is tuple and set(map(type, value)) == {int}:
-        return value
-    return repr(value.tolist() if hasattr(value, "tolist") else value)
+NUMBERS = (bool, int, float, complex)
+TYPELESS = (*NUMBERS, list, tuple)
 
 
 class Op:
@@ -40,7 +34,9 @@ class Op:
         self._params = frozenset(part.name for part in description.of_kind("param"))
         self._output_names = [part.name for part in description.of_kind("output")]
         self._takes_out = "out" not in self._params and "out" not in self._options
-        self._plans: dict[tuple[Any, ...], Plan] = {}
+        self._plans: dict[bytes, tuple[Any, ...]] = {}
+        # python/native/replay.c describes these.
+        self._state = (self._plans, self._params, self._takes_out, Tensor, context, context._queue)
         self.__name__, self.__doc__ = description.name, description.text()
 
     def __repr__(self) -> str:
@@ -48,41 +44,40 @@ class Op:
 
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         """Queues the work, and returns a Tensor, or Outputs if there are several."""
-        context = self._context
-        key: list[Any] = []
-        handles = []
-        for tensor in inputs:
-            if type(tensor) is not Tensor:
-                return self(*self._as_tensors(inputs), **keywords)
-            key.append(tensor._desc)
-            handles.append(tensor._handle)
-        outputs = params = None
-        if keywords:
-            outputs, params = self._split(keywords)
-            key += [(name, as_key(value)) for name, value in keywords.items()]
-            key += [*params, *(tensor._desc for tensor in outputs or ())]
-        plan = self._plans.get(frozen := tuple(key))
-        if plan is None:
-            plan = self._new_plan(inputs, outputs, keywords)
-            if len(self._plans) >= MOST_PLANS:
-                self._plans = dict(list(self._plans.items())[MOST_PLANS // 2 :])
-            self._plans[frozen] = plan
-        outputs = outputs or plan.new_outputs(context)
-        with plan.lock:
-            if params:
-                plan.set_params(params)
-            _native.plan_run(
-                plan.handle, context._queue, handles, [each._handle for each in outputs]
-            )
+        outputs = _native.replay(self._state, inputs, keywords)
+        if outputs is None:
+            outputs = self._plan_and_run(inputs, keywords)
         return outputs[0] if len(outputs) == 1 else named(outputs, self._output_names)
+
+    def _plan_and_run(self, given: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        tensors, keywords = self._as_tensors(given), self._plain(keywords)
+        inputs = tuple(
+            each if type(each) in NUMBERS else tensor
+            for each, tensor in zip(given, tensors, strict=True)
+        )
+        while (outputs := _native.replay(self._state, inputs, keywords)) is None:
+            plan, descs = self._new_plan(tensors, keywords)
+            key = _native.call_key(self._state, inputs, keywords)
+            if key is None:
+                raise Error(f"{self.__name__}: the call has too many inputs, or a number too large")
+            for old in list(self._plans)[:-MOST_PLANS]:
+                self._plans.pop(old, None)
+            constants = tuple(
+                None if each is tensor else tensor
+                for each, tensor in zip(inputs, tensors, strict=True)
+            )
+            spares = tuple((desc, self._context._spares.list_for(desc)) for desc in descs)
+            self._plans[key] = (plan, constants, spares)
+        return outputs
 
     def bind(self, /, *inputs: Any, **keywords: Any) -> Call:
         """Plans the call and makes its outputs, but does not run it."""
-        tensors = self._as_tensors(inputs)
-        outputs, params = self._split(keywords)
-        plan = self._new_plan(tensors, outputs, keywords)
-        plan.set_params(params)
-        return Call(plan, tensors, outputs or plan.new_outputs(self._context), self._output_names)
+        tensors, keywords = self._as_tensors(inputs), self._plain(keywords)
+        plan, descs = self._new_plan(tensors, keywords)
+        outputs = self._outputs(keywords) or [self._context._new_result(desc) for desc in descs]
+        call = Call(plan, tensors, outputs, self._output_names)
+        call.set(**{name: keywords[name] for name in self._params & keywords.keys()})
+        return call
 
     def trace(self, /, *inputs: Any, **keywords: Any) -> Trace:
         """Runs the call twice, and times each launch of the second run."""
@@ -90,18 +85,35 @@ class Op:
         call()
         return call.trace()
 
-    def _split(self, keywords: dict[str, Any]) -> tuple[list[Tensor] | None, dict[str, Any]]:
-        """Takes the outputs and the parameters out of the keywords."""
-        params = {name: keywords.pop(name) for name in self._params if name in keywords}
-        out = keywords.pop("out", None) if self._takes_out else None
-        if out is None:
-            return None, params
-        outputs = list(out) if isinstance(out, list | tuple) else [out]
+    def _plain(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        """The keywords as plain numbers, words, tuples and tensors."""
+        plain: dict[str, Any] = {}
+        for name, value in keywords.items():
+            if name in self._params:
+                plain[name] = number(name, value)
+                if isinstance(plain[name], complex):
+                    raise Error(f"{name} takes a real number")
+            elif name not in self._options and name not in OF_THE_OUTPUT:
+                known = ", ".join([*self._options, *sorted(self._params), *OF_THE_OUTPUT[:3]])
+                raise Error(f'{self.__name__} has no keyword "{name}"; it has {known}')
+            elif value is None:
+                continue
+            elif name == "out" and self._takes_out:
+                plain[name] = tuple(value) if isinstance(value, list | tuple) else value
+            elif name == "dtype" and name not in self._options:
+                plain[name] = type_name(value)
+            else:
+                plain[name] = option_value(name, value)
+        return plain
+
+    def _outputs(self, keywords: dict[str, Any]) -> tuple[Tensor, ...]:
+        out = keywords.get("out") if self._takes_out else None
+        outputs = () if out is None else out if isinstance(out, tuple) and out else (out,)
         for tensor in outputs:
             if not isinstance(tensor, Tensor):
                 raise Error("out takes tensors; the context's tensor() makes one of an array")
             tensor._check_writable()
-        return outputs, params
+        return outputs
 
     def _as_tensors(self, inputs: Sequence[Any]) -> list[Tensor]:
         """Python's numbers and lists take the type that suits the other inputs."""
@@ -124,46 +136,30 @@ class Op:
         return next((form[index] for form in fitting), None)
 
     def _new_plan(
-        self, inputs: Sequence[Tensor], outputs: list[Tensor] | None, keywords: dict[str, Any]
-    ) -> Plan:
-        given = {name: value for name, value in keywords.items() if value is not None}
+        self, inputs: Sequence[Tensor], keywords: dict[str, Any]
+    ) -> tuple[object, tuple[Desc, ...]]:
+        """A plan, and its outputs' descriptors."""
+        options = {name: keywords[name] for name in self._options if name in keywords}
         of_output = {
-            name: given.pop(name)
-            for name in OF_THE_OUTPUT
-            if name in given.keys() - self._options.keys()
+            name: keywords[name] for name in keywords.keys() - options.keys() - self._params
         }
-        if unknown := given.keys() - self._options.keys():
-            known = ", ".join([*self._options, *sorted(self._params), *OF_THE_OUTPUT[:3]])
-            raise Error(f'{self.__name__} has no keyword "{min(unknown)}"; it has {known}')
         if len(inputs) == len(self._description.of_kind("input")):
-            given = {name: part.usual for name, part in self._options.items() if part.usual} | given
-        options = tuple((name, option_value(name, value)) for name, value in given.items())
-        op = (self.__name__, type_name(of_output["dtype"]) if "dtype" in of_output else "", options)
-        descs = tuple(tensor._desc for tensor in inputs)
+            options = {
+                name: part.usual for name, part in self._options.items() if part.usual
+            } | options
+        op = (self.__name__, of_output.get("dtype", ""), tuple(options.items()))
+        descs, quant = tuple(tensor._desc for tensor in inputs), of_output.get("quant")
+        outputs = tuple(tensor._desc for tensor in self._outputs(keywords))
+        if "shape" in of_output:
+            if inputs or outputs:
+                raise Error("shape is only for an op that has neither an input nor an out")
+            outputs = (quantised(Desc(op[1] or "f32", extents(of_output["shape"])), quant),)
+        context = self._context
         try:
-            return self._plan_for(op, descs, outputs, of_output)
+            context._provide(self._description, op, descs, outputs)
+            if not outputs:
+                inferred = _native.infer(context._handle, False, op, descs, len(self._output_names))
+                outputs = tuple(quantised(Desc(*desc), quant) for desc in inferred)
+            return _native.plan_create(context._handle, op, descs, outputs), outputs
         except OverflowError as error:
             raise Error(f"{self.__name__}: {error}") from None
-
-    def _plan_for(
-        self,
-        op: "_native.Op",
-        inputs: tuple[Desc, ...],
-        outputs: list[Tensor] | None,
-        of_output: dict[str, Any],
-    ) -> Plan:
-        context = self._context
-        if "shape" in of_output and (inputs or outputs):
-            raise Error("shape is only for an op that has neither an input nor an out")
-        results = tuple(tensor._desc for tensor in outputs or ())
-        if "shape" in of_output:
-            results = (
-                quantised(
-                    Desc(op[1] or "f32", extents(of_output["shape"])), of_output.get("quant")
-                ),
-            )
-        context._provide(self._description, op, inputs, results)
-        if not results:
-            inferred = _native.infer(context._handle, False, op, inputs, len(self._output_names))
-            results = tuple(quantised(Desc(*desc), of_output.get("quant")) for desc in inferred)
-        return Plan(_native.plan_create(context._handle, op, inputs, results), results)

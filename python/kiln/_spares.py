@@ -1,51 +1,51 @@
 """Keeps the memory of dropped results for the next ones."""
 
 import math
+from weakref import WeakValueDictionary
 
 from . import _native
 from ._error import Error
 from ._types import STORED, Desc
 
+MOST_SPARES = 16384
+
+
+class Handles(list[object]):
+    """The spares of one descriptor. They go with the last plan or tensor that has it."""
+
 
 class Spares:
-    """The memory of results that are gone, for later results of the same descriptor.
-
-    Allocating takes far longer than a call. Reuse is safe because one queue runs all work in order.
-    """
+    """Allocating takes far longer than a call. Reuse is safe, as the one queue runs in order."""
 
     def __init__(self, context: object, most_bytes: int) -> None:
         self._context, self._most_bytes = context, most_bytes
-        self._handles: dict[Desc, list[object]] = {}
-        self._bytes = 0
+        self._lists: WeakValueDictionary[Desc, Handles] = WeakValueDictionary()
+        self._allocated = 0  # Since the spares were last freed, which bounds their size too.
 
-    @staticmethod
-    def size_of(desc: Desc) -> int:
-        """Small tensors count as a page, which bounds their number too."""
-        return max(math.prod(desc.shape) * STORED[desc.type].itemsize, 4096)
+    def list_for(self, desc: Desc) -> list[object]:
+        """A tensor puts its handle here when it is dropped."""
+        return self._lists.setdefault(desc, Handles())
 
-    def take(self, desc: Desc, size: int) -> object:
+    def take(self, desc: Desc) -> object:
         try:
-            handle = self._handles[desc].pop()
-        except (KeyError, IndexError):
+            return self.list_for(desc).pop()
+        except IndexError:
             return self.allocate(desc)
-        self._bytes -= size
-        return handle
 
     def allocate(self, desc: Desc) -> object:
+        size = math.prod(desc.shape) * STORED[desc.type].itemsize
+        self._allocated += max(size, self._most_bytes // MOST_SPARES)
+        if self._allocated > self._most_bytes:
+            self.free()
         try:
             return _native.tensor_create(self._context, desc)
         except Error as error:
-            if error.status != "out of memory" or not self._handles:
+            if error.status != "out of memory":
                 raise
-        self.clear()
+        self.free()
         return _native.tensor_create(self._context, desc)
 
-    def give(self, desc: Desc, size: int, handle: object) -> None:
-        if self._bytes + size > self._most_bytes:
-            self.clear()
-        if size <= self._most_bytes:
-            self._bytes += size
-            self._handles.setdefault(desc, []).append(handle)
-
-    def clear(self) -> None:
-        self._handles, self._bytes = {}, 0
+    def free(self) -> None:
+        self._allocated = 0
+        for handles in list(self._lists.values()):
+            handles.clear()

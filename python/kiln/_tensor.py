@@ -27,7 +27,7 @@ class Tensor:
         "context",
         "_handle",
         "_desc",
-        "_spare_bytes",
+        "_spares",
         "_base",
         "_is_writable",
         "__weakref__",
@@ -39,17 +39,17 @@ class Tensor:
         context: "Context",
         handle: object,
         desc: Desc,
-        spare_bytes: int = 0,
+        spares: list[object] | None = None,
         base: "Tensor | None" = None,
         is_writable: bool = True,
     ) -> None:
         """Ops and a context's `tensor` and `empty` make tensors."""
         self.context, self._handle, self._desc = context, handle, desc
-        self._spare_bytes, self._base, self._is_writable = spare_bytes, base, is_writable
+        self._spares, self._base, self._is_writable = spares, base, is_writable
 
     def __del__(self) -> None:
-        if self._spare_bytes:
-            self.context._spares.give(self._desc, self._spare_bytes, self._handle)
+        if self._spares is not None:
+            self._spares.append(self._handle)
 
     def __reduce__(self) -> Any:
         raise TypeError(
@@ -94,7 +94,7 @@ class Tensor:
     def _view(self, handle: object) -> "Tensor":
         desc = Desc(*_native.tensor_describe(handle)[0])
         base = self if self._base is None else self._base
-        return Tensor(self.context, handle, desc, 0, base, self._is_writable)
+        return Tensor(self.context, handle, desc, None, base, self._is_writable)
 
     def _strided(self, shape: Extents, steps: Extents, offset: int = 0) -> "Tensor":
         desc = self._desc._replace(shape=shape, strides=steps, before=(), after=())
@@ -206,7 +206,7 @@ class Tensor:
     def cl_buffer(self) -> tuple[int, int]:
         """The address of its cl_mem, and the byte in it of its first element."""
         # Other queues may use the memory from now on, so it must never serve another result.
-        (self if self._base is None else self._base)._spare_bytes = 0
+        (self if self._base is None else self._base)._spares = None
         buffer, start = _native.tensor_cl(self._handle)
         return buffer, start + _native.tensor_describe(self._handle)[2] * STORED[self.type].itemsize
 

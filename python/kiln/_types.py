@@ -72,12 +72,14 @@ def number(name: str, given: Any) -> int | float | complex:
     )
     if not isinstance(value, int | float | complex):
         raise Error(f"{name} takes a number, not {type(given).__name__}")
-    return float(value) if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64 else value
+    if isinstance(value, int):
+        return int(value) if -(1 << 63) <= value < 1 << 64 else float(value)
+    return float(value) if isinstance(value, float) else complex(value)
 
 
 def option_value(name: str, given: Any) -> Value:
     if isinstance(given, str):
-        return given
+        return str(given)
     if hasattr(given, "denominator") and given.denominator != 1:
         return (given.numerator, given.denominator)
     if isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0:

@@ -81,6 +81,7 @@ static bool fill_module(PyObject *module)
                            PyModule_AddFunctions(module, context_functions) == 0 &&
                            PyModule_AddFunctions(module, tensor_functions) == 0 &&
                            PyModule_AddFunctions(module, plan_functions) == 0 &&
+                           PyModule_AddFunctions(module, replay_functions) == 0 &&
                            PyModule_AddFunctions(module, dlpack_functions) == 0;
     Py_XDECREF(errors);
     Py_XDECREF(types);

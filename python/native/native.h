@@ -12,7 +12,8 @@
 #include <stdbool.h>
 
 // Each ends with a row of zeros.
-extern PyMethodDef context_functions[], tensor_functions[], plan_functions[], dlpack_functions[];
+extern PyMethodDef context_functions[], tensor_functions[], plan_functions[], replay_functions[],
+    dlpack_functions[];
 
 // Raises kiln.Error unless the status is KILN_OK.
 bool check(kiln_status status);
