@@ -8,9 +8,12 @@ import sys
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
-from .native import BenchError, Native
+import kiln
+
 from .peers import PEERS
+from .plain import Plain
 from .run import SETS, WORKLOADS, Run, choose
+from .session import FAILURES, BenchError, Device
 
 
 def parse() -> argparse.Namespace:
@@ -36,7 +39,7 @@ def parse() -> argparse.Namespace:
 
 
 def build_bundle(build: Path) -> Path:
-    targets = ["bench/libkilnbench.so", "bench/bench.kiln"]
+    targets = ["bench/libplain.so", "bench/bench.kiln"]
     if subprocess.run(["ninja", "-C", build, *targets], stdout=sys.stderr, check=False).returncode:
         raise BenchError(f"could not build the benchmark in {build}")
     return build / targets[1]
@@ -51,8 +54,9 @@ def main() -> None:
         scope.enter_context(redirect_stdout(scope.enter_context(os.fdopen(os.dup(1), "w", 1))))
 
         bundle = options.bundle or build_bundle(options.build)
-        native = Native(options.build, options.device, bundle)
-        run = Run(scope, native, choose(options.names or SETS, native.device), options.peers)
+        context = kiln.open(bundle, device=options.device)
+        sets = choose(options.names or SETS, Device.of(context))
+        run = Run(scope, Plain(options.build, context), sets, options.peers)
         run.measure_all(options.build, bundle, options.save)
         if options.json:
             records = [record for records in run.figures["sets"].values() for record in records]
@@ -64,5 +68,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError) as error:
+    except (*FAILURES, OSError) as error:
         sys.exit(f"bench: {error}")

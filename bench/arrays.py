@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .native import Device
+from .session import Device
 from .workload import Operand
 
 Array = Any  # Of NumPy, PyTorch or CuPy.

@@ -25,3 +25,16 @@ reduce "squared_distance" {
   expr = "(a - b) * (a - b)",
   combine = "sum",
 }
+
+-- 300 nodes that do not fuse, to time planning.
+pipeline "long" {
+  inputs = { "f32 x[rows, columns]" },
+  fuse = false,
+  body = function(op, x)
+    local y = x
+    for _ = 1, 100 do
+      y = op.mul(x, y - op.max(y, { axes = 1, keep_dims = true }), { scale = 1 / 8 })
+    end
+    return y
+  end,
+}

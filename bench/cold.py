@@ -12,11 +12,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import kiln
+
 from .arrays import Arrays
 from .catalog import COLD
-from .native import BenchError, Device, Native
-from .rig import Rig
-from .workload import Operand
+from .plain import Plain
+from .rig import Rig, plan_info
+from .session import FAILURES, BenchError, Device
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
@@ -56,7 +58,7 @@ def measure(build: Path, bundle: Path, device: Device) -> Iterator[dict[str, Any
     with tempfile.TemporaryDirectory() as folder:
         profile = "cpu" if device.is_cpu else "gpu"
         options = ["-o", folder, "--profile", profile]
-        output_of([build / "gen" / "kiln", "emit", HERE / "bench.lua", *options])
+        output_of([sys.executable, "-m", "kiln", "emit", HERE / "bench.lua", *options])
         sources = [Path(folder, f"{kernel}.cl") for kernel in loaded["kernels"]]
         # One round: it takes seconds, so noise matters little.
         yield {"name": "source"} | starts(1, build, device.name, "source", *sources)
@@ -75,31 +77,31 @@ def child(build: str, device: str, mode: str, *files: str) -> dict[str, Any]:
 
     with ExitStack() as scope:
         with timed("open"):
-            native = Native(Path(build), device, None)
+            context = kiln.Context(device=device)
             # A driver may put off part of its start until the first transfer.
-            byte = Operand("u8", (1,))
-            native.write(native.tensor(scope, byte), Arrays().staging(byte))
+            context.empty(1, "u8").write(0)
+        plain = Plain(Path(build), context)
         if mode == "source":
             for source in map(Path, files):
                 with timed("beyond"):
-                    native.compile(scope, source, source.stem)
+                    plain.compile(scope, source, source.stem)
                 kernels.add(source.stem)
         elif mode == "bundle":
             with timed("beyond"):
-                native.load(Path(files[0]))
-            rig = Rig(scope, native, Arrays(), COLD)
+                context.load(Path(files[0]))
+            rig = Rig(plain, Arrays(), COLD)
             for work in COLD:
-                inputs, output = rig.operands(scope, work)
+                inputs, output = rig.operands(work)
                 with timed("beyond"):
-                    task = native.plan(scope, work, inputs, output)
-                    native.time(task, 1)
+                    call = rig.bind(work, inputs, output)
+                    call.time(1)
                 rig.check(work, output)
-                kernels.update(native.plan_info(task)["kernels"])
+                kernels.update(plan_info(call)["kernels"])
     return times | {"kernels": sorted(kernels)}
 
 
 if __name__ == "__main__":
     try:
         print(json.dumps(child(*sys.argv[1:])))
-    except BenchError as failure:
+    except FAILURES as failure:
         sys.exit(str(failure))

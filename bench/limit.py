@@ -2,8 +2,9 @@
 
 from contextlib import ExitStack
 
-from .native import BenchError, Device, Task
+from .plain import PlainTask
 from .rig import Rig
+from .session import BenchError, Device
 from .timing import gbps
 from .workload import MIB, Workload, operands
 
@@ -28,15 +29,15 @@ class Limit:
     def __init__(self, scope: ExitStack, rig: Rig) -> None:
         self._rig = rig
         self._work = work = copy_workload(rig.device)
-        (self._source,), self._target = rig.operands(scope, work)
-        self._kernels: dict[Copy, Task] = {}
+        (self._source,), self._target = rig.operands(work)
+        self._tasks = {DRIVER_COPY: PlainTask(rig.plain)}
 
         rates: dict[Copy, float] = {}
         for copy in (DRIVER_COPY, *(CPU_COPIES if rig.device.is_cpu else GPU_COPIES)):
             try:
                 if copy != DRIVER_COPY:
-                    self._kernels[copy] = rig.native.plain_kernel(scope, copy[0], copy[1])
-                rig.native.poison(self._target)
+                    self._tasks[copy] = rig.plain.kernel(scope, copy[0], copy[1])
+                rig.plain.poison(self._target)
                 rate = self._measure(copy, work.output.bytes)
                 rig.check(work, self._target)
                 rates[copy] = rate
@@ -51,14 +52,8 @@ class Limit:
         }
 
     def _measure(self, copy: Copy, size: int) -> float:
-        native = self._rig.native
-        with ExitStack() as scope:
-            if copy == DRIVER_COPY:
-                task = native.driver_copy(scope, self._source, self._target, size)
-            else:
-                task = self._kernels[copy]
-                native.bind(task, [self._source, self._target], size // copy[1], copy[2])
-            return gbps(2 * size, self._rig.seconds(task))
+        task = self._tasks[copy].bind([self._source, self._target], size // (copy[1] or 1), copy[2])
+        return gbps(2 * size, self._rig.seconds(task))
 
     def beside(self, work: Workload) -> float:
         """A CPU's limit depends on its neighbours and on the size, so it is measured anew."""

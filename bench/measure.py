@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from .limit import Limit
 from .peers.base import Peer
 from .report import Record
-from .rig import Rig
+from .rig import Rig, plan_info
+from .session import Task
 from .timing import gbps
 from .workload import Workload
 
@@ -16,13 +17,13 @@ SMALL_ROUNDS, SMALL_CALLS = 31, 100
 
 def bandwidth(rig: Rig, limit: Limit, peers: Sequence[Peer], work: Workload) -> Record:
     reference = rig.reference(work)
-    with ExitStack() as scope:
-        inputs, output = rig.operands(scope, work)
-        task = rig.native.plan(scope, work, inputs, output)
-        limit_gbps = limit.beside(work)
-        seconds = rig.seconds(task)
-        rig.check(work, output, reference)
-        info = rig.native.plan_info(task)
+    inputs, output = rig.operands(work)
+    call = rig.bind(work, inputs, output)
+    limit_gbps = limit.beside(work)
+    seconds = rig.seconds(call)
+    rig.check(work, output, reference)
+    info = plan_info(call)
+    del call, output  # The peers need the memory.
     times = {peer.name: peer.seconds(work, rig.pools.values(work), reference) for peer in peers}
     return {
         "gbps": gbps(work.traffic, seconds),
@@ -36,35 +37,33 @@ def bandwidth(rig: Rig, limit: Limit, peers: Sequence[Peer], work: Workload) -> 
 
 
 def border(rig: Rig, limit: Limit, work: Workload) -> Record:
-    with ExitStack() as scope:
-        inputs, output = rig.operands(scope, work)
-        task = rig.native.plan(scope, work, inputs, output)
-        seconds = rig.seconds(task)
-        rig.check(work, output)
-        return {
-            "seconds": seconds,
-            "bytes": work.traffic,
-            "image_copy_seconds": 2 * work.input_bytes / max(limit.rates.values()) / 1e9,
-            **rig.native.plan_info(task),
-        }
+    inputs, output = rig.operands(work)
+    call = rig.bind(work, inputs, output)
+    seconds = rig.seconds(call)
+    rig.check(work, output)
+    return {
+        "seconds": seconds,
+        "bytes": work.traffic,
+        "image_copy_seconds": 2 * work.input_bytes / max(limit.rates.values()) / 1e9,
+        **plan_info(call),
+    }
 
 
 def small(rig: Rig, work: Workload) -> Record:
-    native = rig.native
     with ExitStack() as scope:
-        inputs, output = rig.operands(scope, work)
-        plan = native.plan(scope, work, inputs, output)
-        bare = native.plain_kernel(scope, f"bare{len(inputs)}")
-        native.bind(bare, [output, *inputs], 64, 64)
+        inputs, output = rig.operands(work)
+        call = rig.bind(work, inputs, output)
+        bare = rig.plain.kernel(scope, f"bare{len(inputs)}").bind([output, *inputs], 64, 64)
+        tasks: dict[str, Task] = {"kiln": call, "bare": bare}
 
         # The two take turns, so that a noisy moment falls on both.
         samples: dict[str, list[tuple[float, float, float]]] = {"kiln": [], "bare": []}
         for _ in range(SMALL_ROUNDS):
-            for name, task in (("kiln", plan), ("bare", bare)):
-                enqueue, queued = native.time(task, SMALL_CALLS)
-                samples[name].append((enqueue, queued, native.time(task, SMALL_CALLS, True)[1]))
+            for name, task in tasks.items():
+                enqueue, queued = task.time(SMALL_CALLS)
+                samples[name].append((enqueue, queued, task.time(SMALL_CALLS, True)[1]))
         rig.check(work, output)
-        return native.plan_info(plan) | {
+        return plan_info(call) | {
             name: {
                 figure: statistics.median(sample[k] for sample in rounds) / SMALL_CALLS
                 for k, figure in enumerate(("enqueue", "queued", "round_trip"))

@@ -1,10 +1,5 @@
 # `python3 -m bench` loads this library, and builds the bundle when it needs it.
-shared_module(
-  'kilnbench',
-  files('native/session.c', 'native/task.c', 'native/tensor.c'),
-  dependencies: [kiln_dep, opencl_dep],
-  gnu_symbol_visibility: 'default',
-)
+shared_module('plain', 'plain.c', dependencies: opencl_dep, gnu_symbol_visibility: 'default')
 
 # Always stale, because `kiln build` itself knows what has changed.
 custom_target(

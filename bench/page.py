@@ -15,6 +15,7 @@ TITLES = {
     "wider": "Wider set",
     "border": "Border",
     "small": "Small tensors",
+    "host": "Time on the host",
     "cold": "Cold start",
     "sweep": "Sweep: the worst cases",
 }

@@ -1,11 +1,11 @@
 """Random inputs. Each is a slice of a pool that is drawn, and sent to the device, only once."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 
+import kiln
+
 from .arrays import Array, Arrays
-from .native import Native, Tensor
 from .workload import MIB, Operand, Workload
 
 ALIGNMENT = 4096  # In elements, so that a slice is aligned as a fresh allocation is.
@@ -50,16 +50,15 @@ class Pools:
     """Holds the same values twice: as arrays for references and peers, and as Kiln tensors."""
 
     def __init__(
-        self, scope: ExitStack, native: Native, arrays: Arrays, workloads: Iterable[Workload]
+        self, context: kiln.Context, arrays: Arrays, workloads: Iterable[Workload]
     ) -> None:
-        self._native = native
         sizes: dict[Bell, int] = {}
         for work in workloads:
             for operand, bell, start in slices(work):
                 sizes[bell] = max(sizes.get(bell, 0), start + operand.size)
 
         self._values: dict[Bell, Array] = {}
-        self._tensors: dict[Bell, Tensor] = {}
+        self._tensors: dict[Bell, kiln.Tensor] = {}
         for bell, size in sizes.items():
             pool = Operand(bell.type, (size,))
             values = self._values[bell] = arrays.empty(pool)
@@ -69,8 +68,8 @@ class Pools:
                 if bell.type == "c64":
                     drawn = drawn + 1j * arrays.normal(count)
                 values[start : start + count] = drawn * bell.spread + bell.mean
-            self._tensors[bell] = native.tensor(scope, pool)
-            native.write(self._tensors[bell], arrays.to_host(values, pool))
+            self._tensors[bell] = context.empty(size, bell.type)
+            self._tensors[bell].write(arrays.to_host(values, pool))
 
     def values(self, work: Workload) -> list[Array]:
         return [
@@ -78,8 +77,8 @@ class Pools:
             for operand, bell, start in slices(work)
         ]
 
-    def tensors(self, scope: ExitStack, work: Workload) -> list[Tensor]:
+    def tensors(self, work: Workload) -> list[kiln.Tensor]:
         return [
-            self._native.tensor(scope, operand, parent=self._tensors[bell], offset=start)
+            self._tensors[bell][start : start + operand.size].reshape(operand.shape)
             for operand, bell, start in slices(work)
         ]

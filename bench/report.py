@@ -26,6 +26,8 @@ def micros(seconds: float) -> str:
 def row(set_name: str, record: Record, peers: list[str]) -> Row:
     """One record's cells, by column heading."""
     cells = {"Workload": record["name"]}
+    if set_name == "host":
+        return cells | {"Time µs": micros(record["seconds"]), "Case": record["note"]}
     if set_name == "cold":
         return cells | {
             "Kernels": str(len(record["kernels"])),
@@ -80,7 +82,7 @@ def bandwidth_summary(records: list[Record], peers: list[str]) -> Iterator[str]:
 
 
 def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[str]:
-    if not records or set_name == "border":
+    if not records or set_name in ("border", "host"):
         return
     if set_name == "small":
         extra = [r["kiln"]["enqueue"] - r["bare"]["enqueue"] for r in records]

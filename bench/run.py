@@ -7,13 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from . import catalog, cold, measure, report, sweep
+from . import catalog, cold, host, measure, report, sweep
 from .arrays import arrays_for
 from .limit import Limit, copy_workload
-from .native import BenchError, Device, Native
 from .peers import load_peers
+from .plain import Plain
 from .report import Record
 from .rig import Rig
+from .session import FAILURES, Device
 from .workload import MIB, Workload
 
 FIXED = {
@@ -22,13 +23,17 @@ FIXED = {
     "border": catalog.BORDER,
     "small": catalog.SMALL,
 }
-SETS = [*FIXED, "cold", "sweep"]
+SETS = [*FIXED, "host", "cold", "sweep"]
 WORKLOADS = [work.name for works in FIXED.values() for work in works] + sweep.NAMES
 
 
 def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
     """The sets that `names` touch, with their chosen workloads at the device's size."""
-    sets = FIXED | {"cold": [], "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB)}
+    sets = FIXED | {
+        "host": [],
+        "cold": [],
+        "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB),
+    }
     if device.is_cpu:
         sets |= {name: [w.shrunk(256 * MIB) for w in sets[name]] for name in ("core", "wider")}
     return {
@@ -42,11 +47,11 @@ class Run:
     def __init__(
         self,
         scope: ExitStack,
-        native: Native,
+        plain: Plain,
         sets: dict[str, list[Workload]],
         peers: list[str] | None,
     ) -> None:
-        device = native.device
+        device, self._context = Device.of(plain.context), plain.context
         print(f"{device.name} ({device.platform}, driver {device.driver})")
         self._device, self._sets = device, sets
         self.figures: dict[str, Any] = {
@@ -58,7 +63,7 @@ class Run:
         }
         if workloads := [work for works in sets.values() for work in works]:
             arrays = arrays_for(device)
-            self._rig = Rig(scope, native, arrays, [*workloads, copy_workload(device)])
+            self._rig = Rig(plain, arrays, [*workloads, copy_workload(device)])
             self._limit = Limit(scope, self._rig)
             self._peers = load_peers(
                 peers if sets.keys() & {"core", "wider"} else [], device, arrays
@@ -80,15 +85,15 @@ class Run:
         return measure.bandwidth(self._rig, self._limit, peers, work)
 
     def _records(self, set_name: str, build: Path, bundle: Path) -> Iterator[Record]:
-        if set_name == "cold":
-            try:
-                yield from cold.measure(build, bundle, self._device)
-            except BenchError as error:
-                self._fail("cold", str(error))
+        try:
+            yield from cold.measure(build, bundle, self._device) if set_name == "cold" else ()
+            yield from host.measure(self._context) if set_name == "host" else ()
+        except FAILURES as error:
+            self._fail(set_name, str(error))
         for work in self._sets[set_name]:
             try:
                 yield {"name": work.name, "case": str(work)} | self._measure(set_name, work)
-            except BenchError as error:
+            except FAILURES as error:
                 self._fail(work.name, f"{work}: {error}")
 
     def measure_all(self, build: Path, bundle: Path, save: Path | None) -> None:

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Callable
 
-from .native import Device
+from .session import Device
 
 BATCHES = 5
 SLOW_SECONDS = 0.1

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,15 @@ class Workload:
     @property
     def widths(self) -> Shape:
         return tuple(self.border * (axis in self.axes) for axis in range(len(self.shape)))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """As Kiln takes them."""
+        if self.border:
+            value = BORDER_VALUE if self.mode == "constant" else 0
+            return {"before": self.widths, "after": self.widths, "mode": self.mode, "value": value}
+        scaling = {"scale": (1, self.divisor), "round": "half-up"} if self.divisor != 1 else {}
+        return scaling | ({"axes": self.axes} if self.axes else {})
 
     @property
     def reduced(self) -> int:

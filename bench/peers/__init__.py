@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from ..arrays import Arrays
-from ..native import Device
+from ..session import Device
 from .base import Peer
 
 # A peer's name, then its module and class.

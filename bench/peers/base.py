@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from ..arrays import Array, Arrays
-from ..native import BenchError, Device
 from ..reference import Reference
+from ..session import BenchError, Device
 from ..timing import seconds_per_run
 from ..workload import Workload
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Arrays
-from ..native import Device
+from ..session import Device
 from ..workload import Workload
 from .base import Form, Peer
 

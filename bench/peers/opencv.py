@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Array, Arrays
-from ..native import Device
+from ..session import Device
 from ..workload import Shape, Workload
 from .base import Form, Peer
 

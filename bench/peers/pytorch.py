@@ -6,7 +6,7 @@ import torch
 from torch.nn import functional
 
 from ..arrays import Array, Arrays, torch_place
-from ..native import Device
+from ..session import Device
 from ..workload import Workload
 from .base import Form, Peer
 
