@@ -64,6 +64,7 @@ kiln_exe = executable(
   'cli/build.c',
   'cli/devices.c',
   'cli/emit.c',
+  'cli/expressions.c',
   'cli/graph.c',
   'cli/inspect.c',
   'cli/main.c',

@@ -1,7 +1,6 @@
 // Turns a compiler's log into one line about the manifest or the template at fault.
 #include "bake/log.h"
 #include "cli/commands.h"
-#include "engines/table.h"
 #include "generate/generator.h"
 
 #include <stdio.h>
@@ -74,74 +73,4 @@ void locate_mistake(struct generator *generator, const struct baking *failed)
     baking_free(&again);
     draft_free(&located);
     free(message);
-}
-
-static bool is_own_general(const struct kiln_catalog *catalog, const struct kiln_kernel *kernel)
-{
-    const struct kiln_strategy *strategy = kiln_strategy_of(kernel);
-    for (uint32_t op = 0;
-         strategy && strategy->always && !strategy->finishes && op < catalog->count[KILN_OPS];
-         op++) {
-        for (uint32_t at = 0;
-             !kiln_op_is_built_in(&catalog->ops[op]) && at < catalog->count[KILN_SIGNATURES];
-             at++) {
-            const struct kiln_signature *signature = &catalog->signatures[at];
-            if (kiln_kernel_serves(kernel, signature) &&
-                strcmp(signature->op, catalog->ops[op].name) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-// One program for each of the users' signatures.
-static void list_own_programs(const struct draft *source, uint32_t target, struct draft *own)
-{
-    const struct kiln_catalog *catalog = &source->catalog;
-    for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
-        const struct kiln_kernel *kernel = &catalog->kernels[at];
-        if (kernel->target == target && is_own_general(catalog, kernel)) {
-            struct kiln_program program = catalog->programs[kernel->program];
-            struct kiln_kernel copy = *kernel;
-            program.blob =
-                draft_add_blob(own, &catalog->blobs[program.blob], source->stored[program.blob]);
-            program.origin = NULL;
-            copy.program = draft_add(own, KILN_PROGRAMS, &program);
-            draft_add(own, KILN_KERNELS, &copy);
-        }
-    }
-}
-
-static bool has_own_ops(const struct kiln_catalog *catalog)
-{
-    bool found = false;
-    for (uint32_t at = 0; at < catalog->count[KILN_OPS]; at++) {
-        found = found || !kiln_op_is_built_in(&catalog->ops[at]);
-    }
-    return found;
-}
-
-kiln_status try_expressions(struct generator *generator, const struct bake_settings *settings)
-{
-    struct destination destination;
-    struct kiln_target_list targets;
-    if (!has_own_ops(&generator->source.catalog) ||
-        destination_for_device(NULL, &destination) != KILN_OK ||
-        baking_choose_sources(&generator->source.catalog, &destination, &targets) != KILN_OK) {
-        return KILN_OK;
-    }
-    struct draft own = {0};
-    list_own_programs(&generator->source, targets.items[0], &own);
-    struct baking baking = {.source = &own, .destination = &destination, .settings = settings};
-    const bool has_mistake = baking_run(&baking, ALL_TARGETS) == KILN_COMPILE_ERROR;
-    if (has_mistake) {
-        locate_mistake(generator, &baking);
-    }
-    if (has_mistake && !settings->is_strict) {
-        fprintf(stderr, "warning: %s\n", kiln_last_error());
-    }
-    baking_free(&baking);
-    draft_free(&own);
-    return has_mistake && settings->is_strict ? KILN_COMPILE_ERROR : KILN_OK;
 }

@@ -10,7 +10,7 @@ static const struct attempt {
     int64_t size;
     int64_t spread;
     int32_t leading_axes;
-} attempts[] = {{960, 0, 1}, {224, 0, 2}, {64, 64, 3}, {12, 0, 4}, {3, 0, 0}, {2, 1, 5}, {1, 0, 6}};
+} attempts[] = {{960, 0, 1}, {224, 0, 2}, {64, 64, 3}, {4, 0, 4}, {3, 0, 0}, {2, 1, 5}, {1, 0, 6}};
 
 struct made_up_call {
     kiln_op op;

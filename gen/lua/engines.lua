@@ -99,7 +99,8 @@ function engines.signature(op, inputs, output)
   local key = ("%s %s %s"):format(op.name, util.names(inputs), output and output.name)
   local all = not found[key] and engines.signatures(op, inputs, output)
   for _, signature in ipairs(all or {}) do
-    if util.names(signature.inputs) == util.names(inputs) and (signature.output == output or not output and signature.default)
+    if util.names(signature.inputs) == util.names(inputs)
+      and (signature.output == output or not output and signature.default)
     then
       found[key], signature.siblings = signature, all
     end

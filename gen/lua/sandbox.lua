@@ -33,7 +33,8 @@ local function with_path(message, main)
   for _, path in ipairs(paths) do
     is_located = is_located or message:sub(1, #path + 1) == path .. ":"
   end
-  return paths[tonumber(number or 0)] and paths[tonumber(number)] .. rest or is_located and message or main .. ": " .. message
+  return paths[tonumber(number or 0)] and paths[tonumber(number)] .. rest or is_located and message
+    or main .. ": " .. message
 end
 
 -- `explain` turns an unknown global's name into the message for it.

@@ -149,7 +149,7 @@ function Size.__unm(size)
   return add(0, size, -1)
 end
 
-Size.__lt = refuse("this size is known only when a plan is made, so it cannot be compared; use op.min_size or op.max_size")
+Size.__lt = refuse("only a plan knows this size, so it cannot be compared; use op.min_size or op.max_size")
 Size.__le = Size.__lt
 
 local SPELLINGS = { multiply = "%s * %s", divide = "%s // %s" }

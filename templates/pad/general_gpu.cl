@@ -1,6 +1,7 @@
 // Any layout, one element at a time. For fill_border the box is the two slabs at the ends of one axis, so the work
 // follows the border's size.
 % takes(step, run)
+% local element = apply(step, 1, "in1[in1_at]")
 % kernel(function()
     const uint first = group_number() * (GROUP * ${run}) + item_number();
     const uint end = min(job.count, first + GROUP * ${run});
@@ -12,6 +13,6 @@
         % each_axis(0, 8, function()
             % include("pad/add_axis.cl", { axis = "axis", coordinate = "coordinate", suffix = "_at" })
         % end)
-        out[out_at] = outside_at && job.mode == KILN_PAD_CONSTANT ? ${border(true)} : ${apply(step, 1, "in1[in1_at]")};
+        out[out_at] = outside_at && job.mode == KILN_PAD_CONSTANT ? ${border(true)} : ${element};
     }
 % end)

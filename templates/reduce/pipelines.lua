@@ -29,7 +29,8 @@ function fusion.family(signature, parts)
   local finish = plain.finish
   if parts.store or #parts.load.params > 0 or plain.expression then
     finish = stages.finish(parts.name .. "_partials",
-      util.merged(reduction, plain.expression and {} or { operand = reduction.total, lane = reduction.total }), parts.store)
+      util.merged(reduction, plain.expression and {} or { operand = reduction.total, lane = reduction.total }),
+        parts.store)
     finish.params = parts.load.params
   end
   return stages.first({ name = parts.name, reduction = reduction, element = plain.element, finish = finish,

@@ -23,7 +23,8 @@ local fusion = { most_inputs = 1, takes_codes = true }
 
 function fusion.family(signature, parts)
   local plain = signature.family
-  local store = parts.store or steps.graph("epilogue", { { type = plain.element } }, parts.load.params, {}, parts.output)
+  local store = parts.store or steps.graph("epilogue", { { type = plain.element } }, parts.load.params, {},
+    parts.output)
   return family.new(util.merged(plain, { name = parts.name, output = parts.output, is_fused = true,
     step = steps.chain(parts.load, plain.step), epilogue = steps.chain(plain.epilogue, store) }))
 end

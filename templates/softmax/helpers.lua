@@ -35,7 +35,8 @@ return function(h, program)
 
   -- `top`, raised by a vector of the input. Only an input that is not computed can be compared as it is stored.
   function h.raised(top, loaded)
-    return ("raise(%s, %s)"):format(top, family.is_fused and h.apply(family.step, program.traits.lanes, loaded) or loaded)
+    return ("raise(%s, %s)"):format(top, family.is_fused and h.apply(family.step, program.traits.lanes, loaded)
+      or loaded)
   end
 
   function h.added(a, b)

@@ -87,7 +87,8 @@ function operands.read(entry, key, scope)
       entry:fail(text, "a parameter cannot be %s; use bool, an integer type, f32 or f64", type.name)
     end
     axes = axes and read_axes(entry, axes, text) or nil
-    return { type = type, label = label, axes = axes, default = default and default_of(entry, type, default, text) or nil,
+    return { type = type, label = label, axes = axes, default = default and default_of(entry, type, default, text)
+      or nil,
       text = ("%s %s%s%s"):format(type.name, label, spell_axes(axes), default and " = " .. default or "") }
   end)
 end

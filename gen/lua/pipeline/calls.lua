@@ -93,7 +93,8 @@ local function built_in_signature(op, known, last, output)
   local inputs = util.map(known, function(type, index)
     return type or index <= (op.leading_bools or 0) and types.bool or last or types.f32
   end)
-  return engines.signature(op, inputs, output) or shapes.fail("it does not take %s%s; it takes %s, and op.cast converts",
+  return engines.signature(op, inputs, output)
+    or shapes.fail("it does not take %s%s; it takes %s, and op.cast converts",
     util.names(inputs, ","), output and "->" .. output.name or "", util.names(op.accepts))
 end
 
@@ -132,7 +133,8 @@ local function read_quant(given, type)
 end
 
 function calls.label(given)
-  return (given == nil or nodes.is_label(given)) and given or given ~= nil and shapes.fail("a label is %s", nodes.LABEL_RULE)
+  return (given == nil or nodes.is_label(given)) and given
+    or given ~= nil and shapes.fail("a label is %s", nodes.LABEL_RULE)
     or nil
 end
 

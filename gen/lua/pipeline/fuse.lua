@@ -35,7 +35,8 @@ local function move_inputs(group, move, name)
   for _, member in ipairs(group.members) do
     member.inputs = util.map(member.inputs, function(input)
       if group.inputs[input] and not moved[input] then
-        local full = shapes.same(input.shape, whole) and input or view_of(move, "broadcast", input, { shape = whole }, whole)
+        local full = shapes.same(input.shape, whole) and input
+          or view_of(move, "broadcast", input, { shape = whole }, whole)
         moved[input] = view_of(move, name, full, move.options, move.shape)
         moved[input].repeats = full ~= input
       end

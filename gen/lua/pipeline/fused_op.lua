@@ -50,13 +50,15 @@ local function new_linker(inputs, shared)
     table.insert(shared.words, ("%s %s %s"):format(node.signature.family.name, node.op.type_mask == 0
       and node.signature.declaration or "", node.scale or ""))
     for _, each in ipairs(util.joined(made.operands, made.params)) do
-      table.insert(shared.words, ("%s %s %s %s %s"):format(each.type.name, each.input, each.link, each.param, each.literal))
+      table.insert(shared.words, ("%s %s %s %s %s"):format(each.type.name, each.input, each.link, each.param,
+        each.literal))
     end
     return { link = #links, type = step.output }
   end
 
   function operand(node)
-    operand_of[node] = operand_of[node] or node.bits and { literal = steps.literal(node.type, node.bits), type = node.type }
+    operand_of[node] = operand_of[node] or node.bits
+      and { literal = steps.literal(node.type, node.bits), type = node.type }
       or node.kind == "scalar" and param_of(node) or link(node, node.signature.family.step)
     return operand_of[node]
   end
@@ -76,6 +78,7 @@ end
 
 -- `known` keeps the ops that were made. Returns the fields that the group's root takes.
 return function(group, known)
+  table.sort(group.members, function(a, b) return a.serial < b.serial end)
   local root, anchor, inputs = group.root, group.anchor, ordered_inputs(group)
   local shared = { params = {}, scalars = {}, number_of = {}, words = {} }
   local main = anchor or root
@@ -98,6 +101,7 @@ return function(group, known)
     signature = { inputs = util.types_of(inputs), output = root.type, default = true, declaration = parts.name,
       family = fusion.family(main.signature, parts) },
   }
-  return util.merged(known[parts.name], { inputs = inputs, params = shared.scalars, label = joined_labels(group.members),
+  return util.merged(known[parts.name], { inputs = inputs, params = shared.scalars,
+    label = joined_labels(group.members),
     options = fusion.options and fusion.options(parts) or options, origin = main.origin })
 end

@@ -69,7 +69,8 @@ return function(given, rows, others)
   for index, row in ipairs(rows) do
     local value = rawget(given, row.name)
     if index == 1 and value == nil and #given > 0 then
-      value = row.kind == "size" and #given == 1 and given[1] or { table.unpack(given, 1, math.min(#given, MAX_LIST + 1)) }
+      value = row.kind == "size" and #given == 1 and given[1]
+        or { table.unpack(given, 1, math.min(#given, MAX_LIST + 1)) }
     end
     value = value == nil and row.usual or value
     names[index] = row.name

@@ -82,7 +82,8 @@ function Rows:param(scalar)
     return "real", { real_bits((string.unpack(type.size == 4 and "<f" or "<d", string.pack("<i8", scalar.bits)))) }
   end
   local is_signed = type.class == "integer" and type.signed
-  return is_signed and "int" or "uint", { (string.unpack((is_signed and "<i" or "<I") .. type.size, string.pack("<i8", scalar.bits))) }
+  return is_signed and "int" or "uint", { (string.unpack((is_signed and "<i" or "<I") .. type.size,
+    string.pack("<i8", scalar.bits))) }
 end
 
 function Rows:add_settings(node, record)

@@ -59,10 +59,12 @@ local function guarded(name, origin, arguments, make)
   elseif type(results[2]) ~= "table" or not rawget(results[2], "mistake") then
     error(results[2], 0)
   end
-  sandbox.fail(origin, "%s: %s%s", name, results[2].mistake, #weights > 0 and " (" .. table.concat(weights, "; ") .. ")" or "")
+  sandbox.fail(origin, "%s: %s%s", name, results[2].mistake,
+    #weights > 0 and " (" .. table.concat(weights, "; ") .. ")" or "")
 end
 
-for event, name in pairs({ __add = "add", __sub = "sub", __mul = "mul", __div = "div", __pow = "pow", __unm = "neg" }) do
+for event, name in pairs({ __add = "add", __sub = "sub", __mul = "mul", __div = "div", __pow = "pow",
+  __unm = "neg" }) do
   nodes.Value[event] = function(a, b)
     local arguments = name == "neg" and table.pack(a) or table.pack(a, b)
     return guarded(name, sandbox.here(), arguments, function()
