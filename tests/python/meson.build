@@ -1,0 +1,17 @@
+# The Python package. Later suites that use it take these settings too.
+
+package_python = python_package.length() > 0 ? pytest_python : skip
+package_args = python_package.length() > 0 ? pytest_args : ['the Python package was not built']
+package_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.project_build_root() / 'python'}
+
+foreach name, modules : {'package': files('test_ops.py', 'test_tensors.py'), 'wheel': files('test_wheel.py')}
+  test(
+    name,
+    package_python,
+    args: package_args + modules,
+    suite: 'python',
+    env: package_env,
+    depends: pytest_depends + python_package,
+    timeout: 900,
+  )
+endforeach

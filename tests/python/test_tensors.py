@@ -1,0 +1,142 @@
+"""Tensors: arrays in and out, views, and memory that is shared."""
+
+import gc
+import random
+import weakref
+
+import numpy as np
+import pytest
+from harness import OPS_BUNDLE, assert_same
+
+import kiln
+
+CUBE = np.arange(4 * 5 * 6, dtype=np.float32).reshape(4, 5, 6)
+
+
+@pytest.fixture(scope="module")
+def k():
+    return kiln.open(OPS_BUNDLE)
+
+
+class OnlyDLPack:
+    """Hides that the array is NumPy's."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def draw_index(rng, extent):
+    def end():
+        return rng.choice([None, rng.randint(-extent - 2, extent + 2)])
+
+    return rng.choice(
+        [rng.randrange(-extent, extent), slice(end(), end(), rng.choice([None, 2, -1, -3, 99]))]
+    )
+
+
+def test_tensors_slice_like_numpys(k):
+    rng, tensor = random.Random(1), k.tensor(CUBE, copy=True)
+    for _ in range(400):
+        key = [draw_index(rng, extent) for extent in CUBE.shape]
+        cut = rng.randrange(4)
+        key[cut : cut + rng.randrange(3)] = [...]
+        key.insert(rng.randrange(len(key) + 1), None)
+        assert_same(np.asarray(tensor[tuple(key)]), CUBE[tuple(key)])
+    assert [float(row[0, 0]) for row in tensor] == [0, 30, 60, 90]
+    for key in (4, (0, 0, 0, 0), [0, 1], CUBE > 0, True, 1.0, (..., ...)):
+        with pytest.raises(IndexError):
+            tensor[key]
+
+
+def test_views_share_memory_and_a_reshape_never_copies(k):
+    tensor, expected = k.tensor(CUBE, copy=True), CUBE.copy()
+    tensor.reshape(20, -1).T[1::2] = expected.reshape(20, -1).T[1::2] = np.arange(20)
+    tensor[0] = tensor[1, 0]
+    expected[0] = expected[1, 0]
+    assert_same(np.asarray(tensor), expected)
+    assert_same(np.asarray(tensor[0, 0].windows(0, 3, 2)), expected[0, 0, [[0, 1, 2], [2, 3, 4]]])
+    assert_same(
+        np.asarray(tensor[0, :, :1].broadcast_to((2, 5, 3))),
+        np.broadcast_to(expected[0, :, :1], (2, 5, 3)),
+    )
+    with pytest.raises(kiln.Error, match="needs a copy"):
+        tensor.T.reshape(-1)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, OnlyDLPack])
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1, 1:, ::2], np.s_[2, 3, 4, ...], np.s_[:0]])
+def test_host_arrays_are_used_where_they_lie(k, wrap, view):
+    array = CUBE.copy().transpose(1, 0, 2)[view]
+    tensor, before = k.tensor(wrap(array)), array.copy()
+    k.add(tensor, tensor, out=tensor)
+    assert_same(np.asarray(tensor), np.asarray(before + before))
+    assert k.device.shares_memory
+    assert_same(array, np.asarray(before + before))
+
+
+def test_awkward_arrays_give_the_same_results(k):
+    misaligned = np.frombuffer(b"\0" + CUBE.tobytes(), np.float32, offset=1).reshape(CUBE.shape)
+    records = np.zeros(CUBE.shape, [("value", "f4"), ("flag", "u1")])
+    records["value"] = CUBE
+    read_only = np.frombuffer(CUBE.tobytes(), np.float32).reshape(CUBE.shape)
+    for array in (
+        CUBE.astype(">f4"),
+        np.asfortranarray(CUBE),
+        misaligned,
+        records["value"],
+        read_only,
+    ):
+        assert_same(np.asarray(k.add(array, CUBE)), 2 * CUBE)
+    with pytest.raises(kiln.Error, match="read-only"):
+        k.add(CUBE, CUBE, out=k.tensor(read_only))
+    with pytest.raises(kiln.Error, match="no type for NumPy's complex128"):
+        k.tensor(np.ones(2, complex))
+    with pytest.raises(kiln.Error, match="u8 cannot hold"):
+        k.tensor([1, 256], "u8")
+
+
+def test_types_that_numpy_lacks(k):
+    assert_same(
+        np.asarray(k.tensor([1.00390625, 1.01171875, np.nan], "bf16")),
+        np.float32([1, 1.015625, np.nan]),
+    )
+    assert np.asarray(k.tensor(1.5, "bf16")) == 1.5
+    codes = k.tensor(np.uint8([10, 14]), quant=(0.5, 10))
+    assert (codes.type, codes[1:].quant) == ("qu8", (0.5, 10))
+    assert_same(np.asarray(k.dequantize(codes)), np.float32([0, 2]))
+    assert_same(np.from_dlpack(codes), np.uint8([10, 14]))
+
+
+def test_an_array_lives_as_long_as_a_view_of_it(k):
+    array = CUBE.copy()
+    alive, view = weakref.ref(array), k.tensor(array)[1]
+    del array
+    gc.collect()
+    assert_same(np.asarray(view), CUBE[1])
+    del view
+    assert alive() is None
+
+
+def test_a_results_memory_is_reused_only_when_nothing_holds_it(k):
+    x = k.tensor(CUBE, copy=True)
+    view = (x + 1)[2]
+    others = [x + 2 for _ in range(3)]
+    assert_same(np.asarray(view), CUBE[2] + 1)
+    handle = others.pop()._handle
+    assert (x + 2)._handle is handle
+
+
+def test_buffers_and_queues_are_shared_with_pyopencl():
+    cl = pytest.importorskip("pyopencl")
+    arrays = pytest.importorskip("pyopencl.array")
+    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    k = kiln.open(OPS_BUNDLE, queue=queue)
+    theirs = arrays.to_device(queue, CUBE)
+    k.neg(theirs[1:, ::-1], out=k.tensor(theirs)[1:, ::-1])
+    assert_same(theirs.get(), np.concatenate([CUBE[:1], -CUBE[1:]]))
+    ours = k.neg(CUBE)[2].to_pyopencl()
+    k.neg(2 * CUBE)
+    assert ours.queue == queue == k.to_pyopencl()
+    assert_same(ours.get(), -CUBE[2])
+    with pytest.raises(kiln.Error, match="not a buffer of the tensor's context"):
+        kiln.open(OPS_BUNDLE).neg(theirs)
