@@ -20,6 +20,7 @@ test_sources = files(
   'api/interop.c',
   'api/memory.c',
   'api/names.c',
+  'api/pipelines.c',
   'api/plans.c',
   'api/process.c',
   'api/queues.c',
@@ -94,7 +95,7 @@ static_library(
 subdir('bundles')
 
 # Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
-api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|plans|process|queues|shapes|views|wrapper'
+api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|shapes|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
 every_engine = any_bundle + '|move_overruns|repeats|special_values'
@@ -193,6 +194,8 @@ foreach path, run : runs
 endforeach
 
 subdir('cli')
+subdir('python')
+subdir('pipelines')
 subdir('released')
 subdir('planner')
 subdir('faults')

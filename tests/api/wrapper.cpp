@@ -100,3 +100,25 @@ Test(wrapper, throws_the_status_and_message)
     cr_expect_throw(kiln::Bundle::open_memory("not a bundle", 12), kiln::Error);
     cr_expect_throw(kiln::Tensor().size(), kiln::Error);
 }
+
+Test(wrapper, runs_and_traces_a_pipeline)
+{
+    const kiln::Context context = kiln::Context::open(setting_bundles().paths[0]);
+    const kiln_op op = kiln_op_make("extremes");
+    const kiln_desc desc = kiln::desc(KILN_F32, {1, 3});
+    const std::vector<kiln_desc> results = context.infer_multi(op, {&desc}, 2);
+    const kiln::Tensor input = kiln::Tensor::create(context, desc);
+    const kiln::Tensor largest = kiln::Tensor::create(context, results[0]);
+    const kiln::Tensor least_at = kiln::Tensor::create(context, results[1]);
+    input.write(context.queue(), floats{40, 0, 0});
+    kiln::run_multi(context.queue(), op, {input}, {largest, least_at});
+    cr_expect(largest.read<float>(context.queue()) == floats{50});
+
+    const kiln::Plan plan =
+        kiln::Plan::create_multi(context, op, {&desc}, {&results.front(), &results.back()});
+    plan.set_param("gain", kiln_int(2));
+    plan.run_multi(context.queue(), {input}, {largest, least_at});
+    cr_expect(largest.read<float>(context.queue()) == floats{100});
+    const kiln::Trace trace = kiln::Trace::run(plan, context.queue(), {input}, {largest, least_at});
+    cr_expect(trace.text().find("extremes: 3 launches") != std::string::npos);
+}

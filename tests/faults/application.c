@@ -22,11 +22,14 @@ static kiln_status open_context(struct application *it)
     return kiln_context_create(&options, &it->context);
 }
 
-static kiln_status make_plan(struct application *it)
+static kiln_status make_plans(struct application *it)
 {
     const kiln_desc input = input_desc();
     const kiln_desc output = kiln_desc_make(KILN_U64, 0, NULL);
-    kiln_op op = kiln_op_make("sum");
+    kiln_op op = kiln_op_make("sums");
+    KILN_TRY(kiln_plan_create_multi(it->context, &op, (const kiln_desc *[]){&input}, 1,
+                                    (const kiln_desc *[]){&output, &output}, 2, &it->pipeline));
+    op = kiln_op_make("sum");
     op.flags = KILN_ALL_AXES;
     return kiln_plan_create(it->context, &op, (const kiln_desc *[]){&input}, 1, &output, &it->plan);
 }
@@ -48,13 +51,27 @@ static kiln_status make_tensors(struct application *it)
     return kiln_tensor_import(it->output, &memory);
 }
 
+// It writes the first half's sum over the whole one.
+static kiln_status run_pipeline(struct application *it, bool *is_right)
+{
+    const kiln_desc output = kiln_desc_make(KILN_U64, 0, NULL);
+    uint64_t totals[2] = {0};
+    KILN_TRY(kiln_tensor_create(it->context, &output, &it->second_output));
+    kiln_tensor *const outputs[] = {it->output, it->second_output};
+    KILN_TRY(kiln_plan_trace(it->pipeline, it->queue, &it->input, 1, outputs, 2, &it->trace));
+    KILN_TRY(kiln_tensor_read(outputs[0], it->queue, &totals[0], sizeof *totals));
+    KILN_TRY(kiln_tensor_read(outputs[1], it->queue, &totals[1], sizeof *totals));
+    *is_right = totals[0] == (uint64_t)LENGTH / 2 * ELEMENT && totals[1] == 7;
+    return KILN_OK;
+}
+
 kiln_status application_run(struct application *it)
 {
     kiln_queue *reader = NULL;
     uint64_t total = 0;
     size_t manifest_length = 0;
     KILN_TRY(it->context ? KILN_OK : open_context(it));
-    KILN_TRY(make_plan(it));
+    KILN_TRY(make_plans(it));
     KILN_TRY(kiln_queue_create(it->context, &it->queue));
     KILN_TRY(make_tensors(it));
     KILN_TRY(kiln_plan_run(it->plan, it->queue, &it->input, 1, it->output));
@@ -64,7 +81,8 @@ kiln_status application_run(struct application *it)
     KILN_TRY(kiln_tensor_read(it->output, reader, &total, sizeof total));
     KILN_TRY(kiln_event_wait(it->event));
     KILN_TRY(kiln_queue_finish(it->queue));
-    it->is_right = total == (uint64_t)LENGTH * ELEMENT;
+    KILN_TRY(run_pipeline(it, &it->is_right));
+    it->is_right = it->is_right && total == (uint64_t)LENGTH * ELEMENT;
     return kiln_context_get_manifest(it->context, NULL, 0, &manifest_length);
 }
 
@@ -75,6 +93,9 @@ void application_end(struct application *it)
     DESTROY(bundle, it->bundle);
     DESTROY(context, it->context);
     DESTROY(plan, it->plan);
+    DESTROY(plan, it->pipeline);
+    DESTROY(trace, it->trace);
+    DESTROY(tensor, it->second_output);
     DESTROY(queue, it->queue);
     DESTROY(tensor, it->input);
     DESTROY(tensor, it->mirror);

@@ -15,12 +15,15 @@ struct application {
     kiln_bundle *bundle;
     kiln_context *context;
     kiln_plan *plan;
+    kiln_plan *pipeline;
+    kiln_trace *trace;
     kiln_queue *queue;
     kiln_tensor *input;
     kiln_tensor *mirror;
     kiln_tensor *output;
+    kiln_tensor *second_output;
     kiln_event *event;
-    bool is_right; // The sum was read, and has the right value.
+    bool is_right; // The sums were read, and have the right values.
 };
 
 // Opens the bundle, unless an earlier run that failed got as far as a context, and reads the sum.

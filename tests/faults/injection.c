@@ -104,8 +104,37 @@ Test(injection, running_a_plan_again_allocates_nothing)
     heap = driver = (struct resource){0};
     const kiln_status status =
         kiln_plan_run(keeper.plan, keeper.queue, &keeper.input, 1, keeper.output);
+    const kiln_status of_pipeline =
+        kiln_plan_run_multi(keeper.pipeline, keeper.queue, &keeper.input, 1,
+                            (kiln_tensor *[]){keeper.output, keeper.second_output}, 2);
     const long allocations = heap.calls;
-    cr_assert(status == KILN_OK && allocations == 0 && driver.held == 0);
+    cr_assert(status == KILN_OK && of_pipeline == KILN_OK && allocations == 0 && driver.held == 0);
+}
+
+Test(injection, a_pipelines_first_run_allocates_nothing)
+{
+    struct application alone = {.path = keeper.path};
+    const kiln_desc input = kiln_desc_make(KILN_U8, 1, (int64_t[]){1 << 20});
+    const kiln_desc output = kiln_desc_make(KILN_U64, 0, NULL);
+    const kiln_op op = kiln_op_make("sums");
+    kiln_queue *queue = NULL;
+    kiln_plan_info info;
+    cr_assert_not(kiln_context_open(alone.path, &alone.context) ||
+                  kiln_context_get_queue(alone.context, &queue) ||
+                  kiln_tensor_create(alone.context, &input, &alone.input) ||
+                  kiln_tensor_create(alone.context, &output, &alone.output) ||
+                  kiln_tensor_create(alone.context, &output, &alone.second_output) ||
+                  kiln_plan_create_multi(alone.context, &op, (const kiln_desc *[]){&input}, 1,
+                                         (const kiln_desc *[]){&output, &output}, 2,
+                                         &alone.pipeline) ||
+                  kiln_plan_get_info(alone.pipeline, &info, sizeof info));
+    heap = driver = (struct resource){0};
+    const kiln_status status =
+        kiln_plan_run_multi(alone.pipeline, queue, &alone.input, 1,
+                            (kiln_tensor *[]){alone.output, alone.second_output}, 2);
+    const bool is_free = heap.calls == 0 && driver.held == 0;
+    application_end(&alone);
+    cr_assert(status == KILN_OK && info.scratch_bytes > 0 && is_free);
 }
 
 // Otherwise many queued calls take quadratic time in PoCL.

@@ -9,6 +9,12 @@ foreach name, options : {'small': [], 'small-source': ['--source-only']}
   )
 endforeach
 
+every_row = custom_target(
+  input: 'every-row.lua',
+  output: 'every-row.kiln',
+  command: kiln_build + ['@INPUT@', '-o', '@OUTPUT@', '--source-only', '--profile', 'gpu'],
+)
+
 # The functions of wraps.c. One that is missing here fails the link.
 wrap_arguments = []
 foreach name : '''
@@ -17,7 +23,7 @@ foreach name : '''
   clCreateProgramWithBinary clCreateProgramWithSource clEnqueueBarrierWithWaitList
   clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueNDRangeKernel clEnqueueReadBuffer
   clEnqueueUnmapMemObject clEnqueueWriteBuffer clFinish clFlush clGetDeviceIDs clGetDeviceInfo
-  clGetKernelWorkGroupInfo clGetPlatformIDs clGetPlatformInfo clGetProgramInfo
+  clGetEventProfilingInfo  clGetKernelWorkGroupInfo clGetPlatformIDs clGetPlatformInfo clGetProgramInfo
   clReleaseCommandQueue clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject
   clReleaseProgram clRetainCommandQueue clRetainContext clRetainEvent clRetainMemObject
   clSetKernelArg clWaitForEvents
@@ -27,7 +33,9 @@ endforeach
 
 fault_tests = executable(
   'fault-tests',
+  '../../gen/generate/safetensors.c',
   '../../gen/npy/npy.c',
+  '../../gen/support/memory.c',
   'application.c',
   'damage.c',
   'injection.c',
@@ -49,9 +57,10 @@ foreach name : ['damage', 'injection', 'mutation']
       'KILN_TEST_BUNDLES': small_bundles[0].full_path(),
       'KILN_TEST_SOURCE_BUNDLE': small_bundles[1].full_path(),
       'KILN_TEST_FIXTURE': format_1_bundle,
+      'KILN_TEST_PIPELINES': every_row.full_path(),
       'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl' / name,
     },
-    depends: small_bundles,
+    depends: [small_bundles, every_row],
     timeout: 600,
   )
 endforeach

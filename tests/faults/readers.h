@@ -7,9 +7,11 @@
 #include <stdint.h>
 
 // The sizes and checksums are made valid first, so that the parser is reached. Returns how many
-// calls could be planned.
+// pipelines could be planned or, if it has none, how many calls.
 int try_bundle(const uint8_t *bytes, size_t size);
 
 bool try_npy(const uint8_t *bytes, size_t size);
+
+bool try_safetensors(const uint8_t *header, size_t size, uint64_t data_bytes);
 
 #endif

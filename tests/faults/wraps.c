@@ -172,6 +172,7 @@ CALLS(clSetKernelArg, (void *kernel, cl_uint index, size_t size, const void *val
       (kernel, index, size, value))
 CALLS(clWaitForEvents, (cl_uint count, void *events), (count, events))
 QUERIES(clGetDeviceInfo)
+QUERIES(clGetEventProfilingInfo)
 QUERIES(clGetPlatformInfo)
 QUERIES(clGetProgramInfo)
 QUERIES_ON_DEVICE(clGetKernelWorkGroupInfo)

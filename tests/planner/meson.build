@@ -18,7 +18,7 @@ test(
   'planner',
   no_reports,
   args: [
-    executable('planner-tests', 'divisors.c', 'launches.c', 'overlap.c', 'table.c', dependencies: planning_dep),
+    executable('planner-tests', 'arena.c', 'divisors.c', 'launches.c', 'overlap.c', 'table.c', dependencies: planning_dep),
     '--jobs=1',
   ],
   suite: 'planner',
