@@ -1,5 +1,7 @@
 """Turns what a caller passes into a NumPy array of stored elements, with no copy where possible."""
 
+from collections.abc import Sequence
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -52,12 +54,30 @@ def from_bf16(bits: Array) -> Array:
     return np.asarray(bits.astype(np.uint32) << np.uint32(16)).view(np.float32)
 
 
-def stored_array(given: Any) -> tuple[Array, str]:
-    """The elements as they are stored, and their type."""
+def from_numbers(given: Any, wanted: str | None) -> Array:
+    """NumPy makes floats or objects of some lists with large integers. This keeps them whole."""
+    array = np.asarray(given)
+    if array.dtype != object and not (array.dtype == float and (abs(array) >= 2**53).any()):
+        return array
+    items = [each.item() if hasattr(each, "item") else each for each in np.array(given, "O").flat]
+    if not all(isinstance(item, Real) for item in items):
+        return array
+    name = wanted or ("u64" if all(isinstance(item, Integral) for item in items) else "f64")
+    if name not in ("u64", "i64"):
+        return array.astype(float)
+    limits = np.iinfo(STORED[name])
+    if not all(limits.min <= item <= limits.max and item == int(item) for item in items):
+        raise Error(f"{name} cannot hold these values exactly; convert them first")
+    return np.array([int(item) for item in items], STORED[name]).reshape(array.shape)
+
+
+def stored_array(given: Any, wanted: str | None) -> tuple[Array, str]:
+    """The elements as they are stored, and their type. Python's numbers may take `wanted`."""
     if hasattr(given, "__dlpack__") and not isinstance(given, np.ndarray):
         borrowed = Borrowed(given)
         return np.asarray(borrowed), borrowed.type
-    array = np.asarray(given)
+    is_typeless = isinstance(given, int | Sequence)
+    array = from_numbers(given, wanted) if is_typeless else np.asarray(given)
     name = type_name(array.dtype)
     return array.view(np.uint16) if name == "bf16" else array, name
 

@@ -181,18 +181,15 @@ class Context:
         Unless `copy` is set, it uses the array's own memory where the device can. Then change the
         array only through the tensor, or after `finish` on a CPU.
         """
+        wanted = None if dtype is None else type_name(dtype)
         if is_pyopencl_array(values):
             values = self._adopt(values, quant)
         if isinstance(values, Tensor):
-            if (
-                not copy
-                and (dtype is None or type_name(dtype) == values.type)
-                and values.context is self
-            ):
+            if not copy and wanted in (None, values.type) and values.context is self:
                 return values
-            values, dtype, quant = values.numpy(), dtype or values.type, quant or values.quant
-        array, source = stored_array(values)
-        name = type_name(dtype) if dtype is not None else f"q{source}" if quant else source
+            values, wanted, quant = values.numpy(), wanted or values.type, quant or values.quant
+        array, source = stored_array(values, wanted)
+        name = wanted or (f"q{source}" if quant else source)
         array = converted(array, source, type_name(name))
         desc = quantised(Desc(name, array.shape), quant)
         if copy or not self.device.shares_memory or not can_be_shared(array):

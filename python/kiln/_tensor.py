@@ -154,7 +154,7 @@ class Tensor:
         if isinstance(values, Tensor):
             self.context.copy(values, out=self)
             return
-        array = converted(*stored_array(values), self.type)
+        array = converted(*stored_array(values, self.type), self.type)
         try:
             array = np.broadcast_to(array, self.shape)
         except ValueError:

@@ -95,6 +95,23 @@ def test_awkward_arrays_give_the_same_results(k):
         k.tensor([1, 256], "u8")
 
 
+def test_lists_keep_every_bit_of_their_integers(k):
+    large = [2**63 + 1, 1]
+    for given in (large, (np.uint64(large[0]), 1), [large[0], 1.0]):
+        assert k.tensor(given, "u64").numpy().tolist() == large
+    assert k.tensor([large]).numpy().tolist() == [large]
+    assert k.tensor([-(2**53) - 1, 1.0], "i64").numpy().tolist() == [-(2**53) - 1, 1]
+    assert_same(k.tensor([2**70, 1], "f32").numpy(), np.float32([2.0**70, 1]))
+    tensor = k.empty(2, "u64")
+    tensor[:] = large
+    assert tensor.numpy().tolist() == large
+    added = kiln.open().add(np.uint64([1, 1]), [2**64 - 5000, 1])
+    assert added.numpy().tolist() == [2**64 - 4999, 2]
+    for given in ([2**63, -1], [2**64, 1], [2**63, 0.5], [2**63, np.nan], 2**64):
+        with pytest.raises(kiln.Error, match="u64 cannot hold"):
+            k.tensor(given, "u64")
+
+
 def test_types_that_numpy_lacks(k):
     assert_same(
         np.asarray(k.tensor([1.00390625, 1.01171875, np.nan], "bf16")),
