@@ -17,6 +17,9 @@ from ._error import Error
 GENERATOR = Path(__file__).with_name("kiln-generator")
 MOST_BYTES = 4 << 30
 
+# A digest of each file that a bundle came from, by path.
+Sources = dict[str, str]
+
 
 def cache_folder() -> Path:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kiln-python"
@@ -34,6 +37,19 @@ def stamp(path: str | Path) -> list[int] | None:
     except OSError:
         return None
     return [about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns]
+
+
+def digest(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def prebuilt_sources(path: str | os.PathLike[str]) -> Sources:
+    with open(path, "rb") as file:
+        return {os.path.abspath(path): file.read(40).hex()}  # The header's checksums cover it all.
 
 
 def trim(folder: Path) -> None:
@@ -78,15 +94,15 @@ class Builder:
         return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.kiln"
 
     @staticmethod
-    def _is_fresh(bundle: Path) -> bool:
+    def _if_fresh(bundle: Path) -> Sources | None:
         with suppress(OSError, ValueError):
-            stamps = json.loads(bundle.with_suffix(".json").read_bytes())
-            if all(stamp(path) == seen for path, seen in stamps):
+            record = json.loads(bundle.with_suffix(".json").read_bytes())
+            if all(stamp(path) == seen for path, seen, _ in record):
                 bundle.with_suffix(".json").touch()
-                return True
-        return False
+                return {path: content for path, _, content in record[:-1]}
+        return None
 
-    def _build(self, manifest: Path, bundle: Path, what: str, watches: bool) -> None:
+    def _build(self, manifest: Path, bundle: Path, what: str, watches: bool) -> Sources:
         names = [device[:6] for device in devices()]
         options = ["--device", str(names.index(self._device[:6])), f"--tag={self._tag or ''}"]
         with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
@@ -94,22 +110,25 @@ class Builder:
             started = os.stat(folder).st_mtime_ns
             generate([*options, "-o", bundle, "--depfile", depfile, "--", manifest], what)
             read = [os.path.abspath(path) for path in files_read(depfile)] if watches else []
-            stamps = [(path, stamp(path)) for path in read]
-            # A file that changed during the build may not be what was built.
-            stamps = [(path, seen if seen and seen[3] <= started else []) for path, seen in stamps]
-            record.write_text(json.dumps([*stamps, (str(bundle), stamp(bundle))]))
+            rows: list[tuple[str, list[int] | None, str]] = []
+            for path in read:
+                content, seen = digest(path), stamp(path)
+                # A file that changed during the build may not be what was built.
+                is_sure = seen and seen[3] <= started
+                rows.append((path, seen, content) if is_sure else (path, [], f"at {started}"))
+            record.write_text(json.dumps([*rows, (str(bundle), stamp(bundle), "")]))
             record.replace(bundle.with_suffix(".json"))
         trim(bundle.parent)
+        return {path: content for path, _, content in rows}
 
-    def from_file(self, manifest: Path) -> Path:
+    def from_file(self, manifest: Path) -> tuple[Path, Sources]:
         bundle = self._bundle_for(f"file {manifest.absolute()}")
-        if not self._is_fresh(bundle):
-            self._build(manifest, bundle, str(manifest), watches=True)
-        return bundle
+        sources = self._if_fresh(bundle)
+        return bundle, sources or self._build(manifest, bundle, str(manifest), watches=True)
 
     def from_text(self, text: str, what: str) -> Path:
         bundle = self._bundle_for(f"text {text}")
-        if not self._is_fresh(bundle):
+        if self._if_fresh(bundle) is None:
             with tempfile.TemporaryDirectory() as folder:
                 manifest = Path(folder, "call.lua")
                 manifest.write_text(text)

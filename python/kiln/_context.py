@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _native
 from ._arrays import can_be_shared, converted, dense_bytes, stored_array
-from ._builder import Builder
+from ._builder import Builder, Sources, prebuilt_sources
 from ._description import Description, describe
 from ._device import Device, device_filter
 from ._error import Error
@@ -63,11 +63,15 @@ class Context:
         self._ops: dict[str, Op] = {}
         self._built: list[str] = []
         self._built_ins = _native.bundle_open(bytes(BUILT_INS)) if builds_calls else None
-        for bundle in [self._built_ins] if builds_calls else opened:
-            self._learn(bundle)
+        self._added = [
+            (prebuilt_sources(path), describe(bundle))
+            for path, bundle in zip(bundles, opened, strict=True)
+        ]
+        for found in [describe(self._built_ins)] if builds_calls else (d for _, d in self._added):
+            self._learn(found)
 
-    def _learn(self, bundle: object) -> None:
-        for found in describe(bundle):
+    def _learn(self, descriptions: list[Description]) -> None:
+        for found in descriptions:
             known = self._descriptions.get(found.name)
             self._descriptions[found.name] = known.joined(found) if known else found
             if self._descriptions[found.name] != known:
@@ -75,16 +79,35 @@ class Context:
                 if isinstance(self.__dict__.get(found.name), Op):
                     del self.__dict__[found.name]
 
+    def _check_not_hidden(self, sources: Sources, descriptions: list[Description]) -> None:
+        """Earlier bundles win, so an edit to their files would silently have no effect."""
+        later = {found.name.lower(): found for found in descriptions}
+        for old_sources, earlier in self._added:
+            edited = [path for path, old in old_sources.items() if sources.get(path, old) != old]
+            for old in earlier if edited else ():
+                if (new := later.get(old.name.lower())) and old.may_hide(new):
+                    raise Error(
+                        f'{edited[0]} has changed, and this context would keep its old "{old.name}"'
+                        "; make a new context"
+                    )
+
+    def _add(self, bundle: object, sources: Sources) -> None:
+        descriptions = describe(bundle)
+        with self._lock:
+            if (sources, descriptions) not in self._added:
+                self._check_not_hidden(sources, descriptions)
+                _native.context_add_bundle(self._handle, bundle)
+                self._added.append((sources, descriptions))
+                self._learn(descriptions)
+
     def load(self, bundle: FilePath) -> None:
         """Adds a prebuilt bundle's ops. Existing tensors work with them."""
-        opened = _native.bundle_open(os.fsencode(bundle))
-        with self._lock:
-            _native.context_add_bundle(self._handle, opened)
-            self._learn(opened)
+        self._add(_native.bundle_open(os.fsencode(bundle)), prebuilt_sources(bundle))
 
     def build(self, manifest: FilePath) -> None:
-        """Builds a manifest, unless it is cached, and adds its ops."""
-        self.load(self._builder.from_file(Path(manifest)))
+        """Builds a manifest, unless it is cached, and adds its ops. It cannot replace any."""
+        bundle, sources = self._builder.from_file(Path(manifest))
+        self._add(_native.bundle_open(bytes(bundle)), sources)
 
     def _provide(
         self,

@@ -38,6 +38,22 @@ class Description:
         added = [part for part in later.parts if (part.kind, part.name or part.values) not in known]
         return replace(self, parts=(*self.parts, *added))
 
+    def may_hide(self, later: "Description") -> bool:
+        """Whether a context could run this for a call that `later` defines in another way."""
+        if not (self.has_kernels and later.has_kernels) or (self.is_built_in and later.is_built_in):
+            return False
+        old, new = self._declarations(), later._declarations()
+        if not old or not new:
+            return True  # A pipeline's description leaves out its body and its weights.
+        return any(old[types] != new[types] for types in old.keys() & new.keys())
+
+    def _declarations(self) -> dict[str, list[str]]:
+        """By their inputs' types."""
+        found: dict[str, list[str]] = {}
+        for part in self.of_kind("signature"):
+            found.setdefault(part.values.rpartition("->")[0], []).append(part.help)
+        return found
+
     def input_names(self) -> list[str]:
         inputs = self.of_kind("input")
         return [part.name or f"x{at + 1}" for at, part in enumerate(inputs)]

@@ -139,6 +139,56 @@ def test_build_runs_the_generator_only_when_a_file_changes(monkeypatch):
         kiln.build("my app.lua")
 
 
+JOB = """pipeline "%s" { inputs = { "f32 x" }, strategies = { "general" },
+  body = function(op, x) return %s end }
+"""
+OWN = 'map "own" { inputs = { "%s x" }, output = "%s", expr = "%s", strategies = { "general" } }\n'
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [JOB % ("own", "x + 2"), OWN % ("f32", "f32", "x + 2")],
+    ids=["to a pipeline", "to an op"],
+)
+@pytest.mark.parametrize(
+    "first",
+    [JOB % ("own", "x + 1"), OWN % ("f32", "f32", "x + 1")],
+    ids=["a pipeline", "an op"],
+)
+def test_a_context_refuses_an_edit_that_it_would_not_run(first, edited):
+    write("app.lua", 'include "part.lua"')
+    write("other.lua", 'include "part.lua"')
+    write("part.lua", first)
+    k = kiln.build("app.lua")
+    write("part.lua", first)
+    for manifest in ("app.lua", "app.lua", "other.lua"):
+        k.build(manifest)
+    write("part.lua", edited)
+    for manifest in ("app.lua", "app.lua", "other.lua"):
+        with pytest.raises(kiln.Error, match='part.lua has changed.*"own"; make a new context'):
+            k.build(manifest)
+    assert_same(np.asarray(k.own(X)), X + 1)
+    assert_same(np.asarray(kiln.build("app.lua").own(X)), X + 2)
+
+
+def test_an_edit_may_add_ops_and_types():
+    first = OWN % ("f32", "f32", "x + 1")
+    k = kiln.build(write("app.lua", first))
+    k.build(write("app.lua", MUL + first + OWN % ("u8", "u8", "x + 2")))
+    assert_same(np.asarray(k.own(BYTES)), BYTES + 2)
+    with pytest.raises(kiln.Error, match="make a new context"):
+        k.build(write("app.lua", OWN % ("f32", "u8", "x + 1")))
+
+
+def test_a_context_refuses_a_rebuilt_bundle_that_it_would_not_run():
+    build(JOB % ("job", "x + 1"))
+    k = kiln.open("app.kiln")
+    k.load("app.kiln")
+    build(JOB % ("job", "x + 2"))
+    with pytest.raises(kiln.Error, match="app.kiln has changed.*make a new context"):
+        k.load("app.kiln")
+
+
 def test_compiling_shows_progress_only_on_a_terminal():
     script = "import kiln; kiln.build('app.lua')"
     write("app.lua", MUL)
