@@ -1,6 +1,7 @@
 """Tensors: arrays on the device."""
 
 import math
+from numbers import Number
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 def one_shape(shape: tuple[Any, ...]) -> Extents:
     """NumPy takes a shape as one argument or as several."""
     return extents(shape[0] if len(shape) == 1 else shape)
+
+
+def is_operand(given: Any) -> bool:
+    """Anything else, such as None, is just unequal to a tensor."""
+    is_array = any(hasattr(given, name) for name in ("__array__", "__dlpack__", "shape"))
+    return is_array or isinstance(given, Number | list | tuple | range)
 
 
 class Tensor:
@@ -148,11 +155,15 @@ class Tensor:
         if not self._is_writable:
             raise Error("the tensor is read-only")
 
+    def _place(self) -> tuple[Any, ...]:
+        return _native.tensor_cl(self._handle), _native.tensor_describe(self._handle)
+
     def write(self, values: Any) -> None:
         """Sets the elements, broadcasting as NumPy does."""
         self._check_writable()
         if isinstance(values, Tensor):
-            self.context.copy(values, out=self)
+            if values._place() != self._place():  # `t[key] += x` ends by writing a view to itself.
+                self.context.copy(values, out=self)
             return
         array = converted(*stored_array(values, self.type), self.type)
         try:
@@ -227,6 +238,9 @@ class Tensor:
     def __neg__(self) -> "Tensor":
         return self._apply("neg", self)
 
+    def __abs__(self) -> "Tensor":
+        return self._apply("abs", self)
+
     def _apply(self, name: str, *operands: Any) -> "Tensor":
         result: Tensor = self.context[name](*operands)
         return result
@@ -260,3 +274,49 @@ class Tensor:
 
     def __rpow__(self, other: Any) -> "Tensor":
         return self._apply("pow", other, self)
+
+    def _update(self, name: str, other: Any) -> "Tensor":
+        try:
+            self.context[name](self, other, out=self)
+        except Error as error:
+            if "the output overlaps" not in str(error):
+                raise
+            # As in NumPy, all of `other` is read before anything is written.
+            self.context[name](self, self.context.copy(other), out=self)
+        return self
+
+    def __iadd__(self, other: Any) -> "Tensor":
+        return self._update("add", other)
+
+    def __isub__(self, other: Any) -> "Tensor":
+        return self._update("sub", other)
+
+    def __imul__(self, other: Any) -> "Tensor":
+        return self._update("mul", other)
+
+    def __itruediv__(self, other: Any) -> "Tensor":
+        return self._update("div", other)
+
+    def __ipow__(self, other: Any) -> "Tensor":
+        return self._update("pow", other)
+
+    def __eq__(self, other: Any) -> Any:
+        return self._apply("equal", self, other) if is_operand(other) else NotImplemented
+
+    def __ne__(self, other: Any) -> Any:
+        return self._apply("not_equal", self, other) if is_operand(other) else NotImplemented
+
+    def __lt__(self, other: Any) -> "Tensor":
+        return self._apply("less", self, other)
+
+    def __le__(self, other: Any) -> "Tensor":
+        return self._apply("less_equal", self, other)
+
+    def __gt__(self, other: Any) -> "Tensor":
+        return self._apply("greater", self, other)
+
+    def __ge__(self, other: Any) -> "Tensor":
+        return self._apply("greater_equal", self, other)
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.asarray(self == value).any())

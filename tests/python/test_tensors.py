@@ -1,12 +1,13 @@
 """Tensors: arrays in and out, views, and memory that is shared."""
 
 import gc
+import operator
 import random
 import weakref
 
 import numpy as np
 import pytest
-from harness import OPS_BUNDLE, assert_same
+from harness import MUL, OPS_BUNDLE, assert_same, write
 
 import kiln
 
@@ -61,6 +62,51 @@ def test_views_share_memory_and_a_reshape_never_copies(k):
     )
     with pytest.raises(kiln.Error, match="needs a copy"):
         tensor.T.reshape(-1)
+
+
+@pytest.mark.parametrize("name", ["iadd", "isub", "imul", "itruediv", "ipow"])
+def test_augmented_assignment_writes_through_a_view(k, name):
+    update, expected = getattr(operator, name), np.float32([[1, 2, 1], [2, 1, 2], [2, 2, 1]])
+    tensor = k.tensor(expected, copy=True)
+    for each in (tensor, expected):
+        view = each[1:, ::-2]
+        assert update(view, 2) is view
+        each[0] = update(each[0], [1, 2, 1])
+        update(each[1:], each[:-1])
+    np.testing.assert_allclose(tensor.numpy(), expected, rtol=1e-5)
+    with pytest.raises(kiln.Error, match="read-only"):
+        update(tensor.broadcast_to((2, 3, 3)), 1)
+    with pytest.raises(kiln.Error, match="shape"):
+        update(tensor[0], tensor)
+
+
+def test_augmented_assignment_reads_an_array_that_it_shares_first(k):
+    array = np.arange(5000, dtype=np.float32)
+    expected, tensor = array.copy(), k.tensor(array)
+    expected[1:] += expected[:-1]
+    tensor[1:] += array[:-1]
+    assert_same(tensor.numpy(), expected)
+
+
+def test_augmented_assignment_to_a_slice_needs_no_copy_kernel():
+    k = kiln.build(write("app.lua", MUL))
+    tensor = k.tensor([1, 2, 3], "u8")
+    tensor[1:] *= 2
+    assert tensor.numpy().tolist() == [1, 4, 6]
+
+
+def test_comparisons_are_elementwise(k):
+    tensor, row = k.tensor(CUBE, copy=True), CUBE[1, 2]
+    for name in ("eq", "ne", "lt", "le", "gt", "ge"):
+        compare = getattr(operator, name)
+        for ours, theirs in ((42, 42), (row, row), (row.tolist(), row), (tensor[1, 2], row)):
+            assert_same(compare(tensor, ours).numpy(), compare(CUBE, theirs))
+            assert_same(compare(ours, tensor).numpy(), compare(theirs, CUBE))
+    assert_same(abs(tensor - 60).numpy(), abs(CUBE - 60))
+    assert 42 in tensor and row in tensor and 0.5 not in tensor and None not in tensor
+    assert tensor not in (None, "auto")
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(tensor)
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, OnlyDLPack])
