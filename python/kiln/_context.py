@@ -206,11 +206,17 @@ class Context:
         """
         wanted = None if dtype is None else type_name(dtype)
         if is_pyopencl_array(values):
-            values = self._adopt(values, quant)
+            values = self._adopt(values)
         if isinstance(values, Tensor):
-            if not copy and wanted in (None, values.type) and values.context is self:
-                return values
-            values, wanted, quant = values.numpy(), wanted or values.type, quant or values.quant
+            wanted = wanted or (f"q{values.type}" if quant and not values.quant else values.type)
+            quant = quant or (values.quant if wanted.startswith("q") else None)
+            if not copy and values.context is self:
+                if wanted == values.type and quant in (None, values.quant):
+                    return values
+                if wanted in (values.type, f"q{values.type}"):
+                    desc = quantised(values._desc._replace(type=type_name(wanted)), quant)
+                    return values._view(_native.tensor_view(values._handle, desc, 0))
+            values = values.numpy()
         array, source = stored_array(values, wanted)
         name = wanted or (f"q{source}" if quant else source)
         array = converted(array, source, type_name(name))
@@ -226,16 +232,13 @@ class Context:
         handle = _native.tensor_import(self._handle, desc, 0, array.ctypes.data, array)
         return Tensor(self, handle, desc, is_writable=array.flags.writeable)
 
-    def _adopt(self, array: Any, quant: tuple[float, int] | None) -> Tensor:
+    def _adopt(self, array: Any) -> Tensor:
         if array.queue is None or array.queue.int_ptr != self.cl_queue:
             array.finish()
-        name = type_name(array.dtype)
         steps = tuple(stride // array.dtype.itemsize for stride in array.strides)
-        desc = quantised(
-            Desc(type_name(f"q{name}") if quant else name, tuple(array.shape), steps), quant
-        )
+        desc = Desc(type_name(array.dtype), tuple(array.shape), steps)
         if not array.size:
-            return self.empty(desc.shape, desc.type, quant=quant)
+            return self.empty(desc.shape, desc.type)
         handle = _native.tensor_import(
             self._handle, desc, array.base_data.int_ptr, array.offset, array
         )

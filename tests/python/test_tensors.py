@@ -170,6 +170,21 @@ def test_types_that_numpy_lacks(k):
     assert_same(np.from_dlpack(codes), np.uint8([10, 14]))
 
 
+@pytest.mark.parametrize("copy", [False, True])
+@pytest.mark.parametrize("old", [None, (2, 1)])
+def test_quant_applies_to_a_tensors_codes(k, old, copy):
+    source = k.tensor(np.uint8([0, 14, 0, 10]), quant=old)[::-2]
+    codes = k.tensor(source, quant=(0.5, 10), copy=copy)
+    assert (codes.type, codes.quant, source.quant) == ("qu8", (0.5, 10), old)
+    assert_same(np.asarray(k.dequantize(codes)), np.float32([0, 2]))
+    assert k.tensor(codes, copy=copy).quant == (0.5, 10)
+    assert k.tensor(codes, "u8", copy=copy).quant is None
+    source[0] = 12
+    assert codes.item(0) == (10 if copy else 12)
+    with pytest.raises(kiln.Error, match="qf32"):
+        k.tensor(k.tensor(CUBE), quant=(0.5, 10), copy=copy)
+
+
 def test_an_array_lives_as_long_as_a_view_of_it(k):
     array = CUBE.copy()
     alive, view = weakref.ref(array), k.tensor(array)[1]
