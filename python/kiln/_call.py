@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native
 from ._tensor import Tensor
@@ -13,28 +15,34 @@ from ._types import number
 class Outputs(tuple[Tensor, ...]):
     """Several results. Unpack them, or take one by its name, as an attribute or as a key."""
 
-    names: Sequence[str]
+    _names: tuple[str, ...] = ()
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, str) and key not in self.names:
-            raise KeyError(f"there is no output {key!r}; there are {', '.join(self.names)}")
-        return super().__getitem__(self.names.index(key) if isinstance(key, str) else key)
+        if isinstance(key, str) and key not in self._names:
+            raise KeyError(f"there is no output {key!r}; there are {', '.join(self._names)}")
+        return super().__getitem__(self._names.index(key) if isinstance(key, str) else key)
 
-    def __getattr__(self, name: str) -> Tensor:
-        if name not in self.__dict__.get("names", ()):
-            raise AttributeError(name)
-        return super().__getitem__(self.names.index(name))
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Tensor: ...
+
+    @property
+    def names(self) -> Sequence[str]:
+        return list(self._names)
 
     def keys(self) -> Sequence[str]:
-        return self.names
+        return list(self._names)
 
 
-def named(tensors: Sequence[Tensor], names: Sequence[str]) -> Any:
-    if len(tensors) == 1:
-        return tensors[0]
-    outputs = Outputs(tensors)
-    outputs.names = names
-    return outputs
+@cache
+def outputs_class(names: tuple[str, ...]) -> type[Outputs]:
+    """A subclass, so that an output's name hides a method such as `count`."""
+    getters = {
+        name: property(itemgetter(at))
+        for at, name in enumerate(names)
+        if not name.startswith("__")  # Those would change how the tuple works.
+    }
+    return type("Outputs", (Outputs,), {**getters, "_names": names})
 
 
 class PlanInfo(NamedTuple):
@@ -53,10 +61,11 @@ class Call:
         plan: object,
         inputs: Sequence[Tensor],
         outputs: Sequence[Tensor],
-        names: Sequence[str],
+        named: type[Outputs],
     ) -> None:
         self._plan, self._lock = plan, threading.Lock()
-        self.inputs, self.output = inputs, named(outputs, names)
+        self.inputs = inputs
+        self.output: Any = outputs[0] if len(outputs) == 1 else named(outputs)
         read, written = ([tensor._handle for tensor in each] for each in (inputs, outputs))
         self._run: tuple[object, object, list[object], list[object]] = (
             plan,

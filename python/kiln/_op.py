@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._call import Call, named
+from ._call import Call, outputs_class
 from ._description import Description
 from ._error import Error
 from ._tensor import Tensor
@@ -32,7 +32,8 @@ class Op:
         self._context, self._description = context, description
         self._options = {part.name: part for part in description.of_kind("option")}
         self._params = frozenset(part.name for part in description.of_kind("param"))
-        self._output_names = [part.name for part in description.of_kind("output")]
+        self._output_names = tuple(part.name for part in description.of_kind("output"))
+        self._named = outputs_class(self._output_names)
         self._takes_out = "out" not in self._params and "out" not in self._options
         self._plans: dict[bytes, tuple[Any, ...]] = {}
         # python/native/replay.c describes these.
@@ -47,7 +48,7 @@ class Op:
         outputs = _native.replay(self._state, inputs, keywords)
         if outputs is None:
             outputs = self._plan_and_run(inputs, keywords)
-        return outputs[0] if len(outputs) == 1 else named(outputs, self._output_names)
+        return outputs[0] if len(outputs) == 1 else self._named(outputs)
 
     def _plan_and_run(self, given: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
         tensors, keywords = self._as_tensors(given), self._plain(keywords)
@@ -75,7 +76,7 @@ class Op:
         tensors, keywords = self._as_tensors(inputs), self._plain(keywords)
         plan, descs = self._new_plan(tensors, keywords)
         outputs = self._outputs(keywords) or [self._context._new_result(desc) for desc in descs]
-        call = Call(plan, tensors, outputs, self._output_names)
+        call = Call(plan, tensors, outputs, self._named)
         call.set(**{name: keywords[name] for name in self._params & keywords.keys()})
         return call
 

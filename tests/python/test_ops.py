@@ -189,6 +189,24 @@ def test_a_context_refuses_a_rebuilt_bundle_that_it_would_not_run():
         k.load("app.kiln")
 
 
+def test_an_outputs_name_hides_a_method():
+    names = ["count", "index", "keys", "names", "values"]
+    table = ", ".join(f"{name} = x + {at + 1}" for at, name in enumerate(names))
+    k = kiln.build(
+        write(
+            "app.lua", JOB % ("job", f"{{ {table} }}") + JOB % ("two", "{ a = x + 1, b = x + 2 }")
+        )
+    )
+    x = k.tensor(X)
+    for outputs in (k.job(x), k.job(x), k.job.bind(x)()):
+        assert isinstance(outputs, kiln.Outputs)
+        for at, name in enumerate(names):
+            assert getattr(outputs, name) is outputs[name] is outputs[at]
+            assert_same(np.asarray(outputs[name]), X + (at + 1))
+    plain = k.two(x)
+    assert list(dict(plain)) == plain.names == ["a", "b"] and not hasattr(plain, "values")
+
+
 def test_compiling_shows_progress_only_on_a_terminal():
     script = "import kiln; kiln.build('app.lua')"
     write("app.lua", MUL)
