@@ -139,15 +139,13 @@ class Context:
 
     def manifest(self) -> str:
         """The text of a manifest that serves the calls so far. Build it to ship them."""
-        planned = _native.context_manifest(self._handle)
-        if self._built_ins is None:
-            return planned
-        own = [
-            line
-            for line in planned.splitlines(True)
-            if " types = {" not in line.partition(", expr")[0]
-        ]
-        return "".join(sorted(self._built) + own)
+        lines: list[str] = []
+        for line in _native.context_manifest(self._handle).splitlines(True):
+            is_repeat = line.startswith("include ") and line in lines
+            is_built_in = " types = {" in line.partition(", expr")[0]
+            if not is_repeat and not (is_built_in and self._built_ins is not None):
+                lines.append(line)
+        return "".join(sorted(self._built) + lines)
 
     @property
     def ops(self) -> list[str]:

@@ -207,6 +207,18 @@ def test_an_outputs_name_hides_a_method():
     assert list(dict(plain)) == plain.names == ["a", "b"] and not hasattr(plain, "values")
 
 
+@pytest.mark.parametrize("bundles", [[], [OPS_BUNDLE]])
+def test_the_manifest_includes_each_file_once(bundles):
+    write("part.lua", JOB % ("b", "x + 1"))
+    write("app.lua", JOB % ("a", "x + 1") + 'include "part.lua"\n' + JOB % ("c", "x + 1"))
+    k = kiln.open(*bundles)
+    k.build("app.lua")
+    for name in "abc":
+        k[name](X)
+    lines = k.manifest().splitlines()
+    assert lines and len(lines) == len(set(lines))
+
+
 def test_compiling_shows_progress_only_on_a_terminal():
     script = "import kiln; kiln.build('app.lua')"
     write("app.lua", MUL)
