@@ -253,7 +253,7 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
         kiln_rules_of(record, record->input_count + one_in(random, 4));
     const int64_t most_elements = large_bytes ? 150000 : PICK(random, sizes);
     kiln_desc shape = draw_shape(random, most_elements);
-    if (!rules || (large_bytes && shape.rank > 2)) {
+    if (!rules || rules->only_in_pipelines || (large_bytes && shape.rank > 2)) {
         return false;
     }
     if (large_bytes) {

@@ -153,6 +153,7 @@ kiln_attr parse_attr(const struct kiln_option *option, const char *text, const c
                    : parse_list(text, name, INT32_MIN, storage->ints);
         break;
     case KILN_OPTION_SIZES:
+    case KILN_OPTION_NUMBERS:
         attr = parse_list(text, name, 0, storage->ints);
         break;
     case KILN_OPTION_RATIO:

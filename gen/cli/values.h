@@ -32,7 +32,7 @@ void parse_shape(const char *text, kiln_desc *desc);
 // What an attribute may point to.
 union attr_storage {
     int64_t ints[MAX_ITEMS];
-    double reals[2];
+    double reals[MAX_ITEMS];
 };
 
 kiln_attr parse_attr(const struct kiln_option *option, const char *text, const char *name,

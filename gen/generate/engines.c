@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "engines/table.h"
-#include "recipe/planner.h"
+#include "pipeline/pipeline.h"
 
 #include <lauxlib.h>
 
@@ -75,9 +75,10 @@ static int kernel_name(lua_State *lua)
 static void push_option(lua_State *lua, const struct kiln_option *option)
 {
     static const char *const kinds[] = {
-        [KILN_OPTION_FLAG] = "flag",   [KILN_OPTION_WORD] = "word",
-        [KILN_OPTION_AXES] = "axes",   [KILN_OPTION_SIZES] = "sizes",
-        [KILN_OPTION_RATIO] = "ratio", [KILN_OPTION_ELEMENT] = "element",
+        [KILN_OPTION_FLAG] = "flag",       [KILN_OPTION_WORD] = "word",
+        [KILN_OPTION_AXES] = "axes",       [KILN_OPTION_SIZES] = "sizes",
+        [KILN_OPTION_RATIO] = "ratio",     [KILN_OPTION_NUMBERS] = "numbers",
+        [KILN_OPTION_ELEMENT] = "element",
     };
     lua_newtable(lua);
     lua_pushstring(lua, option->name);
@@ -108,6 +109,16 @@ static int options_of(lua_State *lua)
     return 1;
 }
 
+// Its numerator and denominator, or nothing.
+static int fraction_of(lua_State *lua)
+{
+    int64_t terms[2];
+    const bool exists = kiln_fraction_of(luaL_checknumber(lua, 1), terms);
+    lua_pushinteger(lua, terms[0]);
+    lua_pushinteger(lua, terms[1]);
+    return exists ? 2 : 0;
+}
+
 static int checksum(lua_State *lua)
 {
     size_t length = 0;
@@ -118,11 +129,9 @@ static int checksum(lua_State *lua)
 
 void engines_install(lua_State *lua)
 {
-    static const luaL_Reg functions[] = {{"engines", list_engines},
-                                         {"kernel_name", kernel_name},
-                                         {"options_of", options_of},
-                                         {"checksum", checksum},
-                                         {0}};
+    static const luaL_Reg functions[] = {{"engines", list_engines},  {"kernel_name", kernel_name},
+                                         {"options_of", options_of}, {"fraction_of", fraction_of},
+                                         {"checksum", checksum},     {0}};
     static const struct {
         const char *name;
         lua_Integer value;

@@ -6,6 +6,7 @@ engines = [
   'pad',
   'reduce',
   'softmax',
+  'index',
 ]
 
 rows = []

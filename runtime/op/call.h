@@ -13,6 +13,7 @@ struct kiln_call {
     size_t input_count;
     struct kiln_geometry operands[KILN_MAX_OPERANDS]; // The output, then the inputs.
     bool has_output;
+    bool is_node; // Of a pipeline.
 
     // Found in a bundle.
     const struct kiln_op_record *record;

@@ -34,6 +34,7 @@ struct kiln_phrase kiln_option_spell_values(const struct kiln_option *option)
         [KILN_OPTION_AXES] = "an axis, a list of axes, \"all\" or \"none\"",
         [KILN_OPTION_SIZES] = "a list of sizes",
         [KILN_OPTION_RATIO] = "a number, or a numerator and a denominator",
+        [KILN_OPTION_NUMBERS] = "a list of numbers",
         [KILN_OPTION_ELEMENT] = "a number",
     };
     struct kiln_phrase phrase;
@@ -185,6 +186,9 @@ kiln_status kiln_option_read(const struct kiln_option *option, const kiln_attr *
         return read_sizes(attr, &value->list);
     case KILN_OPTION_RATIO:
         return read_ratio(attr, &value->ratio);
+    case KILN_OPTION_NUMBERS:
+        value->numbers = (struct kiln_numbers){attr->as.ints, attr->count};
+        return attr->kind == KILN_ATTR_INTS ? KILN_OK : KILN_INVALID("%s takes a list", attr->name);
     case KILN_OPTION_ELEMENT:
         break;
     }

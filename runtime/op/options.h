@@ -12,12 +12,13 @@ enum { KILN_MAX_OPTIONS = 12, KILN_MAX_LIST = 2 * KILN_MAX_RANK };
 
 // Each names the member of kiln_option_value that holds it, and its default.
 enum kiln_option_kind {
-    KILN_OPTION_FLAG,   // flag: false.
-    KILN_OPTION_WORD,   // word: the first.
-    KILN_OPTION_AXES,   // list, or "all" or "none": none.
-    KILN_OPTION_SIZES,  // list of numbers that are not negative: empty.
-    KILN_OPTION_RATIO,  // ratio, from one number or two: 1.
-    KILN_OPTION_ELEMENT // bits of a value of the output's type: 0.
+    KILN_OPTION_FLAG,    // flag: false.
+    KILN_OPTION_WORD,    // word: the first.
+    KILN_OPTION_AXES,    // list, or "all" or "none": none.
+    KILN_OPTION_SIZES,   // list of numbers that are not negative: empty.
+    KILN_OPTION_RATIO,   // ratio, from one number or two: 1.
+    KILN_OPTION_NUMBERS, // numbers, which only the generator gives: none.
+    KILN_OPTION_ELEMENT  // bits of a value of the output's type: 0.
 };
 
 struct kiln_option {
@@ -34,7 +35,14 @@ struct kiln_list {
     bool all;
 };
 
+// It borrows its items.
+struct kiln_numbers {
+    const int64_t *items;
+    size_t count;
+};
+
 union kiln_option_value {
+    struct kiln_numbers numbers;
     struct kiln_list list;
     bool flag;
     uint32_t word;

@@ -27,7 +27,8 @@ struct kiln_op_rules {
     bool allows_in_place;  // The output may be exactly one of the inputs.
     bool writes_padding;   // It writes the output's padding, not its elements.
     bool has_every_output; // Asking a manifest for an input type brings all of its output types.
-    const char *listed_by; // The manifest function that takes these ops in its `ops`, if any.
+    bool only_in_pipelines; // The generator makes its ops, and gives their options.
+    const char *listed_by;  // The manifest function that takes these ops in its `ops`, if any.
 
     // Checks the operands and options together, and sets the output's rank and shape.
     kiln_status (*infer)(struct kiln_call *call, kiln_desc *output);

@@ -58,8 +58,7 @@ static kiln_status write_recipe(kiln_plan *plan, const struct kiln_request *requ
         return kiln_plan_call(&planner);
     }
     struct kiln_pipeline_call whole;
-    kiln_status status = kiln_pipeline_infer(&whole, plan->shelf->bundle, pipeline, &request->op,
-                                             request->inputs, request->input_count);
+    kiln_status status = kiln_pipeline_infer(&whole, plan->shelf->bundle, pipeline, request);
     if (status == KILN_OK) {
         status = kiln_pipeline_plan(&whole, request->outputs, request->output_count, &planner);
     }
@@ -110,7 +109,8 @@ static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *
 {
     const struct kiln_shelf *shelf = plan->shelf;
     KILN_TRY(load_recipe(plan, request, pipeline, NULL));
-    if (plan->recipe.weights) {
+    pipeline = plan->recipe.pipeline;
+    if (plan->recipe.has_constants) {
         KILN_TRY(kiln_shelf_weights(plan->context, shelf, pipeline, &plan->weights));
     }
     atomic_store(&shelf->used_pipelines[pipeline - shelf->bundle->catalog.pipelines], true);

@@ -81,7 +81,10 @@ kiln_status kiln_plan_node(struct kiln_planner *planner, const char *label, cons
     for (size_t at = 0; at < call->param_count; at++) {
         KILN_TRY(kiln_recipe_add_param(recipe, &call->params[at]));
     }
-    return output->count > 0 || call->rules->writes_padding ? call->rules->plan(planner) : KILN_OK;
+    // An op of several results may have work to do with its first one empty.
+    return output->count > 0 || call->rules->writes_padding || call->rules->only_in_pipelines
+               ? call->rules->plan(planner)
+               : KILN_OK;
 }
 
 kiln_status kiln_plan_call(struct kiln_planner *planner)

@@ -66,8 +66,9 @@ struct kiln_recipe {
     size_t launch_count;
     struct kiln_recipe_node *nodes;
     size_t node_count;
-    const struct kiln_pipeline_record *weights; // The pipeline whose constants it reads, or null.
-    uint64_t arena_bytes;                       // Of the one allocation that holds the temporaries.
+    const struct kiln_pipeline_record *pipeline; // Null for an op.
+    bool has_constants;
+    uint64_t arena_bytes; // Of the one allocation that holds the temporaries.
 };
 
 // Leaves the recipe empty.

@@ -16,7 +16,7 @@ local function shape(inputs, options)
   end), { leading = whole.leading })
 end
 
-local fusion = { takes_codes = true }
+local fusion = { takes_codes = true, finishes_with_params = true }
 
 function fusion.own_step(signature)
   return signature.family.expression

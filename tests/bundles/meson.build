@@ -4,7 +4,7 @@
 manifests = {}
 foreach kind : ['strategies', 'ops']
   parts = []
-  foreach engine : engines
+  foreach engine : tested_engines
     parts += files('../engines' / engine / kind + '.lua')
   endforeach
   manifests += {kind: custom_target(input: parts, output: kind + '.lua', command: ['cat', '@INPUT@'], capture: true)}

@@ -1,6 +1,6 @@
 #include "engines/tests.h"
 
-#include "engines/list.h"
+#include "tested_engines.h"
 
 #define DECLARE(name) extern const engine_tests name##_tests;
 #define ADDRESS(name) &name##_tests,

@@ -66,7 +66,7 @@ Test(table, every_strategy_is_in_the_engines_test_manifests)
     cr_assert_eq(kiln_bundle_open(setting_bundles().paths[0], &bundle), KILN_OK);
     for (size_t at = 0; kiln_rules_at(at); at++) {
         for (const struct kiln_strategy *const *row = kiln_rules_at(at)->strategies; *row; row++) {
-            bool found = false;
+            bool found = kiln_rules_at(at)->only_in_pipelines;
             for (uint32_t kernel = 0; kernel < bundle->catalog.count[KILN_KERNELS]; kernel++) {
                 found |= strcmp(bundle->catalog.kernels[kernel].strategy, (*row)->name) == 0;
             }

@@ -8,7 +8,7 @@ local shapes = require("lib.shapes")
 local steps = require("lib.steps")
 local util = require("lib.util")
 
-local MAX_READABLE, MAX_LABEL = 60, 200
+local MAX_READABLE = 60
 
 -- In the order of use, except that the kernels read their first input best if it has the whole shape.
 local function ordered_inputs(group)
@@ -71,11 +71,6 @@ local function new_linker(inputs, shared)
   end
 end
 
-local function joined_labels(members)
-  local text = table.concat(util.map(members, function(member) return member.label end), "+")
-  return #text <= MAX_LABEL and text or ("%s+%d more"):format(members[1].label, #members - 1)
-end
-
 -- `known` keeps the ops that were made. Returns the fields that the group's root takes.
 return function(group, known)
   table.sort(group.members, function(a, b) return a.serial < b.serial end)
@@ -97,11 +92,12 @@ return function(group, known)
   parts.name = ("fused_%s_%016x"):format(readable, host.checksum(table.concat(words, "\n")))
   known[parts.name] = known[parts.name] or {
     op = { name = "_" .. parts.name, engine = main.op.engine, input_count = #inputs, type_mask = 0,
+      scaled = fusion.finishes_with_params,
       gives_index = main.op.gives_index, needs_elements = main.op.needs_elements, is_useful = main.op.is_useful },
     signature = { inputs = util.types_of(inputs), output = root.type, default = true, declaration = parts.name,
       family = fusion.family(main.signature, parts) },
   }
   return util.merged(known[parts.name], { inputs = inputs, params = shared.scalars,
-    label = joined_labels(group.members),
+    label = groups.joined_labels(group.members),
     options = fusion.options and fusion.options(parts) or options, origin = main.origin })
 end

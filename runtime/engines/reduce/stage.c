@@ -53,8 +53,8 @@ struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
         launch.operands[0].base += stage->output_base;
     } else if (stage->reads_partials) {
         launch.buffers[1] = stage->partials;
-        // Only a fused op has steps after its reduction.
-        launch.param_count *= kiln_op_is_fused(planner->call->record);
+        // Only steps after the reduction take parameters.
+        launch.param_count *= planner->call->record->scaled != 0;
         launch.finishes = true;
     }
     return launch;

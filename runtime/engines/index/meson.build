@@ -1,0 +1,4 @@
+runtime_sources += files(
+  'engine.c',
+  'strategies.c',
+)
