@@ -63,24 +63,73 @@ static void copy_pipeline(struct draft *draft, const struct draft *from,
     draft_add(draft, KILN_PIPELINES, &record);
 }
 
+// Whether a call could mean either. Kiln's own pipelines differ in their options too.
+static bool takes_same_calls(const struct kiln_catalog *ours,
+                             const struct kiln_pipeline_record *known,
+                             const struct kiln_catalog *theirs,
+                             const struct kiln_pipeline_record *added)
+{
+    struct kiln_pipeline a;
+    struct kiln_pipeline b;
+    if (known->is_built_in || kiln_pipeline_open(ours, known, &a) != KILN_OK ||
+        kiln_pipeline_open(theirs, added, &b) != KILN_OK) {
+        return is_same_part(ours, known, theirs, added, KILN_PART_PORTS);
+    }
+    bool same = true;
+    for (uint32_t at = 0; at < a.port_count[KILN_PORT_INPUT] && at < b.port_count[KILN_PORT_INPUT];
+         at++) {
+        same = same && a.ports[KILN_PORT_INPUT][at].type == b.ports[KILN_PORT_INPUT][at].type;
+    }
+    return same;
+}
+
 static kiln_status merge_pipeline(struct draft *draft, const struct draft *from,
                                   const struct kiln_pipeline_record *added)
 {
+    uint32_t place = draft->catalog.count[KILN_PIPELINES];
     for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
         const struct kiln_pipeline_record *known = &draft->catalog.pipelines[at];
         if (strcmp(known->name, added->name) != 0) {
             continue;
         }
-        for (enum kiln_part part = 0; part < KILN_PART_COUNT; part++) {
-            if (!is_same_part(&draft->catalog, known, &from->catalog, added, part)) {
-                return KILN_INVALID("the pipeline \"%s\" has other %s there", added->name,
-                                    part == KILN_PART_PIECES ? "weights" : "steps");
-            }
+        place = at + 1;
+        if (known->is_built_in != added->is_built_in ||
+            !takes_same_calls(&draft->catalog, known, &from->catalog, added)) {
+            continue;
         }
-        return KILN_OK;
+        enum kiln_part part = 0;
+        while (part < KILN_PART_COUNT &&
+               is_same_part(&draft->catalog, known, &from->catalog, added, part)) {
+            part++;
+        }
+        if (part == KILN_PART_COUNT) {
+            return KILN_OK;
+        }
+        // Two releases may compute a built-in op differently, and each target needs its own.
+        if (!added->is_built_in) {
+            return KILN_INVALID("the pipeline \"%s\" has other %s there", added->name,
+                                part == KILN_PART_PIECES ? "weights" : "steps");
+        }
     }
     copy_pipeline(draft, from, added);
+    // Those of one name stay together.
+    struct kiln_pipeline_record *all = draft->catalog.pipelines;
+    const struct kiln_pipeline_record copy = all[draft->catalog.count[KILN_PIPELINES] - 1];
+    memmove(all + place + 1, all + place,
+            (draft->catalog.count[KILN_PIPELINES] - 1 - place) * sizeof copy);
+    all[place] = copy;
     return KILN_OK;
+}
+
+static bool has_own(const struct kiln_catalog *catalog, const char *name)
+{
+    const struct kiln_op_record *op = kiln_catalog_op(catalog, name);
+    bool found = op && !kiln_op_is_built_in(op);
+    for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
+        found = found || (!catalog->pipelines[at].is_built_in &&
+                          strcmp(catalog->pipelines[at].name, name) == 0);
+    }
+    return found;
 }
 
 kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from)
@@ -89,10 +138,12 @@ kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from)
         KILN_TRY(merge_pipeline(draft, from, &from->catalog.pipelines[at]));
     }
     draft_sort(draft);
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
+    for (uint32_t at = draft->catalog.count[KILN_PIPELINES]; at-- > 0;) {
         const char *name = draft->catalog.pipelines[at].name;
         const struct kiln_op_record *op = kiln_catalog_op(&draft->catalog, name);
-        if (op && kiln_catalog_has_kernels(&draft->catalog, op) && !kiln_op_yields(op)) {
+        if (draft->catalog.pipelines[at].is_built_in && has_own(&draft->catalog, name)) {
+            draft_remove(draft, KILN_PIPELINES, at);
+        } else if (op && kiln_catalog_has_kernels(&draft->catalog, op) && !kiln_op_yields(op)) {
             return KILN_INVALID("\"%s\" would name both an op and a pipeline", name);
         }
     }

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "engines/table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
@@ -52,7 +53,6 @@ static const struct option_row {
     [OPTION_BORDER] = {"border", "N", "one width, on --axes or the two innermost", false},
     [OPTION_SHAPE] = {"shape", "A,B,...", "fill's shape, if no input gives it", false},
     [OPTION_PARAM] = {"param", "NAME=V", "a scalar parameter of the op", true},
-    [OPTION_SIZE] = {"size", "NAME=N", "one of a pipeline's sizes", true},
     [OPTION_TRACE] = {"trace", NULL, "show each launch's time, speed and strategy", false},
     [OPTION_TRACE_FILE] = {"trace-file", "PATH", "save that in Chrome's trace format, for Perfetto", false},
     [OPTION_GRAPH] = {"graph", "PIPELINE", "write that pipeline for Graphviz", false},
@@ -81,7 +81,8 @@ static void list_op_options(struct arguments *arguments)
 {
     const struct kiln_op_rules *rules = NULL;
     for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
-        for (const struct kiln_option *row = rules->options; row && row->name; row++) {
+        for (const struct kiln_option *row = rules->only_in_pipelines ? NULL : rules->options;
+             row && row->name; row++) {
             struct op_argument *slot = arguments->op_arguments;
             while (slot->option && strcmp(slot->option->name, row->name) != 0) {
                 slot++;
@@ -131,7 +132,7 @@ static void print_help(const struct command *command, const struct arguments *ar
     }
     const struct kiln_op_rules *rules = NULL;
     for (size_t at = 0; command->takes_op_options && (rules = kiln_rules_at(at)); at++) {
-        if (rules->options) {
+        if (rules->options && !rules->only_in_pipelines) {
             print_op_options(rules, arguments);
         }
     }
@@ -174,6 +175,20 @@ static void add_value(const struct command *command, struct arguments *arguments
     arguments->values[id][arguments->counts[id]++] = optarg ? optarg : "";
 }
 
+// Only the bundle knows a pipeline's options. One with no value after it is a flag.
+static void add_other_option(struct arguments *arguments, int argc, char **argv)
+{
+    if (arguments->other_count == MAX_REPEATS) {
+        usage_error("there are more than %d options", MAX_REPEATS);
+    }
+    const char *word = argv[optind - 1];
+    const char *next = optind < argc ? argv[optind] : "--";
+    struct op_argument *other = &arguments->others[arguments->other_count++];
+    snprintf(other->flag, sizeof other->flag, "%.*s", (int)strcspn(word + 2, "="), word + 2);
+    const bool has_next = next[0] != '-' || isdigit((unsigned char)next[1]);
+    other->text = strchr(word, '=') ? strchr(word, '=') + 1 : has_next ? argv[optind++] : "true";
+}
+
 // False if only help was asked for.
 static bool parse(const struct command *command, int argc, char **argv, struct arguments *arguments)
 {
@@ -201,6 +216,10 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
         if (code == '?' && optopt > 0 && optopt < FIRST_CODE) {
             usage_error("unknown option -%c", optopt);
         }
+        if (code == '?' && optopt == 0 && command->takes_op_options) {
+            add_other_option(arguments, argc, argv);
+            continue;
+        }
         if (code == '?' || code == ':') {
             usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);
         }
@@ -215,6 +234,10 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     }
     arguments->operands = argv + optind;
     arguments->operand_count = (size_t)(argc - optind);
+    if (arguments->other_count > 0 &&
+        (arguments->operand_count == 0 || kiln_is_first_release_op(*arguments->operands))) {
+        usage_error("unknown option --%s", arguments->others->flag);
+    }
     if (arguments->operand_count < command->least_operands ||
         arguments->operand_count > command->most_operands ||
         (command->options[0] == OPTION_OUTPUT && !option(arguments, OPTION_OUTPUT))) {

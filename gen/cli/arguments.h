@@ -39,7 +39,6 @@ enum option_id {
     OPTION_BORDER,
     OPTION_SHAPE,
     OPTION_PARAM,
-    OPTION_SIZE,
     OPTION_TRACE,
     OPTION_TRACE_FILE,
     OPTION_GRAPH,
@@ -49,7 +48,7 @@ enum option_id {
 // An option of some op, as an engine's table describes it.
 struct op_argument {
     const struct kiln_option *option;
-    char flag[40];    // Its name, with hyphens.
+    char flag[64];    // Its name, with hyphens.
     const char *text; // Null if it is absent.
 };
 
@@ -60,6 +59,8 @@ struct arguments {
     size_t counts[OPTION_COUNT];
     struct op_argument op_arguments[MAX_OP_OPTIONS]; // One for each distinct name.
     size_t op_argument_count;
+    struct op_argument others[MAX_REPEATS]; // No op has these, but a pipeline may.
+    size_t other_count;
 };
 
 #define OPTIONS(...) ((const enum option_id[]){__VA_ARGS__, OPTION_NONE})

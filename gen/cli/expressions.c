@@ -25,12 +25,13 @@ static void add_general_program(const struct draft *source, uint32_t target, con
 }
 
 // The first of the users' signatures from number `at` on, or the count of signatures. A fused op
-// has no expression that another op lacks.
+// has no expression that another op lacks, unless it is an indexed op's own.
 static uint32_t next_own(const struct kiln_catalog *catalog, uint32_t at)
 {
     for (; at < catalog->count[KILN_SIGNATURES]; at++) {
         const struct kiln_op_record *op = kiln_catalog_op(catalog, catalog->signatures[at].op);
-        if (!kiln_op_is_built_in(op) && !kiln_op_is_fused(op)) {
+        if (!kiln_op_is_built_in(op) &&
+            (!kiln_op_is_fused(op) || strncmp(op->name, "_own_", 5) == 0)) {
             break;
         }
     }

@@ -201,7 +201,7 @@ const struct command run_command = {
     .takes_op_options = true,
     .may_replace_operand = true,
     .options = OPTIONS(OPTION_OUTPUT, OPTION_BUNDLE, OPTION_DEVICE, OPTION_OUT_TYPE, OPTION_PADS,
-                       OPTION_BORDER, OPTION_PARAM, OPTION_SIZE, OPTION_IN_TYPE, OPTION_IN_QUANT,
+                       OPTION_BORDER, OPTION_PARAM, OPTION_IN_TYPE, OPTION_IN_QUANT,
                        OPTION_OUT_QUANT, OPTION_SHAPE, OPTION_TAG, OPTION_BAKE_FOLDER,
                        OPTION_RECORD, OPTION_TRACE, OPTION_TRACE_FILE),
     .run = run,

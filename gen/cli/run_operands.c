@@ -80,17 +80,16 @@ static kiln_status check_numbers(const struct session *session)
     return KILN_OK;
 }
 
-// A pipeline's manifest has settled its ops' options and its types.
 static kiln_status describe_pipeline(struct session *session, const struct kiln_catalog *catalog,
                                      const struct kiln_pipeline_record *record)
 {
-    static const struct kiln_op_rules no_options = {0};
     const struct arguments *arguments = session->arguments;
     struct kiln_pipeline pipeline;
-    if (option(arguments, OPTION_SHAPE) || option(arguments, OPTION_OUT_QUANT)) {
-        usage_error("a pipeline takes neither --shape nor --out-quant");
+    if (option(arguments, OPTION_SHAPE) || option(arguments, OPTION_OUT_QUANT) ||
+        option(arguments, OPTION_PADS) || option(arguments, OPTION_BORDER)) {
+        usage_error("%s takes none of --shape, --out-quant, --pads and --border", record->name);
     }
-    KILN_TRY(request_add_options(arguments, &no_options, 0, &session->request));
+    request_add_by_name(arguments, &session->request);
     KILN_TRY(kiln_pipeline_open(catalog, record, &pipeline));
     for (uint32_t at = 0; at < pipeline.port_count[KILN_PORT_PARAM]; at++) {
         const struct kiln_port *param = &pipeline.ports[KILN_PORT_PARAM][at];
@@ -112,6 +111,9 @@ kiln_status describe_operands(struct session *session)
     }
     if (pipeline) {
         return describe_pipeline(session, &shelf->bundle->catalog, pipeline);
+    }
+    if (session->arguments->other_count > 0) {
+        usage_error("unknown option --%s", session->arguments->others->flag);
     }
     if (session->output_count > 1) {
         usage_error("--output may be given 1 time at most, except for a pipeline");

@@ -2,36 +2,25 @@
 
 #include "shape/geometry.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
-// Splits NAME=VALUE., and returns the value.
-static const char *split_pair(const char *text, enum option_id id, char *name, size_t capacity)
-{
-    const char *equals = strchr(text, '=');
-    if (!equals) {
-        usage_error("--%s takes NAME=VALUE, not \"%s\"", option_name(id), text);
-    }
-    snprintf(name, capacity, "%.*s", (int)(equals - text), text);
-    return equals + 1;
-}
-
-static void parse_pairs(const struct arguments *arguments, struct request *request)
+static void parse_params(const struct arguments *arguments, struct request *request)
 {
     for (size_t at = 0; at < arguments->counts[OPTION_PARAM]; at++) {
-        char *name = request->param_names[at];
-        const char *value =
-            split_pair(arguments->values[OPTION_PARAM][at], OPTION_PARAM, name, MAX_PAIR_NAME);
-        request->params[at] = (kiln_param){name, parse_number(value, "param").value};
+        const char *text = arguments->values[OPTION_PARAM][at];
+        const char *equals = strchr(text, '=');
+        if (!equals) {
+            usage_error("--param takes NAME=VALUE, not \"%s\"", text);
+        }
+        snprintf(request->param_names[at], sizeof request->param_names[at], "%.*s",
+                 (int)(equals - text), text);
+        request->params[at] =
+            (kiln_param){request->param_names[at], parse_number(equals + 1, "param").value};
     }
     request->op.params = request->params;
     request->op.param_count = arguments->counts[OPTION_PARAM];
-    for (size_t at = 0; at < arguments->counts[OPTION_SIZE]; at++) {
-        char *name = request->size_names[at];
-        const char *value =
-            split_pair(arguments->values[OPTION_SIZE][at], OPTION_SIZE, name, MAX_PAIR_NAME);
-        request->attrs[request->op.attr_count++] =
-            kiln_attr_int(name, parse_integer(value, "size", 0, INT64_MAX));
-    }
 }
 
 void request_parse(const struct arguments *arguments, struct request *request)
@@ -39,7 +28,7 @@ void request_parse(const struct arguments *arguments, struct request *request)
     *request = (struct request){.op = kiln_op_make(arguments->operands[0])};
     request->op.output_type = parse_type(option(arguments, OPTION_OUT_TYPE), "out-type");
     request->op.attrs = request->attrs;
-    parse_pairs(arguments, request);
+    parse_params(arguments, request);
     split(option(arguments, OPTION_IN_TYPE), "in-type", &request->in_types);
     split(option(arguments, OPTION_IN_QUANT), "in-quant", &request->in_quants);
     const size_t inputs = arguments->operand_count - 1;
@@ -137,6 +126,43 @@ kiln_status request_add_options(const struct arguments *arguments,
         }
     }
     return add_border(arguments, kiln_option_find(rules->options, "before"), rank, request);
+}
+
+// A word, or a list of numbers.
+static void add_by_name(const struct op_argument *given, struct request *request)
+{
+    const size_t at = request->op.attr_count++;
+    char *name = memcpy(request->option_names[at], given->flag, sizeof given->flag);
+    for (char *gap = NULL; (gap = strchr(name, '-'));) {
+        *gap = '_';
+    }
+    if (isalpha((unsigned char)*given->text) || !*given->text) {
+        request->attrs[at] = kiln_attr_word(name, *given->text ? given->text : "true");
+        return;
+    }
+    struct list list;
+    double *reals = request->storage[at].reals;
+    split(given->text, given->flag, &list);
+    for (size_t item = 0; item < list.count; item++) {
+        const kiln_scalar number = parse_number(list.items[item], given->flag).value;
+        reals[item] = number.kind == KILN_SCALAR_INT    ? (double)number.as.i
+                      : number.kind == KILN_SCALAR_REAL ? number.as.real
+                                                        : NAN;
+    }
+    request->attrs[at] =
+        list.count == 1 ? kiln_attr_real(name, *reals) : kiln_attr_reals(name, reals, list.count);
+}
+
+void request_add_by_name(const struct arguments *arguments, struct request *request)
+{
+    for (size_t at = 0; at < arguments->op_argument_count; at++) {
+        if (arguments->op_arguments[at].text) {
+            add_by_name(&arguments->op_arguments[at], request);
+        }
+    }
+    for (size_t at = 0; at < arguments->other_count; at++) {
+        add_by_name(&arguments->others[at], request);
+    }
 }
 
 void request_check_exact(const struct arguments *arguments, const struct request *request,

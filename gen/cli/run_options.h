@@ -6,16 +6,16 @@
 #include "op/call.h"
 #include "op/rules.h"
 
-enum { MAX_PAIR_NAME = 64 };
+enum { MAX_GIVEN_NAME = 64, MAX_ATTRS = MAX_OP_OPTIONS + MAX_REPEATS };
 
 // An op, and what it points to.
 struct request {
     kiln_op op;
-    kiln_attr attrs[MAX_OP_OPTIONS + MAX_REPEATS];
-    union attr_storage storage[MAX_OP_OPTIONS];
+    kiln_attr attrs[MAX_ATTRS];
+    union attr_storage storage[MAX_ATTRS];
     kiln_param params[MAX_REPEATS];
-    char param_names[MAX_REPEATS][MAX_PAIR_NAME];
-    char size_names[MAX_REPEATS][MAX_PAIR_NAME];
+    char param_names[MAX_REPEATS][MAX_GIVEN_NAME];
+    char option_names[MAX_ATTRS][MAX_GIVEN_NAME];
     struct list in_types;
     struct list in_quants;
 
@@ -31,6 +31,9 @@ void request_parse(const struct arguments *arguments, struct request *request);
 kiln_status request_add_options(const struct arguments *arguments,
                                 const struct kiln_op_rules *rules, int32_t rank,
                                 struct request *request);
+
+// The same for a pipeline, which checks them itself.
+void request_add_by_name(const struct arguments *arguments, struct request *request);
 
 // Stops with a usage error if a number would be rounded on its way into an integer of the call.
 void request_check_exact(const struct arguments *arguments, const struct request *request,

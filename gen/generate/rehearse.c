@@ -60,9 +60,9 @@ static char *find_fault(const kiln_bundle *bundle, const struct kiln_pipeline *p
     static struct made_up_call made;
     struct kiln_pipeline_call call;
     make_up(pipeline, attempt, &made);
-    const kiln_status status =
-        kiln_pipeline_try(&call, bundle, pipeline->record, &made.op, made.inputs,
-                          pipeline->port_count[KILN_PORT_INPUT]);
+    const struct kiln_request request = {
+        .op = made.op, .inputs = made.inputs, .input_count = pipeline->port_count[KILN_PORT_INPUT]};
+    const kiln_status status = kiln_pipeline_try(&call, bundle, pipeline->record, &request);
     kiln_pipeline_call_free(&call);
     if (status == KILN_OK || !call.failed) {
         return NULL;
@@ -101,7 +101,7 @@ kiln_status rehearse_pipelines(struct draft *draft, const char *manifest)
     for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
         struct kiln_pipeline pipeline;
         KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
-        KILN_TRY(rehearse(&bundle, &pipeline, manifest));
+        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : rehearse(&bundle, &pipeline, manifest));
     }
     return KILN_OK;
 }

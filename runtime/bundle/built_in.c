@@ -24,11 +24,16 @@ bool kiln_op_is_built_in(const struct kiln_op_record *op)
     return op->type_mask != 0;
 }
 
+bool kiln_is_first_release_op(const char *name)
+{
+    bool found = false;
+    for (size_t at = 0; !found && at < KILN_COUNT(first_release); at++) {
+        found = strcmp(name, first_release[at]) == 0;
+    }
+    return found;
+}
+
 bool kiln_op_yields(const struct kiln_op_record *op)
 {
-    bool is_later = kiln_op_is_built_in(op);
-    for (size_t at = 0; is_later && at < KILN_COUNT(first_release); at++) {
-        is_later = strcmp(op->name, first_release[at]) != 0;
-    }
-    return is_later;
+    return kiln_op_is_built_in(op) && !kiln_is_first_release_op(op->name);
 }

@@ -17,8 +17,8 @@ struct kiln_op_record {
     uint32_t leading_bools; // Inputs that are bool whatever the others' type is.
     uint32_t type_mask;     // Bit t: a manifest may ask for the op on type t. 0 for users' ops.
     uint32_t output_mask;   // The outputs that it may ask for, if they are not that same type.
-    uint32_t scaled;        // Takes a scale, a rounding and an overflow policy.
-    uint32_t needs_output;  // Has no default output type.
+    uint32_t scaled; // A map takes mul's options. A reduction's second stage takes its parameters.
+    uint32_t needs_output; // Has no default output type.
     uint32_t gives_index;
     uint32_t needs_elements; // Has no identity.
 };
@@ -209,6 +209,7 @@ const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *
 const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catalog *catalog,
                                                          const char *name);
 
+bool kiln_is_first_release_op(const char *name);
 bool kiln_op_is_built_in(const struct kiln_op_record *op);
 
 // Whether the generator made it from several steps of a pipeline. No user's name is like theirs.

@@ -40,13 +40,15 @@ static bool port_is_sound(const struct kiln_pipeline *pipeline, const struct kil
 {
     const uint32_t *count = pipeline->record->count;
     const bool is_typed = kiln_type_size((kiln_type)port->type) > 0;
+    const bool has_axes =
+        port->item_count <= KILN_MAX_RANK &&
+        has_items_below(pipeline, port->first_item, port->item_count, count[KILN_PART_SIZES]);
     switch (port->role) {
     case KILN_PORT_INPUT:
-        return is_typed && port->item_count <= KILN_MAX_RANK &&
-               has_items_below(pipeline, port->first_item, port->item_count,
-                               count[KILN_PART_SIZES]);
+        return is_typed && has_axes;
     case KILN_PORT_OUTPUT:
-        return port->number < pipeline->port_count[KILN_PORT_INPUT] + count[KILN_PART_NODES];
+        return has_axes &&
+               port->number < pipeline->port_count[KILN_PORT_INPUT] + count[KILN_PART_NODES];
     case KILN_PORT_SIZE:
         return port->number < count[KILN_PART_SIZES];
     default:
@@ -92,6 +94,7 @@ static bool node_is_sound(const struct kiln_pipeline *pipeline, uint32_t number)
 {
     const struct kiln_node_record *node = &pipeline->nodes[number];
     return node->kind < KILN_NODE_KINDS &&
+           (node->kind != KILN_NODE_SIBLING || node->item_count == 1) &&
            has_items_below(pipeline, node->first_item, node->item_count,
                            pipeline->port_count[KILN_PORT_INPUT] + number) &&
            has_rows(pipeline, KILN_PART_SETTINGS, node->first_setting, node->setting_count) &&

@@ -23,10 +23,12 @@ enum kiln_part {
     KILN_PART_COUNT,
 };
 
+// Several may share a name. A call takes the first that fits it.
 struct kiln_pipeline_record {
     const char *name;
     const char *help;
     const char *declaration; // The manifest line that brings it in.
+    uint32_t is_built_in;
     uint32_t first[KILN_PART_COUNT];
     uint32_t count[KILN_PART_COUNT];
 };
@@ -45,9 +47,12 @@ struct kiln_port {
     uint32_t role;
     const char *name;
     const char *spelling; // As the manifest has it, such as "u8 frame[h, w, 3]".
-    uint32_t type;
-    uint32_t number;     // An output's value, or a size's row.
-    uint32_t first_item; // An input's last axes, as rows of sizes.
+    const char *help;
+    const char *words; // If a size is given as a word, those that it may be, with spaces between.
+    uint32_t allowed;  // If not 0, a size must be k - 8 for one of its bits k.
+    uint32_t type;   // A size's is u64, i64 if it may be negative, or f64 for a term of a fraction.
+    uint32_t number; // An output's value, or a size's row.
+    uint32_t first_item; // An input's or an output's last axes, as rows of sizes.
     uint32_t item_count;
     uint32_t has_leading_axes; // Any number of axes may come before those.
     uint32_t has_default;
@@ -63,6 +68,7 @@ enum kiln_size_kind {
     KILN_SIZE_MIN,
     KILN_SIZE_MAX,
     KILN_SIZE_BROADCAST, // The right one if the left is 1, or else the left.
+    KILN_SIZE_CHECK,     // The left one must not be negative. `name` says what is wrong if it is.
     KILN_SIZE_KINDS,
 };
 
@@ -78,6 +84,8 @@ enum kiln_node_kind {
     KILN_NODE_OWN, // A user's op, or one that the generator fused.
     KILN_NODE_VIEW,
     KILN_NODE_CONSTANT, // Its one setting is its shape.
+    KILN_NODE_SIBLING,  // A further result of the op before it. Its settings are the number of that
+                        // result's last axes to drop, and the extents to put in their place.
     KILN_NODE_KINDS,
 };
 

@@ -61,6 +61,7 @@ static const struct kiln_field pipeline_fields[] = {
     FIELD(kiln_pipeline_record, name),
     FIELD(kiln_pipeline_record, help),
     FIELD(kiln_pipeline_record, declaration),
+    FIELD(kiln_pipeline_record, is_built_in),
     RANGE(KILN_PART_PORTS),
     RANGE(KILN_PART_SIZES),
     RANGE(KILN_PART_NODES),
@@ -69,11 +70,19 @@ static const struct kiln_field pipeline_fields[] = {
     RANGE(KILN_PART_PIECES),
 };
 static const struct kiln_field port_fields[] = {
-    FIELD(kiln_port, role),        FIELD(kiln_port, name),
-    FIELD(kiln_port, spelling),    FIELD(kiln_port, type),
-    FIELD(kiln_port, number),      FIELD(kiln_port, first_item),
-    FIELD(kiln_port, item_count),  FIELD(kiln_port, has_leading_axes),
-    FIELD(kiln_port, has_default), FIELD(kiln_port, default_bits),
+    FIELD(kiln_port, role),
+    FIELD(kiln_port, name),
+    FIELD(kiln_port, spelling),
+    FIELD(kiln_port, help),
+    FIELD(kiln_port, words),
+    FIELD(kiln_port, allowed),
+    FIELD(kiln_port, type),
+    FIELD(kiln_port, number),
+    FIELD(kiln_port, first_item),
+    FIELD(kiln_port, item_count),
+    FIELD(kiln_port, has_leading_axes),
+    FIELD(kiln_port, has_default),
+    FIELD(kiln_port, default_bits),
 };
 static const struct kiln_field size_fields[] = {
     FIELD(kiln_size_record, kind),

@@ -25,7 +25,9 @@ static bool has_own_op(const kiln_context *context, const char *name)
 {
     for (size_t at = 0; at < context->shelf_count; at++) {
         const struct kiln_op_record *op = op_on(&context->shelves[at], name);
-        if (op && !kiln_op_is_built_in(op)) {
+        const struct kiln_pipeline_record *pipeline =
+            kiln_catalog_pipeline(&context->shelves[at].bundle->catalog, name);
+        if ((op && !kiln_op_is_built_in(op)) || (pipeline && !pipeline->is_built_in)) {
             return true;
         }
     }
@@ -55,7 +57,9 @@ const struct kiln_pipeline_record *kiln_context_next_pipeline(const kiln_context
     const struct kiln_shelf *first = *shelf ? *shelf + 1 : context->shelves;
     const struct kiln_pipeline_record *record = NULL;
     for (*shelf = first; *shelf < end; ++*shelf) {
-        if ((record = kiln_catalog_pipeline(&(*shelf)->bundle->catalog, name))) {
+        record = kiln_catalog_pipeline(&(*shelf)->bundle->catalog, name);
+        record = record && record->is_built_in && has_own_op(context, name) ? NULL : record;
+        if (record) {
             break;
         }
     }
@@ -154,10 +158,16 @@ kiln_status kiln_context_infer_multi(const kiln_context *context, const kiln_op 
     const struct kiln_shelf *shelf = NULL;
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_op_read(op, &request.op));
-    const struct kiln_pipeline_record *pipeline =
-        kiln_context_next_pipeline(context, request.op.name, input_count, &shelf);
-    if (pipeline) {
-        return kiln_bundle_infer(shelf->bundle, pipeline, &request, outputs, output_size);
+    const struct kiln_pipeline_record *pipeline = NULL;
+    bool is_pipeline = false;
+    kiln_status status = KILN_MISSING_KERNEL;
+    while (status == KILN_MISSING_KERNEL &&
+           (pipeline = kiln_context_next_pipeline(context, request.op.name, input_count, &shelf))) {
+        status = kiln_bundle_infer(shelf->bundle, pipeline, &request, outputs, output_size);
+        is_pipeline = true;
+    }
+    if (is_pipeline) {
+        return status;
     }
     KILN_TRY(kiln_call_from(&call, &request));
     KILN_TRY(search(context, &call, false, &shelf));

@@ -32,9 +32,12 @@ kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, s
     for (size_t shelf_at = 0; shelf_at < context->shelf_count; shelf_at++) {
         const struct kiln_shelf *shelf = &context->shelves[shelf_at];
         const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+        const char *last = "";
         for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
-            if (atomic_load(&shelf->used_pipelines[at])) {
-                kiln_text_add(&manifest, "%s\n", catalog->pipelines[at].declaration);
+            const char *declaration = catalog->pipelines[at].declaration;
+            if (atomic_load(&shelf->used_pipelines[at]) && strcmp(declaration, last) != 0) {
+                kiln_text_add(&manifest, "%s\n", declaration);
+                last = declaration;
             }
         }
         // Default outputs come first, since the first entry of a user's op sets its default.

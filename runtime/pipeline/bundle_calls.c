@@ -7,8 +7,7 @@ kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipel
                               size_t output_size)
 {
     struct kiln_pipeline_call call;
-    kiln_status status = kiln_pipeline_infer(&call, bundle, record, &request->op, request->inputs,
-                                             request->input_count);
+    kiln_status status = kiln_pipeline_infer(&call, bundle, record, request);
     if (status == KILN_OK) {
         status =
             request->outputs

@@ -96,8 +96,7 @@ static void list_op(struct listing *listing, const struct kiln_catalog *catalog,
     }
 }
 
-static kiln_status list_pipeline(struct listing *listing, const struct kiln_catalog *catalog,
-                                 const struct kiln_pipeline_record *record)
+static void list_ports(struct listing *listing, const struct kiln_pipeline *pipeline)
 {
     static const enum kiln_port_role roles[] = {
         [KILN_OP_INPUT] = KILN_PORT_INPUT,
@@ -105,17 +104,61 @@ static kiln_status list_pipeline(struct listing *listing, const struct kiln_cata
         [KILN_OP_OPTION] = KILN_PORT_SIZE,
         [KILN_OP_PARAM] = KILN_PORT_PARAM,
     };
-    struct kiln_pipeline pipeline;
-    KILN_TRY(kiln_pipeline_open(catalog, record, &pipeline));
-    listing->info = (kiln_op_info){
-        .name = record->name, .help = record->help, .is_pipeline = 1, .has_kernels = 1};
     for (kiln_op_part_kind kind = KILN_OP_INPUT; kind <= KILN_OP_PARAM; kind++) {
-        for (uint32_t at = 0; at < pipeline.port_count[roles[kind]]; at++) {
-            const struct kiln_port *port = &pipeline.ports[roles[kind]][at];
-            offer(listing, (kiln_op_part){.kind = kind, .name = port->name}, port->spelling);
+        for (uint32_t at = 0; at < pipeline->port_count[roles[kind]]; at++) {
+            const struct kiln_port *port = &pipeline->ports[roles[kind]][at];
+            if (at == 0 || strcmp(port->name, port[-1].name) != 0) {
+                offer(listing, (kiln_op_part){.kind = kind, .name = port->name, .help = port->help},
+                      port->spelling);
+            }
         }
     }
+}
+
+static struct kiln_phrase spell_types(const struct kiln_pipeline *pipeline)
+{
+    uint64_t inputs = 0;
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT] && at < KILN_MAX_INPUTS;
+         at++) {
+        inputs |= (uint64_t)pipeline->ports[KILN_PORT_INPUT][at].type << 8 * at;
+    }
+    return kiln_spell_signature(inputs, pipeline->port_count[KILN_PORT_OUTPUT]
+                                            ? pipeline->ports[KILN_PORT_OUTPUT]->type
+                                            : 0);
+}
+
+// Those of one name are adjacent. The first gives the ports, and each set of types a signature.
+static kiln_status list_pipeline(struct listing *listing, const struct kiln_catalog *catalog,
+                                 const struct kiln_pipeline_record *first)
+{
+    const struct kiln_pipeline_record *end = catalog->pipelines + catalog->count[KILN_PIPELINES];
+    const bool has_forms =
+        first->is_built_in || (first + 1 < end && strcmp(first[1].name, first->name) == 0);
+    struct kiln_phrase last = {""};
+    listing->info = (kiln_op_info){.name = first->name,
+                                   .help = first->help,
+                                   .is_built_in = first->is_built_in,
+                                   .is_pipeline = 1,
+                                   .has_kernels = 1};
+    for (const struct kiln_pipeline_record *each = first;
+         each < end && strcmp(each->name, first->name) == 0; each++) {
+        struct kiln_pipeline pipeline;
+        KILN_TRY(kiln_pipeline_open(catalog, each, &pipeline));
+        if (each == first) {
+            list_ports(listing, &pipeline);
+        }
+        const struct kiln_phrase types = spell_types(&pipeline);
+        if (has_forms && strcmp(types.text, last.text) != 0) {
+            offer(listing, (kiln_op_part){.kind = KILN_OP_SIGNATURE}, types.text);
+        }
+        last = types;
+    }
     return KILN_OK;
+}
+
+static bool starts_a_name(const struct kiln_catalog *catalog, uint32_t at)
+{
+    return at == 0 || strcmp(catalog->pipelines[at].name, catalog->pipelines[at - 1].name) != 0;
 }
 
 static kiln_status list(const kiln_bundle *bundle, size_t op, struct listing *listing)
@@ -129,16 +172,22 @@ static kiln_status list(const kiln_bundle *bundle, size_t op, struct listing *li
             return KILN_OK;
         }
     }
-    return rest < catalog->count[KILN_PIPELINES]
-               ? list_pipeline(listing, catalog, &catalog->pipelines[rest])
-               : KILN_INVALID("%s has no op number %zu", bundle->name, op);
+    for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
+        if (starts_a_name(catalog, at) && rest-- == 0) {
+            return list_pipeline(listing, catalog, &catalog->pipelines[at]);
+        }
+    }
+    return KILN_INVALID("%s has no op number %zu", bundle->name, op);
 }
 
 kiln_status kiln_bundle_get_op_count(const kiln_bundle *bundle, size_t *count)
 {
     KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
     KILN_TRY(kiln_check_pointer(count, "the result pointer"));
-    *count = bundle->catalog.count[KILN_PIPELINES];
+    *count = 0;
+    for (uint32_t at = 0; at < bundle->catalog.count[KILN_PIPELINES]; at++) {
+        *count += starts_a_name(&bundle->catalog, at);
+    }
     for (uint32_t at = 0; at < bundle->catalog.count[KILN_OPS]; at++) {
         *count += !kiln_op_is_fused(&bundle->catalog.ops[at]);
     }

@@ -15,10 +15,37 @@ kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view)
     return KILN_OK;
 }
 
+// Its op gives it its batch. Until then `first` is null, and it has none.
+static kiln_status infer_sibling(const struct kiln_pipeline_call *call,
+                                 const struct kiln_node_record *node, const kiln_desc *first,
+                                 kiln_desc *result)
+{
+    struct kiln_node_op op;
+    KILN_TRY(kiln_node_op(call, node, &op));
+    const kiln_attr *extents = &op.attrs[1];
+    const bool is_whole =
+        op.op.attr_count == 2 && op.attrs->kind == KILN_ATTR_NUMBER &&
+        extents->kind == KILN_ATTR_INTS &&
+        op.attrs->as.number.as.u <= (first ? (uint64_t)first->rank : KILN_MAX_RANK);
+    const size_t batch = is_whole && first ? (size_t)first->rank - op.attrs->as.number.as.u : 0;
+    if (!is_whole || batch + extents->count > KILN_MAX_RANK) {
+        return KILN_INVALID("a result would have more than %d axes", KILN_MAX_RANK);
+    }
+    *result = kiln_desc_make((kiln_type)node->type, (int32_t)(batch + extents->count), NULL);
+    for (size_t axis = 0; axis < (size_t)result->rank; axis++) {
+        result->shape[axis] = axis < batch ? first->shape[axis] : extents->as.ints[axis - batch];
+    }
+    return KILN_OK;
+}
+
 static kiln_status infer_op(const struct kiln_pipeline_call *call,
                             const struct kiln_node_record *node, kiln_desc *result)
 {
     struct kiln_call inner;
+    for (uint32_t at = kiln_node_siblings(call, node); at > 0; at--) {
+        KILN_TRY(
+            infer_sibling(call, node + at, NULL, &kiln_node_result(call, node + at)->view.desc));
+    }
     KILN_TRY(kiln_node_call(call, node, NULL, &inner));
     *result = inner.operands[0].desc;
     return KILN_OK;
@@ -86,7 +113,9 @@ static kiln_status infer_node(const struct kiln_pipeline_call *call,
                               const struct kiln_node_record *node)
 {
     kiln_desc result;
-    KILN_TRY(node->kind == KILN_NODE_VIEW       ? infer_view(call, node, &result)
+    KILN_TRY(node->kind == KILN_NODE_VIEW ? infer_view(call, node, &result)
+             : node->kind == KILN_NODE_SIBLING
+                 ? infer_sibling(call, node, &kiln_node_input(call, node, 0)->view.desc, &result)
              : node->kind == KILN_NODE_CONSTANT ? infer_constant(call, node, &result)
                                                 : infer_op(call, node, &result));
     if (node->step_bits != 0 && node->kind != KILN_NODE_VIEW) {
@@ -133,10 +162,10 @@ static kiln_status check_count(const struct kiln_pipeline_call *call, enum kiln_
 
 static kiln_status read_inputs(struct kiln_pipeline_call *call, size_t input_count)
 {
-    KILN_TRY(check_count(call, KILN_PORT_INPUT, call->inputs, input_count));
+    KILN_TRY(check_count(call, KILN_PORT_INPUT, call->request->inputs, input_count));
     for (size_t at = 0; at < input_count; at++) {
         struct kiln_geometry geometry;
-        KILN_TRY(kiln_geometry_from(call->inputs[at], &geometry));
+        KILN_TRY(kiln_geometry_from(call->request->inputs[at], &geometry));
         call->values[at].view = kiln_view_of(&geometry);
     }
     return KILN_OK;
@@ -148,10 +177,11 @@ static const kiln_desc *output_of(const struct kiln_pipeline_call *call, size_t 
 }
 
 kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
-                              const struct kiln_pipeline_record *record, const kiln_op *op,
-                              const kiln_desc *const *inputs, size_t input_count)
+                              const struct kiln_pipeline_record *record,
+                              const struct kiln_request *request)
 {
-    *call = (struct kiln_pipeline_call){.bundle = bundle, .inputs = inputs};
+    const kiln_op *op = &request->op;
+    *call = (struct kiln_pipeline_call){.bundle = bundle, .request = request};
     KILN_TRY(kiln_pipeline_open(&bundle->catalog, record, &call->pipeline));
     const uint32_t *ports = call->pipeline.port_count;
     const uint32_t nodes = record->count[KILN_PART_NODES];
@@ -162,8 +192,7 @@ kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle
     if (!call->sizes || !call->lists || !call->params || !call->values) {
         return KILN_NO_MEMORY();
     }
-    KILN_TRY(read_inputs(call, input_count));
-    call->has_begun = true;
+    KILN_TRY(read_inputs(call, request->input_count));
     KILN_TRY(kiln_pipeline_find_sizes(call, op));
     KILN_TRY(read_params(call, op));
     for (uint32_t at = 0; at < nodes; at++) {
@@ -177,15 +206,6 @@ kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle
                             kiln_type_name(output_of(call, 0)->type));
     }
     return KILN_OK;
-}
-
-kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
-                                const struct kiln_pipeline_record *record, const kiln_op *op,
-                                const kiln_desc *const *inputs, size_t input_count)
-{
-    const kiln_status status = kiln_pipeline_try(call, bundle, record, op, inputs, input_count);
-    return status != KILN_OK && call->has_begun ? kiln_pipeline_blame(call, call->failed, status)
-                                                : status;
 }
 
 void kiln_pipeline_call_free(struct kiln_pipeline_call *call)

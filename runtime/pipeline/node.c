@@ -79,17 +79,31 @@ static kiln_status link_params(const struct kiln_pipeline_call *call,
     return KILN_OK;
 }
 
+uint32_t kiln_node_siblings(const struct kiln_pipeline_call *call,
+                            const struct kiln_node_record *node)
+{
+    const struct kiln_node_record *end =
+        call->pipeline.nodes + call->pipeline.record->count[KILN_PART_NODES];
+    uint32_t count = 0;
+    while (node + count + 1 < end && node[count + 1].kind == KILN_NODE_SIBLING) {
+        count++;
+    }
+    return count;
+}
+
 kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
                            const struct kiln_node_record *node, const kiln_desc *output,
                            struct kiln_call *made)
 {
     struct kiln_node_op op;
     const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
-    for (uint32_t at = 0; at < node->item_count && at < KILN_MAX_INPUTS; at++) {
-        inputs[at] = &kiln_node_input(call, node, at)->view.desc;
+    const size_t count = (size_t)node->item_count + kiln_node_siblings(call, node);
+    for (uint32_t at = 0; at < count && at < KILN_MAX_INPUTS; at++) {
+        inputs[at] = &kiln_node_operand(call, node, at)->view.desc;
     }
     KILN_TRY(kiln_node_op(call, node, &op));
-    KILN_TRY(kiln_call_read(made, &op.op, inputs, node->item_count, output));
+    KILN_TRY(kiln_call_read(made, &op.op, inputs, count, output));
+    made->is_node = true;
     KILN_TRY(kiln_call_resolve(made, call->bundle));
     made->op = kiln_op_make(node->op); // The lists in `op` end here.
     if (kiln_op_is_built_in(made->record) != (node->kind == KILN_NODE_BUILT_IN)) {

@@ -15,28 +15,46 @@ struct kiln_pipeline_value {
     bool has_place;
 };
 
+#define KILN_UNBOUND INT64_MIN
+
+// How much of a call suits a pipeline. Each includes those before it.
+enum kiln_fit {
+    KILN_FITS_NOTHING,
+    KILN_FITS_COUNT,
+    KILN_FITS_TYPES,
+    KILN_FITS_OPTIONS,
+    KILN_FITS_SHAPES,
+};
+
 struct kiln_pipeline_call {
     const kiln_bundle *bundle;
     struct kiln_pipeline pipeline;
-    const kiln_desc *const *inputs;
+    const struct kiln_request *request;
     int64_t *sizes;
     int64_t *lists; // The value of each item that is in a setting's list of sizes.
-    bool has_begun; // Its sizes are bound, as far as they can be.
     struct kiln_param_value *params;
     struct kiln_pipeline_value *values;
+
+    // After a failure.
+    enum kiln_fit fit;
+    uint32_t fitting_inputs;
+    bool is_lacking; // The call may be right, but this pipeline is for other types or options.
     const struct kiln_node_record *failed;
 };
 
-// Checks the call, and finds every shape. The descriptors must outlive the call, which must be
-// freed even after a failure.
+// Checks the request against the pipelines that have this one's name, and finds every shape. The
+// request must outlive the call, which must be freed even after a failure.
 kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
-                                const struct kiln_pipeline_record *record, const kiln_op *op,
-                                const kiln_desc *const *inputs, size_t input_count);
+                                const struct kiln_pipeline_record *first,
+                                const struct kiln_request *request);
 
-// The same, except that a failure's message has only the cause. Its node, if any, is call->failed.
+// The same for this pipeline alone. A failure's message has only the cause.
 kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle *bundle,
-                              const struct kiln_pipeline_record *record, const kiln_op *op,
-                              const kiln_desc *const *inputs, size_t input_count);
+                              const struct kiln_pipeline_record *record,
+                              const struct kiln_request *request);
+
+// False if the value is not above 0, or is too large or too small.
+bool kiln_fraction_of(double value, int64_t terms[2]);
 
 void kiln_pipeline_call_free(struct kiln_pipeline_call *call);
 
@@ -60,6 +78,8 @@ kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipel
 
 kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view);
 
+kiln_status kiln_pipeline_bind_options(struct kiln_pipeline_call *call, const kiln_op *op);
+
 // Binds the named sizes to the inputs and the op's attributes, and computes the other sizes.
 kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op);
 
@@ -77,7 +97,11 @@ struct kiln_node_op {
 kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kiln_node_record *node,
                          struct kiln_node_op *made);
 
-// Checks the call of a node's op. `output` may be null.
+// The node's further results, which follow it.
+uint32_t kiln_node_siblings(const struct kiln_pipeline_call *call,
+                            const struct kiln_node_record *node);
+
+// Checks the call of a node's op, whose last inputs are its siblings. `output` may be null.
 kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
                            const struct kiln_node_record *node, const kiln_desc *output,
                            struct kiln_call *made);
@@ -102,6 +126,15 @@ static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pip
 {
     return &call->values[call->pipeline.port_count[KILN_PORT_INPUT] +
                          (node - call->pipeline.nodes)];
+}
+
+// Its inputs, and then its siblings.
+static inline struct kiln_pipeline_value *kiln_node_operand(const struct kiln_pipeline_call *call,
+                                                            const struct kiln_node_record *node,
+                                                            uint32_t at)
+{
+    return at < node->item_count ? kiln_node_input(call, node, at)
+                                 : kiln_node_result(call, node + 1 + (at - node->item_count));
 }
 
 #endif

@@ -86,7 +86,7 @@ static kiln_status place_constants(const struct placing *it)
             return KILN_FAIL(KILN_BAD_BUNDLE, "the size of the constant \"%s\" is wrong",
                              node->label);
         }
-        it->planner->recipe->weights = pipeline->record;
+        it->planner->recipe->has_constants = true;
     }
     return KILN_OK;
 }
@@ -101,7 +101,7 @@ static kiln_status place_ports(const struct placing *it, const kiln_desc *const 
         KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs[at], 0, &given));
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
-        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, it->call->inputs[at], 0, &values[at]));
+        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, it->call->request->inputs[at], 0, &values[at]));
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_PARAM]; at++) {
         KILN_TRY(kiln_recipe_add_param(it->planner->recipe, &it->call->params[at]));
@@ -141,12 +141,12 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
     for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
         value *input = kiln_node_input(it->call, node, at);
         value place = *result;
-        if (!view.rules->apply) {
-            KILN_TRY(next_part(result, input, view.options->list.items[0], &start, &place));
-            offer(input, &place);
-        } else if (view.rules->keeps_order &&
-                   kiln_view_reshape(&place.view, input->view.desc.rank, input->view.desc.shape) ==
-                       KILN_OK) {
+        KILN_TRY(view.rules->apply
+                     ? KILN_OK
+                     : next_part(result, input, view.options->list.items[0], &start, &place));
+        if (!view.rules->apply ||
+            (view.rules->undo &&
+             view.rules->undo(&place.view, view.options, &input->view.desc) == KILN_OK)) {
             offer(input, &place);
         }
     }
@@ -192,10 +192,12 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     struct kiln_call inner;
     value *result = kiln_node_result(it->call, node);
     const value *operands[KILN_MAX_OPERANDS] = {result};
-    KILN_TRY(ensure_place(it, result));
+    for (uint32_t at = kiln_node_siblings(it->call, node) + 1; at-- > 0;) {
+        KILN_TRY(ensure_place(it, result + at));
+    }
     KILN_TRY(kiln_node_call(it->call, node, &result->view.desc, &inner));
-    for (uint32_t at = 0; at < node->item_count; at++) {
-        operands[at + 1] = kiln_node_input(it->call, node, at);
+    for (uint32_t at = 0; at < inner.input_count; at++) {
+        operands[at + 1] = kiln_node_operand(it->call, node, at);
     }
     return add_node(it, &inner, operands, node);
 }
@@ -211,9 +213,9 @@ static kiln_status plan_nodes(const struct placing *it)
     }
     for (uint32_t at = 0; at < count; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
-        const kiln_status status = node->kind == KILN_NODE_CONSTANT ? KILN_OK
-                                   : node->kind == KILN_NODE_VIEW   ? plan_view(it, node)
-                                                                    : plan_op(it, node);
+        const kiln_status status = node->kind > KILN_NODE_VIEW    ? KILN_OK
+                                   : node->kind == KILN_NODE_VIEW ? plan_view(it, node)
+                                                                  : plan_op(it, node);
         if (status != KILN_OK) {
             return kiln_pipeline_blame(it->call, node, status);
         }
@@ -226,6 +228,7 @@ kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc 
 {
     const struct placing it = {call, planner};
     const struct kiln_port *ports = call->pipeline.ports[KILN_PORT_OUTPUT];
+    planner->recipe->pipeline = call->pipeline.record;
     planner->recipe->name = call->pipeline.record->name;
     KILN_TRY(kiln_pipeline_check_outputs(call, outputs, output_count));
     KILN_TRY(place_ports(&it, outputs));

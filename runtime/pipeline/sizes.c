@@ -1,10 +1,7 @@
 // A pipeline's sizes, and the messages that name them.
-#include "op/options.h"
 #include "pipeline/pipeline.h"
 
 #include <inttypes.h>
-
-enum { UNBOUND = -1 };
 
 static bool is_named(const struct kiln_pipeline_call *call, uint64_t size)
 {
@@ -18,90 +15,104 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
     char sizes[512] = "";
     struct kiln_text text = {sizes, sizeof sizes, 0};
     for (uint32_t at = 0; at < record->count[KILN_PART_SIZES]; at++) {
-        if (is_named(call, at) && call->sizes[at] != UNBOUND) {
+        if (is_named(call, at) && call->sizes[at] >= 0 && *call->pipeline.sizes[at].name) {
             kiln_text_add(&text, "%s%s = %" PRId64, text.length ? ", " : " (",
                           call->pipeline.sizes[at].name, call->sizes[at]);
         }
     }
     kiln_text_add(&text, "%s", text.length ? ")" : "");
-    return node ? KILN_FAIL(status, "%s, node \"%s\" at %s: %s%s", record->name, node->label,
-                            node->origin, kiln_last_error(), sizes)
-                : KILN_FAIL(status, "%s: %s%s", record->name, kiln_last_error(), sizes);
+    return node && !record->is_built_in
+               ? KILN_FAIL(status, "%s, node \"%s\" at %s: %s%s", record->name, node->label,
+                           node->origin, kiln_last_error(), sizes)
+               : KILN_FAIL(status, "%s: %s%s", record->name, kiln_last_error(), sizes);
 }
 
-static kiln_status unknown_size(const struct kiln_pipeline *pipeline, const char *name)
+static bool has_input_type(const struct kiln_pipeline_call *call, uint32_t input)
 {
-    char names[256] = "none";
-    struct kiln_text text = {names, sizeof names, 0};
-    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_SIZE]; at++) {
-        kiln_text_add(&text, "%s%s", at ? ", " : "", pipeline->ports[KILN_PORT_SIZE][at].name);
-    }
-    return KILN_INVALID("there is no option \"%s\"; the pipeline has %s", name, names);
+    return call->values[input].view.desc.type == call->pipeline.ports[KILN_PORT_INPUT][input].type;
 }
 
-static kiln_status bind_attr(struct kiln_pipeline_call *call, const kiln_attr *attr)
+static kiln_status refuse_input(const struct kiln_pipeline_call *call, uint32_t input)
 {
-    static const struct kiln_option one_size = {.kind = KILN_OPTION_SIZES};
-    const struct kiln_port *port = call->pipeline.ports[KILN_PORT_SIZE];
-    const struct kiln_port *end = port + call->pipeline.port_count[KILN_PORT_SIZE];
-    union kiln_option_value value;
-    KILN_TRY(kiln_check_pointer(attr->name, "an attribute's name"));
-    while (port < end && strcmp(port->name, attr->name) != 0) {
-        port++;
-    }
-    if (port == end) {
-        return unknown_size(&call->pipeline, attr->name);
-    }
-    if (kiln_option_read(&one_size, attr, KILN_NO_TYPE, &value) != KILN_OK ||
-        value.list.count != 1) {
-        return KILN_INVALID("%s takes one whole number that is not negative", attr->name);
-    }
-    if (call->sizes[port->number] != UNBOUND) {
-        return KILN_INVALID("%s is given twice", attr->name);
-    }
-    call->sizes[port->number] = value.list.items[0];
-    return KILN_OK;
-}
-
-static kiln_status bind_attrs(struct kiln_pipeline_call *call, const kiln_op *op)
-{
-    kiln_op fields_alone = *op;
-    fields_alone.attr_count = 0;
-    KILN_TRY(kiln_options_read(NULL, &fields_alone, 0, KILN_NO_TYPE, NULL));
-    for (size_t at = 0; at < op->attr_count; at++) {
-        KILN_TRY(kiln_check_pointer(op->attrs, "the list of attributes"));
-        KILN_TRY(bind_attr(call, &op->attrs[at]));
-    }
-    for (uint32_t at = 0; at < call->pipeline.port_count[KILN_PORT_SIZE]; at++) {
-        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_SIZE][at];
-        if (call->sizes[port->number] == UNBOUND && !port->has_default) {
-            return KILN_INVALID("the size \"%s\" has no default, and was not given", port->name);
-        }
-        if (call->sizes[port->number] == UNBOUND) {
-            call->sizes[port->number] = (int64_t)port->default_bits;
-        }
-    }
-    return KILN_OK;
-}
-
-// An input's axis is a number or a named size, which its first use binds.
-static kiln_status bind_input(struct kiln_pipeline_call *call, uint32_t input)
-{
-    const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_INPUT][input];
     const kiln_desc *desc = &call->values[input].view.desc;
+    return KILN_INVALID("input %u is %s %s, but should be %s", input + 1,
+                        kiln_type_name(desc->type), KILN_SHAPE(*desc),
+                        call->pipeline.ports[KILN_PORT_INPUT][input].spelling);
+}
+
+// Binds each of the port's axes that is a named size with no value yet. Says whether all fit.
+static bool bind_axes(struct kiln_pipeline_call *call, const struct kiln_port *port,
+                      const kiln_desc *desc)
+{
     const int32_t leading = desc->rank - (int32_t)port->item_count;
-    bool fits = desc->type == port->type && (port->has_leading_axes ? leading >= 0 : leading == 0);
+    bool fits = port->has_leading_axes ? leading >= 0 : leading == 0;
     for (uint32_t axis = 0; fits && axis < port->item_count; axis++) {
         const uint64_t size = call->pipeline.items[port->first_item + axis].value;
         const int64_t extent = desc->shape[leading + (int32_t)axis];
-        if (is_named(call, size) && call->sizes[size] == UNBOUND) {
+        if (is_named(call, size) && call->sizes[size] == KILN_UNBOUND) {
             call->sizes[size] = extent;
         }
-        fits = call->sizes[size] == extent;
+        fits = call->sizes[size] == extent || port->role == KILN_PORT_OUTPUT;
     }
-    return fits ? KILN_OK
-                : KILN_INVALID("input %u is %s %s, but should be %s", input + 1,
-                               kiln_type_name(desc->type), KILN_SHAPE(*desc), port->spelling);
+    return fits;
+}
+
+// An option that is not given takes its default.
+static kiln_status settle_options(struct kiln_pipeline_call *call)
+{
+    for (uint32_t at = 0; at < call->pipeline.port_count[KILN_PORT_SIZE]; at++) {
+        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_SIZE][at];
+        int64_t *size = &call->sizes[port->number];
+        *size = *size == KILN_UNBOUND && port->has_default ? (int64_t)port->default_bits : *size;
+        if (port->allowed && (*size < -8 || *size >= 24 || !(port->allowed >> (*size + 8) & 1))) {
+            call->is_lacking = *port->words;
+            return KILN_INVALID("it has no form for this %s", port->name);
+        }
+    }
+    return KILN_OK;
+}
+
+// What is still unbound may be an axis of an output that the caller gave.
+static kiln_status bind_outputs(struct kiln_pipeline_call *call)
+{
+    const struct kiln_request *request = call->request;
+    const uint32_t *counts = call->pipeline.port_count;
+    for (size_t at = 0;
+         request->outputs && at < request->output_count && at < counts[KILN_PORT_OUTPUT]; at++) {
+        struct kiln_geometry output;
+        KILN_TRY(kiln_geometry_from(request->outputs[at], &output));
+        bind_axes(call, &call->pipeline.ports[KILN_PORT_OUTPUT][at], &output.desc);
+    }
+    for (uint32_t at = 0; at < counts[KILN_PORT_SIZE]; at++) {
+        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_SIZE][at];
+        if (call->sizes[port->number] == KILN_UNBOUND) {
+            return KILN_INVALID("the option \"%s\" has no default, and was not given", port->name);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status bind(struct kiln_pipeline_call *call, const kiln_op *op)
+{
+    const struct kiln_port *inputs = call->pipeline.ports[KILN_PORT_INPUT];
+    const uint32_t count = call->pipeline.port_count[KILN_PORT_INPUT];
+    call->fit = KILN_FITS_COUNT;
+    for (uint32_t at = 0; at < count; at++) {
+        call->is_lacking = !has_input_type(call, at);
+        KILN_TRY(call->is_lacking ? refuse_input(call, at) : KILN_OK);
+    }
+    call->fit = KILN_FITS_TYPES;
+    KILN_TRY(kiln_pipeline_bind_options(call, op));
+    KILN_TRY(settle_options(call));
+    call->fit = KILN_FITS_OPTIONS;
+    for (uint32_t at = 0; at < count; at++) {
+        KILN_TRY(bind_axes(call, &inputs[at], &call->values[at].view.desc)
+                     ? KILN_OK
+                     : refuse_input(call, at));
+        call->fitting_inputs++;
+    }
+    call->fit = KILN_FITS_SHAPES;
+    return bind_outputs(call);
 }
 
 static kiln_status combine(uint32_t kind, int64_t left, int64_t right, int64_t *result)
@@ -131,14 +142,14 @@ kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln
     const struct kiln_pipeline *pipeline = &call->pipeline;
     const uint32_t *count = pipeline->record->count;
     for (uint32_t at = 0; at < count[KILN_PART_SIZES]; at++) {
-        call->sizes[at] = is_named(call, at) ? UNBOUND : (int64_t)pipeline->sizes[at].left;
+        call->sizes[at] = is_named(call, at) ? KILN_UNBOUND : (int64_t)pipeline->sizes[at].left;
     }
-    KILN_TRY(bind_attrs(call, op));
-    for (uint32_t input = 0; input < pipeline->port_count[KILN_PORT_INPUT]; input++) {
-        KILN_TRY(bind_input(call, input));
-    }
+    KILN_TRY(bind(call, op));
     for (uint32_t at = 0; at < count[KILN_PART_SIZES]; at++) {
         const struct kiln_size_record *size = &pipeline->sizes[at];
+        if (size->kind == KILN_SIZE_CHECK && call->sizes[size->left] < 0) {
+            return KILN_INVALID("%s", size->name);
+        }
         if (size->kind > KILN_SIZE_NAMED) {
             KILN_TRY(combine(size->kind, call->sizes[size->left], call->sizes[size->right],
                              &call->sizes[at]));

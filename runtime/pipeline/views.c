@@ -18,6 +18,13 @@ static kiln_status reshape(struct kiln_view *view, const union kiln_option_value
     return kiln_view_reshape(view, (int64_t)options->list.count, options->list.items);
 }
 
+static kiln_status reshape_back(struct kiln_view *view, const union kiln_option_value *options,
+                                const kiln_desc *input)
+{
+    (void)options;
+    return kiln_view_reshape(view, input->rank, input->shape);
+}
+
 static kiln_status broadcast(struct kiln_view *view, const union kiln_option_value *options)
 {
     return kiln_view_broadcast(view, (int64_t)options->list.count, options->list.items);
@@ -48,6 +55,32 @@ static kiln_status transpose(struct kiln_view *view, const union kiln_option_val
             kiln_axis_resolve(axes->count ? axes->items[axis] : -1 - axis, rank, order + axis));
     }
     return kiln_view_transpose(view, order);
+}
+
+static kiln_status move(struct kiln_view *view, int64_t from, int64_t to)
+{
+    int32_t order[KILN_MAX_RANK] = {0};
+    int32_t source = 0;
+    int32_t target = 0;
+    KILN_TRY(kiln_axis_resolve(from, view->desc.rank, &source));
+    KILN_TRY(kiln_axis_resolve(to, view->desc.rank, &target));
+    for (int32_t axis = 0; axis < view->desc.rank; axis++) {
+        const int32_t other = axis - (axis > target);
+        order[axis] = axis == target ? source : other + (other >= source);
+    }
+    return kiln_view_transpose(view, order);
+}
+
+static kiln_status move_axis(struct kiln_view *view, const union kiln_option_value *options)
+{
+    return move(view, number(options, 0), number(options, 1));
+}
+
+static kiln_status move_axis_back(struct kiln_view *view, const union kiln_option_value *options,
+                                  const kiln_desc *input)
+{
+    (void)input;
+    return move(view, number(options, 1), number(options, 0));
 }
 
 static kiln_status flip(struct kiln_view *view, const union kiln_option_value *options)
@@ -83,14 +116,16 @@ static kiln_status expect(struct kiln_view *view, const union kiln_option_value 
 }
 
 static const struct kiln_view_rules rules[] = {
-    {"reshape", OPTIONS(LIST("shape")), reshape, true},
-    {"broadcast", OPTIONS(LIST("shape")), broadcast, false},
-    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, false},
-    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, false},
-    {"transpose", OPTIONS(LIST("axes")), transpose, false},
-    {"flip", OPTIONS(LIST("axes")), flip, false},
-    {"concat", OPTIONS(LIST("axis")), NULL, false},
-    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect, true},
+    {"reshape", OPTIONS(LIST("shape")), reshape, reshape_back},
+    {"broadcast", OPTIONS(LIST("shape")), broadcast, NULL},
+    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, NULL},
+    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, NULL},
+    {"transpose", OPTIONS(LIST("axes")), transpose, NULL},
+    {"move_axis", OPTIONS(LIST("from"), LIST("to")), move_axis, move_axis_back},
+    {"flip", OPTIONS(LIST("axes")), flip, NULL},
+    {"concat", OPTIONS(LIST("axis")), NULL, NULL},
+    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect,
+     reshape_back},
 };
 
 const struct kiln_view_rules *kiln_view_rules_named(const char *name)

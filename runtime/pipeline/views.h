@@ -14,7 +14,10 @@ struct kiln_view_rules {
     // Null for a node that joins several inputs along the axis of its first option.
     kiln_status (*apply)(struct kiln_view *view, const union kiln_option_value *options);
 
-    bool keeps_order; // Its result has its input's elements, in row-major order.
+    // If not null, turns the result's place into one for the input, if it can. What computes the
+    // input then writes it straight there.
+    kiln_status (*undo)(struct kiln_view *view, const union kiln_option_value *options,
+                        const kiln_desc *input);
 };
 
 // Null if there is no such view.

@@ -55,6 +55,8 @@ static bool plan_pipeline(const kiln_bundle *bundle, const struct kiln_pipeline_
     const kiln_desc *listed[KILN_MAX_PORTS] = {0};
     const kiln_desc input = kiln_desc_make(KILN_F32, 2, (int64_t[]){random_length(1, 5000), 4});
     const kiln_op op = kiln_op_make(record->name);
+    const struct kiln_request request = {
+        .op = op, .inputs = (const kiln_desc *[]){&input, &input}, .input_count = 2};
     struct kiln_pipeline_call call;
     struct kiln_recipe recipe = {0};
     struct kiln_planner planner = {.catalog = &bundle->catalog,
@@ -62,8 +64,7 @@ static bool plan_pipeline(const kiln_bundle *bundle, const struct kiln_pipeline_
                                    .recipe = &recipe,
                                    .compute_units = 4,
                                    .max_elements = 1 << 30};
-    bool is_planned = kiln_pipeline_infer(&call, bundle, record, &op,
-                                          (const kiln_desc *[]){&input, &input}, 2) == KILN_OK;
+    bool is_planned = kiln_pipeline_infer(&call, bundle, record, &request) == KILN_OK;
     const size_t count = is_planned ? call.pipeline.port_count[KILN_PORT_OUTPUT] : 0;
     for (size_t at = 0; at < count; at++) {
         listed[at] = &outputs[at];

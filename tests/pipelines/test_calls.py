@@ -136,7 +136,7 @@ def test_temporaries_share_the_arena():
 
 
 def test_kiln_run_writes_each_output_and_a_trace(built):
-    options = ["--param", "gain=2", "--size", "keep=1", "--trace", "--trace-file", "trace.json"]
+    options = ["--param", "gain=2", "--keep", "1", "--trace", "--trace-file", "trace.json"]
     printed = command(*RUN, "-o", "first.npy", "-o", "second.npy", *options).stdout
     assert_same(np.load("first.npy"), (X + Y)[:1] * 2)
     assert_same(np.load("second.npy"), X + Y)
