@@ -2,7 +2,8 @@
 % takes(name, job, operands, params, body)
 KERNEL ${name}(const ${job} job,
 % for index, operand in ipairs(operands) do
-%   local pointer = ("global %s%s *%s"):format(index > 1 and "const " or "", operand.storage, operand)
+%   local pointer = ("global %s%s *%s%s"):format(index > 1 and not operand.is_written and "const " or "",
+%     operand.storage, operand.is_apart and "restrict " or "", operand)
     ${pointer}, const kiln_operand ${operand}_info${index == #operands and #params == 0 and ")" or ","}
 % end
 % for index, param in ipairs(params) do

@@ -100,6 +100,13 @@ function shapes.order(shape, axes)
   return order
 end
 
+-- The order that takes the axis `from` to the place `to`. Nil if those are not known.
+function shapes.moved_order(shape, options)
+  local from, to = shapes.place(shape, options.from), shapes.place(shape, options.to)
+  local order = from and to and util.map(shape, function(_, place) return place ~= from and place or nil end)
+  return order and table.insert(order, to, from) or order
+end
+
 -- Shape rules that several ops share.
 
 function shapes.of_first(inputs)

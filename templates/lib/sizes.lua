@@ -108,6 +108,20 @@ function sizes.max(a, b)
   return extreme("max", a, b)
 end
 
+-- `a` if the flag is 1, and `b` if it is 0.
+function sizes.choose(flag, a, b)
+  return flag * a + (1 - flag) * b
+end
+
+-- The list's item at an index that counts from 0.
+function sizes.pick(index, list)
+  local picked = 0
+  for place, item in ipairs(list) do
+    picked = picked + (1 - sizes.min(1, sizes.max(index - place + 1, place - 1 - index))) * item
+  end
+  return picked
+end
+
 -- The extent that two broadcast to, if they do.
 function sizes.broadcast(a, b)
   if a == b or b == 1 or math.type(a) and a ~= 1 then

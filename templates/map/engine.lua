@@ -99,11 +99,11 @@ function ops.fill.signatures(op, inputs)
     strategies = { "map.general", "map.flat", "map.rows" } }))
 end
 
-local own = { rules = "map", fields = {} }
+local own = { rules = "map", fields = { "round", "overflow" } }
 
 function own.declare(_, declared)
   local step = steps.scalar(declared)
-  return { op = util.merged(in_pipelines, { is_costly = declared.expr:find("[%w_]%s*%(") ~= nil }),
+  return { op = util.merged(in_pipelines, { is_costly = #declared.lets > 0 or declared.expr:find("[%w_]%s*%(") ~= nil }),
     family = family.new({ name = declared.family_name, strategies = STRATEGIES, step = step, output = step.output }) }
 end
 

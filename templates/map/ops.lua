@@ -9,6 +9,7 @@
 --   scalar   expr is valid only for scalars, like a user's, and is applied to each lane
 --   params   run-time scalars, of T's computing type
 --   costly   it is not worth computing again for each element that a broadcast gives it to
+--   callable users' expressions may call it
 --   body     a template in place of expr; `signatures` lists its mixed-type forms
 
 local real = "integer float quantised"
@@ -22,6 +23,10 @@ end
 
 local function fn(expr)
   return { inputs = unary, types = fractional, expr = expr, costly = true }
+end
+
+local function activation(expr)
+  return { inputs = unary, types = fractional, expr = expr, costly = true, callable = true }
 end
 
 return {
@@ -58,16 +63,16 @@ return {
     expr = "min != min || max != max ? min + max : x > max || (x == x && min > max) ? max : x < min ? min : x",
     integer = "x > max || min > max ? max : x < min ? min : x" },
 
-  relu = { inputs = unary, types = real, expr = "x < ($T)0 ? ($T)0 : x" },
+  relu = { inputs = unary, types = real, expr = "x < ($T)0 ? ($T)0 : x", callable = true },
   leaky_relu = { inputs = unary, types = fractional, params = { { name = "alpha", default = 0.01 } },
-    expr = "x < 0 ? alpha * x : x" },
-  sigmoid = fn("1 / (1 + exp(-x))"),
+    expr = "x < 0 ? alpha * x : x", callable = true },
+  sigmoid = activation("1 / (1 + exp(-x))"),
   -- Some drivers' tanh stops just short of 1.
   tanh = fn("fabs(x) > ($T)(sizeof(x) / vec_step(x) == 4 ? 9.02 : 19.1) ? copysign(($T)1, x) : tanh(x)"),
   -- These forms do not cancel for a negative x, and give 0 at -inf.
-  gelu = fn("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)"),
-  silu = fn("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))"),
-  hard_swish = fn("x > 3 ? x : x < -3 ? ($T)-0.0 : x * (x + 3) * ($T)0.16666666666666667"),
+  gelu = activation("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)"),
+  silu = activation("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))"),
+  hard_swish = activation("x > 3 ? x : x < -3 ? ($T)-0.0 : x * (x + 3) * ($T)0.16666666666666667"),
 
   cast = { inputs = unary, types = any, converts = any, expr = "x" },
   quantize = { inputs = unary, types = "float", converts = "quantised", output = "qu8", expr = "x" },

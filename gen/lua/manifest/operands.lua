@@ -93,4 +93,18 @@ function operands.read(entry, key, scope)
   end)
 end
 
+-- Each has a `label` and its `text`, and maybe a `default`.
+function operands.read_sizes(entry, scope)
+  return util.map(operands.list(entry, "sizes", scope), function(text)
+    local label, rest = text:match("^%s*([^%s=]*)%s*(.-)%s*$")
+    local default = rest:match("^=%s*(%d+)$")
+    if rest ~= "" and not (default and #default <= 18) then
+      entry:fail(text, '%q should be a name, as in "k" or "k = 5"', text:sub(1, 80))
+    end
+    operands.claim(entry, label, text, scope)
+    default = default and math.tointeger(tonumber(default))
+    return { label = label, default = default, text = label .. (default and " = " .. default or "") }
+  end)
+end
+
 return operands

@@ -1,0 +1,67 @@
+-- Reads the fields that any of a user's expressions may come with: `let`, `round` and `overflow`.
+
+local operands = require("manifest.operands")
+local types = require("types")
+local util = require("lib.util")
+
+local MAX_LETS = 64
+local SCALARS = util.set({ "bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float",
+  "double" })
+local WORDS = {
+  round = { "zero", "half-even", "half-up", "half-away", "down", "up" },
+  overflow = { "wrap", "saturate" },
+}
+
+local lets = {}
+
+-- Such as "int kind = label(y, x)". Gives its `storage`, `label`, `expr` and `origin`.
+function lets.read_one(entry, text, scope)
+  local storage, label, expr = text:match("^%s*([%w_]+)%s+([^%s=]+)%s*=(.*)$")
+  if not storage then
+    entry:fail(text, '%q should be a type, a name and a value, as in "float half_x = x * 0.5f"', text:sub(1, 80))
+  end
+  local named = types[storage:lower()]
+  storage = not SCALARS[storage] and type(named) == "table" and named.compute == named and named.class ~= "complex"
+    and named.storage or storage
+  if not SCALARS[storage:match("^(%l+)[2348]$") or storage:match("^(%l+)16$") or storage] then
+    entry:fail(text, '"%s" is no type of OpenCL C; use one such as int, long or float', storage)
+  end
+  operands.claim(entry, label, text, scope)
+  return { storage = storage, label = label, expr = entry:expression(expr), origin = entry:origin(text) }
+end
+
+function lets.read(entry, scope)
+  return util.map(operands.list(entry, "let", { most = MAX_LETS }), function(text)
+    return lets.read_one(entry, text, scope)
+  end)
+end
+
+-- `outputs` are the types that the words apply to.
+function lets.read_rounding(entry, outputs)
+  local read, has_integer = {}, false
+  for _, type in ipairs(outputs) do
+    has_integer = has_integer or type.class == "integer"
+  end
+  for _, key in ipairs({ "round", "overflow" }) do
+    read[key] = entry.fields[key] ~= nil and entry:string(key):lower() or nil
+    if read[key] and not util.find(WORDS[key], read[key]) then
+      entry:fail(key, "%s takes %s", key, table.concat(WORDS[key], ", "))
+    elseif read[key] and not has_integer then
+      entry:fail(key, "%s is for an integer output", key)
+    end
+  end
+  return read
+end
+
+-- The fields as a manifest has them, each after a comma.
+function lets.spell(list, rounding)
+  local texts = util.map(list, function(let)
+    return ("%q"):format(("%s %s =%s"):format(let.storage, let.label, let.expr))
+  end)
+  return (#texts > 0 and ", let = { " .. table.concat(texts, ", ") .. " }" or "")
+    .. table.concat(util.map(util.sorted_keys(rounding), function(key)
+      return (", %s = %q"):format(key, rounding[key])
+    end))
+end
+
+return lets

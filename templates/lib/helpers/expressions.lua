@@ -1,0 +1,50 @@
+-- Spells users' expressions, and converts their values.
+
+local expression = require("lib.expression")
+local rows = require("map.ops")
+local types = require("types")
+
+local ROUNDINGS = { ["half-even"] = "rint", ["half-away"] = "round", down = "floor", up = "ceil" }
+
+return function(h)
+  -- `real` is the float type that Kiln's own functions compute in. `replace` is as for expression.rewrite, and gives
+  -- each of the user's names a mark, since it may also be a macro or a type of OpenCL C.
+  function h.spell(text, real, replace)
+    return expression.rewrite(text, function(name, arguments)
+      local new, is_whole = replace(name, arguments)
+      if new or not arguments then
+        return new, is_whole
+      elseif name == "tanh" then
+        return h.use("saturating_tanh", "lib/steps/tanh.cl",
+          { has_f64 = real == types.f64 or text:find("double") ~= nil })
+      end
+      return rows[name] and rows[name].callable
+        and h.use(("%s_%s"):format(name, real.storage), "lib/steps/callable.cl", { row = rows[name], real = real })
+        or nil
+    end)
+  end
+
+  local function rounded(value, real, result, rounding)
+    if rounding == "half-even" and result.size < 4 and real == types.f32 then
+      return ("%s(%s)"):format(h.use("round_for_narrow_type", "lib/round_narrow.cl", {}), value)
+    elseif rounding == "half-up" then
+      return ("%s(%s)"):format(h.use("round_half_up_" .. real.storage, "lib/round_half_up.cl", { real = real }), value)
+    end
+    return ROUNDINGS[rounding] and ("%s(%s)"):format(ROUNDINGS[rounding], value) or value
+  end
+
+  -- A scalar in parentheses as the computing type `result`. Only the compiler knows the value's own type, so this has
+  -- to suit any. `rules` may have a `round` and an `overflow`.
+  function h.to_result(value, real, result, rules)
+    if result == types.c64 then
+      return ("as_ulong((float2)%s)"):format(value)
+    elseif result == types.bool then
+      return value .. " != 0"
+    elseif result.class ~= "integer" then
+      return value
+    end
+    local saturated = h.cast(rounded(("(%s)%s"):format(real.storage, value), real, result, rules.round), real, result, 1)
+    local whole = (rules.overflow == "saturate" and "convert_%s_sat(+%s)" or "(%s)%s"):format(result.storage, value)
+    return ("IS_FLOAT%s ? %s : %s"):format(value, saturated, whole)
+  end
+end
