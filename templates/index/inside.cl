@@ -1,0 +1,23 @@
+% -- Whether a stage's pixel can be computed with no checks.
+% takes(name, stage, spelling)
+% local at, conditions = coordinates(stage), spelling and spelling.conditions or {}
+% local labels = spelling and util.map(stage.formula.over, function(axis) return axis.label .. "_" end) or at
+% local inner = util.map(at, function(each, place)
+%   return stage.before and ("(%s - (int)%s)"):format(each, stage.before[place]) or each
+% end)
+% for _, place in ipairs(stage.before and stages.loop_places(stage) or {}) do
+%   table.insert(conditions, ("(uint)%s < (int)%s"):format(inner[place], stage.operands[1].extents[place]))
+% end
+% for _, operand in ipairs(spelling and {} or stage.operands) do
+%   conditions[#conditions + 1] = takes_pixels(stage, operand) and inside(operand, inner) or nil
+% end
+INLINE bool ${name}(${commas("const scope *s", outer(stage, labels, "const int %s"))})
+{
+% for _, constant in ipairs(spelling and spelling:constants() or {}) do
+    const ${constant.storage} ${constant.label}_ = ${constant.value};
+% end
+    return ${conditions[1] or "true"}${#conditions > 1 and " &&" or ";"}
+% for index = 2, #conditions do
+        ${conditions[index]}${index < #conditions and " &&" or ";"}
+% end
+}

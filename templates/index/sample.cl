@@ -1,0 +1,45 @@
+% -- An interpolated read. Where the input `is_fixed`, positions are longs with 32 bits of fraction.
+% takes(name, input, read, real, cubic_a)
+% local T, filter = real.storage, input.filter
+% local parameters, taps = {}, {}
+% for place in ipairs(input.axes) do
+%   local type = not input.interpolated[place] and "int" or input.is_fixed and "long" or T
+%   parameters[place] = ("const %s p%d"):format(type, place)
+% end
+INLINE ${T} ${name}(const scope *s, const bool is_inside, const int sure, ${table.concat(parameters, ", ")})
+{
+% for place in ipairs(input.axes) do
+%   local choices, i, t = { { index = "p" .. place } }, "i" .. place, "t" .. place
+%   if input.interpolated[place] then
+%     if input.is_fixed then
+    const int ${i} = (int)(p${place} >> 32);
+    const ${T} ${t} = (int)((uint)p${place} >> 8) * 0x1p-24f;
+%     else
+    ${T} ${t};
+    const int ${i} = ${use("split_" .. T, "index/split_position.cl", { real = real })}(p${place}, &${t});
+%     end
+%     choices = filter == "nearest" and { { index = ("%s + (%s >= 0.5f)"):format(i, t) } } or {}
+%     local weights = filter == "linear" and { "1 - @", "@" } or filter == "cubic" and {
+%       "$ * @ * (1 - @) * (1 - @)", "(($ + 2) * @ - ($ + 3)) * @ * @ + 1",
+%       "(($ + 2) * (1 - @) - ($ + 3)) * (1 - @) * (1 - @) + 1", "$ * (1 - @) * @ * @" } or {}
+%     for tap, weight in ipairs(weights) do
+%       choices[tap] = { index = plus(i, tap - #weights // 2), weight = ("w%d_%d"):format(place, tap) }
+    const ${T} ${choices[tap].weight} = ${(weight:gsub("[@$]", { ["@"] = t, ["$"] = cubic_a }))};
+%     end
+%   end
+%   taps[place] = choices
+% end
+% local function sum(place, indices)
+%   if place > #input.axes then
+%     return ("(%s)%s(s, is_inside, sure, %s)"):format(T, read, table.concat(indices, ", "))
+%   end
+%   local total
+%   for _, choice in ipairs(taps[place]) do
+%     local inner = sum(place + 1, util.joined(indices, { choice.index }))
+%     total = not choice.weight and inner or total and ("fma(%s, %s, %s)"):format(choice.weight, inner, total)
+%       or ("%s * %s"):format(choice.weight, inner:find("^w") and "(" .. inner .. ")" or inner)
+%   end
+%   return total
+% end
+    return ${sum(1, {})};
+}

@@ -1,0 +1,12 @@
+// What every stage may read. Each operand's pointer is to the present item of the batch.
+% takes(operands, family)
+typedef struct {
+% for _, operand in ipairs(operands) do
+    global ${operand.is_written and "" or "const "}${operand.storage} *${operand};
+    ${offset_type} ${operand}_strides[${math.max(#operand.form.extents, 1)}];
+% end
+    long sizes[${math.max(family.size_count, 1)}];
+% for index, param in ipairs(family.params) do
+    ${param.type.storage} param${index};
+% end
+} scope;

@@ -1,0 +1,137 @@
+-- Spells a formula stage's expressions, and gathers the `conditions` under which its reads need no checks.
+
+local expression = require("lib.expression")
+local new_linear = require("index.linear")
+local types = require("types")
+local util = require("lib.util")
+
+local Spelling = {}
+Spelling.__index = Spelling
+
+-- The deepest loop of `across` that a text depends on, and whether it depends on the channel.
+function Spelling:reach(text)
+  local reach = { level = 0 }
+  for _, name in ipairs(expression.names(text)) do
+    local other = self.reaches[name] or reach
+    reach = { level = math.max(reach.level, other.level), by_channel = reach.by_channel or other.by_channel }
+  end
+  return reach
+end
+
+function Spelling:require(condition)
+  self.conditions[#self.conditions + 1] = not util.find(self.conditions, condition) and condition or nil
+end
+
+-- The function of the conditions gets the outer coordinates. The others go to their ends.
+function Spelling:require_within(text, extent)
+  for _, name in ipairs(expression.names(text)) do
+    local last = self.last_of[name]
+    for _, corner in ipairs(last and { "0L", last } or {}) do
+      self:require_within(expression.rewrite(text, function(word) return word == name and corner or nil end),
+        extent)
+    end
+    if last then
+      return
+    end
+  end
+  self:require(("(ulong)(%s) < %s"):format(expression.rewrite(text, function(name)
+    return self.extent_of[name] and "(long)" .. name .. "_" or self.is_named[name] and name .. "_" or nil
+  end):gsub("%$(%d+)", function(index)
+    return self.stage.across[index - #self.formula.over]
+  end), extent))
+end
+
+-- "always" if the index is in range by its form, and "inside" if the conditions see to that.
+function Spelling:sureness(input, text, extent)
+  if input.is_trusted or self.extent_of[text] == extent
+    or math.type(extent) and text:find("^%d+$") and tonumber(text) < extent then
+    return "always"
+  end
+  local linear = self.linear(text)
+  if linear then
+    self:require_within(linear.text, extent)
+  end
+  return linear and "inside"
+end
+
+function Spelling:value(given)
+  local named = self.stage.named[given]
+  return type(named) == "table" and self.h.scalar(named) or named or given
+end
+
+function Spelling:reader(input, operand)
+  local h, border = self.h, input.border
+  local by_words = h.reads_words(input, operand)
+  local fill = math.type(border.value) and h.decode(h.literal(input.type, border.value), input.type, 1)
+    or h.decode(h.encode(h.to_result("(" .. self:value(border.value) .. ")", types.f32, input.type.compute,
+      { round = "half-even" }), input.type.compute, input.type, 1), input.type, 1)
+  if by_words then
+    self:require(operand.extents[#operand.extents - 1] .. " >= 2")
+  end
+  return h.use(("%s_read_%s"):format(self.name, input.label), "index/read.cl",
+    { operand = operand, type = input.type, mode = self:value(border.mode), fill = fill, by_words = by_words })
+end
+
+function Spelling:read(input, operand, arguments)
+  local masks, indices, is_checked = { always = 0, inside = 0 }, {}, false
+  for place, text in ipairs(arguments) do
+    local extent, is_position = operand.extents[place], input.filter and input.interpolated[place]
+    local sureness = not is_position and self:sureness(input, text, extent)
+    indices[place] = (is_position and "(%s)" or sureness and "(int)(%s)" or self.h.as_index() .. "(%s)"):format(self:text(text))
+    masks[sureness or "never"] = (masks[sureness or "never"] or 0) | 1 << place - 1
+    is_checked = is_checked or not sureness
+    if not sureness and not (math.type(extent) and extent > 0) then
+      self:require(extent .. " > 0")
+    end
+  end
+  if is_checked and not math.type(self:value(input.border.mode)) then
+    self:require(self:value(input.border.mode) .. " <= 1")
+  end
+  local name = self:reader(input, operand)
+  name = not input.filter and name or self.h.use(name .. "_" .. input.filter, "index/sample.cl",
+    { input = input, read = name, real = input.type == types.f64 and types.f64 or types.f32,
+      cubic_a = self:value(input.cubic_a or "-0.75f") })
+  local sure = masks.inside == 0 and masks.always or ("is_inside ? %d : %d"):format(masks.always | masks.inside, masks.always)
+  return ("%s(%s)"):format(name, self.h.commas("s, is_inside", sure, table.concat(indices, ", ")))
+end
+
+function Spelling:text(text)
+  return self.h.spell(text, self.real, function(name, arguments)
+    local place = self.input_place[name]
+    if place then
+      return self:read(self.formula.inputs[place], self.stage.operands[place], arguments), true
+    end
+    return self.is_named[name] and name .. "_" or nil
+  end)
+end
+
+-- Each has the `storage`, `label` and `value` of a size or a parameter.
+function Spelling:constants()
+  return util.joined(util.map(self.formula.sizes, function(label)
+    return { storage = util.find(self.formula.long or {}, label) and "long" or "int", label = label,
+      value = self:value(label) }
+  end), util.map(self.formula.params, function(param)
+    return { storage = param.type.storage, label = param.label, value = self:value(param.label) }
+  end))
+end
+
+return function(h, stage, name, real)
+  local formula = stage.formula
+  local self = setmetatable({ h = h, stage = stage, name = name, formula = formula, real = real, conditions = {},
+    linear = new_linear(formula), is_named = util.set(formula.sizes), input_place = {}, extent_of = {}, last_of = {},
+    reaches = {} }, Spelling)
+  for place, input in ipairs(formula.inputs) do
+    self.input_place[input.label] = place
+  end
+  for index, axis in ipairs(util.joined(formula.over, formula.across)) do
+    local level = math.max(index - #formula.over, 0)
+    local extent = stage.extents[index] or stage.across[level]
+    self.is_named[axis.label], self.extent_of[axis.label] = true, extent
+    self.reaches[axis.label] = { level = level, by_channel = index == stage.channel }
+    self.last_of[axis.label] = (level > 0 or index == stage.channel) and ("(%s - 1L)"):format(math.type(extent) and extent or "$" .. index) or nil
+  end
+  for _, each in ipairs(util.joined(util.joined(formula.params, formula.lets), formula.terms)) do
+    self.is_named[each.label], self.reaches[each.label] = true, each.expr and self:reach(each.expr)
+  end
+  return self
+end

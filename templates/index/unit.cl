@@ -1,0 +1,24 @@
+% -- Splits `unit` into the coordinates `names`, which are listed outermost first, and sets `s` to its item's scope. The
+% -- last coordinate counts runs.
+% takes(names, extents, operands, family)
+uint item = unit;
+% for at = #names, 1, -1 do
+const uint outer${at} = divide(item, job.by_loop[${#names - at}]);
+%   local extent = at == #names and "job.runs" or ("(uint)%s"):format(extents[at]):gsub("s%->", "job.")
+const int ${names[at]} = item - outer${at} * ${extent};
+item = outer${at};
+% end
+% local rank = math.max(8 - #family.outputs[1].extents, 1)
+% locate({ rank = rank, wide = true, period = "job.batch.period", levels = "job.batch.levels" }, operands, "item", "_at")
+const scope here = {
+% for _, operand in ipairs(operands) do
+%   local axes = #operand.form.extents
+%   local function stride(place) return ("%s_info.delta[%d]"):format(operand, 8 - axes + place) end
+    ${operand} + ${operand}_at, {${axes > 0 and each(axes, stride) or 0}},
+% end
+    {${family.size_count > 0 and each(family.size_count, "job.sizes[#]") or 0}},
+% for index in ipairs(family.params) do
+    param${index},
+% end
+};
+const scope *const s = &here;
