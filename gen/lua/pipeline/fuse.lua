@@ -1,10 +1,12 @@
 -- Decides which of a pipeline's nodes share a kernel.
 --
--- 1. Elementwise nodes form groups.
--- 2. A move beside a group of several inputs becomes a view, where a map reads that view well.
--- 3. Each other op takes the group before it and the one after it, if its engine can apply them.
+-- 1. Indexed ops take the nodes around them, as indexed/stages.lua says.
+-- 2. The other elementwise nodes form groups.
+-- 3. A move beside a group of several inputs becomes a view, where a map reads that view well.
+-- 4. Each other op takes the group before it and the one after it, if its engine can apply them.
 
 local build_fused = require("pipeline.fused_op")
+local fuse_indexed = require("indexed.stages")
 local groups = require("pipeline.groups")
 local new_graph = require("pipeline.graph")
 local nodes = require("pipeline.nodes")
@@ -116,6 +118,7 @@ end
 
 -- Changes the pipeline's nodes, and returns their graph. The root of each fused group becomes one op.
 return function(pipeline, fused_ops)
+  fuse_indexed(new_graph(pipeline.outputs), pipeline.fuses, fused_ops)
   while pipeline.fuses and turn_moves_to_views(pipeline) do end -- luacheck: ignore 542
   local graph = new_graph(pipeline.outputs)
   local group_of = groups.find(graph, pipeline.fuses)
@@ -129,7 +132,7 @@ return function(pipeline, fused_ops)
   end
   for _, node in ipairs(graph.list) do
     local group = group_of[node]
-    if group and group.root == node and not is_plain(group) then
+    if group and group.root == node and not node.op.is_final and not is_plain(group) then
       for key, value in pairs(build_fused(group, fused_ops)) do
         node[key] = value
       end

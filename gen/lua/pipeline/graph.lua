@@ -2,8 +2,8 @@
 
 local util = require("lib.util")
 
--- Gives the `list` of nodes, each after its inputs and otherwise as they were traced; each node's `users`, with one
--- entry for each use; and the set `is_output`. Scalars are left out, since each kernel computes its own.
+-- Gives the `list` of nodes, each after its inputs, each op just before its siblings, and otherwise as they were traced;
+-- each node's `users`, with one entry for each use; and the set `is_output`. Scalars are left out, since each kernel computes its own.
 return function(outputs)
   local graph, found = { list = {}, users = {}, is_output = {} }, {}
   local function reach(node)
@@ -16,7 +16,7 @@ return function(outputs)
     reach(output.node)
   end
   for _, node in ipairs(found) do
-    util.map(node.inputs, reach)
+    util.map(util.joined(node.inputs, node.siblings or {}), reach)
   end
   table.sort(found, function(a, b) return a.serial < b.serial end)
 
@@ -29,6 +29,7 @@ return function(outputs)
         table.insert(graph.users[input] or {}, node)
       end
       graph.list[#graph.list + 1] = node
+      util.map(node.siblings or {}, list)
     end
   end
   util.map(found, list)

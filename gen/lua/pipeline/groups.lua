@@ -10,6 +10,7 @@ local groups = {}
 
 -- With an input more, a kernel's arguments could pass the 1,024 bytes that every device takes.
 local MAX_INPUTS, MAX_MEMBERS = host.max_operands - 1, 32
+local MAX_LABEL = 200
 
 local function count(set)
   local total = 0
@@ -33,6 +34,11 @@ local function add_params(node, params, seen)
     end
   end
   return params
+end
+
+function groups.joined_labels(members)
+  local text = table.concat(util.map(members, function(member) return member.label end), "+")
+  return #text <= MAX_LABEL and text or ("%s+%d more"):format(members[1].label, #members - 1)
 end
 
 -- A group of one node.

@@ -5,19 +5,16 @@ local types = require("types")
 local util = require("lib.util")
 local views = require("pipeline.views")
 
-local function keeps_order(node)
-  return node.kind == "view" and (node.name == "expect" or views[node.name].keeps_order)
-end
-
-local function source_of(node)
-  while keeps_order(node) do
+-- Looks through the views that have the `trait`.
+local function source_of(node, trait)
+  while node.kind == "view" and (node.name == "expect" or views[node.name][trait]) do
     node = node.inputs[1]
   end
   return node
 end
 
 local function is_written_afresh(node)
-  return node.kind == "op" or node.name == "concat"
+  return node.kind == "op" or node.kind == "sibling" or node.name == "concat"
 end
 
 -- The types that a plan may have to copy, each with whether that is to be expected. runtime/pipeline/plan.c lets an op
@@ -25,12 +22,12 @@ end
 local function copied_types(pipeline, graph)
   local copied, claims = {}, {}
   local function claim(node, is_part)
-    local source = source_of(node)
+    local source = source_of(node, "can_be_undone")
     copied[node.type] = copied[node.type] or not is_written_afresh(source) or claims[source] ~= nil
     claims[source] = is_part and "part" or "whole"
   end
   for _, output in ipairs(pipeline.outputs) do
-    if output.node.kind ~= "op" or claims[output.node] then
+    if output.node.kind ~= "op" and output.node.kind ~= "sibling" or claims[output.node] then
       claim(output.node)
     end
     claims[output.node] = "whole"
@@ -42,7 +39,7 @@ local function copied_types(pipeline, graph)
   end
   for _, node in ipairs(graph.list) do
     if node.name == "reshape" then
-      local source = source_of(node)
+      local source = source_of(node, "keeps_order")
       local is_dense = source.kind == "constant" or is_written_afresh(source) and claims[source] ~= "part"
       copied[node.type] = copied[node.type] or not is_dense
     end
@@ -68,7 +65,7 @@ return function(pipeline, graph, request)
   for _, type in ipairs(types.all) do
     if copied[type] ~= nil then
       request:add_for_pipeline(entry, engines.ops.copy, engines.signature(engines.ops.copy, { type }),
-        not copied[type] and {} or chosen)
+        (not copied[type] or pipeline.is_built_in) and {} or chosen)
     end
   end
 end

@@ -10,17 +10,20 @@ local util = require("lib.util")
 local MAX_WEIGHT_BYTES = 4 << 30
 
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
-local SIZE_KINDS = { number = 0, named = 1, add = 2, multiply = 3, divide = 4, min = 5, max = 6, broadcast = 7 }
-local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3 }
+local SIZE_KINDS = { number = 0, named = 1, add = 2, multiply = 3, divide = 4, min = 5, max = 6, broadcast = 7,
+  check = 8 }
+local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, sibling = 4 }
 local SETTING_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8 }
 
 local Rows = {}
 Rows.__index = Rows
 
+-- A name that starts with a point is left out of messages.
 function Rows:size_row(kind, left, right, name)
   local key = ("%s %d %d %s"):format(kind, left, right, name)
   if not self.row_of[key] then
-    table.insert(self.sizes, { kind = SIZE_KINDS[kind], left = left, right = right, name = name })
+    table.insert(self.sizes, { kind = SIZE_KINDS[kind], left = left, right = right,
+      name = name and name:gsub("^%..*", "") })
     self.row_of[key] = #self.sizes - 1
   end
   return self.row_of[key]
@@ -125,7 +128,8 @@ function Rows:add_node(node, origin)
 end
 
 function Rows:add_port(role, declared, fields)
-  table.insert(self.ports, util.merged({ role = ROLES[role], name = declared.label, spelling = declared.text,
+  table.insert(self.ports, util.merged({ role = ROLES[role], name = declared.option or declared.label,
+    spelling = declared.text, help = declared.help, words = declared.words, allowed = declared.allowed,
     type = declared.type and declared.type.id, has_default = declared.default ~= nil,
     default_bits = declared.default }, fields or {}))
 end
@@ -133,30 +137,38 @@ end
 -- `relative` spells a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
 return function(pipeline, graph, relative)
   local rows = setmetatable({ name = pipeline.name, help = pipeline.help, ports = {}, sizes = {}, nodes = {},
-    declaration = ("include %q"):format(relative(pipeline.entry.file)), settings = {}, items = {}, pieces = {},
+    declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
+    is_built_in = pipeline.is_built_in, settings = {}, items = {}, pieces = {},
     row_of = {}, value_of = {}, weight_bytes = 0 }, Rows)
   for index, node in ipairs(pipeline.input_nodes) do
     rows.value_of[node] = index - 1
     rows:add_port("input", pipeline.inputs[index],
       rows:with_items({ has_leading_axes = node.shape.leading ~= nil }, rows:size_list(node.shape)))
   end
+  for _, size in ipairs(pipeline.sizes) do
+    rows:size(sizes.named(size.label))
+  end
+  for _, check in ipairs(pipeline.checks) do
+    rows:size_row("check", rows:size(check.size), 0, check.message)
+  end
   for _, node in ipairs(graph.list) do
     if node.kind ~= "input" then
       rows.value_of[node] = #pipeline.inputs + #rows.nodes
-      rows:add_node(node, ("%s:%d"):format(relative(node.origin.file), node.origin.line))
+      rows:add_node(node, pipeline.is_built_in and "" or ("%s:%d"):format(relative(node.origin.file), node.origin.line))
     end
   end
   for _, output in ipairs(pipeline.outputs) do
     local node = output.node
     rows:add_port("output", { label = output.name, type = node.type,
       text = ("%s %s%s"):format(node.type.name, output.name, shapes.spell(node.shape)) },
-      { number = rows.value_of[node] })
+      rows:with_items({ number = rows.value_of[node], has_leading_axes = true },
+        pipeline.is_indexed and rows:size_list(node.extents) or {}))
   end
   for _, param in ipairs(pipeline.params) do
     rows:add_port("param", param)
   end
   for _, size in ipairs(pipeline.sizes) do
-    rows:add_port("size", size, { number = rows:size(sizes.named(size.label)) })
+    rows:add_port("size", util.merged({ type = types.u64 }, size), { number = rows:size(sizes.named(size.label)) })
   end
   if rows.weight_bytes > MAX_WEIGHT_BYTES or #rows.nodes > host.max_nodes then
     pipeline.entry:fail(nil, "%s has %d nodes and %d bytes of weights; the limits are %d and %d", pipeline.entry.what,

@@ -5,6 +5,7 @@
 
 local host = require("host")
 local shapes = require("lib.shapes")
+local sizes = require("lib.sizes")
 local util = require("lib.util")
 
 local function numbers(...)
@@ -50,6 +51,9 @@ end
 local function reshape(inputs, options)
   local from, to = inputs[1], whole_shape(options)
   local open = util.find(to, -1)
+  if open and util.find({ table.unpack(to, open + 1) }, -1) then
+    shapes.fail("only one size may be -1")
+  end
   if from.leading then
     return open and util.merged({ table.unpack(to, open + 1) }, shapes.unknown()) or to
   end
@@ -72,7 +76,9 @@ end
 local function slice(inputs, options)
   local shape = inputs[1]
   local place, step = shapes.place(shape, require_option(options, "axis")), options.step or 1
-  if not math.type(step) or step == 0 then
+  if not math.type(options.axis) then
+    shapes.fail("axis takes a number that does not depend on the inputs")
+  elseif not math.type(step) or step == 0 then
     shapes.fail("step takes a whole number other than 0")
   end
   options.step, options.start = step, options.start or (step > 0 and 0 or -1)
@@ -80,6 +86,9 @@ local function slice(inputs, options)
     local extent = shape[place] or shapes.fail("it needs a count, since the axis's extent is not known")
     local start = math.type(options.start) and options.start < 0 and options.start + extent or options.start
     options.count = step > 0 and (extent - start + step - 1) // step or start // -step + 1
+    options.count = options.start == 0 and step > 0 and options.count or sizes.max(options.count, 0)
+    -- An empty slice may start anywhere.
+    options.start = options.start == 0 and 0 or sizes.min(options.count, 1) * start
   end
   return with_extent(shape, place, options.count)
 end
@@ -114,6 +123,15 @@ local function concat(inputs, options)
   return result
 end
 
+local function move_axis(inputs, options)
+  local shape = inputs[1]
+  require_option(options, "from")
+  require_option(options, "to")
+  local order = shapes.moved_order(shape, options)
+  return order and util.merged(util.map(order, function(place) return shape[place] end), { leading = shape.leading })
+    or shapes.unknown()
+end
+
 local function flip(inputs, options)
   shapes.places(inputs[1], options.axes)
   return inputs[1]
@@ -122,11 +140,12 @@ end
 local SHAPE = { { name = "shape", kind = "sizes" } }
 
 return {
-  reshape = { options = SHAPE, shape = reshape, keeps_order = true },
+  reshape = { options = SHAPE, shape = reshape, keeps_order = true, can_be_undone = true },
   broadcast = { options = SHAPE, shape = function(_, options) return whole_shape(options) end },
   slice = { options = numbers("axis", "start", "count", "step"), shape = slice },
   windows = { options = numbers("axis", "size", "step"), shape = windows },
   transpose = { options = { { name = "axes", kind = "axes" } }, shape = shapes.permuted },
+  move_axis = { options = numbers("from", "to"), shape = move_axis, can_be_undone = true },
   flip = { options = { { name = "axes", kind = "axes", usual = "all" } }, shape = flip },
   concat = { options = numbers("axis"), shape = concat, joins = true },
 }
