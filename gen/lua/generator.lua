@@ -28,8 +28,7 @@ end
 -- Fusing is the generator's own work, so it comes after the limits on a manifest's time and memory.
 function generator.catalog()
   local fused_ops = {}
-  local pipelines = util.map(util.sorted_keys(request.pipelines), function(name)
-    local pipeline = request.pipelines[name]
+  local pipelines = util.map(request:all_pipelines(), function(pipeline)
     local graph = fuse(pipeline, fused_ops)
     add_kernels(pipeline, graph, request)
     return pipeline_rows(pipeline, graph, relative)

@@ -1,7 +1,10 @@
 -- Runs a manifest. Its globals are a function for each built-in op, one for each engine that takes users' ops
 -- or a list of built-in ones, and `pipeline`, `include` and `weights`.
 
+local declare_indexed = require("indexed.declare")
+local declare_pipeline = require("pipeline.declare")
 local engines = require("engines")
+local library = require("library.ops")
 local nearest = require("manifest.nearest")
 local new_entry = require("manifest.entry")
 local new_files = require("manifest.files")
@@ -21,11 +24,23 @@ local function add_listed(request, entry, engine)
   end
 end
 
+local function add_own(request, entry, engine, name)
+  if entry.fields.over ~= nil or entry.fields.across ~= nil then
+    return request:add_pipeline(entry, declare_indexed(entry, name, engine.name == "reduce"))
+  end
+  for _, key in ipairs({ "border", "finish", "interpolate", "outputs", "sizes" }) do
+    if entry.fields[key] ~= nil then
+      entry:fail(key, '%s is for an indexed op, which has over = "..."', key)
+    end
+  end
+  request:add_own(entry, engine, name)
+end
+
 local function explain_unknown(name, globals)
   if rawget(globals, name:lower()) then
     return ('unknown name "%s"; write it in lower case'):format(name)
   end
-  local near = nearest(name:lower(), util.sorted_keys(engines.ops))
+  local near = nearest(name:lower(), util.sorted_keys(util.merged(engines.ops, library)))
   return ('unknown name "%s"; %s'):format(name,
     #near > 0 and "did you mean " .. table.concat(near, " or ") .. "?" or "it is no op, and strings need quotes")
 end
@@ -60,10 +75,15 @@ return function(text, path)
       request:add_built_in(entry, op)
     end
   end
+  for name, op in pairs(library) do
+    globals[name] = function(fields)
+      request:add_from_library(entry_at(sandbox.here(), name, fields), op)
+    end
+  end
   for _, engine in ipairs(engines.list) do
     globals[engine.name] = (engine.own or engine.noun) and function(first)
       if engine.own and type(first) == "string" then
-        return declare(engine.name, first, function(entry) request:add_own(entry, engine, first) end)
+        return declare(engine.name, first, function(entry) add_own(request, entry, engine, first) end)
       elseif not engine.noun then
         error(('%s needs a name, as in %s "name" { ... }'):format(engine.name, engine.name), 2)
       end
@@ -75,7 +95,7 @@ return function(text, path)
     if type(name) ~= "string" then
       error('pipeline needs a name, as in pipeline "name" { ... }', 2)
     end
-    return declare("pipeline", name, function(entry) request:add_pipeline(entry, name) end)
+    return declare("pipeline", name, function(entry) request:add_pipeline(entry, declare_pipeline(entry, name)) end)
   end
   function globals.include(name)
     return files:include(name, globals)
@@ -89,7 +109,7 @@ return function(text, path)
     return explain_unknown(name, globals)
   end)
   check_finished()
-  if request.kernel_count == 0 and not next(request.pipelines) then
+  if request.kernel_count == 0 and not next(request.pipelines) and not next(request.forms) then
     error(path .. ': the manifest names no kernels; try mul { types = { "f32" } }', 0)
   end
   return request, files

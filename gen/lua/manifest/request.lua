@@ -1,8 +1,8 @@
 -- What a manifest asks for: ops, pipelines, signatures and kernels.
 
-local declare_pipeline = require("pipeline.declare")
 local engines = require("engines")
 local own_op = require("manifest.own_op")
+local standalone_forms = require("indexed.standalone")
 local trace = require("pipeline.trace")
 local util = require("lib.util")
 
@@ -124,14 +124,42 @@ function Request:add_own(entry, engine, name)
   self:add(entry, op, { signature })
 end
 
-function Request:add_pipeline(entry, name)
-  local pipeline = declare_pipeline(entry, name)
-  if self.pipelines[name] or self.claims[name] then
+-- Indexed ops may share a name, if their inputs' types differ.
+function Request:add_pipeline(entry, pipeline)
+  local name = pipeline.name
+  local others = self.pipelines[name] or {}
+  local is_taken = self.claims[name] and #others == 0
+  for _, other in ipairs(others) do
+    is_taken = is_taken or not (other.is_indexed and pipeline.is_indexed) or #other.inputs ~= #pipeline.inputs
+      or util.names(util.types_of(other.inputs)) == util.names(util.types_of(pipeline.inputs))
+  end
+  if is_taken then
     entry:fail(name, '"%s" was declared before', name)
   end
   trace(pipeline, self)
   self:claim(entry, name, true)
-  self.pipelines[name] = pipeline
+  self.pipelines[name] = util.joined(others, { pipeline })
+end
+
+function Request:add_from_library(entry, op)
+  self:claim(entry, op.name, false)
+  for _, form in ipairs(standalone_forms(entry, op)) do
+    self.forms[form.key] = self.forms[form.key] or form
+  end
+end
+
+-- Those of one name are adjacent, in the order in which a call tries them. It traces the library's, which are too many
+-- for a manifest's limit of time.
+function Request:all_pipelines()
+  local list = {}
+  for _, name in ipairs(util.sorted_keys(self.pipelines)) do
+    table.move(self.pipelines[name], 1, #self.pipelines[name], #list + 1, list)
+  end
+  for _, key in ipairs(util.sorted_keys(self.forms)) do
+    trace(self.forms[key], self)
+    list[#list + 1] = self.forms[key]
+  end
+  return list
 end
 
 -- `chosen` is a set of strategies' short names, or nil for all.
@@ -148,5 +176,5 @@ end
 
 return function()
   return setmetatable({ ops = util.merged(engines.ops), signatures = {}, kernels = {}, defaults = {}, claims = {},
-    overloads = {}, pipelines = {}, kernel_count = 0 }, Request)
+    overloads = {}, pipelines = {}, forms = {}, kernel_count = 0 }, Request)
 end

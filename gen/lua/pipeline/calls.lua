@@ -138,6 +138,12 @@ function calls.label(given)
     or nil
 end
 
+function calls.type(name)
+  local found = types[tostring(name):lower()]
+  return type(found) == "table" and found.id and found
+    or shapes.fail("unknown type %q; the types are %s", tostring(name), util.names(types.all))
+end
+
 -- `overloads` are those of a user's op. A parameter hides an option of the same name, such as `output`.
 function calls.op(add, op, overloads, arguments)
   local given = arguments[op.input_count + 1] or {}
@@ -151,11 +157,7 @@ function calls.op(add, op, overloads, arguments)
   local function special(name)
     return type(given) == "table" and not util.find(names, name) and rawget(given, name) or nil
   end
-  local output = special("output") and types[tostring(special("output")):lower()]
-  if special("output") and (type(output) ~= "table" or not output.id) then
-    shapes.fail("unknown type %q; the types are %s", tostring(special("output")), util.names(types.all))
-  end
-
+  local output = special("output") and calls.type(special("output"))
   local known, last = known_types(op, arguments)
   local signature = overloads and own_signature(overloads, known, output) or built_in_signature(op, known, last, output)
   local params = signature.hides_params and {} or signature.family.params

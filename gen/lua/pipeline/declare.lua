@@ -6,19 +6,6 @@ local util = require("lib.util")
 
 local MAX_HELP = 4096
 
-local function read_sizes(entry, scope)
-  return util.map(operands.list(entry, "sizes", scope), function(text)
-    local label, rest = text:match("^%s*([^%s=]*)%s*(.-)%s*$")
-    local default = rest:match("^=%s*(%d+)$")
-    if rest ~= "" and not (default and #default <= 18) then
-      entry:fail(text, '%q should be a name, as in "k" or "k = 5"', text:sub(1, 80))
-    end
-    operands.claim(entry, label, text, scope)
-    default = default and math.tointeger(tonumber(default))
-    return { label = label, default = default, text = label .. (default and " = " .. default or "") }
-  end)
-end
-
 -- The body finds sizes and parameters in one table.
 local function check_axes(entry, inputs, params)
   local taken = util.set(util.map(params, function(param) return param.label end))
@@ -40,7 +27,7 @@ return function(entry, name)
     entry = entry,
     inputs = operands.read(entry, "inputs", scope),
     params = operands.read(entry, "params", scope),
-    sizes = read_sizes(entry, scope),
+    sizes = operands.read_sizes(entry, scope),
     output_names = entry.fields.outputs ~= nil and operands.list(entry, "outputs", scope) or nil,
     body = entry.fields.body,
     help = entry.fields.help ~= nil and entry:string("help") or "",

@@ -1,9 +1,11 @@
 -- Runs a pipeline's body once, on values that stand for tensors, and keeps the nodes that its calls make. A pipeline
 -- that it calls is traced again in place, so that the two fuse.
 
+local call_library = require("indexed.call")
 local calls = require("pipeline.calls")
 local engines = require("engines")
 local host = require("host")
+local library = require("library.ops")
 local nearest = require("manifest.nearest")
 local nodes = require("pipeline.nodes")
 local read_options = require("pipeline.options")
@@ -81,7 +83,9 @@ local function returned_names(pipeline, results)
     return #list == 1 and "output" or "output" .. index
   end)
   local count = #util.sorted_keys(by_name or list)
-  if count ~= #names or count == 0 or count > host.max_ports then
+  if list and (count ~= #list or not only and count ~= results.n) then
+    pipeline.entry:fail("body", "the body must return tensors either all by name or all in order, with no nil")
+  elseif count ~= #names or count == 0 or count > host.max_ports then
     pipeline.entry:fail("body", "the body returns %d tensors, but %s", count, pipeline.output_names
       and ("outputs names %d"):format(#names) or ("must return 1 to %d"):format(host.max_ports))
   end
@@ -104,9 +108,18 @@ local function read_outputs(pipeline, results)
   end)
 end
 
+local function add_check(size, message)
+  table.insert(tracing.checks, { size = size, message = message })
+end
+
 local op = {}
 
-local function run_body(pipeline, inputs, named)
+-- A pipeline that the generator made has no body, but can `make` its nodes.
+local function run_body(pipeline, inputs, named, label)
+  if pipeline.make then
+    local results = table.pack(table.unpack(util.map({ pipeline.make(add, inputs, named, label, add_check) }, nodes.value)))
+    return read_outputs(pipeline, results), results
+  end
   local arguments = util.map(inputs, nodes.value)
   arguments[#inputs + 1] = setmetatable(named, {
     __index = function(_, name)
@@ -146,6 +159,20 @@ local function bind_input(input, node, named)
     options = { shape = expected, leading = axes.is_open }, label = input.label })
 end
 
+local function overload_for(overloads, arguments)
+  for _, pipeline in ipairs(overloads) do
+    local fits = true
+    for index, input in ipairs(pipeline.inputs) do
+      local node = nodes.of(arguments[index])
+      fits = fits and (not node or node.is_scalar or node.type == input.type)
+    end
+    if fits then
+      return pipeline
+    end
+  end
+  return overloads[1]
+end
+
 local function call_pipeline(pipeline, arguments)
   local count, named = #pipeline.inputs, {}
   if arguments.n < count or arguments.n > count + 1 then
@@ -163,13 +190,13 @@ local function call_pipeline(pipeline, arguments)
   for _, param in ipairs(pipeline.params) do
     named[param.label] = nodes.value(calls.param(add, rawget(given, param.label), param))
   end
-  local outer = tracing.prefix
-  tracing.prefix = outer .. (not named.label and calls.label(rawget(given, "label")) or pipeline.name) .. "/"
+  local outer, label = tracing.prefix, not named.label and calls.label(rawget(given, "label")) or pipeline.name
+  tracing.prefix = pipeline.make and outer or outer .. label .. "/"
   local inputs = util.map(pipeline.inputs, function(input, index)
     return bind_input(input, calls.tensor(add, calls.operand(add, arguments[index], input.type)), named)
   end)
   tracing.depth = tracing.depth + 1
-  local _, results = run_body(pipeline, inputs, named)
+  local _, results = run_body(pipeline, inputs, named, label)
   tracing.depth, tracing.prefix = tracing.depth - 1, outer
   return table.unpack(results, 1, results.n)
 end
@@ -183,6 +210,13 @@ end
 
 local helpers = { min_size = of_two_sizes(sizes.min), max_size = of_two_sizes(sizes.max) }
 
+function helpers.letterbox_fit(arguments)
+  local from, to = table.unpack(util.map({ 1, 2 }, function(index)
+    return type(arguments[index]) == "table" and util.map(arguments[index], sizes.from) or {}
+  end))
+  return #from == 2 and #to == 2 and library.letterbox.fit(from, to) or shapes.fail("it takes two of { height, width }")
+end
+
 function helpers.constant(arguments)
   local type = types[tostring(arguments[1]):lower()]
   if _G.type(type) ~= "table" or not type.id or arguments.n ~= 2 then
@@ -195,9 +229,11 @@ end
 local function maker_of(name, request)
   local found = request.ops[name]
   if request.pipelines[name] then
-    return function(arguments) return call_pipeline(request.pipelines[name], arguments) end
+    return function(arguments) return call_pipeline(overload_for(request.pipelines[name], arguments), arguments) end
   elseif request.overloads[name] or found and found.input_count > 0 then
     return function(arguments) return nodes.value(calls.op(add, found, request.overloads[name], arguments)) end
+  elseif library[name] then
+    return function(arguments) return call_library(add, add_check, library[name], arguments) end
   end
   return views[name] and function(arguments)
     return nodes.value(calls.view(add, name, views[name], arguments))
@@ -208,7 +244,7 @@ local function explain_unknown(name, request)
   if request.ops[name] then
     return ("%s has no input, so a pipeline cannot use it; use op.broadcast or op.pad"):format(name)
   end
-  local near = nearest(name:lower(), util.sorted_keys(util.merged(request.ops, request.pipelines, views, helpers)))
+  local near = nearest(name:lower(), util.sorted_keys(util.merged(request.ops, request.pipelines, library, views, helpers)))
   return ("there is no op %q; %s"):format(name, #near > 0 and "did you mean " .. table.concat(near, " or ") .. "?"
     or "declare an op or a pipeline before the pipeline that uses it")
 end
@@ -235,7 +271,7 @@ return function(pipeline, request)
   if tracing then
     pipeline.entry:fail(nil, "a pipeline cannot be declared inside another's body")
   end
-  tracing = { request = request, origin = pipeline.entry:origin(), prefix = "", calls = 0, depth = 0 }
+  tracing = { request = request, origin = pipeline.entry:origin(), prefix = "", calls = 0, depth = 0, checks = {} }
   local named = {}
   for _, size in ipairs(pipeline.sizes) do
     named[size.label] = sizes.named(size.label)
@@ -252,7 +288,10 @@ return function(pipeline, request)
     end
     return add({ kind = "input", type = input.type, shape = shape, label = input.label })
   end)
-  pipeline.outputs = run_body(pipeline, pipeline.input_nodes, named)
+  pipeline.checks = tracing.checks
+  pipeline.outputs = guarded(pipeline.name, tracing.origin, { n = 0 }, function()
+    return (run_body(pipeline, pipeline.input_nodes, named, pipeline.name))
+  end)
   for _, output in ipairs(pipeline.outputs) do
     output.node = calls.tensor(add, output.node)
   end
