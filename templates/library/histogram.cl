@@ -1,0 +1,59 @@
+% -- Counts a patch in a window of bins. Bytes are counted by value first, which saves finding each one's bin.
+% takes(type_of, most_bins, count, read)
+% local is_bytes, bin_of = type_of.image == types.u8, use("bin_of", "library/bin_of.cl", {})
+% local space = on_cpu and "" or "local "
+% local function add(target, amount)
+%   return (on_cpu and "%s += %s" or "atomic_add(&%s, %s)"):format(target, amount)
+% end
+% local function wait()
+%   if not on_cpu then
+barrier(CLK_LOCAL_MEM_FENCE);
+%   end
+% end
+% local function count_in_bin(value, amount)
+const uint bin = ${bin_of}(${value}, low, high, bins) - first_bin;
+if (bin < (uint)bin_count) {
+    ${add("by_bin[k][bin]", amount)};
+}
+% end
+const int first_bin = window * ${most_bins}, bin_count = min(bins - first_bin, ${most_bins});
+${space}int by_bin[${count}][${most_bins}]${is_bytes and (", by_value[%d][256]"):format(count) or ""};
+for (int k = 0; k < ${count}; k++) {
+    for (int bin = self; bin < bin_count; bin += GROUP) {
+        by_bin[k][bin] = 0;
+    }
+% if is_bytes then
+    for (int value = self; value < 256; value += GROUP) {
+        by_value[k][value] = 0;
+    }
+% end
+}
+% wait()
+const int last_x = min((long)(strip + 1) * columns, (long)w);
+for (int y = band * rows; y < min((long)(band + 1) * rows, (long)h); y++) {
+#pragma unroll 4
+    for (int x = strip * columns + self; x < last_x; x += GROUP) {
+#pragma unroll
+        for (int k = 0; k < ${count}; k++) {
+            % if is_bytes then
+            ${add(("by_value[k][%s]"):format(read), 1)};
+            % else
+            %   count_in_bin(decode(read, type_of.image, 1), 1)
+            % end
+        }
+    }
+}
+% wait()
+% if is_bytes then
+for (int k = 0; k < ${count}; k++) {
+    for (int value = self; value < 256; value += GROUP) {
+        % count_in_bin("value", "by_value[k][value]")
+    }
+}
+%   wait()
+% end
+for (int k = 0; k < ${count}; k++) {
+    for (int bin = self; bin < bin_count; bin += GROUP) {
+        COUNTS(band * strips + strip, k, first_bin + bin) = by_bin[k][bin];
+    }
+}

@@ -1,0 +1,117 @@
+-- yuv_to_rgb.
+
+local images = require("library.images")
+local shapes = require("lib.shapes")
+local sizes = require("lib.sizes")
+local types = require("types")
+local util = require("lib.util")
+
+-- The standards' weights of red and blue in luma give every coefficient.
+local TO_RGB = {
+  "float red_share = bt709 ? 0.2126f : 0.299f",
+  "float blue_share = bt709 ? 0.0722f : 0.114f",
+  "float chroma_gain = full ? 2.0f : 2 * 255 / 224.0f",
+  "float red_by_v = chroma_gain * (1 - red_share)",
+  "float blue_by_u = chroma_gain * (1 - blue_share)",
+  "float green_by_v = red_by_v * red_share / (1 - red_share - blue_share)",
+  "float green_by_u = blue_by_u * blue_share / (1 - red_share - blue_share)",
+  "float grey = (luma - (full ? 0 : 16)) * (full ? 1.0f : 255 / 219.0f)",
+  "float red = grey + red_by_v * v",
+  "float green = grey - (green_by_u * u + green_by_v * v)",
+  "float blue = grey + blue_by_u * u",
+}
+
+local function half(extent)
+  return (extent + 1) // 2
+end
+
+-- Each gives the formula's inputs, and its reads of luma and of the two chroma samples. It adds to its sizes.
+local function from_buffer(kit, options, with, frame)
+  local h, w, format = options.size[1], options.size[2], options.format
+  local row_bytes = format == "yuyv" and 2 * w or w
+  local pitch = sizes.choose(options.pitch.is_given, options.pitch[1], row_bytes)
+  kit:require(options.size.is_given - 1, "one buffer needs the option size")
+  kit:require(sizes.min(h, w), "a size cannot be negative")
+  kit:require(pitch - row_bytes, "the pitch is less than the bytes of a row of this width")
+  with.height, with.width, with.pitch = h, w, pitch
+  local needed, reads
+  if format == "yuyv" then
+    kit:require(-(w % 2), "YUYV needs an even width")
+    needed = (h - 1) * pitch + row_bytes
+    reads = { "frame(y * pitch + 2 * x)", "frame(y * pitch + 4 * (x >> 1) + 1)", "frame(y * pitch + 4 * (x >> 1) + 3)" }
+  elseif format == "i420" then
+    with.chroma_pitch, with.u_start = half(pitch), h * pitch
+    with.v_start = with.u_start + half(h) * half(pitch)
+    needed = with.v_start + (half(h) - 1) * half(pitch) + half(w)
+    reads = { "frame(y * pitch + x)", "frame(u_start + (y >> 1) * chroma_pitch + (x >> 1))",
+      "frame(v_start + (y >> 1) * chroma_pitch + (x >> 1))" }
+  else
+    with.chroma_pitch, with.chroma_start = 2 * half(pitch), h * pitch
+    needed = with.chroma_start + (half(h) - 1) * with.chroma_pitch + 2 * half(w)
+    reads = { "frame(y * pitch + x)", "frame(chroma_start + (y >> 1) * chroma_pitch + 2 * (x >> 1))",
+      "frame(chroma_start + (y >> 1) * chroma_pitch + 2 * (x >> 1) + 1)" }
+  end
+  kit:require(kit:axes(frame, 1, "a buffer [..., bytes]") - needed * sizes.min(sizes.min(h, w), 1),
+    "the buffer has too few bytes for this size and pitch")
+  return { "frame[bytes]" }, reads
+end
+
+local function from_planes(kit, options, with, luma, chroma, last)
+  local h, w = kit:axes(luma, 2, "a plane [..., h, w]")
+  kit:require(-options.size.is_given - options.pitch.is_given, "size and pitch are for one buffer; planes have their own")
+  if not last and not options.format:find("^nv") then
+    shapes.fail("%s is not in two planes", options.format)
+  end
+  for _, plane in ipairs({ chroma, last }) do
+    local rows, columns = kit:axes(plane, last and 2 or 3, "a plane of chroma")
+    kit:require_equal(rows, half(h), "the chroma must have (h + 1) // 2 rows")
+    kit:require_equal(columns, half(w), "the chroma must have (w + 1) // 2 columns")
+  end
+  with.height, with.width = h, w
+  if last then
+    return { "lumas[h, w]", "us[uh, uw]", "vs[vh, vw]" }, { "lumas(y, x)", "us(y >> 1, x >> 1)", "vs(y >> 1, x >> 1)" }
+  end
+  return { "lumas[h, w]", "chroma[ch, cw, 2]" }, { "lumas(y, x)", "chroma(y >> 1, x >> 1, 0)", "chroma(y >> 1, x >> 1, 1)" }
+end
+
+local function word(name, help, ...)
+  return { name = name, kind = "word", words = { ... }, usual = ..., help = help }
+end
+
+local yuv = {
+  help = "Converts one buffer of YUV, or its two or three planes, to RGB.",
+  types = { types.u8 }, inputs = { "frame" }, outputs = { "output" },
+  options = {
+    { name = "size", kind = "pair", is_optional = true, help = "the frame's, if it is one buffer" },
+    { name = "pitch", kind = "size", is_optional = true, help = "the bytes from one row of luma to the next" },
+    util.merged(word("format", "how the samples lie", "nv12", "nv21", "i420", "yuyv"), { is_static = true }),
+    word("standard", "whose coefficients apply", "bt601", "bt709"),
+    word("range", "whether luma runs from 16 to 235", "limited", "full"),
+    word("order", "of the result's channels", "rgb", "bgr"),
+    images.LAYOUT,
+  },
+}
+
+function yuv.others()
+  return { {}, { types.u8 }, { types.u8, types.u8 } }
+end
+
+function yuv.forms(fixed, count)
+  return { count == 1 and { "frame[..., bytes]" } or count == 3 and { "y[..., h, w]", "u[..., uh, uw]", "v[..., vh, vw]" }
+    or fixed.format:find("^nv") and { "y[..., h, w]", "chroma[..., ch, cw, 2]" } or nil }
+end
+
+function yuv.body(kit, options, ...)
+  local planes, with = { ... }, { bt709 = options.standard, full = options.range, bgr = options.order }
+  local inputs, reads = (#planes == 1 and from_buffer or from_planes)(kit, options, with, ...)
+  local trusted, is_swapped = { is_trusted = true }, options.format == "nv21" and #planes < 3
+  return kit:formula(planes, {
+    inputs = inputs, inputs_are = { frame = trusted, lumas = trusted, chroma = trusted, us = trusted, vs = trusted },
+    over = options.layout == "chw" and "k < 3, y < height, x < width" or "y < height, x < width, k < 3",
+    let = util.joined({ "int luma = " .. reads[1], ("float u = %s - 128"):format(reads[is_swapped and 3 or 2]),
+      ("float v = %s - 128"):format(reads[is_swapped and 2 or 3]) }, TO_RGB),
+    expr = "k == 1 ? green : (k == 0) != bgr ? red : blue", output = "u8", round = "half-even", work = { is_source = true },
+  }, with)
+end
+
+return { yuv_to_rgb = yuv }
