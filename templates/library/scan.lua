@@ -1,0 +1,67 @@
+-- cumsum and compact.
+
+local axes = require("library.axes")
+local nodes = require("pipeline.nodes")
+local shapes = require("lib.shapes")
+local types = require("types")
+
+local COLUMNS = 256
+
+local cumsum = {
+  help = "Sums the elements up to each one along an axis.",
+  types = types.of("integer float"), inputs = { "x" }, outputs = { "output" }, forms = axes.forms,
+  options = { axes.option(-1), { name = "exclusive", kind = "flag", usual = false, help = "leaves out each element's own" },
+    { name = "reverse", kind = "flag", usual = false, help = "sums from the end" } },
+}
+
+function cumsum.body(kit, options, x)
+  local shape, place = x.shape, axes.place(x, options.axis)
+  local n = shape[place]
+  local with = { n = n, exclusive = options.exclusive, reverse = options.reverse }
+  if place == #shape or shape.leading then
+    return axes.along(kit, x, options.axis, function(rows)
+      return kit:task({ template = "library/scan_*.cl", settings = { compacts = false }, with = with,
+        inputs = { { "x", rows, n } }, outputs = { { "sums", x.type, n } } })
+    end)
+  end
+  with.inner = axes.product(shape, place + 1, #shape)
+  local columns = kit:view("reshape", x, { shape = { axes.product(shape, 1, place - 1), n, with.inner } })
+  return kit:view("reshape", kit:task({ template = "library/scan_columns.cl", settings = { columns = COLUMNS }, with = with,
+    loops = { { "block", (with.inner + COLUMNS - 1) // COLUMNS } }, inputs = { { "x", columns, n, with.inner } },
+    outputs = { { "sums", x.type, n, with.inner } } }), { shape = shapes.copy(shape) })
+end
+
+local compact = {
+  help = "Moves the entries whose mask is true to the front.",
+  types = types.of("bool integer float complex"), inputs = { "x", "mask" }, outputs = { "values", "indices", "count" },
+  options = {}, list_type = types.bool,
+}
+
+function compact.others()
+  return { { types.bool } }
+end
+
+function compact.forms()
+  local forms = {}
+  for rank = 1, 3 do
+    forms[#forms + 1] = { axes.spell("x", rank), axes.spell("mask", rank) }
+    forms[#forms + 1] = { axes.spell("x", rank + 1), axes.spell("mask", rank) }
+  end
+  return forms
+end
+
+function compact.body(kit, _, x, mask)
+  local n, has_rows = kit:axes(mask, 1, "a mask [..., n]"), #x.shape > #mask.shape
+  if #x.shape - #mask.shape ~= (has_rows and 1 or 0) then
+    shapes.fail("x must be [..., n] or [..., n, d] for a mask [..., n], but they are %s and %s", nodes.spell(x),
+      nodes.spell(mask))
+  end
+  kit:require_equal(x.shape[#mask.shape], n, "the mask must have an entry for each of x")
+  local indices, count = kit:task({ template = "library/scan_*.cl", settings = { compacts = true }, with = { n = n },
+    inputs = { { "x", mask, n } }, outputs = { { "indices", types.i32, n }, { "count", types.i32 } } })
+  return kit:rearrange({ x, indices }, { inputs = { has_rows and "x[n, d]" or "x[n]", "indices[n]" },
+    over = has_rows and "i < n, j < d" or "i < n", expr = has_rows and "x(indices(i), j)" or "x(indices(i))" }, {}),
+    indices, count
+end
+
+return { cumsum = cumsum, compact = compact }
