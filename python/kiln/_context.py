@@ -21,8 +21,9 @@ from ._types import Desc, Shape, extents, quantised, type_name
 
 FilePath = str | os.PathLike[str]
 
-# It holds only source, and is here to describe the built-in ops and check calls of them.
+# These hold only source, and are here to describe the built-in ops and check calls of them.
 BUILT_INS = Path(__file__).with_name("built-ins.kiln")
+LIBRARY = Path(__file__).with_name("library.kiln")
 
 
 class UnknownOp(Error, AttributeError, KeyError):
@@ -67,8 +68,10 @@ class Context:
             (prebuilt_sources(path), describe(bundle))
             for path, bundle in zip(bundles, opened, strict=True)
         ]
-        for found in [describe(self._built_ins)] if builds_calls else (d for _, d in self._added):
+        for _, found in self._added:
             self._learn(found)
+        for known in (self._built_ins, _native.bundle_open(bytes(LIBRARY))) if builds_calls else ():
+            self._learn(describe(known))
 
     def _learn(self, descriptions: list[Description]) -> None:
         for found in descriptions:
@@ -119,23 +122,32 @@ class Context:
         """Builds the kernels that a call of a built-in op lacks, if this context does so."""
         if self._built_ins is None or not description.is_built_in:
             return
+        if description.is_pipeline:
+            entry = description.entry_for([desc.type for desc in inputs], dict(op[2]))
+        else:
+            types = [desc.type for desc in inputs[: len(description.of_kind("input"))]]
+            spelling = "->".join(
+                filter(None, [",".join(types), self._output_type(op, inputs, outputs)])
+            )
+            entry = f'{op[0]} {{ types = {{ "{spelling}" }} }}\n'
+        with self._lock:
+            if entry not in self._built:
+                bundle = self._builder.from_text(entry, entry.strip())
+                _native.context_add_bundle(self._handle, _native.bundle_open(bytes(bundle)))
+                self._built.append(entry)
+
+    def _output_type(
+        self, op: "_native.Op", inputs: tuple[Desc, ...], outputs: tuple[Desc, ...]
+    ) -> str:
         output = outputs[0].type if outputs else op[1]
         try:
             if inputs or not outputs:
-                output = _native.infer(self._built_ins, True, (op[0], output, op[2]), inputs, 1)[0][
-                    0
-                ]
+                (desc,) = _native.infer(self._built_ins, True, (op[0], output, op[2]), inputs, 1)
+                return desc[0]
         except Error as error:
             if error.status != "missing kernel":
                 raise
-        types = [desc.type for desc in inputs[: len(description.of_kind("input"))]]
-        spelling = "->".join(filter(None, [",".join(types), output]))
-        entry = f'{op[0]} {{ types = {{ "{spelling}" }} }}\n'
-        with self._lock:
-            if entry not in self._built:
-                bundle = self._builder.from_text(entry, f"{op[0]} for {spelling}")
-                _native.context_add_bundle(self._handle, _native.bundle_open(bytes(bundle)))
-                self._built.append(entry)
+        return output
 
     def manifest(self) -> str:
         """The text of a manifest that serves the calls so far. Build it to ship them."""

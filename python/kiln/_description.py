@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import _native
 
@@ -28,6 +28,27 @@ class Description:
     def of_kind(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.kind == kind]
 
+    @property
+    def is_pipeline(self) -> bool:
+        return bool(self.of_kind("output")[0].name)
+
+    def entry_for(self, types: list[str], options: dict[str, Any]) -> str:
+        """The manifest's line for one form of an image or selection op."""
+        fields = [f'types = {{ "{",".join(types)}" }}']
+        for part in self.of_kind("option"):
+            if part.help.endswith("each choice has its own kernels"):
+                words, _, usual = (
+                    part.values.partition(": ")[2].rstrip(".").partition(", by default ")
+                )
+                value = options.get(part.name, usual)
+                word = value.lower() if isinstance(value, str) else str(bool(value)).lower()
+                if word not in words.split(" or "):
+                    raise Error(f"{self.name}: {part.name} takes {words}")
+                fields.append(
+                    f"{part.name} = " + (word if words == "true or false" else f'"{word}"')
+                )
+        return f"{self.name} {{ {', '.join(fields)} }}\n"
+
     def joined(self, later: "Description") -> "Description":
         """What a context knows of a name once a later bundle has an op of that name too."""
         if self.is_built_in and not later.is_built_in or not self.has_kernels:
@@ -43,7 +64,7 @@ class Description:
         if not (self.has_kernels and later.has_kernels) or (self.is_built_in and later.is_built_in):
             return False
         old, new = self._declarations(), later._declarations()
-        if not old or not new:
+        if self.is_pipeline or later.is_pipeline:
             return True  # A pipeline's description leaves out its body and its weights.
         return any(old[types] != new[types] for types in old.keys() & new.keys())
 

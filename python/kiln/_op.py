@@ -128,13 +128,15 @@ class Op:
     def _type_for(self, index: int, typed: list[Tensor | None]) -> str | None:
         known = {at: tensor.type for at, tensor in enumerate(typed) if tensor is not None}
         forms = [form for form in self._description.input_types() if len(form) == len(typed)]
-        if self._description.is_built_in:
+        if self._description.is_built_in and not self._description.is_pipeline:
             # Only where's first input has a type of its own.
             fixed = {form[index] for form in forms} == {"bool"} and len(typed) > 2
             others = [name for at, name in known.items() if at > 0 or len(typed) == 2]
             return "bool" if fixed else others[-1] if others and forms else None
         fitting = (form for form in forms if all(form[at] == name for at, name in known.items()))
-        return next((form[index] for form in fitting), None)
+        # The library's further inputs have the same types whatever the first one's is.
+        others = forms if self._description.is_built_in and index > 0 else []
+        return next((form[index] for form in [*fitting, *others]), None)
 
     def _new_plan(
         self, inputs: Sequence[Tensor], keywords: dict[str, Any]

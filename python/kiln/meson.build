@@ -19,14 +19,16 @@ python_package = [
     install_tag: package['install_tag'],
   ),
   custom_target(input: kiln_exe, output: 'kiln-generator', command: copy, build_by_default: true, kwargs: package),
-  custom_target(
-    input: '../../cache/default.lua',
-    output: 'built-ins.kiln',
+]
+foreach name, manifest : {'built-ins': '../../cache/default.lua', 'library': 'library.lua'}
+  python_package += custom_target(
+    input: manifest,
+    output: name + '.kiln',
     command: [kiln_exe, 'build', '@INPUT@', '-o', '@OUTPUT@', '--source-only', '--profile', 'gpu'],
     build_by_default: true,
     kwargs: package,
-  ),
-]
+  )
+endforeach
 foreach name : '''
   __init__.py __main__.py _arrays.py _builder.py _call.py _context.py _description.py _device.py
   _error.py _indexing.py _native.pyi _op.py _spares.py _tensor.py _trace.py _types.py py.typed
