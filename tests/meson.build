@@ -58,9 +58,18 @@ test_sources = files(
   'support/settings.c',
   'support/tensors.c',
 )
+# The index engine's ops are pipelines, which tests/library/ and tests/pipelines/ call.
+tested_engines = []
 foreach engine : engines
-  subdir('engines' / engine)
+  if engine != 'index'
+    tested_engines += engine
+    subdir('engines' / engine)
+  endif
 endforeach
+configure_file(
+  output: 'tested_engines.h',
+  configuration: {'KILN_EACH_ENGINE(ROW)': 'ROW(' + ') ROW('.join(tested_engines) + ')'},
+)
 test_deps = [
   dependency('criterion'),
   dependency('libcjson'),
@@ -196,6 +205,7 @@ endforeach
 subdir('cli')
 subdir('python')
 subdir('pipelines')
+subdir('library')
 subdir('released')
 subdir('planner')
 subdir('faults')
