@@ -12,8 +12,8 @@ import kiln
 
 from .peers import PEERS
 from .plain import Plain
-from .run import SETS, WORKLOADS, Run, choose
-from .session import FAILURES, BenchError, Device
+from .run import SETS, WORKLOADS, Run, bundles_for
+from .session import FAILURES, BenchError
 
 
 def parse() -> argparse.Namespace:
@@ -23,7 +23,8 @@ def parse() -> argparse.Namespace:
     add("--json", action="store_true", help="write only a JSON list to standard output")
     add("--device", default="", metavar="D", help="cpu, gpu, an index or part of a name")
     add("--build", type=Path, default=Path("build"), metavar="DIR", help="Meson's build folder")
-    add("--bundle", type=Path, metavar="F", help="built from bench/bench.lua; by default, build it")
+    built = "built from bench/bench.lua, with vision.kiln beside it; by default, build them"
+    add("--bundle", type=Path, metavar="F", help=built)
     add("--peers", type=lambda text: text.split(","), metavar="A,B", help=", ".join(PEERS))
     add("--no-peers", dest="peers", action="store_const", const=[], help="time only Kiln")
     add("--save", type=Path, metavar="FILE", help="write every figure as JSON, for bench.page")
@@ -38,11 +39,12 @@ def parse() -> argparse.Namespace:
     return options
 
 
-def build_bundle(build: Path) -> Path:
-    targets = ["bench/libplain.so", "bench/bench.kiln"]
+def build_bundles(build: Path, needed: list[str]) -> Path:
+    """Gives the place of bench.kiln, whether or not it was needed."""
+    targets = ["bench/libplain.so", *(f"bench/{name}.kiln" for name in needed)]
     if subprocess.run(["ninja", "-C", build, *targets], stdout=sys.stderr, check=False).returncode:
         raise BenchError(f"could not build the benchmark in {build}")
-    return build / targets[1]
+    return build / "bench" / "bench.kiln"
 
 
 def main() -> None:
@@ -53,10 +55,14 @@ def main() -> None:
             os.dup2(2, 1)  # Drivers and peers print too, and not through Python.
         scope.enter_context(redirect_stdout(scope.enter_context(os.fdopen(os.dup(1), "w", 1))))
 
-        bundle = options.bundle or build_bundle(options.build)
-        context = kiln.open(bundle, device=options.device)
-        sets = choose(options.names or SETS, Device.of(context))
-        run = Run(scope, Plain(options.build, context), sets, options.peers)
+        names = options.names or SETS
+        needed = bundles_for(names)
+        bundle = options.bundle or build_bundles(options.build, needed)
+        files = {"bench": bundle, "vision": bundle.with_name("vision.kiln")}
+        context = kiln.open(files[needed[0]], device=options.device)
+        for name in needed[1:]:
+            context.load(files[name])
+        run = Run(scope, Plain(options.build, context), names, options.peers)
         run.measure_all(options.build, bundle, options.save)
         if options.json:
             records = [record for records in run.figures["sets"].values() for record in records]

@@ -13,6 +13,7 @@ Run = dict[str, Any]
 TITLES = {
     "core": "Core set",
     "wider": "Wider set",
+    "vision": "Vision",
     "border": "Border",
     "small": "Small tensors",
     "host": "Time on the host",

@@ -13,6 +13,7 @@ Row = dict[str, str]
 
 WORST = 5
 TEXT_WIDTHS = {"Workload": 17, "Strategy": 12, "Case": 0}  # The other columns hold numbers.
+VISION_PEERS = ("torch", "compile", "opencv")
 
 
 def share(record: Record) -> float:
@@ -23,9 +24,27 @@ def micros(seconds: float) -> str:
     return f"{seconds * 1e6:.2f}"
 
 
+def speed_up(record: Record) -> float | None:
+    """Over the best peer, of a record whose peers' figures are seconds."""
+    return float(min(record["peers"].values()) / record["seconds"]) if record["peers"] else None
+
+
+def vision_cells(record: Record, peers: list[str]) -> Row:
+    cells = {
+        "Batch": str(record["batch"]),
+        "Kiln µs": micros(record["seconds"]),
+        "Launches": str(record["launches"]),
+    }
+    for peer in (name for name in peers if name in VISION_PEERS):
+        cells[f"{peer} µs"] = micros(seconds) if (seconds := record["peers"].get(peer)) else "-"
+    return cells | {"Speed-up": f"{ratio:.2f}x" if (ratio := speed_up(record)) else "-"}
+
+
 def row(set_name: str, record: Record, peers: list[str]) -> Row:
     """One record's cells, by column heading."""
     cells = {"Workload": record["name"]}
+    if set_name == "vision":
+        return cells | vision_cells(record, peers)
     if set_name == "host":
         return cells | {"Time µs": micros(record["seconds"]), "Case": record["note"]}
     if set_name == "cold":
@@ -81,10 +100,23 @@ def bandwidth_summary(records: list[Record], peers: list[str]) -> Iterator[str]:
     yield f"Scratch over both 1% of the input and 1 MiB: {', '.join(over) or 'none'}."
 
 
+def vision_summary(records: list[Record]) -> Iterator[str]:
+    titled = {f"{r['name']} at batch {r['batch']}": r for r in records}
+    if ratios := {title: ratio for title, r in titled.items() if (ratio := speed_up(r))}:
+        yield mean_and_least("Against the best peer", ratios, "{:.2f}x")
+    for title, record in titled.items():
+        if record["name"] == "letterbox":
+            launches = f"{record['launches']} launch{'' if record['launches'] == 1 else 'es'}"
+            lead = f", {ratios[title]:.2f}x as fast as the best peer" if title in ratios else ""
+            yield f"The {title}: {micros(record['seconds'])} µs in {launches}{lead}."
+
+
 def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[str]:
     if not records or set_name in ("border", "host"):
         return
-    if set_name == "small":
+    if set_name == "vision":
+        yield from vision_summary(records)
+    elif set_name == "small":
         extra = [r["kiln"]["enqueue"] - r["bare"]["enqueue"] for r in records]
         typical, most = micros(float(np.median(extra))), micros(max(extra))
         yield f"Host time over a bare enqueue: median {typical} µs, most {most} µs."
@@ -111,6 +143,6 @@ def line(cells: Row, headings: bool = False) -> str:
         parts.append(
             text.ljust(TEXT_WIDTHS[heading])
             if heading in TEXT_WIDTHS
-            else text.rjust(max(7, len(heading)))
+            else text.rjust(max(9 if heading.endswith("µs") else 7, len(heading)))
         )
     return "  ".join(parts).rstrip()

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from . import catalog, cold, host, measure, report, sweep
-from .arrays import arrays_for
+from .arrays import Arrays, arrays_for
 from .limit import Limit, copy_workload
-from .peers import load_peers
+from .peers import load_peers, usual_peers
 from .plain import Plain
 from .report import Record
 from .rig import Rig
 from .session import FAILURES, Device
+from .vision import catalog as vision_catalog
+from .vision import measure as vision
+from .vision.case import Case
 from .workload import MIB, Workload
 
 FIXED = {
@@ -23,13 +26,23 @@ FIXED = {
     "border": catalog.BORDER,
     "small": catalog.SMALL,
 }
-SETS = [*FIXED, "host", "cold", "sweep"]
-WORKLOADS = [work.name for works in FIXED.values() for work in works] + sweep.NAMES
+SETS = [*FIXED, "vision", "host", "cold", "sweep"]
+WORKLOADS = [work.name for works in FIXED.values() for work in works]
+WORKLOADS += vision_catalog.NAMES + sweep.NAMES
+
+
+def bundles_for(names: list[str]) -> list[str]:
+    """The manifests that the named sets and workloads need, without their suffix."""
+    of_vision = {"vision", *vision_catalog.NAMES}
+    return sorted({"vision" if name in of_vision else "bench" for name in names})
 
 
 def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
     """The sets that `names` touch, with their chosen workloads at the device's size."""
+    if "vision" in bundles_for(names):
+        names = [*names, "vision"]
     sets = FIXED | {
+        "vision": [],
         "host": [],
         "cold": [],
         "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB),
@@ -45,15 +58,13 @@ def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
 
 class Run:
     def __init__(
-        self,
-        scope: ExitStack,
-        plain: Plain,
-        sets: dict[str, list[Workload]],
-        peers: list[str] | None,
+        self, scope: ExitStack, plain: Plain, names: list[str], peers: list[str] | None
     ) -> None:
-        device, self._context = Device.of(plain.context), plain.context
+        device, self._plain = Device.of(plain.context), plain
         print(f"{device.name} ({device.platform}, driver {device.driver})")
+        sets = choose(names, device)
         self._device, self._sets = device, sets
+        self._cases = [c for c in vision_catalog.CASES if "vision" in names or c.name in names]
         self.figures: dict[str, Any] = {
             "device": asdict(device),
             "copies": {},
@@ -61,16 +72,18 @@ class Run:
             "sets": {},
             "failures": {},
         }
-        if workloads := [work for works in sets.values() for work in works]:
-            arrays = arrays_for(device)
+        workloads = [work for works in sets.values() for work in works]
+        arrays = arrays_for(device) if workloads else Arrays()
+        if workloads:
             self._rig = Rig(plain, arrays, [*workloads, copy_workload(device)])
             self._limit = Limit(scope, self._rig)
-            self._peers = load_peers(
-                peers if sets.keys() & {"core", "wider"} else [], device, arrays
-            )
             self.figures["copies"] = self._limit.rates
-            self.figures["peers"] = {peer.name: peer.version for peer in self._peers}
             print("Copies, GB/s:", ", ".join(f"{k} {v:.1f}" for k, v in self._limit.rates.items()))
+        peers = usual_peers(device) if peers is None else peers
+        if not sets.keys() & {"core", "wider"}:
+            peers = [name for name in peers if self._cases and name in vision.MODULES]
+        self._peers = load_peers(peers, device, arrays)
+        self.figures["peers"] = {peer.name: peer.version for peer in self._peers}
 
     def _fail(self, name: str, cause: str) -> None:
         print(f"FAILED {name}: {cause}")
@@ -84,10 +97,26 @@ class Run:
         peers = [] if set_name == "sweep" else self._peers
         return measure.bandwidth(self._rig, self._limit, peers, work)
 
+    def _vision(self, case: Case, batch: int) -> Record | None:
+        try:
+            return vision.measure(self._plain, self._peers, case, batch)
+        except FAILURES as error:
+            self._fail(f"{case.name} at batch {batch}", str(error))
+            return None
+
+    def _vision_records(self) -> Iterator[Record]:
+        for case in self._cases:
+            if single := self._vision(case, 1):
+                yield single
+            batch = vision.larger_batch(self._device, single)
+            if batch > 1 and (record := self._vision(case, batch)):
+                yield record
+
     def _records(self, set_name: str, build: Path, bundle: Path) -> Iterator[Record]:
+        yield from self._vision_records() if set_name == "vision" else ()
         try:
             yield from cold.measure(build, bundle, self._device) if set_name == "cold" else ()
-            yield from host.measure(self._context) if set_name == "host" else ()
+            yield from host.measure(self._plain.context) if set_name == "host" else ()
         except FAILURES as error:
             self._fail(set_name, str(error))
         for work in self._sets[set_name]:

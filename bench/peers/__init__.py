@@ -16,11 +16,12 @@ PEERS = {
 }
 
 
-def load_peers(names: list[str] | None, device: Device, arrays: Arrays) -> list[Peer]:
-    """The peers that work here. With no names, all that suit the kind of device are tried."""
-    if names is None:
-        names = ["numpy", "torch"] if device.is_cpu else ["torch", "compile", "cupy"]
-        names.append("opencv")
+def usual_peers(device: Device) -> list[str]:
+    return [*(["numpy", "torch"] if device.is_cpu else ["torch", "compile", "cupy"]), "opencv"]
+
+
+def load_peers(names: list[str], device: Device, arrays: Arrays) -> list[Peer]:
+    """Those of the named peers that work here."""
     peers = []
     for name in names:
         module, peer = PEERS[name]

@@ -38,15 +38,26 @@ class Peer(ABC):
         return result
 
     def seconds(self, work: Workload, inputs: list[Array], reference: Reference) -> float | None:
+        def forms() -> Iterator[Form]:  # Lazy, so that a fault in setting up is forgiven too.
+            yield from self.forms(work, inputs)
+
+        def check(result: Array) -> None:
+            if wrong := reference.count_wrong(self.fetch(work, result), SLACK):
+                raise BenchError(f"{wrong} of {work.output.size} elements are wrong")
+
+        return self.fastest(work.name, forms(), check)
+
+    def fastest(
+        self, title: str, forms: Iterator[Form], check: Callable[[Array], None]
+    ) -> float | None:
         """The time of the fastest form that gives the right result."""
         times = []
-        with self._forgiving(work):
-            for form in self.forms(work, inputs):
-                with self._forgiving(work):
+        with self._forgiving(title):
+            for form in forms:
+                with self._forgiving(title):
                     result = form()
                     self.wait()
-                    if wrong := reference.count_wrong(self.fetch(work, result), SLACK):
-                        raise BenchError(f"{wrong} of {work.output.size} elements are wrong")
+                    check(result)
                     times.append(seconds_per_run(self.device, partial(self._batch, form)))
         return min(times, default=None)
 
@@ -59,9 +70,9 @@ class Peer(ABC):
         return time.perf_counter() - start
 
     @contextmanager
-    def _forgiving(self, work: Workload) -> Iterator[None]:
+    def _forgiving(self, title: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # noqa: BLE001 - a peer's fault must not end the run
             cause = " ".join(str(error).split())[:200]
-            print(f"  {work.name}: a form of {self.name} is left out: {cause}")
+            print(f"  {title}: a form of {self.name} is left out: {cause}")

@@ -32,6 +32,7 @@ class OpenCV(Peer):
     def __init__(self, name: str, device: Device, arrays: Arrays) -> None:
         super().__init__(name, device, arrays)
         if device.is_cpu:
+            cv2.setNumThreads(device.compute_units)
             return
         # OpenCV would otherwise open libOpenCL.so, which may be another loader than Kiln's.
         os.environ.setdefault("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")

@@ -76,6 +76,8 @@ class Eager(Peer):
     def __init__(self, name: str, device: Device, arrays: Arrays) -> None:
         super().__init__(name, device, arrays)
         self._place = torch_place(device)
+        if device.is_cpu:
+            torch.set_num_threads(device.compute_units)
 
     def wait(self) -> None:
         if self._place == "cuda":

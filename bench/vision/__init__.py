@@ -1,0 +1,1 @@
+"""The vision set: image and selection ops, and pipelines of them, from vision.lua."""
