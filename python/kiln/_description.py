@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from . import _native
+from ._error import Error
 
 
 class Part(NamedTuple):
