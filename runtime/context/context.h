@@ -67,7 +67,7 @@ void kiln_context_release(kiln_context *context);
 
 // A null `adopted` makes a new OpenCL queue. The queue holds no reference to the context yet.
 kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kiln_queue **result);
-void kiln_queue_close(kiln_queue *queue);
+kiln_status kiln_queue_close(kiln_queue *queue);
 
 // Waits for the work on every queue.
 void kiln_context_finish(kiln_context *context);

@@ -30,10 +30,10 @@ kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kil
     return KILN_OK;
 }
 
-void kiln_queue_close(kiln_queue *queue)
+kiln_status kiln_queue_close(kiln_queue *queue)
 {
     kiln_context *context = queue->context;
-    CL(Finish)(queue->handle);
+    const cl_int finished = CL(Finish)(queue->handle);
     pthread_mutex_lock(&context->queues_lock);
     kiln_queue **link = &context->queues;
     while (*link != queue) {
@@ -47,6 +47,7 @@ void kiln_queue_close(kiln_queue *queue)
     CL(ReleaseCommandQueue)(queue->handle);
     pthread_mutex_destroy(&queue->arena_lock);
     kiln_object_free(queue);
+    return kiln_cl_status(finished, "clFinish");
 }
 
 // The lock is not held while waiting: the work may depend on a thread that needs it.

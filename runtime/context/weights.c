@@ -33,7 +33,7 @@ static kiln_status upload_all(const kiln_queue *queue, const kiln_bundle *bundle
                                      node->piece_count, start, buffer));
         }
     }
-    return CL_CHECKED(Finish, queue->handle);
+    return KILN_OK;
 }
 
 // It has a queue of its own, so that it does not wait for the application's work.
@@ -54,7 +54,8 @@ static kiln_status load(kiln_context *context, const kiln_bundle *bundle,
     kiln_status status = kiln_queue_open(context, NULL, &queue);
     if (status == KILN_OK) {
         status = upload_all(queue, bundle, &pipeline, buffer);
-        kiln_queue_close(queue);
+        const kiln_status closed = kiln_queue_close(queue);
+        status = status == KILN_OK ? closed : status;
     }
     if (status != KILN_OK) {
         CL(ReleaseMemObject)(buffer);
