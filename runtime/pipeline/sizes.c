@@ -8,6 +8,18 @@ static bool is_named(const struct kiln_pipeline_call *call, uint64_t size)
     return call->pipeline.sizes[size].kind == KILN_SIZE_NAMED;
 }
 
+// An option that is left out may be -1. An axis has only some values, which may be negative too.
+static bool is_told(const struct kiln_pipeline_call *call, uint64_t size)
+{
+    for (uint32_t at = 0; at < call->pipeline.port_count[KILN_PORT_SIZE]; at++) {
+        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_SIZE][at];
+        if (port->number == size && port->allowed) {
+            return call->sizes[size] != KILN_UNBOUND;
+        }
+    }
+    return call->sizes[size] >= 0;
+}
+
 kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
                                 const struct kiln_node_record *node, kiln_status status)
 {
@@ -15,7 +27,7 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
     char sizes[512] = "";
     struct kiln_text text = {sizes, sizeof sizes, 0};
     for (uint32_t at = 0; at < record->count[KILN_PART_SIZES]; at++) {
-        if (is_named(call, at) && call->sizes[at] >= 0 && *call->pipeline.sizes[at].name) {
+        if (is_named(call, at) && is_told(call, at) && *call->pipeline.sizes[at].name) {
             kiln_text_add(&text, "%s%s = %" PRId64, text.length ? ", " : " (",
                           call->pipeline.sizes[at].name, call->sizes[at]);
         }
@@ -66,7 +78,9 @@ static kiln_status settle_options(struct kiln_pipeline_call *call)
         *size = *size == KILN_UNBOUND && port->has_default ? (int64_t)port->default_bits : *size;
         if (port->allowed && (*size < -8 || *size >= 24 || !(port->allowed >> (*size + 8) & 1))) {
             call->is_lacking = *port->words;
-            return KILN_INVALID("it has no form for this %s", port->name);
+            return call->is_lacking
+                       ? KILN_INVALID("it has no form for this %s", port->name)
+                       : KILN_INVALID("%s cannot be %" PRId64, port->name, *size);
         }
     }
     return KILN_OK;

@@ -54,10 +54,11 @@ static kiln_status check_overlap(const struct kiln_recipe *recipe, const struct 
     if (in_place || !kiln_tensors_overlap(input, output)) {
         return KILN_OK;
     }
-    return KILN_INVALID("%s: the output overlaps %s; only an elementwise op, softmax or copy may "
-                        "write to the tensor that it reads, and then to exactly that",
-                        recipe->name,
-                        buffer->role == KILN_BUFFER_INPUT ? "an input" : "another output");
+    return KILN_INVALID("%s: the output overlaps %s; %s", recipe->name,
+                        buffer->role == KILN_BUFFER_INPUT ? "an input" : "another output",
+                        recipe->pipeline ? "a pipeline cannot work in place"
+                                         : "only an elementwise op, softmax or copy may write to "
+                                           "the tensor that it reads, and then to exactly that");
 }
 
 static kiln_status check_access(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,
