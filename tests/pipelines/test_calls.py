@@ -203,3 +203,17 @@ def test_the_pipeline_in_the_manual_runs():
         planes, (photo - photo.mean((0, 1))).transpose(2, 0, 1) * 0.02, atol=2e-3
     )
     assert k.standardise.trace(photo).launches[-1].node in page
+
+
+def test_a_size_must_fit_the_operand_that_it_stands_for():
+    k = open_lazily(pipeline("return x + named.n", '"u8 x[n]"'))
+    assert_same(k.job(np.zeros(255, np.uint8)).numpy(), np.full(255, 255, np.uint8))
+    with pytest.raises(kiln.Error, match="256"):
+        k.job(np.zeros(256, np.uint8))
+
+
+def test_a_pipeline_says_that_it_cannot_work_in_place():
+    k = open_lazily(pipeline("return -x"))
+    x = k.tensor(floats(2, 3))
+    with pytest.raises(kiln.Error, match="a pipeline cannot work in place"):
+        k.job(x, out=x)

@@ -34,6 +34,14 @@ from planned import mistake, pipeline
         ("return op.reshape(x, { named.n / 2, 6 })", "sizes are whole numbers"),
         ("return named.n > 4 and x or -x", "cannot be compared"),
         ("return x * named.gain", 'no size or parameter "gain"; it has n'),
+        ("return x == -x and x or -x", "does not take ==; use op.equal"),
+        ("return op.where(x == 0, x, x)", "Lua's false"),
+        ("return op.where(x, x, x)", "condition must be bool, but is f32"),
+        ("return x < 1", "use op.less"),
+        ("return x % 2", "does not take %"),
+        ("return op.add(x, nil)", "input 2 is nil"),
+        ("return op.reshape(x, { 1.5, -1 })", "whole numbers"),
+        ("return op.reshape(x, { -1, -1 })", "only one size may be -1"),
         ("return x[1]", "use op.slice"),
         ("return op.reshape(x, { x.shape[0] })", "they count from 1"),
         ("return op.relu(x, { label = 'a\\nb' })", "a label is UTF-8 text on one line"),
@@ -98,3 +106,8 @@ def test_a_pipeline_that_needs_rare_sizes_still_builds():
         "cpu",
     )
     assert "warning: job fails at each size that was tried, as in app.lua:2" in result.stderr
+
+
+def test_a_parameter_is_not_narrowed():
+    manifest = pipeline("return x + named.offset", '"u8 x[n]"', 'params = { "i32 offset" },')
+    assert "a scalar of i32 cannot stand for u8" in mistake(manifest)

@@ -29,12 +29,17 @@ local function add_op(add, op, signature, inputs, fields)
   return add(node)
 end
 
+local function holds_all(type, other)
+  return type.class == "float" or other.class == "bool" and not type.code
+    or type.class == "integer" and other.class == "integer" and type.size > other.size
+      and (type.signed or not other.signed)
+end
+
 local function cast(add, node, type)
   if node.type == type then
     return node
   end
-  local signature = not type.code and not (node.type.class == "float" and type.class ~= "float")
-    and engines.signature(engines.ops.cast, { node.type }, type)
+  local signature = holds_all(type, node.type) and engines.signature(engines.ops.cast, { node.type }, type)
   return signature and add_op(add, engines.ops.cast, signature, { node })
     or shapes.fail("a scalar of %s cannot stand for %s; cast it or the tensor", node.type.name, type.name)
 end
@@ -49,7 +54,11 @@ function calls.operand(add, given, type)
   if node then
     return node.is_scalar and cast(add, node, type) or node
   elseif sizes.is_symbolic(given) then
-    return cast(add, scalar(add, { size = given, type = type.class == "float" and type.compute or types.i64 }), type)
+    -- A plan refuses a size that its type cannot hold.
+    local is_number = type.class == "float" or type.class == "integer"
+    return cast(add, scalar(add, { size = given, type = is_number and type.compute or types.i64 }), type)
+  elseif _G.type(given) == "boolean" and type == types.bool then
+    shapes.fail("it got Lua's %s; == does not see a tensor's elements, so use op.equal", tostring(given))
   elseif _G.type(given) == "table" then
     return add(nodes.constant(given, type))
   end
@@ -91,6 +100,9 @@ local function built_in_signature(op, known, last, output)
     shapes.fail('it needs an output type, as in { output = "f32" }')
   end
   local inputs = util.map(known, function(type, index)
+    if type and type ~= types.bool and index <= (op.leading_bools or 0) then
+      shapes.fail("its condition must be bool, but is %s", type.name)
+    end
     return type or index <= (op.leading_bools or 0) and types.bool or last or types.f32
   end)
   return engines.signature(op, inputs, output)
@@ -148,7 +160,9 @@ end
 function calls.op(add, op, overloads, arguments)
   local given = arguments[op.input_count + 1] or {}
   for index = 1, op.input_count do
-    if arguments[index] == nil or arguments.n > op.input_count + 1 then
+    if arguments[index] == nil and index <= arguments.n then
+      shapes.fail("input %d is nil", index)
+    elseif arguments[index] == nil or arguments.n > op.input_count + 1 then
       shapes.fail("it takes %d input%s, and then maybe a table of options", op.input_count,
         op.input_count == 1 and "" or "s")
     end

@@ -84,6 +84,13 @@ function nodes.Value.__index(value, key)
       tostring(key))
 end
 
+for event, advice in pairs({ __eq = "==; use op.equal", __lt = "< or >; use op.less",
+  __le = "<= or >=; use op.less_equal", __mod = "%; declare an op of your own", __idiv = "//; use / and op.floor" }) do
+  nodes.Value[event] = function()
+    sandbox.fail(sandbox.here(), "a tensor does not take %s", advice)
+  end
+end
+
 function nodes.Value.__tostring(value)
   return nodes.spell(node_of[value])
 end

@@ -44,7 +44,7 @@ function readers.axes(row, value)
 end
 
 function readers.sizes(row, value)
-  return read_list(row, value, sizes.from, ("a list of %d sizes at most"):format(MAX_LIST))
+  return read_list(row, value, sizes.from, ("a list of whole numbers or sizes, %d at most"):format(MAX_LIST))
 end
 
 function readers.size(row, value)
