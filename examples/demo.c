@@ -1,5 +1,5 @@
-// Mirrors a picture, multiplies it by a mask, gives it a replicated border, prints each channel's
-// mean, and writes a PNG. It also prints how long the first run of those four ops took.
+// Resizes a picture, rotates it and finds its edges, as demo.lua says, and writes the three to a
+// PNG. It also prints each channel's mean, and how long the first run took.
 //
 //     demo BUNDLE OUT.png [IMAGE]
 //
@@ -10,7 +10,7 @@
 #include <stb_image_write.h>
 #include <time.h>
 
-enum { BORDER = 16, CHANNELS = 3 };
+enum { PANEL_SIDE = 400, PANELS = 3, CHANNELS = 3 };
 
 struct picture {
     int width;
@@ -40,67 +40,58 @@ static struct picture draw_picture(void)
     return picture;
 }
 
-// Bright in the middle and dim in the corners, with one value for each pixel.
-static kiln_tensor *new_mask(kiln_context *context, kiln_queue *queue, int height, int width)
+// Turns a panel about its centre, by 30 degrees.
+static kiln_tensor *new_rotation(kiln_context *context, int height, int width)
 {
-    kiln_tensor *mask = new_tensor(context, KILN_U8, 3, (int64_t[]){height, width, 1}, NULL);
-    uint8_t *values = NULL;
-    check(kiln_tensor_map(mask, queue, KILN_WRITE, (void **)&values));
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x++) {
-            const double across = 2.0 * x / width - 1;
-            const double down = 2.0 * y / height - 1;
-            *values++ = (uint8_t)(255 - 110 * (across * across + down * down));
-        }
-    }
-    check(kiln_tensor_unmap(mask, queue));
-    return mask;
+    const float cosine = 0.8660254F;
+    const float sine = 0.5F;
+    const float x = (float)(width - 1) / 2;
+    const float y = (float)(height - 1) / 2;
+    const float matrix[2][3] = {{cosine, sine, x - cosine * x - sine * y},
+                                {-sine, cosine, y + sine * x - cosine * y}};
+    return new_tensor(context, KILN_F32, 2, (int64_t[]){2, 3}, matrix);
 }
 
-static void save(kiln_tensor *framed, kiln_queue *queue, const struct picture *picture,
-                 const char *path)
+static void save(kiln_tensor *sheet, kiln_queue *queue, int height, int width, const char *path)
 {
-    // A mapping shows the padding too, so the storage is the framed picture.
-    void *storage = NULL;
-    check(kiln_tensor_map(framed, queue, KILN_READ, &storage));
-    if (!stbi_write_png(path, picture->width + 2 * BORDER, picture->height + 2 * BORDER, CHANNELS,
-                        storage, 0)) {
+    void *pixels = NULL;
+    check(kiln_tensor_map(sheet, queue, KILN_READ, &pixels));
+    if (!stbi_write_png(path, width, height, CHANNELS, pixels, 0)) {
         fprintf(stderr, "cannot write %s\n", path);
         exit(EXIT_FAILURE);
     }
-    check(kiln_tensor_unmap(framed, queue));
+    check(kiln_tensor_unmap(sheet, queue));
 }
 
-// Returns the time that the four ops took, the loading of their kernels included.
+// Returns the time that the pipeline took, the loading of its kernels included.
 static double process(kiln_context *context, const struct picture *picture, float *means,
                       const char *path)
 {
     const int64_t shape[] = {picture->height, picture->width, CHANNELS};
+    const int64_t longer = shape[0] > shape[1] ? shape[0] : shape[1];
+    const int height = (int)((shape[0] * PANEL_SIDE + longer - 1) / longer);
+    const int width = (int)((shape[1] * PANEL_SIDE + longer - 1) / longer);
     kiln_queue *queue = NULL;
     check(kiln_context_get_queue(context, &queue));
-    kiln_tensor *image = new_tensor(context, KILN_U8, 3, shape, picture->pixels);
-    kiln_tensor *mirrored = new_tensor(context, KILN_U8, 3, shape, NULL);
-    kiln_tensor *mask = new_mask(context, queue, picture->height, picture->width);
-    kiln_tensor *averages = new_tensor(context, KILN_F32, 1, (int64_t[]){CHANNELS}, NULL);
-    kiln_tensor *framed = NULL;
-    kiln_desc padded = kiln_desc_make(KILN_U8, 3, shape);
-    padded.pad_before[0] = padded.pad_after[0] = padded.pad_before[1] = padded.pad_after[1] =
-        BORDER;
-    check(kiln_tensor_create(context, &padded, &framed));
+    kiln_tensor *inputs[] = {new_tensor(context, KILN_U8, 3, shape, picture->pixels),
+                             new_rotation(context, height, width)};
+    kiln_tensor *outputs[] = {
+        new_tensor(context, KILN_U8, 3, (int64_t[]){height, (int64_t)PANELS * width, CHANNELS}, NULL),
+        new_tensor(context, KILN_F32, 1, (int64_t[]){CHANNELS}, NULL)};
+    const kiln_attr sizes[] = {kiln_attr_int("height", height), kiln_attr_int("width", width)};
+    kiln_op op = kiln_op_make("panels");
+    op.attrs = sizes;
+    op.attr_count = 2;
 
     const double start = milliseconds();
-    check(kiln_reverse(queue, image, (int32_t[]){1}, 1, mirrored));
-    check(kiln_mul(queue, mirrored, mask, (kiln_ratio){1, 255}, KILN_ROUND_HALF_UP, KILN_SATURATE,
-                   framed));
-    check(kiln_fill_border(queue, framed, BORDER, KILN_BORDER_REPLICATE, kiln_int(0)));
-    check(kiln_reduce(queue, "mean", framed, (int32_t[]){0, 1}, 2, 0, averages));
-    check(kiln_tensor_read(averages, queue, means, CHANNELS * sizeof *means));
+    check(kiln_run_multi(queue, &op, inputs, 2, outputs, 2));
+    check(kiln_tensor_read(outputs[1], queue, means, CHANNELS * sizeof *means));
     const double elapsed = milliseconds() - start;
 
-    save(framed, queue, picture, path);
-    kiln_tensor *tensors[] = {image, mirrored, mask, averages, framed};
-    for (size_t at = 0; at < sizeof tensors / sizeof(kiln_tensor *); at++) {
-        check(kiln_tensor_destroy(tensors[at]));
+    save(outputs[0], queue, height, PANELS * width, path);
+    for (int at = 0; at < 2; at++) {
+        check(kiln_tensor_destroy(inputs[at]));
+        check(kiln_tensor_destroy(outputs[at]));
     }
     return elapsed;
 }

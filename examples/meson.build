@@ -1,7 +1,7 @@
 # Each example is a C file and a manifest. The meson/ and cmake/ folders are projects of their own.
 
 examples = {}
-foreach name, libraries : {'demo': ['stb'], 'camera': [], 'labels': []}
+foreach name, libraries : {'demo': ['stb'], 'camera': [], 'boxes': [], 'labels': []}
   deps = [kiln_dep]
   foreach library : libraries
     deps += dependency(library, required: false, disabler: true, include_type: 'system')

@@ -58,6 +58,6 @@ test(
   args: pytest_args + files('test_examples.py'),
   suite: 'cli',
   env: pytest_env + {'KILN_EXAMPLES': meson.project_build_root() / 'examples'},
-  depends: [kiln_exe, examples['camera'], examples['demo'], examples['labels']],
+  depends: [kiln_exe, examples['boxes'], examples['camera'], examples['demo'], examples['labels']],
   timeout: 600,
 )
