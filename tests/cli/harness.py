@@ -150,3 +150,11 @@ def private_caches(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_simulator_reports(request):
+    """Oclgrind reports a stray access or a race on standard error, and carries on."""
+    captured = request.getfixturevalue("capfd") if os.environ.get("KILN_TEST_ELEMENTS") else None
+    yield
+    assert not captured or not captured.readouterr().err

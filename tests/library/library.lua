@@ -16,3 +16,5 @@ top_k { types = { "u8", "i16", "i32", "u32", "f16", "f32" } }
 cumsum { types = { "u8", "i32", "i64", "f16", "f32" } }
 compact { types = { "u8", "f16", "f32", "i64" } }
 nms { types = { "f16", "f32" } }
+
+include "own.lua"

@@ -1,24 +1,41 @@
 # The image and selection ops, and users' indexed ops, through the Python package.
 
-modules = files(
+by_known_values = files('test_known_values.py')
+by_references = files(
   'test_filters.py',
   'test_histogram.py',
-  'test_known_values.py',
   'test_nms.py',
-  'test_peers.py',
-  'test_refusals.py',
+  'test_own_ops.py',
   'test_resize.py',
   'test_sampling.py',
   'test_selection.py',
   'test_yuv.py',
 )
-foreach profile : ['cpu', 'gpu']
+simulated = {'KILN_TEST_ELEMENTS': '5000'}
+wild_indices = [files('test_own_ops.py'), '-k', 'index or empty or interpolated or launch']
+
+# The full suite runs each profile on everything.
+library_runs = {
+  'cpu': {'tests': [by_known_values, by_references, files('test_own_mistakes.py', 'test_peers.py', 'test_refusals.py')]},
+  'gpu': {'tests': full ? [by_known_values, by_references] : by_known_values, 'profile': 'gpu'},
+  'oclgrind-cpu': {'tests': wild_indices, 'simulated': true},
+  'oclgrind-gpu': {'tests': wild_indices, 'profile': 'gpu', 'simulated': true},
+}
+foreach name, run : library_runs
+  is_simulated = run.get('simulated', false)
+  if python_package.length() == 0 or (is_simulated and not oclgrind.found())
+    test(name, skip, args: is_simulated ? 'oclgrind is not installed' : package_args, suite: 'library')
+    continue
+  endif
   test(
-    profile,
-    package_python,
-    args: package_args + modules,
+    name,
+    is_simulated ? oclgrind : package_python,
+    args: [is_simulated ? ['--data-races', package_python.full_path()] : [], package_args, run['tests']],
     suite: 'library',
-    env: package_env + {'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked', 'KILN_TEST_PROFILE': profile},
+    env: package_env + (is_simulated ? simulated : {}) + {
+      'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',
+      'KILN_TEST_PROFILE': run.get('profile', 'cpu'),
+    },
     depends: pytest_depends + python_package,
     timeout: 1800,
   )
