@@ -8,3 +8,6 @@ if get_option('bundle')
     install_dir: get_option('datadir') / 'kiln',
   )
 endif
+
+# Users build this one themselves, whole or in part.
+install_data('image.lua', install_dir: get_option('datadir') / 'kiln')

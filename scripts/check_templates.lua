@@ -65,8 +65,9 @@ local function check_form(path, text)
   end
 end
 
+-- The library's templates are parts of the index engine's kernels.
 local function folder_of(path)
-  return path:match("templates/([^/]*)/")
+  return (path:match("templates/([^/]*)/"):gsub("^library$", "index"))
 end
 
 -- The names that helpers add, by folder.
