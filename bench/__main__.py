@@ -10,6 +10,7 @@ from pathlib import Path
 
 import kiln
 
+from .matrix.catalog import TYPES
 from .peers import PEERS
 from .plain import Plain
 from .run import SETS, WORKLOADS, Run, bundles_for
@@ -23,10 +24,11 @@ def parse() -> argparse.Namespace:
     add("--json", action="store_true", help="write only a JSON list to standard output")
     add("--device", default="", metavar="D", help="cpu, gpu, an index or part of a name")
     add("--build", type=Path, default=Path("build"), metavar="DIR", help="Meson's build folder")
-    built = "built from bench/bench.lua, with vision.kiln beside it; by default, build them"
+    built = "built from bench/bench.lua, with the other bundles beside it; by default, build them"
     add("--bundle", type=Path, metavar="F", help=built)
     add("--peers", type=lambda text: text.split(","), metavar="A,B", help=", ".join(PEERS))
     add("--no-peers", dest="peers", action="store_const", const=[], help="time only Kiln")
+    add("--type", choices=TYPES, help="run the matrix set in only this type")
     add("--save", type=Path, metavar="FILE", help="write every figure as JSON, for bench.page")
     options = parser.parse_intermixed_args()
     for kind, given, known in (
@@ -58,11 +60,12 @@ def main() -> None:
         names = options.names or SETS
         needed = bundles_for(names)
         bundle = options.bundle or build_bundles(options.build, needed)
-        files = {"bench": bundle, "vision": bundle.with_name("vision.kiln")}
+        files = {name: bundle.with_name(f"{name}.kiln") for name in needed} | {"bench": bundle}
         context = kiln.open(files[needed[0]], device=options.device)
         for name in needed[1:]:
             context.load(files[name])
-        run = Run(scope, Plain(options.build, context), names, options.peers)
+        types = [options.type] if options.type else TYPES
+        run = Run(scope, Plain(options.build, context), names, types, options.peers)
         run.measure_all(options.build, bundle, options.save)
         if options.json:
             records = [record for records in run.figures["sets"].values() for record in records]

@@ -55,9 +55,9 @@ class Limit:
         task = self._tasks[copy].bind([self._source, self._target], size // (copy[1] or 1), copy[2])
         return gbps(2 * size, self._rig.seconds(task))
 
-    def beside(self, work: Workload) -> float:
+    def beside(self, traffic: int) -> float:
         """A CPU's limit depends on its neighbours and on the size, so it is measured anew."""
         if not self._rig.device.is_cpu:
             return max(self.rates.values())
-        size = min(max(1, round(work.traffic / 2 / MIB)) * MIB, self._work.output.bytes)
+        size = min(max(1, round(traffic / 2 / MIB)) * MIB, self._work.output.bytes)
         return max(self._measure(copy, size) for copy in self._fastest)

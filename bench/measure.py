@@ -19,7 +19,7 @@ def bandwidth(rig: Rig, limit: Limit, peers: Sequence[Peer], work: Workload) -> 
     reference = rig.reference(work)
     inputs, output = rig.operands(work)
     call = rig.bind(work, inputs, output)
-    limit_gbps = limit.beside(work)
+    limit_gbps = limit.beside(work.traffic)
     seconds = rig.seconds(call)
     rig.check(work, output, reference)
     info = plan_info(call)

@@ -2,7 +2,7 @@
 shared_module('plain', 'plain.c', dependencies: opencl_dep, gnu_symbol_visibility: 'default')
 
 # Always stale, because `kiln build` itself knows what has changed.
-foreach name : ['bench', 'vision']
+foreach name : ['bench', 'matrix', 'vision']
   custom_target(
     name + '.kiln',
     input: name + '.lua',

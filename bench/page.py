@@ -14,6 +14,7 @@ TITLES = {
     "core": "Core set",
     "wider": "Wider set",
     "vision": "Vision",
+    "matrix": "Matrix",
     "border": "Border",
     "small": "Small tensors",
     "host": "Time on the host",

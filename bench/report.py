@@ -14,6 +14,8 @@ Row = dict[str, str]
 WORST = 5
 TEXT_WIDTHS = {"Workload": 17, "Strategy": 12, "Case": 0}  # The other columns hold numbers.
 VISION_PEERS = ("torch", "compile", "opencv")
+VENDORS = ("torch", "numpy")  # They call the vendor's libraries.
+MATRIX_ONLY = "clblast"
 
 
 def share(record: Record) -> float:
@@ -40,11 +42,37 @@ def vision_cells(record: Record, peers: list[str]) -> Row:
     return cells | {"Speed-up": f"{ratio:.2f}x" if (ratio := speed_up(record)) else "-"}
 
 
+def vendor_share(record: Record) -> float | None:
+    """Kiln's speed as a share of that of the vendor's best library."""
+    times = [seconds for peer, seconds in record["peers"].items() if peer in VENDORS]
+    return float(min(times) / record["seconds"]) if times else None
+
+
+def matrix_cells(record: Record, peers: list[str]) -> Row:
+    is_streaming = record["group"] == "streaming"
+    cells = {
+        "Type": record["type"],
+        "Batch": str(record["batch"]),
+        "Kiln µs": micros(record["seconds"]),
+        "TFLOP/s": "-" if is_streaming else f"{record['flops'] / record['seconds'] / 1e12:.3g}",
+        "Of a copy": f"{share(record):.0%}" if is_streaming else "-",
+    }
+    for peer in (name for name in peers if name in (*VENDORS, MATRIX_ONLY)):
+        cells[f"{peer} µs"] = micros(seconds) if (seconds := record["peers"].get(peer)) else "-"
+    return cells | {
+        "Of the vendor": f"{ratio:.0%}" if (ratio := vendor_share(record)) else "-",
+        "Launches": str(record["launches"]),
+        "Strategy": record["strategy"],
+    }
+
+
 def row(set_name: str, record: Record, peers: list[str]) -> Row:
     """One record's cells, by column heading."""
     cells = {"Workload": record["name"]}
     if set_name == "vision":
         return cells | vision_cells(record, peers)
+    if set_name == "matrix":
+        return cells | matrix_cells(record, peers)
     if set_name == "host":
         return cells | {"Time µs": micros(record["seconds"]), "Case": record["note"]}
     if set_name == "cold":
@@ -66,7 +94,7 @@ def row(set_name: str, record: Record, peers: list[str]) -> Row:
         cells["GB/s"] = f"{record['gbps']:.1f}"
         cells["Limit"] = f"{record['limit_gbps']:.1f}"
         cells["Share"] = f"{share(record):.0%}"
-        for peer in peers if set_name != "sweep" else ():
+        for peer in (name for name in peers if set_name != "sweep" and name != MATRIX_ONLY):
             rate = record["peers"].get(peer)
             cells[f"vs {peer}"] = f"{record['gbps'] / rate:.2f}x" if rate else "-"
         cells["Scratch"] = f"{record['scratch_bytes'] / record['input_bytes']:.2%}"
@@ -111,11 +139,37 @@ def vision_summary(records: list[Record]) -> Iterator[str]:
             yield f"The {title}: {micros(record['seconds'])} µs in {launches}{lead}."
 
 
+def matrix_summary(records: list[Record]) -> Iterator[str]:
+    kinds: dict[str, dict[str, Record]] = {}
+    for record in records:
+        kinds.setdefault(f"{record['type']} {record['group']}", {})[record["title"]] = record
+    for kind, titled in kinds.items():
+        if shares := {title: share(r) for title, r in titled.items() if r["limit_gbps"]}:
+            yield mean_and_least(f"{kind}, as a share of a copy", shares, "{:.0%}")
+        elif shares := {title: s for title, r in titled.items() if (s := vendor_share(r))}:
+            yield mean_and_least(f"{kind}, as a share of the vendor's best", shares, "{:.0%}")
+        leads = {
+            title: r["peers"][MATRIX_ONLY] / r["seconds"]
+            for title, r in titled.items()
+            if MATRIX_ONLY in r["peers"]
+        }
+        if leads:
+            yield mean_and_least(f"{kind}, against CLBlast", leads, "{:.2f}x")
+    for record in records:
+        if record["name"] == "square_large" and (ratio := vendor_share(record)):
+            size = f"{record['shapes'][0][0]}³"
+            yield f"{record['type']} matmul at {size}: {ratio:.0%} of the vendor's best."
+    over = [r["title"] for r in records if r["scratch_bytes"] > max(16 * MIB, r["output_bytes"])]
+    yield f"Scratch over both the output's size and 16 MiB: {', '.join(over) or 'none'}."
+
+
 def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[str]:
     if not records or set_name in ("border", "host"):
         return
     if set_name == "vision":
         yield from vision_summary(records)
+    elif set_name == "matrix":
+        yield from matrix_summary(records)
     elif set_name == "small":
         extra = [r["kiln"]["enqueue"] - r["bare"]["enqueue"] for r in records]
         typical, most = micros(float(np.median(extra))), micros(max(extra))

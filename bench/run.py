@@ -10,11 +10,15 @@ from typing import Any
 from . import catalog, cold, host, measure, report, sweep
 from .arrays import Arrays, arrays_for
 from .limit import Limit, copy_workload
+from .matrix import catalog as matrix_catalog
+from .matrix import measure as matrix
 from .peers import load_peers, usual_peers
 from .plain import Plain
+from .pools import Pools
 from .report import Record
 from .rig import Rig
 from .session import FAILURES, Device
+from .timing import gbps
 from .vision import catalog as vision_catalog
 from .vision import measure as vision
 from .vision.case import Case
@@ -26,23 +30,26 @@ FIXED = {
     "border": catalog.BORDER,
     "small": catalog.SMALL,
 }
-SETS = [*FIXED, "vision", "host", "cold", "sweep"]
+SETS = [*FIXED, "vision", "matrix", "host", "cold", "sweep"]
 WORKLOADS = [work.name for works in FIXED.values() for work in works]
-WORKLOADS += vision_catalog.NAMES + sweep.NAMES
+WORKLOADS += vision_catalog.NAMES + matrix_catalog.NAMES + sweep.NAMES
+
+# The sets with a manifest of their own name, and what chooses a part of each.
+OWN_BUNDLES = {"vision": vision_catalog.NAMES, "matrix": matrix_catalog.NAMES}
 
 
 def bundles_for(names: list[str]) -> list[str]:
     """The manifests that the named sets and workloads need, without their suffix."""
-    of_vision = {"vision", *vision_catalog.NAMES}
-    return sorted({"vision" if name in of_vision else "bench" for name in names})
+    owners = {name: owner for owner, parts in OWN_BUNDLES.items() for name in (owner, *parts)}
+    return sorted({owners.get(name, "bench") for name in names})
 
 
 def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
     """The sets that `names` touch, with their chosen workloads at the device's size."""
-    if "vision" in bundles_for(names):
-        names = [*names, "vision"]
+    names = [*names, *(name for name in bundles_for(names) if name in OWN_BUNDLES)]
     sets = FIXED | {
         "vision": [],
+        "matrix": [],
         "host": [],
         "cold": [],
         "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB),
@@ -58,13 +65,19 @@ def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
 
 class Run:
     def __init__(
-        self, scope: ExitStack, plain: Plain, names: list[str], peers: list[str] | None
+        self,
+        scope: ExitStack,
+        plain: Plain,
+        names: list[str],
+        types: list[str],
+        peers: list[str] | None,
     ) -> None:
         device, self._plain = Device.of(plain.context), plain
         print(f"{device.name} ({device.platform}, driver {device.driver})")
         sets = choose(names, device)
         self._device, self._sets = device, sets
         self._cases = [c for c in vision_catalog.CASES if "vision" in names or c.name in names]
+        self._matrix_cases = matrix_catalog.choose(names, types, device)
         self.figures: dict[str, Any] = {
             "device": asdict(device),
             "copies": {},
@@ -73,15 +86,17 @@ class Run:
             "failures": {},
         }
         workloads = [work for works in sets.values() for work in works]
-        arrays = arrays_for(device) if workloads else Arrays()
-        if workloads:
+        self._arrays = arrays = arrays_for(device) if workloads or self._matrix_cases else Arrays()
+        if workloads or any(case.group == "streaming" for case in self._matrix_cases):
             self._rig = Rig(plain, arrays, [*workloads, copy_workload(device)])
             self._limit = Limit(scope, self._rig)
             self.figures["copies"] = self._limit.rates
             print("Copies, GB/s:", ", ".join(f"{k} {v:.1f}" for k, v in self._limit.rates.items()))
         peers = usual_peers(device) if peers is None else peers
         if not sets.keys() & {"core", "wider"}:
-            peers = [name for name in peers if self._cases and name in vision.MODULES]
+            taking_part = [*vision.MODULES] if self._cases else []
+            taking_part += matrix.PEERS if self._matrix_cases else ()
+            peers = [name for name in peers if name in taking_part]
         self._peers = load_peers(peers, device, arrays)
         self.figures["peers"] = {peer.name: peer.version for peer in self._peers}
 
@@ -112,8 +127,19 @@ class Run:
             if batch > 1 and (record := self._vision(case, batch)):
                 yield record
 
+    def _matrix_records(self) -> Iterator[Record]:
+        pools = Pools(self._plain.context, self._arrays, (c.workload for c in self._matrix_cases))
+        for case in self._matrix_cases:
+            try:
+                limit = self._limit.beside(case.traffic) if case.group == "streaming" else None
+                record = matrix.measure(self._plain, pools, self._peers, case)
+                yield record | {"gbps": gbps(case.traffic, record["seconds"]), "limit_gbps": limit}
+            except FAILURES as error:
+                self._fail(case.title, str(error))
+
     def _records(self, set_name: str, build: Path, bundle: Path) -> Iterator[Record]:
         yield from self._vision_records() if set_name == "vision" else ()
+        yield from self._matrix_records() if set_name == "matrix" else ()
         try:
             yield from cold.measure(build, bundle, self._device) if set_name == "cold" else ()
             yield from host.measure(self._plain.context) if set_name == "host" else ()

@@ -13,11 +13,14 @@ PEERS = {
     "compile": ("pytorch", "Compiled"),
     "cupy": ("numpy_like", "CuPy"),
     "opencv": ("opencv", "OpenCV"),
+    "clblast": ("clblast", "CLBlast"),
 }
 
 
 def usual_peers(device: Device) -> list[str]:
-    return [*(["numpy", "torch"] if device.is_cpu else ["torch", "compile", "cupy"]), "opencv"]
+    if device.is_cpu:
+        return ["numpy", "torch", "opencv"]
+    return ["torch", "compile", "cupy", "opencv", "clblast"]
 
 
 def load_peers(names: list[str], device: Device, arrays: Arrays) -> list[Peer]:

@@ -1,0 +1,1 @@
+"""The matrix set: products, convolutions, pools, norms and attention, from matrix.lua."""
