@@ -1,0 +1,61 @@
+"""Which strategies the draws reach, and what scratch a plan takes."""
+
+import layers
+import pytest
+from kinds import KINDS, problems
+from layers import PROFILE
+from problem import MOST_SCRATCH
+
+k = layers.k
+
+EVERYWHERE = (
+    "product.general product.finish product.vector product.window"
+    " norm.general norm.rows attention.general"
+)
+OWN = {
+    "cpu": "product.blocks attention.blocks",
+    "gpu": "product.tiles attention.tiles",
+    "mali": "product.registers",
+    "adreno": "product.registers",
+    "nvidia": "product.tiles attention.tiles",
+}
+ON_TENSOR_CORES = "product.mma product.wgmma attention.mma"
+
+
+def unreached(k, type, strategies):
+    missing = set(strategies.split())
+    for kind in KINDS:
+        for problem, rng in problems(kind, type):
+            call, _ = problem.bind(k, rng, type, problem.exact(type).shape)
+            missing -= {launch.strategy for launch in call.trace()}
+            if not missing:
+                return missing
+    return missing
+
+
+def test_the_draws_reach_each_strategy_of_the_profile(k):
+    assert not unreached(k, "f32", f"{EVERYWHERE} {OWN[PROFILE]}")
+
+
+@pytest.mark.skipif(PROFILE != "nvidia", reason="only the nvidia profile uses tensor cores")
+@pytest.mark.parametrize("type", ["f16", "bf16"])
+def test_the_draws_reach_the_tensor_cores(k, type):
+    assert not unreached(k, type, ON_TENSOR_CORES)
+
+
+@pytest.mark.parametrize(
+    ("m", "n", "terms"), [(2, 2, 1 << 22), (64, 64, 1 << 18), (700, 700, 16384), (2100, 2100, 4096)]
+)
+def test_a_long_product_takes_little_scratch(k, m, n, terms):
+    call = k.matmul.bind(k.empty((m, terms)), k.empty((terms, n)))
+    assert call.info.scratch_bytes <= MOST_SCRATCH
+
+
+def test_a_convolution_makes_no_copy_of_its_windows(k):
+    call = k.conv.bind(k.empty((8, 64, 112, 112)), k.empty((64, 64, 3, 3)), padding=1)
+    assert (call.info.launches, call.info.scratch_bytes) == (1, 0)
+
+
+def test_attention_does_not_store_its_scores(k):
+    call = k.attention.bind(*[k.empty((4, 4096, 64))] * 3)
+    assert (call.info.launches, call.info.scratch_bytes) == (1, 0)
