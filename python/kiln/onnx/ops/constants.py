@@ -1,0 +1,68 @@
+"""Ops that make a tensor from numbers and sizes."""
+
+import math
+from collections.abc import Sequence
+
+from ..errors import Invalid
+from ..graph.elementwise import add, cast, mul, step, sub, widened
+from ..graph.indexing import iota, positions
+from ..graph.sizes import as_extent, ceil_divide, count, larger
+from ..graph.types import FLOATS, type_of_code
+from ..graph.values import Value, constant, extents, numbers
+from ..graph.views import broadcast, reshape
+from .table import translates
+
+
+@translates("Constant")
+def constant_node(
+    *,
+    value: Value | None = None,
+    value_float: float | None = None,
+    value_floats: Sequence[float] | None = None,
+    value_int: int | None = None,
+    value_ints: Sequence[int] | None = None,
+) -> Value:
+    choices = ((value_float, "f32"), (value_floats, "f32"), (value_int, "i64"), (value_ints, "i64"))
+    given = [constant(elements, type) for elements, type in choices if elements is not None]
+    if len(given) + bool(value) != 1:
+        raise Invalid("it needs exactly one value")
+    return value or given[0]
+
+
+@translates("ConstantOfShape")
+def constant_of_shape(shape: Value, *, value: Value | None = None) -> Value:
+    return broadcast(reshape(value or constant(0, "f32"), []), extents(shape, "shape"))
+
+
+@translates("Shape")
+def shape_of(x: Value, *, start: int = 0, end: int | None = None) -> Value:
+    return constant([as_extent(extent) for extent in x.shape[start:end]], "i64")
+
+
+@translates("Size")
+def size_of(x: Value) -> Value:
+    return constant(as_extent(count(x.shape)), "i64")
+
+
+@translates("Range")
+def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> Value:
+    (stride,) = numbers(delta, "delta")
+    if stride == 0:
+        raise Invalid("its delta is 0")
+    if start.type not in FLOATS:
+        length = ceil_divide(extents(limit, "limit")[0] - extents(start, "start")[0], stride)
+        indices = cast(iota(larger(length, 0)), start.type)
+        return add(mul(indices, stride), reshape(start, []))
+    first = widened(reshape(start, []))
+    if "sizes" in (start.op, limit.op):
+        steps = step("ceil", step("div", sub(widened(limit), first), stride))
+        length = extents(cast(steps, "i64"), "length")[0]
+    else:
+        length = math.ceil((numbers(limit, "limit")[0] - numbers(start, "start")[0]) / stride)
+    return cast(add(mul(cast(iota(larger(length, 0)), first.type), stride), first), start.type)
+
+
+@translates("EyeLike")
+def eye_like(x: Value, *, dtype: int = 0, k: int = 0) -> Value:
+    diagonal = step("equal", add(positions(x.shape, 0), k), positions(x.shape, 1))
+    return cast(diagonal, type_of_code(dtype) if dtype else x.type)

@@ -1,0 +1,104 @@
+"""Ops that pick elements by their indices or their order."""
+
+from ..errors import Invalid, Unsupported
+from ..graph import indexing
+from ..graph.elementwise import add, cast, mul, step, sub, where
+from ..graph.indexing import gather, positions
+from ..graph.reductions import reduce
+from ..graph.sizes import Extent, count
+from ..graph.types import DTYPES
+from ..graph.values import Value, constant, extents, fixed, numbers
+from ..graph.views import broadcast, reshape, unsqueeze, with_extent
+from .table import translates
+
+
+def from_start(indices: Value, extent: Extent) -> Value:
+    indices = cast(indices, "i64")
+    return where(step("less", indices, 0), add(indices, extent), indices)
+
+
+def gather_places(x: Value, places: list[Value]) -> Value:
+    """`places` has the indices along each of the first axes."""
+    flat = places[0]
+    for extent, place in zip(x.shape[1:], places[1:], strict=False):
+        flat = add(mul(flat, extent), place)
+    return gather(reshape(x, (count(x.shape[: len(places)]), *x.shape[len(places) :])), flat, 0)
+
+
+@translates("Gather")
+def gather_slices(x: Value, indices: Value, *, axis: int = 0) -> Value:
+    return gather(x, indices, axis)
+
+
+@translates("GatherElements")
+def gather_elements(x: Value, indices: Value, *, axis: int = 0) -> Value:
+    places = [positions(indices.shape, each) for each in range(x.rank)]
+    places[x.axis(axis)] = from_start(indices, x.shape[axis])
+    return gather_places(x, places)
+
+
+@translates("GatherND")
+def gather_nd(x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
+    depth = fixed(indices.shape[-1], "indices' last axis")
+    if not 0 <= batch_dims < indices.rank or batch_dims + depth > x.rank:
+        raise Invalid("its indices name more axes than the data has")
+    places = [positions(indices.shape[:-1], axis) for axis in range(batch_dims)]
+    for at in range(depth):
+        column = gather(indices, constant(at, "i64"), -1)
+        places.append(from_start(column, x.shape[batch_dims + at]))
+    return gather_places(x, places) if places else broadcast(x, indices.shape[:-1] + x.shape)
+
+
+@translates("OneHot")
+def one_hot(indices: Value, depth: Value, values: Value, *, axis: int = -1) -> Value:
+    (classes,) = extents(cast(depth, "i64"), "depth")
+    chosen = unsqueeze(from_start(indices, classes), axis)
+    axis = chosen.axis(axis)
+    is_hot = step("equal", chosen, positions(with_extent(chosen.shape, axis, classes), axis))
+    return where(is_hot, *(gather(values, constant(at, "i64"), 0) for at in (1, 0)))
+
+
+@translates("Trilu")
+def triangle(x: Value, k: Value | None = None, *, upper: int = 1) -> Value:
+    diagonal = sub(positions(x.shape[-2:], 1), positions(x.shape[-2:], 0))
+    keeps = step("greater_equal" if upper else "less_equal", diagonal, reshape(k, []) if k else 0)
+    return where(keeps, x, 0)
+
+
+@translates("Hardmax")
+def hardmax(x: Value, *, opset: int, axis: int | None = None) -> Value:
+    axis = x.axis((-1 if opset >= 13 else 1) if axis is None else axis)
+    rows = x if opset >= 13 else reshape(x, (*x.shape[:axis], count(x.shape[axis:])))
+    is_best = step("equal", reduce("argmax", rows, [axis]), positions(rows.shape, axis))
+    return reshape(cast(is_best, x.type), x.shape)
+
+
+@translates("CumSum")
+def cumsum(x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0) -> Value:
+    return indexing.cumsum(x, numbers(axis, "axis")[0], bool(exclusive), bool(reverse))
+
+
+@translates("TopK")
+def top_k(
+    x: Value,
+    wanted: Value | None = None,
+    *,
+    axis: int = -1,
+    k: Extent = 0,
+    largest: int = 1,
+    sorted: int = 1,
+) -> tuple[Value, Value]:
+    if DTYPES[x.type].itemsize > 4:
+        raise Unsupported(f"of type {x.type}")
+    axis, k = x.axis(axis), extents(wanted, "k")[0] if wanted else k
+    options = {"k": k, "axis": axis, "largest": bool(largest)}
+    values = Value("top_k", x.type, with_extent(x.shape, axis, k), (x,), options)
+    return values, cast(Value("second", "i32", values.shape, (values,)), "i64")
+
+
+@translates("ReverseSequence")
+def reverse_sequence(x: Value, lengths: Value, *, batch_axis: int = 1, time_axis: int = 0) -> Value:
+    places = [positions(x.shape[:2], axis) for axis in (0, 1)]
+    time, ends = places[time_axis], reshape(lengths, places[batch_axis].shape)
+    places[time_axis] = where(step("less", time, ends), sub(sub(ends, 1), time), time)
+    return gather_places(x, places)

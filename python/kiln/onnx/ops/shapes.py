@@ -1,0 +1,98 @@
+"""Ops that arrange the same elements in another shape."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ..errors import Invalid, Unsupported
+from ..graph import views
+from ..graph.broadcasting import joint_shape
+from ..graph.sizes import Extent, Size, count
+from ..graph.values import Value, extents, numbers
+from ..graph.views import broadcast, reshape
+from .table import translates
+
+
+def given_axes(tensor: Value | None, attribute: Sequence[int] | None) -> Sequence[int] | None:
+    """Later opsets moved the axes from an attribute to an input."""
+    return numbers(tensor, "list of axes") if tensor else attribute
+
+
+@translates("Reshape")
+def reshape_to(x: Value, shape: Value, *, allowzero: int = 0) -> Value:
+    wanted = extents(shape, "shape")
+    wanted = [x.shape[at] if n == 0 and not allowzero else n for at, n in enumerate(wanted)]
+    if wanted.count(-1) > 1:
+        raise Invalid("only one extent may be -1")
+    if -1 in wanted:
+        rest = count(tuple(extent for extent in wanted if extent != -1))
+        wanted[wanted.index(-1)] = count(x.shape) // rest
+    return reshape(x, wanted)
+
+
+@translates("Flatten")
+def flatten(x: Value, *, axis: int = 1) -> Value:
+    axis = axis if axis == x.rank else x.axis(axis)
+    return reshape(x, (count(x.shape[:axis]), count(x.shape[axis:])))
+
+
+@translates("Squeeze")
+def squeeze(x: Value, which: Value | None = None, *, axes: Sequence[int] | None = None) -> Value:
+    axes = given_axes(which, axes)
+    if axes is None and any(isinstance(extent, Size) for extent in x.shape):
+        raise Unsupported("with no axes, of a tensor that has free dimensions")
+    ones = [axis for axis, extent in enumerate(x.shape) if extent == 1]
+    dropped = ones if axes is None else [x.axis(axis) for axis in axes]
+    return reshape(x, [extent for axis, extent in enumerate(x.shape) if axis not in dropped])
+
+
+@translates("Unsqueeze")
+def unsqueeze(x: Value, which: Value | None = None, *, axes: Sequence[int] | None = None) -> Value:
+    axes, shape = given_axes(which, axes) or (), list(x.shape)
+    for axis in sorted(x.axis(axis, len(axes)) for axis in axes):
+        shape.insert(axis, 1)
+    return reshape(x, shape)
+
+
+@translates("Transpose")
+def transpose(x: Value, *, perm: Sequence[int] = ()) -> Value:
+    return views.transpose(x, perm or range(x.rank)[::-1])
+
+
+@translates("Concat")
+def concat(*parts: Value, axis: int) -> Value:
+    return views.concat(parts, axis)
+
+
+@translates("Expand")
+def expand(x: Value, shape: Value) -> Value:
+    return broadcast(x, joint_shape(x.shape, tuple(extents(shape, "shape"))))
+
+
+@translates("Tile")
+def tile(x: Value, repeats: Value) -> Value:
+    apart: list[Extent] = []
+    repeated: list[Extent] = []
+    pairs = list(zip(extents(repeats, "list of repeats"), x.shape, strict=True))
+    for times, extent in pairs:
+        apart += [1] * (times != 1) + [extent] * (extent != 1)
+        repeated += [times] * (times != 1) + [extent] * (extent != 1)
+    return reshape(broadcast(reshape(x, apart), repeated), [count(pair) for pair in pairs])
+
+
+@translates("DepthToSpace")
+def depth_to_space(x: Value, *, blocksize: int, mode: Literal["DCR", "CRD"] = "DCR") -> Value:
+    (n, c, h, w), side = x.shape, blocksize
+    c = c // (side * side)
+    if mode == "DCR":
+        blocks = views.transpose(reshape(x, (n, side, side, c, h, w)), (0, 3, 4, 1, 5, 2))
+    else:
+        blocks = views.transpose(reshape(x, (n, c, side, side, h, w)), (0, 1, 4, 2, 5, 3))
+    return reshape(blocks, (n, c, h * side, w * side))
+
+
+@translates("SpaceToDepth")
+def space_to_depth(x: Value, *, blocksize: int, mode: Literal["DCR", "CRD"] = "DCR") -> Value:
+    (n, c, h, w), side = x.shape, blocksize
+    blocks = reshape(x, (n, c, h // side, side, w // side, side))
+    order = (0, 3, 5, 1, 2, 4) if mode == "DCR" else (0, 1, 3, 5, 2, 4)
+    return reshape(views.transpose(blocks, order), (n, c * side * side, h // side, w // side))

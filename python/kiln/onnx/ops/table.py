@@ -1,0 +1,47 @@
+"""The table of translations.
+
+A translation takes a node's inputs in order, with None for one that is left out, and its attributes
+as keywords. It gives a value for each output. An attribute that it does not name is refused, and so
+is a value outside a `Literal`. It may also ask for `opset`, and for the number of `outputs`.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from ..graph.values import Value
+
+Translation = Callable[..., Value | Sequence[Value]]
+Function = TypeVar("Function", bound=Translation)
+
+TRANSLATIONS: dict[str, Translation] = {}
+
+# ONNX defines these in terms of other ops, and its definitions serve.
+BY_DEFINITION = """
+    Attention BlackmanWindow CenterCropPad GeGLU HammingWindow HannWindow MeanVarianceNormalization
+    NegativeLogLikelihoodLoss RotaryEmbedding SoftmaxCrossEntropyLoss SwiGLU
+""".split()
+
+
+def translates(*ops: str) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        TRANSLATIONS.update(dict.fromkeys(ops, function))
+        return function
+
+    return register
+
+
+@cache
+def keywords_of(op: str) -> dict[str, Any]:
+    parameters = inspect.signature(TRANSLATIONS[op]).parameters.values()
+    return {each.name: each.annotation for each in parameters if each.kind == each.KEYWORD_ONLY}
+
+
+def lacking_attributes(op: str, attributes: Mapping[str, Any]) -> Iterator[str]:
+    keywords = keywords_of(op)
+    for name, value in attributes.items():
+        if name not in keywords:
+            yield f"with the attribute {name}"
+        elif get_origin(keywords[name]) is Literal and value not in get_args(keywords[name]):
+            yield f"with {name} = {value}"
