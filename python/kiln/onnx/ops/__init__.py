@@ -1,0 +1,31 @@
+"""ONNX's ops in terms of Kiln's. Importing a module adds its rows to the table."""
+
+from . import (
+    activations,
+    arithmetic,
+    constants,
+    convolutions,
+    indexing,
+    norms,
+    pools,
+    products,
+    reductions,
+    resize,
+    shapes,
+    slices,
+)
+
+__all__ = [
+    "activations",
+    "arithmetic",
+    "constants",
+    "convolutions",
+    "indexing",
+    "norms",
+    "pools",
+    "products",
+    "reductions",
+    "resize",
+    "shapes",
+    "slices",
+]
