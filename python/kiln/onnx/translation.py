@@ -1,0 +1,204 @@
+"""Walks a model's nodes, and makes a graph of Kiln's ops."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+
+from .._error import Error
+from . import ops  # noqa: F401
+from .errors import Invalid, Unsupported
+from .functions import bound_nodes, definition
+from .graph.types import Array
+from .graph.values import Value, add_labels, constant
+from .loading import Ports, attribute_value, tensor_value
+from .ops.table import BY_DEFINITION, TRANSLATIONS, keywords_of, lacking_attributes
+from .refusal import Lacks, Refusal, printable
+
+OLDEST_OPSET, NEWEST_OPSET = 9, min(29, onnx.defs.onnx_opset_version())
+MOST_NODES, MOST_NESTING = 100_000, 32
+STANDARD_DOMAINS = ("", "ai.onnx")
+# What a node whose inputs or attributes do not fit each other makes Python and NumPy raise.
+MISFITS = (ValueError, IndexError, TypeError, ArithmeticError, onnx.checker.ValidationError)
+
+# None stands for a tensor that a refused node would have made.
+Scope = dict[str, Value | None]
+
+
+@dataclass
+class Graph:
+    inputs: list[Value]
+    outputs: dict[str, Value]
+
+
+def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
+    return next((int(each.version) for each in imports if each.domain in STANDARD_DOMAINS), usual)
+
+
+def needed(
+    nodes: Sequence[onnx.NodeProto], outputs: Iterable[str]
+) -> list[tuple[onnx.NodeProto, int]]:
+    """The nodes that the outputs depend on, each with how many of its own outputs are used."""
+    wanted = set(outputs) - {""}
+    kept: list[tuple[onnx.NodeProto, int]] = []
+    for node in reversed(nodes):
+        used = [at for at, name in enumerate(node.output) if name in wanted]
+        # A subgraph may read any tensor, so the nodes before it all count.
+        if any(attribute.HasField("g") for attribute in node.attribute) and used:
+            earlier = nodes[: next(at for at, each in enumerate(nodes) if each is node)]
+            return [(each, 0) for each in earlier] + [(node, 0), *kept[::-1]]
+        if used:
+            wanted.update(filter(None, node.input))
+            kept.append((node, used[-1] + 1))
+    return kept[::-1]
+
+
+class Translator:
+    def __init__(self, model: onnx.ModelProto, source: str) -> None:
+        self.source, self.lacks = source, Lacks()
+        self._functions = {
+            (each.domain, each.name, each.overload): each for each in model.functions
+        }
+        self._node_count = 0
+
+    @contextmanager
+    def blaming(self, what: str, place: str) -> Iterator[None]:
+        try:
+            yield
+        except Unsupported as why:
+            self.lacks.add(what, why, place)
+        except MISFITS as error:
+            cause = printable(str(error).partition("\n")[0][:300], 300)
+            raise Error(f"{self.source}, {place}: {printable(what)}: {cause}") from None
+
+    def walk(
+        self,
+        nodes: list[onnx.NodeProto],
+        outputs: Iterable[str],
+        scope: Scope,
+        opset: int,
+        depth: int,
+    ) -> None:
+        self._node_count += len(nodes)
+        if self._node_count > MOST_NODES or depth > MOST_NESTING:
+            raise Refusal(
+                f"{self.source} has more than {MOST_NODES} nodes, "
+                f"or functions nested more than {MOST_NESTING} deep"
+            )
+        for node, used in needed(nodes, outputs):
+            name = printable(node.name or "".join(node.output[:1]))
+            what = (
+                node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
+            )
+            results: Sequence[Value | None] = ()
+            with self.blaming(what, f'node "{name}"'):
+                results = self._translate(node, scope, opset, depth)
+                if 0 < len(results) < used:
+                    raise Unsupported(f"with more than {len(results)} of its outputs in use")
+            scope.update(dict.fromkeys(node.output) | dict(zip(node.output, results, strict=False)))
+            for result in filter(None, results):
+                add_labels(result, name)
+
+    def _translate(
+        self, node: onnx.NodeProto, scope: Scope, opset: int, depth: int
+    ) -> Sequence[Value | None]:
+        for name in filter(None, node.input):
+            if name not in scope:
+                raise Invalid(f'no earlier node gives its input "{printable(name)}"')
+        inputs = [scope[name] if name else None for name in node.input]
+        is_reachable = all(scope[name] for name in node.input if name)
+        if function := self._functions.get((node.domain, node.op_type, node.overload)):
+            return self._call(function, node, inputs, opset, depth)
+        op = node.op_type
+        if (
+            node.domain not in STANDARD_DOMAINS
+            or op not in TRANSLATIONS
+            and op not in BY_DEFINITION
+        ):
+            raise Unsupported
+        if not onnx.defs.has(op, opset):
+            raise Invalid(f"opset {opset} has no such op")
+        if opset < OLDEST_OPSET and onnx.defs.get_schema(op, OLDEST_OPSET).since_version > opset:
+            raise Unsupported(f"as it was before opset {OLDEST_OPSET}")
+        attributes = {each.name: attribute_value(each) for each in node.attribute}
+        if op in TRANSLATIONS and (lacking := list(lacking_attributes(op, attributes))):
+            raise Unsupported(" and ".join(lacking))
+        check_node(node, opset)
+        if not is_reachable:
+            return ()
+        if op in BY_DEFINITION:
+            return self._call(definition(node, opset, inputs), node, inputs, opset, depth)
+        extras = {"opset": opset, "outputs": len(node.output)}
+        attributes |= {name: extras[name] for name in extras.keys() & keywords_of(op)}
+        results = TRANSLATIONS[op](*inputs, **attributes)
+        return [results] if isinstance(results, Value) else results
+
+    def _call(
+        self,
+        function: onnx.FunctionProto,
+        call: onnx.NodeProto,
+        inputs: Sequence[Value | None],
+        opset: int,
+        depth: int,
+    ) -> list[Value | None]:
+        given = zip(function.input, call.input, inputs, strict=False)
+        scope = {inner: value for inner, outer, value in given if outer}
+        absent = set(function.input) - scope.keys()
+        nodes = list(bound_nodes(function, call))
+        for node in nodes:
+            node.input[:] = ["" if name in absent else name for name in node.input]
+        pairs = list(zip(function.output, call.output, strict=False))
+        wanted = [inner for inner, outer in pairs if outer]
+        self.walk(nodes, wanted, scope, opset_of(function.opset_import, opset), depth + 1)
+        if missing := [name for name in wanted if name not in scope]:
+            raise Invalid(f'no node of the function gives its output "{printable(missing[0])}"')
+        return [scope.get(inner) for inner, _ in pairs]
+
+
+def check_node(node: onnx.NodeProto, opset: int) -> None:
+    context = onnx.checker.C.CheckerContext()
+    context.ir_version, context.opset_imports = onnx.IR_VERSION, {"": opset, "ai.onnx": opset}
+    node = onnx.NodeProto.FromString(node.SerializeToString()) if node.domain else node
+    if node.domain:
+        node.domain = ""
+    onnx.checker.check_node(node, context)
+
+
+def translate(model: onnx.ModelProto, source: str, constants: Mapping[str, Array]) -> Graph:
+    graph, translator, ports = model.graph, Translator(model, source), Ports()
+    opset = opset_of(model.opset_import, NEWEST_OPSET)
+    if not graph.output or not model.opset_import:
+        raise Error(f"{source} is cut short or not ONNX: it has no graph with outputs, or no opset")
+    if opset > NEWEST_OPSET:
+        raise Refusal(f"{source} has opset {opset}, and the newest known is {NEWEST_OPSET}")
+    if strangers := constants.keys() - {info.name for info in graph.input}:
+        raise Error(f'{source} has no input "{min(strangers)}"')
+    scope: Scope = {}
+    for sparse in graph.sparse_initializer:
+        scope[sparse.values.name] = None
+        translator.lacks.add("a sparse initializer", "", f'"{printable(sparse.values.name)}"')
+    for tensor in graph.initializer:
+        scope[tensor.name] = None
+        with translator.blaming("an initializer", f'"{printable(tensor.name)}"'):
+            scope[tensor.name] = value = tensor_value(tensor)
+            value.label = printable(tensor.name)
+    inputs = []
+    for info in graph.input:
+        if info.name in scope and info.name not in constants:
+            continue
+        scope[info.name] = None
+        with translator.blaming("an input", f'"{printable(info.name)}"'):
+            scope[info.name] = value = ports.input(info)
+            if info.name in constants:
+                scope[info.name] = constant(np.asarray(constants[info.name]), value.type)
+            else:
+                inputs.append(value)
+    names = [info.name for info in graph.output]
+    translator.walk(list(graph.node), names, scope, opset, 0)
+    translator.lacks.refuse_if_any(source)
+    outputs = {name: found for name in names if (found := scope.get(name))}
+    if missing := [name for name in names if name not in outputs]:
+        raise Error(f'{source}: no node gives the output "{printable(missing[0])}"')
+    return Graph(inputs, outputs)
