@@ -1,0 +1,24 @@
+"""Rewrites a graph so that it runs in fewer launches."""
+
+from ..graph.values import Value
+from .activations import activation
+from .attention import attention, merged_projections
+from .norms import whole_norm
+from .rewriting import Deduplicator, rewritten
+from .simplifying import padded_conv, simpler, swapped_axes
+from .weights import folded_into_weights
+
+
+def optimised(outputs: list[Value]) -> list[Value]:
+    """A pattern is recognised before folding could take its constants away."""
+    for rules in (
+        [simpler, swapped_axes],
+        [Deduplicator()],
+        [activation, whole_norm],
+        [simpler, padded_conv],
+        [attention],
+        [folded_into_weights],
+        [merged_projections],
+    ):
+        outputs = rewritten(outputs, rules)
+    return outputs

@@ -1,0 +1,37 @@
+"""Recognises GELU, SiLU and hard swish: a value times a gate that is a function of it."""
+
+import math
+
+from ..graph.elementwise import mul, step
+from ..graph.values import Value
+from .matching import Affine, affine_forms, either_order, is_close
+from .rewriting import Uses
+
+
+def gate_of(gate: Affine, x: Value) -> tuple[str, float] | None:
+    """The activation that x * gate is a multiple of, and the factor."""
+    function, scale, offset = gate
+    if function.op not in ("erf", "sigmoid", "clamp"):
+        return None
+    inner = next((form for form in affine_forms(function.inputs[0]) if form.base is x), None)
+    if not inner:
+        return None
+    if function.op == "erf":
+        fits = offset == scale and inner.offset == 0 and is_close(inner.scale, math.sqrt(0.5))
+        return ("gelu", 2 * scale) if fits else None
+    if function.op == "sigmoid":
+        return ("silu", scale) if offset == 0 and inner == Affine(x) else None
+    top = function.options.get("max", 0)
+    is_ramp = top > 0 and is_close(inner.scale, top / 6) and is_close(inner.offset, top / 2)
+    fits = is_ramp and offset == 0 and function.options.get("min") == 0
+    return ("hard_swish", top * scale) if fits else None
+
+
+def activation(value: Value, uses: Uses) -> Value | None:
+    for a, b in either_order(value, "mul"):
+        for x, scale, offset in affine_forms(a):
+            for gate in affine_forms(b) if offset == 0 else ():
+                if found := gate_of(gate, x):
+                    y, factor = step(found[0], x), found[1] * scale
+                    return y if is_close(factor, 1) else mul(y, factor)
+    return None

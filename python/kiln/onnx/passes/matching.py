@@ -1,0 +1,57 @@
+"""What the rules use to look at a value's inputs."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..graph.types import FLOATS
+from ..graph.values import Value, scalar
+
+MOST_STEPS = 4
+
+
+class Affine(NamedTuple):
+    """base * scale + offset"""
+
+    base: Value
+    scale: float = 1
+    offset: float = 0
+
+
+def either_order(value: Value, op: str) -> list[tuple[Value, Value]]:
+    if value.op != op:
+        return []
+    a, b = value.inputs
+    return [(a, b), (b, a)]
+
+
+def is_close(a: float, b: float) -> bool:
+    """Exporters write constants such as sqrt(2) with as few as five digits."""
+    return math.isclose(a, b, rel_tol=2e-5)
+
+
+def one_step(value: Value) -> Affine | None:
+    if value.op not in ("add", "sub", "mul", "div") or value.type not in FLOATS:
+        return None
+    for x, other in either_order(value, value.op)[: 1 if value.op in ("sub", "div") else 2]:
+        number = scalar(other)
+        if number is not None and math.isfinite(number) and x.shape == value.shape:
+            if value.op in ("add", "sub"):
+                return Affine(x, 1, number if value.op == "add" else -number)
+            return Affine(x, number if value.op == "mul" else 1 / number) if number else None
+    return None
+
+
+def affine_forms(value: Value) -> Iterator[Affine]:
+    """The value in terms of itself, and of what lies behind each step with a number."""
+    form = Affine(value)
+    yield form
+    for _ in range(MOST_STEPS):
+        if not (inner := one_step(form.base)):
+            return
+        form = Affine(inner.base, form.scale * inner.scale, form.offset + form.scale * inner.offset)
+        yield form
+
+
+def unscaled(value: Value) -> Affine:
+    return [form for form in affine_forms(value) if form.offset == 0][-1]

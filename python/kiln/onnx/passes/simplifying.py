@@ -1,0 +1,48 @@
+"""Small identities, which give the other rules fewer spellings to know."""
+
+from dataclasses import replace
+
+from ..graph.sizes import count
+from ..graph.values import Value
+from ..graph.views import reshape, transpose
+from .matching import Affine, one_step
+from .rewriting import Uses
+
+
+def simpler(value: Value, uses: Uses) -> Value | None:
+    """Drops `x * 1` and `x + 0`, and factors that undo each other."""
+    form = one_step(value)
+    inner = form and form.offset == 0 and one_step(form.base)
+    if form and inner and inner.offset == 0 and form.scale * inner.scale == 1:
+        return inner.base
+    return form.base if form and form == Affine(form.base) else None
+
+
+def swapped_axes(value: Value, uses: Uses) -> Value | None:
+    """PyTorch swaps the last two axes between a reshape to three axes and one back."""
+    if value.op != "reshape" or value.inputs[0].options.get("axes") != (0, 2, 1):
+        return None
+    swap = value.inputs[0]
+    if swap.op != "transpose" or value.rank < 3 or value.shape[-2:] != swap.shape[1:]:
+        return None
+    if count(value.shape[:-2]) != swap.shape[0]:
+        return None
+    before = reshape(swap.inputs[0], (*value.shape[:-2], value.shape[-1], value.shape[-2]))
+    return transpose(before, (*range(value.rank - 2), -1, -2))
+
+
+def padded_conv(value: Value, uses: Uses) -> Value | None:
+    """A convolution pads with zeros at no cost."""
+    if value.op != "conv" or value.inputs[0].op != "pad" or "same" in value.options:
+        return None
+    pad, weights = value.inputs
+    before, after = pad.options["before"], pad.options["after"]
+    widths = before[2:] + after[2:]
+    is_zeros = (pad.options["mode"], pad.options["value"]) == ("constant", 0)
+    if not is_zeros or any(before[:2] + after[:2]) or not all(isinstance(n, int) for n in widths):
+        return None
+    own = value.options.get("padding", [0] * len(widths))
+    padding = tuple(a + b for a, b in zip(own, widths, strict=True))
+    return replace(
+        value, inputs=(pad.inputs[0], weights), options=value.options | {"padding": padding}
+    )
