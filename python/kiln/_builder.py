@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -126,11 +127,20 @@ class Builder:
         sources = self._if_fresh(bundle)
         return bundle, sources or self._build(manifest, bundle, str(manifest), watches=True)
 
-    def from_text(self, text: str, what: str) -> Path:
+    def from_text(
+        self,
+        text: str,
+        what: str,
+        name: str = "call.lua",
+        files: Mapping[str, Callable[[Path], None]] | None = None,
+    ) -> Path:
+        """`files` write what the manifest reads. The text must differ whenever they do."""
         bundle = self._bundle_for(f"text {text}")
         if self._if_fresh(bundle) is None:
             with tempfile.TemporaryDirectory() as folder:
-                manifest = Path(folder, "call.lua")
-                manifest.write_text(text)
+                manifest = Path(folder, name)
+                manifest.write_text(text, encoding="utf-8")
+                for file, write in (files or {}).items():
+                    write(Path(folder, file))
                 self._build(manifest, bundle, what, watches=False)
         return bundle

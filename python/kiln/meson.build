@@ -35,4 +35,5 @@ foreach name : '''
 '''.split()
   python_package += custom_target(input: name, output: name, command: copy, build_by_default: true, kwargs: package)
 endforeach
+subdir('onnx')
 alias_target('python-package', python_package)
