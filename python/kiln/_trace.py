@@ -19,10 +19,16 @@ class Launch(NamedTuple):
     start: float
     seconds: float
     bytes: int
+    flops: float
+    """0 unless the node is a product."""
 
     @property
     def gbps(self) -> float:
         return self.bytes / self.seconds / 1e9 if self.seconds else 0.0
+
+    @property
+    def gflops(self) -> float:
+        return self.flops / self.seconds / 1e9 if self.seconds else 0.0
 
 
 class Trace:

@@ -177,10 +177,10 @@ DEFINE(trace_launches)
         kiln_launch_info info;
         list = append(list,
                       check(kiln_trace_get_launch(trace, at, &info, sizeof info))
-                          ? Py_BuildValue("NNNNNddK", from_text(info.node), from_text(info.origin),
+                          ? Py_BuildValue("NNNNNddKd", from_text(info.node), from_text(info.origin),
                                           from_text(info.kernel), from_text(info.strategy),
                                           from_text(info.reason), info.start, info.seconds,
-                                          (unsigned long long)info.bytes)
+                                          (unsigned long long)info.bytes, info.flops)
                           : NULL);
     }
     return list;

@@ -35,8 +35,9 @@ static double work_of(const struct kiln_launch *launch)
                : (double)launch->grid[0] * (double)launch->grid[1] * launch->kernel->lanes;
 }
 
-// A node's launches share its bytes by the size of their grids. A second stage writes the output.
-static void share_bytes(const struct kiln_recipe *recipe, kiln_launch_info *infos)
+// A node's launches share its bytes and flops by the size of their grids. A second stage writes the
+// output.
+static void share_work(const struct kiln_recipe *recipe, kiln_launch_info *infos)
 {
     for (size_t first = 0, end = 0; first < recipe->launch_count; first = end) {
         const uint32_t number = recipe->launches[first].node;
@@ -53,6 +54,7 @@ static void share_bytes(const struct kiln_recipe *recipe, kiln_launch_info *info
             infos[at].bytes = finishers && launch->finishes
                                   ? node->written_bytes / finishers
                                   : (uint64_t)((double)bytes * (work_of(launch) / work));
+            infos[at].flops = node->flops * (work_of(launch) / work);
         }
     }
 }
@@ -88,7 +90,7 @@ static kiln_status read_events(const struct kiln_recipe *recipe, const cl_event 
         trace->launches[at].start = (double)(int64_t)(start - origin) * 1e-9;
         trace->launches[at].seconds = (double)(int64_t)(end - start) * 1e-9;
     }
-    share_bytes(recipe, trace->launches);
+    share_work(recipe, trace->launches);
     return KILN_OK;
 }
 
@@ -154,7 +156,7 @@ kiln_status kiln_trace_get_launch(const kiln_trace *trace, size_t index, kiln_la
                             trace->launch_count);
     }
     return kiln_write_struct(info, info_size, &trace->launches[index], sizeof *info,
-                             KILN_SIZE_THROUGH(kiln_launch_info, bytes));
+                             KILN_SIZE_THROUGH(kiln_launch_info, flops));
 }
 
 kiln_status kiln_trace_destroy(kiln_trace *trace)

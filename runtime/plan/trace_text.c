@@ -17,9 +17,9 @@ static struct kiln_phrase spell(double value)
     return phrase;
 }
 
-static struct kiln_phrase spell_rate(const kiln_launch_info *launch)
+static struct kiln_phrase spell_rate(const kiln_launch_info *launch, double amount)
 {
-    return spell(launch->seconds > 0 ? (double)launch->bytes / launch->seconds * 1e-9 : 0);
+    return spell(launch->seconds > 0 ? amount / launch->seconds * 1e-9 : 0);
 }
 
 static void write_table(const kiln_trace *trace, struct kiln_text *text)
@@ -31,14 +31,15 @@ static void write_table(const kiln_trace *trace, struct kiln_text *text)
         width = (int)kiln_min(kiln_max(width, (int64_t)strlen(launch->node)), WIDEST_NODE);
         total += launch->seconds;
     }
-    kiln_text_add(text, "%-*s %10s %6s %8s  %-18s %s\n", width, "node", "us", "%", "GB/s",
-                  "strategy", "line");
+    kiln_text_add(text, "%-*s %10s %6s %8s %9s  %-18s %s\n", width, "node", "us", "%", "GB/s",
+                  "GFLOP/s", "strategy", "line");
     for (const kiln_launch_info *launch = trace->launches; launch < end; launch++) {
-        kiln_text_add(text, "%-*s %10s %6s %8s  %-*s%s\n", width, launch->node,
+        kiln_text_add(text, "%-*s %10s %6s %8s %9s  %-*s%s\n", width, launch->node,
                       spell(launch->seconds * 1e6).text,
                       spell(total > 0 ? launch->seconds / total * 100 : 0).text,
-                      spell_rate(launch).text, *launch->origin ? 19 : 0, launch->strategy,
-                      launch->origin);
+                      spell_rate(launch, (double)launch->bytes).text,
+                      launch->flops > 0 ? spell_rate(launch, launch->flops).text : "",
+                      *launch->origin ? 19 : 0, launch->strategy, launch->origin);
         if (*launch->reason) {
             kiln_text_add(text, "    general, because %s\n", launch->reason);
         }
@@ -83,8 +84,9 @@ static void write_chrome(const kiln_trace *trace, struct kiln_text *text)
         add_string(text, "kernel", launch->kernel);
         add_string(text, "strategy", launch->strategy);
         add_string(text, "reason", launch->reason);
-        kiln_text_add(text, "\"bytes\": %" PRIu64 ", \"GB/s\": %s}}", launch->bytes,
-                      spell_rate(launch).text);
+        kiln_text_add(text, "\"bytes\": %" PRIu64 ", \"GB/s\": %s, \"GFLOP/s\": %s}}",
+                      launch->bytes, spell_rate(launch, (double)launch->bytes).text,
+                      spell_rate(launch, launch->flops).text);
     }
     kiln_text_add(text, "\n]}\n");
 }

@@ -68,7 +68,7 @@ kiln_status kiln_plan_node(struct kiln_planner *planner, const char *label, cons
     const struct kiln_call *call = planner->call;
     const struct kiln_geometry *output = &call->operands[0];
     struct kiln_recipe *recipe = planner->recipe;
-    struct kiln_recipe_node node = {label, origin, call->rules, 0, distinct_bytes(output)};
+    struct kiln_recipe_node node = {label, origin, call->rules, 0, distinct_bytes(output), 0};
     if (call->rules->writes_padding) {
         node.written_bytes = output->layout.bytes - node.written_bytes;
     }
@@ -166,6 +166,11 @@ bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_
 {
     const struct kiln_geometry *output = &planner->call->operands[0];
     return kernel->stream_bytes > 0 && output->count * output->element_size >= kernel->stream_bytes;
+}
+
+void kiln_planner_count_flops(const struct kiln_planner *planner, double flops)
+{
+    planner->recipe->nodes[planner->recipe->node_count - 1].flops += flops;
 }
 
 struct kiln_launch kiln_planner_begin(const struct kiln_planner *planner,

@@ -72,6 +72,9 @@ int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
 // Whether the output is large enough that the kernel should write it past the caches.
 bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
 
+// Adds to the arithmetic that a trace shows for the call.
+void kiln_planner_count_flops(const struct kiln_planner *planner, double flops);
+
 // A launch on the call's first `operands` and its parameters. Fill in the operands, then add it.
 struct kiln_launch kiln_planner_begin(const struct kiln_planner *planner,
                                       const struct kiln_kernel *kernel, int operands);

@@ -33,6 +33,7 @@ struct kiln_recipe_node {
     const struct kiln_op_rules *rules;
     uint64_t read_bytes; // The least that the op must move.
     uint64_t written_bytes;
+    double flops; // Of a product; else 0.
 };
 
 struct kiln_launch {
