@@ -83,6 +83,7 @@ kiln_exe = executable(
   'generate/files.c',
   'generate/generator.c',
   'generate/limits.c',
+  'generate/rearrange.c',
   'generate/records.c',
   'generate/rehearse.c',
   'generate/safetensors.c',

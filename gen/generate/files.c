@@ -2,6 +2,7 @@
 
 #include "generate/default_value.h"
 #include "generate/engines.h"
+#include "generate/rearrange.h"
 #include "generate/safetensors.h"
 
 #include <errno.h>
@@ -164,15 +165,12 @@ static int search_module(lua_State *lua)
 
 void files_install(lua_State *lua, struct files *files)
 {
-    static const luaL_Reg functions[] = {{"read_template", read_template},
-                                         {"has_template", has_template},
-                                         {"list_templates", list_templates},
-                                         {"read_file", read_file},
-                                         {"real_path", real_path},
-                                         {"read_weights", read_weights},
-                                         {"default_bits", default_bits},
-                                         {"scalar_bits", scalar_bits},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"read_template", read_template},   {"has_template", has_template},
+        {"list_templates", list_templates}, {"read_file", read_file},
+        {"real_path", real_path},           {"read_weights", read_weights},
+        {"rearranged", rearranged},         {"default_bits", default_bits},
+        {"scalar_bits", scalar_bits},       {0}};
     lua_getglobal(lua, "package");
     lua_getfield(lua, -1, "loaded");
     lua_newtable(lua);

@@ -52,24 +52,32 @@ static kiln_status read_from_file(const char *path, uint64_t offset, struct kiln
     return status;
 }
 
-static kiln_status read_piece(lua_State *lua, struct draft *draft)
+kiln_status read_constant_bytes(lua_State *lua, struct kiln_bytes *bytes)
 {
     lua_getfield(lua, -1, "size");
     lua_getfield(lua, -2, "offset");
     lua_getfield(lua, -3, "file");
     lua_getfield(lua, -4, "bytes");
-    const size_t size = (size_t)lua_tointeger(lua, -4);
-    const struct kiln_bytes bytes = {allocate_zeroed(size, 1), size};
+    size_t size = (size_t)lua_tointeger(lua, -4);
+    const char *given = lua_isstring(lua, -1) ? lua_tolstring(lua, -1, &size) : NULL;
+    *bytes = (struct kiln_bytes){allocate_zeroed(size, 1), size};
     kiln_status status = KILN_OK;
-    if (lua_isstring(lua, -1)) {
-        memcpy(bytes.data, lua_tostring(lua, -1), size);
+    if (given) {
+        memcpy(bytes->data, given, size);
     } else {
-        status = read_from_file(lua_tostring(lua, -2), (uint64_t)lua_tointeger(lua, -3), bytes);
+        status = read_from_file(lua_tostring(lua, -2), (uint64_t)lua_tointeger(lua, -3), *bytes);
     }
+    lua_pop(lua, 4);
+    return status;
+}
+
+static kiln_status read_piece(lua_State *lua, struct draft *draft)
+{
+    struct kiln_bytes bytes;
+    const kiln_status status = read_constant_bytes(lua, &bytes);
     const struct kiln_blob blob = plain_blob(KILN_BLOB_WEIGHTS, bytes);
     draft_add(draft, KILN_PIECES, &(struct kiln_piece){draft_add_blob(draft, &blob, bytes.data)});
     free(bytes.data);
-    lua_pop(lua, 4);
     return status;
 }
 

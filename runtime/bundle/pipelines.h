@@ -97,6 +97,7 @@ struct kiln_node_record {
     uint32_t type;      // Of its result.
     uint32_t step_bits; // A quantised result's step as an f32, or 0 to take the input's.
     uint32_t zero_point;
+    uint32_t storage;    // Its axes from the innermost in memory, each plus 1 in four bits; or 0.
     uint32_t first_item; // The values that it reads.
     uint32_t item_count;
     uint32_t first_setting;

@@ -94,10 +94,10 @@ static const struct kiln_field node_fields[] = {
     FIELD(kiln_node_record, kind),          FIELD(kiln_node_record, op),
     FIELD(kiln_node_record, label),         FIELD(kiln_node_record, origin),
     FIELD(kiln_node_record, type),          FIELD(kiln_node_record, step_bits),
-    FIELD(kiln_node_record, zero_point),    FIELD(kiln_node_record, first_item),
-    FIELD(kiln_node_record, item_count),    FIELD(kiln_node_record, first_setting),
-    FIELD(kiln_node_record, setting_count), FIELD(kiln_node_record, first_piece),
-    FIELD(kiln_node_record, piece_count),
+    FIELD(kiln_node_record, zero_point),    FIELD(kiln_node_record, storage),
+    FIELD(kiln_node_record, first_item),    FIELD(kiln_node_record, item_count),
+    FIELD(kiln_node_record, first_setting), FIELD(kiln_node_record, setting_count),
+    FIELD(kiln_node_record, first_piece),   FIELD(kiln_node_record, piece_count),
 };
 static const struct kiln_field setting_fields[] = {
     FIELD(kiln_setting, name), FIELD(kiln_setting, is_param),   FIELD(kiln_setting, kind),

@@ -23,10 +23,23 @@ static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role ro
     return kiln_recipe_add_buffer(it->planner->recipe, &buffer, &placed->buffer);
 }
 
-static kiln_status ensure_place(const struct placing *it, value *result)
+// `storage` is as a node's record has it. If it is no order of the axes, they are row-major.
+static kiln_status ensure_place(const struct placing *it, value *result, uint32_t storage)
 {
-    return result->has_place ? KILN_OK
-                             : add_buffer(it, KILN_BUFFER_TEMPORARY, &result->view.desc, 0, result);
+    kiln_desc desc = result->view.desc;
+    uint32_t seen = 0;
+    int64_t stride = 1;
+    for (; storage != 0 && !result->has_place; storage >>= 4) {
+        const uint32_t axis = (storage & 15) - 1;
+        if (axis < (uint32_t)desc.rank && !(seen >> axis & 1)) {
+            seen |= 1U << axis;
+            desc.strides[axis] = stride;
+            stride *= desc.shape[axis];
+        }
+    }
+    const kiln_desc *chosen =
+        seen == (1U << desc.rank) - 1 && stride > 0 ? &desc : &result->view.desc;
+    return result->has_place ? KILN_OK : add_buffer(it, KILN_BUFFER_TEMPORARY, chosen, 0, result);
 }
 
 static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
@@ -136,7 +149,7 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
     struct kiln_node_view view;
     value *result = kiln_node_result(it->call, node);
     KILN_TRY(kiln_node_view(it->call, node, &view));
-    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result));
+    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result, node->storage));
     int64_t start = 0;
     for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
         value *input = kiln_node_input(it->call, node, at);
@@ -179,7 +192,7 @@ static kiln_status plan_view(const struct placing *it, const struct kiln_node_re
     if (view.rules->apply(&seen.view, view.options) != KILN_OK) {
         seen = (value){0};
         KILN_TRY(kiln_dense_view(&input->view.desc, &seen.view));
-        KILN_TRY(ensure_place(it, &seen));
+        KILN_TRY(ensure_place(it, &seen, 0));
         KILN_TRY(copy_unless_there(it, input, &seen, node));
         KILN_TRY(view.rules->apply(&seen.view, view.options));
     }
@@ -193,7 +206,7 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     value *result = kiln_node_result(it->call, node);
     const value *operands[KILN_MAX_OPERANDS] = {result};
     for (uint32_t at = kiln_node_siblings(it->call, node) + 1; at-- > 0;) {
-        KILN_TRY(ensure_place(it, result + at));
+        KILN_TRY(ensure_place(it, result + at, node[at].storage));
     }
     KILN_TRY(kiln_node_call(it->call, node, &result->view.desc, &inner));
     for (uint32_t at = 0; at < inner.input_count; at++) {

@@ -7,6 +7,7 @@ local read_options = require("pipeline.options")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
 local steps = require("lib.steps")
+local storage = require("pipeline.storage")
 local types = require("types")
 local util = require("lib.util")
 
@@ -156,6 +157,14 @@ function calls.type(name)
     or shapes.fail("unknown type %q; the types are %s", tostring(name), util.names(types.all))
 end
 
+-- The input in the order in memory that the op reads best. Its later inputs are weights.
+local function arranged(add, op, node, index, options)
+  local order = op.input_storage and not node.shape.leading and op.input_storage(index, node.shape, options)
+  return not order and node or index > 1 and storage.pack(node, order) or storage.arrange(node, order, function()
+    return add_op(add, engines.ops.copy, engines.signature(engines.ops.copy, { node.type }), { node })
+  end)
+end
+
 -- `overloads` are those of a user's op. A parameter hides an option of the same name, such as `output`.
 function calls.op(add, op, overloads, arguments)
   local given = arguments[op.input_count + 1] or {}
@@ -179,7 +188,7 @@ function calls.op(add, op, overloads, arguments)
   local options = read_options(given, engines.options_of(op), others)
   local inputs = util.map(signature.inputs, function(type, index)
     local node = calls.operand(add, arguments[index], type)
-    return op.is_elementwise and node or calls.tensor(add, node)
+    return op.is_elementwise and node or arranged(add, op, calls.tensor(add, node), index, options)
   end)
   return add_op(add, op, signature, inputs, { options = options, label = calls.label(special("label")),
     quant = special("quant") and read_quant(special("quant"), signature.output),

@@ -41,6 +41,7 @@ local function copied_types(pipeline, graph)
     if node.name == "reshape" then
       local source = source_of(node, "keeps_order")
       local is_dense = source.kind == "constant" or is_written_afresh(source) and claims[source] ~= "part"
+        and not source.storage
       copied[node.type] = copied[node.type] or not is_dense
     end
   end

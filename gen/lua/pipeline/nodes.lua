@@ -4,9 +4,11 @@
 --   inputs   nodes
 --   type     of its result, and its `shape`, as lib/shapes.lua has them
 --   label    for messages and traces, with the `origin` of the call that made it
+--   storage  how its result lies in memory, as pipeline/storage.lua says
 --   serial   its place in the order of tracing
 --
--- A constant has `bytes`, or a `file` with an `offset` and a `size`. A scalar has `bits`, a `size` or a `param`.
+-- A constant has `bytes`; or a `file` with an `offset` and a `size`; or another as its `source`, with the `extents` and
+-- `strides` at which it takes that one's elements. A scalar has `bits`, a `size` or a `param`.
 -- A view has a `name` and `options`. An op has its `op`, `signature`, `options` and `params`, which are scalars,
 -- and maybe a `quant`. A node that no tensor goes into `is_scalar`.
 

@@ -107,6 +107,7 @@ end
 
 -- A piece has its `bytes`, or says where in a file they are.
 function Rows:add_pieces(node, record)
+  node = node.source and { bytes = host.rearranged(node) } or node
   local size = node.size or #(node.bytes or "")
   record.first_piece = #self.pieces
   for start = 0, size - 1, host.piece_bytes do
@@ -120,7 +121,10 @@ end
 function Rows:add_node(node, origin)
   local kind = node.kind ~= "op" and node.kind or node.op.type_mask ~= 0 and "built_in" or "own"
   local record = util.merged(node.quant or {}, { kind = NODE_KINDS[kind], op = node.op and node.op.name or node.name,
-    label = node.label, origin = origin, type = node.type.id })
+    label = node.label, origin = origin, type = node.type.id, storage = 0 })
+  for position, place in ipairs(not (node.op and node.op.is_final) and node.storage or {}) do
+    record.storage = record.storage | place << 4 * (#node.storage - position)
+  end
   self:with_items(record, util.map(node.inputs, function(input) return self.value_of[input] end))
   self:add_settings(node, record)
   self:add_pieces(node, record)

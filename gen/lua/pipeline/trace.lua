@@ -12,6 +12,7 @@ local read_options = require("pipeline.options")
 local sandbox = require("sandbox")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
+local storage = require("pipeline.storage")
 local types = require("types")
 local util = require("lib.util")
 local views = require("pipeline.views")
@@ -24,7 +25,7 @@ local tracing
 local function add(fields)
   local node = fields.serial and fields or nodes.new(fields)
   node.origin, node.label = tracing.origin, node.label and tracing.prefix .. node.label
-  node.owner = node.kind ~= "constant" and tracing or nil
+  node.owner, node.storage = node.kind ~= "constant" and tracing or nil, storage.of(node)
   return node
 end
 
