@@ -37,10 +37,13 @@ return function(request, targets)
     local op = request.ops[name]
     result.ops[#result.ops + 1] = not request.pipelines[name] and op or nil
     for _, spelling in ipairs(not request.pipelines[name] and op.mixed_signatures or {}) do
-      local first, second, output = spelling:match("(%w+),(%w+)%->(%w+)")
+      local inputs = {}
+      for type in spelling:gmatch("(%w+)[,-]") do
+        inputs[#inputs + 1] = types[type]
+      end
       if not request.signatures[name .. " " .. spelling] then
-        table.insert(result.signatures, { op = name, inputs = packed({ types[first], types[second] }),
-          output = types[output].id, is_default = first ~= second })
+        table.insert(result.signatures, { op = name, inputs = packed(inputs),
+          output = types[spelling:match("%w+$")].id, is_default = inputs[1] ~= inputs[#inputs] })
       end
     end
   end

@@ -26,10 +26,14 @@
 --   is_elementwise  its family's step is all that it does. It may be `is_costly`, and have a `scale_of` its options
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
+--   storage         function(node): the order in memory that suits its result, as pipeline/storage.lua has it
+--   input_storage   function(index, shape, options): the same for an input
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and
 --                     maybe `store`, the `output` type and the node's `options`
 --     most_inputs     that `load` may have. With `takes_codes` they may be quantised
+--     keeps_inputs    it has no `load`, but its `store` may read further tensors. `parts` then has the types of all its
+--                     `inputs`, the kernel's `params`, and a step for each of the op's `own_params`
 --     own_step        function(signature): a step of its own that `load` must end with
 --     takes_epilogue  function(node): whether it can have a `store`
 --     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left
@@ -41,7 +45,9 @@
 --   scalar    it takes one element at a time
 --   variants  a kernel for each of these numbers
 --   fits      function(family): whether the family can use it
---   traits    function(family, profile, variant): the lanes, run, unroll or tile, where not the profile's
+--   suits     function(family, profile, variant): whether a profile gets the kernel
+--   traits    function(family, profile, variant): the lanes, run, unroll, tile or group, where not the profile's
+--   architecture  the NVIDIA architecture whose instructions it uses
 --   tunes     the profile's parameters that `kiln tune` varies; `adjust(parameters, tuned)` may correct a candidate
 --   trials    function(elements): what the tuner times. A trial has a `shape` for its inputs, and maybe a `second`
 --             for those after the first, `options`, the `op` to use and the kernel's `variant`
@@ -117,6 +123,12 @@ end
 -- The half of a strategy's row that a profile's parameters choose.
 function engines.algorithm(strategy, profile)
   return engines.strategies[strategy][profile.deal == "runs" and "cpu" or "gpu"]
+end
+
+-- Whether a profile gets a kernel that the manifest asks for.
+function engines.suits(kernel, profile)
+  local algorithm = engines.algorithm(kernel.strategy, profile)
+  return algorithm.revision and (not algorithm.suits or algorithm.suits(kernel.family, profile, kernel.variant))
 end
 
 return engines

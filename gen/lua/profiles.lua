@@ -26,6 +26,9 @@ local limits = {
   prefetch_bytes = power_of_two(256, 65536),
 }
 
+-- These stand only in `default`.
+local WORDS = { deal = { "runs", "interleaved" }, products = { "tiles", "registers", "tensor-cores" } }
+
 local function check_parameters(path, section, parameters)
   for _, key in ipairs(util.sorted_keys(type(parameters) == "table" and parameters or { [false] = true })) do
     local limit, value = limits[key], key and parameters[key]
@@ -34,8 +37,8 @@ local function check_parameters(path, section, parameters)
       value = math.tointeger(value)
       parameters[key] = value
     end
-    if key == "deal" and section == "default" then
-      assert(value == "runs" or value == "interleaved", path .. ': deal must be "runs" or "interleaved"')
+    if WORDS[key] and section == "default" then
+      assert(util.find(WORDS[key], value), ('%s: %s must be "%s"'):format(path, key, table.concat(WORDS[key], '" or "')))
     elseif not limit then
       error(("%s: %s must be a table of %s%s"):format(path, section, table.concat(util.sorted_keys(limits), ", "),
         key and ("; it holds %q"):format(tostring(key)) or ""), 0)

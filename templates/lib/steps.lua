@@ -53,7 +53,7 @@ end
 
 -- Steps that feed each other. A link has a `step`, its `operands` and `params`, and maybe a `scale`. Each operand has
 -- a `type`, and is the graph's `input` or `param` of some number, an earlier `link`, or a `literal`. The last link
--- gives the result.
+-- gives the result, unless the step is given another operand as its `result`.
 function steps.graph(name, inputs, params, links, output)
   return steps.new({ name = name, body = "lib/steps/graph.cl", params = params, links = links, output = output,
     inputs = util.map(inputs, function(input) return { type = input.type } end) })

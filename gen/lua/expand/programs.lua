@@ -31,6 +31,9 @@ local function program_of(kernel, profile, located)
   local engine, algorithm = engines.strategies[kernel.strategy].engine, engines.algorithm(kernel.strategy, profile)
   local on_cpu, origin = profile.deal == "runs", kernel.insisted_at
   local family = engine.specialise and engine.specialise(kernel.family, on_cpu) or kernel.family
+  if not engines.suits(kernel, profile) then
+    return nil
+  end
   local name = host.kernel_name(family.name, kernel.strategy, kernel.variant or 0, algorithm.revision)
   if located and located ~= name then
     return nil
@@ -41,10 +44,11 @@ local function program_of(kernel, profile, located)
     source = source_of({ name = name, family = family, variant = kernel.variant, traits = traits, profile = profile,
       on_cpu = on_cpu }, algorithm, located),
     -- In an op with no f64, a literal such as 0.5 must not drag the arithmetic into double.
-    options = "-cl-std=CL1.2" .. (family.needs_f64 and "" or " -cl-single-precision-constant"),
+    options = "-cl-std=CL1.2" .. (family.needs_f64 and "" or " -cl-single-precision-constant")
+      .. (algorithm.architecture and " -DKILN_ARCHITECTURE=" .. algorithm.architecture or ""),
     -- With no folder, so that the bundle does not depend on where it was built.
     origin = origin and ("%s:%d"):format(origin.file:match("[^/]*$"), origin.line),
-    group = profile.group,
+    group = traits.group or profile.group,
     needs_f64 = family.needs_f64,
     kernels = { util.merged(traits, { name = name, strategy = kernel.strategy, revision = algorithm.revision,
       waves = profile.waves, stream_bytes = profile.stream_bytes, serial = on_cpu }) },

@@ -53,7 +53,8 @@ local function turn_moves_to_views(pipeline)
   local graph = new_graph(pipeline.outputs)
   local group_of, changed = groups.find(graph, true), {}
   for _, move in ipairs(graph.list) do
-    local name = move.kind == "op" and move.op.as_view and move.op.as_view(move.inputs[1].shape, move.options)
+    local name = move.kind == "op" and not move.is_for_storage and move.op.as_view
+      and move.op.as_view(move.inputs[1].shape, move.options)
     local input = move.inputs[1]
     local before = name and is_map(group_of[input]) and groups.sole_user(graph, group_of, input) and group_of[input]
     local after = name and groups.sole_user(graph, group_of, move)
@@ -78,7 +79,27 @@ local function has_codes(group)
   return found
 end
 
--- The op's group takes those that feed it. The one that it feeds takes it in turn, and becomes its `epilogue`.
+-- Puts an op's group inside the one that it feeds, which becomes its `epilogue`.
+local function take_epilogue(group_of, node, after)
+  local group, epilogue = group_of[node], util.set(after.members)
+  if groups.absorb(after, group) then
+    after.anchor, after.epilogue = node, epilogue
+    for _, member in ipairs(group.members) do
+      group_of[member] = after
+    end
+  end
+end
+
+-- The epilogue may read further tensors, if they do not widen the result.
+local function attach_after(graph, group_of, node)
+  local after = groups.sole_user(graph, group_of, node)
+  local fits = is_map(after) and not after.anchor and not has_codes(after) and shapes.same(after.root.shape, node.shape)
+  if fits and #node.inputs + groups.input_count(after) - 1 <= groups.MAX_INPUTS then
+    take_epilogue(group_of, node, after)
+  end
+end
+
+-- The op's group takes those that feed it. The one that it feeds takes it in turn.
 local function attach(graph, group_of, node)
   local group, fusion = group_of[node], node.op.fusion
   for _, input in ipairs(node.inputs) do
@@ -92,15 +113,9 @@ local function attach(graph, group_of, node)
   end
   group.anchor = node
   local after = groups.sole_user(graph, group_of, node)
-  if is_map(after) and groups.input_count(after) == 1 and not has_codes(after)
+  if is_map(after) and not after.anchor and groups.input_count(after) == 1 and not has_codes(after)
     and (not fusion.takes_epilogue or fusion.takes_epilogue(node)) then
-    local epilogue = util.set(after.members)
-    if groups.absorb(after, group) then
-      after.anchor, after.epilogue = node, epilogue
-      for _, member in ipairs(group.members) do
-        group_of[member] = after
-      end
-    end
+    take_epilogue(group_of, node, after)
   end
 end
 
@@ -126,7 +141,7 @@ return function(pipeline, fused_ops)
     if node.kind == "op" and not node.op.is_elementwise then
       group_of[node].anchor = node
       if pipeline.fuses and node.op.fusion then
-        attach(graph, group_of, node)
+        (node.op.fusion.keeps_inputs and attach_after or attach)(graph, group_of, node)
       end
     end
   end

@@ -66,22 +66,45 @@ local function new_linker(inputs, shared)
   -- The step that gives `node`. For an op that is not elementwise, `step` says what it does to its inputs first.
   return function(name, node, step)
     local result = step and link(node, step) or operand(node)
-    table.insert(shared.words, name)
-    return steps.graph(name, inputs, shared.params, links, result.type)
+    table.insert(shared.words, name .. (node.is_scalar and (" %s %s"):format(result.literal, result.param) or ""))
+    return util.merged(steps.graph(name, inputs, shared.params, links, result.type), { result = result })
   end
+end
+
+-- Each of these returns the fused op's inputs, and adds its steps to `parts`.
+
+local function around(group, shared, parts)
+  local anchor, inputs = group.anchor, ordered_inputs(group)
+  local fusion = (anchor or group.root).op.fusion
+  local own_step = anchor and fusion.own_step and fusion.own_step(anchor.signature)
+  parts.load = new_linker(inputs, shared)("fused", own_step and anchor or anchor and anchor.inputs[1] or group.root, own_step)
+  parts.store = group.epilogue and new_linker({ anchor }, shared)("epilogue", group.root)
+  return inputs
+end
+
+local function after(group, shared, parts)
+  local anchor, further, seen = group.anchor, {}, {}
+  for _, member in ipairs(group.members) do
+    for _, input in ipairs(member ~= anchor and member.inputs or {}) do
+      further[#further + 1] = group.inputs[input] and not seen[input] and input or nil
+      seen[input] = true
+    end
+  end
+  parts.own_params = util.map(anchor.params, function(param) return new_linker({}, shared)("parameter", param) end)
+  parts.store = group.epilogue and new_linker(util.joined({ anchor }, further), shared)("epilogue", group.root)
+  parts.params, parts.inputs = shared.params, util.types_of(util.joined(anchor.inputs, further))
+  return util.joined(anchor.inputs, further)
 end
 
 -- `known` keeps the ops that were made. Returns the fields that the group's root takes.
 return function(group, known)
   table.sort(group.members, function(a, b) return a.serial < b.serial end)
-  local root, anchor, inputs = group.root, group.anchor, ordered_inputs(group)
+  local root, anchor = group.root, group.anchor
   local shared = { params = {}, scalars = {}, number_of = {}, words = {} }
   local main = anchor or root
   local fusion, options = main.op.fusion, anchor and anchor.options or {}
-  local own_step = anchor and fusion.own_step and fusion.own_step(anchor.signature)
-  local parts = { output = root.type, options = options,
-    load = new_linker(inputs, shared)("fused", (own_step or not anchor) and main or anchor.inputs[1], own_step) }
-  parts.store = group.epilogue and new_linker({ anchor }, shared)("epilogue", root)
+  local parts = { output = root.type, options = options }
+  local inputs = (fusion.keeps_inputs and after or around)(group, shared, parts)
   if #shared.params > host.max_operands then
     sandbox.fail(root.origin, "%s depends on more than %d parameters and sizes", root.label, host.max_operands)
   end

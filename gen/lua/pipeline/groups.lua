@@ -12,6 +12,8 @@ local groups = {}
 local MAX_INPUTS, MAX_MEMBERS = host.max_operands - 1, 32
 local MAX_LABEL = 200
 
+groups.MAX_INPUTS = MAX_INPUTS
+
 local function count(set)
   local total = 0
   for _ in pairs(set) do

@@ -28,12 +28,13 @@ local function kernel_name(signature, strategy, problem)
 end
 
 -- The manifest's narrowest and widest signatures that have the strategy stand for all of them.
-local function representatives(request, strategy, problem, device)
+local function representatives(request, strategy, problem, device, profile)
   local narrow, wide
   for _, key in ipairs(util.sorted_keys(request.signatures)) do
     local signature = request.signatures[key]
     local kernel = request.kernels[kernel_name(signature, strategy, problem)]
-    if kernel and kernel.strategy == strategy and signature.op.name == (problem.op or signature.op.name)
+    if kernel and kernel.strategy == strategy and engines.suits(kernel, profile)
+      and signature.op.name == (problem.op or signature.op.name)
       and #signature.inputs >= (problem.second and 2 or 1) and signature.default
       and (device.has_f64 or not signature.family.needs_f64) then
       local size = widest(signature)
@@ -52,7 +53,7 @@ local function new_subject(request, strategy, device, start)
       return CHOICES[start.deal][name] and name
     end) }
   for index, sample in ipairs(algorithm.trials and algorithm.trials(device.trial_bytes) or {}) do
-    for _, signature in ipairs(representatives(request, strategy, sample, device)) do
+    for _, signature in ipairs(representatives(request, strategy, sample, device, start)) do
       local problem, family = algorithm.trials(device.trial_bytes // widest(signature))[index], signature.family
       table.insert(subject.trials, {
         op = signature.op.name, strategy = strategy, output = signature.output.id, options = problem.options or {},

@@ -11,4 +11,4 @@
 %   local values = each(#link.operands, function(at) return spell(link.operands[at + 1]) end)
 const ${vector(link.step.output, lanes)} step${index} = ${apply_in_graph(link, lanes, values)};
 % end
-return ${#step.links > 0 and "step" .. #step.links or "in1"};
+return ${step.result and spell(step.result) or #step.links > 0 and "step" .. #step.links or "in1"};
