@@ -120,6 +120,9 @@ static kiln_status recall_or_queue(struct jobs *jobs, uint32_t index)
                                                  "or mark the entry optional = true",
                                                  program->origin, destination_label(destination));
     }
+    if (!destination_suits(destination, program)) {
+        return KILN_OK;
+    }
     struct job job = {.program = index};
     KILN_TRY(kiln_blob_unpack(&baking->source->catalog.blobs[program->blob],
                               baking->source->stored[program->blob], &job.source));

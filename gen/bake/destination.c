@@ -48,6 +48,7 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
             destination->has_ptxas =
                 note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL}) ==
                 KILN_OK;
+            (void)(destination->has_ptxas && note_clang(destination));
         }
     }
     buffer_add(result, destination, sizeof *destination);
@@ -102,6 +103,29 @@ static void assemble_if_accepted(cl_context context, const struct kiln_device *d
     }
 }
 
+bool destination_suits(const struct destination *destination, const struct kiln_program *program)
+{
+    const struct needed_architecture needed = needed_architecture(program->options);
+    if (!is_nvidia(&destination->device)) {
+        return true;
+    }
+    const long own = strtol(strchr(destination->device.architecture, '_') + 1, NULL, 10);
+    return needed.is_exact ? own == needed.number && destination->has_clang : own >= needed.number;
+}
+
+static kiln_status compile_offline(const struct destination *destination,
+                                   const struct kiln_program *record, const char *source,
+                                   uint32_t group, struct kiln_baked *baked)
+{
+    struct kiln_bytes binary = {0};
+    struct kiln_build_options options = kiln_build_options(record->options, group, true);
+    const kiln_status status =
+        (destination->compiler ? destination->compiler->compile
+                               : compile_for_nvidia)(destination, source, options.text, &binary);
+    *baked = (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
+    return status;
+}
+
 kiln_status destination_compile(const struct destination *destination,
                                 const struct kiln_catalog *catalog, uint32_t program,
                                 const char *source, struct kiln_baked *baked)
@@ -110,13 +134,7 @@ kiln_status destination_compile(const struct destination *destination,
     const uint32_t group =
         kiln_group_within(record->group, destination->device.info.max_group_size);
     if (destination->compiler) {
-        struct kiln_bytes binary = {0};
-        struct kiln_build_options options = kiln_build_options(record->options, group, true);
-        const kiln_status status =
-            destination->compiler->compile(destination, source, options.text, &binary);
-        *baked =
-            (struct kiln_baked){plain_blob(KILN_BLOB_MACHINE_CODE, binary), binary.data, group};
-        return status;
+        return compile_offline(destination, record, source, group, baked);
     }
     // Otherwise PoCL would compile and link each kernel again at its first launch. The variant
     // must be exactly the launch's: this group size, no offset, and a grid under 65,535.
@@ -127,6 +145,13 @@ kiln_status destination_compile(const struct destination *destination,
     const struct kiln_device *device = NULL;
     cl_context context = NULL;
     KILN_TRY(destination_open(destination, &device, &context));
+    if (is_nvidia(device) && needed_architecture(record->options).is_exact) {
+        cl_program loaded = NULL;
+        KILN_TRY(compile_offline(destination, record, source, group, baked));
+        const struct kiln_bytes cubin = {baked->stored, (size_t)baked->blob.size};
+        KILN_TRY(kiln_program_load(context, device, cubin, record->options, &loaded));
+        return CL_CHECKED(ReleaseProgram, loaded);
+    }
     KILN_TRY(kiln_bake(context, device, catalog, program, source, baked));
     if (destination->has_ptxas) {
         assemble_if_accepted(context, device, record->options, baked);

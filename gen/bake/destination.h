@@ -13,6 +13,7 @@ struct destination {
     struct kiln_device device; // Its OpenCL handles are from another process, and of no use.
     struct kiln_digest tools;  // Of the tools and libraries that shape its binaries.
     bool has_ptxas;
+    bool has_clang;
 };
 
 // Sets the device filters from "cpu", "gpu", an index or part of a name. Null sets none.
@@ -28,6 +29,9 @@ kiln_status destination_open(const struct destination *destination,
                              const struct kiln_device **device, cl_context *context);
 
 // In a worker process: makes one program's binary, not compressed.
+// Whether it has the instructions that the program uses, and the tools to compile them.
+bool destination_suits(const struct destination *destination, const struct kiln_program *program);
+
 kiln_status destination_compile(const struct destination *destination,
                                 const struct kiln_catalog *catalog, uint32_t program,
                                 const char *source, struct kiln_baked *baked);

@@ -1,5 +1,6 @@
 #include "bake/offline.h"
 
+#include "support/memory.h"
 #include "support/tool.h"
 
 #include <stdio.h>
@@ -52,10 +53,38 @@ kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct
     return tool_convert(command, "program.ptx", ptx, "program.cubin", cubin);
 }
 
-static kiln_status compile_for_nvidia(const struct destination *destination, const char *source,
-                                      char *options, struct kiln_bytes *binary)
+struct needed_architecture needed_architecture(const char *options)
+{
+    static const char option[] = "-DKILN_ARCHITECTURE=sm_";
+    const char *found = strstr(options, option);
+    char *end = NULL;
+    const long number = found ? strtol(found + strlen(option), &end, 10) : 0;
+    return (struct needed_architecture){number, found && *end == 'a'};
+}
+
+// Clang knows neither the newer instructions nor their targets, so its PTX gets a new header.
+static kiln_status assemble_for(struct kiln_bytes ptx, struct needed_architecture needed,
+                                const char *architecture, struct kiln_bytes *binary)
+{
+    const char *body = strstr((const char *)ptx.data, ".address_size");
+    if (!needed.number || !body) {
+        return assemble_ptx(ptx, architecture, binary);
+    }
+    const char *mark = needed.is_exact ? "a" : "";
+    char *text = format_text(".version %s\n.target sm_%ld%s\n%s", needed.is_exact ? "8.0" : "7.0",
+                             needed.number, mark, body);
+    char *target = format_text("%s%s", architecture, mark);
+    const kiln_status status = assemble_ptx(bytes_of(text), target, binary);
+    free(text);
+    free(target);
+    return status;
+}
+
+kiln_status compile_for_nvidia(const struct destination *destination, const char *source,
+                               char *options, struct kiln_bytes *binary)
 {
     enum { FIXED = 20, MOST = 32 };
+    const struct needed_architecture needed = needed_architecture(options);
     // The PTX is for an old architecture that any clang knows. ptxas fits it to the real one.
     // A driver defines __OPENCL_VERSION__, but clang does not.
     const char *command[MOST] = {clang(),
@@ -88,9 +117,24 @@ static kiln_status compile_for_nvidia(const struct destination *destination, con
     }
     struct kiln_bytes ptx;
     KILN_TRY(tool_convert(command, "program.cl", bytes_of(source), "clang.ptx", &ptx));
-    const kiln_status status = assemble_ptx(ptx, destination->device.architecture, binary);
+    const kiln_status status = assemble_for(ptx, needed, destination->device.architecture, binary);
     free(ptx.data);
     return status;
+}
+
+kiln_status note_clang(struct destination *destination)
+{
+    // It is linked into every binary, and has no version to ask for.
+    struct kiln_bytes library;
+    if (kiln_file_read(libclc(), KILN_MAX_BLOB_BYTES, &library) != KILN_OK) {
+        return KILN_FAIL(KILN_UNSUPPORTED, "cannot read %s; install libclc, or set KILN_LIBCLC",
+                         libclc());
+    }
+    kiln_digest_add(&destination->tools, library.data, library.size);
+    free(library.data);
+    KILN_TRY(note_tool_version(destination, (const char *[]){clang(), "--version", NULL}));
+    destination->has_clang = true;
+    return KILN_OK;
 }
 
 static kiln_status describe_nvidia(struct destination *destination)
@@ -102,18 +146,10 @@ static kiln_status describe_nvidia(struct destination *destination)
         return KILN_INVALID("\"%s\" is no NVIDIA architecture; give one such as nvidia:sm_90",
                             name);
     }
-    // It is linked into every binary, and has no version to ask for.
-    struct kiln_bytes library;
-    if (kiln_file_read(libclc(), KILN_MAX_BLOB_BYTES, &library) != KILN_OK) {
-        return KILN_FAIL(KILN_UNSUPPORTED, "cannot read %s; install libclc, or set KILN_LIBCLC",
-                         libclc());
-    }
-    kiln_digest_add(&destination->tools, library.data, library.size);
-    free(library.data);
+    KILN_TRY(note_clang(destination));
     snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%s", name + 3);
     snprintf(device->info.vendor, sizeof device->info.vendor, "NVIDIA Corporation");
     device->info.has_f64 = 1;
-    KILN_TRY(note_tool_version(destination, (const char *[]){clang(), "--version", NULL}));
     return note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});
 }
 

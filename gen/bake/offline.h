@@ -19,4 +19,18 @@ kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct
 // Adds what the command prints to the destination's `tools`.
 kiln_status note_tool_version(struct destination *destination, const char *const *command);
 
+// Sets the destination's has_clang, if it can compile for NVIDIA.
+kiln_status note_clang(struct destination *destination);
+
+kiln_status compile_for_nvidia(const struct destination *destination, const char *source,
+                               char *options, struct kiln_bytes *binary);
+
+// What a program's options ask of an NVIDIA GPU. Only clang and ptxas compile for an exact one.
+struct needed_architecture {
+    long number; // Such as 80, or 0 for any.
+    bool is_exact;
+};
+
+struct needed_architecture needed_architecture(const char *options);
+
 #endif

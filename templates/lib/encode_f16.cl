@@ -3,6 +3,16 @@
 INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
 {
     ${vector(type, lanes)} raw;
+% if from == types.f32 then
+#ifdef __NVPTX__
+    // libclc rounds in software.
+#pragma unroll
+    for (int at = 0; at < ${lanes}; at++) {
+        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(((ushort *)&raw)[at]) : "f"(((const float *)&value)[at]));
+    }
+    return raw;
+#endif
+% end
     vstore_half${suffix(lanes)}_rte(value, 0, (half *)&raw);
     return raw;
 }
