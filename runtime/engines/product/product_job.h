@@ -1,0 +1,38 @@
+// The job of every strategy of the product engine. A sum's terms run through the window's rows,
+// then its columns, then the channels. A matrix product has a window of one.
+//
+// The input's column slot holds its stride between channels. The weights' image, y and x slots hold
+// their strides between the window's rows, its columns and the channels.
+#ifndef KILN_ENGINES_PRODUCT_PRODUCT_JOB_H
+#define KILN_ENGINES_PRODUCT_PRODUCT_JOB_H
+
+#include "engines/product/result_job.h"
+
+// Output i reads the input at i * stride - before + tap * dilation.
+typedef struct {
+    int32_t source; // The input's extent.
+    int32_t extent; // The output's.
+    int32_t taps;
+    int32_t stride;
+    int32_t dilation;
+    int32_t before;
+    int32_t counted_from; // The positions that an average counts.
+    int32_t counted_to;
+} kiln_window;
+
+// With several parts, the output is floats in the order [item][part][row][column].
+typedef struct {
+    kiln_result result;
+    kiln_window y;
+    kiln_window x;
+    kiln_divisor by_channels;
+    kiln_divisor by_taps; // Along x.
+    int32_t channels;
+    int32_t part_terms;
+    int32_t summed_parts;  // For product.finish.
+    uint32_t is_depthwise; // Each column reads the channel of its own number.
+    uint32_t is_flat;      // The weights of term k lie k channels from the first.
+    uint32_t unused;
+} kiln_product_job;
+
+#endif
