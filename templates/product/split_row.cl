@@ -1,0 +1,6 @@
+% -- Declares the `image`, `y` and `x` of a row of the result.
+% takes(row)
+const uint line = divide(${row}, job.result.by_width);
+const int image = divide(line, job.result.by_height);
+const int y = line - image * job.result.height;
+const int x = ${row} - line * job.result.width;
