@@ -1,0 +1,34 @@
+// Adds ${rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for later weights.
+% takes(name, rows, vectors, pitch, depth)
+INLINE void ${name}(const float *values, const float16 *weights, float16 *sums, const int count, const bool is_first,
+    global const char *later, const long later_stride)
+{
+% local function each_sum(body)
+%   for i = 0, rows - 1 do
+%     for j = 0, vectors - 1 do
+%       body(("sum%d_%d"):format(i, j), ("sums[%d]"):format(i * 4 + j), i, j)
+%     end
+%   end
+% end
+% each_sum(function(sum)
+    float16 ${sum} = 0;
+% end)
+#pragma unroll 2
+    for (int term = 0; term < count; term++, later += later_stride) {
+        fetch_ahead(later);
+% for j = 0, vectors - 1 do
+        const float16 weights${j} = weights[${j * (depth + 1)} + term];
+% end
+% each_sum(function(sum, _, i, j)
+        ${sum} = ${multiply_add(("(float16)values[%d + term]"):format(i * pitch), "weights" .. j, sum, 16)};
+% end)
+    }
+    if (!is_first) {
+% each_sum(function(sum, kept)
+        ${sum} += ${kept};
+% end)
+    }
+% each_sum(function(sum, kept)
+    ${kept} = ${sum};
+% end)
+}

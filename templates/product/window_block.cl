@@ -1,0 +1,70 @@
+% -- Computes and writes a block of a depthwise convolution or a pool: `lines` by `run` pixels from `top_y` and `left_x`,
+% -- for one vector of channels. With a fixed number of `taps` and `step` along x, each input pixel is loaded once a line.
+% takes(inputs, lanes, lines, run, taps, step)
+% local input, weights, V = as_operand("in1", element, lanes), inputs[2], vector(types.f32, lanes)
+% local function weight_at(tap_x)
+%   return floats_at(weights, ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x,
+%     stride(weights, "tap_x")), lanes)
+% end
+% local function load_pixel(name, right)
+%   local at = ("line_at + (%s) * %s"):format(right, stride(input, "x"))
+%   local loaded = on_cpu and vector_at(input, at, lanes) or ("*(global const %s *)(in1 + (%s))"):format(input.carrier, at)
+    const ${input.carrier} ${name}_raw = is_line & ((uint)(left + ${right}) < (uint)job.x.source) ? ${loaded} : outside;
+% end
+% local function each_line(body)
+#pragma unroll
+    for (int line = 0; line < ${lines}; line++) {
+        const int source_y = (top_y + line) * job.y.stride - job.y.before + tap_y * job.y.dilation;
+        const bool is_line = (uint)source_y < (uint)job.y.source;
+        const int line_at = corner + source_y * ${stride(input, "y")};
+        % body()
+    }
+% end
+% local function add(name, output, weight)
+%   local sum = ("sums[line][%d]"):format(output)
+    ${sum} = ${combined(sum, name, weight, lanes)};
+% end
+const ${input.carrier} outside = ${input:pack(encode(("(%s)%s"):format(V, identity), types.f32, element, lanes))};
+const int left = left_x * job.x.stride - job.x.before;
+const int corner = image * ${stride(input, "image")} + left * ${stride(input, "x")} + column;
+${V} sums[${lines}][${run}] = {${each(lines, ("{%s}"):format(each(run, ("(%s)%s"):format(V, identity))))}};
+#pragma nounroll
+for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
+% if taps then
+%   for tap = 0, has_weights and taps - 1 or -1 do
+    const ${V} weight${tap} = ${weight_at(tap)};
+%   end
+    % each_line(function()
+    %   for right = 0, (run - 1) * step + taps - 1 do
+    %     load_pixel("pixel" .. right, right)
+    %   end
+    %   for right = 0, (run - 1) * step + taps - 1 do
+    const ${V} pixel${right} = ${decode(input:unpack(("pixel%d_raw"):format(right)), element, lanes)};
+    %     for output = math.max((right - taps) // step + 1, 0), math.min(right // step, run - 1) do
+    %       add("pixel" .. right, output, "weight" .. right - output * step)
+    %     end
+    %   end
+    % end)
+% else
+    for (int tap_x = 0; tap_x < job.x.taps; tap_x++) {
+%   if has_weights then
+        const ${V} weight = ${weight_at("tap_x")};
+%   end
+        % each_line(function()
+        %   for output = 0, run - 1 do
+        %     load_pixel("pixel" .. output, ("%d * job.x.stride + tap_x * job.x.dilation"):format(output))
+        const ${V} pixel${output} = ${decode(input:unpack(("pixel%d_raw"):format(output)), element, lanes)};
+        %     add("pixel" .. output, output, "weight")
+        %   end
+        % end)
+    }
+% end
+}
+#pragma unroll
+for (int at = 0; at < ${lines * run}; at++) {
+    const int y = top_y + at / ${run}, x = left_x + at % ${run};
+    if (y < job.y.extent && x < job.x.extent) {
+        % find_rows()
+        % put(settled(("sums[at / %d][at %% %d]"):format(run, run), "y", "x"), "column", lanes)
+    }
+}
