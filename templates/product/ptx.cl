@@ -1,0 +1,73 @@
+% -- NVIDIA's instructions for tensor cores. The copies have portable forms too, so that any device can test their callers.
+% takes(type)
+% local kind = type == types.f16 and "f16" or "bf16"
+#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
+
+// Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are cut
+// into panels of eight chunks, as wgmma wants them.
+INLINE int swizzled(const int line, const int chunk, const int per_line, const int lines)
+{
+    return per_line == 4 ? line * 4 + (chunk ^ (line >> 1 & 3)) : (chunk >> 3) * lines * 8 + line * 8 + ((chunk ^ line) & 7);
+}
+
+INLINE void copy_chunk(local uint4 *to, global const ushort *base, const int offset, const bool is_there)
+{
+#if HAS_PTX
+    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+        :: "r"((uint)(size_t)to), "l"((ulong)(base + offset)), "r"(is_there ? 16 : 0));
+#else
+    *to = is_there ? *(global const uint4 *)(base + offset) : (uint4)0;
+#endif
+}
+
+INLINE void commit_copies(void)
+{
+#if HAS_PTX
+    __asm__ volatile("cp.async.commit_group;");
+#endif
+}
+
+#if HAS_PTX
+#define AWAIT_COPIES(pending) __asm__ volatile("cp.async.wait_group " #pending ";" ::: "memory")
+#else
+#define AWAIT_COPIES(pending)
+#endif
+
+INLINE uint pack_pair(const float first, const float second)
+{
+#if HAS_PTX
+    uint pair;
+    __asm__("cvt.rn.${kind}x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second));
+    return pair;
+#else
+    return as_uint(${encode("(float2)(first, second)", types.f32, type, 2)});
+#endif
+}
+
+% for _, name in ipairs({ "load_fragments", "load_transposed" }) do
+%   local suffix = name == "load_transposed" and ".trans" or ""
+INLINE uint4 ${name}(local const uint4 *line)
+{
+    uint a = 0, b = 0, c = 0, d = 0;
+#if HAS_PTX
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4${suffix}.shared.b16 {%0, %1, %2, %3}, [%4];"
+        : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "r"((uint)(size_t)line) : "memory");
+#endif
+    return (uint4)(a, b, c, d);
+}
+
+% end
+// Adds the product of 16 by 16 and 16 by 8 elements to a warp's sums.
+INLINE void mma(float *sums, const uint4 a, const uint2 b)
+{
+#if HAS_PTX
+    __asm__("mma.sync.aligned.m16n8k16.row.col.f32.${kind}.${kind}.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(a.s0), "r"(a.s1), "r"(a.s2), "r"(a.s3), "r"(b.s0), "r"(b.s1));
+#endif
+}
