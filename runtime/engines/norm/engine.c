@@ -1,0 +1,88 @@
+// The norm engine: layer_norm and rms_norm.
+#include "engines/norm/norm_job.h"
+#include "engines/product/result.h"
+
+static kiln_status infer(struct kiln_call *call, kiln_desc *output)
+{
+    const kiln_desc *input = &call->operands[1].desc;
+    output->rank = input->rank;
+    memcpy(output->shape, input->shape, sizeof output->shape);
+    return input->rank > 0 ? kiln_result_settle(call, 2, output)
+                           : KILN_INVALID("the input needs an axis");
+}
+
+static kiln_status plan(struct kiln_planner *planner)
+{
+    const struct kiln_call *call = planner->call;
+    struct kiln_result_space result = kiln_result_empty(call);
+    struct kiln_space rows = result.batch;
+    for (int32_t back = 2; back <= call->rank; back++) {
+        rows.axis[rows.rank++] = kiln_result_axis(call, back);
+    }
+    kiln_result_take_rows(&result, rows);
+    result.axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
+    return kiln_plan_best(planner, &result.batch);
+}
+
+// A team grows until its members can keep the whole row in registers.
+static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                             const struct kiln_space *batch)
+{
+    enum { CPU_ELEMENTS = 1 << 15 };
+    const struct kiln_result_space *result = (const struct kiln_result_space *)batch;
+    const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
+    const int64_t columns = result->axis[KILN_COLUMNS].extent;
+    kiln_norm_job job = {.stream = kiln_planner_streams(planner, kernel)};
+    while (kernel->lanes > 1 && 1U << job.team_shift < launch.group &&
+           (int64_t)kernel->unroll * kernel->lanes << job.team_shift < columns) {
+        job.team_shift++;
+    }
+    const int64_t rows =
+        kernel->serial ? kiln_ceil_div(CPU_ELEMENTS, columns) : launch.group >> job.team_shift;
+    return kiln_result_launch(planner, &launch, result,
+                              (struct kiln_tiling){rows, columns, 1, 1, 1}, &job.result,
+                              sizeof job);
+}
+
+static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
+                                             const struct kiln_strategy *strategy,
+                                             const struct kiln_space *batch)
+{
+    const struct kiln_result_space *result = (const struct kiln_result_space *)batch;
+    const struct kiln_axis *columns = &result->axis[KILN_COLUMNS];
+    const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
+    return kernel && columns->stride[1] == 1 && columns->extent >= kernel->lanes &&
+                   kiln_result_is_narrow(result, 0, NULL)
+               ? kernel
+               : NULL;
+}
+
+static const struct kiln_strategy rows = {
+    .name = "norm.rows",
+    .needs = "contiguous rows of a vector or more",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_norm_job),
+    .choose = choose_rows,
+    .plan = plan_rows,
+};
+static const struct kiln_strategy general = {
+    .name = "norm.general",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_norm_job),
+    .always = true,
+    .plan = plan_rows,
+};
+
+static const struct kiln_op_rules rules[] = {
+    {
+        .name = "norm",
+        .help = "Normalises along the last axis.",
+        .used_by = "layer_norm and rms_norm",
+        .number = 16,
+        .infer = infer,
+        .plan = plan,
+        .strategies = (const struct kiln_strategy *const[]){&rows, &general, NULL},
+    },
+};
+
+const struct kiln_engine kiln_norm_engine = {"norm", rules, KILN_COUNT(rules)};

@@ -1,0 +1,13 @@
+// The job of both strategies of the norm engine. A tile is some whole rows.
+#ifndef KILN_ENGINES_NORM_NORM_JOB_H
+#define KILN_ENGINES_NORM_NORM_JOB_H
+
+#include "engines/product/result_job.h"
+
+typedef struct {
+    kiln_result result;
+    uint32_t team_shift; // Two to this many work-items share a row.
+    uint32_t stream;
+} kiln_norm_job;
+
+#endif

@@ -1,0 +1,78 @@
+// A team takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows that turn out not to
+// be aligned are taken an element at a time.
+% takes(lanes, unroll)
+% local input = as_operand("in1", element, lanes)
+% -- Calls `body(value, column, count)` for each of a member's vectors and elements.
+% local function each_value(body)
+#pragma unroll
+    for (int k = 0; k < ${unroll}; k++) {
+        if (member + k * team < vectors) {
+            const ${floats} value = ${decode(input:unpack("kept[k]"), element, lanes)};
+            % body(("(member + k * team) * %d"):format(lanes), lanes)
+        }
+    }
+#pragma nounroll
+    for (int v = member + ${unroll} * team; v < vectors; v += team) {
+        const ${floats} value = ${floats_at(input, "in1_row + v * " .. lanes, lanes)};
+        % body("v * " .. lanes, lanes)
+    }
+#pragma nounroll
+    for (int column = vectors * ${lanes} + member; column < job.result.columns; column += team) {
+        const float value = ${floats_at(input, "in1_row + column", 1)};
+        % body("column", 1)
+    }
+% end
+% -- Gives each member the sum of the team's NAME: first by sixteens, and then of those.
+% local function share(name)
+    local float ${name}_of[GROUP], ${name}_by_16[GROUP];
+    ${name}_of[self] = ${name};
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (member % 16 == 0) {
+#pragma unroll
+        for (int other = 1; other < min(GROUP, 16); other++) {
+            ${name} += other < team ? ${name}_of[self + other] : 0;
+        }
+        ${name}_by_16[self] = ${name};
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ${name} = 0;
+    for (int other = 0; other < team; other += 16) {
+        ${name} += ${name}_by_16[self - member + other];
+    }
+% end
+% tile_kernel({}, function()
+    const int team = 1 << job.team_shift, member = self & (team - 1);
+    const int row = min(first_row + (self >> job.team_shift), last_row);
+    % split_row("row")
+    % find_rows()
+    const int in1_row = ${row_offset(input)};
+    const bool is_aligned = ${takes_vectors(lanes)} && ${is_aligned(input, lanes, { "image", "y", "x" })};
+    const int vectors = is_aligned ? job.result.columns / ${lanes} : 0;
+    ${input.carrier} kept[${unroll}];
+#pragma unroll
+    for (int k = 0; k < ${unroll}; k++) {
+        const int v = member + k * team;
+        kept[k] = v < vectors ? ((global const ${input.carrier} *)(in1 + in1_row))[v] : (${input.carrier})0;
+    }
+% if is_centred then
+    float total = 0;
+    % each_value(function(_, count)
+    total += ${sum_of("value", count)};
+    % end)
+    % share("total")
+% end
+    const float mean = ${is_centred and "total / job.result.columns" or 0};
+    float squares = 0;
+    % each_value(function(_, count)
+    %   for at = 0, count - 1 do
+    %     local deviation = lane("value", at, count) .. " - mean"
+    squares = ${multiply_add(deviation, deviation, "squares", 1)};
+    %   end
+    % end)
+    % share("squares")
+    const float gain = ${gain_of("squares")};
+    % each_value(function(column, count)
+    %   put_normalised("value - mean", column, count)
+    % end)
+    barrier(CLK_LOCAL_MEM_FENCE);
+% end)
