@@ -1,0 +1,16 @@
+// The job of every strategy of the attention engine. The result's rows are the queries, and its
+// terms the keys. Each input's x and column slots hold the strides of its last two axes.
+#ifndef KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
+#define KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
+
+#include "engines/product/result_job.h"
+
+typedef struct {
+    kiln_result result;
+    int32_t keys;
+    int32_t depth; // Of a query or a key.
+    uint32_t is_causal;
+    uint32_t unused;
+} kiln_attention_job;
+
+#endif

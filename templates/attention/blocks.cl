@@ -1,0 +1,91 @@
+// A work-item takes 16 queries, one in each lane, so that the softmax needs no work across lanes. It takes 64 keys at a time.
+% takes(inputs, tile)
+% local queries, keys, values = inputs[1], inputs[2], inputs[3]
+% local function each_in_block(body)
+#pragma unroll
+    for (int j = 0; j < BLOCK; j++) {
+        % body()
+    }
+% end
+% attention_kernel(function()
+#ifdef __AVX512F__
+    enum { BLOCK = 8 };
+#else
+    enum { BLOCK = 4 };
+#endif
+    float16 packed[${tile}], sums[${tile}], scores[64], peak = -INFINITY, mass = 0;
+    const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, last_row);
+    const int16 visible = job.is_causal ? min(own_queries + 1, job.keys) : (int16)job.keys;
+    for (int lane = 0; lane < 16; lane++) {
+#pragma clang loop vectorize(disable)
+        for (int at = 0; at < job.depth; at++) {
+            ((float *)(packed + at))[lane] = ${element_of(queries, "min(first_row + lane, last_row)", "at")};
+        }
+    }
+    for (int column = 0; column < ((job.result.columns + 7) & ~7); column++) {
+        sums[column] = 0;
+    }
+    for (int start = 0; start < end_key; start += 64) {
+        const int count = min(end_key - start, 64);
+        for (int first = 0; first < count; first += BLOCK) {
+            float16 products[BLOCK];
+            % each_in_block(function()
+            products[j] = 0;
+            % end)
+            for (int at = 0; at < job.depth; at++) {
+                % each_in_block(function()
+                const float16 element = ${element_of(keys, "min(start + first + j, job.keys - 1)", "at")};
+                products[j] = ${multiply_add("packed[at]", "element", "products[j]", 16)};
+                % end)
+            }
+            % each_in_block(function()
+            scores[first + j] = products[j] * scale;
+            % end)
+        }
+        float16 higher = peak;
+        for (int at = 0; at < count; at++) {
+            const int key = start + at;
+            float16 score = scores[at];
+% if has_mask then
+            score += ${stride("in4", "x")} == 0 ? (float16)${mask_at(0, "key")}
+                : ${build(types.f32, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
+% end
+            scores[at] = score = key < visible ? score : (float16)-INFINITY;
+            higher = ${larger("higher", "score")};
+        }
+        const float16 base = ${base_of("higher", 16)};
+        const float16 kept = ${exponential("peak - base", 16)};
+        peak = higher;
+        mass *= kept;
+        for (int at = 0; at < count; at++) {
+            scores[at] = ${exponential("scores[at] - base", 16)};
+            mass += scores[at];
+        }
+        for (int first = 0; first < job.result.columns; first += BLOCK) {
+            float16 block[BLOCK];
+            % each_in_block(function()
+            block[j] = sums[first + j] * kept;
+            % end)
+            for (int at = 0; at < count; at++) {
+                % each_in_block(function()
+                const float16 element = ${element_of(values, "(start + at)", "min(first + j, last_column)")};
+                block[j] = ${multiply_add("scores[at]", "element", "block[j]", 16)};
+                % end)
+            }
+            % each_in_block(function()
+            sums[first + j] = block[j];
+            % end)
+        }
+    }
+    const float16 gain = mass == 0 ? (float16)0 : 1 / mass;
+    for (int column = 0; column < job.result.columns; column++) {
+        sums[column] *= gain;
+    }
+    for (int query = first_row; query < min(first_row + 16, job.result.rows); query++) {
+        % find_query("query")
+#pragma clang loop vectorize(disable)
+        for (int column = 0; column < job.result.columns; column++) {
+            % put("((const float *)(sums + column))[query - first_row]", "column", 1)
+        }
+    }
+% end)

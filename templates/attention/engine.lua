@@ -1,0 +1,57 @@
+-- The attention engine. gen/lua/engines.lua describes these fields.
+
+local layer = require("product.layer")
+local rules = require("product.shapes")
+local util = require("lib.util")
+
+local JOB = "engines/attention/attention_job.h"
+local STRATEGIES = { "attention.general", "attention.blocks", "attention.tiles", "attention.mma" }
+
+-- The most elements in a head, for each variant.
+local HEADS = { 32, 64, 128 }
+
+local function shape(inputs)
+  local queries, _, values = table.unpack(inputs)
+  return rules.batched(inputs, { queries[#queries - 1], values[#values] })
+end
+
+-- Models go on to join each query's heads.
+local function storage(node)
+  return #node.shape == 4 and not node.shape.leading and { 1, 3, 2, 4 } or nil
+end
+
+local function is_useful(kernel, node)
+  local keys, values = node.inputs[2].shape, node.inputs[3].shape
+  if kernel.strategy == "attention.blocks" or not (kernel.variant and math.type(keys[#keys]) and math.type(values[#values])) then
+    return true
+  end
+  local head = math.max(keys[#keys], values[#values])
+  return head <= HEADS[kernel.variant] and head > (HEADS[kernel.variant - 1] or 0)
+end
+
+local function attention(name, input_count)
+  return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape, storage = storage,
+    is_useful = is_useful, params = { { name = "scale", default = 0 } } })
+end
+
+local masked = attention("masked_attention", 4)
+masked.mixed_signatures = util.map(layer.TYPES, function(type) return (("@,@,@,bool->@"):gsub("@", type.name)) end)
+
+local function by_heads(fields, traits)
+  return util.merged(fields, { job = JOB, variants = { 1, 2, 3 }, traits = function(_, _, variant)
+    return util.merged(traits, { tile = HEADS[variant], unroll = 1, group = 128 })
+  end })
+end
+
+return {
+  ops = { attention = attention("attention", 3), masked_attention = masked },
+  strategies = {
+    ["attention.general"] = { job = JOB, template = "attention/general.cl",
+      traits = function() return { lanes = 1, run = 1, tile = 16 } end },
+    ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 },
+      traits = function() return { lanes = 16, run = 16, tile = HEADS[#HEADS] } end },
+    ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, { lanes = 4, run = 16 }),
+    ["attention.mma"] = by_heads({ template = "attention/mma.cl", suits = layer.has_tensor_cores, architecture = "sm_80" },
+      { lanes = 8, run = 64 }),
+  },
+}

@@ -1,0 +1,35 @@
+// Each work-item takes ${tile} columns of one query. It rescales its sums whenever it meets a higher score.
+% takes(inputs, tile)
+% local queries, keys, values = inputs[1], inputs[2], inputs[3]
+% attention_kernel(function()
+    const int query = first_row + self;
+    if (query > last_row) {
+        return;
+    }
+    float sums[${tile}] = {0}, peak = -INFINITY, mass = 0;
+    for (int key = 0; key < end_key; key++) {
+        float product = 0;
+        for (int at = 0; at < job.depth; at++) {
+            product = ${multiply_add(element_of(queries, "query", "at"), element_of(keys, "key", "at"), "product", 1)};
+        }
+        const float score = ${score("product", "query", "key")};
+        const float higher = ${larger("peak", "score")};
+        const float base = ${base_of("higher", 1)};
+        const float kept = ${exponential("peak - base", 1)}, weight = ${exponential("score - base", 1)};
+        peak = higher;
+        mass = mass * kept + weight;
+#pragma unroll
+        for (int j = 0; j < ${tile}; j++) {
+            sums[j] = sums[j] * kept + weight * ${element_of(values, "key", "min(first_column + j, last_column)")};
+        }
+    }
+    % find_query("query")
+#pragma nounroll
+    for (int column = first_column; column < min(first_column + ${tile}, job.result.columns); column++) {
+        % put(weighted("sums[0]", "mass"), "column", 1)
+#pragma unroll
+        for (int j = 1; j < ${tile}; j++) {
+            sums[j - 1] = sums[j];
+        }
+    }
+% end)

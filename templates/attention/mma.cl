@@ -1,0 +1,135 @@
+// Each of four warps takes 16 queries, whose scores never leave its registers. One stage of keys and values fills while the
+// other is multiplied. A work-item has parts of two rows, which are 8 apart.
+% takes(inputs, tile)
+% local queries, keys, values = inputs[1], inputs[2], inputs[3]
+% local per_line, block = tile // 8, tile > 64 and 32 or 64
+% local half_stage = block * per_line
+% local function fetch(target, lines, operand, first, end_row, width)
+%   local name = use("fetch_rows", "attention/fetch_rows.cl", { per_line = per_line })
+    ${name}(${target}, ${lines}, ${operand}, ${first}, ${end_row}, ${width}, ${stride(operand, "x")}, ${stride(operand, "column")});
+% end
+% local function fetch_stage(stage, first)
+%   fetch(stage, block, keys, first, "end_key", "job.depth")
+%   fetch(("%s + %d"):format(stage, half_stage), block, values, first, "end_key", "job.result.columns")
+    commit_copies();
+% end
+% local function place(base, line, chunk, lines)
+%   return ("%s + swizzled(%s, %s, %d, %d)"):format(base, line, chunk, per_line, lines)
+% end
+% local function unrolled(name, count, body)
+#pragma unroll
+    for (int ${name} = 0; ${name} < ${count}; ${name}++) {
+        % body()
+    }
+% end
+% -- Each is ARRAY[j][at], in the row `at / 2`.
+% local function each_element(count, body)
+%   unrolled("j", count, function() unrolled("at", 4, body) end)
+% end
+% use("warp", "attention/warp.cl", {})
+% attention_kernel(function()
+#if !${ptx("HAS_PTX")}
+#error "it needs NVIDIA's tensor cores"
+#endif
+    local uint4 memory[${4 * half_stage}];
+    const int lane = self % 32, warp_row = self / 32 * 16;
+    const int own_row = warp_row + (lane >> 2);
+    % fetch("memory + " .. 2 * half_stage, 64, queries, "first_row", "job.result.rows", "job.depth")
+    % fetch_stage("memory", 0)
+    AWAIT_COPIES(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint4 fragments[${tile // 16}];
+    % unrolled("step", tile // 16, function()
+    fragments[step] = load_fragments(${place("memory + " .. 2 * half_stage, "warp_row + (lane & 15)", "step * 2 + (lane >> 4)", 64)});
+    % end)
+    float sums[${per_line}][4], peak[2] = {-INFINITY, -INFINITY}, mass[2] = {0, 0};
+    % each_element(per_line, function()
+    sums[j][at] = 0;
+    % end)
+#pragma nounroll
+    for (int start = 0, used = 0; start < end_key; start += ${block}, used ^= ${2 * half_stage}) {
+        AWAIT_COPIES(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (start + ${block} < end_key) {
+            % fetch_stage(("memory + (used ^ %d)"):format(2 * half_stage), "start + " .. block)
+        }
+        if (first_row + warp_row > last_row) {
+            continue;
+        }
+        float scores[${block // 8}][4];
+        % each_element(block // 8, function()
+        scores[j][at] = 0;
+        % end)
+        % unrolled("step", tile // 16, function() unrolled("j", block // 16, function()
+        const uint4 pair = load_fragments(${place("memory + used", "j * 16 + (lane & 7) + (lane >> 4) * 8", "step * 2 + (lane >> 3 & 1)", block)});
+        mma(scores[2 * j], fragments[step], pair.lo);
+        mma(scores[2 * j + 1], fragments[step], pair.hi);
+        % end) end)
+        if (${has_mask and "true" or ("job.is_causal || start + %d > job.keys"):format(block)}) {
+            % each_element(block // 8, function()
+            const int query = min(first_row + own_row + at / 2 * 8, last_row);
+            const int key = start + j * 8 + (lane & 3) * 2 + at % 2;
+            scores[j][at] = ${score("scores[j][at]", "query", "key")};
+            % end)
+        } else {
+            % each_element(block // 8, function()
+            scores[j][at] *= scale;
+            % end)
+        }
+        float higher[2] = {peak[0], peak[1]}, base[2], kept[2];
+        % each_element(block // 8, function()
+        higher[at / 2] = fmax(higher[at / 2], scores[j][at]);
+        % end)
+        % unrolled("i", 2, function()
+        higher[i] = fmax(higher[i], exchanged(higher[i], 1));
+        higher[i] = fmax(higher[i], exchanged(higher[i], 2));
+        base[i] = ${base_of("higher[i]", 1)};
+        kept[i] = quick_exp(peak[i] - base[i]);
+        peak[i] = higher[i];
+        mass[i] *= kept[i];
+        % end)
+        % each_element(per_line, function()
+        sums[j][at] *= kept[at / 2];
+        % end)
+        % each_element(block // 8, function()
+        scores[j][at] = quick_exp(scores[j][at] - base[at / 2]);
+        mass[at / 2] += scores[j][at];
+        % end)
+        % unrolled("step", block // 16, function()
+        const float *left = scores[2 * step], *right = scores[2 * step + 1];
+        const uint4 weights = (uint4)(pack_pair(left[0], left[1]), pack_pair(left[2], left[3]),
+            pack_pair(right[0], right[1]), pack_pair(right[2], right[3]));
+        %   unrolled("j", tile // 16, function()
+        const uint4 pair = load_transposed(${place("memory + used + " .. half_stage, "step * 16 + (lane & 15)", "j * 2 + (lane >> 4)", block)});
+        mma(sums[2 * j], weights, pair.lo);
+        mma(sums[2 * j + 1], weights, pair.hi);
+        %   end)
+        % end)
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    % unrolled("i", 2, function()
+    mass[i] += exchanged(mass[i], 1);
+    mass[i] += exchanged(mass[i], 2);
+    const float gain = ${weighted(1, "mass[i]")};
+    %   unrolled("j", per_line, function()
+    ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1} + j))[lane & 3] =
+        pack_pair(sums[j][2 * i] * gain, sums[j][2 * i + 1] * gain);
+    %   end)
+    % end)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const bool takes_vectors = ${takes_vectors(8)};
+    const int column = self % ${per_line} * 8;
+    for (int own = self / ${per_line}; own < min(job.result.rows - first_row, 64) && column <= last_column; own += GROUP / ${per_line}) {
+        local const uint4 *chunk = memory + own * ${per_line + 1} + column / 8;
+        const int query = first_row + own;
+        % find_query("query")
+        if (takes_vectors) {
+            % put_stored("as_ushort8(*chunk)", "column", 8)
+            continue;
+        }
+#pragma nounroll
+        for (int at = 0; at < min(job.result.columns - column, 8); at++) {
+            % put_stored("((local const ushort *)chunk)[at]", "column + at", 1)
+        }
+    }
+% end)

@@ -1,0 +1,72 @@
+// A work-group takes 16 queries, eight work-items to each, and 32 keys at a time. Keys and values take turns in one tile.
+% takes(inputs, tile)
+% local queries, keys, values, pitch, vectors = inputs[1], inputs[2], inputs[3], tile // 4 + 1, tile // 32
+% local function fetch(target, operand, first, count, end_row, width)
+#pragma unroll 8
+    for (int at = self; at < ${count * tile}; at += GROUP) {
+        const int row = ${first} + at / ${tile}, column = at % ${tile};
+        ((local float *)${target}[at / ${tile}])[column] =
+            row < ${end_row} && column < ${width} ? ${element_of(operand, "row", "column")} : 0;
+    }
+% end
+% attention_kernel(function()
+    local float4 query_tile[16][${pitch}], shared_tile[32][${pitch}], scores[16][9], weights[16][9];
+    const int own = self / 8, member = self % 8, query = min(first_row + own, last_row);
+    float4 sums[${vectors}] = {${each(vectors, "(float4)0")}};
+    float peak = -INFINITY, mass = 0;
+    % fetch("query_tile", queries, "first_row", 16, "job.result.rows", "job.depth")
+    for (int start = 0; start < end_key; start += 32) {
+        % fetch("shared_tile", keys, "start", 32, "end_key", "job.depth")
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float4 products[4] = {${each(4, "(float4)0")}};
+#pragma unroll 8
+        for (int at = 0; at < ${tile // 4}; at++) {
+% for j = 0, 3 do
+%   local product = ("products[%d]"):format(j)
+            ${product} = ${multiply_add("query_tile[own][at]", ("shared_tile[member + %d][at]"):format(8 * j), product, 4)};
+% end
+        }
+% for j = 0, 3 do
+        const float product${j} = ${use("sum_of_x4", "product/sum_of.cl", { lanes = 4 })}(products[${j}]);
+        const float score${j} = ${score("product" .. j, "query", ("(start + member + %d)"):format(8 * j))};
+% end
+        const float4 own_scores = ${build(types.f32, 4, "score#")};
+        scores[own][member] = own_scores;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        % fetch("shared_tile", values, "start", 32, "end_key", "job.result.columns")
+        float4 peaks = peak;
+#pragma unroll
+        for (int other = 0; other < 8; other++) {
+            peaks = fmax(peaks, scores[own][other]);
+        }
+        const float higher = fmax(fmax(peaks.s0, peaks.s1), fmax(peaks.s2, peaks.s3));
+        const float base = ${base_of("higher", 1)};
+        const float kept = ${exponential("peak - base", 1)};
+        peak = higher;
+        weights[own][member] = ${exponential("own_scores - base", 4)};
+        barrier(CLK_LOCAL_MEM_FENCE);
+        mass *= kept;
+% for v = 0, vectors - 1 do
+        sums[${v}] *= kept;
+% end
+#pragma unroll 4
+        for (int other = 0; other < 8; other++) {
+            const float4 four = weights[own][other];
+            mass += sum_of_x4(four);
+% for at = 0, 4 * vectors - 1 do
+%   local sum, value = ("sums[%d]"):format(at // 4), ("shared_tile[other + %d][member + %d]"):format(at % 4 * 8, at // 4 * 8)
+            ${sum} = ${multiply_add("(float4)four.s" .. at % 4, value, sum, 4)};
+% end
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+% for v = 0, vectors - 1 do
+    query_tile[own][member + ${8 * v}] = mass == 0 ? (float4)0 : sums[${v}] / mass;
+% end
+    barrier(CLK_LOCAL_MEM_FENCE);
+    % find_query("query")
+    for (int column = member; first_row + own <= last_row && column <= last_column; column += 8) {
+        % put("((local const float *)query_tile[own])[column]", "column", 1)
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+% end)
