@@ -193,23 +193,24 @@ static kiln_status record_speed(void *user, size_t job, kiln_status status,
     return KILN_OK;
 }
 
-static bool only_writes(const struct kiln_catalog *catalog, const struct kiln_kernel *kernel)
+// One that reads nothing is not, and nor is a product.
+static bool is_like_a_copy(const struct kiln_catalog *catalog, const struct kiln_kernel *kernel)
 {
     for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
-        if (catalog->signatures[at].inputs != 0 &&
-            kiln_kernel_serves(kernel, &catalog->signatures[at])) {
-            return false;
+        const struct kiln_signature *signature = &catalog->signatures[at];
+        if (signature->inputs != 0 && kiln_kernel_serves(kernel, signature)) {
+            const struct kiln_op_record *op = kiln_catalog_op(catalog, signature->op);
+            return !answers_for(kiln_rules_of(op, op->input_count))->sketch;
         }
     }
-    return true;
+    return false;
 }
 
-// A second stage has too little to do to be timed, and a kernel that reads nothing is unlike a
-// copy.
+// A second stage has too little to do to be timed.
 static bool is_first_to_time(const struct check *check, const struct finding *finding)
 {
     if (finding->verdict > VERDICT_RAN || kiln_strategy_of(finding->kernel)->finishes ||
-        only_writes(&check->bundle->catalog, finding->kernel)) {
+        !is_like_a_copy(&check->bundle->catalog, finding->kernel)) {
         return false;
     }
     for (size_t at = 0; at < check->speed_count; at++) {

@@ -221,6 +221,35 @@ static bool draw_output(const kiln_context *context, uint64_t *random,
     return true;
 }
 
+static bool draw_sketched(const kiln_context *context, uint64_t *random,
+                          const struct kiln_signature *signature, const struct kiln_op_rules *rules,
+                          struct drawn *drawn)
+{
+    struct kiln_sketch sketch = {rules, random_below, random, drawn->descs + 1,
+                                 0,     drawn->attrs, 0,      drawn->lists};
+    answers_for(rules)->sketch(&sketch);
+    drawn->op.attr_count = sketch.attr_count;
+    for (size_t at = 0; at < drawn->call.input_count; at++) {
+        kiln_desc *input = &drawn->descs[at + 1];
+        drawn->inputs[at] = input;
+        *input = typed(at < sketch.input_count ? *input : kiln_desc_make(KILN_NO_TYPE, 0, NULL),
+                       (kiln_type)(signature->inputs >> 8 * at & 0xff));
+    }
+    if (!draw_output(context, random, rules, drawn->descs[1], drawn)) {
+        return false;
+    }
+    for (size_t at = 0; at < drawn->call.input_count; at++) {
+        kiln_desc *input = &drawn->descs[at + 1];
+        for (; at >= sketch.input_count && input->rank < drawn->descs->rank; input->rank++) {
+            input->shape[input->rank] = one_in(random, 3) ? 1 : drawn->descs->shape[input->rank];
+        }
+        if (!drawn->is_plain && one_in(random, 4)) {
+            draw_strides(random, input);
+        }
+    }
+    return true;
+}
+
 static bool launches(const kiln_context *context, const struct kiln_kernel *kernel,
                      struct drawn *drawn)
 {
@@ -264,6 +293,9 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
     *drawn = (struct drawn){.is_plain = large_bytes ? prefers_plain : one_in(random, 3),
                             .call.input_count = record->input_count + rules->extra_inputs};
     draw_op(random, catalog, signature, rules, shape.rank, drawn);
+    if (answers_for(rules)->sketch) {
+        return draw_sketched(context, random, signature, rules, drawn);
+    }
     draw_inputs(random, signature, rules, &shape, drawn);
     struct kiln_geometry output;
     return draw_output(context, random, rules, shape, drawn) &&

@@ -1,5 +1,5 @@
-// Draws awkward calls of a bundle's ops. It knows only what an engine's rules say, so a new engine
-// needs nothing here.
+// Draws awkward calls of a bundle's ops. It knows only what an engine's rules and answers say,
+// so a new engine needs nothing here.
 #ifndef KILN_GEN_CHECK_DRAW_H
 #define KILN_GEN_CHECK_DRAW_H
 

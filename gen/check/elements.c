@@ -106,6 +106,16 @@ uint64_t draw_element(uint64_t *random, const struct element_format *format, str
     return bits & UINT64_MAX >> (64 - width_of(format));
 }
 
+static double relative_error(kiln_type type)
+{
+    return type == KILN_F16 ? 0x1p-10 : type == KILN_BF16 ? 0x1p-7 : f32_error;
+}
+
+double peak_after_rounding(kiln_type type, double peak)
+{
+    return peak * relative_error(type) / error_of_peak;
+}
+
 static bool is_near(kiln_type type, double actual, double right, double peak)
 {
     if (isnan(right) || isinf(actual)) {
@@ -113,8 +123,7 @@ static bool is_near(kiln_type type, double actual, double right, double peak)
             type == KILN_F16 && fabs(right) >= 65504 && (actual > 0) == (right > 0);
         return isnan(right) ? isnan(actual) : actual == right || overflows;
     }
-    const double relative = type == KILN_F16 ? 0x1p-10 : type == KILN_BF16 ? 0x1p-7 : f32_error;
-    return isfinite(right) && fabs(actual - right) <= relative * fabs(right) +
+    return isfinite(right) && fabs(actual - right) <= relative_error(type) * fabs(right) +
                                                           error_of_peak * peak +
                                                           (type == KILN_F16 ? 0x1p-24 : 0);
 }

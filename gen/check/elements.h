@@ -31,6 +31,9 @@ uint64_t draw_element(uint64_t *random, const struct element_format *format, str
 bool matches_answer(const struct element_format *format, uint64_t bits, kiln_value answer,
                     double peak);
 
+// The peak that allows for values which were rounded to this type on the way.
+double peak_after_rounding(kiln_type type, double peak);
+
 // The same against another kernel's element.
 bool matches_twin(const struct element_format *format, uint64_t bits, uint64_t twin, double peak);
 

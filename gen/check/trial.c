@@ -118,6 +118,9 @@ static kiln_status judge(const struct trial *trial)
     }
     // An output of zeros may come from terms that cancel.
     peak = peak < 1e-9 ? 1 : peak;
+    if (answers_for(trial->drawn->call.rules)->sketch) {
+        peak = peak_after_rounding(trial->drawn->descs[1].type, peak);
+    }
     size_t wrong = 0;
     size_t first = 0;
     for (size_t at = count; at-- > 0;) {

@@ -21,12 +21,40 @@ struct kiln_question {
     kiln_value element; // Its option of the kind KILN_OPTION_ELEMENT.
 };
 
+// A random call of an op whose inputs must suit each other.
+struct kiln_sketch {
+    const struct kiln_op_rules *rules;
+    uint64_t (*below)(uint64_t *random, uint64_t count);
+    uint64_t *random;
+
+    // To fill in. The inputs need no type. Any further ones will broadcast to the output.
+    kiln_desc *inputs;
+    size_t input_count;
+    kiln_attr *attrs;
+    size_t attr_count;
+    int64_t (*lists)[KILN_MAX_RANK]; // Room for each attribute's numbers.
+};
+
+#define KILN_PICK(sketch, ...)                                                                     \
+    ((const int64_t[]){__VA_ARGS__})[(sketch)->below(                                              \
+        (sketch)->random, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))]
+
+#define KILN_SKETCH_INPUT(sketch, ...)                                                             \
+    ((sketch)->inputs[(sketch)->input_count++] =                                                   \
+         kiln_desc_make(KILN_NO_TYPE, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t),          \
+                        (int64_t[]){__VA_ARGS__}))
+
 struct kiln_answers {
-    // Writes the output, laid out as operands[0] is. False if the op is from a later release.
+    // Writes the output, which starts as zeros and is laid out as operands[0] is. False if the op
+    // is from a later release.
     bool (*solve)(const struct kiln_question *question, kiln_value *output);
 
     // If its rules have extra inputs: one that suits them, chosen by a random number.
     kiln_desc (*extra_input)(uint64_t random);
+
+    // If its inputs do not just broadcast. Such ops are not timed against a copy, and may round
+    // to their type on the way.
+    void (*sketch)(struct kiln_sketch *sketch);
 };
 
 // Steps through a shape in row-major order. False after the last index.
