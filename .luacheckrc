@@ -2,6 +2,7 @@ std = "lua54"
 max_line_length = 120
 
 -- A manifest's globals are the ops, and the generator refuses any other name.
-for _, manifests in ipairs({ "cache/default.lua", "cache/image.lua", "python", "bench", "examples", "tests" }) do
+for _, manifests in ipairs({ "cache/default.lua", "cache/image.lua", "cache/nn.lua", "python", "bench", "examples",
+  "tests" }) do
   files[manifests] = { ignore = { "113" } }
 end

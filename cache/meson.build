@@ -9,5 +9,5 @@ if get_option('bundle')
   )
 endif
 
-# Users build this one themselves, whole or in part.
-install_data('image.lua', install_dir: get_option('datadir') / 'kiln')
+# Users build these themselves, whole or in part.
+install_data('image.lua', 'nn.lua', install_dir: get_option('datadir') / 'kiln')

@@ -6,6 +6,7 @@ package.path = arg[0]:gsub("[^/]*$", "../gen/lua/?.lua")
 local template = require("expand.template")
 
 local MAX_WIDTH = 120
+local SHARED_HELPERS = { library = "index", norm = "product", attention = "product" }
 local OPENS = { ["function"] = true, ["do"] = true, ["then"] = true, ["else"] = true, ["repeat"] = true }
 local CLOSES = { ["end"] = true, ["else"] = true, ["elseif"] = true, ["until"] = true }
 
@@ -65,9 +66,8 @@ local function check_form(path, text)
   end
 end
 
--- The library's templates are parts of the index engine's kernels.
 local function folder_of(path)
-  return (path:match("templates/([^/]*)/"):gsub("^library$", "index"))
+  return path:match("templates/([^/]*)/")
 end
 
 -- The names that helpers add, by folder.
@@ -94,8 +94,9 @@ for _, path in ipairs(templates) do
   local text, translated = read(path), arg[1] .. "/" .. path:match("templates/(.*)"):gsub("/", ".")
   check_form(path, text)
   write(translated, template.translate(text))
-  config[#config + 1] = ('files[%q] = { read_globals = { "%s", "%s" } }'):format(translated,
-    table.concat(helpers.lib, '", "'), table.concat(helpers[folder_of(path)], '", "'))
+  config[#config + 1] = ('files[%q] = { read_globals = { "%s", "%s", "%s" } }'):format(translated,
+    table.concat(helpers.lib, '", "'), table.concat(helpers[folder_of(path)], '", "'),
+    table.concat(helpers[SHARED_HELPERS[folder_of(path)] or "none"], '", "'))
 end
 write(arg[1] .. "/luacheckrc", table.concat(config, "\n"))
 os.exit(is_clean)

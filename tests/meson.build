@@ -58,10 +58,10 @@ test_sources = files(
   'support/settings.c',
   'support/tensors.c',
 )
-# The index engine's ops are pipelines, which tests/library/ and tests/pipelines/ call.
+# tests/library/ and tests/layers/ call the later engines, from Python.
 tested_engines = []
 foreach engine : engines
-  if engine != 'index'
+  if engine not in ['index', 'product', 'norm', 'attention']
     tested_engines += engine
     subdir('engines' / engine)
   endif

@@ -2,5 +2,6 @@
 -- driver reports few compute units, each of them wide.
 return {
   match = { kind = "gpu", vendor = "QUALCOMM" },
-  default = { group = 128, waves = 64 },
+  default = { group = 128, waves = 64, products = "registers" },
+  ["product.registers"] = { unroll = 8 },
 }

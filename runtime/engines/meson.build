@@ -7,6 +7,9 @@ engines = [
   'reduce',
   'softmax',
   'index',
+  'product',
+  'norm',
+  'attention',
 ]
 
 rows = []

@@ -4,6 +4,7 @@ return {
   match = { kind = "cpu" },
   default = {
     deal = "runs",
+    products = "registers",
     group = 1,
     vector_bytes = 64,
     max_lanes = 16,
@@ -19,6 +20,8 @@ return {
   ["move.general"] = { run = 16384 },
   ["map.flat"] = { unroll = 1 },
   ["move.transpose"] = { tile_bytes = 65536 },
+  ["product.blocks"] = { tile_bytes = 65536 },
+  ["product.vector"] = { waves = 2 },
   ["reduce.general"] = { unroll = 1 },
   ["softmax.rows"] = { tile_bytes = 65536 },
 }

@@ -4,6 +4,7 @@ return {
   match = { kind = "gpu" },
   default = {
     deal = "interleaved",
+    products = "tiles",
     group = 128,
     vector_bytes = 16,
     max_lanes = 16,
@@ -21,4 +22,10 @@ return {
   ["map.rows"] = { run = 2 },
   ["move.rows"] = { run = 2 },
   ["move.transpose"] = { tile_bytes = 16384 },
+  ["product.general"] = { waves = 4 },
+  ["product.mma"] = { waves = 4 },
+  ["product.registers"] = { waves = 4 },
+  ["product.tiles"] = { waves = 4 },
+  ["product.vector"] = { waves = 4 },
+  ["product.wgmma"] = { waves = 2 },
 }
