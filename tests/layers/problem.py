@@ -101,6 +101,9 @@ class Problem:
         assert_rounds_from(
             result, exact, type, self.error + self.rounds_weights * 2 * ROUNDOFF[type]
         )
-        is_split = bool(call.info.finish_kernel)
-        assert call.info.launches <= 1 + is_split
+        is_split, phases = bool(call.info.finish_kernel), 1
+        if self.op == "conv_transpose":
+            phases = np.broadcast_to(self.options["stride"], exact.ndim - 2).prod()
+            is_split = any(launch.strategy == "product.finish" for launch in call.trace())
+        assert call.info.launches <= (1 + is_split) * phases
         assert call.info.scratch_bytes <= is_split * MOST_SCRATCH
