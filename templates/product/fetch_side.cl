@@ -51,7 +51,8 @@ if (${name}_is_aligned && (${name}_term + ${lanes} <= end_term || ${name}_term >
 if (weights_is_aligned) {
     % each_chunk(function()
         const int term = ${start} + weights_line + i * ${side.step};
-    %   whole(("term * %s + weights_column"):format(stride(operand, "channel")), is_there)
+    %   whole(("term * %s + weights_column"):format(stride(operand, "channel")),
+    %     is_there .. " & (weights_column <= last_column)")
     % end)
 } else {
     % each_lane(function()

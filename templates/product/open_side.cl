@@ -29,8 +29,7 @@ for (int i = 0; i < ${side.count}; i++) {
 const bool weights_is_aligned = job.is_flat && ${stride(operand, "channel")} == 1 &&
     ${is_aligned(operand, lanes, { "column" })};
 % else
-const int own_column = first_column + weights_chunk * ${lanes};
-const int weights_column = own_column <= last_column ? own_column : 0;
-const bool weights_is_aligned = job.is_flat && ${stride(operand, "column")} == 1 &&
-    ${is_aligned(operand, lanes, { "channel" })} && weights_column + ${lanes} <= job.result.columns;
+const int weights_column = first_column + weights_chunk * ${lanes};
+const bool weights_is_aligned = weights_column > last_column || (job.is_flat && ${stride(operand, "column")} == 1 &&
+    ${is_aligned(operand, lanes, { "channel" })} && weights_column + ${lanes} <= job.result.columns);
 % end

@@ -18,7 +18,7 @@ local TILES = {
 
 -- A warp has `high` by `wide` sums. With a `lag`, one stage's products run while the next stage's are issued.
 local MMA = {
-  { rows = 128, columns = 128, high = 64, wide = 64, depth = 32, stages = 3, lag = 0 },
+  { rows = 128, columns = 128, high = 64, wide = 64, depth = 32, stages = 2, lag = 0 },
   { rows = 128, columns = 64, high = 64, wide = 32, depth = 32, stages = 3, lag = 0 },
   { rows = 64, columns = 64, high = 32, wide = 32, depth = 32, stages = 5, lag = 0 },
   { rows = 128, columns = 32, high = 32, wide = 32, depth = 32, stages = 3, lag = 0 },

@@ -5,6 +5,7 @@
 %   items = group, is_deep = is_deep })
 % local stage_chunks, ahead = (shape.rows + shape.columns) * shape.depth // 8, shape.stages - 1 - shape.lag
 % local per_row = shape.columns // 8
+% local chunks = math.max(shape.stages * stage_chunks, shape.rows * (per_row + 1))
 % local function place(side, line, chunk)
 %   return ("stage + %d + %s(%s, %s, %d, %d)"):format(side == input and 0 or shape.rows * shape.depth // 8,
 %     ptx("swizzled"), line, chunk, side.per_line, side.lines)
@@ -51,7 +52,7 @@
     }
 % end
 % tile_kernel({ bands = true }, function()
-    local uint4 memory[${shape.stages * stage_chunks}] __attribute__((aligned(${is_wgmma and 1024 or 16})));
+    local uint4 memory[${chunks}] __attribute__((aligned(${is_wgmma and 1024 or 16})));
     const int lane = self % 32;
     const int warp_row = self / ${32 * shape.columns // shape.wide} * ${shape.high};
     const int warp_column = self / 32 % ${shape.columns // shape.wide} * ${shape.wide};

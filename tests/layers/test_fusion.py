@@ -50,7 +50,8 @@ def manifest(op, options, type, shapes):
     table = ", ".join(f"{name} = {value!r}" for name, value in options.items())
     return f"""
         local function body(op, {", ".join(names)})
-          return op.silu(op.{op}({", ".join(names[:-2])}, {{ {table} }}) + bias) + residual
+          local y = op.{op}({", ".join(names[:-2])}, {{ {table} }})
+          return op.silu(y + op.broadcast(bias, y.shape)) + op.broadcast(residual, y.shape)
         end
         pipeline "fused" {{ inputs = {{ {inputs} }}, body = body }}
         pipeline "apart" {{ inputs = {{ {inputs} }}, body = body, fuse = false }}
@@ -76,5 +77,5 @@ def test_steps_share_the_ops_launch_and_change_no_bit(op, options, shapes, type)
     error = (4 * ROUNDOFF[type] + 1e-5) * (abs(y) + abs(bias) + abs(residual) + 3)
     assert (abs(fused - exact) <= error).all()
     assert fused.tobytes() == np.asarray(k.apart(*inputs)).tobytes()
-    _, *later = k.fused.trace(*inputs)
+    _, *later = (launch for launch in k.fused.trace(*inputs) if launch.node != "copy")
     assert [launch.strategy for launch in later] in ([], ["product.finish"])
