@@ -51,7 +51,7 @@ def manifest(op, options, type, shapes):
     return f"""
         local function body(op, {", ".join(names)})
           local y = op.{op}({", ".join(names[:-2])}, {{ {table} }})
-          return op.silu(y + op.broadcast(bias, y.shape)) + op.broadcast(residual, y.shape)
+          return op.hard_swish(y + op.broadcast(bias, y.shape)) + op.broadcast(residual, y.shape)
         end
         pipeline "fused" {{ inputs = {{ {inputs} }}, body = body }}
         pipeline "apart" {{ inputs = {{ {inputs} }}, body = body, fuse = false }}
@@ -73,7 +73,7 @@ def test_steps_share_the_ops_launch_and_change_no_bit(op, options, shapes, type)
     inputs = [k.tensor(x, type, copy=True) for x in arrays]
 
     fused = np.asarray(k.fused(*inputs))
-    exact = (y + bias) * (1 + np.tanh((y + bias) / 2)) / 2 + residual
+    exact = (y + bias) * np.clip(y + bias + 3, 0, 6) / 6 + residual
     error = (4 * ROUNDOFF[type] + 1e-5) * (abs(y) + abs(bias) + abs(residual) + 3)
     assert (abs(fused - exact) <= error).all()
     assert fused.tobytes() == np.asarray(k.apart(*inputs)).tobytes()
