@@ -98,6 +98,7 @@
                     for (v = 0; v < vectors; v++) {
                         const float16 *sum = own + (done - i) * 4 + v;
                         if (takes_vectors) {
+                            fetch_ahead(out + (out_rows[min(done + ${unroll}, rows - 1)] + column + 16 * v));
                             % put("*sum", vector_start, 16)
                             continue;
                         }

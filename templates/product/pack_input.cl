@@ -4,11 +4,15 @@
 % local function is_inside(down, right)
 %   return ("(uint)(top[i] + %s) < (uint)job.y.source && (uint)(left[i] + %s) < (uint)job.x.source"):format(down, right)
 % end
+% local function keep(lanes, at, value)
+    ${use("keep_x" .. lanes, "product/keep_floats.cl", { lanes = lanes })}(to + ${at}, ${value});
+% end
 % local function copy(lanes, at)
-    vstore${lanes}(${floats_at(input, "from + " .. at, lanes)}, 0, to + ${at});
+%   keep(lanes, at, floats_at(input, "from + " .. at, lanes))
 % end
 for (int i = 0; i < padded_rows; i++) {
     float *const row = packed + i * ${pitch};
+    const int ahead = input_at[min(i + 2, padded_rows - 1)] - input_at[i];
 % if has_window then
     const bool is_whole = ${is_inside(0, 0)} &&
         ${is_inside("(job.y.taps - 1) * job.y.dilation", "(job.x.taps - 1) * job.x.dilation")};
@@ -28,11 +32,12 @@ for (int i = 0; i < padded_rows; i++) {
         length = is_whole ? runs[term] : min(runs[term], channels_left[term]);
         if (!is_whole && !(${is_inside("downs[term]", "rights[term]")})) {
             for (int at = 0; at < length; at += 16) {
-                vstore16((float16)0, 0, to + at);
+                % keep(16, "at", "(float16)0")
             }
         } else if (length >= 16) {
 #pragma nounroll
             for (int at = 0; at < length - 16; at += 16) {
+                fetch_ahead(in1 + (ahead + from + at));
                 % copy(16, "at")
             }
             % copy(16, "length - 16")
