@@ -77,8 +77,11 @@ const char *option_name(enum option_id id)
     return rows[id].name;
 }
 
+// The first release took any start of a name for the name. A later option must be spelt out, so
+// that it makes none of those ambiguous, and is not taken for a pipeline's option.
 static void list_op_options(struct arguments *arguments)
 {
+    enum { LAST_RULES_OF_THE_FIRST_RELEASE = 8 };
     const struct kiln_op_rules *rules = NULL;
     for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
         for (const struct kiln_option *row = rules->only_in_pipelines ? NULL : rules->options;
@@ -90,6 +93,7 @@ static void list_op_options(struct arguments *arguments)
             if (!slot->option && arguments->op_argument_count + 1 < MAX_OP_OPTIONS) {
                 arguments->op_argument_count++;
                 slot->option = row;
+                slot->may_be_shortened = rules->number <= LAST_RULES_OF_THE_FIRST_RELEASE;
                 snprintf(slot->flag, sizeof slot->flag, "%s", row->name);
                 for (char *gap = NULL; (gap = strchr(slot->flag, '_'));) {
                     *gap = '-';
@@ -189,6 +193,29 @@ static void add_other_option(struct arguments *arguments, int argc, char **argv)
     other->text = strchr(word, '=') ? strchr(word, '=') + 1 : has_next ? argv[optind++] : "true";
 }
 
+static bool spells(const char *word, const char *flag)
+{
+    return strncmp(word, "--", 2) == 0 && strcspn(word + 2, "=") == strlen(flag) &&
+           strncmp(word + 2, flag, strlen(flag)) == 0;
+}
+
+static bool is_spelt_out(int argc, char **argv, const char *flag)
+{
+    bool found = false;
+    for (int at = 1; at < argc; at++) {
+        found = found || spells(argv[at], flag);
+    }
+    return found;
+}
+
+// Whether getopt took a pipeline's option and its number, such as --k 5, for the start of a flag.
+static bool is_mistaken_for(const struct option *taken, int argc, char **argv)
+{
+    return taken && !taken->has_arg && !spells(argv[optind - 1], taken->name) && optind < argc &&
+           argv[optind][strspn(argv[optind], "-0123456789.,")] == 0 &&
+           strpbrk(argv[optind], "0123456789");
+}
+
 // False if only help was asked for.
 static bool parse(const struct command *command, int argc, char **argv, struct arguments *arguments)
 {
@@ -204,10 +231,19 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     }
     for (size_t at = 0; at < arguments->op_argument_count; at++) {
         const struct op_argument *each = &arguments->op_arguments[at];
-        *next++ = (struct option){each->flag, each->option->kind != KILN_OPTION_FLAG, NULL,
-                                  FIRST_OP_CODE + (int)at};
+        if (each->may_be_shortened || is_spelt_out(argc, argv, each->flag)) {
+            *next++ = (struct option){each->flag, each->option->kind != KILN_OPTION_FLAG, NULL,
+                                      FIRST_OP_CODE + (int)at};
+        }
     }
-    for (int code; (code = getopt_long(argc, argv, ":ho:j:", long_options, NULL)) != -1;) {
+    for (int code, found = -1;
+         (code = getopt_long(argc, argv, ":ho:j:", long_options, &found)) != -1; found = -1) {
+        const bool is_other = (code == '?' && optopt == 0) ||
+                              is_mistaken_for(found >= 0 ? &long_options[found] : NULL, argc, argv);
+        if (is_other && command->takes_op_options) {
+            add_other_option(arguments, argc, argv);
+            continue;
+        }
         if (code == 'h') {
             print_help(command, arguments);
             return false;
@@ -215,10 +251,6 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
         // In a word of several letters, optind has not moved past it yet.
         if (code == '?' && optopt > 0 && optopt < FIRST_CODE) {
             usage_error("unknown option -%c", optopt);
-        }
-        if (code == '?' && optopt == 0 && command->takes_op_options) {
-            add_other_option(arguments, argc, argv);
-            continue;
         }
         if (code == '?' || code == ':') {
             usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);

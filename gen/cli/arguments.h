@@ -50,6 +50,7 @@ struct op_argument {
     const struct kiln_option *option;
     char flag[64];    // Its name, with hyphens.
     const char *text; // Null if it is absent.
+    bool may_be_shortened;
 };
 
 struct arguments {
