@@ -129,7 +129,7 @@ few_draws = {'KILN_TEST_DRAWS': '30'}
 
 # Each is SUITE/NAME. `only` picks Criterion's suites, and `but` leaves out single tests of them.
 runs = {
-  'api/calls': {'bundles': ['own', 'ops'], 'only': api_suites},
+  'api/calls': {'bundles': ['pipeline', 'ops'], 'only': api_suites},
   'api/signatures': {'bundles': ['own', 'default-source'], 'only': signature_suites},
   'ops/examples': {'bundles': ['own', 'ops'], 'only': example_suites},
   'ops/properties': {'bundles': ['own', 'ops'], 'only': 'coverage|properties|special_values'},
@@ -138,7 +138,7 @@ runs = {
   'strategies/odd': {'bundles': ['odd'], 'only': every_engine, 'env': few_draws},
   'released/kernels': {'bundles': ['released-strategies', 'released-numbers'], 'only': every_engine, 'env': few_draws},
   # The sanitizer holds freed memory back on purpose, and reserves most of the address space.
-  'sanitize/api': sanitized + {'bundles': ['own', 'ops'], 'only': api_suites + '|own_ops', 'but': 'stays_flat_*|a_limit_on_memory_*'},
+  'sanitize/api': sanitized + {'bundles': ['pipeline', 'ops'], 'only': api_suites + '|own_ops', 'but': 'stays_flat_*|a_limit_on_memory_*'},
   'sanitize/signatures': sanitized + {'bundles': ['own', 'default-source'], 'only': signature_suites},
   'sanitize/strategies': sanitized + {
     'bundles': ['gpu'],

@@ -1,4 +1,4 @@
-// Pipelines, traces and descriptions from C. The pipeline is in tests/bundles/own.lua.
+// Pipelines, traces and descriptions from C. The pipeline is in tests/bundles/pipeline.lua.
 #include "support/tensors.h"
 
 #include <kiln/opencl.h>

@@ -16,6 +16,7 @@ oclgrind = find_program('oclgrind', required: false)
 recipes = {
   'ops': {'manifest': manifests['ops']},
   'own': {'manifest': 'own.lua'},
+  'pipeline': {'manifest': 'pipeline.lua', 'includes': files('own.lua')},
   'default-source': {'manifest': '../../cache/default.lua', 'options': ['--source-only', '--profile', 'gpu']},
   'source': {'manifest': strategies, 'options': '--source-only'},
   'cpu': {'manifest': strategies, 'options': ['--profile', 'cpu']},
@@ -58,6 +59,7 @@ foreach name, recipe : recipes
         input: recipe.get('manifest', recipe.get('source', '')),
         output: name + '.kiln',
         command: [build, '@INPUT@', '-o', '@OUTPUT@', '--strict', recipe.get('options', [])],
+        depend_files: recipe.get('includes', []),
         env: recipe.get('env', {}),
         console: true,
       ),

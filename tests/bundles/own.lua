@@ -104,14 +104,3 @@ mul { types = { "u16", "u8,i16->i16", "qi8" }, strategies = flat }
 reduce { ops = { "l1", "l2" }, types = { "i8", "qu8" }, strategies = general }
 reduce { ops = { "all" }, types = { "qi8" }, strategies = general }
 reduce { ops = { "sum" }, types = { "qi16" }, strategies = { "rows", "columns" } }
-
-pipeline "extremes" {
-  inputs = { "f32 x[n, 3]" },
-  outputs = { "largest", "least_at" },
-  params = { "f32 gain = 1" },
-  strategies = general,
-  body = function(op, x, named)
-    local shifted = x + { 10, 20, 30 }
-    return op.max(shifted * named.gain, { 1 }), op.argmin(shifted, { 1 })
-  end,
-}

@@ -45,7 +45,7 @@ def test_max_axes_limits_the_fast_reversals():
         ("mul { types = { u8 } }", "strings need quotes"),
         ('mul { types = { "u8" } } }', "unexpected symbol"),
         ('Mul { types = { "u8" } }', "lower case"),
-        ('sum { types = { "u8" } }', 'reduce { ops = { "sum" }'),
+        ('summ { types = { "u8" } }', "did you mean sum"),
         ('reduce { ops = { "median" }, types = { "u8" } }', 'unknown reduction "median"'),
         ('exp { types = { "u8" } }', 'exp does not take "u8"'),
         ('mul { types = { "u8" }, strategies = { "fast" } }', 'no strategy "fast"'),
