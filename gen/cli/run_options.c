@@ -146,6 +146,7 @@ static void add_by_name(const struct op_argument *given, struct request *request
     for (size_t item = 0; item < list.count; item++) {
         const kiln_scalar number = parse_number(list.items[item], given->flag).value;
         reals[item] = number.kind == KILN_SCALAR_INT    ? (double)number.as.i
+                      : number.kind == KILN_SCALAR_UINT ? (double)number.as.u
                       : number.kind == KILN_SCALAR_REAL ? number.as.real
                                                         : NAN;
     }
