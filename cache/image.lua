@@ -1,5 +1,5 @@
--- The image bundle: the image and selection ops, on their usual types. A manifest of your own builds only the forms that
--- it names, and so builds far sooner.
+-- The image bundle: the image and selection ops, on their usual types. A manifest of your own builds only the forms
+-- that it names, and so builds far sooner.
 
 for _, op in ipairs { resize, letterbox, warp, remap, crop_resize, filter, separable_filter, histogram } do
   op { types = { "u8", "f16", "f32" } }

@@ -38,7 +38,8 @@ local function check_parameters(path, section, parameters)
       parameters[key] = value
     end
     if WORDS[key] and section == "default" then
-      assert(util.find(WORDS[key], value), ('%s: %s must be "%s"'):format(path, key, table.concat(WORDS[key], '" or "')))
+      assert(util.find(WORDS[key], value),
+        ('%s: %s must be "%s"'):format(path, key, table.concat(WORDS[key], '" or "')))
     elseif not limit then
       error(("%s: %s must be a table of %s%s"):format(path, section, table.concat(util.sorted_keys(limits), ", "),
         key and ("; it holds %q"):format(tostring(key)) or ""), 0)

@@ -143,7 +143,7 @@ class Context:
         try:
             if inputs or not outputs:
                 (desc,) = _native.infer(self._built_ins, True, (op[0], output, op[2]), inputs, 1)
-                return desc[0]
+                return str(desc[0])
         except Error as error:
             if error.status != "missing kernel":
                 raise

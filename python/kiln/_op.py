@@ -135,8 +135,8 @@ class Op:
             return "bool" if fixed else others[-1] if others and forms else None
         fitting = (form for form in forms if all(form[at] == name for at, name in known.items()))
         # The library's further inputs have the same types whatever the first one's is.
-        others = forms if self._description.is_built_in and index > 0 else []
-        return next((form[index] for form in [*fitting, *others]), None)
+        any_form = forms if self._description.is_built_in and index > 0 else []
+        return next((form[index] for form in [*fitting, *any_form]), None)
 
     def _new_plan(
         self, inputs: Sequence[Tensor], keywords: dict[str, Any]

@@ -1,4 +1,5 @@
-// A work-item takes 16 queries, one in each lane, so that the softmax needs no work across lanes. It takes 64 keys at a time.
+// A work-item takes 16 queries, one in each lane, so that the softmax needs no work across lanes. It takes 64 keys at a
+// time.
 % takes(inputs, tile)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
 % local function each_in_block(body)

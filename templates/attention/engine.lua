@@ -22,7 +22,8 @@ end
 
 local function is_useful(kernel, node)
   local keys, values = node.inputs[2].shape, node.inputs[3].shape
-  if kernel.strategy == "attention.blocks" or not (kernel.variant and math.type(keys[#keys]) and math.type(values[#values])) then
+  if kernel.strategy == "attention.blocks"
+    or not (kernel.variant and math.type(keys[#keys]) and math.type(values[#values])) then
     return true
   end
   local head = math.max(keys[#keys], values[#values])
@@ -51,7 +52,8 @@ return {
     ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 },
       traits = function() return { lanes = 16, run = 16, tile = HEADS[#HEADS] } end },
     ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, { lanes = 4, run = 16 }),
-    ["attention.mma"] = by_heads({ template = "attention/mma.cl", suits = layer.has_tensor_cores, architecture = "sm_80" },
+    ["attention.mma"] = by_heads({ template = "attention/mma.cl", suits = layer.has_tensor_cores,
+      architecture = "sm_80" },
       { lanes = 8, run = 64 }),
   },
 }

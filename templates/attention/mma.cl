@@ -1,12 +1,13 @@
-// Each of four warps takes 16 queries, whose scores never leave its registers. One stage of keys and values fills while the
-// other is multiplied. A work-item has parts of two rows, which are 8 apart.
+// Each of four warps takes 16 queries, whose scores never leave its registers. One stage of keys and values fills while
+// the other is multiplied. A work-item has parts of two rows, which are 8 apart.
 % takes(inputs, tile)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
 % local per_line, block = tile // 8, tile > 64 and 32 or 64
 % local half_stage = block * per_line
 % local function fetch(target, lines, operand, first, end_row, width)
 %   local name = use("fetch_rows", "attention/fetch_rows.cl", { per_line = per_line })
-    ${name}(${target}, ${lines}, ${operand}, ${first}, ${end_row}, ${width}, ${stride(operand, "x")}, ${stride(operand, "column")});
+    ${name}(${target}, ${lines}, ${operand}, ${first}, ${end_row}, ${width}, ${stride(operand, "x")},
+        ${stride(operand, "column")});
 % end
 % local function fetch_stage(stage, first)
 %   fetch(stage, block, keys, first, "end_key", "job.depth")
@@ -40,7 +41,8 @@
     barrier(CLK_LOCAL_MEM_FENCE);
     uint4 fragments[${tile // 16}];
     % unrolled("step", tile // 16, function()
-    fragments[step] = load_fragments(${place("memory + " .. 2 * half_stage, "warp_row + (lane & 15)", "step * 2 + (lane >> 4)", 64)});
+    const int line = warp_row + (lane & 15), chunk = step * 2 + (lane >> 4);
+    fragments[step] = load_fragments(${place("memory + " .. 2 * half_stage, "line", "chunk", 64)});
     % end)
     float sums[${per_line}][4], peak[2] = {-INFINITY, -INFINITY}, mass[2] = {0, 0};
     % each_element(per_line, function()
@@ -61,7 +63,8 @@
         scores[j][at] = 0;
         % end)
         % unrolled("step", tile // 16, function() unrolled("j", block // 16, function()
-        const uint4 pair = load_fragments(${place("memory + used", "j * 16 + (lane & 7) + (lane >> 4) * 8", "step * 2 + (lane >> 3 & 1)", block)});
+        const int line = j * 16 + (lane & 7) + (lane >> 4) * 8, chunk = step * 2 + (lane >> 3 & 1);
+        const uint4 pair = load_fragments(${place("memory + used", "line", "chunk", block)});
         mma(scores[2 * j], fragments[step], pair.lo);
         mma(scores[2 * j + 1], fragments[step], pair.hi);
         % end) end)
@@ -100,7 +103,8 @@
         const uint4 weights = (uint4)(pack_pair(left[0], left[1]), pack_pair(left[2], left[3]),
             pack_pair(right[0], right[1]), pack_pair(right[2], right[3]));
         %   unrolled("j", tile // 16, function()
-        const uint4 pair = load_transposed(${place("memory + used + " .. half_stage, "step * 16 + (lane & 15)", "j * 2 + (lane >> 4)", block)});
+        const int line = step * 16 + (lane & 15), chunk = j * 2 + (lane >> 4);
+        const uint4 pair = load_transposed(${place("memory + used + " .. half_stage, "line", "chunk", block)});
         mma(sums[2 * j], weights, pair.lo);
         mma(sums[2 * j + 1], weights, pair.hi);
         %   end)
@@ -119,7 +123,8 @@
     barrier(CLK_LOCAL_MEM_FENCE);
     const bool takes_vectors = ${takes_vectors(8)};
     const int column = self % ${per_line} * 8;
-    for (int own = self / ${per_line}; own < min(job.result.rows - first_row, 64) && column <= last_column; own += GROUP / ${per_line}) {
+    for (int own = self / ${per_line}; own < min(job.result.rows - first_row, 64) && column <= last_column; own +=
+        GROUP / ${per_line}) {
         local const uint4 *chunk = memory + own * ${per_line + 1} + column / 8;
         const int query = first_row + own;
         % find_query("query")

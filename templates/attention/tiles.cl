@@ -1,4 +1,5 @@
-// A work-group takes 16 queries, eight work-items to each, and 32 keys at a time. Keys and values take turns in one tile.
+// A work-group takes 16 queries, eight work-items to each, and 32 keys at a time. Keys and values take turns in one
+// tile.
 % takes(inputs, tile)
 % local queries, keys, values, pitch, vectors = inputs[1], inputs[2], inputs[3], tile // 4 + 1, tile // 32
 % local function fetch(target, operand, first, count, end_row, width)
@@ -22,12 +23,12 @@
 #pragma unroll 8
         for (int at = 0; at < ${tile // 4}; at++) {
 % for j = 0, 3 do
-%   local product = ("products[%d]"):format(j)
-            ${product} = ${multiply_add("query_tile[own][at]", ("shared_tile[member + %d][at]"):format(8 * j), product, 4)};
+%   local product, key = ("products[%d]"):format(j), ("shared_tile[member + %d][at]"):format(8 * j)
+            ${product} = ${multiply_add("query_tile[own][at]", key, product, 4)};
 % end
         }
 % for j = 0, 3 do
-        const float product${j} = ${use("sum_of_x4", "product/sum_of.cl", { lanes = 4 })}(products[${j}]);
+        const float product${j} = ${sum_of(("products[%d]"):format(j), 4)};
         const float score${j} = ${score("product" .. j, "query", ("(start + member + %d)"):format(8 * j))};
 % end
         const float4 own_scores = ${build(types.f32, 4, "score#")};
@@ -52,9 +53,10 @@
 #pragma unroll 4
         for (int other = 0; other < 8; other++) {
             const float4 four = weights[own][other];
-            mass += sum_of_x4(four);
+            mass += ${sum_of("four", 4)};
 % for at = 0, 4 * vectors - 1 do
-%   local sum, value = ("sums[%d]"):format(at // 4), ("shared_tile[other + %d][member + %d]"):format(at % 4 * 8, at // 4 * 8)
+%   local sum, value = ("sums[%d]"):format(at // 4),
+%     ("shared_tile[other + %d][member + %d]"):format(at % 4 * 8, at // 4 * 8)
             ${sum} = ${multiply_add("(float4)four.s" .. at % 4, value, sum, 4)};
 % end
         }

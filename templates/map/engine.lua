@@ -103,7 +103,8 @@ local own = { rules = "map", fields = { "round", "overflow" } }
 
 function own.declare(_, declared)
   local step = steps.scalar(declared)
-  return { op = util.merged(in_pipelines, { is_costly = #declared.lets > 0 or declared.expr:find("[%w_]%s*%(") ~= nil }),
+  return { op = util.merged(in_pipelines,
+    { is_costly = #declared.lets > 0 or declared.expr:find("[%w_]%s*%(") ~= nil }),
     family = family.new({ name = declared.family_name, strategies = STRATEGIES, step = step, output = step.output }) }
 end
 

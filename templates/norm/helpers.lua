@@ -7,10 +7,6 @@ return function(h, program)
   add_shared(h, program)
   h.is_centred = program.family.op == "layer_norm"
 
-  function h.sum_of(value, lanes)
-    return lanes == 1 and value or ("%s(%s)"):format(h.use("sum_of_x" .. lanes, "product/sum_of.cl", { lanes = lanes }), value)
-  end
-
   -- Writes an element less the mean. It needs the row's `gain`.
   function h.put_normalised(deviation, column, lanes, stream)
     local function given(name)

@@ -1,5 +1,5 @@
-// A team takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows that turn out not to
-// be aligned are taken an element at a time.
+// A team takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows that turn
+// out not to be aligned are taken an element at a time.
 % takes(lanes, unroll)
 % local input = as_operand("in1", element, lanes)
 % -- Calls `body(value, column, count)` for each of a member's vectors and elements.

@@ -1,4 +1,5 @@
-// Adds ${rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for later weights.
+// Adds ${rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for later
+// weights.
 % takes(name, rows, vectors, pitch, depth)
 INLINE void ${name}(const float *values, const float16 *weights, float16 *sums, const int count, const bool is_first,
     global const char *later, const long later_stride)

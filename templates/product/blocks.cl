@@ -1,5 +1,5 @@
-// A work-item takes a tile of up to ${run} by ${tile}, up to ${depth} terms at a time. It packs those of its rows, and then those of each
-// panel of 64 columns in turn. A last vector of columns overlaps the one before it.
+// A work-item takes a tile of up to ${run} by ${tile}, up to ${depth} terms at a time. It packs those of its rows, and
+// then those of each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
 % takes(inputs, run, tile, unroll, depth)
 % local input, weights, pitch = inputs[1], inputs[2], depth + 16
 % local function multiply(vectors)
@@ -25,7 +25,8 @@
         % split_row("row")
         top[i] = y * job.y.stride - job.y.before;
         left[i] = x * job.x.stride - job.x.before;
-        input_at[i] = image * ${stride(input, "image")} + top[i] * ${stride(input, "y")} + left[i] * ${stride(input, "x")};
+        input_at[i] = image * ${stride(input, "image")} + top[i] * ${stride(input, "y")} +
+            left[i] * ${stride(input, "x")};
         % for _, operand in ipairs(beside_results()) do
         ${operand}_rows[i] = ${row_offset(operand)};
         % end
@@ -65,7 +66,8 @@
                     const int from = min(${vector_start} + lane % 16, last_column) * ${stride(weights, "column")};
 #pragma clang loop vectorize(disable) unroll_count(4)
                     for (int term = 0; term < count; term++) {
-                        ((float *)(panel[v] + term))[lane % 16] = ${floats_at(weights, "from + weight_shifts[term]", 1)};
+                        ((float *)(panel[v] + term))[lane % 16] =
+                            ${floats_at(weights, "from + weight_shifts[term]", 1)};
                     }
                 }
             }

@@ -19,7 +19,8 @@ end
 local function is_useful_tile(kernel, columns, weights)
   local tile = strategies[kernel.strategy].tile_of
   local width = tile and tile(kernel.variant).columns
-  return not (weights.is_packed and kernel.variant and kernel.variant > (kernel.strategy == "product.vector" and 1 or 4))
+  return not (weights.is_packed and kernel.variant
+    and kernel.variant > (kernel.strategy == "product.vector" and 1 or 4))
     and not (width and math.type(columns) and (width > 64 and columns <= width // 2 or width < 64 and columns > 96))
 end
 

@@ -76,7 +76,8 @@ return function(h, program)
 
   -- Whether `put` can take vectors. On a CPU the last one of a row may overlap the one before it.
   function h.takes_vectors(lanes)
-    local tests = { program.on_cpu and "job.result.columns >= " .. lanes or ("job.result.columns %% %d == 0"):format(lanes) }
+    local tests = { program.on_cpu and "job.result.columns >= " .. lanes
+      or ("job.result.columns %% %d == 0"):format(lanes) }
     for index, operand in ipairs(h.beside_results()) do
       local by_column = h.stride(operand, "column")
       local test = ("%s == 1 && %s"):format(by_column, h.is_aligned(operand, lanes, { "image", "y", "x" }))
@@ -90,7 +91,8 @@ return function(h, program)
     local further = { table.unpack(program.operands, family.own_count + 2) }
     h.include("product/put.cl", { out = program.operands[1], loaded = loaded(), column = column, lanes = lanes,
       stream = stream or false,
-      value = family.epilogue and h.apply(family.epilogue, lanes, h.commas(value, h.listed(further, "@_value"))) or value })
+      value = family.epilogue and h.apply(family.epilogue, lanes, h.commas(value, h.listed(further, "@_value")))
+        or value })
   end
 
   function h.put(floats, column, lanes, stream)
@@ -108,7 +110,13 @@ return function(h, program)
   end
 
   function h.multiply_add(a, b, c, lanes)
-    return ("%s(%s, %s, %s)"):format(h.use("multiply_add_x" .. lanes, "product/multiply_add.cl", { lanes = lanes }), a, b, c)
+    return ("%s(%s, %s, %s)"):format(h.use("multiply_add_x" .. lanes, "product/multiply_add.cl", { lanes = lanes }), a,
+      b, c)
+  end
+
+  function h.sum_of(value, lanes)
+    return lanes == 1 and value
+      or ("%s(%s)"):format(h.use("sum_of_x" .. lanes, "product/sum_of.cl", { lanes = lanes }), value)
   end
 
   -- A window's `total` with one more value.

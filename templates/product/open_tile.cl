@@ -1,5 +1,5 @@
-% -- Finds the tile of a work-group, or with `by_item` of a work-item. A spare work-group repeats the last tile, since it
-% -- may not return before a barrier.
+% -- Finds the tile of a work-group, or with `by_item` of a work-item. A spare work-group repeats the last tile, since
+% -- it may not return before a barrier.
 % takes(operands, by_item, bands, group)
 % if group then
 #if GROUP != ${group}

@@ -1,5 +1,5 @@
-% -- Copies `count` terms of each of the tile's rows to `packed`, as floats. `runs` has the terms that lie side by side from
-% -- each one on.
+% -- Copies `count` terms of each of the tile's rows to `packed`, as floats. `runs` has the terms that lie side by side
+% -- from each one on.
 % takes(input, pitch)
 % local function is_inside(down, right)
 %   return ("(uint)(top[i] + %s) < (uint)job.y.source && (uint)(left[i] + %s) < (uint)job.x.source"):format(down, right)

@@ -1,4 +1,5 @@
-% -- NVIDIA's instructions for tensor cores. The copies have portable forms too, so that any device can test their callers.
+% -- NVIDIA's instructions for tensor cores. The copies have portable forms too, so that any device can test their
+% -- callers.
 % takes(type)
 % local kind = type == types.f16 and "f16" or "bf16"
 #if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
@@ -7,11 +8,12 @@
 #define HAS_PTX 0
 #endif
 
-// Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are cut
-// into panels of eight chunks, as wgmma wants them.
+// Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are
+// cut into panels of eight chunks, as wgmma wants them.
 INLINE int swizzled(const int line, const int chunk, const int per_line, const int lines)
 {
-    return per_line == 4 ? line * 4 + (chunk ^ (line >> 1 & 3)) : (chunk >> 3) * lines * 8 + line * 8 + ((chunk ^ line) & 7);
+    return per_line == 4 ? line * 4 + (chunk ^ (line >> 1 & 3)) :
+        (chunk >> 3) * lines * 8 + line * 8 + ((chunk ^ line) & 7);
 }
 
 INLINE void copy_chunk(local uint4 *to, global const ushort *base, const int offset, const bool is_there)

@@ -1,4 +1,5 @@
-% -- Writes a work-item's float4 `sums`, which are `high` by `vectors`. `row_of` is an expression of i, and `column_of` of j.
+% -- Writes a work-item's float4 `sums`, which are `high` by `vectors`. `row_of` is an expression of i, and `column_of`
+% -- of j.
 % takes(high, vectors, row_of, column_of)
 % local function each_vector(before_row, body)
 #pragma unroll

@@ -1,6 +1,6 @@
--- How a GPU's work-items share the fetching of a tile's two sides, the input's and the weights'. A side is cut into lines,
--- and each line into chunks of one vector. A `deep` side's lines run along the sum. Each work-item takes the same chunk
--- of `count` lines, which lie `step` apart.
+-- How a GPU's work-items share the fetching of a tile's two sides, the input's and the weights'. A side is cut into
+-- lines, and each line into chunks of one vector. A `deep` side's lines run along the sum. Each work-item takes the
+-- same chunk of `count` lines, which lie `step` apart.
 
 -- `how` has the tile's `rows`, `columns` and `depth`, the `lanes` of a chunk, the `items` that share it, and whether
 -- the weights are deep.

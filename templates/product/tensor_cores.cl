@@ -1,5 +1,6 @@
-// A work-group takes ${shape.rows} by ${shape.columns} sums, ${shape.depth} terms at a time, through ${shape.stages} stages of local memory that fill
-// while others are multiplied. The sums then go back through local memory, to be written in whole vectors.
+// A work-group takes ${shape.rows} by ${shape.columns} sums, ${shape.depth} terms at a time, through ${shape.stages}
+// stages of local memory that fill while others are multiplied. The sums then go back through local memory, to be
+// written in whole vectors.
 % takes(inputs, shape, group, is_deep, is_wgmma)
 % local input, weights = new_sides(inputs, { rows = shape.rows, columns = shape.columns, depth = shape.depth, lanes = 8,
 %   items = group, is_deep = is_deep })

@@ -1,9 +1,11 @@
-// A work-group takes ${shape.rows} by ${shape.columns} sums, ${unroll} terms at a time. It multiplies one pair of tiles in local
-// memory while it fetches the next into registers. A work-item's sums are blocks of 4 by 4, spread over the tile.
+// A work-group takes ${shape.rows} by ${shape.columns} sums, ${unroll} terms at a time. It multiplies one pair of tiles
+// in local memory while it fetches the next into registers. A work-item's sums are blocks of 4 by 4, spread over the
+// tile.
 % takes(inputs, shape, unroll, group, is_deep)
 % local input, weights = new_sides(inputs, { rows = shape.rows, columns = shape.columns, depth = unroll, lanes = 4,
 %   items = group, is_deep = is_deep })
-% local sides, blocks, vectors, across = { input, weights }, shape.high // 4, shape.wide // 4, shape.columns // shape.wide
+% local sides, blocks, vectors, across = { input, weights }, shape.high // 4, shape.wide // 4,
+%   shape.columns // shape.wide
 % -- A deep side is transposed on its way in. Each chunk's lines are shuffled, so that those stores hit different banks.
 % local function stage(buffer)
 %   for _, side in ipairs(sides) do
@@ -13,7 +15,8 @@
         const int line = ${side.name}_line + i * ${side.step};
 %     if side.is_deep then
 %       for lane = 0, 3 do
-        ((local float *)${side.name}_tile[${buffer}][${side.name}_chunk * 4 + ${lane}])[line ^ ${side.name}_chunk * 8] = values.s${lane};
+        ((local float *)${side.name}_tile[${buffer}][${side.name}_chunk * 4 + ${lane}])[line ^ ${side.name}_chunk * 8] =
+            values.s${lane};
 %       end
 %     else
         weights_tile[${buffer}][line][weights_chunk] = values;
@@ -38,10 +41,12 @@
 #pragma unroll
             for (int term = 0; term < ${unroll}; term++) {
             % for j = 0, vectors - 1 do
-                const float4 weights${j} = weights_tile[buffer ^ 1][term][(own_x${is_deep and " ^ term / 4 * 2" or ""}) + ${j * across}];
+                const float4 weights${j} =
+                    weights_tile[buffer ^ 1][term][(own_x${is_deep and " ^ term / 4 * 2" or ""}) + ${j * across}];
             % end
             % for block = 0, blocks - 1 do
-                const float4 values${block} = input_tile[buffer ^ 1][term][(own_y ^ term / 4 * 2) + ${block * shape.rows // 4 // blocks}];
+                const float4 values${block} =
+                    input_tile[buffer ^ 1][term][(own_y ^ term / 4 * 2) + ${block * shape.rows // 4 // blocks}];
             % end
             % for i = 0, shape.high - 1 do
             %   for j = 0, vectors - 1 do

@@ -56,7 +56,7 @@
                 sums[j] = ${multiply_add("values", floats_at(weights, "from", 16), "sums[j]", 16)};
             }
         }
-        const float totals[] = {${each(unroll, ("%s(sums[#])"):format(use("sum_of_x16", "product/sum_of.cl", { lanes = 16 })))}};
+        const float totals[] = {${each(unroll, sum_of("sums[#]", 16))}};
 #pragma nounroll
         for (int column = first; column < min(first + ${unroll}, end_column); column++) {
             float total = totals[column - first];

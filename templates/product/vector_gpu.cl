@@ -24,18 +24,21 @@
     for (int slot = self; slot < SLICES * VECTORS; slot += GROUP) {
         const int column = min(first_column + slot % VECTORS * ${lanes}, job.result.columns - ${lanes});
         ${V} sums = 0;
-        % by_alignment(("column %% %d == 0 && %s"):format(lanes, is_aligned(weights, lanes, { "channel" })), function(load)
+        % by_alignment(("column %% %d == 0 && %s"):format(lanes, is_aligned(weights, lanes, { "channel" })),
+        %   function(load)
 #pragma unroll 8
         for (int term = first_term + slot / VECTORS; term < end_term; term += SLICES) {
             const ${V} value = ${floats_at(input, "term * " .. stride(input, "column"), 1)};
-            sums = ${multiply_add("value", load(weights, "column + term * " .. stride(weights, "channel")), "sums", lanes)};
+            const ${V} weights = ${load(weights, "column + term * " .. stride(weights, "channel"))};
+            sums = ${multiply_add("value", "weights", "sums", lanes)};
         }
         % end)
         shared[slot] = sums;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int slot = self; slot < ${tile}; slot += GROUP) {
-        const int column = min(first_column + slot / ${lanes} * ${lanes}, job.result.columns - ${lanes}) + slot % ${lanes};
+        const int column = min(first_column + slot / ${lanes} * ${lanes}, job.result.columns - ${lanes}) +
+            slot % ${lanes};
         float total = 0;
         for (int slice = 0; slice < SLICES; slice++) {
             total += ((local const float *)shared)[slice * ${tile} + slot];
@@ -50,14 +53,15 @@
     const int from = column * ${stride(weights, "column")};
     const int whole_end = first_term + (end_term - first_term) / ${lanes} * ${lanes};
     ${V} sums = 0;
-    % by_alignment(("%s && (size_t)in1 %% %d == 0"):format(is_aligned(weights, lanes, { "column" }), lanes * input.size),
+    % by_alignment(("%s && (size_t)in1 %% %d == 0"):format(is_aligned(weights, lanes, { "column" }),
+    %   lanes * input.size),
     %   function(load)
 #pragma unroll 4
     for (int term = first_term + self % TEAM * ${lanes}; term < whole_end; term += TEAM * ${lanes}) {
         sums = ${multiply_add(load(input, "term"), load(weights, "from + term"), "sums", lanes)};
     }
     % end)
-    float total = ${each(lanes, function(at) return lane("sums", at, lanes) end, " + ")};
+    float total = ${sum_of("sums", lanes)};
     for (int term = whole_end + self % TEAM; term < end_term; term += TEAM) {
         total = ${multiply_add(floats_at(input, "term", 1), floats_at(weights, "from + term", 1), "total", 1)};
     }

@@ -1,5 +1,5 @@
-// Depthwise convolutions and pools, in vectors of channels. A GPU's work-item takes one block of pixels, and a CPU's a line
-// of blocks. Operands that turn out not to be aligned are taken an element at a time.
+// Depthwise convolutions and pools, in vectors of channels. A GPU's work-item takes one block of pixels, and a CPU's a
+// line of blocks. Operands that turn out not to be aligned are taken an element at a time.
 % takes(inputs, lanes, run, unroll, taps, step)
 % local function block()
 %   include("product/window_block.cl",

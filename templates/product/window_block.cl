@@ -1,5 +1,6 @@
-% -- Computes and writes a block of a depthwise convolution or a pool: `lines` by `run` pixels from `top_y` and `left_x`,
-% -- for one vector of channels. With a fixed number of `taps` and `step` along x, each input pixel is loaded once a line.
+% -- Computes and writes a block of a depthwise convolution or a pool: `lines` by `run` pixels from `top_y` and
+% -- `left_x`, for one vector of channels. With a fixed number of `taps` and `step` along x, each input pixel is loaded
+% -- once a line.
 % takes(inputs, lanes, lines, run, taps, step)
 % local input, weights, V = as_operand("in1", element, lanes), inputs[2], vector(types.f32, lanes)
 % local function weight_at(tap_x)
@@ -8,7 +9,8 @@
 % end
 % local function load_pixel(name, right)
 %   local at = ("line_at + (%s) * %s"):format(right, stride(input, "x"))
-%   local loaded = on_cpu and vector_at(input, at, lanes) or ("*(global const %s *)(in1 + (%s))"):format(input.carrier, at)
+%   local loaded = on_cpu and vector_at(input, at, lanes)
+%     or ("*(global const %s *)(in1 + (%s))"):format(input.carrier, at)
     const ${input.carrier} ${name}_raw = is_line & ((uint)(left + ${right}) < (uint)job.x.source) ? ${loaded} : outside;
 % end
 % local function each_line(body)

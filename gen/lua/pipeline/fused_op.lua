@@ -77,7 +77,8 @@ local function around(group, shared, parts)
   local anchor, inputs = group.anchor, ordered_inputs(group)
   local fusion = (anchor or group.root).op.fusion
   local own_step = anchor and fusion.own_step and fusion.own_step(anchor.signature)
-  parts.load = new_linker(inputs, shared)("fused", own_step and anchor or anchor and anchor.inputs[1] or group.root, own_step)
+  parts.load = new_linker(inputs, shared)("fused", own_step and anchor or anchor and anchor.inputs[1]
+    or group.root, own_step)
   parts.store = group.epilogue and new_linker({ anchor }, shared)("epilogue", group.root)
   return inputs
 end

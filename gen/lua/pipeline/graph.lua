@@ -2,8 +2,9 @@
 
 local util = require("lib.util")
 
--- Gives the `list` of nodes, each after its inputs, each op just before its siblings, and otherwise as they were traced;
--- each node's `users`, with one entry for each use; and the set `is_output`. Scalars are left out, since each kernel computes its own.
+-- Gives the `list` of nodes, each after its inputs, each op just before its siblings, and otherwise as they were
+-- traced; each node's `users`, with one entry for each use; and the set `is_output`. Scalars are left out, since each
+-- kernel computes its own.
 return function(outputs)
   local graph, found = { list = {}, users = {}, is_output = {} }, {}
   local function reach(node)

@@ -31,7 +31,8 @@ end
 
 local function reordered(node)
   local order, input = order_of(node), node.inputs[1]
-  local moved = order and util.map(input.storage or in_order(input.shape), function(place) return util.find(order, place) end)
+  local moved = order and util.map(input.storage
+    or in_order(input.shape), function(place) return util.find(order, place) end)
   local is_channels_last = moved and is_same(moved, { 1, 3, 4, 2 }) and math.type(node.shape[2]) and node.shape[2] > 4
   return (input.storage or is_channels_last) and moved or nil
 end
@@ -48,7 +49,8 @@ end
 function storage.of(node)
   local op = node.kind == "op" and node.op
   local found = not node.shape.leading and (op and op.storage and op.storage(node)
-    or (op and (op.is_elementwise or op.type_mask ~= 0 and KEPT_BY_OPS[op.name]) or KEPT_BY_VIEWS[node.name]) and inherited(node)
+    or (op and (op.is_elementwise or op.type_mask ~= 0 and KEPT_BY_OPS[op.name]) or KEPT_BY_VIEWS[node.name])
+      and inherited(node)
     or node.kind == "view" and reordered(node))
   return found and not is_same(found, in_order(node.shape)) and found or nil
 end
@@ -78,7 +80,8 @@ local function packed(node, order)
   local last = extents[#extents]
   local padded = util.merged(extents, { [#extents] = last > ROW_STEP and -(-last // ROW_STEP) * ROW_STEP or last })
   local function view(name, input, shape, options)
-    return nodes.new({ kind = "view", name = name, inputs = { input }, type = node.type, shape = shape, options = options,
+    return nodes.new({ kind = "view", name = name, inputs = { input }, type = node.type, shape = shape,
+      options = options,
       label = source.label, origin = source.origin })
   end
   local constant = nodes.new({ kind = "constant", type = node.type, shape = padded, label = source.label,

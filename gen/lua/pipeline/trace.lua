@@ -118,7 +118,8 @@ local op = {}
 -- A pipeline that the generator made has no body, but can `make` its nodes.
 local function run_body(pipeline, inputs, named, label)
   if pipeline.make then
-    local results = table.pack(table.unpack(util.map({ pipeline.make(add, inputs, named, label, add_check) }, nodes.value)))
+    local results = table.pack(table.unpack(util.map({ pipeline.make(add, inputs, named, label, add_check) },
+      nodes.value)))
     return read_outputs(pipeline, results), results
   end
   local arguments = util.map(inputs, nodes.value)
@@ -245,7 +246,8 @@ local function explain_unknown(name, request)
   if request.ops[name] then
     return ("%s has no input, so a pipeline cannot use it; use op.broadcast or op.pad"):format(name)
   end
-  local near = nearest(name:lower(), util.sorted_keys(util.merged(request.ops, request.pipelines, library, views, helpers)))
+  local near = nearest(name:lower(),
+    util.sorted_keys(util.merged(request.ops, request.pipelines, library, views, helpers)))
   return ("there is no op %q; %s"):format(name, #near > 0 and "did you mean " .. table.concat(near, " or ") .. "?"
     or "declare an op or a pipeline before the pipeline that uses it")
 end

@@ -43,7 +43,8 @@ return function(h)
     elseif result.class ~= "integer" then
       return value
     end
-    local saturated = h.cast(rounded(("(%s)%s"):format(real.storage, value), real, result, rules.round), real, result, 1)
+    local saturated = h.cast(rounded(("(%s)%s"):format(real.storage, value), real, result, rules.round), real, result,
+      1)
     local whole = (rules.overflow == "saturate" and "convert_%s_sat(+%s)" or "(%s)%s"):format(result.storage, value)
     return ("IS_FLOAT%s ? %s : %s"):format(value, saturated, whole)
   end
