@@ -153,6 +153,8 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     calls = sum(map(call_count, order))
     check_limit(source, "calls", calls, MOST_CALLS)
     check_limit(source, "inputs or outputs", max(len(graph.inputs), len(graph.outputs)), MOST_PORTS)
+    if any(value.op == name and value.inputs for value in order):
+        raise Refusal(f'the pipeline calls the op "{name}", so it needs another name')
     for value in order:
         writer.write(value)
     outputs: dict[str, str] = {}

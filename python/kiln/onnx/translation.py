@@ -88,7 +88,7 @@ class Translator:
                 f"or functions nested more than {MOST_NESTING} deep"
             )
         for node, used in needed(nodes, outputs):
-            name = printable(node.name or "".join(node.output[:1]))
+            name: str = printable(node.name or "".join(node.output[:1]))
             what = (
                 node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
             )

@@ -41,5 +41,5 @@ def reduce(name: str, x: Value, axes: Iterable[int], keeps: bool = True) -> Valu
     return Value(name, "i64" if name.startswith("arg") else x.type, shape, (x,), options)
 
 
-def softmax(name: str, x: Value, axis: int) -> Value:
-    return Value(name, x.type, x.shape, (x,), {"axes": (x.axis(axis),)})
+def softmax(x: Value, axis: int) -> Value:
+    return Value("softmax", x.type, x.shape, (x,), {"axes": (x.axis(axis),)})

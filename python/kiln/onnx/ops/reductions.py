@@ -54,13 +54,25 @@ def arg_reduction(
     return reduce(name, x, [axis], bool(keepdims))
 
 
-def softmax_along(name: str, x: Value, *, opset: int, axis: int | None = None) -> Value:
+def log_softmax(x: Value, axis: int) -> Value:
+    """Kiln's own rounds the result to 0 when a probability is near 1, and log1p does not."""
+    wide = widened(x)
+    lowered = sub(wide, reduce("max", wide, [axis]))
+    is_peak = step("equal", lowered, 0)
+    rest = reduce("sum", where(is_peak, 0, step("exp", lowered)), [axis])
+    ties = sub(reduce("sum", cast(is_peak, wide.type), [axis]), 1)
+    return cast(sub(lowered, step("log1p", add(rest, ties))), x.type)
+
+
+def softmax_along(
+    function: Callable[[Value, int], Value], x: Value, *, opset: int, axis: int | None = None
+) -> Value:
     if opset >= 13:
-        return softmax(name, x, -1 if axis is None else axis)
+        return function(x, -1 if axis is None else axis)
     # Older opsets take all the axes from that one on as a row.
     axis = x.axis(1 if axis is None else axis)
     rows = reshape(x, (*x.shape[:axis], count(x.shape[axis:])))
-    return reshape(softmax(name, rows, -1), x.shape)
+    return reshape(function(rows, -1), x.shape)
 
 
 REDUCTIONS: dict[str, Reduction] = {
@@ -79,6 +91,6 @@ TRANSLATIONS.update({op: partial(reduction, function) for op, function in REDUCT
 TRANSLATIONS.update(
     ArgMax=partial(arg_reduction, "argmax"),
     ArgMin=partial(arg_reduction, "argmin"),
-    LogSoftmax=partial(softmax_along, "log_softmax"),
-    Softmax=partial(softmax_along, "softmax"),
+    LogSoftmax=partial(softmax_along, log_softmax),
+    Softmax=partial(softmax_along, softmax),
 )

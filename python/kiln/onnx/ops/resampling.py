@@ -46,11 +46,11 @@ def source_positions(line: Line, coordinates: str) -> Array:
         line.scale * line.extent,
     )
     centred = (index + 0.5) / line.scale - 0.5
-    share = index / (exact - 1) if exact != 1 else index * 0
-    cropped = share if exact != 1 else index * 0 + 0.5
+    share = index / max(line.length - 1, 1)
+    cropped = share if line.length > 1 else share + 0.5
     choices: dict[str, Array] = {
         "half_pixel": centred,
-        "pytorch_half_pixel": centred if exact != 1 else index * 0,
+        "pytorch_half_pixel": centred if line.length > 1 else index * 0,
         "half_pixel_symmetric": centred + line.extent / 2 * (1 - line.length / exact),
         "tf_half_pixel_for_nn": centred + 0.5,
         "asymmetric": index / line.scale,

@@ -46,6 +46,11 @@ def scaled_extent(extent: Extent, scale: float) -> Extent:
     return extent * fraction.numerator // fraction.denominator
 
 
+def is_exact(extent: Extent, scale: float) -> bool:
+    """Whether the scaled extent is whole, so that the sizes say all that the scale does."""
+    return float(scale * extent if isinstance(extent, int) else scale).is_integer()
+
+
 def image_options(sampling: Sampling) -> dict[str, Any] | None:
     """For Kiln's resize, if it has that mode."""
     is_plain_cubic = sampling.mode == "cubic" and not sampling.antialias
@@ -75,7 +80,7 @@ def resize_image(
     if not options or x.rank != 4 or x.type not in ("f16", "f32") or (*shape[:2],) != x.shape[:2]:
         return None
     size: dict[str, Any] = {"size": tuple(shape[2:])}
-    if scales and any(scale != int(scale) for scale in scales):
+    if scales and not all(map(is_exact, x.shape, scales)):
         # Positions follow the scale. With fixed extents, a table does that in every mode.
         if all(isinstance(extent, int) for extent in x.shape[2:]) or scales[:2] != [1, 1]:
             return None
