@@ -1,0 +1,128 @@
+"""Builds one model, checks it against ONNX Runtime, and times it."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kiln
+
+from . import cold
+from .catalog import Case, Feeds, Shape, feeds_for, spell
+from .peers import PORTABLE, QUEUED_RUNS, on_host, pytorch_seconds
+from .timing import median_seconds
+
+Record = dict[str, Any]
+
+# As shares of the output's range.
+TOLERANCES = {"f32": 1e-4, "f16": 1e-2}
+NEW_SHAPES = 5
+
+
+@dataclass
+class Settings:
+    device: str
+    folder: Path
+    peers: list[str]
+    most_batch: int
+    traces: bool
+    starts_cold: bool
+
+
+def build(model: Path, bundle: Path, type: str, device: str) -> float:
+    options = ["--f16"] * (type == "f16") + ["--device", device] * bool(device)
+    start = time.perf_counter()
+    command: list[str | Path] = [sys.executable, "-m", "kiln.onnx", model, "-o", bundle, *options]
+    subprocess.run(command, stdout=sys.stderr, check=True)
+    return time.perf_counter() - start
+
+
+def error_of(actual: Any, expected: Any) -> float:
+    if actual.shape != expected.shape:
+        return float("inf")
+    return float(np.abs(actual - expected).max() / np.ptp(expected))
+
+
+def planning_seconds(context: kiln.Context, op: kiln.Op, case: Case) -> float:
+    samples = []
+    for step in range(1, NEW_SHAPES + 1):
+        shape = (1, *case.odd_shape[1:-1], case.odd_shape[-1] + 32 * step)
+        inputs = [context.tensor(each, copy=True) for each in feeds_for(case, shape).values()]
+        start = time.perf_counter()
+        op.bind(*inputs)
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples)
+
+
+class Measurement:
+    def __init__(self, case: Case, model: Path, settings: Settings) -> None:
+        self.case, self.model, self.settings = case, model, settings
+        self.reference = on_host(model)
+        self._expected: dict[Shape, Any] = {}
+
+    def expected(self, shape: Shape) -> Any:
+        if shape not in self._expected:
+            self._expected[shape] = self.reference(feeds_for(self.case, shape))
+        return self._expected[shape]
+
+    def portable_peers(self, shape: Shape, feeds: Feeds) -> Iterator[tuple[str, float | str]]:
+        """A peer that fails is reported, and the others still run."""
+        for name in filter(PORTABLE.__contains__, self.settings.peers):
+            try:
+                run = PORTABLE[name](self.model)
+                seconds = median_seconds(partial(run, feeds), warm_ups=3)
+                is_right = error_of(run(feeds), self.expected(shape)) <= TOLERANCES["f16"]
+                yield name, seconds if is_right else "wrong"
+            except Exception as error:
+                yield name, f"fails: {str(error)[:60]}"
+
+    def at_shape(self, context: kiln.Context, op: kiln.Op, type: str, shape: Shape) -> Record:
+        feeds = feeds_for(self.case, shape)
+        call = op.bind(*(context.tensor(each, copy=True) for each in feeds.values()))
+        error = error_of(call().numpy(), self.expected(shape))
+        runs = 1 if context.device.kind == "cpu" else QUEUED_RUNS
+        record: Record = {
+            "shape": spell(shape),
+            "error": error,
+            "launches": call.info.launches,
+            "arena_bytes": call.info.scratch_bytes,
+            "device_seconds": median_seconds(partial(call.time, runs)) / runs,
+            "host_seconds": median_seconds(lambda: op(*feeds.values()).numpy()),
+            "peers": {},
+        }
+        if type == "f32" and shape[0] == 1:
+            record["peers"] = dict(self.portable_peers(shape, feeds))
+        elif type == "f16" and "pytorch" in self.settings.peers and not self.case.is_ocr:
+            record["peers"] = pytorch_seconds(self.case.name, feeds)
+        if self.settings.traces:
+            print(f"\n{self.case.name} {type} {spell(shape)}\n{call.trace()}\n")
+        return record
+
+    def of_type(self, type: str) -> Record:
+        case, device = self.case, self.settings.device
+        bundle = self.settings.folder / f"{case.name}_{type}.kiln"
+        record: Record = {"name": case.name, "type": type, "source": self.model.name}
+        record["build_seconds"] = build(self.model, bundle, type, device)
+        record["bundle_bytes"] = bundle.stat().st_size
+        # With no bake folder, this context cannot compile.
+        context = kiln.open(bundle, device=device or None)
+        op, shapes = (
+            context[bundle.stem],
+            [s for s in case.shapes if s[0] <= self.settings.most_batch],
+        )
+        record["shapes"] = [self.at_shape(context, op, type, shape) for shape in shapes]
+        odd = op(*feeds_for(case, case.odd_shape).values()).numpy()
+        errors = [error_of(odd, self.expected(case.odd_shape))]
+        record["error"] = float(np.max(errors + [each["error"] for each in record["shapes"]]))
+        record["agrees"] = record["error"] <= TOLERANCES[type]
+        record["plan_seconds"] = planning_seconds(context, op, case)
+        return record | (
+            cold.measure(device, case.name, bundle) if self.settings.starts_cold else {}
+        )

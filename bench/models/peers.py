@@ -1,0 +1,106 @@
+"""The peers. A portable one runs f32 from host to host, and PyTorch runs f16 on the device."""
+
+import copy
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from .catalog import Feeds
+from .sources import torch_model
+from .timing import median_seconds
+
+Runner = Callable[[Feeds], Any]
+
+QUEUED_RUNS = 10
+
+
+def session_runner(path: Path, options: Any) -> Runner:
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(path, options)
+    return lambda feeds: session.run(None, feeds)[0]
+
+
+def on_host(path: Path) -> Runner:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = len(os.sched_getaffinity(0))
+    # Its idle threads would otherwise take the cores from whatever is timed next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return session_runner(path, options)
+
+
+@cache
+def webgpu_device() -> Any:
+    import onnxruntime_ep_webgpu as provider
+
+    onnxruntime.register_execution_provider_library("webgpu", provider.get_library_path())
+    return [
+        each for each in onnxruntime.get_ep_devices() if each.ep_name == provider.get_ep_name()
+    ][0]
+
+
+def on_webgpu(path: Path) -> Runner:
+    options = onnxruntime.SessionOptions()
+    options.add_provider_for_devices([webgpu_device()], {})
+    return session_runner(path, options)
+
+
+def on_tinygrad(path: Path) -> Runner:
+    os.environ["DEV"] = "CL"
+    from tinygrad import Tensor, TinyJit
+    from tinygrad.nn.onnx import OnnxRunner
+
+    model = OnnxRunner(path)
+    jits: dict[object, Any] = {}
+
+    def run(feeds: Feeds) -> Any:
+        jit = jits.setdefault(
+            next(iter(feeds.values())).shape,
+            TinyJit(lambda **inputs: next(iter(model(inputs).values())).realize()),
+        )
+        return jit(**{name: Tensor(array).realize() for name, array in feeds.items()}).numpy()
+
+    return run
+
+
+PORTABLE = {"onnxruntime": on_host, "webgpu": on_webgpu, "tinygrad": on_tinygrad}
+MODULES = {
+    "onnxruntime": "onnxruntime",
+    "webgpu": "onnxruntime_ep_webgpu",
+    "tinygrad": "tinygrad",
+    "pytorch": "torch",
+}
+
+
+def installed_peers(is_gpu: bool) -> list[str]:
+    return [
+        name for name in MODULES if find_spec(MODULES[name]) and (is_gpu or name == "onnxruntime")
+    ]
+
+
+def pytorch_seconds(name: str, feeds: Feeds) -> dict[str, float]:
+    """Eager and in a CUDA graph, with cuDNN's tuning and channels last."""
+    import torch
+
+    def seconds(run: Callable[[], object]) -> float:
+        def batch() -> None:
+            for _ in range(QUEUED_RUNS):
+                run()
+            torch.cuda.synchronize()
+
+        return median_seconds(batch) / QUEUED_RUNS
+
+    torch.backends.cudnn.benchmark = True
+    model = copy.deepcopy(torch_model(name)).cuda().half().to(memory_format=torch.channels_last)
+    inputs = [torch.from_numpy(array).cuda() for array in feeds.values()]
+    inputs = [x.half().to(memory_format=torch.channels_last) if x.ndim == 4 else x for x in inputs]
+    with torch.inference_mode():
+        eager = seconds(lambda: model(*inputs))
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            model(*inputs)
+        return {"pytorch eager": eager, "pytorch graph": seconds(graph.replay)}

@@ -1,0 +1,48 @@
+"""The model set's figures, as text."""
+
+import statistics
+
+from .measure import Record
+
+
+def ratios(run: Record, type: str) -> dict[str, float]:
+    """How many times faster Kiln is than each peer, timed in the same way."""
+    own = run["host_seconds" if type == "f32" else "device_seconds"]
+    return {name: time / own for name, time in run["peers"].items() if isinstance(time, float)}
+
+
+def print_model(record: Record) -> None:
+    verdict = "" if record["agrees"] else " (WRONG)"
+    print(
+        f"{record['name']} {record['type']}: built in {record['build_seconds']:.0f} s, "
+        f"{record['bundle_bytes'] / 2**20:.0f} MiB, error {record['error']:.1e}{verdict}, "
+        f"a new shape in {record['plan_seconds'] * 1e3:.2f} ms"
+    )
+    if "first_answer" in record:
+        print(
+            f"  first answer in {record['first_answer'] * 1e3:.0f} ms (reading and uploading takes "
+            f"{record['upload'] * 1e3:.0f}), loaded in {record['load_bytes'] / 2**20:.0f} MiB"
+        )
+    for run in record["shapes"]:
+        faster = ratios(run, record["type"])
+        peers = (
+            f"; {name} {time * 1e3:.3f} ms ({faster[name]:.2f}x)"
+            if name in faster
+            else f"; {name} {time}"
+            for name, time in run["peers"].items()
+        )
+        print(
+            f"  {run['shape']:<11} {run['launches']:>3} launches, arena "
+            f"{run['arena_bytes'] / 2**20:.1f} MiB, device {run['device_seconds'] * 1e3:.3f} ms, "
+            f"host to host {run['host_seconds'] * 1e3:.3f} ms{''.join(peers)}",
+            flush=True,
+        )
+
+
+def print_summary(records: list[Record]) -> None:
+    runs = [run for record in records if record["type"] == "f32" for run in record["shapes"]]
+    if best := [min(faster.values()) for run in runs if (faster := ratios(run, "f32"))]:
+        print(
+            "f32 at batch 1, against the best portable peer: geometric mean "
+            f"{statistics.geometric_mean(best):.2f}x, least {min(best):.2f}x"
+        )
