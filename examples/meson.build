@@ -18,3 +18,7 @@ foreach name, libraries : {'demo': ['stb'], 'camera': [], 'boxes': [], 'labels':
     ],
   }
 endforeach
+
+# Its bundle needs weights from the model hub, so `./dev demo --model` builds that.
+stb = dependency('stb', required: false, disabler: true, include_type: 'system')
+classify = executable('classify', 'classify.c', dependencies: [kiln_dep, stb])

@@ -98,6 +98,11 @@ pip_install_into() {
     "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
 }
 
+# For a wheel's data files. They go into the folder `files`, without what the wheel depends on.
+unpack_wheels_into() {
+    pip_install_into "$1" --no-deps --no-compile --target "$1/files" "${@:2}"
+}
+
 # Puts NVIDIA's assembler on PATH, from its own package on PyPI if the system has none.
 find_ptxas() {
     command -v ptxas >/dev/null && return
