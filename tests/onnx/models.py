@@ -1,0 +1,68 @@
+"""Makes small models from ONNX's text form, and compares Kiln's results with ONNX Runtime's."""
+
+import os
+import re
+import sys
+from collections import Counter
+
+import numpy as np
+import onnx
+import onnxruntime
+from harness import execute
+from onnx import numpy_helper
+
+import kiln.onnx
+from kiln.onnx.importing import import_model
+
+BAKED = os.environ["KILN_BAKE_FOLDER"]
+DEVICE = os.environ.get("KILN_DEVICE")
+
+onnxruntime.set_default_logger_severity(3)
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
+
+
+def parse(text, opset=17, **initializers):
+    """`text` is a graph without its name."""
+    header = f'<ir_version: 10, opset_import: ["" : {opset}, "own" : 1]> model '
+    model = onnx.parser.parse_model(header + text)
+    for name, values in initializers.items():
+        array = np.asarray(values)
+        array = array.astype(np.float32) if array.dtype == float else array
+        model.graph.initializer.append(numpy_helper.from_array(array, name))
+    return model
+
+
+def build(model, **options):
+    """Only the kernels that a test launches are compiled."""
+    return kiln.onnx.build(model, bake_folder=BAKED, device=DEVICE, **options)
+
+
+def calls(model, **options):
+    """How often the model's manifest calls each op."""
+    return Counter(re.findall(r"= op\.(\w+)\(", import_model(model, "m", **options).manifest.text))
+
+
+def assert_agrees(model, *all_feeds, f16=False):
+    """Runs every set of inputs from one bundle. Gives the built model."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    built = build(model, f16=f16)
+    for feeds in all_feeds:
+        for actual, expected in zip(
+            built.run(feeds).values(), session.run(None, feeds), strict=True
+        ):
+            assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+            if expected.size and expected.dtype.kind == "f":
+                limit = (1e-2 if f16 else 1e-4) * (np.ptp(expected) or 1)
+                np.testing.assert_allclose(actual, expected, rtol=0, atol=limit)
+            else:
+                np.testing.assert_array_equal(actual, expected)
+    return built
+
+
+def command(*arguments, **options):
+    return execute(sys.executable, "-m", "kiln.onnx", *arguments, **options)

@@ -1,0 +1,140 @@
+"""Known values, and what a model may hold."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from harness import assert_same, full, run
+from harness import kiln as kiln_command
+from models import DEVICE, assert_agrees, build, calls, command, normal, parse
+
+import kiln
+import kiln.onnx
+
+SHIFT = "(float[N, 3] x) => (float[N, 3] y) { y = Add(x, w) }"
+ROWS = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+
+@pytest.mark.parametrize(
+    "opset, expected", [(11, [[[0.125, 0.375], [0.25, 0.25]]]), (13, [[[0.25, 0.75], [0.5, 0.5]]])]
+)
+def test_softmax_with_no_axis_follows_the_opset(opset, expected):
+    model = parse("(float[1, 2, 2] x) => (float[1, 2, 2] y) { y = Softmax(x) }", opset)
+    result = build(model).run({"x": np.log(np.float32([[[1, 3], [2, 2]]]))})
+    np.testing.assert_allclose(result["y"], expected, rtol=1e-5)
+
+
+def test_reshape_keeps_a_free_dimension_and_names_its_node_when_it_cannot():
+    text = "(float[N, 2, 4] x) => (float[a, b] y) { [squash] y = Reshape(x, shape) }"
+    x = normal(3, 2, 4)
+    assert_same(build(parse(text, shape=[0, -1])).run({"x": x})["y"], x.reshape(3, 8))
+    model = build(parse(text, shape=[1, 8]))
+    assert_same(model.run({"x": x[:1]})["y"], x[:1].reshape(1, 8))
+    with pytest.raises(kiln.Error, match=r'node "squash".*\[3, 2, 4\].*\[1, 8\]'):
+        model.run({"x": x})
+
+
+@pytest.mark.parametrize(
+    "mode, expected", [("constant", [2, 3, 4, 5, 0, 0]), ("wrap", [2, 3, 4, 5, 2, 3])]
+)
+def test_a_negative_pad_crops(mode, expected):
+    text = f'(float[5] x) => (float[6] y) {{ y = Pad <mode = "{mode}"> (x, pads) }}'
+    result = build(parse(text, 19, pads=[-1, 2])).run({"x": np.float32([1, 2, 3, 4, 5])})
+    assert result["y"].tolist() == expected
+
+
+def test_external_weights_are_read_from_beside_the_model():
+    Path("away").mkdir()
+    model = parse(SHIFT, w=[1.0, 2.0, 3.0])
+    onnx.save(model, "away/m.onnx", save_as_external_data=True, location="w.bin", size_threshold=0)
+    Path("w.bin").write_bytes(bytes(12))
+    assert_same(build("away/m.onnx").run({"x": ROWS})["y"], ROWS + np.float32([1, 2, 3]))
+    with pytest.raises(kiln.Error, match='"w".*give the model.s path'):
+        build(onnx.load("away/m.onnx", load_external_data=False))
+
+
+def test_an_initializer_may_be_empty_or_listed_as_an_input():
+    text = """(float[N, 3] x, float[3] w) => (float[N, 3] y, float[0, 3] nothing) {
+        joined = Concat <axis = 0> (x, none)
+        y = Add(joined, w)
+        nothing = Identity(none)
+    }"""
+    model = build(parse(text, w=[1.0, 2.0, 3.0], none=np.zeros((0, 3))))
+    results = model.run({"x": ROWS})
+    assert model.inputs == {"x": "f32"} and results["nothing"].shape == (0, 3)
+    assert_same(results["y"], ROWS + np.float32([1, 2, 3]))
+
+
+@pytest.mark.parametrize(
+    "name", ['/enc.0/"x"]]', '"); error("ran") --\n\\', "end", "__metadata__", "é\0" * 300, "{w}"]
+)
+def test_names_stay_text(name):
+    model = parse(SHIFT, w=[1.0, 2.0, 3.0])
+    graph, node = model.graph, model.graph.node[0]
+    node.name = graph.initializer[0].name = node.input[1] = name
+    graph.input[0].name = node.input[0] = name + "x"
+    graph.output[0].name = node.output[0] = name + "y"
+    graph.input[0].type.tensor_type.shape.dim[0].dim_param = name
+    assert_same(build(model).run({name + "x": ROWS})[name + "y"], ROWS + np.float32([1, 2, 3]))
+
+
+def test_a_models_own_functions_are_inlined():
+    text = """(float[N, 3] x) => (float[N, 3] y) { y = own.Leak <slope = 0.25> (x) }
+        <domain: "own", opset_import: ["" : 17]>
+        Leak <slope> (a) => (b) { b = LeakyRelu <alpha: float = @slope> (a) }"""
+    assert_agrees(parse(text), {"x": ROWS - 3})
+
+
+def test_the_inputs_are_checked_by_name():
+    with pytest.raises(kiln.Error, match=r"takes the inputs \['x'\], but got \['z'\]"):
+        build(parse(SHIFT, w=[1.0, 2.0, 3.0])).run({"z": ROWS})
+
+
+def test_the_command_builds_a_pipeline_named_after_its_output():
+    onnx.save(parse(SHIFT, w=[1.0, 2.0, 3.0]), "m.onnx")
+    command("m.onnx", "-o", "shift-v1.2.kiln")
+    assert sorted(path.name for path in Path().iterdir()) == ["m.onnx", "shift-v1.2.kiln"]
+    assert_same(run("shift_v1_2", [ROWS], bundle="shift-v1.2.kiln"), ROWS + np.float32([1, 2, 3]))
+
+
+def test_the_manifest_builds_elsewhere():
+    onnx.save(parse(SHIFT, w=[1.0, 2.0, 3.0]), "m.onnx")
+    Path("here").mkdir()
+    command("m.onnx", "-o", "here/shift.lua")
+    Path("here").rename("there")
+    kiln_command("build", "there/shift.lua", "-o", "app.kiln")
+    assert_same(run("shift", [ROWS], bundle="app.kiln"), ROWS + np.float32([1, 2, 3]))
+
+
+def test_a_cached_bundle_serves_only_the_same_weights():
+    for shift in (1.0, 1.0, 5.0):
+        model = kiln.onnx.build(parse(SHIFT, w=[shift, 2.0, 3.0]), device=DEVICE)
+        assert_same(model.run({"x": ROWS})["y"], ROWS + np.float32([shift, 2, 3]))
+
+
+def test_f16_halves_the_weights_and_keeps_the_types_at_the_ends():
+    weights = normal(64, 64) / 8
+    model = parse("(float[N, 64] x) => (float[N, 64] y) { y = MatMul(x, w) }", w=weights)
+    onnx.save(model, "m.onnx")
+    command("m.onnx", "-o", "m.lua", "--f16")
+    assert Path("m.weights.safetensors").stat().st_size < 0.51 * weights.nbytes
+    assert calls(model, f16=True) == {"cast": 2, "matmul": 1}
+    assert_agrees(model, {"x": normal(3, 64)}, f16=True)
+
+
+@full
+def test_f16_keeps_positions_exact_and_masks_finite():
+    text = """(float[N] x, int64[N] mask) => (float[N] places, float[N] y) {
+        extent = Shape(x)
+        count = Squeeze(extent)
+        range = Range(zero, count, one)
+        places = Cast <to = 1> (range)
+        hidden = Cast <to = 1> (mask)
+        bias = Mul(hidden, lowest)
+        biased = Add(x, bias)
+        y = Softmax(biased)
+    }"""
+    model = parse(text, zero=0, one=1, lowest=np.finfo(np.float32).min)
+    feeds = {"x": normal(3001), "mask": np.arange(3001) % 2}
+    assert assert_agrees(model, feeds, f16=True).run(feeds)["places"][2999] == 2999

@@ -1,0 +1,115 @@
+"""Shape arithmetic costs no launch, and gives ONNX Runtime's shapes at any size."""
+
+import itertools
+import operator
+import random
+
+import numpy as np
+import pytest
+from harness import full
+from models import assert_agrees, calls, normal, parse
+
+from kiln.onnx.graph import sizes
+
+VECTORS = [{"x": normal(length)} for length in (0, 1, 2, 5, 12)]
+STEPS = [
+    (operator.add, operator.add),
+    (operator.sub, operator.sub),
+    (operator.mul, operator.mul),
+    (sizes.smaller, min),
+    (sizes.larger, max),
+    (sizes.less, operator.lt),
+    (operator.floordiv, operator.floordiv),
+    (operator.mod, operator.mod),
+]
+
+
+def evaluated(size, named):
+    def of_atom(atom):
+        operands = [evaluated(each, named) for each in atom.operands]
+        by_kind = {"min": min, "max": max, "//": operator.floordiv}
+        return by_kind[atom.kind](*operands) if operands else named[atom.key]
+
+    terms = sizes.terms_of(size).items()
+    return sum(factor * sizes.count([of_atom(atom) for atom in atoms]) for atoms, factor in terms)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_sizes_simplify_to_the_same_numbers(seed):
+    rng = random.Random(seed)
+    for _ in range(40):
+        named = {"h": rng.randrange(9), "w": rng.randrange(300)}
+        pool = [(sizes.named(name), value) for name, value in named.items()]
+        pool += [(number, number) for number in (rng.randrange(-4, 5), rng.randrange(1, 9))]
+        for _ in range(6):
+            (symbolic, plain), (a, b) = rng.choice(STEPS), rng.choices(pool, k=2)
+            if b[1] or symbolic not in (operator.floordiv, operator.mod):
+                size, expected = symbolic(a[0], b[0]), int(plain(a[1], b[1]))
+                low, high = sizes.bounds(size)
+                assert low <= evaluated(size, named) == expected <= high
+                pool.append((size, expected))
+
+
+@pytest.mark.parametrize("step", [1, 3, -1, -2])
+def test_slices_of_a_free_axis_clamp(step):
+    ends = list(itertools.product([0, 2, -3, 2**63 - 1], [0, 4, -1, -(2**63), 2**40]))
+    outputs = ", ".join(f"float[a{at}] y{at}" for at in range(len(ends)))
+    nodes = " ".join(f"y{at} = Slice(x, s{at}, e{at}, axis, step)" for at in range(len(ends)))
+    limits = {
+        f"{key}{at}": [end]
+        for at, pair in enumerate(ends)
+        for key, end in zip("se", pair, strict=True)
+    }
+    model = parse(f"(float[N] x) => ({outputs}) {{ {nodes} }}", axis=[0], step=[step], **limits)
+    assert_agrees(model, *VECTORS)
+
+
+def test_shape_arithmetic_becomes_a_view():
+    text = """(float[N, C, 6] x) => (float[a, b, c] y) {
+        shape = Shape(x)
+        last = Gather(shape, two)
+        half = Div(last, two)
+        first = Slice(shape, zero, one)
+        wanted = Concat <axis = 0> (first, open, half)
+        is_open = Equal(wanted, open)
+        kept = Where(is_open, open, wanted)
+        y = Reshape(x, kept)
+    }"""
+    model = parse(text, zero=[0], one=[1], two=[2], open=[-1])
+    assert calls(model) == {"reshape": 1}
+    assert_agrees(model, {"x": normal(2, 3, 6)}, {"x": normal(1, 5, 6)})
+
+
+def test_a_size_may_be_scaled_as_a_float():
+    text = """(float[N] x) => (float[a] y) {
+        shape = Shape(x)
+        real = Cast <to = 1> (shape)
+        scaled = Mul(real, share)
+        rounded = Ceil(scaled)
+        end = Cast <to = 7> (rounded)
+        y = Slice(x, zero, end)
+    }"""
+    assert_agrees(parse(text, share=0.75, zero=[0]), *VECTORS)
+
+
+@full
+def test_sizes_reach_the_device():
+    text = """(float[N] x) => (int64[1] shape, float[N] y, int64[a] odd) {
+        shape = Shape(x)
+        count = Size(x)
+        real = Cast <to = 1> (count)
+        root = Sqrt(real)
+        y = Div(x, root)
+        odd = Range(one, count, two)
+    }"""
+    assert_agrees(parse(text, one=1, two=2), *VECTORS)
+
+
+def test_two_free_dimensions_broadcast_either_way():
+    text = """(float[N] a, float[M] b) => (float[c, 1] y) {
+        total = Add(a, b)
+        y = Unsqueeze(total, last)
+    }"""
+    lengths = [(1, 4), (4, 1), (3, 3), (0, 1)]
+    feeds = [{"a": normal(n), "b": np.ones(m, np.float32)} for n, m in lengths]
+    assert_agrees(parse(text, last=[1]), *feeds)
