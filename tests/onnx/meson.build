@@ -1,0 +1,39 @@
+# The ONNX importer. ./dev makes the environments under cache/tools that these tests run in.
+
+fetched = meson.project_source_root() / 'cache' / 'tools'
+onnx_python = skip
+onnx_args = ['no python3 has onnx, onnxruntime, safetensors and pytest']
+foreach name : python_package.length() > 0 ? [fetched / (full ? 'exporters' : 'onnx') / 'bin' / 'python', 'python3'] : []
+  candidate = find_program(name, required: false)
+  imports = 'import onnx, onnxruntime, safetensors, pytest'
+  if candidate.found() and run_command(candidate, '-c', imports, check: false).returncode() == 0
+    onnx_python = candidate
+    onnx_args = ['-m', 'pytest', '-q', '--durations=5', '-p', 'harness', '-p', 'no:cacheprovider']
+    break
+  endif
+endforeach
+
+onnx_runs = {'import': files('test_behaviour.py', 'test_patterns.py', 'test_refusals.py', 'test_sizes.py')}
+if full
+  onnx_runs += {
+    'nodes': files('test_nodes.py'),
+    'families': files('test_families.py'),
+    'real-models': files('test_real_models.py'),
+  }
+endif
+foreach name, modules : onnx_runs
+  test(
+    name,
+    onnx_python,
+    args: onnx_args + modules,
+    suite: 'onnx',
+    env: package_env + {
+      'PYTHONPATH': package_env['PYTHONPATH'] + ':' + meson.project_source_root() + ':' + fetched / 'ocr' / 'files',
+      'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked' / name,
+      'KILN_EXAMPLES': meson.project_build_root() / 'examples',
+      'KILN_TEST_PHOTO': fetched / 'photo' / 'files' / 'skimage' / 'data' / 'chelsea.png',
+    },
+    depends: pytest_depends + python_package + (name == 'real-models' ? [classify] : []),
+    timeout: 3600,
+  )
+endforeach
