@@ -3,7 +3,8 @@
 fetched = meson.project_source_root() / 'cache' / 'tools'
 onnx_python = skip
 onnx_args = ['no python3 has onnx, onnxruntime, safetensors and pytest']
-foreach name : python_package.length() > 0 ? [fetched / (full ? 'exporters' : 'onnx') / 'bin' / 'python', 'python3'] : []
+venv_python = fetched / (full ? 'exporters' : 'onnx') / 'bin' / 'python'
+foreach name : python_package.length() > 0 ? [venv_python, 'python3'] : []
   candidate = find_program(name, required: false)
   imports = 'import onnx, onnxruntime, safetensors, pytest'
   if candidate.found() and run_command(candidate, '-c', imports, check: false).returncode() == 0

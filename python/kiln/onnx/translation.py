@@ -88,7 +88,7 @@ class Translator:
                 f"or functions nested more than {MOST_NESTING} deep"
             )
         for node, used in needed(nodes, outputs):
-            name: str = printable(node.name or "".join(node.output[:1]))
+            name = printable(node.name or "".join(node.output[:1]))
             what = (
                 node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
             )
@@ -104,8 +104,8 @@ class Translator:
     def _translate(
         self, node: onnx.NodeProto, scope: Scope, opset: int, depth: int
     ) -> Sequence[Value | None]:
-        for name in filter(None, node.input):
-            if name not in scope:
+        for name in node.input:
+            if name and name not in scope:
                 raise Invalid(f'no earlier node gives its input "{printable(name)}"')
         inputs = [scope[name] if name else None for name in node.input]
         is_reachable = all(scope[name] for name in node.input if name)
