@@ -16,16 +16,19 @@ INLINE int swizzled(const int line, const int chunk, const int per_line, const i
         (chunk >> 3) * lines * 8 + line * 8 + ((chunk ^ line) & 7);
 }
 
-INLINE void copy_chunk(local uint4 *to, global const ushort *base, const int offset, const bool is_there)
+% -- The second goes through the first cache. That pays only where a narrow tile reads each pixel many times.
+% for _, name in ipairs({ "copy_chunk", "copy_cached_chunk" }) do
+INLINE void ${name}(local uint4 *to, global const ushort *base, const int offset, const bool is_there)
 {
 #if HAS_PTX
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    __asm__ volatile("cp.async.${name == "copy_chunk" and "cg" or "ca"}.shared.global [%0], [%1], 16, %2;"
         :: "r"((uint)(size_t)to), "l"((ulong)(base + offset)), "r"(is_there ? 16 : 0));
 #else
     *to = is_there ? *(global const uint4 *)(base + offset) : (uint4)0;
 #endif
 }
 
+% end
 INLINE void commit_copies(void)
 {
 #if HAS_PTX

@@ -10,7 +10,7 @@ local TILE_SIZES = 4
 
 -- A work-item has `high` by `wide` sums.
 local TILES = {
-  { rows = 128, columns = 128, high = 8, wide = 8 },
+  { rows = 32, columns = 64, high = 4, wide = 4 },
   { rows = 128, columns = 64, high = 8, wide = 8 },
   { rows = 64, columns = 64, high = 8, wide = 4 },
   { rows = 128, columns = 32, high = 8, wide = 4 },
@@ -84,8 +84,10 @@ end
 function window.traits(family, profile, variant)
   local taps, stride = table.unpack(WINDOWS[variant - 1] or {})
   local has_room = profile.deal ~= "runs" and profile.products ~= "registers"
+  local is_dear = family.own_count == 2 and family.element.size == 2 -- Converting weights costs less in a long run.
   return { lanes = element_lanes(family, profile), taps = taps or false, step = stride or false,
-    run = (stride == 1 or profile.deal == "runs") and 4 or 2, unroll = has_room and stride == 1 and 2 or 1 }
+    run = (stride == 1 or profile.deal == "runs" or stride and is_dear) and 4 or 2,
+    unroll = has_room and stride == 1 and 2 or 1 }
 end
 
 function window.trials(elements)

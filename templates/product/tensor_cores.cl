@@ -11,13 +11,16 @@
 %   return ("stage + %d + %s(%s, %s, %d, %d)"):format(side == input and 0 or shape.rows * shape.depth // 8,
 %     ptx("swizzled"), line, chunk, side.per_line, side.lines)
 % end
+% local lines_left = { [input] = "job.result.rows - first_row", [weights] = "job.result.columns - first_column" }
 % local function fetch()
     if (next < end_term) {
         local uint4 *stage = memory + filled * ${stage_chunks};
 %   for _, side in ipairs({ input, weights }) do
-%     local target = place(side, ("%s_line + i * %d"):format(side.name, side.step), side.name .. "_chunk")
+%     local line = ("%s_line + i * %d"):format(side.name, side.step)
+%     local target = place(side, line, side.name .. "_chunk")
 %     include("product/fetch_side.cl", { side = side, start = "next", whole = function(offset, is_there)
-        copy_chunk(${target}, ${side.operand}, ${offset}, ${is_there});
+        ${shape.columns < 64 and "copy_cached_chunk" or "copy_chunk"}(${target}, ${side.operand}, ${offset},
+            ${is_there} & ${side.is_deep and ("(%s < %s)"):format(line, lines_left[side]) or "true"});
 %     end, gathered = function(value)
         *(${target}) = as_uint4(${value});
 %     end, single = is_wgmma and function(value)
@@ -44,9 +47,8 @@
 % local function each_row(unroll, body)
 #pragma ${unroll}
     for (int i = 0; i < ${shape.rows * per_row // group}; i++) {
-        const int own_row = self / ${per_row} + i * ${group // per_row};
-        const int row = min(first_row + own_row, last_row);
-        local const uint4 *chunk = memory + own_row * ${per_row + 1} + self % ${per_row};
+        const int row = min(first_row + self / ${per_row} + i * ${group // per_row}, last_row);
+        local const uint4 *chunk = memory + (row - first_row) * ${per_row + 1} + self % ${per_row};
         % split_row("row")
         % find_rows()
         % body()

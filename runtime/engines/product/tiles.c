@@ -39,11 +39,11 @@ struct pace {
     double products;
     double loads;
     double stores;
-    double wait_for_term; // If no other work-group hides it.
+    double wait_for_term;
+    int64_t held_sums; // The work-groups that fit in these wait together.
 };
 
-static const double launch_cycles = 5000;
-static const double start_cycles = 1500;
+static const double launch_cycles = 10000;
 static const double partials_in_a_cycle = 3;
 
 struct choice {
@@ -57,22 +57,23 @@ static double estimate(const struct kiln_planner *planner, const struct kiln_pro
 {
     const double area = (double)kernel->run * kernel->tile;
     const int64_t groups = count_tiles(product, kernel->run, kernel->tile) * parts;
-    const double turns = (double)kiln_ceil_div(groups, planner->compute_units);
+    const int64_t turns = kiln_ceil_div(groups, planner->compute_units);
+    const int64_t rounds = kiln_ceil_div(turns, kiln_max(pace->held_sums / (int64_t)area, 1));
     const double terms =
         (double)(kiln_ceil_div(kiln_product_terms(product), parts * kernel->unroll) *
                  kernel->unroll);
     const double term = area / pace->products + (kernel->run + kernel->tile) / pace->loads;
-    const double cycles =
-        turns * (terms * term + area / pace->stores) + terms * pace->wait_for_term + start_cycles;
+    const double cycles = (double)turns * (terms * term + area / pace->stores) +
+                          (double)rounds * terms * pace->wait_for_term;
     const double partials = (double)groups * area / (double)planner->compute_units;
     return cycles + (parts > 1 ? launch_cycles + partials / partials_in_a_cycle : 0);
 }
 
 static const struct pace *pace_of(const char *strategy)
 {
-    static const struct pace tiles = {128, 8, 4, 12};
-    static const struct pace mma = {1400, 24, 8, 5};
-    static const struct pace wgmma = {4096, 64, 8, 3};
+    static const struct pace tiles = {128, 12, 8, 22, 16384};
+    static const struct pace mma = {2900, 22, 7, 7, 16384};
+    static const struct pace wgmma = {3100, 60, 7, 6, 8192};
     return strcmp(strategy, kiln_product_wgmma.name) == 0 ? &wgmma
            : strcmp(strategy, kiln_product_mma.name) == 0 ? &mma
                                                           : &tiles;
