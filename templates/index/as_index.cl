@@ -8,7 +8,7 @@ INLINE int narrow_index(const long index)
 INLINE int floor_index(const float index)
 {
     float fraction;
-    return ${use("split_float", "index/split_position.cl", { real = types.f32 })}(index, &fraction);
+    return ${split_position(types.f32, 1)}(index, &fraction);
 }
 
 #define ${name}(index) (IS_FLOAT(index) ? floor_index(index) : narrow_index(index))

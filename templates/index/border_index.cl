@@ -1,6 +1,7 @@
 // The index that any other stands for. The modes are constant, replicate, reflect, symmetric and wrap.
 % takes(name)
-INLINE int ${name}(const int index, const int extent, const int mode)
+${on_cpu and "static " .. use("OUT_OF_LINE", "index/out_of_line.cl", {}) or "INLINE"} int ${name}(const int index,
+    const int extent, const int mode)
 {
     if ((uint)index < (uint)extent || mode <= 1 || extent <= 1) {
         return index < 0 ? 0 : index < extent ? index : extent - 1;

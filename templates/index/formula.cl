@@ -17,12 +17,11 @@ const ${let.storage} ${let.label}_ = (${spelling:text(let.expr)});
 % end
 INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage, at, "const int %s"), pixels)})
 {
-% for _, constant in ipairs(spelling:constants()) do
-    const ${constant.storage} ${constant.label}_ = ${constant.value};
-% end
+    % declare_constants(spelling)
     % add_lets(0, false)
 % if combine then
-    % include("index/across.cl", { stage = stage, spelling = spelling, at = at, add_lets = add_lets })
+    % include(formula.factors and "index/separable.cl" or "index/across.cl",
+    %   { stage = stage, spelling = spelling, at = at, add_lets = add_lets })
 % end
     % each_channel(stage, at, function(channel)
     %   add_lets(0, true)
@@ -39,7 +38,9 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     %   end
     %   for index, output in ipairs(formula.outputs) do
     %     local result = output.type == types.bool and output.type or output.type.compute
-    %     local value = to_result("(" .. spelling:text(output.expr) .. ")", spelling.real, result, formula)
+    %     local text = "(" .. spelling:text(output.expr) .. ")"
+    %     local value = formula.stays_float and use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
+    %       or to_result(text, spelling.real, result, formula)
     %     origin(output.origin)
     pixel${index}[${channel}] = ${result == output.type and value or encode(value, result, output.type, 1)};
     %   end

@@ -1,6 +1,7 @@
 -- How the index engine's templates call a kernel's stages. A stage's function computes a pixel: every element along its
 -- `channel`, or one element. It gets `is_inside`, a constant that says that the stage's conditions hold.
 
+local filter_taps = require("index.filters")
 local host = require("host")
 local new_spelling = require("index.spelling")
 local stages = require("index.stages")
@@ -32,14 +33,28 @@ local function describe_operands(h, program)
   end
 end
 
+-- A line of a separable mean sums down the columns first. Single pixels must too, to get the same bits.
+local function summed_as_a_line(stage)
+  local function swapped(pair)
+    return { pair[2], pair[1] }
+  end
+  local formula = stage.formula
+  return formula.factors and util.merged(stage, { across = swapped(stage.across),
+    formula = util.merged(formula, { across = swapped(formula.across), factors = swapped(formula.factors) }) })
+end
+
 return function(h, program)
   local is_fast = program.traits.is_fast
   local names, count, spellings = {}, 0, {}
-  h.on_cpu, h.stages, h.util = program.on_cpu, stages, util
+  h.on_cpu, h.stages, h.util, h.filter_taps = program.on_cpu, stages, util, filter_taps
+  h.takes_pixels = stages.takes_pixels
   h.offset_type = is_fast and "int" or "long"
   if program.on_cpu then
     convert_halves_by_hand(h)
   end
+
+  require("index.helpers.lines")(h, program)
+  require("index.helpers.runs")(h, program)
 
   function h.declare_scope()
     describe_operands(h, program)
@@ -48,6 +63,18 @@ return function(h, program)
 
   function h.literal(type, number)
     return steps.literal(type, host.scalar_bits(number, type.id))
+  end
+
+  -- A float as a stored element of an image, rounded to the nearest.
+  function h.stored_pixel(value, type)
+    local result = type == types.bool and type or type.compute
+    value = h.to_result("(" .. value .. ")", types.f32, result, { round = "half-even" })
+    return result == type and value or h.encode(value, result, type, 1)
+  end
+
+  -- The same, as the number that it then stands for.
+  function h.as_pixel(value, type)
+    return h.decode(h.stored_pixel(value, type), type, 1)
   end
 
   -- Unsigned integers wrap with no fault.
@@ -60,7 +87,23 @@ return function(h, program)
   end
 
   function h.border_index(index, extent, mode)
+    if math.type(mode) and mode <= 1 then
+      return ("%s(%s, %s)"):format(h.use("nearest_index", "index/nearest_index.cl", {}), index, extent)
+    end
     return ("%s(%s, %s, %s)"):format(h.use("border_index", "index/border_index.cl", {}), index, extent, mode)
+  end
+
+  function h.split_position(real, lanes)
+    return h.use("split_" .. h.vector(real, lanes), "index/split_position.cl", { real = real, lanes = lanes })
+  end
+
+  -- Of a position with 32 bits of fraction.
+  function h.fraction_of(position)
+    return ("(int)((uint)%s >> 8) * 0x1p-24f"):format(position)
+  end
+
+  function h.declare_constants(spelling)
+    h.include("index/constants.cl", { spelling = spelling })
   end
 
   function h.apply_stage(stage, values)
@@ -88,7 +131,7 @@ return function(h, program)
 
   -- With no gather of bytes, a CPU does best to fetch a pixel as one word.
   function h.reads_words(input, operand)
-    return program.on_cpu and is_fast and (input.filter or input.is_scattered) and operand.kind == "memory"
+    return program.on_cpu and is_fast and input.filter and operand.kind == "memory"
       and input.type.size == 1 and operand.packed >= 2 and operand.channel == #operand.extents
       and operand.extents[operand.channel] >= 3 and not (input.interpolated or {})[operand.channel] or false
   end
@@ -113,22 +156,29 @@ return function(h, program)
     h.include("index/each_channel.cl", { stage = stage, coordinates = coordinates, body = body })
   end
 
-  local function function_of(stage)
+  function h.name_of(stage)
     if not names[stage] then
       count = count + 1
       names[stage] = stage.kind .. count
-      spellings[stage] = stage.formula
-        and new_spelling(h, stage, names[stage], program.family.needs_f64 and types.f64 or types.f32)
     end
-    return h.use(names[stage], ("index/%s.cl"):format(stage.kind), { stage = stage, spelling = spellings[stage] })
+    return names[stage]
+  end
+
+  function h.spelling_of(stage)
+    spellings[stage] = spellings[stage] or stage.formula and new_spelling(h,
+      program.on_cpu and summed_as_a_line(stage) or stage, h.name_of(stage),
+      program.family.needs_f64 and types.f64 or types.f32)
+    return spellings[stage]
+  end
+
+  local function function_of(stage)
+    local spelling = h.spelling_of(stage)
+    return h.use(h.name_of(stage), ("index/%s.cl"):format(stage.kind),
+      { stage = spelling and spelling.stage or stage, spelling = spelling })
   end
 
   local function unordered(stage, at)
-    local before = {}
-    for place, from in ipairs(stage.order) do
-      before[from] = at[place]
-    end
-    return stage.operands[1], before
+    return stage.operands[1], stages.unordered(stage, at)
   end
 
   -- A statement that fills the arrays `targets`.
@@ -137,7 +187,9 @@ return function(h, program)
       local operand, before = unordered(stage, at)
       return h.compute(operand, before, is_inside, targets)
     end
-    return ("%s(%s)"):format(function_of(stage), h.commas("s", is_inside, h.outer(stage, at), targets))
+    local name = stage == h.lined and is_inside ~= "false" and h.use("from_line", "index/from_line.cl",
+      { stage = stage, pitch = h.line_pitch(stage, h.line_length) }) or function_of(stage)
+    return ("%s(%s)"):format(name, h.commas("s", is_inside, h.outer(stage, at), targets))
   end
 
   -- One stored element.
@@ -151,15 +203,12 @@ return function(h, program)
     return ("%s(%s)"):format(name, h.commas("s", table.concat(at, ", ")))
   end
 
-  -- Whether a stage gets an operand a pixel at a time.
-  function h.takes_pixels(stage, operand)
-    return operand.kind ~= "memory" and operand.kind ~= "scalar" and operand.channel == stage.channel
-  end
-
   -- The condition under which a pixel needs no checks. Along a row it holds for one stretch.
   function h.inside(stage, at)
     if stage.kind == "order" then
       return h.inside(unordered(stage, at))
+    elseif stage == h.lined then
+      return "true"
     end
     local name = h.use(function_of(stage) .. "_is_inside", "index/inside.cl",
       { stage = stage, spelling = spellings[stage] or false })

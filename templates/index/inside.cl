@@ -13,8 +13,8 @@
 % end
 INLINE bool ${name}(${commas("const scope *s", outer(stage, labels, "const int %s"))})
 {
-% for _, constant in ipairs(spelling and spelling:constants() or {}) do
-    const ${constant.storage} ${constant.label}_ = ${constant.value};
+% if spelling then
+    % declare_constants(spelling)
 % end
     return ${conditions[1] or "true"}${#conditions > 1 and " &&" or ";"}
 % for index = 2, #conditions do

@@ -13,7 +13,7 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     j${place} = is_inside ? j${place} : ${border_index("j" .. place, extent, stage.mode)};
 %   end
 % end
-    if (!is_inside && (${table.concat(tests, " || ")})) {
+    if (s->in_margin || (!is_inside && (${table.concat(tests, " || ")}))) {
         % each_channel(stage, at, function(channel)
         pixel[${channel}] = ${scalar(stage.value)};
         % end)

@@ -10,9 +10,7 @@
 %   outside[place] = ("(!(sure & %d) & ((uint)%s >= (uint)%s))"):format(1 << place - 1, index, operand.extents[place])
 %   empty[place] = operand.extents[place] .. " == 0"
 % end
-% local nearest = checked(function(index, extent)
-%   return ("%s(%s, %s)"):format(use("nearest_index", "index/nearest_index.cl", {}), index, extent)
-% end)
+% local nearest = checked(function(index, extent) return border_index(index, extent, 1) end)
 % local function value(list) return decode(element(operand, list), type, 1) end
 % local indices = each(#at, function(place) return "const int " .. at[place + 1] end)
 INLINE ${T} ${name}(${commas("const scope *s, const bool is_inside, const int sure", indices)})
@@ -30,7 +28,7 @@ INLINE ${T} ${name}(${commas("const scope *s, const bool is_inside, const int su
 % end
         return is_outside & (${mode} == 0) ? ${fill} : value;
     }
-    if (is_outside && (${mode} == 0 || ${table.concat(empty, " || ")})) {
+    if (is_outside && (${mode} == 0 || (!is_inside && (${table.concat(empty, " || ")})))) {
         return ${fill};
     }
     return ${value(checked(function(index, extent) return border_index(index, extent, mode) end))};

@@ -1,4 +1,5 @@
-% -- An interpolated read. Where the input `is_fixed`, positions are longs with 32 bits of fraction.
+% -- An interpolated read. Where the input `is_fixed`, positions are longs with 32 bits of fraction. The first axis is
+% -- summed first, as a line sums it.
 % takes(name, input, read, real, cubic_a)
 % local T, filter = real.storage, input.filter
 % local parameters, taps = {}, {}
@@ -13,33 +14,30 @@ INLINE ${T} ${name}(const scope *s, const bool is_inside, const int sure, ${tabl
 %   if input.interpolated[place] then
 %     if input.is_fixed then
     const int ${i} = (int)(p${place} >> 32);
-    const ${T} ${t} = (int)((uint)p${place} >> 8) * 0x1p-24f;
+    const ${T} ${t} = ${fraction_of("p" .. place)};
 %     else
     ${T} ${t};
-    const int ${i} = ${use("split_" .. T, "index/split_position.cl", { real = real })}(p${place}, &${t});
+    const int ${i} = ${split_position(real, 1)}(p${place}, &${t});
 %     end
 %     choices = filter == "nearest" and { { index = ("%s + (%s >= 0.5f)"):format(i, t) } } or {}
-%     local weights = filter == "linear" and { "1 - @", "@" } or filter == "cubic" and {
-%       "$ * @ * (1 - @) * (1 - @)", "(($ + 2) * @ - ($ + 3)) * @ * @ + 1",
-%       "(($ + 2) * (1 - @) - ($ + 3)) * (1 - @) * (1 - @) + 1", "$ * (1 - @) * @ * @" } or {}
-%     for tap, weight in ipairs(weights) do
-%       choices[tap] = { index = plus(i, tap - #weights // 2), weight = ("w%d_%d"):format(place, tap) }
-    const ${T} ${choices[tap].weight} = ${(weight:gsub("[@$]", { ["@"] = t, ["$"] = cubic_a }))};
+%     for index, tap in ipairs(filter_taps(filter, t, cubic_a)) do
+%       choices[index] = { index = plus(i, tap.offset), weight = ("w%d_%d"):format(place, index) }
+    const ${T} ${choices[index].weight} = ${tap.weight};
 %     end
 %   end
 %   taps[place] = choices
 % end
 % local function sum(place, indices)
-%   if place > #input.axes then
+%   if place == 0 then
 %     return ("(%s)%s(s, is_inside, sure, %s)"):format(T, read, table.concat(indices, ", "))
 %   end
 %   local total
 %   for _, choice in ipairs(taps[place]) do
-%     local inner = sum(place + 1, util.joined(indices, { choice.index }))
+%     local inner = sum(place - 1, util.joined({ choice.index }, indices))
 %     total = not choice.weight and inner or total and ("fma(%s, %s, %s)"):format(choice.weight, inner, total)
 %       or ("%s * %s"):format(choice.weight, inner:find("^w") and "(" .. inner .. ")" or inner)
 %   end
 %   return total
 % end
-    return ${sum(1, {})};
+    return ${sum(#input.axes, {})};
 }

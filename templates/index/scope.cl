@@ -9,4 +9,9 @@ typedef struct {
 % for index, param in ipairs(family.params) do
     ${param.type.storage} param${index};
 % end
+% if lined then
+    const ${lined.type.storage} *line;
+    int line_start;
+% end
+    bool in_margin; // The compiler knows it, and drops what a margin does not need.
 } scope;

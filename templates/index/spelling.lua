@@ -59,17 +59,38 @@ function Spelling:value(given)
   return type(named) == "table" and self.h.scalar(named) or named or given
 end
 
+-- What lies outside an input whose border is a constant.
+function Spelling:fill(input)
+  local h, type, value = self.h, input.type, input.border.value
+  return ("(%s)(%s)"):format(type.compute.storage,
+    math.type(value) and h.decode(h.literal(type, value), type, 1) or h.as_pixel(self:value(value), type))
+end
+
+-- Conversions are slow on a GPU, so a source that `is_in_range` of its integer type hands over whole floats.
+local function as_floats(operand)
+  local formula = operand.formula
+  return formula and formula.is_in_range and util.merged(operand, { type = types.f32, formula = util.merged(formula,
+    { stays_float = true, outputs = { util.merged(formula.outputs[1], { type = types.f32 }) } }) })
+end
+
 function Spelling:reader(input, operand)
-  local h, border = self.h, input.border
-  local by_words = h.reads_words(input, operand)
-  local fill = math.type(border.value) and h.decode(h.literal(input.type, border.value), input.type, 1)
-    or h.decode(h.encode(h.to_result("(" .. self:value(border.value) .. ")", types.f32, input.type.compute,
-      { round = "half-even" }), input.type.compute, input.type, 1), input.type, 1)
+  local h = self.h
+  local by_words, floats = h.reads_words(input, operand), as_floats(operand)
   if by_words then
     self:require(operand.extents[#operand.extents - 1] .. " >= 2")
   end
   return h.use(("%s_read_%s"):format(self.name, input.label), "index/read.cl",
-    { operand = operand, type = input.type, mode = self:value(border.mode), fill = fill, by_words = by_words })
+    { operand = floats or operand, type = floats and floats.type or input.type, mode = self:value(input.border.mode),
+      fill = self:fill(input), by_words = by_words })
+end
+
+-- Where the element lies that a text such as "frame(y, x)" reads.
+function Spelling:address(text)
+  return "&" .. expression.rewrite(text, function(name, arguments)
+    return self.h.element(self.stage.operands[self.input_place[name]], util.map(arguments, function(index)
+      return "(" .. self:text(index) .. ")"
+    end)), true
+  end)
 end
 
 function Spelling:read(input, operand, arguments)

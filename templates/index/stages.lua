@@ -1,5 +1,7 @@
 -- Facts about a kernel's stages, as gen/lua/indexed/lower.lua leaves them.
 
+local util = require("lib.util")
+
 local stages = {}
 
 local MOST_UNROLLED = 49
@@ -27,6 +29,76 @@ function stages.loop_places(stage)
     places[#places + 1] = place ~= stage.channel and place or nil
   end
   return places
+end
+
+-- The place of the axis that rows run along, or 0.
+function stages.inner_place(stage)
+  return table.remove(stages.loop_places(stage)) or 0
+end
+
+local function is_computed(operand)
+  return operand.kind ~= "memory" and operand.kind ~= "scalar"
+end
+
+-- Whether a stage gets an operand a pixel at a time.
+function stages.takes_pixels(stage, operand)
+  return is_computed(operand) and operand.channel == stage.channel
+end
+
+-- The root, and below it each stage whose pixels the last one takes, down to a formula.
+local function chain_of(root)
+  local below = root.kind ~= "formula" and util.map(root.operands, function(operand)
+    return (root.order or stages.takes_pixels(root, operand)) and operand or nil
+  end)[1]
+  return util.joined({ root }, below and chain_of(below) or {})
+end
+
+-- The coordinates in the operand of a stage that has an `order`.
+function stages.unordered(stage, at)
+  local before = {}
+  for place, from in ipairs(stage.order) do
+    before[from] = at[place]
+  end
+  return before
+end
+
+-- The coordinates in a stage of the root's chain.
+function stages.descend(root, target, at)
+  for _, stage in ipairs(chain_of(root)) do
+    if stage == target then
+      break
+    end
+    at = stage.order and stages.unordered(stage, at) or util.map(at, function(each, place)
+      return stage.before and ("(%s - (int)%s)"):format(each, stage.before[place]) or each
+    end)
+  end
+  return at
+end
+
+function stages.pads(root)
+  return util.map(chain_of(root), function(stage) return stage.kind == "pad" and stage or nil end)
+end
+
+-- The last pad, if its border is a constant.
+function stages.margin(root)
+  local pad = stages.pads(root)[1]
+  return pad and pad.mode == 0 and pad
+end
+
+function stages.has_line(stage, device)
+  local first = stage.operands[1]
+  return stage.line and stage.line[device] and stage.line.along == stages.inner_place(stage)
+    and (not is_computed(first) or stages.takes_pixels(stage, first))
+end
+
+-- The formula whose line runs along the root's rows, if there is one.
+function stages.lined(root, device)
+  local chain, place = chain_of(root), stages.inner_place(root)
+  for _, stage in ipairs(chain) do
+    place = stage.order and stage.order[place] or place
+  end
+  local last = chain[#chain]
+  return stages.has_line(last, device) and last.line.along == place and last
 end
 
 return stages

@@ -3,13 +3,24 @@
 % declare_scope()
 % local root = family.root
 % local template = root.template:gsub("%*", on_cpu and "cpu" or "gpu")
-% local labels, names = {}, root.labels.loops
+% local type_of, rank_of, operand_of = {}, {}, {}
 % for index, operand in ipairs(operands) do
-%   local indices = coordinates(operand.form)
-%   labels[root.labels.operands[index]] = operand.type
+%   local label, indices = root.labels.operands[index], coordinates(operand.form)
 %   local wrapped = util.map(indices, function(name) return "(" .. name .. ")" end)
+%   type_of[label], rank_of[label], operand_of[label] = operand.type, #indices, operand
 
-#define ${root.labels.operands[index]:upper()}(${table.concat(indices, ", ")}) ${place(operand.name, operand.form, wrapped)}
+#define ${label:upper()}(${table.concat(indices, ", ")}) ${place(operand.name, operand.form, wrapped)}
+% end
+% -- The condition that an operand's last axes are contiguous.
+% local function is_dense(label, axes)
+%   local operand, dense, tests = operand_of[label], "1", { "true" }
+%   for axis = rank_of[label], rank_of[label] - axes + 1, -1 do
+%     if not operand.form.is_idle[axis] then
+%       tests[#tests + 1] = ("s->%s_strides[%d] == %s"):format(operand, axis - 1, dense)
+%       dense = (dense == "1" and "" or dense .. " * ") .. operand.form.extents[axis]
+%     end
+%   end
+%   return table.concat(tests, " && ", math.min(#tests, 2))
 % end
 
 % kernel(function()
@@ -18,11 +29,11 @@
     if (unit >= job.end) {
         return;
     }
-    % include("index/unit.cl", { names = names, extents = root.loops, operands = operands, family = family })
+    % include("index/unit.cl", { names = root.labels.loops, extents = root.loops, operands = operands, family = family })
     % for _, label in ipairs(util.sorted_keys(root.named)) do
     %   local value = root.named[label]
     %   local is_size = math.type(value) or not value.type
     const ${is_size and "int" or value.type.storage} ${label} = ${is_size and value or scalar(value)};
     % end
-    % include(template, util.merged(root.settings or {}, { type_of = labels }))
+    % include(template, util.merged(root.settings or {}, { type_of = type_of, rank_of = rank_of, is_dense = is_dense }))
 % end)

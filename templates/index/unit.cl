@@ -10,13 +10,13 @@ item = outer${at};
 % end
 % local rank = math.max(8 - #family.outputs[1].extents, 1)
 % locate({ rank = rank, wide = true, period = "job.batch.period", levels = "job.batch.levels" }, operands, "item", "_at")
-const scope here = {
+scope here = {
 % for _, operand in ipairs(operands) do
 %   local axes = #operand.form.extents
 %   local function stride(place) return ("%s_info.delta[%d]"):format(operand, 8 - axes + place) end
     ${operand} + ${operand}_at, {${axes > 0 and each(axes, stride) or 0}},
 % end
-    {${family.size_count > 0 and each(family.size_count, "job.sizes[#]") or 0}},
+    {${job_sizes}},
 % for index in ipairs(family.params) do
     param${index},
 % end

@@ -1,12 +1,15 @@
-% -- Computes the pixel at the root's coordinates, and stores it.
-% takes(root, is_inside)
+% -- Computes some pixels of the root's row, and stores them one at a time.
+% takes(root, from, to, is_inside)
 % local at = coordinates(root)
-% for _, output in ipairs(outputs) do
-${output.storage} ${output}_pixel[${channels(root)}];
-% end
-${compute(root, at, is_inside, listed(outputs, "@_pixel"))};
-% each_channel(root, at, function(channel)
-%   for _, output in ipairs(outputs) do
-${place(output.name, output.form, at)} = ${output}_pixel[${channel}];
-%   end
-% end)
+% local x = at[stages.inner_place(root)] or "i0"
+for (int ${x} = ${from}; ${x} < ${to}; ${x}++) {
+    % for _, output in ipairs(outputs) do
+    ${output.storage} ${output}_pixel[${channels(root)}];
+    % end
+    ${compute(root, at, is_inside, listed(outputs, "@_pixel"))};
+    % each_channel(root, at, function(channel)
+    %   for _, output in ipairs(outputs) do
+    ${place(output.name, output.form, at)} = ${output}_pixel[${channel}];
+    %   end
+    % end)
+}

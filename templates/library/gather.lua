@@ -5,6 +5,8 @@ local shapes = require("lib.shapes")
 local types = require("types")
 local util = require("lib.util")
 
+local LINE = "library/gather_line.cl"
+
 local gather = {
   help = "Takes the slices along an axis that indices name.",
   types = types.of("bool integer float complex"), inputs = { "data", "indices" }, outputs = { "output" },
@@ -50,6 +52,7 @@ function gather.body(kit, options, data, indices)
     inputs = { has_inner and "data[outer, n, inner]" or "data[outer, n]", "indices[count]" },
     over = "o < outer, i < count" .. (has_inner and ", j < inner" or ""),
     expr = ("data(o, %s%s)"):format(index, has_inner and ", j" or ""),
+    work = { line = { cpu = LINE, gpu = LINE, along = #flat, length = 4096 } },
   }, {})
   return reshaped(kit, result, util.joined(util.joined({ table.unpack(shape, 1, place - 1) }, indices.shape),
     { table.unpack(shape, place + 1) }))

@@ -28,8 +28,8 @@ end
 
 function histogram.body(kit, options, image)
   local is_vector = #image.shape == 1 and not image.shape.leading
-  local picture = images.picture(kit, is_vector and kit:view("broadcast", image, { shape = { 1, image.shape[1] } }) or image,
-    options.layout)
+  local rows_of_pixels = is_vector and kit:view("broadcast", image, { shape = { 1, image.shape[1] } }) or image
+  local picture = images.picture(kit, rows_of_pixels, options.layout, true)
   local bins, h, w = options.bins, picture.h, picture.w
   kit:require(sizes.min(bins - 1, MAX_BINS - bins), ("bins must be from 1 to %d"):format(MAX_BINS))
   local patch = sizes.max(LEAST_PATCH, 16 * bins)

@@ -3,6 +3,8 @@
 local types = require("types")
 local util = require("lib.util")
 
+local FEW_CHANNELS, MANY_CHANNELS = 4, 8
+
 local images = {
   TYPES = { types.u8, types.f16, types.f32 },
   LAYOUT = { name = "layout", kind = "word", words = { "hwc", "chw" }, usual = "hwc", is_static = true,
@@ -53,6 +55,11 @@ function Picture:read(y, x)
   return ("image(%s)"):format(table.concat(self:order(y, x, "k"), ", "))
 end
 
+-- A formula's line along the image's rows. With many channels, a kernel's rows run along those instead.
+function Picture:line(fields)
+  return util.merged(fields, { along = util.find(self:order("y", "x", "k"), "x") })
+end
+
 -- Where the channels count as a batch, another input needs an axis for them, before its last `rank`.
 function Picture:beside(node, rank)
   if not self.has_planes then
@@ -62,7 +69,13 @@ function Picture:beside(node, rank)
 end
 
 function Picture:restore(node)
-  return self.is_moved and self.kit:view("move_axis", node, { from = -3, to = -1 }) or node
+  if self.is_moved then
+    node = self.kit:view("move_axis", node, { from = -3, to = -1 })
+  elseif self.is_stored_as_pixels then
+    node = self.kit:view("move_axis", node, { from = -1, to = -3 })
+    node.stays_a_view = true
+  end
+  return node
 end
 
 -- The rounding of an op's output.
@@ -71,8 +84,9 @@ function Picture:output(type)
   return { output = type.name, round = type.class == "integer" and "half-even" or nil }
 end
 
--- A kernel computes up to four channels at once, if their number is known. Any others count as a batch of planes.
-function images.picture(kit, node, layout)
+-- A kernel computes a few channels at once, if their number is known. Many interleaved ones are its innermost loop,
+-- unless it takes `only_few`. Any others count as a batch of planes.
+function images.picture(kit, node, layout, only_few)
   local picture = setmetatable({ kit = kit, node = node, is_planar = layout == "chw" }, Picture)
   local count
   if #node.shape == 2 and (picture.is_planar or not node.shape.leading) then
@@ -84,7 +98,14 @@ function images.picture(kit, node, layout)
   else
     picture.h, picture.w, count = kit:axes(node, 3, "an image [..., h, w, c] or [h, w]")
   end
-  picture.channels = math.type(count) and count >= 1 and count <= 4 and count or nil
+  local are_few = math.type(count) and count >= 1 and count <= FEW_CHANNELS
+  local are_many = math.type(count) and count >= MANY_CHANNELS and not only_few
+  if picture.is_planar and are_many and node.storage and node.storage[#node.storage] == #node.shape - 2 then
+    node = kit:view("move_axis", node, { from = -3, to = -1 })
+    picture.is_planar, picture.is_stored_as_pixels = false, true
+  end
+  picture.channels = (are_few or are_many and not picture.is_planar) and count or nil
+  picture.has_many = picture.channels and not are_few
   picture.has_planes, picture.is_moved = not picture.channels, not picture.channels and not picture.is_planar
   picture.node = picture.is_moved and kit:view("move_axis", node, { from = -1, to = -3 }) or node
   return picture

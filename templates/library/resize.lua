@@ -75,7 +75,8 @@ local function resized(kit, picture, axes, options)
     exclude = method == "widened" and options.exclude_outside or nil }
   local fields = util.merged(picture:output(), { inputs = { picture:input() }, border = { image = "replicate" },
     over = picture:over("height", "width"), let = {}, long = {}, expr = picture:read("at_y", "at_x"),
-    work = { takes_sources = true } })
+    work = { takes_sources = true, line = picture:line({ cpu = "library/resize_line.cl", length = 512, has_memo = true,
+      taps = method == "nearest" and 1 or method == "sampled" and (filter == "cubic" and 4 or 2) or nil }) } })
   for index, name in ipairs({ "y", "x" }) do
     local values, lets = axis_parts[method](axes[index], options)
     for _, key in ipairs(util.sorted_keys(values)) do
@@ -89,11 +90,9 @@ local function resized(kit, picture, axes, options)
   if method == "sampled" then
     fields.interpolate = { image = filter .. "(h, w)" }
     fields.inputs_are = { image = { is_fixed = true, cubic_a = with.cubic_a and "cubic_a" } }
-  elseif method == "nearest" then
-    fields.inputs_are = { image = { is_scattered = true } }
-  else
-    fields.across, fields.combine, fields.finish = "tap_y < taps_y, tap_x < taps_x", "sum", "sum / mass"
-    fields.expr = { "float sum = weight_y * weight_x * " .. fields.expr, "float mass = weight_y * weight_x" }
+  elseif method ~= "nearest" then
+    fields.across, fields.factors = "tap_y < taps_y, tap_x < taps_x", { "weight_y", "weight_x" }
+    fields.combine, fields.expr = "sum", "float total = " .. fields.expr
   end
   return kit:formula({ picture.node }, fields, with)
 end

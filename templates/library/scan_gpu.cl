@@ -1,32 +1,48 @@
-% -- Running sums along one row, a tile at a time. If it `compacts`, the row is a mask, and the sums are the places of its
-% -- true entries.
-% takes(type_of, compacts)
+% -- Running sums along one row, a tile at a time. A work-item keeps a few vectors, and only their totals go through
+% -- local memory. If it `compacts`, the row is a mask, and the sums are the places of its true entries.
+% takes(type_of, is_dense, compacts)
 % local type = type_of.x
 % local sum = compacts and types.i32 or summing_type(type)
-% local T, each_item = sum.storage, 32 // sum.size
-% local function for_tile(body)
+% local T, lanes, vectors = sum.storage, 16 // sum.size, 4
+% local function index(step) return compacts and step or ("reverse ? n - 1 - (%s) : %s"):format(step, step) end
+% local function each_vector(body)
 #pragma unroll
-for (int at = self; at < self + GROUP * ${each_item}; at += GROUP) {
-    const int step = start + at;
-    const int i = ${compacts and "step" or "reverse ? n - 1 - step : step"};
-    const int slot = at + at / ${each_item};
+for (int v = 0; v < ${vectors}; v++) {
+    const int step = start + (v * GROUP + self) * ${lanes};
+    const bool is_whole = is_plain && step + ${lanes} <= n;
     % body()
 }
 % end
-// Each work-item's stretch has a spare slot, so that the stretches start in different banks.
-local ${T} tile[GROUP * ${each_item + 1}], totals[GROUP], sixteens[(GROUP + 15) / 16];
+const bool is_plain = ${is_dense("x", 1)}${compacts and "" or " && !reverse && " .. is_dense("sums", 1)};
+local ${T} tile[GROUP * ${vectors}] __attribute__((aligned(16)));
+local ${T} totals[GROUP], sixteens[(GROUP + 15) / 16];
 ${T} carried = 0;
-for (int start = 0; start < n; start += GROUP * ${each_item}) {
-    % for_tile(function()
-    tile[slot] = step < n ? ${compacts and "X(i) != 0" or decode("X(i)", type, 1)} : 0;
+for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
+    ${vector(type, lanes)} raw[${vectors}];
+    % each_vector(function()
+    if (is_whole) {
+        raw[v] = ${load("&X(0) + step", type, lanes)};
+    } else {
+    %   for at = 0, lanes - 1 do
+        raw[v].s${at} = step + ${at} < n ? X(${index(plus("step", at))}) : 0;
+    %   end
+    }
+    % end)
+    ${T} values[${vectors}][${lanes}];
+    % each_vector(function()
+    %   for at = 0, lanes - 1 do
+    values[v][${at}] = ${compacts and ("raw[v].s%d != 0"):format(at) or decode("raw[v].s" .. at, type, 1)};
+    %   end
+    tile[v * GROUP + self] = ${each(lanes, "values[v][#]", " + ")};
     % end)
     barrier(CLK_LOCAL_MEM_FENCE);
-    local ${T} *own = tile + self * ${each_item + 1};
-    totals[self] = ${each(each_item, "own[#]", " + ")};
+    const ${T} ${each(vectors, ("own# = tile[self * %d + #]"):format(vectors))};
+    totals[self] = ${each(vectors, "own#", " + ")};
     barrier(CLK_LOCAL_MEM_FENCE);
     ${T} running = 0;
-    for (int other = self & ~15; other < self; other++) {
-        running += totals[other];
+#pragma unroll
+    for (int other = 0; other < 15; other++) {
+        running += other < (self & 15) ? totals[(self & ~15) + other] : 0;
     }
     if ((self & 15) == 15 || self == GROUP - 1) {
         sixteens[self / 16] = running + totals[self];
@@ -36,21 +52,35 @@ for (int start = 0; start < n; start += GROUP * ${each_item}) {
         running += other == self / 16 ? carried : 0;
         carried += sixteens[other];
     }
-    for (int at = 0; at < ${each_item}; at++) {
-        const ${T} before = running;
-        running += own[at];
-        own[at] = ${compacts and "own[at] ? before : -1" or "exclusive ? before : running"};
-    }
+    % for at = 0, vectors - 1 do
+    tile[self * ${vectors} + ${at}] = running;
+    running += own${at};
+    % end
     barrier(CLK_LOCAL_MEM_FENCE);
-    % for_tile(function()
+    % each_vector(function()
+    const ${T} before0 = tile[v * GROUP + self];
+    %   for at = 0, lanes - 1 do
+    const ${T} before${at + 1} = before${at} + values[v][${at}];
+    %   end
     %   if compacts then
-    if (tile[slot] >= 0) {
-        INDICES(tile[slot]) = i;
+    %     for at = 0, lanes - 1 do
+    if (values[v][${at}]) {
+        INDICES(before${at}) = step + ${at};
     }
+    %     end
     %   else
-    if (step < n) {
-        SUMS(i) = ${encode("tile[slot]", sum, type, 1)};
+    %     for at = 0, lanes - 1 do
+    raw[v].s${at} = ${encode(("(exclusive ? before%d : before%d)"):format(at, at + 1), sum, type, 1)};
+    %     end
+    if (is_whole) {
+        ${store("&SUMS(0) + step", "raw[v]", type, lanes)};
+        continue;
     }
+    %     for at = 0, lanes - 1 do
+    if (step + ${at} < n) {
+        SUMS(${index(plus("step", at))}) = raw[v].s${at};
+    }
+    %     end
     %   end
     % end)
 }

@@ -21,11 +21,14 @@ local function sampling(help, name, how, own_options, size_of)
     local picture = images.picture(kit, image, options.layout)
     local with = { border = options.border, value = options.value }
     with.height, with.width = size_of(kit, options, picture, second, with)
-    return picture:restore(kit:formula({ picture.node, picture:beside(second, how.rank) }, util.merged(picture:output(), {
-      inputs = { picture:input(), ("%s[%s]"):format(name, how.axes) }, interpolate = { image = options.filter .. "(h, w)" },
-      inputs_are = { image = images.HAS_BORDER, [name] = { is_trusted = true } }, work = { takes_sources = true },
+    local fields = util.merged(picture:output(), {
+      inputs = { picture:input(), ("%s[%s]"):format(name, how.axes) },
+      inputs_are = { image = images.HAS_BORDER, [name] = { is_trusted = true } },
+      interpolate = { image = options.filter .. "(h, w)" },
       over = picture:over("height", "width"), let = how.lets, expr = picture:read("at_y", "at_x"),
-    }), with))
+      work = { takes_sources = true, line = picture:line({ cpu = "library/warp_line.cl", length = 256 }) },
+    })
+    return picture:restore(kit:formula({ picture.node, picture:beside(second, how.rank) }, fields, with))
   end
   return op
 end

@@ -6,26 +6,40 @@ local sizes = require("lib.sizes")
 local types = require("types")
 local util = require("lib.util")
 
--- The standards' weights of red and blue in luma give every coefficient.
+-- The standards' weights of red and blue in luma give every coefficient. Colours run from 0 to 1, to which a GPU clamps
+-- for nothing.
 local TO_RGB = {
   "float red_share = bt709 ? 0.2126f : 0.299f",
   "float blue_share = bt709 ? 0.0722f : 0.114f",
-  "float chroma_gain = full ? 2.0f : 2 * 255 / 224.0f",
+  "float chroma_gain = full ? 2 / 255.0f : 2 / 224.0f",
   "float red_by_v = chroma_gain * (1 - red_share)",
   "float blue_by_u = chroma_gain * (1 - blue_share)",
   "float green_by_v = red_by_v * red_share / (1 - red_share - blue_share)",
   "float green_by_u = blue_by_u * blue_share / (1 - red_share - blue_share)",
-  "float grey = (luma - (full ? 0 : 16)) * (full ? 1.0f : 255 / 219.0f)",
-  "float red = grey + red_by_v * v",
-  "float green = grey - (green_by_u * u + green_by_v * v)",
-  "float blue = grey + blue_by_u * u",
+  "float luma_gain = full ? 1 / 255.0f : 1 / 219.0f",
+  "float black = full ? 0.0f : -16 / 219.0f",
+  "float grey = fma(luma, luma_gain, black)",
+  "float red = fma(red_by_v, v - 128, grey)",
+  "float green = fma(-green_by_u, u - 128, fma(-green_by_v, v - 128, grey))",
+  "float blue = fma(blue_by_u, u - 128, grey)",
+  "float leading = bgr ? blue : red",
+  "float trailing = bgr ? red : blue",
 }
+
+-- A sample is `skip` bytes after the one that is `read`, and the next is `step` bytes further.
+local function sample(read, step, skip)
+  return { read = read, step = step, skip = skip or 0 }
+end
+
+local function spell(each)
+  return each.skip == 0 and each.read or each.read:gsub("%)$", (" + %d)"):format(each.skip))
+end
 
 local function half(extent)
   return (extent + 1) // 2
 end
 
--- Each gives the formula's inputs, and its reads of luma and of the two chroma samples. It adds to its sizes.
+-- Each gives the formula's inputs, and its samples of luma and of the two chromas. It adds to its sizes.
 local function from_buffer(kit, options, with, frame)
   local h, w, format = options.size[1], options.size[2], options.format
   local row_bytes = format == "yuyv" and 2 * w or w
@@ -34,26 +48,27 @@ local function from_buffer(kit, options, with, frame)
   kit:require(sizes.min(h, w), "a size cannot be negative")
   kit:require(pitch - row_bytes, "the pitch is less than the bytes of a row of this width")
   with.height, with.width, with.pitch = h, w, pitch
-  local needed, reads
+  local needed, samples
   if format == "yuyv" then
     kit:require(-(w % 2), "YUYV needs an even width")
     needed = (h - 1) * pitch + row_bytes
-    reads = { "frame(y * pitch + 2 * x)", "frame(y * pitch + 4 * (x >> 1) + 1)", "frame(y * pitch + 4 * (x >> 1) + 3)" }
+    local pair = "frame(y * pitch + 4 * (x >> 1))"
+    samples = { sample("frame(y * pitch + 2 * x)", 2), sample(pair, 4, 1), sample(pair, 4, 3) }
   elseif format == "i420" then
     with.chroma_pitch, with.u_start = half(pitch), h * pitch
     with.v_start = with.u_start + half(h) * half(pitch)
     needed = with.v_start + (half(h) - 1) * half(pitch) + half(w)
-    reads = { "frame(y * pitch + x)", "frame(u_start + (y >> 1) * chroma_pitch + (x >> 1))",
-      "frame(v_start + (y >> 1) * chroma_pitch + (x >> 1))" }
+    samples = { sample("frame(y * pitch + x)", 1), sample("frame(u_start + (y >> 1) * chroma_pitch + (x >> 1))", 1),
+      sample("frame(v_start + (y >> 1) * chroma_pitch + (x >> 1))", 1) }
   else
     with.chroma_pitch, with.chroma_start = 2 * half(pitch), h * pitch
     needed = with.chroma_start + (half(h) - 1) * with.chroma_pitch + 2 * half(w)
-    reads = { "frame(y * pitch + x)", "frame(chroma_start + (y >> 1) * chroma_pitch + 2 * (x >> 1))",
-      "frame(chroma_start + (y >> 1) * chroma_pitch + 2 * (x >> 1) + 1)" }
+    local pair = "frame(chroma_start + (y >> 1) * chroma_pitch + 2 * (x >> 1))"
+    samples = { sample("frame(y * pitch + x)", 1), sample(pair, 2), sample(pair, 2, 1) }
   end
   kit:require(kit:axes(frame, 1, "a buffer [..., bytes]") - needed * sizes.min(sizes.min(h, w), 1),
     "the buffer has too few bytes for this size and pitch")
-  return { "frame[bytes]" }, reads
+  return { "frame[bytes]" }, samples
 end
 
 local function from_planes(kit, options, with, luma, chroma, last)
@@ -69,9 +84,11 @@ local function from_planes(kit, options, with, luma, chroma, last)
   end
   with.height, with.width = h, w
   if last then
-    return { "lumas[h, w]", "us[uh, uw]", "vs[vh, vw]" }, { "lumas(y, x)", "us(y >> 1, x >> 1)", "vs(y >> 1, x >> 1)" }
+    return { "lumas[h, w]", "us[uh, uw]", "vs[vh, vw]" },
+      { sample("lumas(y, x)", 1), sample("us(y >> 1, x >> 1)", 1), sample("vs(y >> 1, x >> 1)", 1) }
   end
-  return { "lumas[h, w]", "chroma[ch, cw, 2]" }, { "lumas(y, x)", "chroma(y >> 1, x >> 1, 0)", "chroma(y >> 1, x >> 1, 1)" }
+  local pair = "chroma(y >> 1, x >> 1, 0)"
+  return { "lumas[h, w]", "chroma[ch, cw, 2]" }, { sample("lumas(y, x)", 1), sample(pair, 2), sample(pair, 2, 1) }
 end
 
 local function word(name, help, ...)
@@ -103,14 +120,17 @@ end
 
 function yuv.body(kit, options, ...)
   local planes, with = { ... }, { bt709 = options.standard, full = options.range, bgr = options.order }
-  local inputs, reads = (#planes == 1 and from_buffer or from_planes)(kit, options, with, ...)
+  local inputs, samples = (#planes == 1 and from_buffer or from_planes)(kit, options, with, ...)
   local trusted, is_swapped = { is_trusted = true }, options.format == "nv21" and #planes < 3
+  local luma, u, v = samples[1], samples[is_swapped and 3 or 2], samples[is_swapped and 2 or 3]
   return kit:formula(planes, {
     inputs = inputs, inputs_are = { frame = trusted, lumas = trusted, chroma = trusted, us = trusted, vs = trusted },
     over = options.layout == "chw" and "k < 3, y < height, x < width" or "y < height, x < width, k < 3",
-    let = util.joined({ "int luma = " .. reads[1], ("float u = %s - 128"):format(reads[is_swapped and 3 or 2]),
-      ("float v = %s - 128"):format(reads[is_swapped and 2 or 3]) }, TO_RGB),
-    expr = "k == 1 ? green : (k == 0) != bgr ? red : blue", output = "u8", round = "half-even", work = { is_source = true },
+    let = util.joined({ "float luma = " .. spell(luma), "float u = " .. spell(u), "float v = " .. spell(v) }, TO_RGB),
+    expr = "255 * (k == 1 ? clamp(green, 0.0f, 1.0f) : clamp(k == 0 ? leading : trailing, 0.0f, 1.0f))",
+    output = "u8", round = "half-even", is_in_range = true,
+    work = { is_source = true, line = { cpu = "library/yuv_line.cl", along = options.layout == "chw" and 3 or 2,
+      length = 4096, samples = { luma = luma, u = u, v = v } } },
   }, with)
 end
 

@@ -34,7 +34,7 @@ def test_a_mistake_is_named_at_its_line(field, value, cause):
 
 
 def test_the_compilers_complaint_names_the_lets_line():
-    fields = "".join(f"{key} = {text}, " for key, text in FIELDS.items())
+    fields = "".join(f"{key} = {text}, " for key, text in (FIELDS | {"expr": '"v"'}).items())
     manifest = write("app.lua", f'map "own" {{ {fields}\nlet = {{ "float v = nothing(i)" }} }}')
     message = failure("build", manifest, "-o", "app.kiln")
     assert "app.lua:2" in message and "nothing" in message

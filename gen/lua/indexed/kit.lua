@@ -63,7 +63,13 @@ local function is_scalar(value)
 end
 
 -- An indexed op, with a manifest's fields. Its inputs leave out their types, and its sizes and parameters are those of
--- `with`. `inputs_are` adds fields to inputs, `long` lists the sizes that are not ints, and `work` adds to the node's work.
+-- `with`. It may also have:
+--
+--   inputs_are   further fields of its inputs
+--   long         the sizes that are not ints
+--   factors      a let for each of two coordinates `across`. The total is then the mean that their product weighs
+--   is_in_range  its expression needs no saturation
+--   work         further fields of the node's work, such as the `line` that templates/index/helpers/lines.lua describes
 function Kit:formula(inputs, fields, with)
   local given, named = util.merged(fields, { params = {}, sizes = {} }), util.merged(with)
   given.inputs = util.map(inputs, function(node, index)
@@ -75,7 +81,7 @@ function Kit:formula(inputs, fields, with)
       is_scalar(value) and value.type.name .. " " .. label or label)
   end
   local read = formula.read(new_entry({ file = "library", lines = {} }, 1, self.label, given), given.combine ~= nil)
-  read.long = fields.long
+  read.long, read.factors, read.is_in_range = fields.long, fields.factors, fields.is_in_range
   for index, input in ipairs(read.inputs) do
     read.inputs[index] = util.merged(input, (fields.inputs_are or {})[input.label] or {})
     for place, extent in ipairs({ self:axes(inputs[index], #input.axes, input.text) }) do

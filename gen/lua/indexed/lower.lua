@@ -108,7 +108,8 @@ local function named_values(kernel, named)
 end
 
 function kinds.formula(kernel, stage)
-  return { formula = stage.formula, named = named_values(kernel, stage.named), across = kernel:size_list(stage.across) }
+  return { formula = stage.formula, named = named_values(kernel, stage.named), across = kernel:size_list(stage.across),
+    line = stage.line }
 end
 
 function kinds.task(kernel, stage)

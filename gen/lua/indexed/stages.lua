@@ -112,7 +112,7 @@ end
 function Finder:after(node)
   local before = self:before(node)
   local name = node.kind == "view" and node.name or node.kind == "op" and node.op.type_mask ~= 0 and node.op.name
-  if not before then
+  if not before or node.stays_a_view then
     return nil
   elseif is_step(node) then
     return ends_in(node, before.extents) and util.merged(step(node, before.extents, function(input)

@@ -1,0 +1,22 @@
+% -- Stores sixteen pixels at `offset` in a line. `value` gives a channel's float16.
+% takes(stage, offset, value)
+% local type, count = stage.type, depth(stage)
+% local function target(channel) return "line + " .. in_line(stage, offset, channel, "pitch") end
+% if count == 1 then
+%   for channel = 0, planes(stage) - 1 do
+${peek(target(channel), type, 16)} = ${encode_pixels(value(channel), type)};
+%   end
+% elseif type == types.u8 and count == 3 then
+const uint16 words = ${each(3, function(k) return ("%s << %d"):format(nearest_bytes(value(k)), 8 * k) end, " | ")};
+%   for quarter, lanes in ipairs({ "0123", "4567", "89ab", "cdef" }) do
+${peek(target(12 * (quarter - 1)), type, 16)} = as_uchar16(words.s${lanes}).s01245689acdeffff;
+%   end
+% else
+%   for channel = 0, count - 1 do
+const ${vector(type, 16)} channel${channel} = ${encode_pixels(value(channel), type)};
+%   end
+%   for part = 0, count - 1 do
+%     local function element(at) return lane("channel" .. (16 * part + at) % count, (16 * part + at) // count, 16) end
+${peek(target(16 * part), type, 16)} = ${build(type, 16, element)};
+%   end
+% end

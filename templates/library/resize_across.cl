@@ -1,0 +1,43 @@
+% -- Sums one plane's `column` along the row, into the line: sixteen elements at a time if their columns lie near each
+% -- other, and otherwise four pixels at a time.
+% takes(stage, taps, most)
+% local count, type = depth(stage), stage.type
+% local lanes = count == 3 and 4 or count
+% local V, start = vector(types.f32, lanes), stage.line.taps and "-0.0f" or "0.0f"
+% local function finish(sum)
+%   local mean = stage.formula.factors and ("%s / (%s * mass)"):format(sum, peek("memo->masses + i", types.f32, 16))
+${peek("line + plane * pitch + i", type, 16)} = ${encode_pixels(mean or sum, type)};
+% end
+if (memo->is_near) {
+    for (int i = 0; i < padded; i += 16) {
+        const int window = memo->windows[i / 16];
+        const int16 offsets = ${peek("memo->places + i", types.i32, 16)} - window;
+        float16 sum = ${start};
+        for (int tap = 0; tap < ${taps}; tap++) {
+            const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(column + window + tap * ${count}, offsets);
+            sum = fma(*(float16 *)(memo->weights + tap * padded + i), values, sum);
+        }
+        % finish("sum")
+    }
+    continue;
+}
+float sums[${most + 16}] __attribute__((aligned(64)));
+for (int i = 0; i < (end - first) * ${count}; i += ${4 * count}) {
+% for pixel = 0, 3 do
+    const int at${pixel} = min(${plus("i", pixel * count)}, (end - first - 1) * ${count});
+    float *column${pixel} = column + memo->places[at${pixel}];
+    ${V} sum${pixel} = ${start};
+% end
+    for (int tap = 0; tap < ${taps}; tap++) {
+% for pixel = 0, 3 do
+%   local values = peek(("column%d + tap * %d"):format(pixel, count), types.f32, lanes)
+        sum${pixel} = fma((${V})memo->weights[tap * padded + at${pixel}], ${values}, sum${pixel});
+% end
+    }
+% for pixel = 0, 3 do
+    ${peek(plus("sums + i", pixel * count), types.f32, lanes)} = sum${pixel};
+% end
+}
+for (int i = 0; i < padded; i += 16) {
+    % finish("*(float16 *)(sums + i)")
+}
