@@ -1,22 +1,23 @@
-% -- Copies the root's line, from `low` to `high`, to the output.
+% -- Copies the root's line, from `low` to `high`, to the output. Its vectors may overlap.
 % takes(root, pitch)
-% local output, type = outputs[1], root.type
-% local lanes = 16
-% local at = util.merged(coordinates(root), { [root.line.along] = "low", [root.channel or 0] = "plane" })
-% local function copy(offset)
-%   return store("to + " .. offset, peek("from + " .. offset, type, lanes), type, lanes)
-% end
-const int count = (high - low) * ${depth(root)};
+% local type = root.type
+const int count = (high - low) * ${depth(root) * type.size};
 for (int plane = 0; plane < ${planes(root)}; plane++) {
-    global ${type.storage} *to = &${place(output.name, output.form, at)};
-    ${type.storage} *from = line + plane * ${pitch};
-    for (int i = 0; i < count - ${lanes}; i += ${lanes}) {
-        ${copy("i")};
-    }
-    if (count >= ${lanes}) {
-        ${copy("count - " .. lanes)};
+    global uchar *to = (global uchar *)&${output_at("low", "plane")};
+    uchar *from = (uchar *)(line + plane * ${pitch});
+% for _, lanes in ipairs({ 16, 2 }) do
+%   local words = use("loose_uint" .. lanes, "index/loose_vector.cl", { type = types.u32, lanes = lanes })
+%   local function copy(at)
+%     return ("((global %s *)(to + %s))->lanes = %s"):format(words, at, peek("from + " .. at, types.u32, lanes))
+%   end
+    if (count >= ${4 * lanes}) {
+        for (int i = 0; i < count - ${4 * lanes}; i += ${4 * lanes}) {
+            ${copy("i")};
+        }
+        ${copy("count - " .. 4 * lanes)};
         continue;
     }
+% end
 #pragma clang loop vectorize(disable) unroll(disable)
     for (int i = 0; i < count; i++) {
         to[i] = from[i];

@@ -1,5 +1,5 @@
-% -- A vector that is aligned only as its elements are.
+% -- A vector that may lie at any address.
 % takes(name, type, lanes)
-typedef struct __attribute__((packed, may_alias, aligned(${type.size}))) {
+typedef struct __attribute__((packed, may_alias)) {
     ${vector(type, lanes)} lanes;
 } ${name};

@@ -11,6 +11,7 @@ typedef struct {
 % end
 % if lined then
     const ${lined.type.storage} *line;
+    global const ${operands[1].storage} *line_target;
     int line_start;
 % end
     bool in_margin; // The compiler knows it, and drops what a margin does not need.

@@ -2,15 +2,13 @@
 % takes(stage, offset, value)
 % local type, count = stage.type, depth(stage)
 % local function target(channel) return "line + " .. in_line(stage, offset, channel, "pitch") end
+% warm_output(stage, in_line(stage, offset, 0, 0))
 % if count == 1 then
 %   for channel = 0, planes(stage) - 1 do
 ${peek(target(channel), type, 16)} = ${encode_pixels(value(channel), type)};
 %   end
 % elseif type == types.u8 and count == 3 then
-const uint16 words = ${each(3, function(k) return ("%s << %d"):format(nearest_bytes(value(k)), 8 * k) end, " | ")};
-%   for quarter, lanes in ipairs({ "0123", "4567", "89ab", "cdef" }) do
-${peek(target(12 * (quarter - 1)), type, 16)} = as_uchar16(words.s${lanes}).s01245689acdeffff;
-%   end
+${use("store_rgb", "index/store_rgb.cl", {})}(${target(0)}, ${each(3, value)});
 % else
 %   for channel = 0, count - 1 do
 const ${vector(type, 16)} channel${channel} = ${encode_pixels(value(channel), type)};

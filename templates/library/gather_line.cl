@@ -17,6 +17,7 @@ const int ahead = ${index_at(("min(%s + 2, (int)%s - 1)"):format(at[2], stage.ex
 int i = 0;
 for (; is_found && i + 16 <= end - first; i += 16) {
     fetch_ahead(&${datum("((uint)ahead < " .. n .. " ? ahead : 0)", "first + i")});
+%     warm_output(stage, "i")
     ${peek(target .. " + i", type, 16)} = ${load("slice + i", type, 16)};
 }
 for (; i < end - first; i++) {

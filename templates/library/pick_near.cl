@@ -4,7 +4,7 @@ INLINE float16 ${name}(float *window, const int16 offsets)
 {
     const float16 low = ${peek("window", types.f32, 16)};
     const float16 high = ${peek("window + 16", types.f32, 16)};
-#if ${use("PICKS_QUICKLY", "library/picks_quickly.cl", {})}
+#if ${has_avx512()}
     return __builtin_ia32_vpermi2varps512(low, offsets, high);
 #else
     return shuffle2(low, high, as_uint16(offsets));

@@ -4,17 +4,20 @@
 % local count, type = depth(stage), stage.type
 % local lanes = count == 3 and 4 or count
 % local V, start = vector(types.f32, lanes), stage.line.taps and "-0.0f" or "0.0f"
+% local unrolling = stage.line.taps and "unroll" or "nounroll"
 % local function finish(sum)
 %   local mean = stage.formula.factors and ("%s / (%s * mass)"):format(sum, peek("memo->masses + i", types.f32, 16))
+%   warm_output(stage, "i")
 ${peek("line + plane * pitch + i", type, 16)} = ${encode_pixels(mean or sum, type)};
 % end
 if (memo->is_near) {
     for (int i = 0; i < padded; i += 16) {
-        const int window = memo->windows[i / 16];
-        const int16 offsets = ${peek("memo->places + i", types.i32, 16)} - window;
+        float *window = column + memo->windows[i >> 4];
+        const int16 offsets = *(int16 *)(memo->offsets + i);
         float16 sum = ${start};
+#pragma ${unrolling}
         for (int tap = 0; tap < ${taps}; tap++) {
-            const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(column + window + tap * ${count}, offsets);
+            const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(window + tap * ${count}, offsets);
             sum = fma(*(float16 *)(memo->weights + tap * padded + i), values, sum);
         }
         % finish("sum")
@@ -28,6 +31,7 @@ for (int i = 0; i < (end - first) * ${count}; i += ${4 * count}) {
     float *column${pixel} = column + memo->places[at${pixel}];
     ${V} sum${pixel} = ${start};
 % end
+#pragma ${unrolling}
     for (int tap = 0; tap < ${taps}; tap++) {
 % for pixel = 0, 3 do
 %   local values = peek(("column%d + tap * %d"):format(pixel, count), types.f32, lanes)

@@ -7,6 +7,7 @@
 % local function add_rows(rows)
 float weights[${rows}];
 int rows[${rows}];
+#pragma unroll
 for (int row = 0; row < ${rows}; row++) {
     const int y = ${tap_y}(s, ${coordinates(stage)[along - 1]}, tap + row, &weights[row]);
     rows[row] = clamp(y, 0, (int)${image.extents[along - 1]} - 1);

@@ -11,6 +11,7 @@ typedef struct {
     float weights[${WEIGHTS}] __attribute__((aligned(64)));
     float masses[${most}];
     int places[${most}];
+    int offsets[${most}]; // From the window of their vector.
     int windows[${most // 16}];
     int first, end;
     int left, right; // The input's pixels that the line reads. They may lie outside it.
@@ -44,15 +45,13 @@ INLINE void ${name}_prepare(const scope *s, ${name}_memo *memo, const int first,
             memo->places[i] = (${tap_x}(s, x, 0, &weight) - left) * ${count} + (uint)i % ${count};
         }
     }
-    memo->is_near = ${use("PICKS_QUICKLY", "library/picks_quickly.cl", {})};
+    memo->is_near = ${has_avx512()};
     for (int i = 0; i < padded && memo->is_near; i += 16) {
-        int least = INT_MAX, greatest = 0;
-        for (int lane = 0; lane < 16; lane++) {
-            least = min(least, memo->places[i + lane]);
-            greatest = max(greatest, memo->places[i + lane]);
-        }
-        memo->windows[i / 16] = least;
-        memo->is_near = greatest - least < 32;
+        const int16 places = *(int16 *)(memo->places + i);
+        const int least = min(min(places.s0, places.s1), min(places.s2, places.s3));
+        memo->windows[i >> 4] = least;
+        *(int16 *)(memo->offsets + i) = places - least;
+        memo->is_near = ${use("none_negative", "library/none_negative.cl", {})}((places - least) | (least + 31 - places));
     }
 }
 

@@ -36,10 +36,11 @@ end
 -- Positions are homogeneous, so the adjugate does as well as the inverse.
 local function matrix_lets()
   local lets = {}
-  for row = 0, 2 do
-    for column = 0, 2 do
-      lets[#lets + 1] = (row < 2 and "float m%d%d = matrix(%d, %d)" or "float m%d%d = rows == 3 ? matrix(rows - 3 + %d, %d) : %d")
-        :format(row, column, row, column, column // 2)
+  for column = 0, 2 do
+    -- A read under a condition would stay in a CPU's loop, as a gather.
+    for _, let in ipairs({ "m0# = matrix(0, #)", "m1# = matrix(1, #)", "last# = matrix(rows - 1, #)",
+      "m2# = rows == 3 ? last# : " .. column // 2 }) do
+      lets[#lets + 1] = "float " .. let:gsub("#", column)
     end
   end
   for row = 0, 2 do

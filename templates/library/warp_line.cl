@@ -37,7 +37,7 @@ ${which} = *(float16 *)${which:gsub("taps", "values")};
 %   local origin = { [along - 1] = 0, [along] = 0, [stage.channel or 0] = 0 }
 const int row_stride = s->${image.name}_strides[${along - 2}];
 int offsets[16] __attribute__((aligned(64)));
-*(volatile int16 *)offsets = top * row_stride + left * ${depth(stage)};
+*(int16 *)offsets = top * row_stride + left * ${depth(stage)};
 %   for plane = 0, planes(stage) - 1 do
 %     for row = 0, side - 1 do
 {

@@ -23,9 +23,9 @@ return function(h, program)
     return h.channels(stage) // h.depth(stage)
   end
 
-  -- The elements from plane to plane. A template may write up to 16 pixels past the line's end.
+  -- The elements from plane to plane. A template may write up to 32 pixels past the line's end.
   function h.line_pitch(stage, length)
-    return (length + (program.on_cpu and 16 or 0)) * h.depth(stage)
+    return (length + (program.on_cpu and 32 or 0)) * h.depth(stage)
   end
 
   function h.in_line(stage, pixel, channel, pitch)
@@ -63,6 +63,17 @@ return function(h, program)
   -- For a line's template: computes some of its pixels one at a time.
   function h.fill_by_pixels(stage, from, to)
     h.include("index/fill_by_pixels.cl", { stage = stage, from = from, to = to })
+  end
+
+  -- For a line's template: starts to fetch where an element will go, so that the copy of the line need not wait.
+  function h.warm_output(stage, offset)
+    if stage == program.family.root then
+      h.include("index/warm_output.cl", { offset = offset })
+    end
+  end
+
+  function h.has_avx512()
+    return h.use("HAS_AVX512", "index/has_avx512.cl", {})
   end
 
   -- Loads and stores vectors in private memory, at any element.

@@ -17,6 +17,11 @@ return function(h, program)
       extents = util.map(places, function(place) return root.extents[place] end) })
   end
 
+  function h.output_at(x, channel)
+    local at = util.merged(h.coordinates(root), { [stages.inner_place(root)] = x, [root.channel or 0] = channel })
+    return h.place("out", family.outputs[1], at)
+  end
+
   function h.write_pixels(from, to, is_inside)
     h.include("index/write.cl", { root = root, from = from, to = to, is_inside = is_inside })
   end

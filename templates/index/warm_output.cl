@@ -1,0 +1,3 @@
+% -- Starts to fetch the output's element at an offset from the line's first.
+% takes(offset)
+fetch_ahead(s->line_target + ${offset});
