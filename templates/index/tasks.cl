@@ -36,4 +36,8 @@
     const ${is_size and "int" or value.type.storage} ${label} = ${is_size and value or scalar(value)};
     % end
     % include(template, util.merged(root.settings or {}, { type_of = type_of, rank_of = rank_of, is_dense = is_dense }))
+    % if not on_cpu then
+    // PoCL miscompiles branches after the last barrier.
+    barrier(CLK_LOCAL_MEM_FENCE);
+    % end
 % end)
