@@ -1,39 +1,33 @@
-% -- A formula's stage. Each let stands in the outermost loop that it can.
-% takes(name, stage, spelling)
+% -- A formula's stage. Each let stands in the outermost loop that it can. If it `is_ganged`, its totals are known.
+% takes(name, stage, spelling, is_ganged)
 % local formula, combine = stage.formula, stage.formula.combine
 % local at = util.map(formula.over, function(axis) return axis.label .. "_" end)
 % local pixels = each(#formula.outputs, function(index)
 %   return ("%s *pixel%d"):format(formula.outputs[index + 1].type.storage, index + 1)
 % end)
-% local function add_lets(level, by_channel)
-%   for _, let in ipairs(formula.lets) do
-%     local reach = spelling.reaches[let.label]
-%     if by_channel and reach.by_channel and reach.level <= level
-%       or not by_channel and not reach.by_channel and reach.level == level then
-%       origin(let.origin)
-const ${let.storage} ${let.label}_ = (${spelling:text(let.expr)});
-%     end
-%   end
+% local function held(kind, index, slot)
+%   local x = at[stages.inner_place(stage)]
+%   return (is_ganged and "s->gang->%s%d[%s][%s - s->line_start]" or "%s%d[%s]"):format(kind, index, slot, x)
 % end
 INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage, at, "const int %s"), pixels)})
 {
     % declare_constants(spelling)
-    % add_lets(0, false)
-% if combine then
+    % add_lets(spelling, 0, false)
+% if combine and not is_ganged then
     % include(formula.factors and "index/separable.cl" or "index/across.cl",
-    %   { stage = stage, spelling = spelling, at = at, add_lets = add_lets })
+    %   { stage = stage, spelling = spelling, at = at, gang = false })
 % end
     % each_channel(stage, at, function(channel)
-    %   add_lets(0, true)
+    %   add_lets(spelling, 0, true)
     %   for index, term in ipairs(formula.terms) do
     %     local slot = spelling.reaches[term.label].by_channel and channel or 0
     %     local real = term.storage == "double" and "double" or spelling.real.storage
     %     if combine.beats then
-    const int ${term.label}_ = places${index}[${slot}];
+    const int ${term.label}_ = ${held("places", index, slot)};
     %     elseif combine.is_mean then
-    const ${real} ${term.label}_ = (${real})totals${index}[${slot}] / count;
+    const ${real} ${term.label}_ = (${real})${held("totals", index, slot)} / ${is_ganged and "s->gang->" or ""}count;
     %     else
-    const ${term.storage} ${term.label}_ = totals${index}[${slot}];
+    const ${term.storage} ${term.label}_ = ${held("totals", index, slot)};
     %     end
     %   end
     %   for index, output in ipairs(formula.outputs) do

@@ -106,6 +106,10 @@ return function(h, program)
     h.include("index/constants.cl", { spelling = spelling })
   end
 
+  function h.add_lets(spelling, level, by_channel)
+    h.include("index/lets.cl", { spelling = spelling, level = level, by_channel = by_channel })
+  end
+
   function h.apply_stage(stage, values)
     return h.apply_in_graph({ step = stage.step, scale = stage.scale, operands = {},
       params = util.map(stage.params, function(param) return { literal = h.scalar(param) } end) }, 1, values)
@@ -171,10 +175,10 @@ return function(h, program)
     return spellings[stage]
   end
 
-  local function function_of(stage)
+  local function function_of(stage, is_ganged)
     local spelling = h.spelling_of(stage)
-    return h.use(h.name_of(stage), ("index/%s.cl"):format(stage.kind),
-      { stage = spelling and spelling.stage or stage, spelling = spelling })
+    return h.use(h.name_of(stage) .. (is_ganged and "_ganged" or ""), ("index/%s.cl"):format(stage.kind),
+      { stage = spelling and spelling.stage or stage, spelling = spelling, is_ganged = is_ganged or false })
   end
 
   local function unordered(stage, at)
@@ -187,9 +191,15 @@ return function(h, program)
       local operand, before = unordered(stage, at)
       return h.compute(operand, before, is_inside, targets)
     end
-    local name = stage == h.lined and is_inside ~= "false" and h.use("from_line", "index/from_line.cl",
-      { stage = stage, pitch = h.line_pitch(stage, h.line_length) }) or function_of(stage)
-    return ("%s(%s)"):format(name, h.commas("s", is_inside, h.outer(stage, at), targets))
+    local function call(name)
+      return ("%s(%s)"):format(name, h.commas("s", is_inside, h.outer(stage, at), targets))
+    end
+    if is_inside == "false" or stage ~= h.lined and stage ~= h.ganged then
+      return call(function_of(stage))
+    end
+    local quick = call(stage == h.ganged and function_of(stage, true)
+      or h.use("from_line", "index/from_line.cl", { stage = stage }))
+    return is_inside == "true" and quick or ("%s ? %s : %s"):format(is_inside, quick, call(function_of(stage)))
   end
 
   -- One stored element.

@@ -1,8 +1,14 @@
-% -- Fills the kernel's line for `count` pixels of the root's row, from `first` on.
+% -- Fills the kernel's line, or its gang's totals, for `count` pixels of the root's row from `first` on.
 % takes(root, first, count)
-% local at = stages.descend(root, lined, util.merged(coordinates(root), { [stages.inner_place(root)] = first }))
-% local pitch = line_pitch(lined, line_length)
+% local stage = lined or ganged
+% local at = stages.descend(root, stage, util.merged(coordinates(root), { [stages.inner_place(root)] = first }))
+here.line_start = ${at[stages.inner_place(stage)]};
+% if lined then
 here.line = line;
 here.line_target = &${output_at(first, 0)};
-here.line_start = ${at[lined.line.along]};
-${fill_line(lined, at, "here.line_start", "here.line_start + " .. count, "line", pitch)};
+${fill_line(lined, at, "here.line_start", "here.line_start + " .. count, "line", line_pitch(lined, line_length))};
+% else
+here.gang = &gang;
+${use("reduce_gang", "index/gang.cl", { stage = stage })}(${commas("s", row_of(stage, at, "%s"))}, here.line_start,
+    here.line_start + ${count}, &gang);
+% end

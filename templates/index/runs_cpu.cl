@@ -19,14 +19,18 @@ for (uint unit = first_unit; unit < min(job.end, first_unit + ${unroll}); unit++
 % end
 % kernel(function()
     const uint first_unit = job.first + group_number() * ${unroll};
-    % if lined then
+    % if lined or ganged then
+    %   if lined then
     ${lined.type.storage} line[${planes(lined) * line_pitch(lined, line_length)}] __attribute__((aligned(64)));
+    %   else
+    gang_totals gang __attribute__((aligned(64)));
+    %   end
     const scope sized = {.sizes = {${job_sizes}}}, *const s = &sized;
-    %   if lined.line.has_memo then
+    %   if has_memo(lined) then
     ${line_function(lined)}_memo memo;
     memo.end = -1;
     %   end
-    const int length = ${lined.line.has_memo and line_function(lined) .. "_length(s)" or line_length};
+    const int length = ${has_memo(lined) and line_function(lined) .. "_length(s)" or line_length};
     for (int skipped = 0; skipped < min(${run}, (int)${width}); skipped += length) {
         % each_unit(("run * %d + skipped"):format(run), "length")
     }

@@ -12,7 +12,9 @@ typedef struct {
 % if lined then
     const ${lined.type.storage} *line;
     global const ${operands[1].storage} *line_target;
-    int line_start;
+% elseif ganged then
+    const ${use("gang_totals", "index/gang_type.cl", { stage = ganged })} *gang;
 % end
+    int line_start;
     bool in_margin; // The compiler knows it, and drops what a margin does not need.
 } scope;

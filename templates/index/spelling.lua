@@ -18,6 +18,11 @@ function Spelling:reach(text)
   return reach
 end
 
+-- How many totals a term has in a pixel.
+function Spelling:slots(term)
+  return self.reaches[term.label].by_channel and self.h.channels(self.stage) or 1
+end
+
 function Spelling:require(condition)
   self.conditions[#self.conditions + 1] = not util.find(self.conditions, condition) and condition or nil
 end
@@ -42,9 +47,8 @@ function Spelling:require_within(text, extent)
 end
 
 -- "always" if the index is in range by its form, and "inside" if the conditions see to that.
-function Spelling:sureness(input, text, extent)
-  if input.is_trusted or self.extent_of[text] == extent
-    or math.type(extent) and text:find("^%d+$") and tonumber(text) < extent then
+function Spelling:sureness(text, extent)
+  if self.extent_of[text] == extent or math.type(extent) and text:find("^%d+$") and tonumber(text) < extent then
     return "always"
   end
   local linear = self.linear(text)
@@ -84,20 +88,18 @@ function Spelling:reader(input, operand)
       fill = self:fill(input), by_words = by_words })
 end
 
--- Where the element lies that a text such as "frame(y, x)" reads.
-function Spelling:address(text)
-  return "&" .. expression.rewrite(text, function(name, arguments)
-    return self.h.element(self.stage.operands[self.input_place[name]], util.map(arguments, function(index)
-      return "(" .. self:text(index) .. ")"
-    end)), true
-  end)
+-- An input that is never read out of range needs no function, and its elements have addresses.
+function Spelling:read_trusted(input, operand, arguments)
+  return self.h.decode(self.h.element(operand, util.map(arguments, function(index)
+    return "(" .. self:text(index) .. ")"
+  end)), input.type, 1)
 end
 
 function Spelling:read(input, operand, arguments)
   local masks, indices, is_checked = { always = 0, inside = 0 }, {}, false
   for place, text in ipairs(arguments) do
     local extent, is_position = operand.extents[place], input.filter and input.interpolated[place]
-    local sureness = not is_position and self:sureness(input, text, extent)
+    local sureness = not is_position and self:sureness(text, extent)
     indices[place] = (is_position and "(%s)" or sureness and "(int)(%s)" or self.h.as_index() .. "(%s)"):format(self:text(text))
     masks[sureness or "never"] = (masks[sureness or "never"] or 0) | 1 << place - 1
     is_checked = is_checked or not sureness
@@ -120,7 +122,9 @@ function Spelling:text(text)
   return self.h.spell(text, self.real, function(name, arguments)
     local place = self.input_place[name]
     if place then
-      return self:read(self.formula.inputs[place], self.stage.operands[place], arguments), true
+      local input = self.formula.inputs[place]
+      return (input.is_trusted and self.read_trusted or self.read)(self, input, self.stage.operands[place], arguments),
+        true
     end
     return self.is_named[name] and name .. "_" or nil
   end)

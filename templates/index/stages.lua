@@ -91,14 +91,20 @@ function stages.has_line(stage, device)
     and (not is_computed(first) or stages.takes_pixels(stage, first))
 end
 
--- The formula whose line runs along the root's rows, if there is one.
-function stages.lined(root, device)
+-- The last stage of the root's chain, if its rows are the root's.
+function stages.along_rows(root)
   local chain, place = chain_of(root), stages.inner_place(root)
   for _, stage in ipairs(chain) do
     place = stage.order and stage.order[place] or place
   end
   local last = chain[#chain]
-  return stages.has_line(last, device) and last.line.along == place and last
+  return place > 0 and stages.inner_place(last) == place and last
+end
+
+-- The formula whose line runs along the root's rows, if there is one.
+function stages.lined(root, device)
+  local stage = stages.along_rows(root)
+  return stage and stages.has_line(stage, device) and stage
 end
 
 return stages

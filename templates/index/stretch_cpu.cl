@@ -16,13 +16,13 @@ for (int ${x} = high - 1; ${x} >= low && !${inside(root, at)}; ${x}--) {
     high--;
 }
 if (low < high) {
-    % if lined then
+    % if lined or ganged then
     %   fill_own_line("low", "high - low")
     % end
     % if lined == root then
     %   include("index/copy_line.cl", { root = root, pitch = line_pitch(root, line_length) })
     % else
-    %   vectorised("low", "high", lined)
+    %   vectorised("low", "high", lined or ganged)
     % end
 }
 % -- A line checks its own reads, so only pads can leave pixels over.

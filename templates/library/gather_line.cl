@@ -41,8 +41,20 @@ if (is_found) {
 }
 %   end
 %   if on_cpu then
+int i = 0;
+%     if not is_checked and type.size == 1 and indices.type.size == 1 then
+%       local look_up_bytes = use("look_up_bytes", "library/look_up_bytes.cl", {})
+float table[64];
+%       for part = 0, 15 do
+${peek(plus("table", 4 * part), types.u8, 16)} = ${load("(global const uchar *)&" .. datum(16 * part), types.u8, 16)};
+%       end
+for (; ${has_avx512()} && i + 16 <= end - first; i += 16) {
+    % warm_output(stage, "i")
+    ${peek(target .. " + i", types.u8, 16)} = ${look_up_bytes}(table, ${load("&" .. index_at("first + i"), types.u8, 16)});
+}
+%     end
 #pragma clang loop vectorize(disable) unroll_count(8)
-for (int i = 0; i < end - first; i++)
+for (; i < end - first; i++)
 %     one("i", index_at("first + i"))
 %     return
 %   end

@@ -1,4 +1,4 @@
-// The floats at offsets under 32. PoCL's shuffle2 takes them one at a time.
+// The floats that the lowest five bits of the offsets name. PoCL's shuffle2 takes them one at a time.
 % takes(name)
 INLINE float16 ${name}(float *window, const int16 offsets)
 {

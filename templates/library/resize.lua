@@ -75,7 +75,7 @@ local function resized(kit, picture, axes, options)
     exclude = method == "widened" and options.exclude_outside or nil }
   local fields = util.merged(picture:output(), { inputs = { picture:input() }, border = { image = "replicate" },
     over = picture:over("height", "width"), let = {}, long = {}, expr = picture:read("at_y", "at_x"),
-    work = { takes_sources = true, line = picture:line({ cpu = "library/resize_line.cl", length = 512, has_memo = true,
+    work = { takes_sources = true, line = picture:line({ cpu = "library/resize_line.cl", length = 256, has_memo = true,
       taps = method == "nearest" and 1 or method == "sampled" and (filter == "cubic" and 4 or 2) or nil }) } })
   for index, name in ipairs({ "y", "x" }) do
     local values, lets = axis_parts[method](axes[index], options)

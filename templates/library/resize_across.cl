@@ -10,19 +10,28 @@
 %   warm_output(stage, "i")
 ${peek("line + plane * pitch + i", type, 16)} = ${encode_pixels(mean or sum, type)};
 % end
-if (memo->is_near) {
-    for (int i = 0; i < padded; i += 16) {
-        float *window = column + memo->windows[i >> 4];
-        const int16 offsets = *(int16 *)(memo->offsets + i);
-        float16 sum = ${start};
+% local function pick_from_windows(arguments)
+for (int i = 0; i < padded; i += 16) {
+    float *window = column + memo->windows[i >> 4];
+    const int16 offsets = *(int16 *)(memo->offsets + i);
+    float16 sum = ${start};
 #pragma ${unrolling}
-        for (int tap = 0; tap < ${taps}; tap++) {
-            const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(window + tap * ${count}, offsets);
-            sum = fma(*(float16 *)(memo->weights + tap * padded + i), values, sum);
-        }
-        % finish("sum")
+    for (int tap = 0; tap < ${taps}; tap++) {
+        const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(${arguments});
+        sum = fma(*(float16 *)(memo->weights + tap * padded + i), values, sum);
     }
-    continue;
+    % finish("sum")
+}
+continue;
+% end
+% if (stage.line.taps or 1) > 1 then
+// One window may do for all the taps, which saves loads.
+if (${has_avx512()} && memo->reach + ${(taps - 1) * count} < 32) {
+    % pick_from_windows("window, offsets + tap * " .. count)
+}
+% end
+if (${has_avx512()} && memo->reach < 32) {
+    % pick_from_windows(("window + tap * %d, offsets"):format(count))
 }
 float sums[${most + 16}] __attribute__((aligned(64)));
 for (int i = 0; i < (end - first) * ${count}; i += ${4 * count}) {

@@ -15,7 +15,7 @@ typedef struct {
     int windows[${most // 16}];
     int first, end;
     int left, right; // The input's pixels that the line reads. They may lie outside it.
-    bool is_near; // Each vector of elements reads a window of 32 columns.
+    int reach; // The greatest offset.
 } ${name}_memo;
 
 INLINE int ${name}_length(const scope *s)
@@ -45,14 +45,17 @@ INLINE void ${name}_prepare(const scope *s, ${name}_memo *memo, const int first,
             memo->places[i] = (${tap_x}(s, x, 0, &weight) - left) * ${count} + (uint)i % ${count};
         }
     }
-    memo->is_near = ${has_avx512()};
-    for (int i = 0; i < padded && memo->is_near; i += 16) {
+    int16 reaches = 0;
+    for (int i = 0; i < padded && ${has_avx512()}; i += 16) {
         const int16 places = *(int16 *)(memo->places + i);
+        // One of the first four lanes starts a pixel, and later pixels lie no further left.
         const int least = min(min(places.s0, places.s1), min(places.s2, places.s3));
         memo->windows[i >> 4] = least;
         *(int16 *)(memo->offsets + i) = places - least;
-        memo->is_near = ${use("none_negative", "library/none_negative.cl", {})}((places - least) | (least + 31 - places));
+        reaches = max(reaches, places - least);
     }
+    const int4 four = max(max(reaches.lo.lo, reaches.lo.hi), max(reaches.hi.lo, reaches.hi.hi));
+    memo->reach = max(max(four.x, four.y), max(four.z, four.w));
 }
 
 INLINE ${line_head(name, stage)}

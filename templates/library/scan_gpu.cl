@@ -13,7 +13,11 @@ for (int v = 0; v < ${vectors}; v++) {
     % body()
 }
 % end
-const bool is_plain = ${is_dense("x", 1)}${compacts and "" or " && !reverse && " .. is_dense("sums", 1)};
+% local is_aligned = memory("is_aligned", type, lanes)
+const bool is_plain = ${is_dense("x", 1)} && ${is_aligned}(&X(0))${compacts and ";" or " && !reverse &&"}
+% if not compacts then
+    ${is_dense("sums", 1)} && ${is_aligned}(&SUMS(0));
+% end
 local ${T} tile[GROUP * ${vectors}] __attribute__((aligned(16)));
 local ${T} totals[GROUP], sixteens[(GROUP + 15) / 16];
 ${T} carried = 0;
@@ -21,7 +25,7 @@ for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
     ${vector(type, lanes)} raw[${vectors}];
     % each_vector(function()
     if (is_whole) {
-        raw[v] = ${load("&X(0) + step", type, lanes)};
+        raw[v] = *(global const ${vector(type, lanes)} *)(&X(0) + step);
     } else {
     %   for at = 0, lanes - 1 do
         raw[v].s${at} = step + ${at} < n ? X(${index(plus("step", at))}) : 0;
@@ -73,7 +77,7 @@ for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
     raw[v].s${at} = ${encode(("(exclusive ? before%d : before%d)"):format(at, at + 1), sum, type, 1)};
     %     end
     if (is_whole) {
-        ${store("&SUMS(0) + step", "raw[v]", type, lanes)};
+        *(global ${vector(type, lanes)} *)(&SUMS(0) + step) = raw[v];
         continue;
     }
     %     for at = 0, lanes - 1 do

@@ -31,8 +31,9 @@ local function sample(read, step, skip)
   return { read = read, step = step, skip = skip or 0 }
 end
 
+-- As a long, the skip stays a constant offset from an address that the samples share.
 local function spell(each)
-  return each.skip == 0 and each.read or each.read:gsub("%)$", (" + %d)"):format(each.skip))
+  return each.skip == 0 and each.read or each.read:gsub("%)$", (" + %dL)"):format(each.skip))
 end
 
 local function half(extent)
@@ -127,7 +128,7 @@ function yuv.body(kit, options, ...)
     inputs = inputs, inputs_are = { frame = trusted, lumas = trusted, chroma = trusted, us = trusted, vs = trusted },
     over = options.layout == "chw" and "k < 3, y < height, x < width" or "y < height, x < width, k < 3",
     let = util.joined({ "float luma = " .. spell(luma), "float u = " .. spell(u), "float v = " .. spell(v) }, TO_RGB),
-    expr = "255 * (k == 1 ? clamp(green, 0.0f, 1.0f) : clamp(k == 0 ? leading : trailing, 0.0f, 1.0f))",
+    expr = "255 * fmin(fmax(k == 0 ? leading : k == 1 ? green : trailing, 0.0f), 1.0f)",
     output = "u8", round = "half-even", is_in_range = true,
     work = { is_source = true, line = { cpu = "library/yuv_line.cl", along = options.layout == "chw" and 3 or 2,
       length = 4096, samples = { luma = luma, u = u, v = v } } },

@@ -6,7 +6,7 @@
 %   local count = 16 // shared_by * sample.step
 %   local lanes = math.min(count, 16)
 %   for part = 0, count // lanes - 1 do
-%     local address = plus(spelling:address(sample.read), part * lanes)
+%     local address = plus("&" .. spelling:text(sample.read), part * lanes)
 const uchar${lanes} ${label}_bytes${part} = ${load(address, types.u8, lanes)};
 %   end
 %   local function pick(x) return lane_of(label .. "_bytes", x // shared_by * sample.step + sample.skip, lanes) end

@@ -2,8 +2,10 @@
 
 by_known_values = files('test_known_values.py')
 by_references = files(
+  'test_feature_maps.py',
   'test_filters.py',
   'test_histogram.py',
+  'test_lines.py',
   'test_nms.py',
   'test_own_ops.py',
   'test_resize.py',

@@ -93,3 +93,17 @@ for name, fit in pairs(to_input) do
     }
   end
 end
+
+local FEATURES = "f32 x[..., h, w, 12]"
+for _, filter in ipairs { "nearest", "linear" } do
+  pipeline ("enlarge_" .. filter) {
+    inputs = { FEATURES }, body = function(op, x) return op.resize(x, { scale = 2, filter = filter }) end,
+  }
+end
+pipeline "warp_features" {
+  inputs = { FEATURES, "f32 matrix[2, 3]" },
+  body = function(op, x, matrix) return op.warp(x, matrix, { inverse = true }) end,
+}
+pipeline "blur_features" {
+  inputs = { FEATURES, "f32 taps[n]" }, body = function(op, x, taps) return op.separable_filter(x, taps, taps) end,
+}

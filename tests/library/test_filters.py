@@ -47,6 +47,15 @@ def test_long_rows_and_columns_are_filtered_whole(k, form, name):
         check(k, rng, form, name, form.image(rng, size))
 
 
+@large
+@pytest.mark.parametrize("border", ["constant", "reflect"])
+def test_a_separable_filter_may_be_wider_than_a_task_takes_at_once(k, border):
+    for rng in draws(1, border):
+        image, given = RGB.image(rng, (14, 300)), [weights(rng, 3), weights(rng, 131)]
+        exact = correlate(image, np.outer(*given), border=border, value=9)
+        RGB.check(k, rng, k.separable_filter, [image, *given], exact, border=border, value=9)
+
+
 def test_an_even_filter_is_anchored_past_its_middle_and_reflects_by_default(k):
     image, taps = np.float32([[1, 2, 3]]), np.float32([1, 10])
     assert np.asarray(k.filter(image, taps[None])).tolist() == [[12, 21, 32]]

@@ -6,6 +6,7 @@
 --   length     the most pixels of a line on a CPU. A work-item takes the same columns of several rows
 --   has_memo   the template also writes NAME_memo, which lasts from row to row, and NAME_length, for shorter lines
 
+local find_gang = require("index.gangs")
 local stages = require("index.stages")
 local types = require("types")
 local util = require("lib.util")
@@ -13,6 +14,7 @@ local util = require("lib.util")
 return function(h, program)
   local device = program.on_cpu and "cpu" or "gpu"
   h.lined = program.traits.is_fast and stages.lined(program.family.root, device) or false
+  h.ganged = program.traits.is_fast and program.on_cpu and find_gang(program.family.root) or false
 
   -- A line has one plane of pixels that are `depth` elements deep, or a plane for each channel.
   function h.depth(stage)
@@ -33,20 +35,21 @@ return function(h, program)
       or h.planes(stage) > 1 and ("%s * %s + (%s)"):format(channel, pitch, pixel) or pixel
   end
 
-  local function row_of(stage, at, pattern)
+  -- The coordinates that tell a stage's rows apart, each in the pattern.
+  function h.row_of(stage, at, pattern)
     local places = stages.loop_places(stage)
     table.remove(places)
     return table.concat(util.map(places, function(place) return pattern:format(at[place]) end), ", ")
   end
 
-  local function has_memo(stage)
-    return stage == h.lined and stage.line.has_memo or false
+  function h.has_memo(stage)
+    return stage and stage == h.lined and stage.line.has_memo or false
   end
 
   function h.line_head(name, stage)
     return ("void %s(%s, const int first, const int end, %s *line, const int pitch)"):format(name,
-      h.commas("const scope *s", has_memo(stage) and name .. "_memo *memo",
-        row_of(stage, h.coordinates(stage), "const int %s")), stage.type.storage)
+      h.commas("const scope *s", h.has_memo(stage) and name .. "_memo *memo",
+        h.row_of(stage, h.coordinates(stage), "const int %s")), stage.type.storage)
   end
 
   function h.line_function(stage)
@@ -56,8 +59,8 @@ return function(h, program)
 
   -- A statement that fills `target` with the pixels from `first` to `last_excluded` in the row `at`.
   function h.fill_line(stage, at, first, last_excluded, target, pitch)
-    return ("%s(%s)"):format(h.line_function(stage), h.commas("s", has_memo(stage) and "&memo",
-      row_of(stage, at, "%s"), first, last_excluded, target, pitch))
+    return ("%s(%s)"):format(h.line_function(stage), h.commas("s", h.has_memo(stage) and "&memo",
+      h.row_of(stage, at, "%s"), first, last_excluded, target, pitch))
   end
 
   -- For a line's template: computes some of its pixels one at a time.
