@@ -1,5 +1,5 @@
--- Finds the indices that are linear in the coordinates. If one is in range at the corners of a box of coordinates, it is in
--- range throughout.
+-- Finds the indices that are linear in the coordinates. If one is in range at the corners of a box of coordinates, it
+-- is in range throughout.
 
 local expression = require("lib.expression")
 local util = require("lib.util")

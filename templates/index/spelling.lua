@@ -100,7 +100,8 @@ function Spelling:read(input, operand, arguments)
   for place, text in ipairs(arguments) do
     local extent, is_position = operand.extents[place], input.filter and input.interpolated[place]
     local sureness = not is_position and self:sureness(text, extent)
-    indices[place] = (is_position and "(%s)" or sureness and "(int)(%s)" or self.h.as_index() .. "(%s)"):format(self:text(text))
+    local conversion = is_position and "" or sureness and "(int)" or self.h.as_index()
+    indices[place] = ("%s(%s)"):format(conversion, self:text(text))
     masks[sureness or "never"] = (masks[sureness or "never"] or 0) | 1 << place - 1
     is_checked = is_checked or not sureness
     if not sureness and not (math.type(extent) and extent > 0) then
@@ -114,7 +115,8 @@ function Spelling:read(input, operand, arguments)
   name = not input.filter and name or self.h.use(name .. "_" .. input.filter, "index/sample.cl",
     { input = input, read = name, real = input.type == types.f64 and types.f64 or types.f32,
       cubic_a = self:value(input.cubic_a or "-0.75f") })
-  local sure = masks.inside == 0 and masks.always or ("is_inside ? %d : %d"):format(masks.always | masks.inside, masks.always)
+  local sure = masks.inside == 0 and masks.always
+    or ("is_inside ? %d : %d"):format(masks.always | masks.inside, masks.always)
   return ("%s(%s)"):format(name, self.h.commas("s, is_inside", sure, table.concat(indices, ", ")))
 end
 
@@ -153,7 +155,8 @@ return function(h, stage, name, real)
     local extent = stage.extents[index] or stage.across[level]
     self.is_named[axis.label], self.extent_of[axis.label] = true, extent
     self.reaches[axis.label] = { level = level, by_channel = index == stage.channel }
-    self.last_of[axis.label] = (level > 0 or index == stage.channel) and ("(%s - 1L)"):format(math.type(extent) and extent or "$" .. index) or nil
+    self.last_of[axis.label] = (level > 0 or index == stage.channel)
+      and ("(%s - 1L)"):format(math.type(extent) and extent or "$" .. index) or nil
   end
   for _, each in ipairs(util.joined(util.joined(formula.params, formula.lets), formula.terms)) do
     self.is_named[each.label], self.reaches[each.label] = true, each.expr and self:reach(each.expr)

@@ -29,7 +29,8 @@
     if (unit >= job.end) {
         return;
     }
-    % include("index/unit.cl", { names = root.labels.loops, extents = root.loops, operands = operands, family = family })
+    % include("index/unit.cl",
+    %   { names = root.labels.loops, extents = root.loops, operands = operands, family = family })
     % for _, label in ipairs(util.sorted_keys(root.named)) do
     %   local value = root.named[label]
     %   local is_size = math.type(value) or not value.type

@@ -9,7 +9,8 @@ const int ${names[at]} = item - outer${at} * ${extent};
 item = outer${at};
 % end
 % local rank = math.max(8 - #family.outputs[1].extents, 1)
-% locate({ rank = rank, wide = true, period = "job.batch.period", levels = "job.batch.levels" }, operands, "item", "_at")
+% locate({ rank = rank, wide = true, period = "job.batch.period", levels = "job.batch.levels" },
+%   operands, "item", "_at")
 scope here = {
 % for _, operand in ipairs(operands) do
 %   local axes = #operand.form.extents

@@ -45,7 +45,8 @@ function gather.body(kit, options, data, indices)
   end
   local place = axes.place(data, options.axis)
   local has_inner = place < #shape
-  local flat = { axes.product(shape, 1, place - 1), shape[place], has_inner and axes.product(shape, place + 1, #shape) or nil }
+  local flat = { axes.product(shape, 1, place - 1), shape[place],
+    has_inner and axes.product(shape, place + 1, #shape) or nil }
   local index = indices.type.signed and "indices(i) < 0 ? indices(i) + n : indices(i)" or "indices(i)"
   local result = kit:rearrange({ reshaped(kit, data, flat),
     reshaped(kit, indices, { axes.product(indices.shape, 1, #indices.shape) }) }, {

@@ -50,7 +50,8 @@ ${peek(plus("table", 4 * part), types.u8, 16)} = ${load("(global const uchar *)&
 %       end
 for (; ${has_avx512()} && i + 16 <= end - first; i += 16) {
     % warm_output(stage, "i")
-    ${peek(target .. " + i", types.u8, 16)} = ${look_up_bytes}(table, ${load("&" .. index_at("first + i"), types.u8, 16)});
+    ${peek(target .. " + i", types.u8, 16)} =
+        ${look_up_bytes}(table, ${load("&" .. index_at("first + i"), types.u8, 16)});
 }
 %     end
 #pragma clang loop vectorize(disable) unroll_count(8)
@@ -61,7 +62,8 @@ for (; i < end - first; i++)
 %   local lanes = math.min(line_length, 16 // indices.type.size)
 %   for i = 0, line_length - 1 do
 %     if i % lanes == 0 then
-const ${vector(indices.type, lanes)} given${i // lanes} = ${load("&" .. index_at("first + " .. i), indices.type, lanes)};
+const ${vector(indices.type, lanes)} given${i // lanes} =
+    ${load("&" .. index_at("first + " .. i), indices.type, lanes)};
 %     end
 %   end
 %   for i = 0, line_length - 1 do

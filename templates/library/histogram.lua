@@ -19,7 +19,8 @@ end
 
 function histogram.params(type)
   return { { label = "low", usual = 0, help = "where the first bin starts" },
-    { label = "high", usual = type == types.u8 and 256 or 1, help = "where the last bin ends, by default 1 for floats" } }
+    { label = "high", usual = type == types.u8 and 256 or 1,
+      help = "where the last bin ends, by default 1 for floats" } }
 end
 
 local function parts_of(extent, length)
@@ -38,7 +39,8 @@ function histogram.body(kit, options, image)
   local counts = kit:task({ template = "library/histogram.cl",
     settings = { most_bins = WINDOW, count = picture.channels or 1,
       read = ("IMAGE(%s)"):format(table.concat(picture:order("y", "x", "k"), ", ")) },
-    with = { h = h, w = w, rows = rows, columns = patch, strips = strips, bins = bins, low = options.low, high = options.high },
+    with = { h = h, w = w, rows = rows, columns = patch, strips = strips, bins = bins,
+      low = options.low, high = options.high },
     loops = { { "band", bands }, { "strip", strips }, { "window", parts_of(bins, WINDOW) } },
     inputs = { { "image", picture.node, table.unpack(picture:order(h, w, picture.channels)) } },
     outputs = { { "counts", types.i32, bands * strips, picture.channels or 1, bins } } })

@@ -65,7 +65,8 @@ function Picture:beside(node, rank)
   if not self.has_planes then
     return node
   end
-  return self.kit:view("move_axis", self.kit:view("windows", node, { axis = -1, size = 1 }), { from = -1, to = -1 - rank })
+  local widened = self.kit:view("windows", node, { axis = -1, size = 1 })
+  return self.kit:view("move_axis", widened, { from = -1, to = -1 - rank })
 end
 
 function Picture:restore(node)

@@ -1,5 +1,5 @@
-% -- Sorts the boxes that score enough, and takes them a work-group at a time. KEPT holds the corners and class of each box
-% -- that stayed.
+% -- Sorts the boxes that score enough, and takes them a work-group at a time. KEPT holds the corners and class of
+% -- each box that stayed.
 % takes(type_of)
 % local overlaps = use("overlaps", "library/overlaps.cl", {})
 % local score = decode("SCORES(i)", type_of.scores, 1)
@@ -20,7 +20,7 @@ local int kinds[GROUP], stays[GROUP];
 int kept = 0;
 for (int start = 0; start < sorted && kept < capacity; start += GROUP) {
     const int index = ~(uint)pool[min(start + self, sorted - 1)];
-    const float4 given = (float4)(${each(4, function(part) return decode("BOXES(index, " .. part .. ")", type_of.boxes, 1) end)});
+    const float4 given = (float4)(${each(4, decode("BOXES(index, #)", type_of.boxes, 1))});
     const float4 box = (float4)(fmin(given.lo, given.hi), fmax(given.lo, given.hi));
     const int kind = ${type_of.classes and "CLASSES(index)" or 0};
     int drops = start + self >= sorted;

@@ -8,15 +8,15 @@
 --   outputs    their names, when it is called directly
 --   options    rows with a `name`, a `kind`, `help`, and maybe a `usual` value
 --   params     function(type): its f32 parameters, each with a `label`, `help` and a `usual` value
---   forms      function(static options, input count): lists of inputs with their axes, the most particular first. One may be
---              for some number of `channels`, or for an `axis` and the `other_axis` that means the same
+--   forms      function(static options, input count): lists of inputs with their axes, the most particular first. One
+--              may be for some number of `channels`, or for an `axis` and the `other_axis` that means the same
 --   body       function(kit, options, inputs...): makes the nodes, with gen/lua/indexed/kit.lua
 --   standalone replaces it when the op is called directly
 --   converts   a pipeline may choose its `output` type
 --
 -- The body gets a word as its index and a flag as 0 or 1, which may be sizes that only a plan knows. If the row
--- `is_static`, it gets the word or a boolean. An "axis" is always a number. A "pair" is two sizes, and "factors" are two
--- fractions. Those, and a "size" that `is_optional`, come as lists that have an `is_given` of 0 or 1.
+-- `is_static`, it gets the word or a boolean. An "axis" is always a number. A "pair" is two sizes, and "factors" are
+-- two fractions. Those, and a "size" that `is_optional`, come as lists that have an `is_given` of 0 or 1.
 
 local util = require("lib.util")
 

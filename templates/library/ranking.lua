@@ -55,7 +55,8 @@ function nms.body(kit, options, boxes, scores, classes)
   local n, capacity = kit:axes(boxes, 2, "boxes [..., n, 4]"), options.capacity
   kit:require(capacity, "capacity cannot be negative")
   local indices, count = kit:task({ template = "library/nms.cl",
-    with = { n = n, capacity = capacity, iou_threshold = options.iou_threshold, score_threshold = options.score_threshold },
+    with = { n = n, capacity = capacity, iou_threshold = options.iou_threshold,
+      score_threshold = options.score_threshold },
     inputs = { { "boxes", boxes, n, 4 }, { "scores", scores, n }, classes and { "classes", classes, n } },
     outputs = { { "indices", types.i32, capacity }, { "count", types.i32 }, { "pool", types.u64, n },
       { "kept", types.f32, 5, sizes.min(capacity, n) } } })

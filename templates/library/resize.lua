@@ -1,5 +1,5 @@
--- resize and letterbox. Output pixel x lies at (a * x + b) / d in the input, for whole numbers that the plan computes. A
--- kernel steps through those positions in fixed point, with 32 bits of fraction.
+-- resize and letterbox. Output pixel x lies at (a * x + b) / d in the input, for whole numbers that the plan computes.
+-- A kernel steps through those positions in fixed point, with 32 bits of fraction.
 
 local images = require("library.images")
 local sizes = require("lib.sizes")
@@ -102,7 +102,8 @@ local function to_extent(from, to)
 end
 
 local function filter_option(...)
-  return { name = "filter", kind = "word", words = { ... }, usual = "linear", is_static = true, help = "how pixels are weighed" }
+  return { name = "filter", kind = "word", words = { ... }, usual = "linear", is_static = true,
+    help = "how pixels are weighed" }
 end
 
 local ANTIALIAS = { name = "antialias", kind = "flag", usual = false, is_static = true,

@@ -10,7 +10,8 @@ local COLUMNS = 256
 local cumsum = {
   help = "Sums the elements up to each one along an axis.",
   types = types.of("integer float"), inputs = { "x" }, outputs = { "output" }, forms = axes.forms,
-  options = { axes.option(-1), { name = "exclusive", kind = "flag", usual = false, help = "leaves out each element's own" },
+  options = { axes.option(-1),
+    { name = "exclusive", kind = "flag", usual = false, help = "leaves out each element's own" },
     { name = "reverse", kind = "flag", usual = false, help = "sums from the end" } },
 }
 
@@ -26,9 +27,10 @@ function cumsum.body(kit, options, x)
   end
   with.inner = axes.product(shape, place + 1, #shape)
   local columns = kit:view("reshape", x, { shape = { axes.product(shape, 1, place - 1), n, with.inner } })
-  return kit:view("reshape", kit:task({ template = "library/scan_columns.cl", settings = { columns = COLUMNS }, with = with,
+  local sums = kit:task({ template = "library/scan_columns.cl", settings = { columns = COLUMNS }, with = with,
     loops = { { "block", (with.inner + COLUMNS - 1) // COLUMNS } }, inputs = { { "x", columns, n, with.inner } },
-    outputs = { { "sums", x.type, n, with.inner } } }), { shape = shapes.copy(shape) })
+    outputs = { { "sums", x.type, n, with.inner } } })
+  return kit:view("reshape", sums, { shape = shapes.copy(shape) })
 end
 
 local compact = {

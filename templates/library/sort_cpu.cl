@@ -1,5 +1,5 @@
-% -- Leaves in `pool` the `sorted` best keys of those from `first` to `end`, best first: `wanted` of them, if there are so
-% -- many. `rank`, `index` and `counts` are expressions of i: the two halves of its key, and whether it has one.
+% -- Leaves in `pool` the `sorted` best keys of those from `first` to `end`, best first: `wanted` of them, if there are
+% -- so many. `rank`, `index` and `counts` are expressions of i: the two halves of its key, and whether it has one.
 % takes(wanted, rank, index, counts)
 % local sift = use("sift", "library/sift.cl", {})
 int sorted = 0, next = first;

@@ -11,8 +11,8 @@ local FILTER = { name = "filter", kind = "word", words = { "nearest", "linear", 
 -- `how` has the second input's `axes` and `rank`, and the `lets` that give at_y and at_x. `size_of` gives the result's
 -- height and width, and may add sizes for the lets.
 local function sampling(help, name, how, own_options, size_of)
-  local op = { help = help, types = images.TYPES, inputs = { "image", name }, outputs = { "output" }, has_channels = true,
-    forms = images.forms(("%s[..., %s]"):format(name, how.axes)), params = images.border_value,
+  local op = { help = help, types = images.TYPES, inputs = { "image", name }, outputs = { "output" },
+    has_channels = true, forms = images.forms(("%s[..., %s]"):format(name, how.axes)), params = images.border_value,
     options = util.joined(own_options, { FILTER, images.border("constant"), images.LAYOUT }) }
   function op.others()
     return { { types.f32 } }
@@ -46,12 +46,12 @@ local function matrix_lets()
   for row = 0, 2 do
     for column = 0, 2 do
       local a, b, c, d = (column + 1) % 3, (column + 2) % 3, (row + 1) % 3, (row + 2) % 3
-      lets[#lets + 1] = ("float a%d%d = inverse ? m%d%d : m%d%d * m%d%d - m%d%d * m%d%d"):format(row, column, row, column,
-        a, c, b, d, a, d, b, c)
+      lets[#lets + 1] = ("float a%d%d = inverse ? m%d%d : m%d%d * m%d%d - m%d%d * m%d%d"):format(row, column,
+        row, column, a, c, b, d, a, d, b, c)
     end
   end
-  return util.joined(lets, { "float depth = a20 * x + (a21 * y + a22)", "float at_x = (a00 * x + (a01 * y + a02)) / depth",
-    "float at_y = (a10 * x + (a11 * y + a12)) / depth" })
+  return util.joined(lets, { "float depth = a20 * x + (a21 * y + a22)",
+    "float at_x = (a00 * x + (a01 * y + a02)) / depth", "float at_y = (a10 * x + (a11 * y + a12)) / depth" })
 end
 
 local function box_lets()

@@ -34,6 +34,7 @@ ${which} = *(float16 *)${which:gsub("taps", "values")};
 %   end
 % end
 % local function read_words()
+%   local load_words = use("load_words" .. words, "library/load_words.cl", { count = words })
 %   local origin = { [along - 1] = 0, [along] = 0, [stage.channel or 0] = 0 }
 const int row_stride = s->${image.name}_strides[${along - 2}];
 int offsets[16] __attribute__((aligned(64)));
@@ -43,7 +44,7 @@ int offsets[16] __attribute__((aligned(64)));
 {
 %       origin[along - 1], origin[stage.channel or 0] = row, plane
     uint16 words[${words}];
-    ${use("load_words" .. words, "library/load_words.cl", { count = words })}(&${element(image, origin)}, offsets, words);
+    ${load_words}(&${element(image, origin)}, offsets, words);
 %       for byte = 0, side * depth(stage) - 1 do
 %         local target = tap(row, byte // depth(stage), plane + byte % depth(stage))
     ${target} = convert_float16(as_int16(words[${byte // 4}] >> ${byte % 4 * 8} & 255));
@@ -88,6 +89,7 @@ INLINE ${line_head(name, stage)}
         int lefts[16] __attribute__((aligned(64))), tops[16] __attribute__((aligned(64)));
         *(int16 *)lefts = left;
         *(int16 *)tops = top;
+        const int16 touches = (left > -${side}) & (top > -${side}) & (left < ${width}) & (top < ${height});
 % local none = use("none_negative", "library/none_negative.cl", {})
         if (${none}(left | top | (${width} - ${reach} - left) | (${height} - ${side} - top))) {
             % if by_words then
@@ -95,7 +97,7 @@ INLINE ${line_head(name, stage)}
             % else
             %   read_lanes(true)
             % end
-        } else if (border_ == 0 && ${none}((left > -${side}) & (top > -${side}) & (left < ${width}) & (top < ${height}))) {
+        } else if (border_ == 0 && ${none}(touches)) {
             % for index = 0, side * side * count - 1 do
             ${tap(index // count // side, index // count % side, index % count)} = ${spelling:fill(input)};
             % end

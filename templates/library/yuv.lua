@@ -74,7 +74,8 @@ end
 
 local function from_planes(kit, options, with, luma, chroma, last)
   local h, w = kit:axes(luma, 2, "a plane [..., h, w]")
-  kit:require(-options.size.is_given - options.pitch.is_given, "size and pitch are for one buffer; planes have their own")
+  kit:require(-options.size.is_given - options.pitch.is_given,
+    "size and pitch are for one buffer; planes have their own")
   if not last and not options.format:find("^nv") then
     shapes.fail("%s is not in two planes", options.format)
   end
@@ -115,7 +116,8 @@ function yuv.others()
 end
 
 function yuv.forms(fixed, count)
-  return { count == 1 and { "frame[..., bytes]" } or count == 3 and { "y[..., h, w]", "u[..., uh, uw]", "v[..., vh, vw]" }
+  return { count == 1 and { "frame[..., bytes]" }
+    or count == 3 and { "y[..., h, w]", "u[..., uh, uw]", "v[..., vh, vw]" }
     or fixed.format:find("^nv") and { "y[..., h, w]", "chroma[..., ch, cw, 2]" } or nil }
 end
 

@@ -28,7 +28,11 @@ def assert_layouts_agree(k, rng, form, op, image, *others, **options):
 def test_a_resize_does_not_depend_on_strides(k, form, name):
     filter, _, antialias = name.partition("+")
     for rng, (width, new) in zip(draws(len(WIDTHS), form, name), WIDTHS, strict=True):
-        options = {"filter": filter, "antialias": bool(antialias), "size": (pick(rng, [3, 40]), new)}
+        options = {
+            "filter": filter,
+            "antialias": bool(antialias),
+            "size": (pick(rng, [3, 40]), new),
+        }
         assert_layouts_agree(k, rng, form, k.resize, form.image(rng, (13, width)), **options)
 
 

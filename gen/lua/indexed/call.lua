@@ -26,8 +26,8 @@ local function option_value(row, value)
   elseif row.kind == "axis" then
     return math.type(value) and value or shapes.fail("axis takes a number that does not depend on the inputs")
   elseif value == nil then
-    return row.is_optional and (row.kind == "factors" and { { 1, 1 }, { 1, 1 }, is_given = 0 } or { 0, 0, is_given = 0 })
-      or shapes.fail("it needs the option %s", row.name)
+    local unset = row.kind == "factors" and { { 1, 1 }, { 1, 1 }, is_given = 0 } or { 0, 0, is_given = 0 }
+    return row.is_optional and unset or shapes.fail("it needs the option %s", row.name)
   elseif row.kind == "factors" then
     return util.merged(util.map(both(row, value), function(factor)
       local terms = { host.fraction_of(math.type(factor) and factor or 0) }
@@ -55,9 +55,10 @@ return function(add, add_check, op, arguments)
       op.type_names)
   end
   local params = op.params and op.params(inputs[1].type) or {}
+  local labels = util.map(params, function(param) return param.label end)
   local read = read_options(given, util.map(op.options, function(row)
     return util.merged(row, { kind = READ_AS[row.kind] or row.kind })
-  end), util.joined(util.map(params, function(param) return param.label end), { "label", op.converts and "output" or nil }))
+  end), util.joined(labels, { "label", op.converts and "output" or nil }))
   local options = { output = given.output and calls.type(given.output) }
   for _, row in ipairs(op.options) do
     options[row.name] = option_value(row, read[row.name])

@@ -32,7 +32,9 @@ function extents.evaluate(text, named)
   end
   local name, inside = text:match("^%s*(%l*)%s*%((.*)%)%s*$")
   if name == "min" or name == "max" then
-    local pair = util.map(expression.split(inside, ","), function(part) return extents.evaluate(part, named) or false end)
+    local pair = util.map(expression.split(inside, ","), function(part)
+      return extents.evaluate(part, named) or false
+    end)
     return #pair == 2 and pair[1] and pair[2] and sizes[name](pair[1], pair[2]) or nil
   end
   return name == "" and extents.evaluate(inside, named) or named[text]

@@ -119,7 +119,8 @@ local function add_sizes(entry, read, scope)
   for _, axis in ipairs(util.joined(read.over, read.across)) do
     if not extents.evaluate(axis.extent, named) then
       entry:fail(entry.fields[util.find(read.over, axis) and "over" or "across"],
-        "%q is no extent: use numbers, + - * /, min, max and the sizes (%s)", axis.extent, table.concat(read.sizes, ", "))
+        "%q is no extent: use numbers, + - * /, min, max and the sizes (%s)", axis.extent,
+        table.concat(read.sizes, ", "))
     end
   end
 end

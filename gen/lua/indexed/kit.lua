@@ -107,12 +107,13 @@ end
 -- The last axes of `node` become `extents`, with the widths `before` it holding the scalar `value`.
 function Kit:pad(node, before, extents, value)
   return (indexed.add(self.add, self.label, { node }, { kind = "pad", before = before, mode = 0, value = value,
-    input_extents = { indexed.last_axes(node.shape, #extents) }, outputs = { { type = node.type, extents = extents } } }))
+    input_extents = { indexed.last_axes(node.shape, #extents) },
+    outputs = { { type = node.type, extents = extents } } }))
 end
 
 -- A kernel with a `template` of its own, in which * stands for cpu or gpu, and which takes the `settings`. Each item of
--- `inputs` is { label, node, extents... }, each of `outputs` is { label, type, extents... }, and each of `loops`, outermost
--- first, is { label, extent }. The template knows the sizes and scalars of `with` by name.
+-- `inputs` is { label, node, extents... }, each of `outputs` is { label, type, extents... }, and each of `loops`,
+-- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name.
 function Kit:task(task)
   local function column(list, place)
     return util.map(list, function(item) return item[place] end)
@@ -123,7 +124,8 @@ function Kit:task(task)
   local loops = task.loops or { { "task", 1 } }
   local operands = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })
   return indexed.add(self.add, self.label, column(task.inputs, 2), { kind = "task", template = task.template,
-    settings = task.settings, named = task.with, loops = column(loops, 2), input_extents = util.map(task.inputs, extents_of),
+    settings = task.settings, named = task.with, loops = column(loops, 2),
+    input_extents = util.map(task.inputs, extents_of),
     labels = { loops = column(loops, 1), operands = column(operands, 1) },
     outputs = util.map(task.outputs, function(item) return { type = item[2], extents = extents_of(item) } end) })
 end

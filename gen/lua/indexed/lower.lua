@@ -36,7 +36,8 @@ function lower.channel_of(stage)
 end
 
 function lower.is_padded(stage, place)
-  return stage.before and place and (stage.before[place] ~= 0 or stage.extents[place] ~= stage.operands[1].extents[place])
+  return stage.before and place
+    and (stage.before[place] ~= 0 or stage.extents[place] ~= stage.operands[1].extents[place])
 end
 
 local Kernel = {}
@@ -193,6 +194,7 @@ local function make_op(kernel, name)
   local engine = engines.strategies["index.general"].engine
   local further = util.joined(kernel.inputs, { table.unpack(kernel.outputs, 2) })
   local operands = column(further, "operand")
+  local params = util.map(kernel.params, function(node, index) return { type = node.type, label = "p" .. index } end)
   return {
     op = { name = "_" .. name, engine = engine.rules[kernel.is_task and "tasks" or "index"].number,
       input_count = #operands, type_mask = 0, is_final = true },
@@ -200,7 +202,7 @@ local function make_op(kernel, name)
       family = { name = name, root = kernel.root, outputs = column(kernel.outputs, "operand"), inputs = operands,
         output = kernel.root.type, size_count = #kernel.sizes, needs_f64 = kernel.needs_f64 or false,
         strategies = kernel.is_task and { "index.tasks" } or { "index.general", "index.rows" },
-        params = util.map(kernel.params, function(node, index) return { type = node.type, label = "p" .. index } end) } },
+        params = params } },
   }
 end
 
@@ -211,17 +213,20 @@ function lower.to_op(stage, known)
     sandbox.fail(stage.node.origin, "%s depends on more than %d sizes or %d parameters", stage.node.label, MAX_SIZES,
       host.max_operands)
   end
-  for _, each in ipairs(util.joined(util.joined({ kernel.outputs[1] }, kernel.inputs), { table.unpack(kernel.outputs, 2) })) do
+  local further = util.joined(kernel.inputs, { table.unpack(kernel.outputs, 2) })
+  for _, each in ipairs(util.joined({ kernel.outputs[1] }, further)) do
     forms = util.joined(forms, each.form)
   end
   local members = column(kernel.members, "node")
   local readable = table.concat(util.map(members, function(node) return node.label:match("[%w_]*$") end), "_")
   -- gen/cli/expressions.c tries the kernels whose names begin with "own".
   local kind = stage.is_own and "own" or "indexed"
-  local checksum = host.checksum(table.concat(describe({ kind, kernel.root, column(kernel.outputs, "operand") }, {}), " "))
+  local words = describe({ kind, kernel.root, column(kernel.outputs, "operand") }, {})
+  local checksum = host.checksum(table.concat(words, " "))
   known[checksum] = known[checksum] or make_op(kernel, ("%s_%s_%016x"):format(kind, readable:sub(1, 60), checksum))
   return util.merged(known[checksum], { kind = "op", inputs = column(kernel.inputs, "node"), params = kernel.params,
-    label = groups.joined_labels(members), options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes } })
+    label = groups.joined_labels(members),
+    options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes } })
 end
 
 return lower

@@ -74,8 +74,8 @@ return function(entry, read, scope)
     entry:fail("expr", 'expr is one term, or up to %d that are declared, as in "float mass = x(i)"', MAX_TERMS)
   end
   local terms = util.map(texts, function(text)
-    local term = lets.read_one(entry, is_declared and text or storage_of_total(read, text, combine) .. " total =" .. text,
-      scope)
+    local declaration = is_declared and text or storage_of_total(read, text, combine) .. " total =" .. text
+    local term = lets.read_one(entry, declaration, scope)
     if term.storage:find("%d") or term.storage == "bool" then
       entry:fail(text, "a term is one number, such as an int or a float")
     end

@@ -1,9 +1,9 @@
 -- Finds the nodes that share a kernel of the index engine. A kernel is a tree of stages, each a function of the
--- coordinates. A stage has its `node`, the `extents` of its indexed axes, its `operands`, which are stages, and a `kind`:
+-- coordinates. A stage has its `node`, the `extents` of its indexed axes, stages as `operands`, and a `kind`:
 --
 --   memory   the node's stored result. It may be one that `broadcasts`
 --   formula  a node's work, with its `formula`, its `named` sizes and scalars, and the extents that it runs `across`.
---            A built-in one may say that it `takes_sources`, or that it `is_source`: cheap enough to compute at each read
+--            A built-in one may say that it `takes_sources`, or that it `is_source`: cheap to compute at each read
 --   pad      its operand, after the widths `before`, in a border of some `mode` and `value`
 --   step     an elementwise op
 --   order    its operand, whose axes it takes in `order`
@@ -67,18 +67,20 @@ end
 
 function Finder:of_work(node, with_sources)
   local work = node.work
-  return util.merged(work, { node = node, extents = node.extents, operands = util.map(node.inputs, function(input, index)
+  local operands = util.map(node.inputs, function(input, index)
     local extents = work.input_extents[index]
     return with_sources and index == 1 and (work.kind == "pad" and self:before(node, #extents)
       or work.takes_sources and self:source(input, node, extents)) or memory(input, extents)
-  end) })
+  end)
+  return util.merged(work, { node = node, extents = node.extents, operands = operands })
 end
 
 -- The stage of the node's first input that has one to give.
 function Finder:before(node, rank)
   for _, input in ipairs(node.inputs) do
     local stage = self.stage_of[input]
-    if stage and stage.kind ~= "task" and #stage.extents == (rank or #stage.extents) and self:is_only_for(input, node) then
+    if stage and stage.kind ~= "task" and #stage.extents == (rank or #stage.extents)
+      and self:is_only_for(input, node) then
       return stage
     end
   end
@@ -106,7 +108,9 @@ local function reordered(node, before)
   end
   return order and { kind = "order", node = node, operands = { before },
     extents = indexed.last_axes(node.shape, rank),
-    order = util.map(before.extents, function(_, place) return order[#shape - rank + place] - (#shape - rank) end) } or nil
+    order = util.map(before.extents, function(_, place)
+      return order[#shape - rank + place] - (#shape - rank)
+    end) } or nil
 end
 
 function Finder:after(node)
@@ -144,7 +148,8 @@ return function(graph, fuses, known)
     absorb(stage or { operands = {} }, is_absorbed)
   end
   local made = util.map(graph.list, function(node)
-    return finder.stage_of[node] and not is_absorbed[node] and { node, lower.to_op(finder.stage_of[node], known) } or nil
+    local stage = finder.stage_of[node]
+    return stage and not is_absorbed[node] and { node, lower.to_op(stage, known) } or nil
   end)
   for _, pair in ipairs(made) do
     pair[1].name = nil

@@ -1,5 +1,5 @@
--- A manifest's entry for an op in templates/library/ brings a pipeline for each form of the op: each set of input types,
--- each choice of the options that have kernels of their own, and each shape that the op tells apart.
+-- A manifest's entry for an op in templates/library/ brings a pipeline for each form of the op: each set of input
+-- types, each choice of the options that have kernels of their own, and each shape that the op tells apart.
 
 local new_kit = require("indexed.kit")
 local nodes = require("pipeline.nodes")
@@ -68,10 +68,12 @@ local function add_ports(ports, row, fixed, form)
   if row.kind == "word" or row.kind == "flag" then
     local size = port("." .. row.name, { words = row.words and table.concat(row.words, " "),
       default = number_of(row, row.usual),
-      allowed = row.is_static and bit_of(number_of(row, fixed[row.name])) or row.kind == "flag" and 3 * bit_of(0) or 0 })
+      allowed = row.is_static and bit_of(number_of(row, fixed[row.name]))
+        or row.kind == "flag" and 3 * bit_of(0) or 0 })
     return not row.is_static and size or row.is_static and fixed[row.name]
   elseif row.kind == "axis" then
-    port(row.name, { type = types.i64, default = row.usual, allowed = bit_of(form.axis) | bit_of(form.other_axis or form.axis) })
+    port(row.name, { type = types.i64, default = row.usual,
+      allowed = bit_of(form.axis) | bit_of(form.other_axis or form.axis) })
     return form.axis
   elseif row.kind == "factors" then
     local factors = util.map({ "y", "x" }, function(axis)
@@ -86,8 +88,10 @@ local function add_ports(ports, row, fixed, form)
 end
 
 local function declaration_of(op, input_types, fixed)
-  return ("%s { types = { %q }%s }"):format(op.name, util.names(input_types, ","),
-    table.concat(util.map(util.sorted_keys(fixed), function(key) return (", %s = %s"):format(key, spell(fixed[key])) end)))
+  local fields = util.map(util.sorted_keys(fixed), function(key)
+    return (", %s = %s"):format(key, spell(fixed[key]))
+  end)
+  return ("%s { types = { %q }%s }"):format(op.name, util.names(input_types, ","), table.concat(fields))
 end
 
 local function pipeline_of(entry, op, input_types, fixed, form)
@@ -131,7 +135,8 @@ end
 -- Each pipeline has a `key`, which sorts it among the others.
 return function(entry, op)
   local fields = util.map(op.options, function(row) return row.is_static and row.name or nil end)
-  entry:allow("types", "strategies", "optional", table.unpack(util.joined(fields, { op.has_channels and "channels" or nil })))
+  entry:allow("types", "strategies", "optional",
+    table.unpack(util.joined(fields, { op.has_channels and "channels" or nil })))
   local channels, list = util.set(chosen(entry, "channels", { 1, 3, 4 })), {}
   for _, input_types in ipairs(signatures_of(entry, op)) do
     for _, fixed in ipairs(static_choices(entry, op)) do
