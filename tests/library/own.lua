@@ -100,6 +100,13 @@ for _, filter in ipairs { "nearest", "linear" } do
     inputs = { FEATURES }, body = function(op, x) return op.resize(x, { scale = 2, filter = filter }) end,
   }
 end
+pipeline "enlarge_as_planes" {
+  inputs = { "f32 x[n, h, w, 12]" },
+  body = function(op, x)
+    local planes = op.resize(op.move_axis(x, { from = -1, to = 1 }), { scale = 2, filter = "nearest", layout = "chw" })
+    return op.move_axis(planes, { from = 1, to = -1 })
+  end,
+}
 pipeline "warp_features" {
   inputs = { FEATURES, "f32 matrix[2, 3]" },
   body = function(op, x, matrix) return op.warp(x, matrix, { inverse = true }) end,

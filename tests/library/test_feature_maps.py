@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import resize_references
 from forms import assert_close
-from harness import full
+from harness import assert_same, full
 from image_references import correlate, sample
 from views import draws, extent
 
@@ -30,6 +30,14 @@ def test_a_feature_map_is_enlarged_along_its_channels(k, filter):
         x = feature_map(rng)
         exact = resize_references.resize(x, scale=(2, 2), filter=filter)
         assert_close(run_in_rows(k[f"enlarge_{filter}"], x), exact)
+
+
+def test_planes_that_are_stored_as_pixels_are_enlarged_as_pixels(k):
+    for rng in draws(3):
+        x = feature_map(rng)
+        call = k.enlarge_as_planes.bind(x)
+        assert call.info.kernel == k.enlarge_nearest.bind(x).info.kernel
+        assert_same(np.asarray(call()), x.repeat(2, 1).repeat(2, 2))
 
 
 @full
