@@ -19,7 +19,7 @@ function steps.new(fields)
 end
 
 -- `expr` is valid for scalars and vectors of the type `operand`, which it calls $T. With `compares` it gives
--- a comparison's mask.
+-- a comparison's mask. `function_of` may name the template of a function of x that replaces it.
 function steps.vector(fields)
   return steps.new(util.merged({ body = "lib/steps/vector.cl" }, fields))
 end

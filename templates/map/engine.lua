@@ -25,6 +25,7 @@ local function step_of(op, inputs, output)
     output = output,
     operand = whole and row.wraps and types.integer(operand.size, false) or operand,
     expr = whole and row.integer or row.expr,
+    function_of = operand == types.f32 and row.f32 or nil,
     compares = row.output == "bool",
     body = row.body,
     scaled = row.scaled,

@@ -5,6 +5,7 @@
 --   output   a fixed type; otherwise T. `converts` gives the classes of a freely chosen one
 --   expr     OpenCL C that is valid for scalars and for vectors. $T is the operands' type
 --   integer  replaces expr for integer types
+--   f32      the template of a function that replaces expr in f32
 --   wraps    integers are computed unsigned, where overflow is defined
 --   scalar   expr is valid only for scalars, like a user's, and is applied to each lane
 --   params   run-time scalars, of T's computing type
@@ -25,8 +26,8 @@ local function fn(expr)
   return { inputs = unary, types = fractional, expr = expr, costly = true }
 end
 
-local function activation(expr)
-  return { inputs = unary, types = fractional, expr = expr, costly = true, callable = true }
+local function activation(expr, f32)
+  return { inputs = unary, types = fractional, expr = expr, f32 = f32, costly = true, callable = true }
 end
 
 return {
@@ -70,7 +71,7 @@ return {
   -- Some drivers' tanh stops just short of 1.
   tanh = fn("fabs(x) > ($T)(sizeof(x) / vec_step(x) == 4 ? 9.02 : 19.1) ? copysign(($T)1, x) : tanh(x)"),
   -- These forms do not cancel for a negative x, and give 0 at -inf.
-  gelu = activation("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)"),
+  gelu = activation("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)", "map/gelu.cl"),
   silu = activation("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))"),
   hard_swish = activation("x > 3 ? x : x < -3 ? ($T)-0.0 : x * (x + 3) * ($T)0.16666666666666667"),
 

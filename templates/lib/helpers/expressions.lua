@@ -17,6 +17,8 @@ return function(h)
       elseif name == "tanh" then
         return h.use("saturating_tanh", "lib/steps/tanh.cl",
           { has_f64 = real == types.f64 or text:find("double") ~= nil })
+      elseif rows[name] and rows[name].f32 and real == types.f32 then
+        return h.use(name .. "_of_float", rows[name].f32, { lanes = 1 })
       end
       return rows[name] and rows[name].callable
         and h.use(("%s_%s"):format(name, real.storage), "lib/steps/callable.cl", { row = rows[name], real = real })

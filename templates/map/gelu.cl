@@ -1,0 +1,20 @@
+// Drivers' erfc is slow, and some take it a lane at a time. This takes the normal distribution's tail from its
+// logarithm.
+% takes(name, lanes)
+% local V = vector(types.f32, lanes)
+% local exponential = use("exponential_x" .. lanes, "softmax/exponential.cl",
+%   { type = types.f32, lanes = lanes, scaled = false })
+INLINE ${V} ${name}(const ${V} x)
+{
+#pragma OPENCL FP_CONTRACT ON
+    const ${V} size = fabs(x) < 20 ? fabs(x) : (${V})20;
+    const ${V} near = size < 6 ? size : (${V})6, beyond = size - near;
+    // A minimax polynomial on [0, 6], which gives the tail within 3e-7, and within 3e-5 of itself.
+    ${V} logarithm = -2.16430067e-7f;
+% for _, term in ipairs { "3.59351498e-6f", "-1.06635468e-6f", "-0.00044417489f", "0.00540068699f", "-0.0367591232f",
+%   "-0.318176448f", "-0.797898114f", "-0.693147182f" } do
+    logarithm = logarithm * near + ${term};
+% end
+    logarithm -= beyond * (beyond * 0.4908f + 6.159f);
+    return (x < 0 ? (${V})0 : x) - size * ${exponential}(logarithm);
+}
