@@ -5,7 +5,7 @@ layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py')
 layer_pipelines = files('test_fusion.py', 'test_networks.py')
 
 layer_runs = {
-  'cpu': {'tests': layer_calls + files('test_refusals.py')},
+  'cpu': {'tests': layer_calls + files('test_commands.py', 'test_refusals.py')},
   'cpu-pipelines': {'tests': layer_pipelines},
 }
 if full

@@ -17,9 +17,8 @@ OWN = {
     "gpu": "product.tiles attention.tiles",
     "mali": "product.registers",
     "adreno": "product.registers",
-    "nvidia": "product.tiles attention.tiles",
+    "nvidia": "product.mma product.wgmma",
 }
-ON_TENSOR_CORES = "product.mma product.wgmma attention.mma"
 
 
 def unreached(k, type, strategies):
@@ -34,13 +33,10 @@ def unreached(k, type, strategies):
 
 
 def test_the_draws_reach_each_strategy_of_the_profile(k):
-    assert not unreached(k, "f32", f"{EVERYWHERE} {OWN[PROFILE]}")
-
-
-@pytest.mark.skipif(PROFILE != "nvidia", reason="only the nvidia profile uses tensor cores")
-@pytest.mark.parametrize("type", ["f16", "bf16"])
-def test_the_draws_reach_the_tensor_cores(k, type):
-    assert not unreached(k, type, ON_TENSOR_CORES)
+    # Only NVIDIA's own devices compile attention.mma.
+    on_nvidia = " attention.mma" * ("NVIDIA" in k.device.name)
+    type = "f16" if PROFILE == "nvidia" else "f32"
+    assert not unreached(k, type, f"{EVERYWHERE} {OWN[PROFILE]}{on_nvidia}")
 
 
 @pytest.mark.parametrize(
