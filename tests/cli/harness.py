@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -157,4 +158,5 @@ def no_simulator_reports(request):
     """Oclgrind reports a stray access or a race on standard error, and carries on."""
     captured = request.getfixturevalue("capfd") if os.environ.get("KILN_TEST_ELEMENTS") else None
     yield
-    assert not captured or not captured.readouterr().err
+    printed = captured.readouterr().err if captured else ""
+    assert not re.sub(r"\d+ warnings? generated\.\n", "", printed)

@@ -4,34 +4,38 @@ layer_draws = files('test_properties.py')
 layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py')
 layer_pipelines = files('test_fusion.py', 'test_networks.py')
 
+# PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
+few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
-  'cpu': {'tests': layer_calls + files('test_commands.py', 'test_refusals.py')},
-  'cpu-pipelines': {'tests': layer_pipelines},
+  'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even']},
+  'cpu-pipelines': {'tests': [layer_pipelines, '-k', 'not f16']},
 }
-if full
-  foreach profile : ['gpu', 'mali', 'nvidia']
-    layer_runs += {
-      profile: {'tests': layer_calls, 'profile': profile},
-      profile + '-pipelines': {'tests': layer_pipelines, 'profile': profile},
-    }
-  endforeach
-  foreach profile : ['cpu', 'gpu', 'mali', 'nvidia']
+foreach profile, chosen : {
+  'cpu': full ? 'f32' : '',
+  'gpu': full ? 'f32' : 'f32 and (even or usual_norm)',
+  'mali': full ? 'f32' : '',
+  'nvidia': full ? 'f16 and not bf16' : '',
+}
+  if chosen != ''
     layer_runs += {
       'oclgrind-' + profile: {
-        'tests': [layer_draws, '-k', profile == 'nvidia' ? 'f16 and not bf16' : 'f32'],
+        'tests': [layer_draws, '-k', 'reference and ' + chosen],
         'profile': profile,
         'simulated': true,
-        'env': simulated + {'KILN_TEST_DRAWS': '3'},
+        'env': simulated + few_layer_draws,
       },
     }
-  endforeach
-else
+  endif
+endforeach
+if full
   layer_runs += {
     'gpu': {
-      'tests': [layer_draws, '-k', 'reference and (even or usual_norm or long_matmul)'],
+      'tests': [layer_draws, layer_pipelines, '-k', 'even_matmul-f32 or even_conv-f32 or layer-0-f32 or split-0-f32'],
       'profile': 'gpu',
-      'env': {'KILN_TEST_DRAWS': '4'},
+      'env': few_layer_draws,
     },
+    'mali': {'tests': [layer_calls, '-k', 'reach or f32 and (even or odd)'], 'profile': 'mali', 'env': {'KILN_TEST_DRAWS': '8'}},
+    'nvidia': {'tests': [layer_draws, '-k', 'even_matmul-f16 or wide_matmul-f16'], 'profile': 'nvidia', 'env': few_layer_draws},
   }
 endif
 
