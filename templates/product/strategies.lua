@@ -8,12 +8,12 @@ local JOB = "engines/product/product_job.h"
 -- The variants after these many are the same tiles, for weights that are contiguous along the sum.
 local TILE_SIZES = 4
 
--- A work-item has `high` by `wide` sums.
+-- A work-item has `high` by `wide` sums. With several `slices`, as many work-items share each sum.
 local TILES = {
-  { rows = 32, columns = 64, high = 4, wide = 4 },
-  { rows = 128, columns = 64, high = 8, wide = 8 },
-  { rows = 64, columns = 64, high = 8, wide = 4 },
-  { rows = 128, columns = 32, high = 8, wide = 4 },
+  { rows = 32, columns = 32, high = 4, wide = 4, slices = 4 },
+  { rows = 128, columns = 64, high = 8, wide = 8, slices = 1 },
+  { rows = 64, columns = 64, high = 8, wide = 4, slices = 1 },
+  { rows = 128, columns = 32, high = 8, wide = 4, slices = 1 },
 }
 
 -- A warp has `high` by `wide` sums. With a `lag`, one stage's products run while the next stage's are issued.
@@ -134,7 +134,8 @@ return {
       return profile.products ~= "registers" and (not layer.has_tensor_cores(family, profile) or variant == 3)
     end,
   }, function(tile)
-    return { lanes = 4, unroll = 16, group = tile.rows * tile.columns // (tile.high * tile.wide) }
+    return { lanes = 4, unroll = 16 * tile.slices,
+      group = tile.slices * tile.rows * tile.columns // (tile.high * tile.wide) }
   end),
   ["product.mma"] = on_tensor_cores(MMA, "sm_80"),
   ["product.wgmma"] = on_tensor_cores(WGMMA, "sm_90a"),

@@ -1,4 +1,5 @@
-// The strategies that arithmetic limits. A kernel's tile has `run` rows and `tile` columns.
+// The strategies that arithmetic limits. A kernel's tile has `run` rows and `tile` columns, and
+// takes `unroll` terms in a step.
 #include "engines/product/product.h"
 
 // The variants after these many are the same tiles, for weights that are contiguous along the sum.
@@ -39,7 +40,7 @@ struct pace {
     double products;
     double loads;
     double stores;
-    double wait_for_term;
+    double wait_for_step;
     int64_t held_sums; // The work-groups that fit in these wait together.
 };
 
@@ -59,21 +60,20 @@ static double estimate(const struct kiln_planner *planner, const struct kiln_pro
     const int64_t groups = count_tiles(product, kernel->run, kernel->tile) * parts;
     const int64_t turns = kiln_ceil_div(groups, planner->compute_units);
     const int64_t rounds = kiln_ceil_div(turns, kiln_max(pace->held_sums / (int64_t)area, 1));
-    const double terms =
-        (double)(kiln_ceil_div(kiln_product_terms(product), parts * kernel->unroll) *
-                 kernel->unroll);
+    const int64_t steps = kiln_ceil_div(kiln_product_terms(product), parts * kernel->unroll);
     const double term = area / pace->products + (kernel->run + kernel->tile) / pace->loads;
-    const double cycles = (double)turns * (terms * term + area / pace->stores) +
-                          (double)rounds * terms * pace->wait_for_term;
+    const double cycles =
+        (double)turns * ((double)(steps * kernel->unroll) * term + area / pace->stores) +
+        (double)(rounds * steps) * pace->wait_for_step;
     const double partials = (double)groups * area / (double)planner->compute_units;
     return cycles + (parts > 1 ? launch_cycles + partials / partials_in_a_cycle : 0);
 }
 
 static const struct pace *pace_of(const char *strategy)
 {
-    static const struct pace tiles = {128, 12, 8, 22, 16384};
-    static const struct pace mma = {2900, 22, 7, 7, 16384};
-    static const struct pace wgmma = {3100, 60, 7, 6, 8192};
+    static const struct pace tiles = {128, 12, 8, 350, 16384};
+    static const struct pace mma = {2900, 22, 7, 220, 16384};
+    static const struct pace wgmma = {3100, 60, 7, 380, 8192};
     return strcmp(strategy, kiln_product_wgmma.name) == 0 ? &wgmma
            : strcmp(strategy, kiln_product_mma.name) == 0 ? &mma
                                                           : &tiles;
