@@ -7,7 +7,7 @@
 INLINE ${V} ${name}(const ${V} x)
 {
 #pragma OPENCL FP_CONTRACT ON
-    const ${V} size = fabs(x) < 20 ? fabs(x) : (${V})20;
+    const ${V} size = fabs(x) < 9 ? fabs(x) : (${V})9;
     const ${V} near = size < 6 ? size : (${V})6, beyond = size - near;
     // A minimax polynomial on [0, 6], which gives the tail within 3e-7, and within 3e-5 of itself.
     ${V} logarithm = -2.16430067e-7f;
@@ -16,5 +16,6 @@ INLINE ${V} ${name}(const ${V} x)
     logarithm = logarithm * near + ${term};
 % end
     logarithm -= beyond * (beyond * 0.4908f + 6.159f);
-    return (x < 0 ? (${V})0 : x) - size * ${exponential}(logarithm);
+    // Further out, results would give a CPU's next product denormals, which are very slow.
+    return (x < 0 ? (${V})0 : x) - (size < 9 ? size : (${V})0) * ${exponential}(logarithm);
 }

@@ -1,8 +1,9 @@
 // Adds ${rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for later
 // weights.
 % takes(name, rows, vectors, pitch, depth)
-INLINE void ${name}(const float *values, const float16 *weights, float16 *sums, const int count, const bool is_first,
-    global const char *later, const long later_stride)
+// Inlined, it would lose registers to the constants of the fused steps.
+static __attribute__((noinline)) void ${name}(const float *values, const float16 *weights, float16 *sums,
+    const int count, const bool is_first, global const char *later, const long later_stride)
 {
 % local function each_sum(body)
 %   for i = 0, rows - 1 do

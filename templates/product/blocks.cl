@@ -7,6 +7,16 @@
 %     { rows = unroll, vectors = vectors, pitch = pitch, depth = depth })
             ${name}(packed + i * ${pitch}, panel[v], own + v, count, start == 0, later, later_stride);
 % end
+% local function each_row(body)
+#pragma nounroll
+    for (int done = i; done < min(i + ${unroll}, rows); done++) {
+        const float16 *sum = own + (done - i) * 4 + v;
+%   for _, operand in ipairs(beside_results()) do
+        const int ${operand}_row = ${operand}_rows[done];
+%   end
+        % body()
+    }
+% end
 % local vector_start = "max(min(column + 16 * v, job.result.columns - 16), 0)"
 % tile_kernel({}, function()
     float packed[${run * pitch}] __attribute__((aligned(64)));
@@ -20,6 +30,7 @@
     const int blocks = (job.result.terms + ${depth - 1}) / ${depth};
     const int block_terms = ((job.result.terms + blocks - 1) / blocks + 15) & ~15;
     const bool takes_vectors = ${takes_vectors(16)};
+    const int out_ahead = ${unroll} * ${stride("out", "x")};
     for (int i = 0; i < padded_rows; i++) {
         const int row = min(first_row + i, last_row);
         % split_row("row")
@@ -64,7 +75,7 @@
                 for (int lane = 0; lane < vectors * 16; lane++) {
                     const int v = lane / 16;
                     const int from = min(${vector_start} + lane % 16, last_column) * ${stride(weights, "column")};
-#pragma clang loop vectorize(disable) unroll_count(4)
+#pragma clang loop vectorize(disable) unroll(disable)
                     for (int term = 0; term < count; term++) {
                         ((float *)(panel[v] + term))[lane % 16] =
                             ${floats_at(weights, "from + weight_shifts[term]", 1)};
@@ -92,23 +103,22 @@
                 for (; v < vectors; v++) {
                     % multiply(1)
                 }
-                for (int done = i; start + count == job.result.terms && done < min(i + ${unroll}, rows); done++) {
-                    % for _, operand in ipairs(beside_results()) do
-                    const int ${operand}_row = ${operand}_rows[done];
-                    % end
 #pragma nounroll
-                    for (v = 0; v < vectors; v++) {
-                        const float16 *sum = own + (done - i) * 4 + v;
-                        if (takes_vectors) {
-                            fetch_ahead(out + (out_rows[min(done + ${unroll}, rows - 1)] + column + 16 * v));
-                            % put("*sum", vector_start, 16)
-                            continue;
-                        }
-#pragma clang loop vectorize(disable) unroll(disable)
-                        for (int lane = 0; lane < min(job.result.columns, 16); lane++) {
-                            % put("((const float *)sum)[lane]", vector_start .. " + lane", 1)
-                        }
+                for (v = 0; v < vectors && start + count == job.result.terms; v++) {
+                    const int first = ${vector_start};
+                    if (takes_vectors) {
+                        % each_row(function()
+                        fetch_ahead(out + (out_row + first + out_ahead));
+                        %   put("*sum", "first", 16)
+                        % end)
+                        continue;
                     }
+                    % each_row(function()
+#pragma clang loop vectorize(disable) unroll(disable)
+                    for (int lane = 0; lane < min(job.result.columns, 16); lane++) {
+                        % put("((const float *)sum)[lane]", "first + lane", 1)
+                    }
+                    % end)
                 }
             }
         }

@@ -20,7 +20,7 @@ for (int i = 0; i < padded_rows; i++) {
     const bool is_whole = true;
 % end
     if (is_whole && !has_runs) {
-#pragma clang loop vectorize(disable) unroll_count(4)
+#pragma clang loop vectorize(disable) unroll(disable)
         for (int term = 0; term < count; term++) {
             row[term] = ${floats_at(input, "input_at[i] + input_shifts[term]", 1)};
         }
