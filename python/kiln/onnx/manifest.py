@@ -10,6 +10,7 @@ from .graph.sizes import names_in
 from .graph.steps import STEPS
 from .graph.types import FLOATS, Array
 from .graph.values import Value, in_order, scalar
+from .graph.views import VIEWS
 from .loading import unused
 from .lua import Spelling, number, quoted
 from .refusal import Refusal, printable
@@ -115,7 +116,7 @@ class Writer:
             operands = [self.tensor(each) for each in value.inputs]
         if op == "cast" or op in CONVERTING and value.type not in FLOATS:
             options["output"] = value.type
-        if value.label:
+        if value.label and not is_follower(value):
             options["label"] = value.label
         operands = [f"{{ {', '.join(operands)} }}"] if op == "concat" else operands
         return f"op.{op}({', '.join(operands + [self._spelling.of(options)] * bool(options))})"
@@ -137,6 +138,14 @@ def literal(value: Value) -> str:
     element = scalar(value)
     is_exact = isinstance(element, float) and not math.isnan(element)
     return number(element) if is_exact or type(element) is int and abs(element) < 1 << 53 else ""
+
+
+def is_follower(value: Value) -> bool:
+    """A step that cannot fail and shares another op's launch. Its name would only crowd a trace."""
+    tensors = [each for each in value.inputs if each.op != "constant"]
+    if value.op not in (*STEPS, "cast") or len(tensors) != 1:
+        return False
+    return tensors[0].shape == value.shape and tensors[0].op not in ("input", *VIEWS)
 
 
 def call_count(value: Value) -> int:

@@ -51,7 +51,8 @@ def load_source_only(context: Context, imported: Imported) -> None:
         manifest, bundle = Path(folder, "model.lua"), Path(folder, "model.kiln")
         manifest.write_text(imported.manifest.text, encoding="utf-8")
         imported.save_weights(Path(folder, imported.weights_file))
-        generate(["--source-only", "-o", bundle, manifest], "the model")
+        profile = "cpu" if context.device.kind == "cpu" else "gpu"
+        generate(["--source-only", "--profile", profile, "-o", bundle, manifest], "the model")
         context.load(bundle)
 
 

@@ -37,7 +37,7 @@ def gather(x: Value, indices: Value, axis: int) -> Value:
         if arrays := known_arrays([x, indices], shape):
             return constant(np.take(arrays[0], arrays[1], axis), x.type)
         if indices.array.size == 1:
-            return reshape(take_range(x, axis, least if least >= 0 else extent + least, 1), shape)
+            return reshape(take_range(x, axis, least, 1), shape)
     indices = indices if indices.type == "i32" else cast(indices, "i64")
     return Value("gather", x.type, shape, (x, indices), {"axis": axis})
 

@@ -1,6 +1,6 @@
 """The nodes of a graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,8 +11,9 @@ from .sizes import Extent, Shape, count
 from .types import DTYPES, Array
 
 MOST_AXES = 8
-# Folding may make a constant this large from smaller ones. A larger one is left to the device.
-MOST_GROWN = 1 << 16
+# Folding may make a constant this large from smaller ones, or by joining others. A larger one is
+# left to the device.
+MOST_GROWN, MOST_JOINED = 1 << 16, 1 << 22
 
 
 @dataclass(eq=False)
@@ -72,12 +73,9 @@ def known_arrays(inputs: Sequence[Value], shape: Shape) -> list[Array] | None:
     if len(arrays) < len(inputs) or not all(isinstance(extent, int) for extent in shape):
         return None
     total = count(tuple(extent or 1 for extent in shape))
-    most = max(MOST_GROWN, sum(array.size for array in set_of(arrays)))
+    counts = [array.size for array in arrays]
+    most = max(MOST_GROWN, *counts, min(sum(counts), MOST_JOINED))
     return arrays if isinstance(total, int) and total <= most else None
-
-
-def set_of(arrays: Iterable[Array]) -> Iterable[Array]:
-    return {id(array): array for array in arrays}.values()
 
 
 def constant_arrays(inputs: Sequence[Value], shape: Shape) -> list[Array] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import Invalid
-from .sizes import Extent, Shape, count
+from .sizes import Extent, Shape, count, larger
 from .values import Value, constant, known_arrays, spell
 
 VIEWS = ("reshape", "transpose", "broadcast", "slice", "windows", "concat")
@@ -94,7 +94,7 @@ def take_range(x: Value, axis: int, start: Extent, length: Extent, step: int = 1
 
 
 def flip(x: Value, axis: int) -> Value:
-    return take_range(x, axis, x.shape[axis] - 1, x.shape[axis], -1)
+    return take_range(x, axis, larger(x.shape[axis] - 1, 0), x.shape[axis], -1)
 
 
 def windows(x: Value, axis: int, size: int, step: int) -> Value:

@@ -77,7 +77,8 @@ def resize_image(
             sampling,
         )
         return y and reshape(y, shape)
-    if not options or x.rank != 4 or x.type not in ("f16", "f32") or (*shape[:2],) != x.shape[:2]:
+    takes_type = x.type in ("f16", "f32") or (x.type, sampling.mode) == ("u8", "nearest")
+    if not options or x.rank != 4 or not takes_type or (*shape[:2],) != x.shape[:2]:
         return None
     size: dict[str, Any] = {"size": tuple(shape[2:])}
     if scales and not all(map(is_exact, x.shape, scales)):

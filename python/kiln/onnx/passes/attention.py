@@ -1,7 +1,10 @@
 """Recognises attention, and computes its queries, keys and values in one product."""
 
+import math
 from dataclasses import replace
 from itertools import accumulate
+
+import numpy as np
 
 from ..graph.elementwise import add, where
 from ..graph.layers import matmul
@@ -38,6 +41,13 @@ def split_mask(scores: Value) -> list[tuple[Value, Value | None]]:
     return [(scores, None), *either_order(scores, "add")]
 
 
+def scale_option(scale: float, q: Value) -> dict[str, float]:
+    """None for 1 / sqrt(d), which a model holds only to its type's precision."""
+    depth, precision = q.shape[-1], 1e-6 if q.type == "f32" else 1e-3
+    is_usual = isinstance(depth, int) and math.isclose(scale * depth**0.5, 1, rel_tol=precision)
+    return {} if is_usual else {"scale": scale}
+
+
 def attention(value: Value, uses: Uses) -> Value | None:
     if value.op != "matmul" or value.type not in LAYER_TYPES:
         return None
@@ -49,7 +59,7 @@ def attention(value: Value, uses: Uses) -> Value | None:
         if product.op == "matmul" and product.shape == weights.shape:
             (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
             k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
-            options = {"scale": scale * q_scale * k_scale * last_scale}
+            options = scale_option(scale * q_scale * k_scale * last_scale, q)
             if mask and not (
                 mask.op == "constant" and mask.array is not None and not mask.array.any()
             ):
@@ -86,7 +96,10 @@ def merged_projections(value: Value, uses: Uses) -> Value | None:
     for x, parts in found.items():
         if len(parts) > 1:
             chains, all_weights, biases = zip(*parts.values(), strict=True)
-            whole = add(matmul(x, concat(all_weights, 1)), concat(biases, 0))
+            whole = add(
+                matmul(x, constant(np.hstack([each.array for each in all_weights]), x.type)),
+                concat(biases, 0),
+            )
             add_labels(whole, f"{value.label}/qkv")
             widths = [each.shape[1] for each in all_weights]
             for at, chain, start, width in zip(
