@@ -2,18 +2,14 @@
 // time.
 % takes(inputs, tile)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
-% local function each_in_block(body)
+% local function each_in_block(statement)
 #pragma unroll
     for (int j = 0; j < BLOCK; j++) {
-        % body()
+        ${statement}
     }
 % end
+% local add_products = use("add_products", "attention/add_products.cl", { type = keys.type })
 % attention_kernel(function()
-#ifdef __AVX512F__
-    enum { BLOCK = 8 };
-#else
-    enum { BLOCK = 4 };
-#endif
     float16 packed[${tile}], sums[${tile}], scores[64], peak = -INFINITY, mass = 0;
     const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, last_row);
     const int16 visible = job.is_causal ? min(own_queries + 1, job.keys) : (int16)job.keys;
@@ -29,24 +25,14 @@
     for (int start = 0; start < end_key; start += 64) {
         const int count = min(end_key - start, 64);
         for (int first = 0; first < count; first += BLOCK) {
-            float16 products[BLOCK];
-            % each_in_block(function()
-            products[j] = 0;
-            % end)
-            for (int at = 0; at < job.depth; at++) {
-                % each_in_block(function()
-                const float16 element = ${element_of(keys, "min(start + first + j, job.keys - 1)", "at")};
-                products[j] = ${multiply_add("packed[at]", "element", "products[j]", 16)};
-                % end)
-            }
-            % each_in_block(function()
-            scores[first + j] = products[j] * scale;
-            % end)
+            % each_in_block("scores[first + j] = 0;")
+            ${add_products}(scores + first, packed, job.depth, ${keys} + (start + first) * ${stride(keys, "x")},
+                ${stride(keys, "column")}, ${stride(keys, "x")}, job.keys - 1 - start - first);
         }
         float16 higher = peak;
         for (int at = 0; at < count; at++) {
             const int key = start + at;
-            float16 score = scores[at];
+            float16 score = scores[at] * scale;
 % if has_mask then
             score += ${stride("in4", "x")} == 0 ? (float16)${mask_at(0, "key")}
                 : ${build(types.f32, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
@@ -63,19 +49,10 @@
             mass += scores[at];
         }
         for (int first = 0; first < job.result.columns; first += BLOCK) {
-            float16 block[BLOCK];
-            % each_in_block(function()
-            block[j] = sums[first + j] * kept;
-            % end)
-            for (int at = 0; at < count; at++) {
-                % each_in_block(function()
-                const float16 element = ${element_of(values, "(start + at)", "min(first + j, last_column)")};
-                block[j] = ${multiply_add("scores[at]", "element", "block[j]", 16)};
-                % end)
-            }
-            % each_in_block(function()
-            sums[first + j] = block[j];
-            % end)
+            % each_in_block("sums[first + j] *= kept;")
+            ${add_products}(sums + first, scores, count,
+                ${values} + start * ${stride(values, "x")} + first * ${stride(values, "column")},
+                ${stride(values, "x")}, ${stride(values, "column")}, last_column - first);
         }
     }
     const float16 gain = mass == 0 ? (float16)0 : 1 / mass;
