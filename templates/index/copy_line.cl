@@ -7,14 +7,11 @@ for (int plane = 0; plane < ${planes(root)}; plane++) {
     uchar *from = (uchar *)(line + plane * ${pitch});
 % for _, lanes in ipairs({ 16, 2 }) do
 %   local words = use("loose_uint" .. lanes, "index/loose_vector.cl", { type = types.u32, lanes = lanes })
-%   local function copy(at)
-%     return ("((global %s *)(to + %s))->lanes = %s"):format(words, at, peek("from + " .. at, types.u32, lanes))
-%   end
     if (count >= ${4 * lanes}) {
-        for (int i = 0; i < count - ${4 * lanes}; i += ${4 * lanes}) {
-            ${copy("i")};
+        for (int i = 0; i < count; i += ${4 * lanes}) {
+            const int at = min(i, count - ${4 * lanes});
+            ((global ${words} *)(to + at))->lanes = ${peek("from + at", types.u32, lanes)};
         }
-        ${copy("count - " .. 4 * lanes)};
         continue;
     }
 % end

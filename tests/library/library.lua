@@ -1,14 +1,13 @@
--- What this folder's tests call. A bundle named by KILN_TEST_LIBRARY must have all of it.
-local pixels = { "u8", "f16", "f32" }
+-- What this folder's tests call, an op to a line. A bundle named by KILN_TEST_LIBRARY must have all of it.
 
-resize { types = pixels }
-letterbox { types = pixels }
-warp { types = pixels }
-remap { types = pixels }
-crop_resize { types = pixels }
-filter { types = pixels }
-separable_filter { types = pixels }
-histogram { types = pixels }
+resize { types = { "u8", "f16", "f32" } }
+letterbox { types = { "u8", "f16", "f32" } }
+warp { types = { "u8", "f16", "f32" } }
+remap { types = { "u8", "f16", "f32" } }
+crop_resize { types = { "u8", "f16", "f32" } }
+filter { types = { "u8", "f16", "f32" } }
+separable_filter { types = { "u8", "f16", "f32" } }
+histogram { types = { "u8", "f16", "f32" } }
 yuv_to_rgb { types = { "u8" } }
 
 gather { types = { "u8", "f16", "f32", "i64", "u8,u8" } }

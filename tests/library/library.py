@@ -1,33 +1,53 @@
-"""The context that the library's tests share. A module takes it with `k = library.k`."""
+"""The contexts of the library's tests. A module takes one with `k = library.having("resize")`."""
 
 import functools
 import os
 from pathlib import Path
 
 import pytest
+from harness import full
 from harness import kiln as command
 
 import kiln
 
-MANIFEST = Path(__file__).resolve().with_name("library.lua")
+FOLDER = Path(__file__).resolve().parent
+ENTRIES = {
+    line.split()[0]: line
+    for line in (FOLDER / "library.lua").read_text().splitlines()
+    if "{ types" in line
+}
 
 large = pytest.mark.skipif(
     bool(os.environ.get("KILN_TEST_ELEMENTS")), reason="it is too large for a simulator"
 )
 
 
+def cases(quick, others):
+    """The words of both texts, as a test's parameters. The others are in the full suite."""
+    return [*quick.split(), *(pytest.param(name, marks=full) for name in others.split())]
+
+
 @functools.cache
-def source_bundle(folder):
-    bundle, profile = folder / "library.kiln", os.environ.get("KILN_TEST_PROFILE", "cpu")
-    command("build", MANIFEST, "--source-only", "--profile", profile, "-o", bundle)
+def source_bundle(folder, name):
+    manifest, bundle = FOLDER / "own.lua", folder / f"{name}.kiln"
+    if name != "own":
+        manifest = folder / f"{name}.lua"
+        manifest.write_text(ENTRIES[name])
+    profile = os.environ.get("KILN_TEST_PROFILE", "cpu")
+    command("build", manifest, "--source-only", "--profile", profile, "-o", bundle)
     return bundle
 
 
-@pytest.fixture(scope="module")
-def k(tmp_path_factory):
-    """Unless the bundle is prebuilt, it compiles only the kernels that a test launches."""
-    device = os.environ.get("KILN_DEVICE")
-    if prebuilt := os.environ.get("KILN_TEST_LIBRARY"):
-        return kiln.open(prebuilt, device=device)
-    bundle = source_bundle(tmp_path_factory.getbasetemp())
-    return kiln.open(bundle, device=device, bake_folder=os.environ["KILN_BAKE_FOLDER"])
+def having(*names):
+    """A fixture with these ops of library.lua, or all of them. "own" stands for own.lua."""
+
+    @pytest.fixture(scope="module")
+    def k(tmp_path_factory):
+        """Unless the bundle is prebuilt, it compiles only the kernels that a test launches."""
+        device = os.environ.get("KILN_DEVICE")
+        if prebuilt := os.environ.get("KILN_TEST_LIBRARY"):
+            return kiln.open(prebuilt, device=device)
+        bundles = [source_bundle(tmp_path_factory.getbasetemp(), name) for name in names or ENTRIES]
+        return kiln.open(*bundles, device=device, bake_folder=os.environ["KILN_BAKE_FOLDER"])
+
+    return k

@@ -13,16 +13,24 @@ by_references = files(
   'test_selection.py',
   'test_yuv.py',
 )
+# Any standard error fails a simulated test, and with carets the compiler counts its warnings there.
+oclgrind_args = ['--data-races', '--build-options', '-fno-caret-diagnostics']
 simulated = {'KILN_TEST_ELEMENTS': '5000'}
-wild_indices = [files('test_own_ops.py'), '-k', 'index or empty or interpolated or launch']
+# What reads at wild indices, or loads more than an element at a time.
+bounds = [
+  files('test_lines.py', 'test_own_ops.py'),
+  '-k', 'index or empty or interpolated or launch or past or small',
+]
 
-# The full suite runs each profile on everything.
+# PoCL takes minutes to compile the kernels that have barriers, so the quick suite only simulates a GPU.
 library_runs = {
   'cpu': {'tests': [by_known_values, by_references, files('test_own_mistakes.py', 'test_peers.py', 'test_refusals.py')]},
-  'gpu': {'tests': full ? [by_known_values, by_references] : by_known_values, 'profile': 'gpu'},
-  'oclgrind-cpu': {'tests': wild_indices, 'simulated': true},
-  'oclgrind-gpu': {'tests': wild_indices, 'profile': 'gpu', 'simulated': true},
+  'oclgrind-cpu': {'tests': bounds, 'simulated': true},
+  'oclgrind-gpu': {'tests': [by_known_values, files('test_own_ops.py')], 'profile': 'gpu', 'simulated': true},
 }
+if full
+  library_runs += {'gpu': {'tests': [by_known_values, by_references], 'profile': 'gpu'}}
+endif
 foreach name, run : library_runs
   is_simulated = run.get('simulated', false)
   if python_package.length() == 0 or (is_simulated and not oclgrind.found())
@@ -32,7 +40,7 @@ foreach name, run : library_runs
   test(
     name,
     is_simulated ? oclgrind : package_python,
-    args: [is_simulated ? ['--data-races', package_python.full_path()] : [], package_args, run['tests']],
+    args: [is_simulated ? [oclgrind_args, package_python.full_path()] : [], package_args, run['tests']],
     suite: 'library',
     env: package_env + (is_simulated ? simulated : {}) + {
       'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',

@@ -114,3 +114,24 @@ pipeline "warp_features" {
 pipeline "blur_features" {
   inputs = { FEATURES, "f32 taps[n]" }, body = function(op, x, taps) return op.separable_filter(x, taps, taps) end,
 }
+
+-- A direct call of these layouts does not know their channels.
+for name, axes in pairs { planes = "3, h, w", pairs = "h, w, 2" } do
+  local inputs, layout = { "u8 image[" .. axes .. "]", "f32 matrix[2, 3]" }, name == "planes" and "chw" or "hwc"
+  pipeline ("resize_" .. name) {
+    inputs = inputs,
+    body = function(op, image) return op.resize(image, { size = { 7, 45 }, antialias = true, layout = layout }) end,
+  }
+  pipeline ("warp_" .. name) {
+    inputs = inputs, body = function(op, image, matrix) return op.warp(image, matrix, { layout = layout }) end,
+  }
+  pipeline ("frame_to_" .. layout) {
+    inputs = { "u8 frame[bytes]" },
+    body = function(op, frame)
+      local image = op.yuv_to_rgb(frame, { size = { 10, 74 }, layout = layout })
+      local small = op.resize(image, { size = { 6, 50 }, filter = "area", layout = layout })
+      local widths = layout == "chw" and { 0, 2, 3 } or { 2, 3, 0 }
+      return op.pad(small, { before = widths, after = widths, mode = "reflect" })
+    end,
+  }
+end

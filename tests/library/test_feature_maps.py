@@ -9,7 +9,7 @@ from harness import assert_same, full
 from image_references import correlate, sample
 from views import draws, extent
 
-k = library.k
+k = library.having("own")
 
 CHANNELS = 12
 

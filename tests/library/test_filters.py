@@ -3,18 +3,17 @@
 import library
 import numpy as np
 import pytest
-from forms import BORDERS, GREY, RGB, Form, assert_close, cases
+from forms import BORDERS, GREY, RGB, assert_close, cases
 from image_references import correlate
 from library import large
 from views import as_view, draws, extent, pick
 
-k = library.k
+k = library.having("filter", "separable_filter")
 
 QUICK = [
     (GREY, "filter"),
     (GREY, "separable_filter"),
     (RGB, "separable_filter"),
-    (Form("u8", "hwc4", strided=True), "filter"),
 ]
 
 
@@ -41,7 +40,7 @@ def test_a_filter_equals_the_reference(k, form, name):
 
 
 @large
-@pytest.mark.parametrize(("form", "name"), QUICK, ids=str)
+@pytest.mark.parametrize(("form", "name"), cases(QUICK, ["filter", "separable_filter"]))
 def test_long_rows_and_columns_are_filtered_whole(k, form, name):
     for rng, size in zip(draws(3, form, name), [(3, 4300), (4300, 2), (70, 150)], strict=True):
         check(k, rng, form, name, form.image(rng, size))

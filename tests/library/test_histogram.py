@@ -9,7 +9,7 @@ from harness import assert_same
 from library import large
 from views import call, draws, extent, pick
 
-k = library.k
+k = library.having("histogram")
 
 QUICK = [(RGB, "histogram"), (GREY, "histogram")]
 

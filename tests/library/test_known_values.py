@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from library import large
 
-k = library.k
+k = library.having()
 
 
 def row(values):

@@ -3,28 +3,38 @@
 import library
 import numpy as np
 import pytest
-from forms import BORDERS, RGB, Form, cases
-from harness import assert_same
+from forms import BORDERS, GREY, RGB, Form
+from harness import assert_same, full
 from library import large
 from views import as_view, draws, pick
 
-k = library.k
+k = library.having("gather", "own", "resize", "warp")
 
 # The last shrinks too far for a line's memory, if its filter is widened.
 WIDTHS = [(700, 1500), (900, 610), (2600, 290), (40, 333), (5000, 3), (9000, 1)]
 RESIZES = ["nearest", "linear", "cubic", "area", "linear+antialias"]
+FORMS = [RGB, Form("u8", "hwc4"), Form("f16", "hwc3"), Form("u8", "chw"), GREY]
 
 
-def assert_layouts_agree(k, rng, form, op, image, *others, **options):
-    stored = np.ascontiguousarray(form.stored(image))
-    dense = op.bind(stored, *others, layout=form.layout, **options)
-    strided = op.bind(as_view(k, rng, stored), *others, layout=form.layout, **options)
+def cases(variants):
+    return [
+        pytest.param(form, name, id=f"{form}-{name}", marks=full)
+        if (form, name) != (RGB, "linear")
+        else (form, name)
+        for form in FORMS
+        for name in variants
+    ]
+
+
+def assert_strides_do_not_matter(k, rng, op, image, *others, **options):
+    dense = op.bind(np.ascontiguousarray(image), *others, **options)
+    strided = op.bind(as_view(k, rng, image), *others, **options)
     assert (dense.info.strategy, strided.info.strategy) == ("index.rows", "index.general")
     assert_same(np.asarray(dense()), np.asarray(strided()))
 
 
 @large
-@pytest.mark.parametrize(("form", "name"), cases([(RGB, "linear")], RESIZES))
+@pytest.mark.parametrize(("form", "name"), cases(RESIZES))
 def test_a_resize_does_not_depend_on_strides(k, form, name):
     filter, _, antialias = name.partition("+")
     for rng, (width, new) in zip(draws(len(WIDTHS), form, name), WIDTHS, strict=True):
@@ -33,18 +43,36 @@ def test_a_resize_does_not_depend_on_strides(k, form, name):
             "antialias": bool(antialias),
             "size": (pick(rng, [3, 40]), new),
         }
-        assert_layouts_agree(k, rng, form, k.resize, form.image(rng, (13, width)), **options)
+        image = form.stored(form.image(rng, (13, width)))
+        assert_strides_do_not_matter(k, rng, k.resize, image, layout=form.layout, **options)
 
 
 @large
-@pytest.mark.parametrize(
-    ("form", "filter"), cases([(RGB, "linear")], ["nearest", "linear", "cubic"])
-)
+@pytest.mark.parametrize(("form", "filter"), cases(["nearest", "linear", "cubic"]))
 def test_a_warp_does_not_depend_on_strides(k, form, filter):
     for rng, border in zip(draws(len(BORDERS), form, filter), BORDERS, strict=True):
         matrix = (np.eye(2, 3) + rng.uniform(-0.3, 0.3, (2, 3)) * [1, 1, 90]).astype(np.float32)
         options = {"filter": filter, "border": border, "value": 77, "size": (70, 301)}
-        assert_layouts_agree(k, rng, form, k.warp, form.image(rng, (60, 250)), matrix, **options)
+        image = form.stored(form.image(rng, (60, 250)))
+        assert_strides_do_not_matter(k, rng, k.warp, image, matrix, layout=form.layout, **options)
+
+
+@full
+@pytest.mark.parametrize(("name", "shape"), [("planes", (3, 9, 70)), ("pairs", (9, 70, 2))])
+@pytest.mark.parametrize("op", ["resize", "warp"])
+def test_a_small_image_of_known_channels_does_not_depend_on_strides(k, op, name, shape):
+    for rng in draws(3, op, name):
+        image = rng.integers(0, 256, shape, np.uint8)
+        matrix = np.float32([[0.9, 0.1, 2.3], [0.02, 0.8, 0.4]])
+        assert_strides_do_not_matter(k, rng, k[f"{op}_{name}"], image, matrix)
+
+
+@full
+def test_a_small_frame_reaches_planes_as_it_reaches_pixels(k):
+    for rng in draws(3):
+        frame = rng.integers(0, 256, 10 * 74 * 3 // 2, np.uint8)
+        planes, pixels = (np.asarray(k[f"frame_to_{layout}"](frame)) for layout in ("chw", "hwc"))
+        assert_same(np.moveaxis(planes, 0, -1), pixels)
 
 
 @pytest.mark.parametrize("form", [RGB, Form("f32", "grey")], ids=str)

@@ -8,7 +8,7 @@ from harness import assert_same, full
 from library import large
 from views import as_view, batch, call, draws, extent, pick
 
-k = library.k
+k = library.having("nms")
 
 CASES = [
     ("float32", False),

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import assert_same, build, failure, run, write
+from harness import assert_same, build, failure, full, run, write
 
 import kiln
 
@@ -48,6 +48,7 @@ def test_kiln_run_takes_a_library_ops_options():
     )
 
 
+@full
 def test_python_builds_only_the_form_that_is_called():
     k = kiln.open()
     result = k.resize(np.uint8([[0, 10, 20, 30, 40]]), size=(1, 3), filter="nearest", layout="chw")

@@ -5,16 +5,18 @@ import math
 import library
 import numpy as np
 import pytest
-from harness import assert_same
+from harness import assert_same, full
 from image_references import correlate, read, sample
+from library import cases
 from numpy.lib.stride_tricks import sliding_window_view
 from views import as_view, batch, call, draws, extent, pick
 
 import kiln
 
-k = library.k
+k = library.having("own")
 
 BORDERS = {"7": "constant"} | {name: name for name in ("replicate", "reflect", "symmetric", "wrap")}
+SOME_BORDERS = cases("7 reflect", "replicate symmetric wrap")
 LEAST, MOST = -(2**31), 2**31 - 1
 
 
@@ -31,7 +33,7 @@ def test_the_overlay_blends_each_label_with_its_colour(k):
         assert_same(result, np.rint(0.75 * frame + 0.25 * colours).astype(np.uint8))
 
 
-@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("border", SOME_BORDERS)
 @pytest.mark.parametrize("dtype", [np.int64, np.float32])
 def test_no_index_reads_outside_its_tensor(k, border, dtype):
     wild = [LEAST, MOST, -(2**62), 2**62, 2**32, -(2**32) + 1]
@@ -47,13 +49,13 @@ def test_no_index_reads_outside_its_tensor(k, border, dtype):
         assert np.isin(result[40:], [7] if border == "7" else grid).all()
 
 
-@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("border", SOME_BORDERS)
 def test_an_empty_input_reads_as_its_constant(k, border):
     result = k[f"pick_{border}"](np.zeros((0, 3), np.float32), np.int64([[0, 0], [5, -1]]))
     assert np.asarray(result).tolist() == [7 * (border == "7")] * 2
 
 
-@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize("border", SOME_BORDERS)
 def test_a_linear_index_is_checked_though_its_terms_overflow(k, border):
     op = k[f"shifted_{border}"]
     for rng in draws(8, border):
@@ -67,7 +69,7 @@ def test_a_linear_index_is_checked_though_its_terms_overflow(k, border):
         assert np.isin(op(view, down=down, step=step, right=right), [7, *grid.flat]).all()
 
 
-@pytest.mark.parametrize("filter", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize("filter", cases("linear", "nearest cubic"))
 def test_an_interpolated_read_equals_the_reference(k, filter):
     for rng in draws(6, filter):
         image = rng.integers(0, 256, (extent(rng), extent(rng), 3), np.uint8)
@@ -101,12 +103,12 @@ def test_expressions_call_kilns_functions_unless_an_operand_hides_one(k):
 @pytest.mark.parametrize(
     ("round", "expected"),
     [
-        ("zero", [-2, -1, 0, 2, 0]),
+        pytest.param("zero", [-2, -1, 0, 2, 0], marks=full),
         ("half_even", [-2, -2, 0, 2, 0]),
         ("half_up", [-2, -1, 1, 3, 0]),
-        ("half_away", [-3, -2, 1, 3, 0]),
-        ("down", [-3, -2, 0, 2, 0]),
-        ("up", [-2, -1, 1, 3, 1]),
+        pytest.param("half_away", [-3, -2, 1, 3, 0], marks=full),
+        pytest.param("down", [-3, -2, 0, 2, 0], marks=full),
+        pytest.param("up", [-2, -1, 1, 3, 1], marks=full),
     ],
 )
 def test_an_output_is_rounded_as_asked_and_saturates(k, round, expected):
@@ -119,7 +121,7 @@ def test_an_integer_wraps_or_saturates_as_asked(k):
     assert np.asarray(k.doubled_saturate(np.int16([-1, 5, 200]))).tolist() == [0, 10, 255]
 
 
-@pytest.mark.parametrize("combine", "sum mean prod min max any all argmin argmax".split())
+@pytest.mark.parametrize("combine", cases("mean argmax", "sum prod min max any all argmin"))
 def test_an_indexed_reduction_equals_numpys(k, combine):
     for rng in draws(5, combine):
         x = rng.integers(-2, 3, (*batch(rng), extent(rng, 5))).astype(np.float32)
@@ -143,7 +145,7 @@ def test_axes_of_one_name_must_match(k):
         k.overlay(frame, label, np.zeros((6, 4), np.uint8))
 
 
-@pytest.mark.parametrize("name", ["letterbox", "warp"])
+@pytest.mark.parametrize("name", cases("letterbox", "warp"))
 def test_a_frame_reaches_a_models_input_in_one_launch_with_the_same_bits(k, name):
     for rng in draws(6, name):
         size = {"height": 2 * extent(rng), "width": 2 * extent(rng)}

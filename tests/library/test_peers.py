@@ -9,7 +9,7 @@ import pytest
 from forms import assert_close
 from harness import assert_same, full
 
-k = library.k
+k = library.having()
 
 IMAGE = np.random.default_rng(0).uniform(0, 255, (23, 31)).astype(np.float32)
 # No sample of these lies on a tie, where a peer's floats may choose the other pixel.

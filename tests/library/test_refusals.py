@@ -8,7 +8,7 @@ import pytest
 
 import kiln
 
-k = library.k
+k = library.having()
 
 
 def f32(*shape):

@@ -10,18 +10,11 @@ from library import large
 from resize_references import COORDINATES, ROUNDINGS
 from views import call, draws, extent, pick
 
-k = library.k
+k = library.having("letterbox", "resize")
 
 FILTERS = ["nearest", "linear", "cubic", "area", "linear+antialias", "cubic+antialias"]
-RESIZES = [(GREY, name) for name in FILTERS] + [
-    (RGB, "linear"),
-    (Form("u8", "hwc3", strided=True), "area"),
-    (Form("u8", "hwc4"), "cubic"),
-    (Form("u8", "hwc1"), "nearest"),
-    (Form("u8", "chw"), "linear+antialias"),
-    (Form("f16", "hwc5", strided=True), "linear"),
-]
-LETTERBOXES = [(RGB, "linear"), (Form("f32", "chw", strided=True), "nearest")]
+RESIZES = [(GREY, name) for name in FILTERS] + [(RGB, "linear")]
+LETTERBOXES = [(RGB, "linear")]
 # These are exact in binary, so a scaled extent does not depend on how a factor is stored.
 FACTORS = [0.25, 0.375, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.625]
 
@@ -91,7 +84,7 @@ def test_a_cubic_overshoot_saturates_in_u8(k):
 
 
 @large
-@pytest.mark.parametrize(("form", "name"), RESIZES, ids=str)
+@pytest.mark.parametrize(("form", "name"), cases(RESIZES, FILTERS))
 def test_rows_of_thousands_of_pixels_are_resized_whole(k, form, name):
     sizes = [((3, 4500), (2, 4211)), ((2, 37), (3, 4099)), ((2, 9001), (3, 5)), ((4200, 2), (7, 3))]
     for rng, (old, new) in zip(draws(4, form, name), sizes, strict=True):

@@ -5,17 +5,17 @@ import library
 import numpy as np
 import pytest
 import resize_references
-from forms import BORDERS, GREY, RGB, Form, assert_close, cases
+from forms import BORDERS, GREY, RGB, assert_close, cases
 from harness import assert_same
 from library import large
 from views import as_view, draws, extent, pick
 
-k = library.k
+k = library.having("crop_resize", "remap", "warp")
 
 FILTERS = ["nearest", "linear", "cubic"]
 WARPS = [(GREY, "linear"), (RGB, "linear")]
-REMAPS = [(GREY, "linear"), (GREY, "nearest"), (Form("f16", "hwc2", strided=True), "cubic")]
-CROPS = [(RGB, "linear"), (Form("f32", "chw"), "cubic")]
+REMAPS = [(GREY, "linear"), (GREY, "nearest")]
+CROPS = [(RGB, "linear")]
 BATCHES = [((), ()), ((), (3,)), ((2,), ()), ((2,), (2,)), ((2, 1), (3,)), ((1,), (0,))]
 
 
@@ -128,7 +128,7 @@ def test_an_empty_image_is_all_border(k):
 
 
 @large
-@pytest.mark.parametrize(("form", "filter"), WARPS, ids=str)
+@pytest.mark.parametrize(("form", "filter"), cases(WARPS, FILTERS))
 def test_rows_of_thousands_of_pixels_are_warped_whole(k, form, filter):
     matrix = np.float32([[1.0625, 0.25, -3.5], [2**-11, 1, -0.75]])
     positions = reference.warp_map(matrix, (3, 4300), inverse=True)

@@ -4,15 +4,11 @@ import library
 import numpy as np
 import pytest
 import selection_references as reference
-from harness import assert_same, full
-from library import large
+from harness import assert_same
+from library import cases, large
 from views import as_view, batch, call, draws, extent, pick
 
-k = library.k
-
-
-def types(quick, others):
-    return [*quick.split(), *(pytest.param(name, marks=full) for name in others.split())]
+k = library.having("compact", "cumsum", "gather", "top_k")
 
 
 def values(rng, shape, dtype):
@@ -46,7 +42,7 @@ def check(k, rng, name, inputs, /, **options):
 
 
 @pytest.mark.parametrize(
-    "pair", types("float32,int32", "uint8,uint8 uint8,int64 float16,int32 int64,int64")
+    "pair", cases("float32,int32", "uint8,uint8 uint8,int64 float16,int32 int64,int64")
 )
 def test_gather_equals_the_reference(k, pair):
     dtype, index_type = pair.split(",")
@@ -63,7 +59,7 @@ def test_an_i64_index_is_not_cut_to_32_bits(k):
     assert np.asarray(k.gather(np.float32([10, 20, 30]), indices)).tolist() == [20, 0, 0, 0, 0]
 
 
-@pytest.mark.parametrize("dtype", types("float32", "float16 uint8 int16 int32 uint32"))
+@pytest.mark.parametrize("dtype", cases("float32", "float16 uint8 int16 int32 uint32"))
 def test_top_k_equals_the_reference(k, dtype):
     for rng in draws(25, dtype):
         shape, axis = shape_and_axis(rng)
@@ -90,14 +86,14 @@ def check_cumsum(k, rng, shape, axis, dtype):
     check(k, rng, "cumsum", [x], axis=axis, **ways)
 
 
-@pytest.mark.parametrize("dtype", types("int32 float16", "uint8 int64 float32"))
+@pytest.mark.parametrize("dtype", cases("int32", "float16 uint8 int64 float32"))
 def test_cumsum_equals_the_reference(k, dtype):
     for rng in draws(25, dtype):
         check_cumsum(k, rng, *shape_and_axis(rng), dtype)
 
 
 @large
-@pytest.mark.parametrize("dtype", types("int32 float16", "uint8 int64 float32"))
+@pytest.mark.parametrize("dtype", cases("int32", "float16 uint8 int64 float32"))
 def test_cumsum_of_long_rows_and_columns_equals_the_reference(k, dtype):
     for rng in draws(8, dtype):
         check_cumsum(k, rng, *pick(rng, [((2, 20011), -1), ((20011, 3), 0), ((40000,), 0)]), dtype)
@@ -118,7 +114,7 @@ def check_compact(k, rng, shape, dtype):
     check(k, rng, "compact", [x, rng.random(shape) < pick(rng, [0, 0.05, 0.5, 0.5, 1])])
 
 
-@pytest.mark.parametrize("dtype", types("float32", "uint8 float16 int64"))
+@pytest.mark.parametrize("dtype", cases("float32", "uint8 float16 int64"))
 def test_compact_equals_the_reference(k, dtype):
     for rng in draws(25, dtype):
         check_compact(k, rng, (*batch(rng), pick(rng, [extent(rng, 0), 0, 70, 257])), dtype)

@@ -9,7 +9,7 @@ from harness import full
 from library import large
 from views import as_view, batch, call, draws, extent, pick
 
-k = library.k
+k = library.having("yuv_to_rgb")
 
 FORMATS = ["nv12", "nv21", "i420", "yuyv"]
 
