@@ -33,7 +33,7 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     %   for index, output in ipairs(formula.outputs) do
     %     local result = output.type == types.bool and output.type or output.type.compute
     %     local text = "(" .. spelling:text(output.expr) .. ")"
-    %     local value = formula.stays_float and use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
+    %     local value = formula.is_in_range and use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
     %       or to_result(text, spelling.real, result, formula)
     %     origin(output.origin)
     pixel${index}[${channel}] = ${result == output.type and value or encode(value, result, output.type, 1)};

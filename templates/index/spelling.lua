@@ -74,7 +74,7 @@ end
 local function as_floats(operand)
   local formula = operand.formula
   return formula and formula.is_in_range and util.merged(operand, { type = types.f32, formula = util.merged(formula,
-    { stays_float = true, outputs = { util.merged(formula.outputs[1], { type = types.f32 }) } }) })
+    { outputs = { util.merged(formula.outputs[1], { type = types.f32 }) } }) })
 end
 
 function Spelling:reader(input, operand)

@@ -1,6 +1,7 @@
 % -- Counts a patch in a window of bins. Bytes are counted by value first, which saves finding each one's bin.
-% takes(type_of, most_bins, count, read)
+% takes(type_of, is_dense, is_interleaved, most_bins, count, read)
 % local is_bytes, bin_of = type_of.image == types.u8, use("bin_of", "library/bin_of.cl", {})
+% local copies = on_cpu and 4 or 1
 % local space = on_cpu and "" or "local "
 % local function add(target, amount)
 %   return (on_cpu and "%s += %s" or "atomic_add(&%s, %s)"):format(target, amount)
@@ -17,22 +18,32 @@ if (bin < (uint)bin_count) {
 }
 % end
 const int first_bin = window * ${most_bins}, bin_count = min(bins - first_bin, ${most_bins});
-${space}int by_bin[${count}][${most_bins}]${is_bytes and (", by_value[%d][256]"):format(count) or ""};
+${space}int by_bin[${count}][${most_bins}]${is_bytes and (", by_value[%d][256]"):format(copies * count) or ""};
 for (int k = 0; k < ${count}; k++) {
     for (int bin = self; bin < bin_count; bin += GROUP) {
         by_bin[k][bin] = 0;
     }
+}
 % if is_bytes then
+for (int k = 0; k < ${copies * count}; k++) {
     for (int value = self; value < 256; value += GROUP) {
         by_value[k][value] = 0;
     }
-% end
 }
+% end
 % wait()
 const int last_x = min((long)(strip + 1) * columns, (long)w);
 for (int y = band * rows; y < min((long)(band + 1) * rows, (long)h); y++) {
+    int x = strip * columns + self;
+% if on_cpu and is_bytes and (is_interleaved or count == 1) then
+%   local count_bytes = use("count_bytes", "library/count_bytes.cl", { count = count, copies = copies })
+    if (${is_dense("image", is_interleaved and 2 or 1)}) {
+        const int k = 0;
+        x += ${count_bytes}(&${read}, last_x - x, by_value);
+    }
+% end
 #pragma unroll 4
-    for (int x = strip * columns + self; x < last_x; x += GROUP) {
+    for (; x < last_x; x += GROUP) {
 #pragma unroll
         for (int k = 0; k < ${count}; k++) {
             % if is_bytes then
@@ -47,7 +58,7 @@ for (int y = band * rows; y < min((long)(band + 1) * rows, (long)h); y++) {
 % if is_bytes then
 for (int k = 0; k < ${count}; k++) {
     for (int value = self; value < 256; value += GROUP) {
-        % count_in_bin("value", "by_value[k][value]")
+        % count_in_bin("value", each(copies, ("by_value[k + # * %d][value]"):format(count), " + "))
     }
 }
 %   wait()

@@ -38,6 +38,7 @@ function histogram.body(kit, options, image)
   local bands, strips = parts_of(h, rows), parts_of(w, patch)
   local counts = kit:task({ template = "library/histogram.cl",
     settings = { most_bins = WINDOW, count = picture.channels or 1,
+      is_interleaved = picture.channels ~= nil and not picture.is_planar,
       read = ("IMAGE(%s)"):format(table.concat(picture:order("y", "x", "k"), ", ")) },
     with = { h = h, w = w, rows = rows, columns = patch, strips = strips, bins = bins,
       low = options.low, high = options.high },

@@ -88,6 +88,7 @@ local function resized(kit, picture, axes, options)
     end
   end
   if method == "sampled" then
+    fields.is_in_range = filter == "linear" and picture.node.type.class == "integer"
     fields.interpolate = { image = filter .. "(h, w)" }
     fields.inputs_are = { image = { is_fixed = true, cubic_a = with.cubic_a and "cubic_a" } }
   elseif method ~= "nearest" then

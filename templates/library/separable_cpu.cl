@@ -35,6 +35,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
             }
             row = (uint)row < (uint)h ? row : ${border_index("row", "h", "border")};
             global const ${type.storage} *source = &IMAGE(${pixel("row", "max(left, 0)", 0)}) + i;
+            fetch_ahead(source + ${columns * depth});
         %   for v = 0, block - 1 do
             sum${v} = fma(weight, ${decode_pixels(load(plus("source", 16 * v), type, 16), type)}, sum${v});
         %   end

@@ -39,6 +39,10 @@ ${which} = *(float16 *)${which:gsub("taps", "values")};
 const int row_stride = s->${image.name}_strides[${along - 2}];
 int offsets[16] __attribute__((aligned(64)));
 *(int16 *)offsets = top * row_stride + left * ${depth(stage)};
+// Most warps go down the image as the result does, and a CPU's prefetcher does not follow a slanted path.
+%   for lane = 0, 15, 2 do
+fetch_ahead(&${element(image, origin)} + (${side + 2}L * row_stride) + ((volatile int *)offsets)[${lane}]);
+%   end
 %   for plane = 0, planes(stage) - 1 do
 %     for row = 0, side - 1 do
 {

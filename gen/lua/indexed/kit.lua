@@ -68,7 +68,7 @@ end
 --   inputs_are   further fields of its inputs
 --   long         the sizes that are not ints
 --   factors      a let for each of two coordinates `across`. The total is then the mean that their product weighs
---   is_in_range  its expression needs no saturation
+--   is_in_range  its expression is a float that needs only rounding to the nearest to fit its narrow output
 --   work         further fields of the node's work, such as the `line` that templates/index/helpers/lines.lua describes
 function Kit:formula(inputs, fields, with)
   local given, named = util.merged(fields, { params = {}, sizes = {} }), util.merged(with)
