@@ -42,9 +42,9 @@ def test_the_compilers_complaint_names_the_lets_line():
 
 def test_kiln_run_takes_a_library_ops_options():
     build('resize { types = { "f32" }, filter = "linear", antialias = false, layout = "chw" }')
-    options = "--size 1,4 --coordinates align_corners --layout chw"
+    options = "--size 1,5 --coordinates align_corners --layout chw"
     assert_same(
-        run("resize", [np.float32([[0, 12]])], options, "app.kiln"), np.float32([[0, 4, 8, 12]])
+        run("resize", [np.float32([[0, 12]])], options, "app.kiln"), np.float32([[0, 3, 6, 9, 12]])
     )
 
 
