@@ -66,7 +66,7 @@ def main() -> None:
             for type in options.types or ["f32", "f16"][: 1 + is_gpu]:
                 records.append(measurement.of_type(type))
                 print_model(records[-1])
-                failures += [] if records[-1]["agrees"] else [f"{case.name} in {type} is wrong"]
+                failures += [f"{case.name} in {type} is wrong"] * records[-1]["is_wrong"]
         except (kiln.Error, subprocess.CalledProcessError, PackageNotFoundError) as error:
             failures.append(f"{case.name}: {error}")
         if options.save:

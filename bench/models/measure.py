@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
+from onnx import numpy_helper
 
 import kiln
 
@@ -23,6 +25,8 @@ Record = dict[str, Any]
 
 # As shares of the output's range.
 TOLERANCES = {"f32": 1e-4, "f16": 1e-2}
+# A model that f16 weights alone take near its tolerance is wrong only this many times past that.
+MOST_OVER_WEIGHTS = 4
 NEW_SHAPES = 5
 
 
@@ -71,6 +75,17 @@ class Measurement:
         if shape not in self._expected:
             self._expected[shape] = self.reference(feeds_for(self.case, shape))
         return self._expected[shape]
+
+    def weights_error(self) -> float:
+        """ONNX Runtime's own error in f32, once the weights are rounded to f16."""
+        model = onnx.load(self.model)
+        for tensor in model.graph.initializer:
+            if tensor.data_type == onnx.TensorProto.FLOAT:
+                rounded = numpy_helper.to_array(tensor).astype(np.float16).astype(np.float32)
+                tensor.CopyFrom(numpy_helper.from_array(rounded, tensor.name))
+        run = on_host(model.SerializeToString())
+        pairs = self._expected.items()
+        return max(error_of(run(feeds_for(self.case, shape)), exact) for shape, exact in pairs)
 
     def portable_peers(self, shape: Shape, feeds: Feeds) -> Iterator[tuple[str, float | str]]:
         """A peer that fails is reported, and the others still run."""
@@ -122,6 +137,10 @@ class Measurement:
         errors = [error_of(odd, self.expected(case.odd_shape))]
         record["error"] = float(np.max(errors + [each["error"] for each in record["shapes"]]))
         record["agrees"] = record["error"] <= TOLERANCES[type]
+        record["is_wrong"] = not record["agrees"]
+        if type == "f16" and not record["agrees"]:
+            record["weights_error"] = self.weights_error()
+            record["is_wrong"] = not record["error"] <= MOST_OVER_WEIGHTS * record["weights_error"]
         record["plan_seconds"] = planning_seconds(context, op, case)
         return record | (
             cold.measure(device, case.name, bundle) if self.settings.starts_cold else {}

@@ -12,7 +12,9 @@ def ratios(run: Record, type: str) -> dict[str, float]:
 
 
 def print_model(record: Record) -> None:
-    verdict = "" if record["agrees"] else " (WRONG)"
+    verdict = " (WRONG)" if record["is_wrong"] else ""
+    if "weights_error" in record:
+        verdict += f" (past 1e-2; rounding the weights alone gives {record['weights_error']:.1e})"
     print(
         f"{record['name']} {record['type']}: built in {record['build_seconds']:.0f} s, "
         f"{record['bundle_bytes'] / 2**20:.0f} MiB, error {record['error']:.1e}{verdict}, "

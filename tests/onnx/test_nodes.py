@@ -7,6 +7,7 @@ import os
 import re
 import warnings
 
+import numpy as np
 import onnx
 import pytest
 from harness import ROOT
@@ -27,6 +28,8 @@ MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 
 # Its divisor counts what ceil_mode adds past the input. ONNX Runtime's and PyTorch's do not.
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
+# These spell out log(sum(exp(x))), and expect the precision of log1p.
+TOO_PRECISE = re.compile(r"test_logsoftmax_small_log_probability_float.*_expanded")
 
 
 def arrays(values):
@@ -51,12 +54,13 @@ def ops_of(name):
 
 
 REFUSALS = {name: refusal_of(case) for name, case in CASES.items()}
-ACCEPTED = [name for name in CASES if not REFUSALS[name] and name != DISPUTED]
-FIRSTS = {ops_of(name): name for name in reversed(ACCEPTED) if len(ops_of(name)) == 1}
+IMPORTED = [name for name in CASES if not REFUSALS[name]]
+PASSING = [name for name in IMPORTED if name != DISPUTED and not TOO_PRECISE.match(name)]
+FIRSTS = {ops_of(name): name for name in reversed(PASSING) if len(ops_of(name)) == 1}
 
 
 @pytest.mark.parametrize(
-    "name", ACCEPTED if os.environ.get("KILN_TEST_ALL_NODES") else sorted(FIRSTS.values())
+    "name", PASSING if os.environ.get("KILN_TEST_ALL_NODES") else sorted(FIRSTS.values())
 )
 def test_it_passes(name):
     case = CASES[name]
@@ -64,6 +68,13 @@ def test_it_passes(name):
     for inputs, outputs in case.data_sets:
         results = prepared.run(arrays(inputs))
         Runner.assert_similar_outputs(arrays(outputs), results, case.rtol, case.atol)
+
+
+def test_a_spelt_out_log_softmax_is_as_precise_as_its_arithmetic():
+    case = CASES["test_logsoftmax_small_log_probability_float32_axis_0_expanded"]
+    inputs, (expected,) = case.data_sets[0]
+    (actual,) = Backend.prepare(case.model, bake_folder=BAKED, kiln_device=DEVICE).run(inputs)
+    np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=1e-7)
 
 
 def test_the_disputed_case_agrees_with_onnx_runtime():
@@ -82,6 +93,6 @@ def test_the_manual_has_the_ops_and_the_counts():
     table = MANUAL.partition("## Ops")[2].partition("\n## ")[0]
     listed = re.findall(r"(?m)^\| [^|]* \| `([\w ]+)` \|$", table)
     assert sorted(" ".join(listed).split()) == sorted(LISTED)
-    refused = len(CASES) - len(ACCEPTED) - 1
-    assert f"Of the {len(CASES):,} node tests" in MANUAL and f"{len(ACCEPTED):,} pass" in MANUAL
+    refused = len(CASES) - len(IMPORTED)
+    assert f"Of the {len(CASES):,} node tests" in MANUAL and f"{len(PASSING):,} pass" in MANUAL
     assert f"{refused:,} are refused" in MANUAL

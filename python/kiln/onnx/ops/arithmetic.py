@@ -85,6 +85,7 @@ def cast_like(x: Value, like: Value, *, saturate: int = 1, round_mode: str = "up
 
 @translates("Where")
 def choose(condition: Value, a: Value, b: Value) -> Value:
-    if scalar(condition) is None:
+    flags = condition.array if condition.op == "constant" else None
+    if flags is None or flags.any() != flags.all():
         return where(condition, a, b)
-    return broadcast(a if scalar(condition) else b, joint_shape(condition.shape, a.shape, b.shape))
+    return broadcast(a if flags.any() else b, joint_shape(condition.shape, a.shape, b.shape))

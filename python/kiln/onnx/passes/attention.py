@@ -21,12 +21,22 @@ HIDING = -1e20
 MOST_VIEWS = 8
 
 
+def tests_for_no_key(test: Value, weights: Value) -> bool:
+    """Whether it is true just where a query sees no key."""
+    if test.op == "is_nan":
+        return test.inputs[0] is weights
+    if test.op != "equal" or scalar(test.inputs[1]) != -math.inf or weights.op != "softmax":
+        return False
+    peak, scores = test.inputs[0], weights.inputs[0]
+    is_row_peak = peak.op == "max" and peak.options == {"axes": (peak.rank - 1,), "keep_dims": True}
+    return is_row_peak and peak.inputs[0] in (scores, *(mask for _, mask in split_mask(scores)))
+
+
 def without_guard(weights: Value) -> Value:
     """Exporters put zeros where a query sees no key, as Kiln's attention does."""
     if weights.op == "where" and scalar(weights.inputs[1]) == 0:
         test, _, inner = weights.inputs
-        if test.op == "is_nan" and test.inputs[0] is inner:
-            return inner
+        return inner if tests_for_no_key(test, inner) else weights
     return weights
 
 
