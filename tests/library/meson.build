@@ -1,6 +1,7 @@
 # The image and selection ops, and users' indexed ops, through the Python package.
 
 by_known_values = files('test_known_values.py')
+by_messages = files('test_own_mistakes.py', 'test_refusals.py')
 by_references = files(
   'test_feature_maps.py',
   'test_filters.py',
@@ -16,15 +17,16 @@ by_references = files(
 # Any standard error fails a simulated test, and with carets the compiler counts its warnings there.
 oclgrind_args = ['--data-races', '--build-options', '-fno-caret-diagnostics']
 simulated = {'KILN_TEST_ELEMENTS': '5000'}
-# What reads at wild indices, or loads more than an element at a time.
+# What reads at wild indices, or loads more than an element at a time. Oclgrind gives 255 for a true lane of
+# the vectorised `any` and `all`, so only its GPU run has those.
 bounds = [
   files('test_lines.py', 'test_own_ops.py'),
-  '-k', 'index or empty or interpolated or launch or past or small',
+  '-k', '(index or empty or interpolated or launch or past or small) and not (numpys and (any or all))',
 ]
 
 # PoCL takes minutes to compile the kernels that have barriers, so the quick suite only simulates a GPU.
 library_runs = {
-  'cpu': {'tests': [by_known_values, by_references, files('test_own_mistakes.py', 'test_peers.py', 'test_refusals.py')]},
+  'cpu': {'tests': [by_known_values, by_references, by_messages, full ? files('test_peers.py') : []]},
   'oclgrind-cpu': {'tests': bounds, 'simulated': true},
   'oclgrind-gpu': {'tests': [by_known_values, files('test_own_ops.py')], 'profile': 'gpu', 'simulated': true},
 }

@@ -6,7 +6,7 @@ import pytest
 from forms import BORDERS, GREY, RGB, Form
 from harness import assert_same, full
 from library import large
-from views import as_view, draws, pick
+from views import draws, pick
 
 k = library.having("gather", "own", "resize", "warp")
 
@@ -26,9 +26,10 @@ def cases(variants):
     ]
 
 
-def assert_strides_do_not_matter(k, rng, op, image, *others, **options):
+def assert_strides_do_not_matter(k, op, image, *others, **options):
     dense = op.bind(np.ascontiguousarray(image), *others, **options)
-    strided = op.bind(as_view(k, rng, image), *others, **options)
+    spread = k.tensor(image.repeat(2, -1), copy=True)[..., ::2]
+    strided = op.bind(spread, *others, **options)
     assert (dense.info.strategy, strided.info.strategy) == ("index.rows", "index.general")
     assert_same(np.asarray(dense()), np.asarray(strided()))
 
@@ -44,7 +45,7 @@ def test_a_resize_does_not_depend_on_strides(k, form, name):
             "size": (pick(rng, [3, 40]), new),
         }
         image = form.stored(form.image(rng, (13, width)))
-        assert_strides_do_not_matter(k, rng, k.resize, image, layout=form.layout, **options)
+        assert_strides_do_not_matter(k, k.resize, image, layout=form.layout, **options)
 
 
 @large
@@ -54,7 +55,7 @@ def test_a_warp_does_not_depend_on_strides(k, form, filter):
         matrix = (np.eye(2, 3) + rng.uniform(-0.3, 0.3, (2, 3)) * [1, 1, 90]).astype(np.float32)
         options = {"filter": filter, "border": border, "value": 77, "size": (70, 301)}
         image = form.stored(form.image(rng, (60, 250)))
-        assert_strides_do_not_matter(k, rng, k.warp, image, matrix, layout=form.layout, **options)
+        assert_strides_do_not_matter(k, k.warp, image, matrix, layout=form.layout, **options)
 
 
 @full
@@ -64,7 +65,7 @@ def test_a_small_image_of_known_channels_does_not_depend_on_strides(k, op, name,
     for rng in draws(3, op, name):
         image = rng.integers(0, 256, shape, np.uint8)
         matrix = np.float32([[0.9, 0.1, 2.3], [0.02, 0.8, 0.4]])
-        assert_strides_do_not_matter(k, rng, k[f"{op}_{name}"], image, matrix)
+        assert_strides_do_not_matter(k, k[f"{op}_{name}"], image, matrix)
 
 
 @full
