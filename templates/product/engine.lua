@@ -17,11 +17,13 @@ local function may_be(size, number)
 end
 
 local function is_useful_tile(kernel, columns, weights)
-  local tile = strategies[kernel.strategy].tile_of
-  local width = tile and tile(kernel.variant).columns
-  return not (weights.is_packed and kernel.variant
-    and kernel.variant > (kernel.strategy == "product.vector" and 1 or 4))
-    and not (width and math.type(columns) and (width > 64 and columns <= width // 2 or width < 64 and columns > 96))
+  local tile_of = strategies[kernel.strategy].tile_of
+  local tile = tile_of and math.type(columns) and tile_of(kernel.variant)
+  local is_too_wide = tile and tile.columns > 64 and columns <= tile.columns // 2
+  local is_too_narrow = tile and tile.columns < 64 and tile.rows > tile.columns and columns > 96
+  local is_for_other_weights = weights.is_packed and kernel.variant
+    and kernel.variant > (kernel.strategy == "product.vector" and 1 or 4)
+  return not (is_too_wide or is_too_narrow or is_for_other_weights)
 end
 
 local function is_useful_matmul(kernel, node)
