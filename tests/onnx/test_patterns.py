@@ -5,6 +5,8 @@ import pytest
 from harness import full
 from models import assert_agrees, calls, normal, parse
 
+from kiln.onnx.importing import import_model
+
 CONSTANTS = {
     "half": 0.5,
     "one": 1.0,
@@ -172,3 +174,12 @@ def test_a_pad_of_zeros_goes_into_the_convolution():
     model = parse(text, w=normal(4, 4, 3, 3), pads=[0, 0, 0, 1, 0, 0, 2, 3])
     assert calls(model) == {"conv": 1}
     assert_agrees(model, {"x": normal(1, 4, 7, 9)})
+
+
+def test_only_a_products_subnormal_weights_become_zero():
+    text = "(float[N, 2] x) => (float[N, 2] y, float[N, 2] z) { y = MatMul(x, w) z = Mul(x, v) }"
+    tiny = np.finfo(np.float32).tiny
+    model = parse(text, w=[[1.0, 1e-40], [-1e-42, tiny]], v=[1e-40, 1.0])
+    weights = import_model(model, "m").manifest.weights
+    assert weights["w"].tolist() == [[1, 0], [0, tiny]]
+    assert weights["v"][0] == np.float32(1e-40)

@@ -6,7 +6,7 @@ from .attention import attention, merged_projections
 from .norms import whole_norm
 from .rewriting import Deduplicator, rewritten
 from .simplifying import padded_conv, simpler, swapped_axes
-from .weights import folded_into_weights
+from .weights import folded_into_weights, without_subnormals
 
 
 def optimised(outputs: list[Value]) -> list[Value]:
@@ -19,6 +19,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
         [attention],
         [folded_into_weights],
         [merged_projections],
+        [without_subnormals],
     ):
         outputs = rewritten(outputs, rules)
     return outputs

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..graph.elementwise import add, div, mul, step
 from ..graph.sizes import count
 from ..graph.values import Value
@@ -72,3 +74,17 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
         if is_finite and (scaled := scaled_layer(layer, factor)):
             return with_bias(scaled, bias and named_like(mul(bias, factor), bias))
     return None
+
+
+def without_subnormals(value: Value, _: Uses) -> Value | None:
+    """Weight decay leaves many in some models, and each costs a CPU a hundred cycles."""
+    if value.op not in PRODUCTS:
+        return None
+    x, weights = value.inputs
+    if weights.op != "constant" or weights.type != "f32" or weights.array is None:
+        return None
+    is_subnormal = (abs(weights.array) < np.finfo(np.float32).tiny) & (weights.array != 0)
+    if not is_subnormal.any():
+        return None
+    flushed = replace(weights, array=np.where(is_subnormal, np.float32(0), weights.array))
+    return replace(value, inputs=(x, flushed))
