@@ -14,7 +14,8 @@ int main(int argc, char **argv)
     const int64_t width = argc == 5 ? strtol(argv[3], NULL, 10) : 0;
     const int64_t side = argc == 5 ? strtol(argv[4], NULL, 10) : 0;
     if (height < 1 || width < 1 || side < 32 || side % 32 != 0) {
-        fprintf(stderr, "usage: %s BUNDLE HEIGHT WIDTH SIDE < head.f32\nSIDE is a multiple of 32.\n",
+        fprintf(stderr,
+                "usage: %s BUNDLE HEIGHT WIDTH SIDE < head.f32\nSIDE is a multiple of 32.\n",
                 argv[0]);
         return 2;
     }

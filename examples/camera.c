@@ -33,7 +33,8 @@ int main(int argc, char **argv)
     kiln_plan *plan = NULL;
     check(kiln_tensor_create(context, &frame_desc, &frame));
     check(kiln_tensor_create(context, &planes_desc, &planes));
-    check(kiln_plan_create(context, &op, (const kiln_desc *[]){&frame_desc}, 1, &planes_desc, &plan));
+    check(
+        kiln_plan_create(context, &op, (const kiln_desc *[]){&frame_desc}, 1, &planes_desc, &plan));
 
     size_t got = 0;
     for (;;) {

@@ -75,9 +75,10 @@ static double process(kiln_context *context, const struct picture *picture, floa
     check(kiln_context_get_queue(context, &queue));
     kiln_tensor *inputs[] = {new_tensor(context, KILN_U8, 3, shape, picture->pixels),
                              new_rotation(context, height, width)};
-    kiln_tensor *outputs[] = {
-        new_tensor(context, KILN_U8, 3, (int64_t[]){height, (int64_t)PANELS * width, CHANNELS}, NULL),
-        new_tensor(context, KILN_F32, 1, (int64_t[]){CHANNELS}, NULL)};
+    kiln_tensor *outputs[] = {new_tensor(context, KILN_U8, 3,
+                                         (int64_t[]){height, (int64_t)PANELS * width, CHANNELS},
+                                         NULL),
+                              new_tensor(context, KILN_F32, 1, (int64_t[]){CHANNELS}, NULL)};
     const kiln_attr sizes[] = {kiln_attr_int("height", height), kiln_attr_int("width", width)};
     kiln_op op = kiln_op_make("panels");
     op.attrs = sizes;

@@ -78,9 +78,8 @@ static kiln_status settle_options(struct kiln_pipeline_call *call)
         *size = *size == KILN_UNBOUND && port->has_default ? (int64_t)port->default_bits : *size;
         if (port->allowed && (*size < -8 || *size >= 24 || !(port->allowed >> (*size + 8) & 1))) {
             call->is_lacking = *port->words;
-            return call->is_lacking
-                       ? KILN_INVALID("it has no form for this %s", port->name)
-                       : KILN_INVALID("%s cannot be %" PRId64, port->name, *size);
+            return call->is_lacking ? KILN_INVALID("it has no form for this %s", port->name)
+                                    : KILN_INVALID("%s cannot be %" PRId64, port->name, *size);
         }
     }
     return KILN_OK;
