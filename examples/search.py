@@ -1,6 +1,6 @@
 """Finds the lines of a text file that are nearest in meaning to a question, with MiniLM.
 
-pip install huggingface_hub tokenizers
+pip install huggingface_hub 'tokenizers >= 1'
 python search.py notes.txt "how do I feed a cat?"
 """
 
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Padding, Tokenizer, Truncation
 
 import kiln.onnx
 
@@ -19,11 +19,15 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 BATCH, MOST_TOKENS, BEST = 32, 256, 5
 
 
-def embed(model: kiln.onnx.Model, tokenizer: Tokenizer, lines: list[str]) -> NDArray[np.float32]:
+def embed(
+    model: kiln.onnx.Model, tokenizer: CompiledTokenizer, lines: list[str]
+) -> NDArray[np.float32]:
     """A unit vector for each line. Each batch is as long as its longest line, and none compiles."""
     vectors = []
     for start in range(0, len(lines), BATCH):
-        encoded = tokenizer.encode_batch(lines[start : start + BATCH])
+        encoded = tokenizer.encode_batch(
+            lines[start : start + BATCH], padding=Padding(), truncation=Truncation(MOST_TOKENS)
+        )
         ids = np.array([each.ids for each in encoded])
         mask = np.array([each.attention_mask for each in encoded])
         feeds = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
@@ -45,9 +49,7 @@ def main() -> None:
     if not lines:
         sys.exit(f"{arguments.file} has no text")
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
+    tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile()
     model = kiln.onnx.build(hf_hub_download(REPOSITORY, "onnx/model.onnx"))
     scores = embed(model, tokenizer, lines) @ embed(model, tokenizer, [arguments.question])[0]
     for at in np.argsort(-scores)[:BEST]:

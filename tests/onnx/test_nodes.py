@@ -29,7 +29,7 @@ MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 # Its divisor counts what ceil_mode adds past the input. ONNX Runtime's and PyTorch's do not.
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 # These spell out log(sum(exp(x))), and expect the precision of log1p.
-TOO_PRECISE = re.compile(r"test_logsoftmax_small_log_probability_float.*_expanded")
+TOO_PRECISE = re.compile(r"test_logsoftmax_small_log_probability_float.*_expanded(_ver18)?$")
 
 
 def arrays(values):
