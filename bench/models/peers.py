@@ -38,9 +38,10 @@ def webgpu_device() -> Any:
     import onnxruntime_ep_webgpu as provider
 
     onnxruntime.register_execution_provider_library("webgpu", provider.get_library_path())
-    return [
-        each for each in onnxruntime.get_ep_devices() if each.ep_name == provider.get_ep_name()
-    ][0]
+    for device in onnxruntime.get_ep_devices():
+        if device.ep_name == provider.get_ep_name():
+            return device
+    raise LookupError("WebGPU finds no device")
 
 
 def on_webgpu(path: Path) -> Runner:
