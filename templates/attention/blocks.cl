@@ -11,8 +11,8 @@
 % local add_products = use("add_products", "attention/add_products.cl", { type = keys.type })
 % attention_kernel(function()
     float16 packed[${tile}], sums[${tile}], scores[64], peak = -INFINITY, mass = 0;
-    const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, last_row);
-    const int16 visible = job.is_causal ? min(own_queries + 1, job.keys) : (int16)job.keys;
+    const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, (int16)last_row);
+    const int16 visible = job.is_causal ? min(own_queries + 1, (int16)job.keys) : (int16)job.keys;
     for (int lane = 0; lane < 16; lane++) {
 #pragma clang loop vectorize(disable)
         for (int at = 0; at < job.depth; at++) {

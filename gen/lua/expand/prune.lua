@@ -51,7 +51,8 @@ local function is_needed(declaration, used)
     return false
   end
   local name = opening:match("^#define ([%w_]+)") or opening:find("^typedef ") and closing:match("([%w_]+);$")
-    or (opening:find("^INLINE ") or opening:find("^static ")) and opening:gsub("__attribute__%b()", ""):match("([%w_]+)%(")
+    or (opening:find("^INLINE ") or opening:find("^static "))
+    and opening:gsub("__attribute__%b()", ""):match("([%w_]+)%(")
   return not name or used[name]
 end
 
