@@ -2,11 +2,12 @@
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from . import report
+from .models import report as models
 
 Run = dict[str, Any]
 
@@ -33,7 +34,28 @@ def merged(runs: list[Run]) -> list[Run]:
     return list(devices.values())
 
 
-def markdown(run: Run) -> Iterator[str]:
+def table(rows: list[report.Row]) -> Iterator[str]:
+    if rows:
+        rule = ["---" if heading in report.TEXT_WIDTHS else "--:" for heading in rows[0]]
+        for cells in (list(rows[0]), rule, *(list(row.values()) for row in rows)):
+            yield f"| {' | '.join(cells)} |"
+        yield ""
+
+
+def bullets(lines: Iterable[str]) -> Iterator[str]:
+    if text := "".join(f"- {line}\n" for line in lines):
+        yield text
+
+
+def model_tables(records: list[report.Record]) -> Iterator[str]:
+    yield "### Models\n"
+    yield from table(list(models.shape_rows(records, "f32")))
+    yield from bullets(models.summary(records))
+    yield from table(list(models.shape_rows(records, "f16")))
+    yield from table(list(models.start_rows(records)))
+
+
+def markdown(run: Run, model_records: list[report.Record]) -> Iterator[str]:
     device, peers = run["device"], list(run["peers"])
     versions = ", ".join(f"{name} {version}" for name, version in run["peers"].items())
     yield f"## {device['name']}\n"
@@ -45,13 +67,10 @@ def markdown(run: Run) -> Iterator[str]:
         if not (records := run["sets"].get(set_name)):
             continue
         rows = [report.row(set_name, record, peers) for record in report.shown(set_name, records)]
-        rule = ["---" if heading in report.TEXT_WIDTHS else "--:" for heading in rows[0]]
         yield f"### {title}\n"
-        for cells in (list(rows[0]), rule, *(list(row.values()) for row in rows)):
-            yield f"| {' | '.join(cells)} |"
-        yield ""
-        if lines := list(report.summary(set_name, records, peers)):
-            yield "".join(f"- {line}\n" for line in lines)
+        yield from table(rows)
+        yield from bullets(report.summary(set_name, records, peers))
+    yield from model_tables(model_records) if model_records else ()
     if run["failures"]:
         yield f"Failed: {', '.join(run['failures'])}.\n"
 
@@ -87,8 +106,11 @@ def main() -> None:
     parser.add_argument("runs", nargs="+", type=Path, help="files written by --save")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="where to draw the chart")
     options = parser.parse_args()
-    runs = merged([json.loads(path.read_text()) for path in options.runs])
-    print("\n".join(line for run in runs for line in markdown(run)).rstrip())
+    saved = [json.loads(path.read_text()) for path in options.runs]
+    runs = merged([each for each in saved if "sets" in each])
+    for run in runs:
+        own = (each for each in saved if each["device"] == run["device"]["name"])
+        print(*markdown(run, [record for each in own for record in each["models"]]), sep="\n")
     if options.chart:
         draw(runs, options.chart)
 

@@ -13,7 +13,7 @@ import kiln
 from .catalog import CASES
 from .measure import TOLERANCES, Measurement, Record, Settings
 from .peers import MODULES, installed_peers
-from .report import print_model, print_summary
+from .report import print_model, summary
 from .sources import model_file
 
 
@@ -72,7 +72,7 @@ def main() -> None:
         if options.save:
             figures = {"device": device.name, "models": records, "failures": failures}
             options.save.write_text(json.dumps(figures, indent=1))
-    print_summary(records)
+    print(*summary(records), sep="\n")
     if failures:
         sys.exit("\n".join(f"bench: {failure}" for failure in failures))
 

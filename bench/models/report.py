@@ -1,8 +1,9 @@
 """The model set's figures, as text."""
 
 import statistics
+from collections.abc import Iterator
 
-from .measure import Record
+from ..report import Record, Row
 
 
 def ratios(run: Record, type: str) -> dict[str, float]:
@@ -41,10 +42,37 @@ def print_model(record: Record) -> None:
         )
 
 
-def print_summary(records: list[Record]) -> None:
+def summary(records: list[Record]) -> Iterator[str]:
     runs = [run for record in records if record["type"] == "f32" for run in record["shapes"]]
     if best := [min(faster.values()) for run in runs if (faster := ratios(run, "f32"))]:
-        print(
+        yield (
             "f32 at batch 1, against the best portable peer: geometric mean "
-            f"{statistics.geometric_mean(best):.2f}x, least {min(best):.2f}x"
+            f"{statistics.geometric_mean(best):.2f}x over {len(best)}, least {min(best):.2f}x."
         )
+
+
+def shape_rows(records: list[Record], type: str) -> Iterator[Row]:
+    runs = [(r["name"], run) for r in records if r["type"] == type for run in r["shapes"]]
+    peers = dict.fromkeys(peer for _, run in runs for peer in run["peers"])
+    for name, run in runs:
+        faster = ratios(run, type)
+        yield {
+            "Workload": f"{name} {type} {run['shape']}",
+            "Launches": str(run["launches"]),
+            "Arena MiB": f"{run['arena_bytes'] / 2**20:.1f}",
+            "Device ms": f"{run['device_seconds'] * 1e3:.3g}",
+            "Host to host ms": f"{run['host_seconds'] * 1e3:.3g}",
+        } | {f"vs {peer}": f"{faster[peer]:.2f}x" if peer in faster else "-" for peer in peers}
+
+
+def start_rows(records: list[Record]) -> Iterator[Row]:
+    for record in (each for each in records if "first_answer" in each):
+        yield {
+            "Workload": f"{record['name']} {record['type']}",
+            "Bundle MiB": f"{record['bundle_bytes'] / 2**20:.0f}",
+            "Build s": f"{record['build_seconds']:.0f}",
+            "First answer ms": f"{record['first_answer'] * 1e3:.0f}",
+            "Upload ms": f"{record['upload'] * 1e3:.0f}",
+            "Host MiB": f"{record['load_bytes'] / 2**20:.0f}",
+            "New shape ms": f"{record['plan_seconds'] * 1e3:.2f}",
+        }
