@@ -7,7 +7,9 @@
 INLINE ${V} ${name}(const ${V} x)
 {
 #pragma OPENCL FP_CONTRACT ON
-    const ${V} size = fabs(x) < 9 ? fabs(x) : (${V})9;
+    // Further out the tail is denormal, which is very slow on a CPU.
+    const float end = 12.9f;
+    const ${V} size = fabs(x) < end ? fabs(x) : (${V})end;
     const ${V} near = size < 6 ? size : (${V})6, beyond = size - near;
     // A minimax polynomial on [0, 6], which gives the tail within 3e-7, and within 3e-5 of itself.
     ${V} logarithm = -2.16430067e-7f;
@@ -15,7 +17,11 @@ INLINE ${V} ${name}(const ${V} x)
 %   "-0.318176448f", "-0.797898114f", "-0.693147182f" } do
     logarithm = logarithm * near + ${term};
 % end
-    logarithm -= beyond * (beyond * 0.4908f + 6.159f);
-    // Further out, results would give a CPU's next product denormals, which are very slow.
-    return (x < 0 ? (${V})0 : x) - (size < 9 ? size : (${V})0) * ${exponential}(logarithm);
+    // A least-squares fit carries it on to the end.
+    ${V} slope = 2.21732034e-6f;
+% for _, term in ipairs { "-6.64351901e-5f", "0.000999667565f", "0.488244265f", "6.15833569f" } do
+    slope = slope * beyond + ${term};
+% end
+    logarithm -= beyond * slope;
+    return (x < 0 ? (${V})0 : x) - (size < end ? size : (${V})0) * ${exponential}(logarithm);
 }
