@@ -82,18 +82,25 @@ static bool add_number(struct call *call, PyObject *value)
     const bool is_plain = PyLong_CheckExact(value) || PyFloat_CheckExact(value) ||
                           PyBool_Check(value) || PyComplex_CheckExact(value);
     return is_plain && to_scalar(value, &number) &&
-           add(call, (char)(PyBool_Check(value) ? 'b' : '0' + number.kind), &number.as,
-               sizeof number.as);
+           add(call, (char)('0' + number.kind), &number.as, sizeof number.as);
 }
 
+// A bool input has a type of its own.
+static bool add_constant(struct call *call, PyObject *value)
+{
+    return add(call, PyBool_Check(value) ? 'b' : 'n', "", 0) && add_number(call, value);
+}
+
+// The key is that of the plain form, in which a bool is an int and a list is a tuple.
 static bool add_option(struct call *call, PyObject *value)
 {
-    if (!PyTuple_CheckExact(value)) {
+    const bool is_list = PyList_CheckExact(value);
+    if (!is_list && !PyTuple_CheckExact(value)) {
         return PyUnicode_CheckExact(value) ? add_text(call, value) : add_number(call, value);
     }
     bool is_added = add(call, '(', "", 0);
-    for (Py_ssize_t at = 0; is_added && at < PyTuple_Size(value); at++) {
-        is_added = add_number(call, PyTuple_GetItem(value, at));
+    for (Py_ssize_t at = 0; is_added && at < PyObject_Length(value); at++) {
+        is_added = add_number(call, (is_list ? PyList_GetItem : PyTuple_GetItem)(value, at));
     }
     return is_added;
 }
@@ -144,7 +151,7 @@ static PyObject *key_of(PyObject *arguments, struct call *call)
     for (Py_ssize_t at = 0; is_plain && at < PyTuple_Size(call->inputs); at++) {
         PyObject *input = PyTuple_GetItem(call->inputs, at);
         is_plain =
-            is_tensor(call, input) ? add_tensor(call, input, false) : add_number(call, input);
+            is_tensor(call, input) ? add_tensor(call, input, false) : add_constant(call, input);
     }
     PyObject *name = NULL;
     PyObject *value = NULL;

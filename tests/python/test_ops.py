@@ -25,6 +25,14 @@ def k():
     return kiln.open(OPS_BUNDLE)
 
 
+@pytest.mark.parametrize("axes", [1, (1,), [1]])
+def test_a_repeated_call_stays_in_c(k, monkeypatch, axes):
+    x = k.tensor(X)
+    k.sum(x, axes=axes, keep_dims=True)
+    monkeypatch.delattr(kiln.Op, "_plan_and_run")
+    assert_same(np.asarray(k.sum(x, axes=axes, keep_dims=True)), X.sum(1, keepdims=True))
+
+
 def test_options_and_parameters_are_keywords(k):
     for axes in ((0, 1), [0, 1], np.array([0, 1]), range(2)):
         assert_same(np.asarray(k.sum(X, axes=axes, keep_dims=True)), X.sum((0, 1), keepdims=True))
