@@ -211,8 +211,8 @@ static bool is_spelt_out(int argc, char **argv, const char *flag)
 // Whether getopt took a pipeline's option and its number, such as --k 5, for the start of a flag.
 static bool is_mistaken_for(const struct option *taken, int argc, char **argv)
 {
-    return taken && !taken->has_arg && !spells(argv[optind - 1], taken->name) && optind < argc &&
-           argv[optind][strspn(argv[optind], "-0123456789.,")] == 0 &&
+    return taken && taken->name && !taken->has_arg && !spells(argv[optind - 1], taken->name) &&
+           optind < argc && argv[optind][strspn(argv[optind], "-0123456789.,")] == 0 &&
            strpbrk(argv[optind], "0123456789");
 }
 
