@@ -95,7 +95,7 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
 }
 
 // Gives the last input strides. `order` lists its axes from the innermost.
-static void store_in_order(const struct kiln_sketch *sketch, const int *order)
+static void store_in_order(const struct kiln_sketch *sketch, const int order[KILN_MAX_RANK])
 {
     kiln_desc *desc = &sketch->inputs[sketch->input_count - 1];
     int64_t stride = 1;
@@ -123,7 +123,8 @@ static void sketch_matmul(struct kiln_sketch *sketch)
                                                : KILN_PICK(sketch, 3, 16, 37, 72, 264);
     KILN_SKETCH_INPUT(sketch, items, rows, terms);
     KILN_SKETCH_INPUT(sketch, KILN_PICK(sketch, 1, items), terms, columns);
-    store_in_order(sketch, KILN_PICK(sketch, 0, 1) ? (int[]){2, 1, 0} : (int[]){1, 2, 0});
+    store_in_order(sketch, KILN_PICK(sketch, 0, 1) ? (int[KILN_MAX_RANK]){2, 1, 0}
+                                                   : (int[KILN_MAX_RANK]){1, 2, 0});
 }
 
 static void sketch_window(struct kiln_sketch *sketch)
@@ -157,8 +158,8 @@ static void sketch_window(struct kiln_sketch *sketch)
     KILN_SKETCH_INPUT(sketch, groups * (is_transposed ? inputs : outputs),
                       is_transposed ? outputs : inputs, taps[0], taps[1]);
     store_in_order(sketch, KILN_PICK(sketch, 0, 1, 1)
-                               ? (int[]){is_transposed, !is_transposed, 3, 2}
-                               : (int[]){!is_transposed, 3, 2, is_transposed});
+                               ? (int[KILN_MAX_RANK]){is_transposed, !is_transposed, 3, 2}
+                               : (int[KILN_MAX_RANK]){!is_transposed, 3, 2, is_transposed});
 }
 
 static void sketch_call(struct kiln_sketch *sketch)

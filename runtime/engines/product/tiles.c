@@ -186,7 +186,8 @@ static kiln_status plan_blocks(struct kiln_planner *planner, const struct kiln_k
     const struct kiln_product *product = kiln_product_of(batch);
     const int64_t rows = kiln_result_rows(&product->result);
     const int64_t columns = columns_of(product);
-    const int64_t step = (int64_t)kernel->lanes * (columns > PANEL * kernel->lanes ? PANEL : 1);
+    const int64_t lanes = kernel->lanes;
+    const int64_t step = lanes * (columns > PANEL * lanes ? PANEL : 1);
     const int64_t units = planner->compute_units;
     struct kiln_tiling best = {.parts = 1, .per_group = 1};
     double least = 0;
