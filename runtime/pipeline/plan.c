@@ -43,7 +43,8 @@ static kiln_status ensure_place(const struct placing *it, value *result, uint32_
 }
 
 static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
-                            const value *const *operands, const struct kiln_node_record *node)
+                            const value *const *operands, size_t input_count,
+                            const struct kiln_node_record *node)
 {
     struct kiln_planner *planner = it->planner;
     if (!kiln_planner_take(planner, inner)) {
@@ -52,7 +53,7 @@ static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
             "%s has no kernel for it on this device; build the pipeline for the device",
             it->call->bundle->name);
     }
-    for (size_t at = 0; at <= inner->input_count; at++) {
+    for (size_t at = 0; at <= input_count; at++) {
         planner->buffers[at] = operands[at]->buffer;
         planner->offsets[at] = operands[at]->view.offset;
     }
@@ -80,7 +81,7 @@ static kiln_status copy_unless_there(const struct placing *it, const value *from
     KILN_TRY(
         kiln_call_read(&inner, &op, (const kiln_desc *[]){&from->view.desc}, 1, &to->view.desc));
     KILN_TRY(kiln_call_resolve(&inner, it->call->bundle));
-    return add_node(it, &inner, (const value *[]){to, from}, node);
+    return add_node(it, &inner, (const value *[]){to, from}, 1, node);
 }
 
 static kiln_status place_constants(const struct placing *it)
@@ -212,7 +213,7 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     for (uint32_t at = 0; at < inner.input_count; at++) {
         operands[at + 1] = kiln_node_operand(it->call, node, at);
     }
-    return add_node(it, &inner, operands, node);
+    return add_node(it, &inner, operands, inner.input_count, node);
 }
 
 static kiln_status plan_nodes(const struct placing *it)

@@ -162,7 +162,7 @@ kiln_status kiln_trace_get_launch(const kiln_trace *trace, size_t index, kiln_la
 kiln_status kiln_trace_destroy(kiln_trace *trace)
 {
     KILN_TRY(kiln_check_handle(trace, KILN_KIND_TRACE));
-    while (trace->launch_count > 0) {
+    while (trace->launches && trace->launch_count > 0) {
         free((char *)trace->launches[--trace->launch_count].reason);
     }
     free(trace->launches);
