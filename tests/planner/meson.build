@@ -1,6 +1,17 @@
 # The planners and their arithmetic, with no device and under the sanitizers.
 
-planner_bundle = bundles['source']
+planner_bundles = [bundles['source']]
+foreach profile : ['cpu', 'mali', 'nvidia']
+  planner_bundles += custom_target(
+    input: 'layers.lua',
+    output: 'layers-' + profile + '.kiln',
+    command: [kiln_build, '@INPUT@', '-o', '@OUTPUT@', '--source-only', '--profile', profile],
+  )
+endforeach
+planner_paths = []
+foreach bundle : planner_bundles
+  planner_paths += bundle.full_path()
+endforeach
 
 planning_dep = declare_dependency(
   sources: files(
@@ -22,7 +33,7 @@ test(
     '--jobs=1',
   ],
   suite: 'planner',
-  env: sanitizer_env + {'KILN_TEST_BUNDLES': planner_bundle.full_path(), 'KILN_TEST_DRAWS': '600'},
-  depends: planner_bundle,
+  env: sanitizer_env + {'KILN_TEST_BUNDLES': ':'.join(planner_paths), 'KILN_TEST_DRAWS': '600'},
+  depends: planner_bundles,
   timeout: 600,
 )

@@ -59,21 +59,35 @@ Test(table, every_op_has_a_strategy_that_is_always_there_and_fits_any_space)
     }
 }
 
-// The coverage suite launches every kernel of that manifest, so no strategy goes untested.
+static bool has_strategy(const kiln_bundle *bundle, const char *name)
+{
+    bool found = false;
+    for (uint32_t kernel = 0; kernel < bundle->catalog.count[KILN_KERNELS]; kernel++) {
+        found |= strcmp(bundle->catalog.kernels[kernel].strategy, name) == 0;
+    }
+    return found;
+}
+
+// The coverage and layers suites launch the strategies of these manifests, so none goes untested.
 Test(table, every_strategy_is_in_the_engines_test_manifests)
 {
-    kiln_bundle *bundle = NULL;
-    cr_assert_eq(kiln_bundle_open(setting_bundles().paths[0], &bundle), KILN_OK);
+    const path_list list = setting_bundles();
+    kiln_bundle *bundles[COUNT(list.paths)] = {0};
+    for (size_t file = 0; file < list.count; file++) {
+        cr_assert_eq(kiln_bundle_open(list.paths[file], &bundles[file]), KILN_OK);
+    }
     for (size_t at = 0; kiln_rules_at(at); at++) {
         for (const struct kiln_strategy *const *row = kiln_rules_at(at)->strategies; *row; row++) {
             bool found = kiln_rules_at(at)->only_in_pipelines;
-            for (uint32_t kernel = 0; kernel < bundle->catalog.count[KILN_KERNELS]; kernel++) {
-                found |= strcmp(bundle->catalog.kernels[kernel].strategy, (*row)->name) == 0;
+            for (size_t file = 0; file < list.count; file++) {
+                found |= has_strategy(bundles[file], (*row)->name);
             }
             cr_expect(found, "%s", (*row)->name);
         }
     }
-    kiln_bundle_destroy(bundle);
+    for (size_t file = 0; file < list.count; file++) {
+        kiln_bundle_destroy(bundles[file]);
+    }
 }
 
 Test(table, a_later_revision_has_a_name_of_its_own)

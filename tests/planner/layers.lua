@@ -1,0 +1,5 @@
+-- One op of each engine whose strategies the layers' suite runs.
+
+for _, op in ipairs { conv, layer_norm, attention } do
+  op { types = { "f16" } }
+end
