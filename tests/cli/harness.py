@@ -131,6 +131,10 @@ def require(*tools):
             pytest.skip(f"{tool} is not installed")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "large: too large for a simulator")
+
+
 def pytest_terminal_summary(terminalreporter):
     """Reports each skip as Criterion does, for support/summary.py."""
     for report in terminalreporter.stats.get("skipped", []):

@@ -17,9 +17,7 @@ ENTRIES = {
     if "{ types" in line
 }
 
-large = pytest.mark.skipif(
-    bool(os.environ.get("KILN_TEST_ELEMENTS")), reason="it is too large for a simulator"
-)
+large = pytest.mark.large
 
 
 def cases(quick, others):

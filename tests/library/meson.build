@@ -42,7 +42,8 @@ foreach name, run : library_runs
   test(
     name,
     is_simulated ? oclgrind : package_python,
-    args: [is_simulated ? [oclgrind_args, package_python.full_path()] : [], package_args, run['tests']],
+    args: [is_simulated ? [oclgrind_args, package_python.full_path()] : [], package_args, run['tests'],
+      is_simulated ? ['-m', 'not large'] : []],
     suite: 'library',
     env: package_env + (is_simulated ? simulated : {}) + {
       'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',
