@@ -80,7 +80,8 @@ endif
 libkiln = both_libraries(
   'kiln',
   runtime_sources,
-  c_args: runtime_args,
+  # Nothing throws through the runtime, and a debugger unwinds it by its debug information.
+  c_args: runtime_args + cc.get_supported_arguments('-fno-asynchronous-unwind-tables'),
   include_directories: runtime_include,
   dependencies: runtime_deps,
   gnu_symbol_visibility: 'hidden',
