@@ -77,5 +77,6 @@ def test_steps_share_the_ops_launch_and_change_no_bit(op, options, shapes, type)
     error = (4 * ROUNDOFF[type] + 1e-5) * (abs(y) + abs(bias) + abs(residual) + 3)
     assert (abs(fused - exact) <= error).all()
     assert fused.tobytes() == np.asarray(k.apart(*inputs)).tobytes()
-    _, *later = (launch for launch in k.fused.trace(*inputs) if launch.node != "copy")
-    assert [launch.strategy for launch in later] in ([], ["product.finish"])
+    strategies = [launch.strategy for launch in k.fused.trace(*inputs) if launch.node != "copy"]
+    phases = options["stride"] ** 2 if op == "conv_transpose" else 1
+    assert len(strategies) - strategies.count("product.finish") == phases
