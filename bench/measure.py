@@ -19,7 +19,7 @@ def bandwidth(rig: Rig, limit: Limit, peers: Sequence[Peer], work: Workload) -> 
     reference = rig.reference(work)
     inputs, output = rig.operands(work)
     call = rig.bind(work, inputs, output)
-    limit_gbps = limit.beside(work.traffic)
+    limit_gbps = limit.beside(work.traffic, work.bound_by)
     seconds = rig.seconds(call)
     rig.check(work, output, reference)
     info = plan_info(call)
@@ -28,6 +28,7 @@ def bandwidth(rig: Rig, limit: Limit, peers: Sequence[Peer], work: Workload) -> 
     return {
         "gbps": gbps(work.traffic, seconds),
         "limit_gbps": limit_gbps,
+        "limit": work.bound_by if rig.device.is_cpu else "copy",
         "peers": {name: gbps(work.traffic, time) for name, time in times.items() if time},
         "seconds": seconds,
         "bytes": work.traffic,
@@ -44,7 +45,7 @@ def border(rig: Rig, limit: Limit, work: Workload) -> Record:
     return {
         "seconds": seconds,
         "bytes": work.traffic,
-        "image_copy_seconds": 2 * work.input_bytes / max(limit.rates.values()) / 1e9,
+        "image_copy_seconds": 2 * work.input_bytes / limit.copy_rate / 1e9,
         **plan_info(call),
     }
 

@@ -1,5 +1,5 @@
 // The plain OpenCL kernels that Kiln is compared with. The host picks one by defining its name in
-// capitals, and sets PER_ITEM to the bytes that one work-item copies.
+// capitals, and sets PER_ITEM to the bytes that one work-item takes.
 
 #ifdef VECTORS
 // For a GPU: neighbouring work-items copy neighbouring vectors, with all their loads in flight.
@@ -35,6 +35,49 @@ kernel void streams(global const uint16 *restrict source, global uint16 *restric
     const size_t first = get_global_id(0) * (PER_ITEM / 64);
     for (size_t i = first; i < first + PER_ITEM / 64; i++) {
         __builtin_nontemporal_store(source[i], target + i);
+    }
+}
+#endif
+
+#if defined(READS) || defined(READS_ABREAST)
+// For a CPU: reads its run as one stream, or as four abreast. It writes the xor of the run's words.
+#ifdef READS
+enum { WAYS = 1 };
+#define NAME reads
+#else
+enum { WAYS = 4 };
+#define NAME reads_abreast
+#endif
+kernel void NAME(global const uint16 *restrict source, global uint *restrict target)
+{
+    const size_t first = get_global_id(0) * (PER_ITEM / 64), length = PER_ITEM / 64 / WAYS;
+    uint16 bits = 0;
+    for (size_t i = first; i < first + length; i++) {
+        for (int way = 0; way < WAYS; way++) {
+            bits ^= source[i + way * length];
+        }
+    }
+    const uint4 folded = bits.lo.lo ^ bits.lo.hi ^ bits.hi.lo ^ bits.hi.hi;
+    target[get_global_id(0)] = folded.x ^ folded.y ^ folded.z ^ folded.w;
+}
+#endif
+
+#ifdef FILLS
+kernel void fills(global const uint16 *restrict unused, global uint16 *restrict target)
+{
+    const size_t first = get_global_id(0) * (PER_ITEM / 64);
+    for (size_t i = first; i < first + PER_ITEM / 64; i++) {
+        target[i] = 0;
+    }
+}
+#endif
+
+#ifdef FILLS_STREAMING
+kernel void fills_streaming(global const uint16 *restrict unused, global uint16 *restrict target)
+{
+    const size_t first = get_global_id(0) * (PER_ITEM / 64);
+    for (size_t i = first; i < first + PER_ITEM / 64; i++) {
+        __builtin_nontemporal_store((uint16)0, target + i);
     }
 }
 #endif

@@ -8,6 +8,10 @@ import numpy as np
 
 MIB = 1 << 20
 BORDER_VALUE = 7
+BRIGHTENING = 1.25  # As in bench.lua.
+ONE_SIDED = (
+    0.05  # Work only reads, or only writes, if the other side has under this of its traffic.
+)
 
 # PyTorch has little support for u64, and no sum here comes near the sign bit.
 DTYPES = {
@@ -21,6 +25,7 @@ DTYPES = {
     "c64": "complex64",
 }
 INTEGERS = {"u8", "i16", "i32", "i64", "u64"}
+ACTIVATIONS = ("relu", "sigmoid", "gelu", "silu")
 REDUCTIONS = {"sum", "sum_square", "mean", "prod", "max", "argmax", "squared_distance"}
 
 Shape = tuple[int, ...]
@@ -34,6 +39,8 @@ def spell(numbers: Shape) -> str:
 class Operand:
     type: str
     shape: Shape
+    margins: Shape = ()  # Of a cropped view: the elements left out on each side of each axis.
+    order: Shape = ()  # Of a transposed view: its axes as they lie in memory, outermost first.
 
     @property
     def dtype(self) -> str:
@@ -46,6 +53,26 @@ class Operand:
     @property
     def bytes(self) -> int:
         return self.size * np.dtype(self.dtype).itemsize
+
+    @property
+    def stored(self) -> "Operand":
+        """The dense tensor that this is a view of."""
+        margins = self.margins or (0,) * len(self.shape)
+        order = self.order or range(len(self.shape))
+        return Operand(self.type, tuple(self.shape[axis] + 2 * margins[axis] for axis in order))
+
+    def view_of(self, elements: Any) -> Any:
+        """This operand in a flat array or tensor of `stored`'s elements."""
+        view = elements.reshape(self.stored.shape)
+        if self.order:
+            transpose = view.permute if hasattr(view, "permute") else view.transpose
+            view = transpose([self.order.index(axis) for axis in range(len(self.shape))])
+        return view[tuple(slice(m, -m or None) for m in self.margins)] if self.margins else view
+
+    def __str__(self) -> str:
+        cropped = f" (cropped by {spell(self.margins)})" if self.margins else ""
+        transposed = f" (stored as {spell(self.order)})" if self.order else ""
+        return spell(self.shape) + cropped + transposed
 
 
 @dataclass(frozen=True)
@@ -108,6 +135,12 @@ class Workload:
             return self.output.bytes - self.input_bytes
         return self.input_bytes + self.output.bytes
 
+    @property
+    def bound_by(self) -> str:
+        """The plain work that limits it on a CPU: "read", "fill" or "copy"."""
+        written = self.output.bytes / self.traffic
+        return "read" if written < ONE_SIDED else "fill" if written > 1 - ONE_SIDED else "copy"
+
     def shrunk(self, traffic: int) -> "Workload":
         """The same workload, with its outermost axis cut until it moves about `traffic` bytes."""
         outer = self.shape[0]
@@ -121,9 +154,10 @@ class Workload:
         return replace(self, inputs=inputs)
 
     def __str__(self) -> str:
-        shapes = " by ".join(spell(operand.shape) for operand in self.inputs)
+        shapes = " by ".join(map(str, self.inputs))
         axes = f" axes {spell(self.axes)}" if self.axes else ""
-        return f"{self.op} {self.inputs[0].type} {shapes}{axes}"
+        border = f" {self.mode} {self.border}" if self.border else ""
+        return f"{self.op} {self.inputs[0].type} {shapes}{axes}{border}"
 
 
 def operands(type_name: str, *shapes: Shape) -> tuple[Operand, ...]:
