@@ -29,6 +29,7 @@ def parse() -> argparse.Namespace:
     add("--peers", type=lambda text: text.split(","), metavar="A,B", help=", ".join(PEERS))
     add("--no-peers", dest="peers", action="store_const", const=[], help="time only Kiln")
     add("--type", choices=TYPES, help="run the matrix set in only this type")
+    add("--seed", type=int, default=0, metavar="N", help="draw other cases for the sweep")
     add("--save", type=Path, metavar="FILE", help="write every figure as JSON, for bench.page")
     options = parser.parse_intermixed_args()
     for kind, given, known in (
@@ -65,7 +66,7 @@ def main() -> None:
         for name in needed[1:]:
             context.load(files[name])
         types = [options.type] if options.type else TYPES
-        run = Run(scope, Plain(options.build, context), names, types, options.peers)
+        run = Run(scope, Plain(options.build, context), names, types, options.peers, options.seed)
         run.measure_all(options.build, bundle, options.save)
         if options.json:
             records = [record for records in run.figures["sets"].values() for record in records]

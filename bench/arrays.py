@@ -40,6 +40,11 @@ class Arrays:
         a, b = self._rng.integers(count, size=2)
         return self._halves[0, a : a + count] + self._halves[1, b : b + count]
 
+    def erf(self, values: Array) -> Array:
+        from scipy.special import erf
+
+        return erf(values)
+
     def to_host(self, values: Array, operand: Operand) -> npt.NDArray[Any]:
         """The values as a NumPy array, which may be the staging memory."""
         return np.asarray(values)
@@ -69,6 +74,9 @@ class TorchArrays(Arrays):
 
     def normal(self, count: int) -> Array:
         return self.xp.randn(count, device=self._place)
+
+    def erf(self, values: Array) -> Array:
+        return values.erf()
 
     def to_host(self, values: Array, operand: Operand) -> npt.NDArray[Any]:
         host = self.staging(operand)

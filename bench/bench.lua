@@ -10,10 +10,17 @@ reduce { ops = { "sum_square" }, types = { "f16" } }
 reduce { ops = { "prod" }, types = { "f32" } }
 
 fill_border { types = { "u8" } }
-pad { types = { "f32" } }
-permute { types = { "u8", "f32" } }
-softmax { types = { "f16" } }
+pad { types = swept }
+permute { types = swept }
+for _, op in ipairs { softmax, relu, sigmoid, gelu, silu } do
+  op { types = { "f16", "f32" } }
+end
 
+map "brighten" {
+  inputs = { "u8 x" },
+  output = "u8",
+  expr = "rint(x * 1.25)",
+}
 map "normalize" {
   inputs = { "u8 x", "f32 mean", "f32 scale" },
   output = "f16",

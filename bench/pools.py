@@ -42,7 +42,7 @@ def slices(work: Workload) -> Iterator[tuple[Operand, Bell, int]]:
         # Factors near 1 keep a long product from vanishing.
         bell = Bell(operand.type, 1, 1 / 16) if work.op == "prod" else BELLS[operand.type]
         start = ends.get(bell, 0)
-        ends[bell] = start + operand.size + -operand.size % ALIGNMENT
+        ends[bell] = start + operand.stored.size + -operand.stored.size % ALIGNMENT
         yield operand, bell, start
 
 
@@ -55,7 +55,7 @@ class Pools:
         sizes: dict[Bell, int] = {}
         for work in workloads:
             for operand, bell, start in slices(work):
-                sizes[bell] = max(sizes.get(bell, 0), start + operand.size)
+                sizes[bell] = max(sizes.get(bell, 0), start + operand.stored.size)
 
         self._values: dict[Bell, Array] = {}
         self._tensors: dict[Bell, kiln.Tensor] = {}
@@ -73,12 +73,12 @@ class Pools:
 
     def values(self, work: Workload) -> list[Array]:
         return [
-            self._values[bell][start : start + operand.size].reshape(operand.shape)
+            operand.view_of(self._values[bell][start : start + operand.stored.size])
             for operand, bell, start in slices(work)
         ]
 
     def tensors(self, work: Workload) -> list[kiln.Tensor]:
         return [
-            self._tensors[bell][start : start + operand.size].reshape(operand.shape)
+            operand.view_of(self._tensors[bell][start : start + operand.stored.size])
             for operand, bell, start in slices(work)
         ]

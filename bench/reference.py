@@ -2,10 +2,11 @@
 
 from .arrays import Array, Arrays
 from .pools import FLOAT_SPREAD
-from .workload import BORDER_VALUE, INTEGERS, Workload
+from .workload import ACTIVATIONS, BORDER_VALUE, BRIGHTENING, INTEGERS, Workload
 
-EXACT_OPS = {"copy", "reverse", "permute", "pad", "fill_border", "max"}
+EXACT_OPS = {"copy", "reverse", "permute", "pad", "fill_border", "max", "relu"}
 SUM_ERROR = 4e-6  # Of the sum of magnitudes, as docs/ops.md promises.
+GELU_ERROR = 1e-6  # The reference cancels for negative inputs.
 F16_ULP, F16_SMALLEST = 2**-10, 2**-24
 
 
@@ -20,6 +21,14 @@ def padded(arrays: Arrays, work: Workload, x: Array) -> Array:
         nearest = [0] * work.border + list(range(extent)) + [extent - 1] * work.border
         x = x[(slice(None),) * axis + (nearest,)]
     return x
+
+
+def activated(arrays: Arrays, op: str, x: Array) -> Array:
+    if op == "relu":
+        return arrays.xp.clip(x, 0, None)
+    if op == "gelu":
+        return x * (1 + arrays.erf(x * 0.5**0.5)) / 2
+    return (x if op == "silu" else 1) / (1 + arrays.xp.exp(-x))
 
 
 def compute(arrays: Arrays, work: Workload, inputs: list[Array]) -> Array:
@@ -38,6 +47,10 @@ def compute(arrays: Arrays, work: Workload, inputs: list[Array]) -> Array:
             return (arrays.cast(x, "int32") * inputs[1] + work.divisor // 2) // work.divisor
         case "mul":
             return x * inputs[1]
+        case op if op in ACTIVATIONS:
+            return activated(arrays, op, arrays.cast(x, "float32"))
+        case "brighten":
+            return xp.clip(xp.round(arrays.cast(x, "float32") * BRIGHTENING), 0, 255)
         case "normalize":
             return (x - inputs[1]) * inputs[2]
         case "sum":
@@ -56,7 +69,7 @@ def compute(arrays: Arrays, work: Workload, inputs: list[Array]) -> Array:
             return xp.argmax(x, axes[0])
         case "softmax":
             powers = xp.exp(arrays.cast(x, "float32"))  # The inputs are small.
-            return powers / xp.sum(powers, axes, keepdims=True)
+            return powers / arrays.cast(xp.sum(powers, axes, keepdims=True, dtype=wide), "float32")
     raise NotImplementedError(work.op)
 
 
@@ -77,6 +90,7 @@ class Reference:
         if work.output.type == "f16":
             relative, absolute = F16_ULP, F16_SMALLEST
             result, expected = arrays.cast(result, "float32"), arrays.cast(expected, "float32")
+        absolute += GELU_ERROR * (work.op == "gelu")
         if work.op in ("sum", "mean"):
             absolute += SUM_ERROR * FLOAT_SPREAD * (work.reduced if work.op == "sum" else 1)
         # Counting those that pass makes a NaN fail.

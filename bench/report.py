@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from .sweep import LARGE
 from .workload import MIB
 
 Record = dict[str, Any]
 Row = dict[str, str]
 
 WORST = 5
+SWEEP_PEER = "torch"
 TEXT_WIDTHS = {"Workload": 17, "Strategy": 12, "Case": 0}  # The other columns hold numbers.
 VISION_PEERS = ("torch", "compile", "opencv")
 VENDORS = ("torch", "numpy")  # They call the vendor's libraries.
@@ -20,6 +22,19 @@ MATRIX_ONLY = "clblast"
 
 def share(record: Record) -> float:
     return float(record["gbps"] / record["limit_gbps"])
+
+
+def large(records: list[Record]) -> list[Record]:
+    return [record for record in records if record["bytes"] >= LARGE]
+
+
+def raced(records: list[Record]) -> list[Record]:
+    return [record for record in records if SWEEP_PEER in record["peers"]]
+
+
+def lead(record: Record) -> float:
+    """Kiln's speed over the sweep's peer's."""
+    return float(record["gbps"] / record["peers"][SWEEP_PEER])
 
 
 def micros(seconds: float) -> str:
@@ -94,7 +109,7 @@ def row(set_name: str, record: Record, peers: list[str]) -> Row:
         cells["GB/s"] = f"{record['gbps']:.1f}"
         cells["Limit"] = f"{record['limit_gbps']:.1f}"
         cells["Share"] = f"{share(record):.0%}"
-        for peer in (name for name in peers if set_name != "sweep" and name != MATRIX_ONLY):
+        for peer in [SWEEP_PEER] if set_name == "sweep" else (p for p in peers if p != MATRIX_ONLY):
             rate = record["peers"].get(peer)
             cells[f"vs {peer}"] = f"{record['gbps'] / rate:.2f}x" if rate else "-"
         cells["Scratch"] = f"{record['scratch_bytes'] / record['input_bytes']:.2%}"
@@ -103,8 +118,11 @@ def row(set_name: str, record: Record, peers: list[str]) -> Row:
 
 
 def shown(set_name: str, records: list[Record]) -> list[Record]:
-    """The records that get a row. Of the sweep, those are the worst."""
-    return sorted(records, key=share)[:WORST] if set_name == "sweep" else records
+    """The records that get a row. Of the sweep, those are the worst by each measure."""
+    if set_name != "sweep":
+        return records
+    worst = sorted(large(records), key=share)[:WORST] + sorted(raced(records), key=lead)[:WORST]
+    return list({record["name"]: record for record in worst}.values())
 
 
 def mean_and_least(title: str, values: dict[str, float], style: str) -> str:
@@ -126,6 +144,21 @@ def bandwidth_summary(records: list[Record], peers: list[str]) -> Iterator[str]:
             yield mean_and_least(f"Against {title}", ratios, "{:.2f}x")
     over = [r["name"] for r in records if r["scratch_bytes"] > max(MIB, r["input_bytes"] / 100)]
     yield f"Scratch over both 1% of the input and 1 MiB: {', '.join(over) or 'none'}."
+
+
+def distribution(title: str, values: list[float], style: str) -> Iterator[str]:
+    if values:
+        median, tenth, least = (style.format(v) for v in np.percentile(values, (50, 10, 0)))
+        yield f"{title}, over {len(values)}: median {median}, tenth percentile {tenth}, least {least}."
+
+
+def sweep_summary(records: list[Record]) -> Iterator[str]:
+    size = f"{LARGE // MIB} MiB or more"
+    shares = [share(record) for record in large(records)]
+    yield from distribution(f"Share of the limit, on cases of {size}", shares, "{:.0%}")
+    for title, part in (("all cases", records), (f"cases of {size}", large(records))):
+        leads = [lead(record) for record in raced(part)]
+        yield from distribution(f"Against PyTorch eager, on {title}", leads, "{:.2f}x")
 
 
 def vision_summary(records: list[Record]) -> Iterator[str]:
@@ -182,10 +215,9 @@ def summary(set_name: str, records: list[Record], peers: list[str]) -> Iterator[
                 f"Beyond opening the device, the bundle is {ratio:.1f}x"
                 " as fast as source. The bundle's kernels are run; those from source only created."
             )
+    elif set_name == "sweep":
+        yield from sweep_summary(records)
     else:
-        if set_name == "sweep":
-            median, tenth = np.percentile([share(r) for r in records], (50, 10))
-            yield f"Share of the limit: median {median:.1%}, tenth percentile {tenth:.1%}."
         yield from bandwidth_summary(records, peers)
 
 

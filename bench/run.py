@@ -15,7 +15,7 @@ from .matrix import measure as matrix
 from .peers import load_peers, usual_peers
 from .plain import Plain
 from .pools import Pools
-from .report import Record
+from .report import SWEEP_PEER, Record
 from .rig import Rig
 from .session import FAILURES, Device
 from .timing import gbps
@@ -44,7 +44,7 @@ def bundles_for(names: list[str]) -> list[str]:
     return sorted({owners.get(name, "bench") for name in names})
 
 
-def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
+def choose(names: list[str], device: Device, seed: int) -> dict[str, list[Workload]]:
     """The sets that `names` touch, with their chosen workloads at the device's size."""
     names = [*names, *(name for name in bundles_for(names) if name in OWN_BUNDLES)]
     sets = FIXED | {
@@ -52,7 +52,7 @@ def choose(names: list[str], device: Device) -> dict[str, list[Workload]]:
         "matrix": [],
         "host": [],
         "cold": [],
-        "sweep": sweep.cases((64 if device.is_cpu else 256) * MIB),
+        "sweep": sweep.cases(seed) if any(name.startswith("sweep") for name in names) else [],
     }
     if device.is_cpu:
         sets |= {name: [w.shrunk(256 * MIB) for w in sets[name]] for name in ("core", "wider")}
@@ -71,31 +71,33 @@ class Run:
         names: list[str],
         types: list[str],
         peers: list[str] | None,
+        seed: int,
     ) -> None:
         device, self._plain = Device.of(plain.context), plain
         print(f"{device.name} ({device.platform}, driver {device.driver})")
-        sets = choose(names, device)
+        sets = choose(names, device, seed)
         self._device, self._sets = device, sets
         self._cases = [c for c in vision_catalog.CASES if "vision" in names or c.name in names]
         self._matrix_cases = matrix_catalog.choose(names, types, device)
         self.figures: dict[str, Any] = {
             "device": asdict(device),
-            "copies": {},
+            "limits": {},
             "peers": {},
             "sets": {},
             "failures": {},
-        }
+        } | ({"seed": seed} if "sweep" in sets else {})
         workloads = [work for works in sets.values() for work in works]
         self._arrays = arrays = arrays_for(device) if workloads or self._matrix_cases else Arrays()
         if workloads or any(case.group == "streaming" for case in self._matrix_cases):
             self._rig = Rig(plain, arrays, [*workloads, copy_workload(device)])
             self._limit = Limit(scope, self._rig)
-            self.figures["copies"] = self._limit.rates
-            print("Copies, GB/s:", ", ".join(f"{k} {v:.1f}" for k, v in self._limit.rates.items()))
+            self.figures["limits"] = self._limit.rates
+            print("Limits, GB/s:", ", ".join(f"{k} {v:.1f}" for k, v in self._limit.rates.items()))
         peers = usual_peers(device) if peers is None else peers
         if not sets.keys() & {"core", "wider"}:
             taking_part = [*vision.MODULES] if self._cases else []
             taking_part += matrix.PEERS if self._matrix_cases else ()
+            taking_part += [SWEEP_PEER] if "sweep" in sets else ()
             peers = [name for name in peers if name in taking_part]
         self._peers = load_peers(peers, device, arrays)
         self.figures["peers"] = {peer.name: peer.version for peer in self._peers}
@@ -109,7 +111,7 @@ class Run:
             return measure.small(self._rig, work)
         if set_name == "border":
             return measure.border(self._rig, self._limit, work)
-        peers = [] if set_name == "sweep" else self._peers
+        peers = [peer for peer in self._peers if set_name != "sweep" or peer.name == SWEEP_PEER]
         return measure.bandwidth(self._rig, self._limit, peers, work)
 
     def _vision(self, case: Case, batch: int) -> Record | None:

@@ -7,21 +7,27 @@ from torch.nn import functional
 
 from ..arrays import Array, Arrays, torch_place
 from ..session import Device
-from ..workload import Workload
+from ..workload import BORDER_VALUE, BRIGHTENING, Workload
 from .base import Form, Peer
 
 
 def expression(work: Workload) -> Callable[..., Array]:
     """The workload as a plain function of its inputs, which allocates its result."""
     axes, divisor, dtype = work.axes, work.divisor, getattr(torch, work.output.dtype)
-    pads = [work.border] * 2 * len(axes)
+    pads = [width for width in work.widths[min(axes, default=0) :][::-1] for _ in range(2)]
+    value = BORDER_VALUE if work.mode == "constant" else None
     if divisor != 1:
         return lambda x, y: ((x.int() * y + divisor // 2) // divisor).to(dtype)
     expressions: dict[str, Callable[..., Array]] = {
         "reverse": lambda x: x.flip(axes),
         "permute": lambda x: x.permute(axes).contiguous(),
-        "pad": lambda x: functional.pad(x, pads, mode="replicate"),
+        "pad": lambda x: functional.pad(x, pads, work.mode, value),
         "mul": lambda x, y: x * y,
+        "relu": functional.relu,
+        "sigmoid": torch.sigmoid,
+        "gelu": functional.gelu,
+        "silu": functional.silu,
+        "brighten": lambda x: (x * BRIGHTENING).round_().clamp_(max=255).to(dtype),
         "normalize": lambda x, mean, scale: ((x - mean) * scale).to(dtype),
         "sum": lambda x: x.sum(axes),
         "mean": lambda x: x.mean(axes, dtype=dtype),
@@ -32,7 +38,10 @@ def expression(work: Workload) -> Callable[..., Array]:
         "argmax": lambda x: x.argmax(axes[0]),
         "softmax": lambda x: x.softmax(axes[0]),
     }
-    return expressions[work.op]
+    chosen = expressions[work.op]
+    # A result keeps the order in memory of a transposed input.
+    is_transposed = any(operand.order for operand in work.inputs)
+    return (lambda *inputs: chosen(*inputs).contiguous()) if is_transposed else chosen
 
 
 def tuned_forms(work: Workload, inputs: list[Array], out: Array) -> Iterator[Form]:
@@ -51,6 +60,14 @@ def tuned_forms(work: Workload, inputs: list[Array], out: Array) -> Iterator[For
             yield lambda: out.copy_(torch.addcmul(half, x, y, value=1 / work.divisor, out=wide))
         case "mul":
             yield lambda: torch.mul(x, y, out=out)
+        case "relu":
+            yield lambda: torch.clamp_min(x, 0, out=out)
+        case "sigmoid":
+            yield lambda: torch.sigmoid(x, out=out)
+        case "gelu":
+            yield lambda: functional.gelu(x, out=out)
+        case "silu":
+            yield lambda: torch.ops.aten.silu.out(x, out=out)
         case "normalize":
             centred = torch.empty(out.shape, device=x.device)
             yield lambda: torch.mul(torch.sub(x, inputs[1], out=centred), y, out=out)
@@ -60,10 +77,11 @@ def tuned_forms(work: Workload, inputs: list[Array], out: Array) -> Iterator[For
         case "sum_square":
             yield lambda: norm(x, dim=axes, dtype=out.dtype, out=out).square_()
         case "squared_distance":
-            gap = torch.empty_like(x)
+            gap = torch.empty(work.shape, device=x.device)
             yield lambda: norm(torch.sub(x, y, out=gap), dim=axes, out=out).square_()
             direct = "donot_use_mm_for_euclid_dist"
-            yield lambda: torch.cdist(x, y[None], compute_mode=direct).square_()
+            if (x.ndim, y.ndim) == (2, 1):
+                yield lambda: torch.cdist(x, y[None], compute_mode=direct).square_()
         case "argmax":
             yield lambda: x.max(axes[0]).indices
         case "softmax":
