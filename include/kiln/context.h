@@ -12,9 +12,9 @@ extern "C" {
 
 typedef struct kiln_context kiln_context;
 
-// Tells of one program that the context compiled, and why the bundle's binaries did not serve, or
-// of a fast program that it had to leave out.
-// It runs on the thread that needed the program, and must not call Kiln.
+// Called when the context compiles a program, with the reason that no binary served, and when it
+// has to leave a fast program out. It runs on the thread that needed the program, and must not call
+// Kiln.
 typedef void (*kiln_bake_callback)(void *user, const char *message);
 
 typedef struct kiln_context_options {
@@ -24,7 +24,7 @@ typedef struct kiln_context_options {
     // serve, a GPU first.
     kiln_device_kind device_kind;
     int32_t device_index; // As kiln_device_get_info counts them, or -1 for any.
-    // Null, or part of the device's name or of its platform's name or version, in any case.
+    // Null, or part of the device's name or of its platform's name or version, ignoring case.
     const char *device_name;
 
     // Searched in order. Each must serve the device. With none, only tensor calls work.
@@ -35,17 +35,18 @@ typedef struct kiln_context_options {
     // the driver's own strings miss, such as the system's build number.
     const char *tag;
 
-    // Consent to compile. Where a bundle has an op's source, but no binaries of it for this device
-    // and driver, the context bakes the programs that it needs and keeps them in this folder.
+    // Allows compiling. Where a bundle has an op's source, but no binaries of it for this device
+    // and driver, the context compiles the programs that it needs and caches them in this folder.
     // Null, the default, refuses such a bundle.
     const char *bake_folder;
-    uint64_t bake_folder_bytes; // The least recently used programs go past this. 0 means 256 MiB.
+    // When the folder exceeds this, the least recently used programs are evicted. 0 means 256 MiB.
+    uint64_t bake_folder_bytes;
     kiln_bake_callback on_bake;
     void *on_bake_user;
 
-    // Larger jobs are split into several launches. The most is 2^30. So is the default, 0,
-    // except that a GPU which shares the host's memory gets 2^24: phones reset a GPU whose launch
-    // takes half a second.
+    // Larger jobs are split into several launches. It is clamped to between 256 and 2^30. The
+    // default, 0, means 2^30, or 2^24 on a GPU that shares the host's memory: phones reset a GPU
+    // whose launch takes half a second.
     uint64_t max_launch_elements;
 } kiln_context_options;
 
@@ -64,8 +65,8 @@ KILN_API kiln_status kiln_context_create(const kiln_context_options *options,
 // The short way: one bundle file, and the best device that it serves.
 KILN_API kiln_status kiln_context_open(const char *bundle_path, kiln_context **context);
 
-// Adds a bundle after the context's others. Its tensors and plans stay valid. A context takes 1,024
-// in this way.
+// Adds a bundle after the context's others. Its tensors and plans stay valid. Up to 1,024 may be
+// added.
 KILN_API kiln_status kiln_context_add_bundle(kiln_context *context, kiln_bundle *bundle);
 
 KILN_API kiln_status kiln_context_destroy(kiln_context *context);
@@ -75,8 +76,8 @@ KILN_API kiln_status kiln_context_get_device(const kiln_context *context, kiln_d
 
 // Writes the manifest of every kernel that this context has planned, which builds the smallest
 // bundle for the same calls. A pipeline appears as an `include` of the file that declared it.
-// As with snprintf, at most `capacity` bytes are written, the last a
-// NUL, and `length` receives the whole text's length. `text` may be null if `capacity` is 0.
+// As with snprintf, at most `capacity` bytes are written, the last a NUL, and `length` receives the
+// whole text's length. `text` may be null if `capacity` is 0.
 KILN_API kiln_status kiln_context_get_manifest(const kiln_context *context, char *text,
                                                size_t capacity, size_t *length);
 

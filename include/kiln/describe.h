@@ -32,7 +32,7 @@ typedef struct kiln_op_part {
     const char *name; // Empty for a signature, and for the operands of anything but a pipeline.
     const char *help; // For a signature, its manifest entry without the closing brace.
 
-    // For an option: a word that commands and bindings pass if the user gives nothing.
+    // For an option: the default that the command and bindings pass in place of C's, such as "all".
     const char *usual;
 
     // The values that it takes, such as "wrap or saturate", "f32 = 0.01" or "u8,u8->i16".

@@ -30,7 +30,7 @@ typedef struct kiln_device_info {
     char driver_version[256];
     char platform_name[256];
     char platform_version[256];
-    uint64_t shares_memory; // With the host, so that imported host memory need not be copied.
+    uint64_t shares_memory; // Nonzero if the device can use host memory with no copy.
 } kiln_device_info;
 
 // A machine with no OpenCL driver has zero devices, which is no failure.

@@ -43,7 +43,7 @@ inline kiln_desc desc(kiln_type type, std::initializer_list<int64_t> shape)
     return kiln_desc_make(type, static_cast<int32_t>(shape.size()), shape.begin());
 }
 
-// Null when made by default or moved from.
+// Null when default-constructed or moved from.
 template <typename Object, kiln_status (*Destroy)(Object *)> class Handle
 {
 public:

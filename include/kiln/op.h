@@ -79,7 +79,7 @@ static inline kiln_attr kiln_attr_number(const char *name, kiln_scalar value)
     return attr;
 }
 
-// Also for a flag, as 0 or 1, and for a word, as its constant: KILN_BORDER_REFLECT, say.
+// Also sets a flag, to 0 or 1, and a word option, to a constant such as KILN_BORDER_REFLECT.
 static inline kiln_attr kiln_attr_int(const char *name, int64_t value)
 {
     return kiln_attr_number(name, kiln_int(value));
@@ -123,7 +123,8 @@ typedef struct kiln_op {
     const char *name;
     uint32_t flags; // kiln_op_flag values, or-ed.
 
-    // For kiln_op_infer, where KILN_NO_TYPE means the op's default. Elsewhere the output says it.
+    // For inference, where KILN_NO_TYPE means the op's default. In a call that is given its output,
+    // it must be KILN_NO_TYPE or that output's type.
     kiln_type output_type;
 
     // Reductions, reverse, softmax, and permute's order. Negative axes count from the end.
@@ -172,8 +173,8 @@ KILN_API kiln_status kiln_context_infer(const kiln_context *context, const kiln_
                                         const kiln_desc *const *inputs, size_t input_count,
                                         kiln_desc *output, size_t output_size);
 
-// `outputs` is an array of exactly as many descriptors as the op has outputs, each of
-// `output_size`.
+// `outputs` is an array of exactly as many descriptors as the op has outputs. `output_size` is the
+// size of one descriptor.
 KILN_API kiln_status kiln_op_infer_multi(const kiln_bundle *bundle, const kiln_op *op,
                                          const kiln_desc *const *inputs, size_t input_count,
                                          kiln_desc *outputs, size_t output_count,

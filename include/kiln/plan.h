@@ -35,15 +35,15 @@ KILN_API kiln_status kiln_plan_run_multi(kiln_plan *plan, kiln_queue *queue,
                                          kiln_tensor *const *outputs, size_t output_count);
 
 // A queue keeps one allocation for the temporaries of its plans, which a plan's first run on it may
-// have to grow. This grows it now, so that no run allocates. A pipeline's plan does so itself if
-// the default queue is the context's only one.
+// have to grow. This grows it now, so that no run allocates. Creating a pipeline's plan does the
+// same if the default queue is the context's only one.
 KILN_API kiln_status kiln_plan_reserve(const kiln_plan *plan, kiln_queue *queue);
 
 KILN_API kiln_status kiln_plan_destroy(kiln_plan *plan);
 
 // What a plan does, for logs and tests. The strings live as long as the plan.
 typedef struct kiln_plan_info {
-    const char *kernel;        // The first. Empty if there is nothing to do.
+    const char *kernel;        // That of the first launch. Empty if there is nothing to do.
     const char *strategy;      // As `kiln inspect` names it.
     const char *finish_kernel; // The second stage of a reduction, or empty.
     uint64_t launches;

@@ -107,10 +107,10 @@ static inline kiln_import kiln_import_make(kiln_import_kind kind, void *handle, 
 KILN_API kiln_status kiln_tensor_import(kiln_tensor *tensor, const kiln_import *memory);
 
 // Imports other memory into a tensor, such as the next of a camera's ring of buffers. Plans keep
-// working. Work that is already queued, and views that were made earlier, keep the old memory. If
-// nothing else uses that, and it is host memory or has a release function, the call waits for the
-// queues, so it is free on return. For any other cl_mem, wait for an event. A failure leaves the
-// tensor as it was.
+// working. Work that is already queued, and views that were made earlier, keep the old memory.
+// If the old memory is host memory or has a release function, and no other tensor uses it, the call
+// waits for the queues, so you may reuse it on return. Before you reuse any other cl_mem, wait for
+// an event. A failure leaves the tensor as it was.
 KILN_API kiln_status kiln_tensor_reimport(kiln_tensor *tensor, const kiln_import *memory);
 
 // Makes a tensor over part of `parent`'s storage. The view's first element lies `offset` elements
@@ -158,9 +158,9 @@ KILN_API kiln_status kiln_tensor_get_size(const kiln_tensor *tensor, uint64_t *b
 typedef enum kiln_access { KILN_READ = 1, KILN_WRITE = 2, KILN_READ_WRITE = 3 } kiln_access;
 
 // Makes the tensor's storage visible to the host, after the work on `queue`. The pointer is valid
-// until kiln_tensor_unmap. Until then nothing else may write any of the memory that the tensor
-// shares with its parent and views, nor read or map it if `access` includes writing. Bytes that the
-// host does not write keep their values.
+// until kiln_tensor_unmap. Until then nothing else may write the memory that the tensor shares with
+// its parent and views. If `access` includes writing, nothing else may read or map it either. Bytes
+// that the host does not write keep their values.
 KILN_API kiln_status kiln_tensor_map(kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
                                      void **storage);
 
@@ -168,7 +168,7 @@ KILN_API kiln_status kiln_tensor_unmap(kiln_tensor *tensor, kiln_queue *queue);
 
 // Copy the elements, without padding, from or to a dense row-major array of exactly `bytes`.
 // Both come after the work on `queue`, and return when the copy is done. They map a tensor that is
-// not dense, so threads must take turns at views whose storage interleaves.
+// not dense, so two threads must not call them at once on views whose storage interleaves.
 KILN_API kiln_status kiln_tensor_write(kiln_tensor *tensor, kiln_queue *queue, const void *elements,
                                        size_t bytes);
 KILN_API kiln_status kiln_tensor_read(const kiln_tensor *tensor, kiln_queue *queue, void *elements,

@@ -22,7 +22,7 @@ typedef struct kiln_launch_info {
     const char *origin; // The node's manifest line, such as "app.lua:12". May be empty.
     const char *kernel;
     const char *strategy;
-    const char *reason; // Why it fell to the general strategy. Empty if it did not.
+    const char *reason; // Why it fell back to the general strategy. Empty if it did not.
     double start;       // In seconds, from the start of the first launch.
     double seconds;
     uint64_t bytes; // Its share of what the node must read and write.
