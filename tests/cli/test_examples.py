@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from harness import ROOT, execute, kiln, run, write
+from harness import execute, run, write
 
 EXAMPLES = Path(os.environ["KILN_EXAMPLES"])
 
@@ -77,12 +77,3 @@ def test_the_demos_panels_are_the_picture_its_warp_and_its_edges():
     edges = 2 * np.hypot(wide[1:-1, 2:] - wide[1:-1, :-2], wide[2:, 1:-1] - wide[:-2, 1:-1])
     expected = np.hstack([picture, picture[:, ::-1], edges.clip(0, 255)])
     np.testing.assert_allclose(sheet, expected, atol=0.501)
-
-
-def test_the_program_in_the_manual_runs():
-    page = (ROOT / "docs/api.md").read_text()
-    kiln("build", write("app.lua", re.search(r"echo '(.*)'", page)[1]), "-o", "app.kiln")
-    source = write("app.c", re.search(r"```c\n(.*?)```", page, re.S)[1])
-    library = EXAMPLES.parent / "runtime"
-    execute("cc", source, f"-I{ROOT}/include", f"-L{library}", "-lkiln", "-o", "app")
-    assert execute("./app", env={"LD_LIBRARY_PATH": str(library)}).stdout == "6 15\n"

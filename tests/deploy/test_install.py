@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import MUL, ROOT, assert_same, execute, full, require, square, write
+from manual import block
 
 BUILD_FOLDER = os.environ["KILN_BUILD_FOLDER"]
 
@@ -116,6 +117,20 @@ def build_with_cmake(example, prefix):
 def test_the_cmake_example(prefix):
     build_with_cmake("cmake", prefix)
     assert execute("build/largest", "build/kernels.kiln").stdout == "9 -2\n"
+
+
+def test_the_manuals_cmake_builds_a_file_and_embeds_a_bundle(prefix):
+    require("cmake")
+    example = ROOT / "examples/meson"
+    program = (example / "squares.c").read_text()
+    write("app/app.c", re.sub(r"\bkernels(?=\.h|_kiln)", "linked", program))
+    write("app/ops.lua", (example / "kernels.lua").read_text())
+    opening = "cmake_minimum_required(VERSION 3.20)\nproject(app C)\nadd_executable(app app.c)\n"
+    write("app/CMakeLists.txt", opening + block("docs/deployment.md", "cmake"))
+    execute("cmake", "-S", "app", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    execute("cmake", "--build", "build")
+    assert execute("build/app").stdout == "1 4 9 16\n"
+    execute(prefix / "bin/kiln", "verify", "build/ops.kiln")
 
 
 @full

@@ -1,5 +1,6 @@
 """Known values, and what a model may hold."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import onnx
 import pytest
 from harness import assert_same, full, run
 from harness import kiln as kiln_command
+from manual import block, shell
 from models import DEVICE, assert_agrees, build, calls, command, normal, parse
 
 import kiln
@@ -96,6 +98,23 @@ def test_the_command_builds_a_pipeline_named_after_its_output():
     command("m.onnx", "-o", "shift-v1.2.kiln")
     assert sorted(path.name for path in Path().iterdir()) == ["m.onnx", "shift-v1.2.kiln"]
     assert_same(run("shift_v1_2", [ROWS], bundle="shift-v1.2.kiln"), ROWS + np.float32([1, 2, 3]))
+
+
+def test_the_manuals_commands():
+    text = "(float[N, 3] ids, float[N, 3] mask) => (float[N, 3] y) { y = Add(ids, mask) }"
+    onnx.save(parse(text), "model.onnx")
+    np.save("ids.npy", ROWS)
+    np.save("mask.npy", ROWS * 2)
+    script = block("docs/onnx.md", "sh", "kiln-onnx").replace(" [--f16]", "")
+    shell(script.replace("kiln-onnx", '"$PYTHON" -m kiln.onnx'), PYTHON=sys.executable)
+    assert_same(np.load("hidden.npy"), ROWS * 3)
+
+
+def test_the_manuals_python():
+    onnx.save(parse(SHIFT.replace("x", "input_ids"), w=[1.0, 2.0, 3.0]), "model.onnx")
+    names = {"ids": ROWS}
+    exec(block("docs/onnx.md", "python"), names)
+    assert_same(names["outputs"]["y"], ROWS + np.float32([1, 2, 3]))
 
 
 def test_the_manifest_builds_elsewhere():

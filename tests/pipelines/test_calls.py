@@ -1,12 +1,11 @@
 """Sizes, parameters, outputs and the arena, from Python and from the commands."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, assert_same, build, execute, failure, inspect, require, write
+from harness import assert_same, build, execute, failure, inspect, require, write
 from harness import kiln as command
 from planned import floats, open_lazily, pipeline
 
@@ -191,18 +190,6 @@ def test_inspect_lists_a_pipeline_and_draws_it(built):
         step["text"] for vertex in drawn["objects"] for step in vertex["_ldraw_"] if "text" in step
     ]
     assert NAME in texts and "f32 x[n, c]" in texts and len(drawn["edges"]) == 6
-
-
-def test_the_pipeline_in_the_manual_runs():
-    page = (ROOT / "docs/pipelines.md").read_text()
-    k = open_lazily(re.search(r"```lua\n(.*?)```", page, re.S)[1])
-    photo = np.random.default_rng(4).integers(0, 256, (30, 128, 3), np.uint8)
-    means, planes = k.standardise(photo, gain=0.02)
-    np.testing.assert_allclose(means, photo.mean((0, 1)), rtol=1e-6)
-    np.testing.assert_allclose(
-        planes, (photo - photo.mean((0, 1))).transpose(2, 0, 1) * 0.02, atol=2e-3
-    )
-    assert k.standardise.trace(photo).launches[-1].node in page
 
 
 def test_a_size_must_fit_the_operand_that_it_stands_for():

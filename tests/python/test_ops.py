@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import subprocess
 import sys
 import threading
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MUL, NEG, OPS_BUNDLE, ROOT, assert_same, build, execute, full, write
+from harness import MUL, NEG, OPS_BUNDLE, assert_same, build, execute, write
 
 import kiln
 
@@ -236,9 +235,3 @@ def test_compiling_shows_progress_only_on_a_terminal():
     subprocess.run([sys.executable, "-c", script], stderr=terminal, env=cold, check=True)
     shown = os.read(reader, 4096).decode()
     assert "kiln: building app.lua" in shown and "compiling [" in shown
-
-
-@full
-def test_the_program_in_the_manual_runs():
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)[1]
-    assert execute(sys.executable, "-c", program).stdout == 'mean { types = { "u8->f32" } }\n\n'
