@@ -149,7 +149,7 @@ def bandwidth_summary(records: list[Record], peers: list[str]) -> Iterator[str]:
 def distribution(title: str, values: list[float], style: str) -> Iterator[str]:
     if values:
         median, tenth, least = (style.format(v) for v in np.percentile(values, (50, 10, 0)))
-        yield f"{title}, over {len(values)}: median {median}, tenth percentile {tenth}, least {least}."
+        yield f"{title} ({len(values)}): median {median}, tenth percentile {tenth}, least {least}."
 
 
 def sweep_summary(records: list[Record]) -> Iterator[str]:

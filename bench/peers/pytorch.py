@@ -20,7 +20,7 @@ def expression(work: Workload) -> Callable[..., Array]:
         return lambda x, y: ((x.int() * y + divisor // 2) // divisor).to(dtype)
     expressions: dict[str, Callable[..., Array]] = {
         "reverse": lambda x: x.flip(axes),
-        "permute": lambda x: x.permute(axes).contiguous(),
+        "permute": lambda x: x.permute(axes).clone(memory_format=torch.contiguous_format),
         "pad": lambda x: functional.pad(x, pads, work.mode, value),
         "mul": lambda x, y: x * y,
         "relu": functional.relu,
@@ -38,10 +38,10 @@ def expression(work: Workload) -> Callable[..., Array]:
         "argmax": lambda x: x.argmax(axes[0]),
         "softmax": lambda x: x.softmax(axes[0]),
     }
-    chosen = expressions[work.op]
     # A result keeps the order in memory of a transposed input.
-    is_transposed = any(operand.order for operand in work.inputs)
-    return (lambda *inputs: chosen(*inputs).contiguous()) if is_transposed else chosen
+    if any(operand.order for operand in work.inputs):
+        return lambda *inputs: expressions[work.op](*inputs).contiguous()
+    return expressions[work.op]
 
 
 def tuned_forms(work: Workload, inputs: list[Array], out: Array) -> Iterator[Form]:
