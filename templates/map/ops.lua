@@ -67,12 +67,12 @@ return {
   relu = { inputs = unary, types = real, expr = "x < ($T)0 ? ($T)0 : x", callable = true },
   leaky_relu = { inputs = unary, types = fractional, params = { { name = "alpha", default = 0.01 } },
     expr = "x < 0 ? alpha * x : x", callable = true },
-  sigmoid = activation("1 / (1 + exp(-x))"),
+  sigmoid = activation("1 / (1 + exp(-x))", "map/logistic.cl"),
   -- Some drivers' tanh stops just short of 1.
   tanh = fn("fabs(x) > ($T)(sizeof(x) / vec_step(x) == 4 ? 9.02 : 19.1) ? copysign(($T)1, x) : tanh(x)"),
   -- These forms do not cancel for a negative x, and give 0 at -inf.
   gelu = activation("(x < -40 ? ($T)-40 : x) * ($T)0.5 * erfc(x * ($T)-0.70710678118654752)", "map/gelu.cl"),
-  silu = activation("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))"),
+  silu = activation("(x < -800 ? ($T)-800 : x) / (1 + exp(-x))", "map/logistic.cl"),
   hard_swish = activation("x > 3 ? x : x < -3 ? ($T)-0.0 : x * (x + 3) * ($T)0.16666666666666667"),
 
   cast = { inputs = unary, types = any, converts = any, expr = "x" },

@@ -12,6 +12,14 @@ INLINE ${V} ${name}(${V} x)
     return exp(x);
 % else
 #pragma OPENCL FP_CONTRACT ON
+#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
+    // Unlike native_exp2, this instruction has a stated bound: 2 ulp.
+    float ${each(lanes, "power#")};
+%   for l = 0, lanes - 1 do
+    __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(power${l}) : "f"(${lane("x", l, lanes)} * 1.44269504f));
+%   end
+    return ${build(type, lanes, "power#")};
+#endif
     // At -88 the power of two below becomes 0.
     x = x < -88.0f ? (${V})-88.0f : x;
     // x / ln 2 = k + f. Adding 1.5 * 2^23 + 127 leaves k in the low bits, ready to be an exponent.

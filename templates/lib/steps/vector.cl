@@ -1,8 +1,8 @@
 % -- The body of a step whose expression is valid for vectors.
 % takes(step, lanes)
 % local computed, V = step.operand, vector(step.operand, lanes)
-% local expr = step.function_of and use(("%s_of_%s"):format(step.name, V), step.function_of, { lanes = lanes }) .. "(x)"
-%   or step.expr:gsub("%$T", V)
+% local expr = step.function_of and use(("%s_of_%s"):format(step.name, V), step.function_of,
+%   { lanes = lanes, op = step.name }) .. "(x)" or step.expr:gsub("%$T", V)
 % for index, input in ipairs(step.inputs) do
 %   local value = decode("in" .. index, input.type, lanes, ("in%d_quant"):format(index))
 const ${V} ${input.label} = ${convert(value, input.type.compute, computed, lanes)};
