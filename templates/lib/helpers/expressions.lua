@@ -5,8 +5,16 @@ local rows = require("map.ops")
 local types = require("types")
 
 local ROUNDINGS = { ["half-even"] = "rint", ["half-away"] = "round", down = "floor", up = "ceil" }
+local IS_ROUNDING = { rint = true, round = true, floor = true, ceil = true, trunc = true }
 
-return function(h)
+return function(h, program)
+  -- `text` is the expression that calls it.
+  local function rounding_function(name, real, text)
+    local has_f64 = real == types.f64 or text:find("double") ~= nil
+    return program.on_cpu and h.use((has_f64 and "wide_inline_" or "inline_") .. name, "lib/steps/rounding.cl",
+      { original = name, has_f64 = has_f64 }) or name
+  end
+
   -- `real` is the float type that Kiln's own functions compute in. `replace` is as for expression.rewrite, and gives
   -- each of the user's names a mark, since it may also be a macro or a type of OpenCL C.
   function h.spell(text, real, replace)
@@ -14,11 +22,13 @@ return function(h)
       local new, is_whole = replace(name, arguments)
       if new or not arguments then
         return new, is_whole
+      elseif IS_ROUNDING[name] then
+        return rounding_function(name, real, text)
       elseif name == "tanh" then
         return h.use("saturating_tanh", "lib/steps/tanh.cl",
           { has_f64 = real == types.f64 or text:find("double") ~= nil })
       elseif rows[name] and rows[name].f32 and real == types.f32 then
-        return h.use(name .. "_of_float", rows[name].f32, { lanes = 1 })
+        return h.use(name .. "_of_float", rows[name].f32, { lanes = 1, op = name })
       end
       return rows[name] and rows[name].callable
         and h.use(("%s_%s"):format(name, real.storage), "lib/steps/callable.cl", { row = rows[name], real = real })
@@ -32,7 +42,8 @@ return function(h)
     elseif rounding == "half-up" then
       return ("%s(%s)"):format(h.use("round_half_up_" .. real.storage, "lib/round_half_up.cl", { real = real }), value)
     end
-    return ROUNDINGS[rounding] and ("%s(%s)"):format(ROUNDINGS[rounding], value) or value
+    local name = ROUNDINGS[rounding]
+    return name and ("%s(%s)"):format(rounding_function(name, real, ""), value) or value
   end
 
   -- A scalar in parentheses as the computing type `result`. Only the compiler knows the value's own type, so this has
