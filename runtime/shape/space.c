@@ -50,6 +50,15 @@ bool kiln_space_is_dense(const struct kiln_space *space, int operand)
     return true;
 }
 
+int64_t kiln_space_distinct(const struct kiln_space *space, int operand)
+{
+    int64_t distinct = 1;
+    for (int at = 0; at < space->rank; at++) {
+        distinct *= space->axis[at].stride[operand] ? space->axis[at].extent : 1;
+    }
+    return distinct;
+}
+
 void kiln_space_flip(struct kiln_space *space, int axis)
 {
     struct kiln_axis *flipped = &space->axis[axis];

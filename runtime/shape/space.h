@@ -47,6 +47,9 @@ int64_t kiln_space_lowest(const struct kiln_space *space, int operand);
 
 bool kiln_space_is_dense(const struct kiln_space *space, int operand);
 
+// An operand's elements, without its repeats along the axes that it is broadcast over.
+int64_t kiln_space_distinct(const struct kiln_space *space, int operand);
+
 // Walks an axis the other way. The elements that belong together stay together.
 void kiln_space_flip(struct kiln_space *space, int axis);
 
