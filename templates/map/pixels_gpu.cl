@@ -11,6 +11,17 @@
                 ${input}_${part} = ${input:pack(spread)};
 %   end
 % end
+% local function keep_packed(input)
+%   if input.carrier ~= input.vector then
+#ifdef __NVPTX__
+                // Or clang would undo the packing, and give each lane a register.
+%     for part = 0, channels - 1 do
+%       local words = each(input.size * lanes // 4, ('"+r"(((uint *)&%s_%d)[#])'):format(input, part))
+                __asm__ volatile("" : ${words});
+%     end
+#endif
+%   end
+% end
 % local function load_input(input)
             ${input.carrier} ${each(channels, input:with("@_#"))};
 %   branches(layouts, function(layout) return has_layout(input, layout, channels) end, function(layout)
@@ -19,6 +30,7 @@
 %     else
 %       include("map/pixel_load.cl", { input = input, layout = layout, channels = channels })
 %     end
+%     keep_packed(input)
 %   end)
 % end
 % kernel(function()
