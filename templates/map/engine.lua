@@ -8,7 +8,7 @@ local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
 
-local STRATEGIES = { "map.general", "map.flat", "map.rows", "map.pixels", "map.planar" }
+local STRATEGIES = { "map.general", "map.flat", "map.rows", "map.pixels", "map.planar", "map.tiles" }
 
 local function step_of(op, inputs, output)
   local row, operand = op.row, inputs[#inputs].compute
@@ -66,11 +66,17 @@ local function signatures(op, inputs, output)
       output = output }) } }
 end
 
+local function is_transposed(node)
+  return node.kind == "view" and (node.name == "transpose" or is_transposed(node.inputs[1]))
+end
+
 -- Only a view has pixels to spread over planes, and only a last axis of their width has pixels at all.
 local function is_useful(kernel, node)
   local last = node.shape[#node.shape]
   if kernel.strategy == "map.planar" then
     return node.inputs[1].kind ~= "op"
+  elseif kernel.strategy == "map.tiles" then
+    return #util.map(node.inputs, function(input) return is_transposed(input) or nil end) > 0
   end
   return kernel.strategy ~= "map.pixels" or not math.type(last) or last == kernel.variant or last == 1
 end

@@ -10,6 +10,12 @@ local function wide_from(first)
   end
 end
 
+-- What fits a GPU's tile in local memory, and its offsets in registers.
+local function held(of, profile)
+  local fitting = profile.tile_bytes // math.max(4, of.output.size) // profile.group
+  return { unroll = math.max(1, math.min(fitting, 48 // (#of.inputs + 2))) }
+end
+
 return {
   ["map.general"] = {
     job = "engines/map/general_job.h",
@@ -67,7 +73,18 @@ return {
       return { { shape = { n // 3, 3 }, second = { n // 3, 1 }, variant = 3 } }
     end,
   },
-  -- Only views reach it, so it has no trials.
+  -- Only views reach this and the next, so they have no trials.
+  ["map.tiles"] = {
+    job = "engines/map/tiles_job.h",
+    cpu = {
+      template = "map/tiles_cpu.cl",
+      tunes = { "tile_bytes", "waves" },
+      traits = function(of, profile)
+        return { lanes = family.lanes(of, profile), tile = profile.tile_bytes // 8 }
+      end,
+    },
+    gpu = { template = "map/tiles_gpu.cl", scalar = true, tunes = { "group", "tile_bytes", "waves" }, traits = held },
+  },
   ["map.planar"] = {
     job = "engines/map/planar_job.h",
     variants = { 3, 4 },

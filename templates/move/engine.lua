@@ -25,9 +25,9 @@ local function move(rules, usual)
   return op
 end
 
-local rearranging = { "move.general", "move.rows", "move.pixels", "move.planar", "move.transpose" }
+local rearranging = { "move.general", "move.rows", "move.pixels", "move.planar", "move.transpose", "move.tiles" }
 local ops = {
-  reverse = move("reverse", { "move.general", "move.rows", "move.pixels", "move.dynamic" }),
+  reverse = move("reverse", { "move.general", "move.rows", "move.pixels", "move.tiles", "move.dynamic" }),
   permute = move("permute", rearranging),
   copy = move("copy", rearranging),
 }

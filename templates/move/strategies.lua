@@ -1,4 +1,4 @@
--- The move engine's strategies. Four are the map engine's, applied to a step that changes nothing.
+-- The move engine's strategies. Five are the map engine's, applied to a step that changes nothing.
 
 local family = require("lib.family")
 local headers = require("lib.headers")
@@ -52,5 +52,10 @@ return {
       return { { op = "permute", shape = { n // 4000 // 64 * 64, 4000 } } }
     end,
   },
+  ["move.tiles"] = util.merged(map["map.tiles"], {
+    trials = function(n)
+      return { { op = "permute", shape = { n // 3003, 1001, 3 }, options = { axes = { 1, 0, 2 } } } }
+    end,
+  }),
   ["move.dynamic"] = { job = "engines/move/dynamic_job.h", template = "move/dynamic.cl", scalar = true },
 }

@@ -35,9 +35,8 @@ static kiln_status infer_fill(struct kiln_call *call, kiln_desc *output)
     return kiln_call_broadcast(call, 0, 0, output);
 }
 
-kiln_status kiln_map_plan_space(struct kiln_planner *planner, struct kiln_space *space)
+void kiln_map_order(struct kiln_space *space)
 {
-    // Any order gives the same result, so take the one that writes memory front to back.
     for (int axis = 0; axis < space->rank; axis++) {
         if (space->axis[axis].stride[0] < 0) {
             kiln_space_flip(space, axis);
@@ -45,6 +44,11 @@ kiln_status kiln_map_plan_space(struct kiln_planner *planner, struct kiln_space 
     }
     kiln_space_sort(space, 0);
     kiln_space_simplify(space);
+}
+
+kiln_status kiln_map_plan_space(struct kiln_planner *planner, struct kiln_space *space)
+{
+    kiln_map_order(space);
     struct kiln_boxes boxes = {
         .whole = space, .limit = planner->max_elements, .narrow_offsets = true};
     while (kiln_boxes_next(&boxes)) {
@@ -61,7 +65,13 @@ static kiln_status plan(struct kiln_planner *planner)
 }
 
 static const struct kiln_strategy *const strategies[] = {
-    &kiln_map_flat, &kiln_map_pixels, &kiln_map_planar, &kiln_map_rows, &kiln_map_general, NULL,
+    &kiln_map_flat,
+    &kiln_map_pixels,
+    &kiln_map_planar,
+    &kiln_map_tiles,
+    &kiln_map_rows,
+    &kiln_map_general,
+    NULL,
 };
 
 static const struct kiln_op_rules rules[] = {

@@ -6,15 +6,18 @@
 #include "engines/map/scale_job.h"
 #include "recipe/planner.h"
 
-extern const struct kiln_strategy kiln_map_flat, kiln_map_pixels, kiln_map_planar, kiln_map_rows,
-    kiln_map_general;
+extern const struct kiln_strategy kiln_map_flat, kiln_map_pixels, kiln_map_planar, kiln_map_tiles,
+    kiln_map_rows, kiln_map_general;
 
 // mul's options, and what its kernels take for them.
 extern const struct kiln_option kiln_scale_options[];
 kiln_status kiln_scale_check(const struct kiln_call *call, kiln_type output);
 kiln_scale kiln_scale_of(const struct kiln_call *call);
 
-// Orders the space for its output, and plans each box of it with the op's best strategy.
+// Orders and merges the axes so that the output is written front to back.
+void kiln_map_order(struct kiln_space *space);
+
+// Orders the space, and plans each box of it with the op's best strategy.
 kiln_status kiln_map_plan_space(struct kiln_planner *planner, struct kiln_space *space);
 
 // Whether a kernel should write this box of the output past the caches.
@@ -45,5 +48,11 @@ const struct kiln_kernel *kiln_planar_choose(const struct kiln_planner *planner,
                                              const struct kiln_space *space);
 kiln_status kiln_planar_plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *space);
+
+const struct kiln_kernel *kiln_tiles_choose(const struct kiln_planner *planner,
+                                            const struct kiln_strategy *strategy,
+                                            const struct kiln_space *space);
+kiln_status kiln_tiles_plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                            const struct kiln_space *space);
 
 #endif

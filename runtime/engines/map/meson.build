@@ -6,4 +6,6 @@ runtime_sources += files(
   'planar.c',
   'rows.c',
   'scale.c',
+  'tiles.c',
+  'tiling.c',
 )

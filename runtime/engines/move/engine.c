@@ -2,6 +2,7 @@
 #include "engines/map/map.h"
 #include "engines/map/pixels_job.h"
 #include "engines/map/planar_job.h"
+#include "engines/map/tiles_job.h"
 #include "engines/move/move.h"
 #include "op/shape.h"
 
@@ -137,6 +138,14 @@ static const struct kiln_strategy planar = {
     .choose = kiln_planar_choose,
     .plan = kiln_planar_plan,
 };
+const struct kiln_strategy kiln_move_tiles = {
+    .name = "move.tiles",
+    .needs = "an input whose order in memory is not the output's",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_tiles_job),
+    .choose = kiln_tiles_choose,
+    .plan = kiln_tiles_plan,
+};
 static const struct kiln_strategy general = {
     .name = "move.general",
     .revision = 1,
@@ -146,7 +155,7 @@ static const struct kiln_strategy general = {
 };
 
 static const struct kiln_strategy *const strategies[] = {
-    &pixels, &planar, &kiln_move_transpose, &kiln_move_rows, &general, NULL,
+    &pixels, &planar, &kiln_move_transpose, &kiln_move_tiles, &kiln_move_rows, &general, NULL,
 };
 
 static const struct kiln_op_rules rules[] = {

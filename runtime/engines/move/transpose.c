@@ -38,7 +38,15 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
         return NULL;
     }
     const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
-    return kernel && kernel->tile > 0 ? kernel : NULL;
+    if (!kernel || kernel->tile == 0) {
+        return NULL;
+    }
+    // move.tiles does better with tiles that are mostly empty, and on a GPU with misaligned rows.
+    const bool is_aligned =
+        down->stride[1] % kernel->lanes == 0 && across->stride[0] % kernel->lanes == 0;
+    const bool suits = kiln_min(down->extent, across->extent) >= kernel->tile / 4 &&
+                       (is_aligned || kernel->serial);
+    return suits || !kiln_tiles_choose(planner, &kiln_move_tiles, space) ? kernel : NULL;
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,

@@ -12,6 +12,7 @@ static const aim aims[] = {
     {1, {{1, 300000}}, ANY_AXES, PLAIN},
     {2, {{2, 700}, {8, 5000}}, ANY_AXES, PLAIN},
     {3, {{1, 5}, {16, 300}, {16, 300}}, ANY_AXES, PLAIN},
+    {5, {{2, 20}, {2, 20}, {2, 20}, {2, 20}, {2, 20}}, ANY_AXES, PLAIN},
     {3, {{1, 40}, {8, 2000}, {3, 3}}, ANY_AXES, PLAIN},
     {3, {{1, 40}, {8, 2000}, {4, 4}}, ANY_AXES, PLAIN},
     {3, {{3, 4}, {1, 40}, {8, 2000}}, ANY_AXES, PLAIN},
