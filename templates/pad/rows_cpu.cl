@@ -19,6 +19,8 @@
         if (row >= 0 && position >= 0 && position + ${lanes} <= extent && left >= ${lanes}) {
             fetch_ahead(in1 + row + position + ${profile.prefetch_bytes // out.size});
             result = ${load_data("@ + row + position")};
+        } else if (row < 0 && left >= ${lanes}) {
+            result = (${out.vector})${border(true)};
         } else {
             int next_row = 0;
             if (left < ${lanes}) {

@@ -14,6 +14,8 @@
         if (row >= 0 && position >= 0 && position + ${lanes} <= (int)job.extent[0] && left >= ${lanes}) {
             const bool roomy = position >= 4 && position + ${lanes + 4} <= (int)job.extent[0];
             result = ${apply(step, lanes, inputs[1]:load("@ + row + position", "roomy"))};
+        } else if (row < 0 && left >= ${lanes}) {
+            result = (${out.vector})${border(true)};
         } else {
             int next_row = 0;
             if (left < ${lanes}) {

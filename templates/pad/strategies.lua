@@ -1,6 +1,9 @@
 -- The pad engine's strategies. gen/lua/engines.lua describes a row.
 
+local map = require("map.strategies")
+
 return {
+  ["pad.tiles"] = map["map.tiles"],
   ["pad.general"] = {
     job = "engines/pad/general_job.h",
     scalar = true,

@@ -51,7 +51,7 @@ static bool grids_fit(const struct kiln_recipe *recipe)
 static bool is_too_long_for_softmax(const struct drawn_call *drawn)
 {
     const int64_t length = drawn->inputs[0].shape[drawn->axes[0]];
-    return strcmp(drawn->op.name, "softmax") == 0 && length > 1 << 30;
+    return strstr(drawn->op.name, "softmax") && length > 1 << 30;
 }
 
 static void check_plan(uint32_t target, const struct kiln_signature *signature, int64_t elements)
@@ -124,7 +124,7 @@ Test(launches, skip_a_kernel_of_an_unknown_revision)
 }
 
 // pad.rows writes its box front to back, so a cut across an inner axis must not reach it.
-Test(launches, pad_an_input_with_a_huge_inner_stride_by_the_general_kernel)
+Test(launches, pad_an_input_with_a_huge_inner_stride_in_tiles)
 {
     struct drawn_call call = {.op = kiln_op_make("pad"),
                               .inputs = {kiln_desc_make(KILN_U8, 3, (int64_t[]){2, 4, 64})},
@@ -135,8 +135,8 @@ Test(launches, pad_an_input_with_a_huge_inner_stride_by_the_general_kernel)
         struct kiln_recipe recipe;
         memcpy(call.inputs[0].strides, (int64_t[]){64, stride, 1}, 3 * sizeof(int64_t));
         cr_assert_eq(plan_call(bundle, 0, &call, &recipe), KILN_OK, "%s", kiln_last_error());
-        cr_assert_str_eq(recipe.launches[0].kernel->strategy,
-                         stride == 1 << 29 ? "pad.general" : "pad.rows");
+        cr_assert_str_eq(recipe.launches[recipe.launch_count - 1].kernel->strategy,
+                         stride == 1 << 29 ? "pad.tiles" : "pad.rows");
         kiln_recipe_free(&recipe);
     }
 }

@@ -19,7 +19,7 @@ static kiln_status plan_boxes(struct kiln_planner *planner, const struct kiln_ke
                                     .gap_axis = (uint32_t)gap_axis,
                                     .mode = options[KILN_PAD_MODE].word};
         kiln_space_encode_box(space, &boxes.box, KILN_BOX_FIELDS(job), launch.operands);
-        launch.buffers[1] = planner->buffers[gap_axis == NO_GAP ? 1 : 0];
+        launch.buffers[1] = planner->buffers[planner->call->rules->writes_padding ? 0 : 1];
         KILN_TRY(
             KILN_LAUNCH(planner, launch, kiln_planner_groups_for(planner, kernel, job.count), job));
     }

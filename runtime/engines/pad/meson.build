@@ -2,4 +2,5 @@ runtime_sources += files(
   'engine.c',
   'general.c',
   'rows.c',
+  'tiles.c',
 )

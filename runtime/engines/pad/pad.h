@@ -8,9 +8,10 @@
 // The rows of both ops' options.
 enum { KILN_PAD_BEFORE, KILN_PAD_AFTER, KILN_PAD_MODE, KILN_PAD_VALUE };
 
-extern const struct kiln_strategy kiln_pad_rows, kiln_pad_general;
+extern const struct kiln_strategy kiln_pad_rows, kiln_pad_tiles, kiln_pad_general;
 
-// Plans a space that leaves out the input's own indices along one axis, reading the output's data.
+// Plans a space that leaves out the input's own indices along one axis. fill_border reads them
+// from its output.
 kiln_status kiln_pad_plan_slabs(struct kiln_planner *planner, const struct kiln_space *slabs,
                                 int gap_axis);
 

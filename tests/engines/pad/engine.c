@@ -8,6 +8,7 @@ static const aim aims[] = {
     {ANY_RANK, {{0, 0}}, ANY_AXES, ANY_LAYOUT},
     {3, {{1, 5}, {1, 40}, {1, 200}}, ANY_AXES, ANY_LAYOUT},
     {6, {{2, 3}, {2, 2}, {2, 2}, {2, 2}, {2, 2}, {2, 3}}, ANY_AXES, ANY_LAYOUT},
+    {4, {{1, 40}, {2, 200}, {2, 9}, {1, 5}}, ANY_AXES, PLAIN},
     {1, {{1, 200000}}, ANY_AXES, PLAIN},
     {3, {{1, 3}, {1, 200}, {16, 5000}}, ANY_AXES, PLAIN},
     {3, {{1, 100}, {2, 700}, {3, 4}}, AXIS(0) | AXIS(1), PLAIN},
