@@ -1,4 +1,4 @@
--- The default bundle. Common types get every strategy; rare ones get the general one, which
+-- The default bundle. Common ops and types get their main fast strategies. The rest get only the general one, which
 -- serves any call more slowly. A manifest of your own gets full speed for whatever it names.
 
 local general = { "general" }
@@ -13,7 +13,7 @@ for _, op in ipairs { reverse, permute, copy, fill, pad, fill_border } do
   op { types = sizes }
 end
 
-mul { types = common }
+mul { types = common, strategies = { "flat", "rows", "pixels", "planar" } }
 mul { types = { "c64", "bf16" }, strategies = { "flat", "rows" } }
 mul { types = rare, strategies = general, optional = true }
 mul { types = { "u8,u8->i16", "u8,i16->i16", "i16,u8->i16", "qi16,qi16->i32" }, strategies = general }

@@ -6,6 +6,9 @@ return {
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },
   ["map.pixels"] = { group = 64 },
+  ["map.tiles"] = { tile_bytes = 8192, waves = 4 },
+  ["move.tiles"] = { tile_bytes = 8192, waves = 4 },
+  ["pad.tiles"] = { tile_bytes = 8192, waves = 4 },
   ["move.transpose"] = { tile_bytes = 32768 },
   ["product.general"] = { waves = 4 },
   ["product.mma"] = { waves = 4 },
@@ -14,4 +17,6 @@ return {
   ["product.wgmma"] = { waves = 2 },
   ["product.window"] = { group = 128 },
   ["softmax.rows"] = { group = 128 },
+  ["softmax.short"] = { group = 128, tile_bytes = 8192 },
+  ["softmax.strided"] = { tile_bytes = 8192 },
 }

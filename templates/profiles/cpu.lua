@@ -24,4 +24,5 @@ return {
   ["product.vector"] = { waves = 2 },
   ["reduce.general"] = { unroll = 1 },
   ["softmax.rows"] = { tile_bytes = 65536 },
+  ["softmax.strided"] = { tile_bytes = 65536 },
 }

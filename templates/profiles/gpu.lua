@@ -21,6 +21,9 @@ return {
   ["map.flat"] = { run = 2, unroll = 2 },
   ["map.rows"] = { run = 2 },
   ["move.rows"] = { run = 2 },
+  ["map.tiles"] = { tile_bytes = 4096, waves = 8 },
+  ["move.tiles"] = { tile_bytes = 4096, waves = 8 },
+  ["pad.tiles"] = { tile_bytes = 4096, waves = 8 },
   ["move.transpose"] = { tile_bytes = 16384 },
   ["product.general"] = { waves = 4 },
   ["product.mma"] = { waves = 4 },
@@ -28,4 +31,5 @@ return {
   ["product.tiles"] = { waves = 4 },
   ["product.vector"] = { waves = 4 },
   ["product.wgmma"] = { waves = 2 },
+  ["softmax.strided"] = { tile_bytes = 4096 },
 }

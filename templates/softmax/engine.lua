@@ -3,14 +3,19 @@
 local family = require("lib.family")
 local shapes = require("lib.shapes")
 local steps = require("lib.steps")
+local strategies = require("softmax.strategies")
 local types = require("types")
 local util = require("lib.util")
+
+-- softmax.strided does all that softmax.columns does, so only a manifest that names the latter gets it.
+local STRATEGIES = { "softmax.general", "softmax.rows", "softmax.short", "softmax.strided" }
 
 local function signatures(op, inputs)
   local type = inputs[1]
   return { { inputs = inputs, output = type, default = true, spelling = type.name, family = family.new({
     name = op.name .. "_" .. type.name,
-    strategies = { "softmax.general", "softmax.rows", "softmax.columns" },
+    strategies = STRATEGIES,
+    shared = util.sorted_keys(strategies),
     step = steps.cast(type, type.compute),
     epilogue = steps.cast(type.compute, type),
     output = type,
@@ -34,4 +39,4 @@ local function softmax(logarithm)
     signatures = signatures, logarithm = logarithm, shape = shapes.of_first, fusion = fusion }
 end
 
-return { ops = { softmax = softmax(false), log_softmax = softmax(true) }, strategies = require("softmax.strategies") }
+return { ops = { softmax = softmax(false), log_softmax = softmax(true) }, strategies = strategies }

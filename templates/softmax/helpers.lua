@@ -6,11 +6,19 @@ return function(h, program)
 
   h.row_walk = { rank = program.limits.KILN_SOFTMAX_RANK, period = "job.period", levels = "job.levels", wide = true }
 
+  local function exponential(x, lanes, scaled)
+    local name = (scaled and "scaled_exponential_" or "exponential_") .. h.vector(real, lanes)
+    return ("%s(%s)"):format(h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }), x)
+  end
+
   -- What a softmax sums for `x`: a fixed multiple of e^x, or e^x itself for log_softmax.
   function h.exponential(x, lanes)
-    local scaled = family.element.size < 4 and not family.logarithm
-    local name = "exponential_" .. h.vector(real, lanes)
-    return ("%s(%s)"):format(h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }), x)
+    return exponential(x, lanes, family.element.size < 4 and not family.logarithm)
+  end
+
+  -- What turns a sum against one maximum into one against a greater, from their difference.
+  function h.rescaling(difference)
+    return exponential(difference, 1, false)
   end
 
   -- What is left of `x`, an element less its row's maximum, to be normalised: itself, or its exponential.

@@ -1,4 +1,7 @@
 runtime_sources += files(
   'engine.c',
+  'short.c',
   'strategies.c',
+  'strided.c',
+  'team.c',
 )

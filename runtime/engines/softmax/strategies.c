@@ -7,9 +7,14 @@
 // A CPU's work-item needs the least to hide its start, and gains nothing past the most.
 enum { LEAST_CPU_ELEMENTS = 1 << 14, MOST_CPU_ELEMENTS = 1 << 19 };
 
-static const struct kiln_axis *along(const struct kiln_space *space)
+void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
+                         kiln_operand *operands)
 {
-    return &space->axis[space->rank - 1];
+    struct kiln_space rows = *space;
+    rows.rank--;
+    kiln_space_encode(&rows, false, period, operands);
+    operands[0].delta[KILN_ROW_SLOT] = kiln_softmax_row(space)->stride[0];
+    operands[1].delta[KILN_ROW_SLOT] = kiln_softmax_row(space)->stride[1];
 }
 
 static int64_t cpu_batch(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
@@ -33,14 +38,12 @@ static bool is_packed(const struct kiln_geometry *output)
 static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                               const struct kiln_space *space, int64_t rows_per_task, int64_t team)
 {
-    struct kiln_space rows = *space;
-    rows.rank--;
-    const int64_t tasks = kiln_space_count(&rows) / rows_per_task;
-    const int64_t length = along(space)->extent;
+    const int64_t tasks = kiln_space_inner_count(space, space->rank - 1) / rows_per_task;
+    const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t batch =
         kernel->serial ? cpu_batch(planner, kernel, tasks, length * rows_per_task) : 1;
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, 2);
-    kiln_softmax_job job = {.levels = (uint32_t)rows.rank - 1,
+    kiln_softmax_job job = {.levels = (uint32_t)space->rank - 2,
                             .tasks = (uint32_t)tasks,
                             .length = (uint32_t)length,
                             .team_shift = (uint32_t)__builtin_ctzll((uint64_t)team),
@@ -48,9 +51,7 @@ static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_ke
                             .stream = kiln_planner_streams(planner, kernel) &&
                                       is_packed(&planner->call->operands[0]) &&
                                       length % kernel->lanes == 0};
-    kiln_space_encode(&rows, false, job.period, launch.operands);
-    launch.operands[0].delta[KILN_ROW_SLOT] = along(space)->stride[0];
-    launch.operands[1].delta[KILN_ROW_SLOT] = along(space)->stride[1];
+    kiln_softmax_encode(space, job.period, launch.operands);
     return KILN_LAUNCH(planner, launch, kiln_ceil_div(tasks * team, launch.group * batch), job);
 }
 
@@ -79,7 +80,17 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
                                              const struct kiln_strategy *strategy,
                                              const struct kiln_space *space)
 {
-    return if_contiguous(kiln_planner_kernel(planner, strategy, 0), along(space));
+    const struct kiln_axis *row = kiln_softmax_row(space);
+    const struct kiln_kernel *kernel =
+        if_contiguous(kiln_planner_kernel(planner, strategy, 0), row);
+    if (!kernel || kernel->serial || !kiln_planner_kernel(planner, &kiln_softmax_strided, 0)) {
+        return kernel;
+    }
+    // A GPU is better filled by cutting a few long rows into chunks.
+    const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * kernel->lanes;
+    const int64_t rows = kiln_space_count(space) / row->extent;
+    return row->extent > 2 * held && 4 * rows < planner->compute_units * kernel->waves ? NULL
+                                                                                       : kernel;
 }
 
 // The team grows until its members can keep the whole row in registers.
@@ -88,7 +99,7 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
 {
     int64_t team = 1;
     while (team < kiln_planner_group(planner, kernel) &&
-           team * kernel->unroll < along(space)->extent / kernel->lanes) {
+           team * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
         team *= 2;
     }
     return add_launch(planner, kernel, space, 1, team);
@@ -132,4 +143,5 @@ static const struct kiln_strategy columns = {
     .plan = plan_columns,
 };
 
-const struct kiln_strategy *const kiln_softmax_strategies[] = {&rows, &columns, &general, NULL};
+const struct kiln_strategy *const kiln_softmax_strategies[] = {
+    &kiln_softmax_short, &rows, &kiln_softmax_strided, &columns, &general, NULL};

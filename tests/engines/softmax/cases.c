@@ -47,6 +47,18 @@ Test(softmax, examples)
     }
 }
 
+// A running maximum rises at every step, and each rise could cost a rounding.
+Test(softmax, rising_rows_keep_their_bound)
+{
+    enum { LENGTH = 300000 };
+    static number row[LENGTH];
+    for (size_t i = 0; i < LENGTH; i++) {
+        row[i] = (number)i * 0x1p-16L;
+    }
+    check_both(DESC(KILN_F32, LENGTH), 0, (value_list){row, LENGTH});
+    check_both(DESC(KILN_F32, LENGTH / 20, 20), 0, (value_list){row, LENGTH});
+}
+
 // Each term after the first few is just under half an ulp of 1, so a plain sum loses them all.
 Test(softmax, long_rows_keep_their_bound)
 {

@@ -13,6 +13,9 @@ static const aim aims[] = {
     {2, {{1, 5}, {4000, 20000}}, AXIS(1), PLAIN},
     {1, {{20000, 200000}}, AXIS(0), PLAIN},
     {3, {{1, 3}, {2, 1000}, {2, 5000}}, AXIS(1), PLAIN},
+    {3, {{1, 300}, {2, 40}, {2, 9}}, AXIS(1), PLAIN},
+    {2, {{3000, 60000}, {2, 70}}, AXIS(0), PLAIN},
+    {2, {{2, 4}, {10000, 100000}}, AXIS(1), ANY_LAYOUT},
 };
 
 static void draw(call *self, const signature *types, const aim *target, kiln_desc shape)
