@@ -1,6 +1,6 @@
 // The innermost axis is kept and holds at least a vector, so each lane owns an output. Team members take turns at
 // the rows. A row's last vector is moved back to fit, and some outputs are then written twice with the same bits.
-% takes(family, step, operands, inputs, lanes, unroll)
+% takes(family, step, operands, inputs, lanes, unroll, variant)
 % local reduction, kept, reduced = family.reduction, walks(limits.KILN_FAST_RANK)
 % local sums, first, pointer = accumulator(reduction.lane, lanes), inputs[1], "in1 + in1_columns + in1_at#"
 % local function load_each(value)
@@ -53,9 +53,11 @@
         % locate(reduced, inputs, "r" .. u, "_at" .. u)
 %   end
         if (has_outputs) {
+%   if not variant then
             % load_first_input()
+%   end
 %   for u = 0, unroll - 1 do
-%     for index = 2, #inputs do
+%     for index = variant and 1 or 2, #inputs do
 %       local input = inputs[index]
             const ${input.vector} ${input}_${u} = ${load_columns(input, "@ + @_columns + @_at" .. u)};
 %     end

@@ -21,7 +21,7 @@ function stages.first(fields)
   return family.new(util.merged(fields, {
     -- Kernels whose partial results differ must not share a name, or a merge could mix them.
     name = fields.name .. (fields.reduction.is_wide and "_wide" or ""),
-    strategies = { "reduce.general", "reduce.rows", "reduce.columns", "reduce.short" },
+    strategies = { "reduce.general", "reduce.rows", "reduce.columns", "reduce.broadcast", "reduce.short" },
     step = step_of(fields.reduction, fields.element, fields.expression),
     partial_bytes = fields.reduction.total.size,
     needs_f64 = fields.reduction.total == types.f64,

@@ -31,10 +31,11 @@ return function(h, program)
     return ("%s_start(%s)"):format(accumulator, reduction.rule == "index" and index or "")
   end
 
-  -- A vector of neighbouring outputs' elements. An input after the first may repeat along the row.
+  -- A vector of neighbouring outputs' elements. An input may repeat along the row, but the first only in
+  -- reduce.broadcast, which has a variant.
   function h.load_columns(input, pointer)
     local repeated = input:with("@_info.delta[0] == 0 ? ") .. input:repeated("*(" .. pointer .. ")") .. " : "
-    return (input.name ~= "in1" and repeated or "") .. input:load(pointer)
+    return ((input.name ~= "in1" or program.variant) and repeated or "") .. input:load(pointer)
   end
 
   -- A statement that writes a result, partial or final, at an offset in `out`.

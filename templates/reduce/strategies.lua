@@ -1,6 +1,7 @@
 -- The reduce engine's strategies. gen/lua/engines.lua describes a row.
 
 local family = require("lib.family")
+local util = require("lib.util")
 
 local GPU_TUNES = { "group", "vector_bytes", "unroll", "waves" }
 
@@ -17,7 +18,7 @@ local function along(axis, shape)
   return { shape = shape, options = { axes = { axis } } }
 end
 
-return {
+local strategies = {
   ["reduce.general"] = {
     job = "engines/reduce/task_job.h",
     scalar = true,
@@ -87,3 +88,14 @@ return {
     end,
   },
 }
+
+-- reduce.columns, for a first input that repeats along the kept row.
+strategies["reduce.broadcast"] = util.merged(strategies["reduce.columns"], {
+  variants = { 1 },
+  fits = function(of)
+    return #of.inputs > 1 and has_vectors(of)
+  end,
+  trials = false,
+})
+
+return strategies

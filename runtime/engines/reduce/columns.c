@@ -1,4 +1,5 @@
-// reduce.columns: the innermost axis is kept, so each lane owns an output.
+// reduce.columns: the innermost axis is kept, so each lane owns an output. reduce.broadcast is the
+// same for a first input that repeats along that axis.
 #include "engines/reduce/columns_job.h"
 #include "engines/reduce/reduce.h"
 #include "shape/encode.h"
@@ -108,8 +109,9 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                                         const struct kiln_strategy *strategy,
                                         const struct kiln_space *space)
 {
-    (void)strategy;
-    return space->axis[0].role == KILN_KEPT ? kiln_reduce_vector_kernel(planner, space) : NULL;
+    const struct kiln_axis *inner = &space->axis[0];
+    const bool is_own = (inner->stride[1] == 0) == (strategy == &kiln_reduce_broadcast);
+    return inner->role == KILN_KEPT && is_own ? kiln_reduce_vector_kernel(planner, space) : NULL;
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
@@ -122,6 +124,16 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 const struct kiln_strategy kiln_reduce_columns = {
     .name = "reduce.columns",
     .needs = "a kept axis of a vector or more, contiguous in the first input and the output",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_columns_job),
+    .choose = choose,
+    .plan = plan,
+};
+
+const struct kiln_strategy kiln_reduce_broadcast = {
+    .name = "reduce.broadcast",
+    .needs =
+        "a kept axis of a vector or more, repeated in the first input and contiguous in another",
     .revision = 1,
     .job_bytes = sizeof(kiln_columns_job),
     .choose = choose,

@@ -50,6 +50,17 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
     return KILN_OK;
 }
 
+// The first input that is not broadcast, or else a lone one. 0 if there is none.
+static int whole_input(const struct kiln_space *space)
+{
+    for (int input = 1; input < space->operands; input++) {
+        if (space->operands == 2 || kiln_space_distinct(space, input) == kiln_space_count(space)) {
+            return input;
+        }
+    }
+    return 0;
+}
+
 static kiln_status plan(struct kiln_planner *planner)
 {
     const struct kiln_call *call = planner->call;
@@ -68,16 +79,18 @@ static kiln_status plan(struct kiln_planner *planner)
             kiln_space_flip(&space, at);
         }
     }
-    if (call->input_count == 1 && !(ordered && call->options[KILN_REDUCE_AXES].list.all)) {
-        kiln_space_sort(&space, 1);
+    const int whole = whole_input(&space);
+    if (whole && !(ordered && call->options[KILN_REDUCE_AXES].list.all)) {
+        kiln_space_sort(&space, whole);
     }
     kiln_space_simplify(&space);
     return kiln_plan_best(planner, &space);
 }
 
 static const struct kiln_strategy *const strategies[] = {
-    &kiln_reduce_folded,  &kiln_reduce_short_cpu, &kiln_reduce_short_gpu, &kiln_reduce_rows,
-    &kiln_reduce_columns, &kiln_reduce_general,   &kiln_reduce_finish,    NULL,
+    &kiln_reduce_folded,  &kiln_reduce_short_cpu, &kiln_reduce_short_gpu,
+    &kiln_reduce_rows,    &kiln_reduce_columns,   &kiln_reduce_broadcast,
+    &kiln_reduce_general, &kiln_reduce_finish,    NULL,
 };
 
 static const struct kiln_op_rules rules[] = {

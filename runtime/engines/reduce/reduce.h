@@ -18,9 +18,10 @@ enum { KILN_WIDE_TEAM = 32, KILN_NARROW_TEAM = 8 };
 enum { KILN_CPU_TASK_ELEMENTS = 1 << 15 };
 
 extern const struct kiln_strategy kiln_reduce_folded, kiln_reduce_short_cpu, kiln_reduce_short_gpu,
-    kiln_reduce_rows, kiln_reduce_columns, kiln_reduce_general, kiln_reduce_finish;
+    kiln_reduce_rows, kiln_reduce_columns, kiln_reduce_broadcast, kiln_reduce_general,
+    kiln_reduce_finish;
 
-// The kernel of reduce.rows or reduce.columns, if one can load vectors along the innermost axis.
+// The kernel that loads vectors along the innermost axis, if one can.
 const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,
                                                     const struct kiln_space *space);
 

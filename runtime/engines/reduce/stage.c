@@ -7,16 +7,20 @@ const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *p
 {
     const struct kiln_axis *inner = &space->axis[0];
     const bool by_rows = inner->role == KILN_REDUCED;
-    const struct kiln_kernel *kernel =
-        kiln_planner_kernel(planner, by_rows ? &kiln_reduce_rows : &kiln_reduce_columns, 0);
+    const struct kiln_kernel *kernel = by_rows ? kiln_planner_kernel(planner, &kiln_reduce_rows, 0)
+                                       : inner->stride[1] == 0
+                                           ? kiln_planner_kernel(planner, &kiln_reduce_broadcast, 1)
+                                           : kiln_planner_kernel(planner, &kiln_reduce_columns, 0);
     bool fits = kernel && kiln_space_count(space) > 0 && inner->extent >= kernel->lanes &&
-                inner->stride[1] == 1 && (by_rows || inner->stride[0] == 1) &&
+                (by_rows || inner->stride[0] == 1) &&
                 kiln_space_part(space, KILN_KEPT).rank <= KILN_FAST_RANK &&
                 kiln_space_part(space, KILN_REDUCED).rank <= KILN_FAST_RANK;
-    for (int input = 2; input < space->operands; input++) {
+    bool has_vectors = false;
+    for (int input = 1; input < space->operands; input++) {
         fits = fits && (inner->stride[input] == 0 || inner->stride[input] == 1);
+        has_vectors = has_vectors || inner->stride[input] == 1;
     }
-    return fits ? kernel : NULL;
+    return fits && has_vectors ? kernel : NULL;
 }
 
 kiln_results kiln_final_results(const struct kiln_call *call)

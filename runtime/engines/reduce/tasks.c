@@ -110,7 +110,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_reduce_rows = {
     .name = "reduce.rows",
-    .needs = "a reduced axis of a vector or more, contiguous in the first input",
+    .needs = "a reduced axis of a vector or more, contiguous or repeated in each input",
     .revision = 1,
     .job_bytes = sizeof(kiln_task_job),
     .choose = choose_rows,

@@ -11,6 +11,7 @@ static const aim aims[] = {
     {2, {{1, 3}, {20000, 400000}}, AXIS(1), PLAIN},
     {3, {{2, 200}, {1, 5}, {16, 3000}}, AXIS(0) | AXIS(2), BROADCAST},
     {3, {{1, 3}, {2, 3000}, {8, 5000}}, AXIS(1), PLAIN},
+    {2, {{2, 3000}, {16, 500}}, AXIS(0), BROADCAST},
     {3, {{1, 2}, {100, 100000}, {2, 7}}, AXIS(1), PLAIN},
     {3, {{200, 9000}, {2, 32}, {16, 300}}, AXIS(0), ANY_LAYOUT},
     {4, {{2, 4}, {200, 5000}, {2, 5}, {2, 40}}, AXIS(1), ANY_LAYOUT},
@@ -68,9 +69,10 @@ static void draw(call *self, const signature *types, const aim *target, kiln_des
         }
     }
     const data_kind data = draw_data_for(combine);
+    const size_t whole = random_bits() % types->input_count;
     for (size_t i = 0; i < types->input_count; i++) {
         const kiln_desc own =
-            i == 0 || !(target->traits & BROADCAST) ? shape : draw_broadcast(shape);
+            i == whole || !(target->traits & BROADCAST) ? shape : draw_broadcast(shape);
         operand *input = call_input(self, draw_typed(own, types->inputs[i]));
         input->data = data;
         input->rarity = 2 + (data == DATA_TIES ? terms / 3 : terms);
