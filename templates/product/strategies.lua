@@ -81,6 +81,11 @@ function window.variant_for(taps, stride, dilation)
   return math.type(taps) and math.type(stride) and math.type(dilation) and 1 or nil
 end
 
+-- The phases of a transposed convolution step backwards, which no usual window does.
+function window.suits(family, _, variant)
+  return family.op ~= "conv_transpose" or variant == 1
+end
+
 function window.traits(family, profile, variant)
   local taps, stride = table.unpack(WINDOWS[variant - 1] or {})
   local has_room = profile.deal ~= "runs" and profile.products ~= "registers"
