@@ -163,4 +163,7 @@ def no_simulator_reports(request):
     captured = request.getfixturevalue("capfd") if os.environ.get("KILN_TEST_ELEMENTS") else None
     yield
     printed = captured.readouterr().err if captured else ""
-    assert not re.sub(r"\d+ warnings? generated\.\n", "", printed)
+    # attention.mma refuses to compile without tensor cores, and is then left out.
+    refuses = os.environ.get("KILN_TEST_PROFILE") == "nvidia" and "attention" in request.node.name
+    counted = "(warning|error)" if refuses else "warning"
+    assert not re.sub(rf"\d+ {counted}s? generated\.\n", "", printed)
