@@ -1,4 +1,4 @@
-# The table of engines. Each has a folder of its name here, in templates/ and in tests/engines/.
+# The table of engines. Each has a folder of its name here and in templates/.
 # An engine may use those above it.
 engines = [
   'map',

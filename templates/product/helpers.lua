@@ -1,11 +1,14 @@
 -- How the templates of the product, norm and attention engines find a tile, and write its results through the fused
 -- steps. runtime/engines/product/result_job.h describes the job.
 
+local headers = require("lib.headers")
 local new_sides = require("product.sides")
 local types = require("types")
 local util = require("lib.util")
 
-local SLOTS = { image = 4, y = 5, x = 6, column = 7, tap_y = 4, tap_x = 5, channel = 6 }
+local LIMITS = headers.read("engines/product/result_job.h").limits
+local SLOTS = { image = LIMITS.KILN_IMAGE_SLOT, y = LIMITS.KILN_Y_SLOT, x = LIMITS.KILN_X_SLOT,
+  column = LIMITS.KILN_COLUMN_SLOT, tap_y = 4, tap_x = 5, channel = 6 }
 
 return function(h, program)
   local family = program.family

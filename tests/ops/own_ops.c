@@ -1,4 +1,4 @@
-// The rules of docs/own-ops.md, on the ops of tests/bundles/extra.lua.
+// The rules of docs/own-ops.md, on the ops of tests/bundles/own.lua.
 #include "support/check.h"
 #include "support/tensors.h"
 

@@ -43,7 +43,8 @@ static int64_t count_outputs(const struct kiln_product *product)
            product->result.axis[KILN_COLUMNS].extent;
 }
 
-int64_t kiln_product_most_parts(const struct kiln_product *product)
+// The most parts that its sum may be split into.
+static int64_t most_parts(const struct kiln_product *product)
 {
     const int64_t fitting = MOST_SCRATCH_BYTES / (int64_t)sizeof(float) / count_outputs(product);
     return product->has_weights && product->result.batch.rank <= KILN_BATCH_LEVELS
@@ -55,14 +56,14 @@ int64_t kiln_product_parts(const struct kiln_planner *planner, const struct kiln
                            const struct kiln_product *product, int64_t groups, int64_t least)
 {
     const int64_t wanted = planner->compute_units * kernel->waves / groups;
-    return kiln_max(kiln_min(kiln_min(wanted, kiln_product_terms(product) / least),
-                             kiln_product_most_parts(product)),
-                    1);
+    return kiln_max(
+        kiln_min(kiln_min(wanted, kiln_product_terms(product) / least), most_parts(product)), 1);
 }
 
-struct kiln_tiling kiln_product_any_tiling(const struct kiln_planner *planner,
-                                           const struct kiln_kernel *kernel,
-                                           const struct kiln_product *product)
+// A tiling for kernels that take any, in which neighbouring work-items write neighbours.
+static struct kiln_tiling any_tiling(const struct kiln_planner *planner,
+                                     const struct kiln_kernel *kernel,
+                                     const struct kiln_product *product)
 {
     const struct kiln_result_space *result = &product->result;
     const int64_t size = kernel->serial ? CPU_TILE : kiln_planner_group(planner, kernel);
@@ -83,8 +84,7 @@ static kiln_status add_finish(struct kiln_planner *planner, const struct kiln_pr
     launch.finishes = true;
     job.summed_parts = job.result.parts;
     return kiln_result_launch(planner, &launch, &product->result,
-                              kiln_product_any_tiling(planner, kernel, product), &job.result,
-                              sizeof job);
+                              any_tiling(planner, kernel, product), &job.result, sizeof job);
 }
 
 kiln_status kiln_product_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
@@ -135,7 +135,7 @@ static kiln_status plan_general(struct kiln_planner *planner, const struct kiln_
 {
     enum { LEAST_TERMS = 512 };
     const struct kiln_product *product = kiln_product_of(batch);
-    struct kiln_tiling tiling = kiln_product_any_tiling(planner, kernel, product);
+    struct kiln_tiling tiling = any_tiling(planner, kernel, product);
     const int64_t groups = kiln_ceil_div(count_outputs(product), tiling.rows * tiling.columns);
     tiling.parts = kiln_product_parts(planner, kernel, product, groups, LEAST_TERMS);
     return kiln_product_launch(planner, kernel, product, tiling);

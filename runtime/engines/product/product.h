@@ -69,9 +69,6 @@ bool kiln_product_is_flat(const struct kiln_product *product);
 // Whether the weights are contiguous along the sum, and not along the columns.
 bool kiln_product_has_deep_weights(const struct kiln_product *product);
 
-// The most parts that its sum may be split into.
-int64_t kiln_product_most_parts(const struct kiln_product *product);
-
 // Enough parts to give the device its waves of work-groups, with at least `least` terms in each.
 int64_t kiln_product_parts(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
                            const struct kiln_product *product, int64_t groups, int64_t least);
@@ -79,10 +76,5 @@ int64_t kiln_product_parts(const struct kiln_planner *planner, const struct kiln
 // The tiling's `terms` are filled in, and its `parts` are the most that are wanted.
 kiln_status kiln_product_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                 const struct kiln_product *product, struct kiln_tiling tiling);
-
-// A tiling for kernels that take any, in which neighbouring work-items write neighbours.
-struct kiln_tiling kiln_product_any_tiling(const struct kiln_planner *planner,
-                                           const struct kiln_kernel *kernel,
-                                           const struct kiln_product *product);
 
 #endif
