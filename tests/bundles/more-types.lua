@@ -1,7 +1,7 @@
 -- More types under the GPU profile, for the full suite.
 
 reverse { types = { "u16", "u64" }, max_axes = 1 }
-permute { types = { "u16", "u64" }, strategies = { "transpose" } }
+permute { types = { "u16", "u64" }, strategies = { "transpose", "tiles" } }
 fill { types = { "u32" } }
 mul { types = { "c64" } }
 where { types = { "f32" } }
