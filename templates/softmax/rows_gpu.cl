@@ -1,10 +1,11 @@
 // Contiguous rows, a team to each. Each member keeps its first ${unroll} vectors, so a row that fits is read once.
 % takes(family, step, operands, out, inputs, lanes, unroll)
 % local input, R, V = inputs[1], step.output.storage, vector(step.output, lanes)
-% local loaded = apply(step, lanes, input:load("row + v * " .. lanes, "v > 0 && v + 1 < vectors"))
+% local loaded = apply(step, lanes, input:load("body + v * " .. lanes, "v > 0 && v + 1 < vectors"))
 % local single = apply(step, 1, "row[e]")
-% local function put(value) return out:store("@ + @_at + v * " .. lanes, normalised(value, lanes)) end
-% -- A member's vectors `v` are those that it keeps, then the others. Then come single elements `e`.
+% local function put(value) return out:store("@ + @_at + head + v * " .. lanes, normalised(value, lanes)) end
+% -- A member's vectors `v` are those that it keeps, then the others. Then come single elements `e`, before and after
+% -- the vectors, which are aligned in the output.
 % local function each_kept(body)
 #pragma unroll
     for (uint k = 0; k < ${unroll}; k++) {
@@ -23,7 +24,8 @@
         % vector_body()
     }
 #pragma nounroll
-    for (uint e = vectors * ${lanes} + member; e < length; e += team) {
+    for (uint single = member; single < length - vectors * ${lanes}; single += team) {
+        const uint e = single < head ? single : single + vectors * ${lanes};
         % element_body()
     }
 % end
@@ -50,13 +52,14 @@
     const uint length = task < job.tasks ? job.length : 0;
     % locate(row_walk, operands, "task", "_at")
     global const ${input.storage} *row = in1 + in1_at;
-    const uint vectors = length / ${lanes};
+    const uint head = min(length, ${out:memory("to_boundary")}(out + out_at)), vectors = (length - head) / ${lanes};
+    global const ${input.storage} *const body = row + head;
     ${V} kept[${unroll}], largest_lanes = -INFINITY, sum_lanes = 0, error = 0;
     ${R} largest = -INFINITY, sum = 0;
 
-    if (vectors >= team * ${unroll} && ${input:memory("is_aligned")}(row)) {
+    if (vectors >= team * ${unroll} && ${input:memory("is_aligned")}(body)) {
 %   for k = 0, unroll - 1 do
-        const ${input.vector} raw${k} = ((global const ${input.vector} *)row)[${plus("member", k, "team")}];
+        const ${input.vector} raw${k} = ((global const ${input.vector} *)body)[${plus("member", k, "team")}];
 %   end
 %   for k = 0, unroll - 1 do
         kept[${k}] = ${apply(step, lanes, "raw" .. k)};

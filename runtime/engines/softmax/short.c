@@ -3,6 +3,9 @@
 #include "engines/softmax/softmax.h"
 #include "shape/encode.h"
 
+// Local memory costs the same for each element, so it pays for fewer of those under four bytes.
+enum { LONGEST_ROW = 640, LONGEST_NARROW_ROW = 192 };
+
 static bool lie_alike_and_dense(const struct kiln_space *space)
 {
     struct kiln_space sorted = *space;
@@ -31,9 +34,10 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     }
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t stride = stride_of(space);
-    // Rows of whole vectors would share banks of local memory, and softmax.rows reads them well.
-    const bool is_round = stride == 1 && length % kernel->lanes == 0;
-    return !is_round && stride * length <= capacity(planner, kernel) ? kernel : NULL;
+    // softmax.rows is better with long rows, and with whole vectors, which would share banks here.
+    const int64_t longest = kernel->lanes > 4 ? LONGEST_NARROW_ROW : LONGEST_ROW;
+    const bool suits_rows = stride == 1 && (length % kernel->lanes == 0 || length > longest);
+    return !suits_rows && stride * length <= capacity(planner, kernel) ? kernel : NULL;
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
