@@ -22,6 +22,16 @@
         % body()
     }
 % end
+% -- Hardware does not follow a walk that takes one vector of each pixel, so the input that the next line of outputs
+% -- is the first to need is asked for here, in the order of its addresses.
+% local function fetch_next_line()
+        if (tap_y + job.y.stride >= job.y.taps) {
+            global const ${input.storage} *const below = in1 + line_at + (long)job.y.stride * ${stride(input, "y")};
+%   for right = 0, run * step - 1 do
+            fetch_ahead(below + column * ${run * step - 1}L + ${right * lanes});
+%   end
+        }
+% end
 % local function add(name, output, weight)
 %   local sum = ("sums[line][%d]"):format(output)
     ${sum} = ${combined(sum, name, weight, lanes)};
@@ -37,6 +47,9 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
     const ${V} weight${tap} = ${weight_at(tap)};
 %   end
     % each_line(function()
+    %   if on_cpu then
+    %     fetch_next_line()
+    %   end
     %   for right = 0, (run - 1) * step + taps - 1 do
     %     load_pixel("pixel" .. right, right)
     %   end
@@ -67,6 +80,9 @@ for (int at = 0; at < ${lines * run}; at++) {
     const int y = top_y + at / ${run}, x = left_x + at % ${run};
     if (y < job.y.extent && x < job.x.extent) {
         % find_rows()
+% if on_cpu then
+        fetch_ahead(out + out_row + ${stride("out", "y")} + column * ${run}L + at * (${lanes}L - ${stride("out", "x")}));
+% end
         % put(settled(("sums[at / %d][at %% %d]"):format(run, run), "y", "x"), "column", lanes)
     }
 }
