@@ -81,7 +81,8 @@ for (int at = 0; at < ${lines * run}; at++) {
     if (y < job.y.extent && x < job.x.extent) {
         % find_rows()
 % if on_cpu then
-        fetch_ahead(out + out_row + ${stride("out", "y")} + column * ${run}L + at * (${lanes}L - ${stride("out", "x")}));
+        const long in_order = column * ${run}L + at * (${lanes}L - ${stride("out", "x")});
+        fetch_ahead(out + out_row + ${stride("out", "y")} + in_order);
 % end
         % put(settled(("sums[at / %d][at %% %d]"):format(run, run), "y", "x"), "column", lanes)
     }
