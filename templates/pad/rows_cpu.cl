@@ -1,5 +1,5 @@
-// A dense output, written in whole aligned vectors. One that touches a border is put together in private memory,
-// from a vector of each row's data and single elements for the border.
+// A dense output, written in whole aligned vectors. A stretch of data, or of a constant border, takes one loop. Any
+// other vector is put together in private memory, from a vector of each row's data and single elements for the border.
 % takes(step, out, inputs, lanes, profile)
 % local function load_data(pointer) return apply(step, lanes, inputs[1]:load(pointer)) end
 % kernel(function()
@@ -15,12 +15,26 @@
             % find_row("row", "row_number")
         }
         const int position = (int)job.origin[0] + column, left = width - column;
-        ${out.vector} result;
-        if (row >= 0 && position >= 0 && position + ${lanes} <= extent && left >= ${lanes}) {
-            fetch_ahead(in1 + row + position + ${profile.prefetch_bytes // out.size});
-            result = ${load_data("@ + row + position")};
-        } else if (row < 0 && left >= ${lanes}) {
-            result = (${out.vector})${border(true)};
+        const bool is_data = row >= 0 && (uint)position < (uint)extent;
+        const int alike = row < 0 || position >= extent ? left : min(left, is_data ? extent - position : -position);
+        const int stretch = is_data || job.mode == KILN_PAD_CONSTANT ? min((uint)alike, end - i) & ${-lanes} : 0;
+        if (stretch > 0) {
+            global ${out.storage} *const to = out + i;
+            if (is_data) {
+                global const ${inputs[1].storage} *const from = in1 + row + position;
+#pragma nounroll
+                for (long at = 0; at < stretch; at += ${lanes}) {
+                    fetch_ahead(from + at + ${profile.prefetch_bytes // out.size});
+                    ${out:store("to + at", load_data("from + at"), "job.stream")};
+                }
+            } else {
+#pragma nounroll
+                for (long at = 0; at < stretch; at += ${lanes}) {
+                    ${out:store("to + at", ("(%s)%s"):format(out.vector, border(true)), "job.stream")};
+                }
+            }
+            i += stretch - ${lanes};
+            column += stretch - ${lanes};
         } else {
             int next_row = 0;
             if (left < ${lanes}) {
@@ -45,9 +59,8 @@
             for (int l = first_data ? 0 : data_end; l < next_data; l = l + 1 == first_data ? data_end : l + 1) {
                 gathered[l] = ${find_element("l < left ? row : next_row", "position + (l < left ? l : l - width)")};
             }
-            result = vload${lanes}(0, gathered);
+            ${out:store("@ + i", ("vload%d(0, gathered)"):format(lanes), "job.stream")};
         }
-        ${out:store("@ + i", "result", "job.stream")};
     }
     % include("pad/rows_edges.cl")
 % end)

@@ -1,4 +1,5 @@
-// A dense output, written in whole aligned vectors. Only those that touch a border are gathered.
+// A dense output, written in whole aligned vectors. Only those that are neither all data nor all constant are
+// gathered.
 % takes(step, out, inputs, lanes)
 % kernel(function()
     % split_into_vectors("job.count")
@@ -14,7 +15,8 @@
         if (row >= 0 && position >= 0 && position + ${lanes} <= (int)job.extent[0] && left >= ${lanes}) {
             const bool roomy = position >= 4 && position + ${lanes + 4} <= (int)job.extent[0];
             result = ${apply(step, lanes, inputs[1]:load("@ + row + position", "roomy"))};
-        } else if (row < 0 && left >= ${lanes}) {
+        } else if (left >= ${lanes} && job.mode == KILN_PAD_CONSTANT &&
+            (row < 0 || position <= ${-lanes} || position >= (int)job.extent[0])) {
             result = (${out.vector})${border(true)};
         } else {
             int next_row = 0;
