@@ -12,6 +12,12 @@ INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
     }
     return raw;
 #endif
+%   if lanes == 16 then
+#ifdef __AVX512F__
+    // PoCL converts by halves.
+    return as_ushort16(__builtin_ia32_vcvtps2ph512_mask(value, 0, (short16)0, 0xFFFF));
+#endif
+%   end
 % end
     vstore_half${suffix(lanes)}_rte(value, 0, (half *)&raw);
     return raw;
