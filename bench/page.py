@@ -1,118 +1,72 @@
-"""Turns saved runs into Markdown tables, on standard output, and a bar chart."""
+"""Puts saved runs into the manual's data files, prints their summaries, and draws the chart."""
 
 import argparse
+import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from . import report
+from .chart import draw
 from .models import report as models
+from .report import Row
 
 Run = dict[str, Any]
 
-TITLES = {
-    "core": "Core set",
-    "wider": "Wider set",
-    "vision": "Vision",
-    "matrix": "Matrix",
-    "border": "Border",
-    "small": "Small tensors",
-    "host": "Time on the host",
-    "cold": "Cold start",
-    "sweep": "Sweep: the worst cases",
-}
+
+def device_of(run: Run) -> str:
+    return str(run["device"] if "models" in run else run["device"]["name"])
 
 
-def merged(runs: list[Run]) -> list[Run]:
-    """One run for each device. A later run's set replaces an earlier one's."""
-    devices: dict[str, Run] = {}
-    for run in runs:
-        first = devices.setdefault(run["device"]["name"], run)
-        for key in ("sets", "peers"):
-            first[key] |= run[key]
-    return list(devices.values())
+def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
+    if "models" in run:
+        for type in ("f32", "f16"):
+            yield f"models-{type}", list(models.shape_rows(run["models"], type))
+        yield "models-start", list(models.start_rows(run["models"]))
+    for name, records in run.get("sets", {}).items():
+        yield name, [report.row(name, record, list(run["peers"])) for record in records]
 
 
-def table(rows: list[report.Row]) -> Iterator[str]:
-    if rows:
-        rule = ["---" if heading in report.TEXT_WIDTHS else "--:" for heading in rows[0]]
-        for cells in (list(rows[0]), rule, *(list(row.values()) for row in rows)):
-            yield f"| {' | '.join(cells)} |"
-        yield ""
-
-
-def bullets(lines: Iterable[str]) -> Iterator[str]:
-    if text := "".join(f"- {line}\n" for line in lines):
-        yield text
-
-
-def model_tables(records: list[report.Record]) -> Iterator[str]:
-    yield "### Models\n"
-    yield from table(list(models.shape_rows(records, "f32")))
-    yield from bullets(models.summary(records))
-    yield from table(list(models.shape_rows(records, "f16")))
-    yield from table(list(models.start_rows(records)))
-
-
-def markdown(run: Run, model_records: list[report.Record]) -> Iterator[str]:
-    device, peers = run["device"], list(run["peers"])
-    versions = ", ".join(f"{name} {version}" for name, version in run["peers"].items())
-    yield f"## {device['name']}\n"
-    yield (
-        f"{device['platform']}, driver {device['driver']}, {device['compute_units']} compute units."
-        f" Peers: {versions or 'none'}.\n"
-    )
-    for set_name, title in TITLES.items():
-        if not (records := run["sets"].get(set_name)):
-            continue
-        rows = [report.row(set_name, record, peers) for record in report.shown(set_name, records)]
-        yield f"### {title}\n"
-        yield from table(rows)
-        yield from bullets(report.summary(set_name, records, peers))
-    yield from model_tables(model_records) if model_records else ()
+def summaries_of(run: Run) -> Iterator[str]:
+    yield from models.summary(run.get("models", []))
+    for name, records in run.get("sets", {}).items():
+        yield from (f"{name}: {line}" for line in report.summary(name, records, list(run["peers"])))
     if run["failures"]:
-        yield f"Failed: {', '.join(run['failures'])}.\n"
+        yield f"Failed: {', '.join(run['failures'])}."
 
 
-def draw(runs: list[Run], path: Path) -> None:
-    """One panel for each device: Kiln and the best peer, as shares of the copy limit."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+def read(path: Path) -> list[Row]:
+    if not path.exists():
+        return []
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
-    figure = Figure(figsize=(5.5 * len(runs), 9), layout="constrained")
-    for index, run in enumerate(runs):
-        records = run["sets"].get("core", []) + run["sets"].get("wider", [])
-        ours = [100 * report.share(r) for r in records]
-        theirs = [100 * max(r["peers"].values(), default=0) / r["limit_gbps"] for r in records]
-        places = range(len(records))
-        panel = figure.add_subplot(1, len(runs), index + 1)
-        panel.barh([y - 0.2 for y in places], ours, 0.4, color="#c8501e", label="Kiln")
-        panel.barh([y + 0.2 for y in places], theirs, 0.4, color="#9aa5b1", label="Best peer")
-        panel.axvline(100, color="black", linewidth=0.8, linestyle="--")
-        panel.set_yticks(places, [r["name"] for r in records])
-        panel.set_ylim(len(records) - 0.4, -0.6)
-        panel.set_xlabel("Share of the copy limit (%)")
-        panel.set_title(run["device"]["name"], fontsize=10)
-        panel.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].legend(loc="lower left", bbox_to_anchor=(0, 1.03), ncol=2, frameon=False)
-    # The same figures give the same small file.
-    with rc_context({"svg.hashsalt": "kiln", "svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None})
+
+def replace_rows(path: Path, device: str, new: list[Row]) -> None:
+    """A run replaces all that the file has of its device."""
+    rows = [row for row in read(path) if row["Device"] != device]
+    rows += [{"Device": device} | row for row in new]
+    with path.open("w", newline="", encoding="utf-8") as file:
+        headings = dict.fromkeys(heading for row in rows for heading in row)
+        writer = csv.DictWriter(file, headings, restval="-", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.page", description=__doc__)
-    parser.add_argument("runs", nargs="+", type=Path, help="files written by --save")
-    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="where to draw the chart")
+    parser.add_argument("runs", nargs="*", type=Path, help="files written by --save")
+    parser.add_argument("--into", type=Path, default=Path("docs/figures"), metavar="DIR")
     options = parser.parse_args()
-    saved = [json.loads(path.read_text()) for path in options.runs]
-    runs = merged([each for each in saved if "sets" in each])
-    for run in runs:
-        own = (each for each in saved if each["device"] == run["device"]["name"])
-        print(*markdown(run, [record for each in own for record in each["models"]]), sep="\n")
-    if options.chart:
-        draw(runs, options.chart)
+    options.into.mkdir(parents=True, exist_ok=True)
+    for run in (json.loads(path.read_text()) for path in options.runs):
+        print(device_of(run), *summaries_of(run), sep="\n  ")
+        for name, rows in tables_of(run):
+            if rows:
+                replace_rows(options.into / f"{name}.csv", device_of(run), rows)
+    if sweep := read(options.into / "sweep.csv"):
+        draw(sweep, options.into / "sweep.svg")
 
 
 if __name__ == "__main__":

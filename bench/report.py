@@ -106,8 +106,9 @@ def row(set_name: str, record: Record, peers: list[str]) -> Row:
             heading = f"{figure.replace('_', ' ').capitalize()} µs (bare)"
             cells[heading] = f"{micros(seconds)} ({micros(record['bare'][figure])})"
     else:
+        cells["MiB"] = f"{record['bytes'] / MIB:.3g}"
         cells["GB/s"] = f"{record['gbps']:.1f}"
-        cells["Limit"] = f"{record['limit_gbps']:.1f}"
+        cells["Limit"] = record["limit"]
         cells["Share"] = f"{share(record):.0%}"
         for peer in [SWEEP_PEER] if set_name == "sweep" else (p for p in peers if p != MATRIX_ONLY):
             rate = record["peers"].get(peer)
