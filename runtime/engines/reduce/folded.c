@@ -4,6 +4,9 @@
 
 enum { WIDEST_FOLD = 4096, FEWEST_ROWS = 32 };
 
+// A GPU reads this many elements, in any order, in about the time that it takes to launch.
+enum { FEW_ELEMENTS = 1 << 20 };
+
 static bool is_dense_at(const struct kiln_space *space, int at, int64_t block)
 {
     bool dense = true;
@@ -22,7 +25,7 @@ static int64_t fold_for(int64_t block, int64_t lanes, int attempt)
     return least * kiln_ceil_div(attempt < 2 ? KILN_GOOD_ROW * lanes : lanes, least * block);
 }
 
-// Its `fold` is 0 if none fits.
+// Its `fold` is 0 if none fits. The rows that a fold leaves over take a launch of their own.
 static struct kiln_reduction find_fold(const struct kiln_planner *planner,
                                        const struct kiln_kernel *kernel,
                                        const struct kiln_space *space)
@@ -35,6 +38,7 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
         return (struct kiln_reduction){0};
     }
     const int64_t budget = kiln_partial_budget(planner->call);
+    const bool may_leave_rows = kernel->serial || kiln_space_count(space) > FEW_ELEMENTS;
     int64_t block = 1;
     int64_t deferred = 1; // The block's reduced elements, which are left to the last stage.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {
@@ -45,7 +49,7 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
             const bool narrow =
                 fold == 1 || block * fold <= kiln_min(WIDEST_FOLD, planner->max_elements);
             if (narrow && (fold > 1 || deferred > 1) && axis->extent >= fold &&
-                rows >= FEWEST_ROWS &&
+                rows >= FEWEST_ROWS && (may_leave_rows || axis->extent % fold == 0) &&
                 kiln_space_count(&kept) * deferred * (fold + (fold > 1)) <= budget) {
                 return (struct kiln_reduction){kernel, &kiln_by_columns, space, .block_rank = at,
                                                .fold = fold};
