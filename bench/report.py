@@ -106,7 +106,7 @@ def row(set_name: str, record: Record, peers: list[str]) -> Row:
             heading = f"{figure.replace('_', ' ').capitalize()} µs (bare)"
             cells[heading] = f"{micros(seconds)} ({micros(record['bare'][figure])})"
     else:
-        cells["MiB"] = f"{record['bytes'] / MIB:.3g}"
+        cells["MiB"] = f"{record['bytes'] / MIB:.4g}"
         cells["GB/s"] = f"{record['gbps']:.1f}"
         cells["Limit"] = record["limit"]
         cells["Share"] = f"{share(record):.0%}"
