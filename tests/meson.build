@@ -107,7 +107,7 @@ subdir('bundles')
 api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|shapes|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
-every_engine = any_bundle + '|move_overruns|repeats|special_values'
+every_engine = any_bundle + '|move_overruns|repeats|special_values|turned'
 default_suites = 'acl_shapes|default_kernels'
 example_suites = '!(@0@|@1@|@2@|@3@|huge)'.format(api_suites, signature_suites, every_engine, default_suites)
 

@@ -5,4 +5,5 @@ test_sources += files(
   'product.c',
   'reference.c',
   'special_values.c',
+  'turned.c',
 )
