@@ -56,8 +56,8 @@ static bool grow(struct kiln_tiling *tiling, enum kiln_tile_order order, int64_t
     }
     const int64_t old = tiling->side[axis];
     const int64_t extent = tiling->space->axis[axis].extent;
-    const int64_t most = kiln_min(2 * old + 1, capacity / others);
-    const int64_t unit = most >= 2 * ROUND_SIDE && extent >= most * MANY_PARTS ? ROUND_SIDE : 1;
+    const int64_t most = kiln_min(2 * old + 1, capacity / kiln_max(others, 1));
+    const int64_t unit = most / 2 >= ROUND_SIDE && extent >= most * MANY_PARTS ? ROUND_SIDE : 1;
     const int64_t parts = kiln_ceil_div(extent, most / unit * unit);
     tiling->side[axis] = kiln_max(old, kiln_ceil_div(kiln_ceil_div(extent, parts), unit) * unit);
     return tiling->side[axis] > old;

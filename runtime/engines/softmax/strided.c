@@ -53,7 +53,7 @@ static kiln_softmax_team team_for(int64_t group, int64_t unroll, const struct ki
     // The widest band whose rows fit the registers, or else one that reads well.
     int64_t width = group / kiln_ceil_div(row->extent, unroll);
     if (width < kiln_min(inner->extent, NARROW_BAND)) {
-        width = kiln_min(inner->extent < 2 * WIDE_BAND ? inner->extent : WIDE_BAND, group);
+        width = kiln_min(inner->extent / 2 < WIDE_BAND ? inner->extent : WIDE_BAND, group);
     }
     return kiln_softmax_team_of(group / width, width, true);
 }
