@@ -40,20 +40,21 @@
 %   end
 #pragma nounroll
         for (size_t slot = 0; slot < job.count; slot += ${lanes}) {
+            const int ${listed(operands, "*const @_places = @_offsets + slot")};
 %   for _, input in ipairs(inputs) do
             fetch_ahead(${input} + ${input}_next + ${input}_ahead[slot / ${lanes}]);
             const ${input.vector} ${input}_lanes = ${input}_whole[slot / ${lanes}]
-                ? ${input:load("@_from + @_offsets[slot]")} : ${input:build(input:with("@_from[@_offsets[slot + #]]"))};
+                ? ${input:load("@_from + @_places[0]")} : ${input:build(input:with("@_from[@_places[#]]"))};
 %   end
-            fetch_ahead(out + out_next + out_offsets[slot + ${lanes - 1}]);
+            fetch_ahead(out + out_next + out_places[${lanes - 1}]);
             const ${out.vector} result = ${apply(step, lanes, listed(inputs, "@_lanes"))};
             if (out_whole[slot / ${lanes}]) {
-                ${out:store("target + out_offsets[slot]", "result")};
+                ${out:store("target + out_places[0]", "result")};
             } else {
                 // Without volatile, Intel's CPU compiler merges these stores with the vector one.
                 volatile global ${out.storage} *const each = target;
 %   for l = 0, lanes - 1 do
-                each[out_offsets[slot + ${l}]] = ${lane("result", l, lanes)};
+                each[out_places[${l}]] = ${lane("result", l, lanes)};
 %   end
             }
         }

@@ -3,14 +3,13 @@
 % takes(family, step, out, inputs, lanes, unroll)
 % local input, real = inputs[1], step.output
 % local R, V, vectors = real.storage, vector(real, lanes), (unroll + lanes - 1) // lanes
+% local is_held, own = "(int)(k * job.team.size) < left", "staged[first + k * job.team.size * job.stride]"
 % local function each_held(body)
 #pragma unroll
         for (uint k = 0; k < ${unroll}; k++) {
             if (k * job.team.size >= job.length) {
                 break;
             }
-            const uint at = first + k * job.team.size * job.stride;
-            const bool is_held = (int)(k * job.team.size) < left;
             % body()
         }
 % end
@@ -62,7 +61,7 @@
         const int left = !idle && row_start < end ? job.length - member : 0;
         ${R} held[${unroll}], largest = -INFINITY, sum = 0;
         % each_held(function()
-            held[k] = is_held ? staged[at] : -INFINITY;
+            held[k] = ${is_held} ? ${own} : -INFINITY;
             largest = fmax(largest, held[k]);
         % end)
         % include("softmax/share.cl", { name = "largest", join = larger })
@@ -74,8 +73,8 @@
         % include("softmax/share.cl", { name = "sum", join = added })
         const ${R} norm = ${norm_of("sum")};
         % each_held(function()
-            if (is_held) {
-                staged[at] = held[k] ${family.logarithm and "-" or "*"} norm;
+            if (${is_held}) {
+                ${own} = held[k] ${family.logarithm and "-" or "*"} norm;
             }
         % end)
     }
