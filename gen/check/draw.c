@@ -177,6 +177,7 @@ static void draw_inputs(uint64_t *random, const struct kiln_signature *signature
                         const struct kiln_op_rules *rules, const kiln_desc *shape,
                         struct drawn *drawn)
 {
+    const size_t whole = drawn->call.input_count > 1 && one_in(random, 4);
     for (size_t at = 0; at < drawn->call.input_count; at++) {
         const kiln_type type = (kiln_type)(signature->inputs >> 8 * at & 0xff);
         kiln_desc *input = &drawn->descs[at + 1];
@@ -186,7 +187,7 @@ static void draw_inputs(uint64_t *random, const struct kiln_signature *signature
             continue;
         }
         *input = typed(*shape, type);
-        const bool broadcasts = at > 0 && one_in(random, 3);
+        const bool broadcasts = at != whole && one_in(random, 3);
         for (int32_t axis = 0; broadcasts && axis < input->rank; axis++) {
             input->shape[axis] = one_in(random, 2) ? 1 : input->shape[axis];
         }
