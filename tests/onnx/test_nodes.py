@@ -7,7 +7,6 @@ import os
 import re
 import warnings
 
-import numpy as np
 import onnx
 import pytest
 from harness import ROOT
@@ -28,8 +27,6 @@ MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 
 # Its divisor counts what ceil_mode adds past the input. ONNX Runtime's and PyTorch's do not.
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
-# These spell out log(sum(exp(x))), and expect the precision of log1p.
-TOO_PRECISE = re.compile(r"test_logsoftmax_small_log_probability_float.*_expanded(_ver18)?$")
 
 
 def arrays(values):
@@ -55,26 +52,19 @@ def ops_of(name):
 
 REFUSALS = {name: refusal_of(case) for name, case in CASES.items()}
 IMPORTED = [name for name in CASES if not REFUSALS[name]]
-PASSING = [name for name in IMPORTED if name != DISPUTED and not TOO_PRECISE.match(name)]
+PASSING = [name for name in IMPORTED if name != DISPUTED]
 FIRSTS = {ops_of(name): name for name in reversed(PASSING) if len(ops_of(name)) == 1}
+SPELT_OUT = "test_logsoftmax_small_log_probability_float32_axis_0_expanded"
+USUAL = [*sorted(FIRSTS.values()), SPELT_OUT]
 
 
-@pytest.mark.parametrize(
-    "name", PASSING if os.environ.get("KILN_TEST_ALL_NODES") else sorted(FIRSTS.values())
-)
+@pytest.mark.parametrize("name", PASSING if os.environ.get("KILN_TEST_ALL_NODES") else USUAL)
 def test_it_passes(name):
     case = CASES[name]
     prepared = Backend.prepare(case.model, bake_folder=BAKED, kiln_device=DEVICE)
     for inputs, outputs in case.data_sets:
         results = prepared.run(arrays(inputs))
         Runner.assert_similar_outputs(arrays(outputs), results, case.rtol, case.atol)
-
-
-def test_a_spelt_out_log_softmax_is_as_precise_as_its_arithmetic():
-    case = CASES["test_logsoftmax_small_log_probability_float32_axis_0_expanded"]
-    inputs, (expected,) = case.data_sets[0]
-    (actual,) = Backend.prepare(case.model, bake_folder=BAKED, kiln_device=DEVICE).run(inputs)
-    np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=1e-7)
 
 
 def test_the_disputed_case_agrees_with_onnx_runtime():

@@ -21,6 +21,7 @@ CONSTANTS = {
     "lowest": np.finfo(np.float32).min,
     "scale": normal(8),
     "bias": normal(8, seed=1),
+    "second": [1],
     "split": [0, 0, 2, 4],
     "joined": [0, 0, 8],
     **{f"w{name}": normal(8, 8, seed=seed) / 3 for seed, name in enumerate("qkv")},
@@ -91,6 +92,16 @@ SPELLINGS = {
     "not a norm of the last axis": (
         f"p = Mul(x, x) v = ReduceMean <axes = [1]> (p) {DEVIATION} y = Div(x, s)",
         {"mul": 1, "mean": 1, "add": 1, "sqrt": 1, "div": 1},
+    ),
+    "softmax": (
+        "m = ReduceMax <axes = [1]> (x) d = Sub(x, m) e = Exp(d) s = ReduceSum(e, second) "
+        "y = Div(e, s)",
+        {"softmax": 1},
+    ),
+    "not softmax": (
+        "m = ReduceMax <axes = [2]> (x) d = Sub(x, m) e = Exp(d) s = ReduceSum(e, second) "
+        "y = Div(e, s)",
+        {"max": 1, "sub": 1, "exp": 1, "sum": 1, "div": 1},
     ),
     "attention": (
         f"{HEADS} s = MatMul(q, k) d = Div(s, two) p = Softmax(d) {JOIN}",

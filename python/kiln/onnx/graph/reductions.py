@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .elementwise import add, cast, step, sub, where, widened
 from .types import DTYPES, FLOATS
 from .values import Value, constant, constant_arrays
 from .views import filled, reshape
@@ -43,3 +44,13 @@ def reduce(name: str, x: Value, axes: Iterable[int], keeps: bool = True) -> Valu
 
 def softmax(x: Value, axis: int) -> Value:
     return Value("softmax", x.type, x.shape, (x,), {"axes": (x.axis(axis),)})
+
+
+def log_softmax(x: Value, axis: int) -> Value:
+    """Kiln's own rounds the result to 0 when a probability is near 1, and log1p does not."""
+    wide = widened(x)
+    lowered = sub(wide, reduce("max", wide, [axis]))
+    is_peak = step("equal", lowered, 0)
+    rest = reduce("sum", where(is_peak, 0, step("exp", lowered)), [axis])
+    ties = sub(reduce("sum", cast(is_peak, wide.type), [axis]), 1)
+    return cast(sub(lowered, step("log1p", add(rest, ties))), x.type)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..graph.elementwise import add, cast, step, sub, where, widened
-from ..graph.reductions import reduce, softmax
+from ..graph.reductions import log_softmax, reduce, softmax
 from ..graph.sizes import count
 from ..graph.types import FLOATS
 from ..graph.values import Value
@@ -52,16 +52,6 @@ def arg_reduction(
     if select_last_index:
         return sub(x.shape[axis] - 1, reduce(name, flip(x, axis), [axis], bool(keepdims)))
     return reduce(name, x, [axis], bool(keepdims))
-
-
-def log_softmax(x: Value, axis: int) -> Value:
-    """Kiln's own rounds the result to 0 when a probability is near 1, and log1p does not."""
-    wide = widened(x)
-    lowered = sub(wide, reduce("max", wide, [axis]))
-    is_peak = step("equal", lowered, 0)
-    rest = reduce("sum", where(is_peak, 0, step("exp", lowered)), [axis])
-    ties = sub(reduce("sum", cast(is_peak, wide.type), [axis]), 1)
-    return cast(sub(lowered, step("log1p", add(rest, ties))), x.type)
 
 
 def softmax_along(

@@ -6,6 +6,7 @@ from .attention import attention, merged_projections
 from .norms import whole_norm
 from .rewriting import Deduplicator, rewritten
 from .simplifying import padded_conv, simpler, swapped_axes
+from .softmaxes import whole_softmax
 from .weights import folded_into_weights, without_subnormals
 
 
@@ -14,7 +15,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
     for rules in (
         [simpler, swapped_axes],
         [Deduplicator()],
-        [activation, whole_norm],
+        [activation, whole_norm, whole_softmax],
         [simpler, padded_conv],
         [attention],
         [folded_into_weights],
