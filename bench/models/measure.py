@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import numpy_helper
 
 import kiln
 
@@ -25,8 +23,7 @@ Record = dict[str, Any]
 
 # As shares of the output's range.
 TOLERANCES = {"f32": 1e-4, "f16": 1e-2}
-# A model that f16 weights alone take near its tolerance is wrong only this many times past that.
-MOST_OVER_WEIGHTS = 4
+F32_LAYERS = (8, 16, 32, 48)
 NEW_SHAPES = 5
 
 
@@ -40,8 +37,8 @@ class Settings:
     starts_cold: bool
 
 
-def build(model: Path, bundle: Path, type: str, device: str) -> float:
-    options = ["--f16"] * (type == "f16") + ["--device", device] * bool(device)
+def build(model: Path, bundle: Path, options: list[str], device: str) -> float:
+    options = options + ["--device", device] * bool(device)
     start = time.perf_counter()
     command: list[str | Path] = [sys.executable, "-m", "kiln.onnx", model, "-o", bundle, *options]
     subprocess.run(command, stdout=sys.stderr, check=True)
@@ -76,16 +73,20 @@ class Measurement:
             self._expected[shape] = self.reference(feeds_for(self.case, shape))
         return self._expected[shape]
 
-    def weights_error(self) -> float:
-        """ONNX Runtime's own error in f32, once the weights are rounded to f16."""
-        model = onnx.load(self.model)
-        for tensor in model.graph.initializer:
-            if tensor.data_type == onnx.TensorProto.FLOAT:
-                rounded = numpy_helper.to_array(tensor).astype(np.float16).astype(np.float32)
-                tensor.CopyFrom(numpy_helper.from_array(rounded, tensor.name))
-        run = on_host(model.SerializeToString())
-        pairs = self._expected.items()
-        return max(error_of(run(feeds_for(self.case, shape)), exact) for shape, exact in pairs)
+    def error_at_shapes(self, op: kiln.Op) -> float:
+        """The worst over the shapes that have run so far."""
+        outputs = (op(*feeds_for(self.case, shape).values()).numpy() for shape in self._expected)
+        return float(np.max([*map(error_of, outputs, self._expected.values())]))
+
+    def with_f32_layers(self) -> Record:
+        """The fewest f32 layers, of a few counts, that bring f16 within its tolerance."""
+        device, bundle = self.settings.device, self.settings.folder / "mixed.kiln"
+        for count in F32_LAYERS:
+            build(self.model, bundle, ["--f16", f"--f32-layers={count}"], device)
+            error = self.error_at_shapes(kiln.open(bundle, device=device or None)[bundle.stem])
+            if error <= TOLERANCES["f16"]:
+                break
+        return {"f32_layers": count, "mixed_error": error}
 
     def portable_peers(self, shape: Shape, feeds: Feeds) -> Iterator[tuple[str, float | str]]:
         """A peer that fails is reported, and the others still run."""
@@ -124,7 +125,7 @@ class Measurement:
         case, device = self.case, self.settings.device
         bundle = self.settings.folder / f"{case.name}_{type}.kiln"
         record: Record = {"name": case.name, "type": type, "source": self.model.name}
-        record["build_seconds"] = build(self.model, bundle, type, device)
+        record["build_seconds"] = build(self.model, bundle, ["--f16"] * (type == "f16"), device)
         record["bundle_bytes"] = bundle.stat().st_size
         # With no bake folder, this context cannot compile.
         context = kiln.open(bundle, device=device or None)
@@ -139,8 +140,8 @@ class Measurement:
         record["agrees"] = record["error"] <= TOLERANCES[type]
         record["is_wrong"] = not record["agrees"]
         if type == "f16" and not record["agrees"]:
-            record["weights_error"] = self.weights_error()
-            record["is_wrong"] = not record["error"] <= MOST_OVER_WEIGHTS * record["weights_error"]
+            record |= self.with_f32_layers()
+            record["is_wrong"] = not record["mixed_error"] <= TOLERANCES[type]
         record["plan_seconds"] = planning_seconds(context, op, case)
         return record | (
             cold.measure(device, case.name, bundle) if self.settings.starts_cold else {}

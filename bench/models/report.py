@@ -14,8 +14,8 @@ def ratios(run: Record, type: str) -> dict[str, float]:
 
 def print_model(record: Record) -> None:
     verdict = " (WRONG)" if record["is_wrong"] else ""
-    if "weights_error" in record:
-        verdict += f" (past 1e-2; rounding the weights alone gives {record['weights_error']:.1e})"
+    if "f32_layers" in record:
+        verdict += f" ({record['mixed_error']:.1e} with {record['f32_layers']} layers in f32)"
     print(
         f"{record['name']} {record['type']}: built in {record['build_seconds']:.0f} s, "
         f"{record['bundle_bytes'] / 2**20:.0f} MiB, error {record['error']:.1e}{verdict}, "

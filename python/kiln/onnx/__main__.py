@@ -29,6 +29,13 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         help="NAME.kiln builds a bundle; NAME.lua writes a manifest and NAME.weights.safetensors",
     )
     parser.add_argument("--f16", action="store_true", help="store weights and activations in f16")
+    parser.add_argument(
+        "--f32-layers",
+        type=int,
+        default=0,
+        metavar="N",
+        help="with --f16, keep the first N convolutions and products in f32",
+    )
     arguments, for_build = parser.parse_known_args()
     if arguments.output.suffix not in (".kiln", ".c", ".lua"):
         parser.error("the output's name must end in .kiln, .c or .lua")
@@ -65,7 +72,9 @@ def write_output(imported: Imported, output: Path, for_build: list[str]) -> int:
 def main() -> None:
     arguments, for_build = parse_arguments()
     try:
-        imported = import_model(arguments.model, arguments.output.stem, arguments.f16)
+        imported = import_model(
+            arguments.model, arguments.output.stem, arguments.f16, arguments.f32_layers
+        )
         sys.exit(write_output(imported, arguments.output, for_build))
     except Error as error:
         sys.exit(f"kiln-onnx: {error}")

@@ -16,6 +16,7 @@ from .loading import identifier, load
 from .manifest import Manifest, write_manifest
 from .passes import optimised
 from .passes.halving import halved
+from .refusal import Refusal
 from .translation import Graph, translate
 
 Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
@@ -43,14 +44,23 @@ class Imported:
 
 
 def import_model(
-    source: Source, stem: str, f16: bool = False, constants: Mapping[str, Array] | None = None
+    source: Source,
+    stem: str,
+    f16: bool = False,
+    f32_layers: int = 0,
+    constants: Mapping[str, Array] | None = None,
 ) -> Imported:
     """`stem` names the pipeline and the weights' file."""
+    if f32_layers < 0:
+        raise Refusal(f"the count of f32 layers is {f32_layers}, and cannot be negative")
+    if f32_layers and not f16:
+        raise Refusal("a count of f32 layers applies only with f16")
     is_path = isinstance(source, str | os.PathLike)
     title = str(source) if is_path else "the model"
     graph = translate(load(source) if is_path else source, title, constants or {})
     values = optimised(list(graph.outputs.values()))
-    outputs = dict(zip(graph.outputs, halved(values) if f16 else values, strict=True))
+    values = halved(values, f32_layers) if f16 else values
+    outputs = dict(zip(graph.outputs, values, strict=True))
     # NAME.safetensors is often the checkpoint that the model was exported from.
     name, weights_file = identifier(stem), f"{stem}.weights.safetensors"
     return Imported(

@@ -60,6 +60,7 @@ def build(
     model: Source,
     *,
     f16: bool = False,
+    f32_layers: int = 0,
     constants: Mapping[str, Array] | None = None,
     device: str | int | None = None,
     queue: Any = None,
@@ -68,10 +69,11 @@ def build(
     """Imports a path or a ModelProto, and builds it unless its bundle is cached.
 
     f16          stores weights and activations in f16; inputs and outputs keep their types
+    f32_layers   with f16, this many of the first convolutions and products stay in f32
     constants    values for some of its inputs, which then are inputs no more
     bake_folder  compiles only the kernels that runs launch, when they do, and keeps them there
     """
-    imported = import_model(model, "model", f16, constants)
+    imported = import_model(model, "model", f16, f32_layers, constants)
     context = Context(device=device, queue=queue, bake_folder=bake_folder)
     if bake_folder is None:
         text = f"{imported.manifest.text}-- {imported.weights_digest()}\n"

@@ -12,7 +12,8 @@ from ..refusal import Refusal
 LARGEST, SMALLEST = 65504.0, 2.0**-24
 # A number past this stands for infinity, as in a mask.
 ENDLESS = 1e9
-LAYERS = ("matmul", "conv", "conv_transpose", "gather", "attention", "masked_attention")
+PRODUCTS = ("matmul", "conv", "conv_transpose")
+LAYERS = (*PRODUCTS, "gather", "attention", "masked_attention")
 
 
 def halved_constant(value: Value) -> Value:
@@ -26,9 +27,11 @@ def halved_constant(value: Value) -> Value:
     return replace(constant(array, "f16"), label=value.label)
 
 
-def halved(outputs: list[Value]) -> list[Value]:
-    """What comes only from whole numbers, such as positions, stays in f32 until it meets f16."""
+def halved(outputs: list[Value], f32_layers: int) -> list[Value]:
+    """The first layers, and what comes only from whole numbers, stay in f32 until they meet f16."""
     new: dict[Value, Value] = {}
+    products = [value for value in in_order(outputs) if value.op in PRODUCTS]
+    kept = set(in_order(products[:f32_layers]))
 
     @cache
     def half(value: Value) -> Value:
@@ -42,7 +45,9 @@ def halved(outputs: list[Value]) -> list[Value]:
 
     for old in in_order(outputs):
         inputs = tuple(new[each] for each in old.inputs)
-        if old.op == "input":
+        if old in kept:
+            value = old
+        elif old.op == "input":
             value = cast(old, "f16") if old.type == "f32" else old
         elif old.op == "cast":
             is_narrow = old.type == "f32" and inputs[0].type == "f16"
