@@ -110,10 +110,11 @@ def test_the_manuals_commands():
     assert_same(np.load("hidden.npy"), ROWS * 3)
 
 
-def test_the_manuals_python():
+@pytest.mark.parametrize("page", ["README.md", "docs/onnx.md"])
+def test_the_manuals_python(page):
     onnx.save(parse(SHIFT.replace("x", "input_ids"), w=[1.0, 2.0, 3.0]), "model.onnx")
     names = {"ids": ROWS}
-    exec(block("docs/onnx.md", "python"), names)
+    exec(block(page, "python"), names)
     assert_same(names["outputs"]["y"], ROWS + np.float32([1, 2, 3]))
 
 
@@ -140,6 +141,30 @@ def test_f16_halves_the_weights_and_keeps_the_types_at_the_ends():
     assert Path("m.weights.safetensors").stat().st_size < 0.51 * weights.nbytes
     assert calls(model, f16=True) == {"cast": 2, "matmul": 1}
     assert_agrees(model, {"x": normal(3, 64)}, f16=True)
+
+
+def test_the_first_layers_can_stay_in_f32():
+    # In f16 the first product's two terms round to the same number, and cancel.
+    text = """(float[N, 2] x) => (float[N, 2] y) {
+        difference = MatMul(x, apart)
+        positive = Relu(difference)
+        y = MatMul(positive, w)
+    }"""
+    model = parse(text, apart=[[1.0001, 1.0], [-1.0, -1.0002]], w=[[1.0, 2.0], [3.0, 4.0]])
+    feeds = {"x": np.float32([[1000, 1000]])}
+    assert not build(model, f16=True).run(feeds)["y"].any()
+    result = build(model, f16=True, f32_layers=1).run(feeds)["y"]
+    np.testing.assert_allclose(result, [[0.1, 0.2]], rtol=2e-3)
+    assert_same(result, np.float32(np.float16(result)))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [(["--f32-layers=1"], "only with f16"), (["--f16", "--f32-layers=-1"], "is -1")],
+)
+def test_a_senseless_count_of_f32_layers_is_refused(options, cause):
+    onnx.save(parse(SHIFT, w=[1.0, 2.0, 3.0]), "m.onnx")
+    assert cause in command("m.onnx", "-o", "m.lua", *options, status=1).stderr
 
 
 @full
