@@ -30,7 +30,9 @@
             % include("map/gather.cl", { walk = walk, operands = operands, inputs = inputs, lanes = lanes })
         }
         const ${out.vector} result = ${apply(step, lanes, unpacked(inputs, "@_lanes"))};
-        % include("map/scatter.cl", { out = out, is_contiguous = "in_row || job.dense & 1" })
+        // Intel's CPU compiler miscompiles a second test of in_row here.
+        const int least_left = job.dense & 1 ? 0 : job.gather ? INT_MAX : ${lanes};
+        % include("map/scatter.cl", { out = out, is_contiguous = "left >= least_left" })
     }
     % each_edge("job.walk.count", function()
         % locate(walk, operands, "i", "_at")
