@@ -14,8 +14,11 @@ PHOTO = np.random.default_rng(1).integers(0, 256, (5, 7, 3), np.uint8)
 def test_the_readme():
     write("app.lua", general_only(block("README.md", "lua")))
     np.save("photo.npy", PHOTO)
+    mean, scale = np.float32([120, 110, 100]), np.float32([0.5, 0.25, 0.1])
+    np.save("mean.npy", mean)
+    np.save("scale.npy", scale)
     shell(block("README.md", "sh", "kiln run").replace("build/gen/", ""))
-    np.testing.assert_allclose(np.load("means.npy"), PHOTO.mean((0, 1)), rtol=1e-6)
+    assert_same(np.load("input.npy"), np.float16((PHOTO - mean) * scale))
 
 
 def test_the_man_page():
