@@ -1,9 +1,9 @@
 -- Each strategy once, for drivers that are slow or run under emulation.
 
-mul { types = { "u8" }, strategies = { "flat", "rows", "pixels3", "planar3" } }
+mul { types = { "u8" }, strategies = { "flat", "rows", "pixels3", "planar3", "tiles" } }
 mul { types = { "f16" }, strategies = { "flat" } }
 reverse { types = { "u32" }, strategies = { "rows1", "pixels3", "dynamic" } }
-permute { types = { "u32" }, strategies = { "planar3", "transpose" } }
+permute { types = { "u32" }, strategies = { "planar3", "transpose", "tiles" } }
 pad { types = { "u8" } }
 reduce { ops = { "sum" }, types = { "f32" } }
 softmax { types = { "f32" } }
