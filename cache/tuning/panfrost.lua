@@ -6,6 +6,7 @@ return {
   ["map.rows"] = { max_lanes = 4 },
   ["map.pixels"] = { max_lanes = 4 },
   ["map.planar"] = { max_lanes = 4 },
+  ["map.tiles"] = { tile_bytes = 1024 },
   ["pad.rows"] = { max_lanes = 4 },
   ["product.window"] = { max_lanes = 4 },
 }

@@ -14,15 +14,18 @@
     // Each 32 elements are followed by a gap, so that a column spreads over the banks.
     local ${out.size < 4 and "uint" or out.storage} staged[GROUP * ${unroll} * 33 / 32];
     uint ${listed(operands, "@_offsets[" .. unroll .. "]")}, places[${unroll}], sources[${unroll}];
-    % each_slot(function()
-            const uint slot = min(item_number() + k * GROUP, job.count - 1);
-            % include("map/tile_slot.cl", { out = out, inputs = inputs })
-%     for _, operand in ipairs(operands) do
-            ${operand}_offsets[k] = ${operand}_at;
-%     end
-            places[k] = place_at + (place_at >> 5);
-            sources[k] = slot + (slot >> 5);
-    % end)
+% -- Mesa does not unroll a loop this long, and would keep these arrays in scratch memory.
+% for k = 0, unroll - 1 do
+    {
+        const uint slot = min(item_number() + ${k} * GROUP, job.count - 1);
+        % include("map/tile_slot.cl", { out = out, inputs = inputs })
+%   for _, operand in ipairs(operands) do
+        ${operand}_offsets[${k}] = ${operand}_at;
+%   end
+        places[${k}] = place_at + (place_at >> 5);
+        sources[${k}] = slot + (slot >> 5);
+    }
+% end
 
 #pragma nounroll
     for (uint tile = group_number(); tile < job.tiles; tile += get_num_groups(0) * get_num_groups(1)) {
