@@ -59,7 +59,9 @@ class Backend(base.Backend):  # type: ignore[misc,unused-ignore]
     def prepare(cls, model: onnx.ModelProto, device: str = "CPU", **options: Any) -> BackendRep:
         if not cls.supports_device(device):
             raise Error(f'the device must be "CPU", not "{device}"; kiln_device chooses a GPU')
-        known = {name: options[name] for name in options.keys() & {"f16", "f32_layers", "bake_folder"}}
+        known = {
+            name: options[name] for name in options.keys() & {"f16", "f32_layers", "bake_folder"}
+        }
         return BackendRep(model, {"device": options.get("kiln_device"), **known})
 
     @classmethod
