@@ -55,3 +55,21 @@ def test_a_convolution_makes_no_copy_of_its_windows(k):
 def test_attention_does_not_store_its_scores(k):
     call = k.attention.bind(*[k.empty((4, 4096, 64))] * 3)
     assert (call.info.launches, call.info.scratch_bytes) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("op", "shapes", "options", "products"),
+    [
+        ("matmul", [(3, 40, 24), (24, 56)], {}, 3 * 40 * 56 * 24),
+        ("matmul", [(8, 8192), (8192, 16)], {}, 8 * 16 * 8192),
+        ("conv", [(2, 8, 9, 11), (6, 4, 3, 3)], {"groups": 2}, 2 * 6 * 7 * 9 * 4 * 3 * 3),
+        ("conv_transpose", [(2, 8, 5, 7), (8, 6, 2, 2)], {"stride": 2}, 2 * 6 * 10 * 14 * 8),
+        ("attention", [(2, 5, 16), (2, 7, 16), (2, 7, 8)], {}, 2 * 5 * 7 * (16 + 8)),
+        ("max_pool", [(2, 8, 9, 11)], {"window": 3}, 0),
+    ],
+)
+def test_a_trace_counts_two_flops_for_each_product(k, op, shapes, options, products):
+    trace = getattr(k, op).trace(*map(k.empty, shapes), **options)
+    assert sum(launch.flops for launch in trace) == pytest.approx(2 * products)
+    from_rates = sum(launch.gflops * launch.seconds * 1e9 for launch in trace)
+    assert from_rates == pytest.approx(2 * products)
