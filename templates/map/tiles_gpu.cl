@@ -17,7 +17,7 @@
 % -- Mesa does not unroll a loop this long, and would keep these arrays in scratch memory.
 % for k = 0, unroll - 1 do
     {
-        const uint slot = min(item_number() + ${k} * GROUP, job.count - 1);
+        const uint slot = min(${plus("item_number()", k, "GROUP")}, job.count - 1);
         % include("map/tile_slot.cl", { out = out, inputs = inputs })
 %   for _, operand in ipairs(operands) do
         ${operand}_offsets[${k}] = ${operand}_at;
