@@ -187,7 +187,13 @@ kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
         .group = kiln_group_within(catalog->programs[program].group, device->info.max_group_size)};
     struct fit fit = {0};
     for (cl_ulong earlier_bytes = 0; baked->group >= 1; baked->group /= 2) {
-        KILN_TRY(try_group(context, device, catalog, program, source, baked, &fit));
+        const kiln_status status =
+            try_group(context, device, catalog, program, source, baked, &fit);
+        // Some kernels compile for one group size only, and the cause is then the earlier misfit.
+        if (status == KILN_COMPILE_ERROR && fit.local_bytes > device->local_bytes) {
+            break;
+        }
+        KILN_TRY(status);
         if (baked->stored) {
             return KILN_OK;
         }

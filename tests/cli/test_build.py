@@ -15,10 +15,12 @@ from harness import (
     ROOT,
     assert_same,
     build,
+    execute,
     inspect,
     kernel_names,
     kiln,
     no_device,
+    require,
     run,
     run_failure,
     shim,
@@ -132,6 +134,15 @@ def test_a_kernel_that_allows_a_smaller_group_than_the_device_is_lowered(how):
     values = (np.arange(7 * 9000) % 13).astype(np.float32).reshape(7, 9000)
     sums = run("sum", [values], "--axes 1 --bake-folder b", "app.kiln", env=shim("small-kernels"))
     assert_same(sums, values.sum(1))
+
+
+def test_a_tile_that_is_too_large_is_left_out_for_its_local_memory():
+    require("oclgrind")
+    manifest = write("app.lua", 'matmul { types = "f16" }')
+    building = [KILN, "build", manifest, "--profile", "nvidia", "--no-cache", "-o", "app.kiln"]
+    printed = execute("oclgrind", "--local-mem-size", 32768, *building).stderr.splitlines()
+    notes = [line for line in printed if line.startswith("note: left out")]
+    assert notes and all("bytes of local memory" in note and "32768" in note for note in notes)
 
 
 def test_a_device_that_cannot_be_described_hides_no_other():
