@@ -44,6 +44,9 @@ foreach folder : ['library', 'pipelines']
   layer_paths += meson.project_source_root() / 'tests' / folder
 endforeach
 
+# An H100's local memory, since the tiles that do not fit would be left out.
+layer_oclgrind_args = ['--data-races', '--local-mem-size', '232448']
+
 foreach name, run : layer_runs
   is_simulated = run.get('simulated', false)
   if python_package.length() == 0 or (is_simulated and not oclgrind.found())
@@ -53,7 +56,7 @@ foreach name, run : layer_runs
   test(
     name,
     is_simulated ? oclgrind : package_python,
-    args: [is_simulated ? ['--data-races', package_python.full_path()] : [], package_args, run['tests']],
+    args: [is_simulated ? [layer_oclgrind_args, package_python.full_path()] : [], package_args, run['tests']],
     suite: 'layers',
     env: package_env + run.get('env', {}) + {
       'PYTHONPATH': ':'.join(layer_paths),
