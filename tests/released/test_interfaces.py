@@ -10,6 +10,16 @@ from harness import MUL, build, execute, inspect, kernel_names, kiln, no_device
 RELEASE = Path(__file__).with_name("0.1")
 SYMBOLS = set((RELEASE / "symbols.txt").read_text().split())
 OPTIONS = [line.split() for line in (RELEASE / "options.txt").read_text().splitlines()]
+SUCCESSORS = {
+    # These sums wrapped.
+    **{f"mean_{type}_general": f"mean_{type}_wide_general" for type in ("i64", "u64")},
+    # The planner prefers softmax.strided, so these are built only where a manifest names them.
+    **{
+        f"{op}_{type}_columns": f"{op}_{type}_strided"
+        for op in ("softmax", "log_softmax")
+        for type in ("f16", "f32")
+    },
+}
 
 
 def files(pattern):
@@ -41,9 +51,10 @@ def test_a_manifest_gives_what_it_gave(path):
         for op in inspect()["ops"]
         for each in op["signatures"]
     }
-    lost = set(path.with_suffix(".txt").read_text().splitlines()) - signatures - kernel_names()
-    # Their sums wrapped, and the kernels that replace them have other names.
-    assert lost <= {"mean_i64_general", "mean_u64_general"}
+    released = path.with_suffix(".txt").read_text().splitlines()
+    kernels = kernel_names()
+    lost = set(released) - signatures - kernels
+    assert not {name for name in lost if SUCCESSORS.get(name) not in kernels}
 
 
 @files("tuning/*.lua")
