@@ -26,12 +26,17 @@ bounds = [
 
 # PoCL takes minutes to compile the kernels that have barriers, so the quick suite only simulates a GPU.
 library_runs = {
-  'cpu': {'tests': [by_known_values, by_references, by_messages, full ? files('test_peers.py') : []]},
+  'cpu': {'tests': [by_known_values, by_references, by_messages]},
   'oclgrind-cpu': {'tests': bounds, 'simulated': true},
   'oclgrind-gpu': {'tests': [by_known_values, files('test_own_ops.py')], 'profile': 'gpu', 'simulated': true},
 }
 if full
-  library_runs += {'gpu': {'tests': [by_known_values, by_references], 'profile': 'gpu'}}
+  # ./dev installs OpenCV, Pillow and PyTorch there.
+  peers_python = find_program(fetched / 'exporters' / 'bin' / 'python', required: false)
+  library_runs += {
+    'gpu': {'tests': [by_known_values, by_references], 'profile': 'gpu'},
+    'peers': {'tests': files('test_peers.py'), 'python': peers_python.found() ? peers_python : package_python},
+  }
 endif
 foreach name, run : library_runs
   is_simulated = run.get('simulated', false)
@@ -41,7 +46,7 @@ foreach name, run : library_runs
   endif
   test(
     name,
-    is_simulated ? oclgrind : package_python,
+    is_simulated ? oclgrind : run.get('python', package_python),
     args: [is_simulated ? [oclgrind_args, package_python.full_path()] : [], package_args, run['tests'],
       is_simulated ? ['-m', 'not large'] : []],
     suite: 'library',

@@ -1,6 +1,5 @@
 # The ONNX importer. ./dev makes the environments under cache/tools that these tests run in.
 
-fetched = meson.project_source_root() / 'cache' / 'tools'
 onnx_python = skip
 onnx_args = ['no python3 has onnx, onnxruntime, safetensors and pytest']
 venv_python = fetched / (full ? 'exporters' : 'onnx') / 'bin' / 'python'
