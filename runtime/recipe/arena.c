@@ -89,14 +89,12 @@ static uint64_t attempt(const struct packing *packing)
 {
     uint64_t top = 0;
     for (size_t at = 0; at < packing->count; at++) {
-        packing->offsets[at] = packing->blocks[at].is_pinned ? 0 : unplaced;
+        packing->offsets[at] = unplaced;
     }
     qsort(packing->turns, packing->count, sizeof *packing->turns, most_urgent_first);
     for (size_t at = 0; at < packing->count; at++) {
         const size_t block = packing->turns[at].block;
-        if (packing->offsets[block] == unplaced) {
-            packing->offsets[block] = lowest_gap(packing, block);
-        }
+        packing->offsets[block] = lowest_gap(packing, block);
         const uint64_t end = packing->offsets[block] + packing->blocks[block].bytes;
         top = end > top ? end : top;
     }
@@ -179,10 +177,8 @@ static kiln_status list_blocks(const struct kiln_recipe *recipe, struct kiln_blo
             if (!block_of[number]) {
                 const int64_t units =
                     kiln_ceil_div((int64_t)buffer->geometry.layout.bytes, KILN_ARENA_ALIGNMENT);
-                blocks[*count] = (struct kiln_block){.bytes = (uint64_t)kiln_max(units, 1) *
-                                                              KILN_ARENA_ALIGNMENT,
-                                                     .first = at,
-                                                     .is_pinned = buffer->is_pinned};
+                blocks[*count] = (struct kiln_block){
+                    .bytes = (uint64_t)kiln_max(units, 1) * KILN_ARENA_ALIGNMENT, .first = at};
                 if (__builtin_add_overflow(total, 2 * blocks[*count].bytes, &total)) {
                     return KILN_INVALID("the size of the temporaries overflows");
                 }
@@ -205,6 +201,12 @@ kiln_status kiln_recipe_pack(struct kiln_recipe *recipe)
     for (size_t at = 0; status == KILN_OK && at < recipe->buffer_count; at++) {
         if (block_of[at]) {
             recipe->buffers[at].offset = blocks[block_of[at] - 1].offset;
+        }
+    }
+    for (size_t at = 0; status == KILN_OK && at < recipe->launch_count; at++) {
+        struct kiln_launch *launch = &recipe->launches[at];
+        if (launch->after_packing) {
+            launch->after_packing(launch, recipe->buffers);
         }
     }
     free(blocks);

@@ -9,14 +9,13 @@ struct kiln_block {
     uint64_t bytes;
     uint32_t first;
     uint32_t last;
-    bool is_pinned; // It must lie at offset 0. No two pinned blocks are live together.
     uint64_t offset;
 };
 
 // Gives each block its offset, and the arena its size. The blocks must be in order of `first`.
 kiln_status kiln_pack_blocks(struct kiln_block *blocks, size_t count, uint64_t *arena_bytes);
 
-// Places the recipe's temporaries, by the launches that use them.
+// Places the recipe's temporaries, by the launches that use them. Call it once.
 kiln_status kiln_recipe_pack(struct kiln_recipe *recipe);
 
 #endif

@@ -22,7 +22,6 @@ struct kiln_buffer {
     bool uses_padding;             // Its padding must match too.
     bool may_be_output;            // An input that may be exactly the output's tensor.
     bool is_read;                  // By a launch.
-    bool is_pinned;                // A temporary whose kernels need it at the start of the arena.
     uint64_t offset;               // In the arena, or among the weights.
 };
 
@@ -48,6 +47,8 @@ struct kiln_launch {
     size_t first_param;
     size_t param_count;
     bool finishes; // It combines the partial results of earlier launches.
+    // If set, it completes the job once the temporaries have their offsets.
+    void (*after_packing)(struct kiln_launch *launch, const struct kiln_buffer *buffers);
 
     // For traces.
     uint32_t node;

@@ -5,7 +5,7 @@
 % kernel(function()
 %   if indexed then
     global const ulong *const words = (global const ulong *)(in1 - in1_info.base);
-    global const ulong *const indices = words + job.results.index_offset + in1_info.base;
+    global const ulong *const indices = words + (job.results.index_offset + in1_info.base);
 %   end
     % each_task(8, function()
         ${totals}_sum sum = ${empty_sum(totals, "ULONG_MAX")};

@@ -41,7 +41,7 @@ INLINE void ${name}(global uchar *out, const long at, const ${accumulator(type, 
     if (output_type == 0) {
         ${put(reduction.total, "at", convert("result.value", type, reduction.total, lanes))};
 %   if indexed then
-        ${put(types.u64, "index_offset + at", "index")};
+        ${put(types.u64, "(index_offset + at)", "index")};
 %   end
         return;
     }

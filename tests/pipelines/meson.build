@@ -15,3 +15,18 @@ foreach name, modules : {
     timeout: 1800,
   )
 endforeach
+
+# Only a simulator notices an index that is written, and read back, past the arena's end.
+if python_package.length() > 0 and oclgrind.found()
+  test(
+    'oclgrind',
+    oclgrind,
+    args: [package_python.full_path(), package_args, files('test_calls.py'), '-k', 'partial_indices'],
+    suite: 'pipelines',
+    env: package_env + {'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked', 'KILN_TEST_ELEMENTS': '5000'},
+    depends: pytest_depends + python_package,
+    timeout: 600,
+  )
+else
+  test('oclgrind', skip, args: oclgrind.found() ? package_args : 'oclgrind is not installed', suite: 'pipelines')
+endif

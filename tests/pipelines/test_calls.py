@@ -134,6 +134,22 @@ def test_temporaries_share_the_arena():
     assert_same(np.asarray(call()), x + x)
 
 
+@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+@pytest.mark.parametrize(("type", "dtype"), [("u8", np.uint8), ("f32", np.float32)])
+def test_partial_indices_may_lie_behind_another_temporary(profile, type, dtype):
+    body = "local y = x + x return op.argmax(y, { 0 }), y + x"
+    k = open_lazily(pipeline(body, f'"{type} x[n, c]"', "fuse = false,"), profile)
+    for shape in (300_001, 1), (9001, 67):
+        x = np.random.default_rng(0).integers(0, 80, shape).astype(dtype)
+        x[np.arange(shape[1]) * 97 + shape[0] // 4, np.arange(shape[1])] = 81
+        call = k.job.bind(x)
+        assert call.info.launches > 3, "the reduction has one stage, so no partial results"
+        assert x.nbytes < call.info.scratch_bytes <= 1.25 * x.nbytes
+        indices, tripled = call()
+        assert_same(np.asarray(indices), x.argmax(0))
+        assert_same(np.asarray(tripled), 3 * x)
+
+
 def test_kiln_run_writes_each_output_and_a_trace(built):
     options = ["--param", "gain=2", "--keep", "1", "--trace", "--trace-file", "trace.json"]
     printed = command(*RUN, "-o", "first.npy", "-o", "second.npy", *options).stdout

@@ -19,8 +19,7 @@ static size_t draw_blocks(struct kiln_block *blocks)
         const int64_t units = one_in(2) ? random_between(1, largest) : random_length(1, largest);
         blocks[at] = (struct kiln_block){.bytes = (uint64_t)units * KILN_ARENA_ALIGNMENT,
                                          .first = at,
-                                         .last = at + (uint32_t)life,
-                                         .is_pinned = is_scratch};
+                                         .last = at + (uint32_t)life};
     }
     return count;
 }
@@ -32,7 +31,6 @@ Test(arena, keeps_live_blocks_apart_in_little_more_than_they_need)
         const size_t count = draw_blocks(blocks);
         uint64_t arena = 0;
         uint64_t peak = 0;
-        uint64_t pinned = 0;
         bool is_sound = kiln_pack_blocks(blocks, count, &arena) == KILN_OK;
         for (const struct kiln_block *block = blocks; block < blocks + count; block++) {
             uint64_t live = block->bytes;
@@ -43,14 +41,11 @@ Test(arena, keeps_live_blocks_apart_in_little_more_than_they_need)
                                         block->offset + block->bytes <= other->offset);
             }
             peak = live > peak ? live : peak;
-            pinned = block->is_pinned && block->bytes > pinned ? block->bytes : pinned;
             is_sound = is_sound && block->offset + block->bytes <= arena &&
-                       block->offset % KILN_ARENA_ALIGNMENT == 0 &&
-                       !(block->is_pinned && block->offset > 0);
+                       block->offset % KILN_ARENA_ALIGNMENT == 0;
         }
         cr_assert(is_sound, "draw %d", draw);
-        // Two pinned blocks may force a gap on any packing.
-        cr_assert_leq(arena, peak + peak / 4 + pinned, "draw %d takes %.3f of its peak", draw,
+        cr_assert_leq(arena, peak + peak / 4, "draw %d takes %.3f of its peak", draw,
                       (double)arena / (double)peak);
     }
 }

@@ -12,7 +12,7 @@ enum { KILN_FAST_RANK = 4, KILN_REDUCED_SLOT = 7 };
 // overflow and the error of a float sum keeps its bound.
 enum { KILN_LANE_ELEMENTS = 8192 };
 
-// Where a launch's results go, and what they mean.
+// Where a launch's results go, and what they mean. Each job starts with it.
 typedef struct {
     int64_t total;        // Elements behind each final output, for a mean.
     int64_t first_index;  // Of this launch's first reduced element.
