@@ -7,7 +7,6 @@
 #include "shape/boxes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { BUDGET_FLOOR = 1 << 20, BUDGET_SHARE = 100 };
 
@@ -189,23 +188,9 @@ static kiln_status add_temporary(struct kiln_planner *planner, const struct part
     return KILN_OK;
 }
 
-// A kernel finds an index at its value's number in the arena, plus `index_offset`. That number
-// counts values from the arena's start, and they may be smaller than indices.
-static void rebase_indices(struct kiln_launch *launch, const struct kiln_buffer *buffers)
-{
-    const struct kiln_buffer *partials = &buffers[launch->buffers[launch->finishes ? 1 : 0]];
-    const int64_t start = (int64_t)partials->offset;
-    kiln_results results;
-    memcpy(&results, launch->job, sizeof results);
-    results.index_offset += start / 8 - start / partials->geometry.element_size;
-    memcpy(launch->job, &results, sizeof results);
-}
-
 static kiln_status launch_all(struct kiln_planner *planner, const struct partials *partials)
 {
     const bool has_two_stages = has_partials(partials->reduction, partials->slots);
-    struct kiln_recipe *recipe = planner->recipe;
-    const size_t first_launch = recipe->launch_count;
     uint32_t buffer = 0;
     int64_t index_offset = 0;
     KILN_TRY(has_two_stages ? add_temporary(planner, partials, &buffer, &index_offset) : KILN_OK);
@@ -229,12 +214,7 @@ static kiln_status launch_all(struct kiln_planner *planner, const struct partial
     struct kiln_stage last = last_stage(planner, partials);
     last.partials = buffer;
     last.results.index_offset = index_offset;
-    KILN_TRY(launch_stage(planner, &last, &last.kept));
-    for (size_t at = first_launch; at < recipe->launch_count; at++) {
-        recipe->launches[at].after_packing =
-            planner->call->record->gives_index ? rebase_indices : NULL;
-    }
-    return KILN_OK;
+    return launch_stage(planner, &last, &last.kept);
 }
 
 kiln_status kiln_plan_stages(struct kiln_planner *planner, const struct kiln_reduction *reduction)

@@ -2,6 +2,8 @@
 #include "engines/reduce/reduce.h"
 #include "shape/encode.h"
 
+#include <string.h>
+
 const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,
                                                     const struct kiln_space *space)
 {
@@ -43,6 +45,18 @@ int64_t kiln_stage_chunk(const struct kiln_planner *planner, const struct kiln_s
                     length);
 }
 
+// A kernel finds an index at its value's number in the arena, plus `index_offset`. That number
+// counts values from the arena's start, and they may be smaller than indices.
+static void rebase_indices(struct kiln_launch *launch, const struct kiln_buffer *buffers)
+{
+    const struct kiln_buffer *partials = &buffers[launch->buffers[launch->finishes ? 1 : 0]];
+    const int64_t start = (int64_t)partials->offset;
+    kiln_results results;
+    memcpy(&results, launch->job, sizeof results);
+    results.index_offset += start / 8 - start / partials->geometry.element_size;
+    memcpy(launch->job, &results, sizeof results);
+}
+
 struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
                                     const struct kiln_stage *stage, const struct kiln_space *kept,
                                     kiln_divisor *period)
@@ -60,6 +74,9 @@ struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
         // Only steps after the reduction take parameters.
         launch.param_count *= planner->call->record->scaled != 0;
         launch.finishes = true;
+    }
+    if ((stage->writes_partials || stage->reads_partials) && planner->call->record->gives_index) {
+        launch.after_packing = rebase_indices;
     }
     return launch;
 }
