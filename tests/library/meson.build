@@ -16,7 +16,6 @@ by_references = files(
 )
 # Any standard error fails a simulated test, and with carets the compiler counts its warnings there.
 oclgrind_args = ['--data-races', '--build-options', '-fno-caret-diagnostics']
-simulated = {'KILN_TEST_ELEMENTS': '5000'}
 # What reads at wild indices, or loads more than an element at a time. Oclgrind gives 255 for a true lane of
 # the vectorised `any` and `all`, so only its GPU run has those.
 bounds = [

@@ -3,6 +3,7 @@
 package_python = python_package.length() > 0 ? pytest_python : skip
 package_args = python_package.length() > 0 ? pytest_args : ['the Python package was not built']
 package_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.project_build_root() / 'python'}
+simulated = {'KILN_TEST_ELEMENTS': '5000'}
 fetched = meson.project_source_root() / 'cache' / 'tools'
 
 foreach name, modules : {'package': files('test_ops.py', 'test_tensors.py'), 'wheel': files('test_wheel.py')}
