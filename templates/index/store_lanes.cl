@@ -7,26 +7,12 @@
 %     local element = is_interleaved and channel * lanes + lane or lane * count + channel
 %     return ("%s_pixel%d[%d]"):format(output, element // count, element % count)
 %   end
-%   local function word(index)
-%     local per_word = 4 // output.size
-%     return each(per_word, function(at)
-%       return ("(uint)(%s)%s << %d"):format(types.integer(output.size, false).storage, value(index * per_word + at),
-%         32 // per_word * at)
-%     end, " | ")
-%   end
 %   local first = plus("&" .. place(output.name, output.form, at_lane(0, is_planar and channel or 0)),
 %     is_planar and 0 or channel * lanes)
 %   if lanes == 1 or not (is_interleaved or is_planar) then
 %     for lane = 0, lanes - 1 do
 ${place(output.name, output.form, at_lane(lane, channel))} = ${output}_pixel${lane}[${channel}];
 %     end
-%   elseif lanes > 4 and lanes * output.size == 16 then
-%     -- Compilers split a vector of more than four narrow lanes into several stores.
-if (${memory("is_aligned", output.type, lanes)}(${first})) {
-    *(global uint4 *)(${first}) = ${build(types.u32, 4, word)};
-} else {
-    ${store(first, build(output.type, lanes, value), output.type, lanes)};
-}
 %   else
 ${store(first, build(output.type, lanes, value), output.type, lanes)};
 %   end

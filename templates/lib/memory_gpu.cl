@@ -3,6 +3,29 @@
 % takes(type, lanes, loosely)
 % local T, V, words = type.storage, vector(type, lanes), type.size * lanes // 4
 % local W = words > 0 and words <= 16 and vector(types.u32, words) or V
+// NVIDIA's compilers would see through the words, and split one access to narrow lanes into several.
+INLINE ${W} opaque_${V}(${W} bits)
+{
+% if loosely then
+#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
+    uint ${each(words, function(w) return ("w%d = %s"):format(w, lane("bits", w, words)) end)};
+    __asm__("" : ${each(words, '"+r"(w#)')});
+    bits = ${build(types.u32, words, "w#")};
+#endif
+% end
+    return bits;
+}
+
+INLINE ${V} load_aligned_${V}(global const ${T} *pointer)
+{
+    return as_${V}(opaque_${V}(*(global const ${W} *)pointer));
+}
+
+INLINE void store_aligned_${V}(global ${T} *pointer, const ${V} value)
+{
+    *(global ${W} *)pointer = opaque_${V}(as_${W}(value));
+}
+
 // Has no branch, so several can be in flight. It may read three bytes on either side.
 INLINE ${W} load_loosely_${V}(global const ${T} *pointer)
 {
@@ -37,13 +60,14 @@ INLINE ${V} load_${V}(global const ${T} *pointer${loosely and ", const bool room
 
 INLINE void store_${V}(global ${T} *pointer, const ${V} value)
 {
+    const ${W} bits = opaque_${V}(as_${W}(value));
     if (is_aligned_${V}(pointer)) {
-        *(global ${W} *)pointer = as_${W}(value);
+        *(global ${W} *)pointer = bits;
 % if loosely then
     } else if (((uint)(size_t)pointer & 3) == 0) {
-        vstore${words}(as_${W}(value), 0, (global uint *)pointer);
+        vstore${words}(bits, 0, (global uint *)pointer);
 % end
     } else {
-        vstore${lanes}(value, 0, pointer);
+        vstore${lanes}(as_${V}(bits), 0, pointer);
     }
 }

@@ -52,7 +52,7 @@
 #pragma unroll
     for (int k = 0; k < ${unroll}; k++) {
         const int v = member + k * team;
-        kept[k] = v < vectors ? ((global const ${input.carrier} *)(in1 + in1_row))[v] : (${input.carrier})0;
+        kept[k] = v < vectors ? ${input:pack(input:load_aligned("@ + @_row + v * " .. lanes))} : (${input.carrier})0;
     }
 % if is_centred then
     float total = 0;

@@ -17,7 +17,7 @@
 %   for u = 0, 3 do
 %     local slot = plus("slot", u, "GROUP")
             const uint slot${u} = ${u == 0 and slot or ("%s < count / %d ? %s : slot"):format(slot, lanes, slot)};
-            const ${input.vector} loaded${u} = ((global const ${input.vector} *)in1)[slot${u}];
+            const ${input.vector} loaded${u} = ${input:load_aligned(("@ + slot%d * %d"):format(u, lanes))};
 %   end
 %   for u = 0, 3 do
             tile[slot${u}] = loaded${u};

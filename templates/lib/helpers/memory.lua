@@ -54,6 +54,15 @@ return function(h, program)
     return h.store(self:with(pointer), value, self.type, self.lanes, stream)
   end
 
+  -- For a GPU, where the pointer is known to be aligned.
+  function Operand:load_aligned(pointer)
+    return ("%s(%s)"):format(self:memory("load_aligned"), self:with(pointer))
+  end
+
+  function Operand:store_aligned(pointer, value)
+    return ("%s(%s, %s)"):format(self:memory("store_aligned"), self:with(pointer), value)
+  end
+
   -- One value in every lane.
   function Operand:repeated(value)
     return ("(%s)%s"):format(self.vector, self:with(value))
@@ -76,12 +85,14 @@ return function(h, program)
   end
 
   -- A kernel's pointer argument, which prints as its name. Its `carrier` is the type in which a vector crosses
-  -- branches: GPU compilers would give each narrow lane a register, and unpack and repack them on every path.
+  -- branches: GPU compilers would give each narrow lane a register, and unpack and repack them on every path. The
+  -- carrier has `parts` of the type `part`.
   function h.as_operand(name, type, lanes)
-    local words, vector = type.size * lanes // 4, h.vector(type, lanes)
-    local carrier = not program.on_cpu and type.size < 4 and words > 0 and h.vector(types.u32, words) or vector
+    local words = type.size * lanes // 4
+    local is_packed = not program.on_cpu and type.size < 4 and words > 0
+    local part, parts = is_packed and types.u32 or type, is_packed and words or lanes
     return setmetatable({ name = name, type = type, lanes = lanes, storage = type.storage, size = type.size,
-      vector = vector, carrier = carrier }, Operand)
+      vector = h.vector(type, lanes), carrier = h.vector(part, parts), part = part, parts = parts }, Operand)
   end
 
   -- Each input's vector, from the carrier that the pattern names.
