@@ -12,6 +12,13 @@ return function(h, program)
     return walk
   end
 
+  -- An operand's offset of one lane. map/crossings.cl declares what it reads.
+  function h.lane_offset(operand, lane)
+    local rows = ("((%s + lead) * job.reciprocal >> 16)"):format(lane)
+    return operand:with(lane == 0 and "@_at" or ("(int)(@_at + %s * (uint)@_info.delta[0] + %s * (uint)@_info.delta[1]"
+      .. " + (%s >= plane_left ? @_jump : 0))"):format(lane, rows, lane))
+  end
+
   function h.pixels_walk()
     return h.job_walk(program.limits.KILN_PIXELS_RANK)
   end

@@ -36,9 +36,17 @@
         ${input.vector} ${input}_lanes;
 %   end
         ${vector(types.i32, lanes)} out_offsets;
-        % include("map/gather.cl", { walk = walk, operands = operands, inputs = inputs, lanes = lanes })
+        % include("map/gather_cpu.cl", { walk = walk, operands = operands, inputs = inputs, lanes = lanes })
         const ${out.vector} result = ${apply(step, lanes, listed(inputs, "@_lanes"))};
-        % include("map/scatter.cl", { out = out, is_contiguous = "job.dense & 1" })
+        if (job.dense & 1) {
+            ${out:store("@ + @_at", "result", "job.stream")};
+        } else {
+            // Without volatile, Intel's CPU compiler merges these stores with the vector one.
+            volatile global ${out.storage} *const each = out;
+%   for l = 0, lanes - 1 do
+            each[${lane("out_offsets", l, lanes)}] = ${lane("result", l, lanes)};
+%   end
+        }
     }
     % each_edge("job.walk.count", function()
         % locate(walk, operands, "i", "_at")

@@ -12,6 +12,7 @@ static const aim aims[] = {
     {2, {{2, 300}, {5, 20000}}, ANY_AXES, BROADCAST},
     {3, {{1, 5}, {2, 40}, {16, 700}}, ANY_AXES, BROADCAST | ANY_LAYOUT},
     {3, {{2, 70}, {2, 200}, {2, 200}}, ANY_AXES, BROADCAST | ANY_LAYOUT},
+    {3, {{2, 90}, {2, 4}, {8, 70}}, ANY_AXES, BROADCAST},
     {2, {{16, 40000}, {3, 4}}, ANY_AXES, BROADCAST},
     {3, {{1, 40}, {2, 700}, {3, 4}}, ANY_AXES, BROADCAST},
     {3, {{1, 4}, {1, 40}, {16, 2000}}, ANY_AXES, BROADCAST | PIXELS},
