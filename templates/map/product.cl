@@ -33,10 +33,14 @@ return high == 0 ? low : (${V})ULONG_MAX;
 %   -- Wide enough for the product and its bias. A GPU gains nothing from less than 32 bits.
 %   local wide = types.integer((signed or not on_cpu) and math.max(4, 2 * size) or 2 * size, signed)
 %   local S, W = wide.storage, vector(wide, lanes)
-${W} product = convert_${W}(in1) * convert_${W}(in2);
+%   -- Unsigned lanes of the output's size wrap as the product does. A lone one would be promoted to int, and
+%   -- Intel's GPU compiler crashes on narrow ones.
+%   local wrapping = vector(types.integer(on_cpu and lanes > 1 and output.size or 4, false), lanes)
 if (scale.kind == KILN_SCALE_ONE && !scale.saturate) {
-    return convert_${vector(output, lanes)}(product);
-} else if (scale.kind == KILN_SCALE_BY_255) {
+    return convert_${vector(output, lanes)}(convert_${wrapping}(in1) * convert_${wrapping}(in2));
+}
+${W} product = convert_${W}(in1) * convert_${W}(in2);
+if (scale.kind == KILN_SCALE_BY_255) {
 %   if size == 1 and not signed then
 %     if on_cpu then
     return convert_${vector(output, lanes)}((product + (ushort)scale.bias) / (ushort)255);

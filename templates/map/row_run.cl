@@ -21,6 +21,9 @@ if (in1_step < 0) {
     }
 }
 % end
+% -- A plain product gets a copy of the loop, from which the compiler can drop the tests of the scale.
+% local cases = step.scaled and out.type.class == "integer" and { "plain", "scaled" } or { "any" }
+% branches(cases, function() return "job.scale.kind == KILN_SCALE_ONE && !job.scale.saturate" end, function()
 #pragma nounroll
 for (; to < stop; to += ${lanes}) {
 % for _, input in ipairs(inputs) do
@@ -32,3 +35,4 @@ for (; to < stop; to += ${lanes}) {
 % end
     ${out:store("to", apply(step, lanes, listed(inputs, "@_lanes")), "stream")};
 }
+% end)
