@@ -122,3 +122,10 @@ def test_the_tables_cover_every_op():
 
 def test_a_signed_sum_is_an_i64():
     assert_same(run("sum", [np.int16([-3, -4])]), np.int64(-7))
+
+
+def test_gelu_keeps_its_precision_in_the_tail_beside_ordinary_values():
+    x = np.random.default_rng(2).uniform(-3, 3, 4000).astype(np.float32)
+    x[::37] = np.linspace(-12, -5, len(x[::37]))
+    expected = [value / 2 * math.erfc(-value / math.sqrt(2)) for value in x.tolist()]
+    np.testing.assert_allclose(run("gelu", [x]), expected, rtol=1e-3)
