@@ -22,6 +22,9 @@ struct kiln_planner {
     const struct kiln_kernel *stand_in; // If set, it is found for any kernel that the bundle lacks.
 };
 
+// A GPU reads this many elements, in any order, in about the time that it takes to launch.
+enum { KILN_LAUNCH_ELEMENTS = 1 << 20 };
+
 // Which kernels a strategy's row plans. A kernel's record says which of the two it was made for.
 enum kiln_algorithm { KILN_FOR_ANY, KILN_FOR_CPU, KILN_FOR_GPU };
 

@@ -13,7 +13,7 @@ end
 -- What fits a GPU's tile in local memory, and its offsets in registers.
 local function held(of, profile)
   local fitting = profile.tile_bytes // math.max(4, of.output.size) // profile.group
-  return { unroll = math.max(1, math.min(fitting, 48 // (#of.inputs + 2))) }
+  return { unroll = math.max(1, math.min(fitting, 40 // (2 * #of.inputs + 3))) }
 end
 
 return {

@@ -10,6 +10,9 @@ enum { SMALLEST_TILE = 256, CPU_BATCH = 16 };
 // map.rows works on this many outputs at a time, and is slow if they read runs under the second.
 enum { GATHERED = 512, SHORT_RUN = 32 };
 
+// A GPU pays more to write part of a cache line than to read part of one.
+enum { GPU_WRITE_BIAS = 4 };
+
 // An input that the output repeats this often is small enough to gather from a cache.
 enum { MANY_REPEATS = 4 };
 
@@ -149,20 +152,25 @@ kiln_status kiln_tiles_plan(struct kiln_planner *planner, const struct kiln_kern
     const int64_t busy = planner->compute_units * (kernel->serial ? 4 * kernel->waves : 1);
     const int64_t capacity =
         kernel->serial ? kernel->tile : kiln_planner_group(planner, kernel) * kernel->unroll;
-    const struct kiln_tiling tiling =
-        kiln_tiling_of(space, (int)kiln_max(turned_input(space), 1),
-                       kiln_min(capacity, kiln_max(kiln_space_count(space) / busy, SMALLEST_TILE)));
+    const int64_t share = kiln_max(kiln_space_count(space) / busy, SMALLEST_TILE);
+    const int64_t bias = kernel->serial || space->operands > 2 ? 1 : GPU_WRITE_BIAS;
+    const struct kiln_tiling tiling = kiln_tiling_of(space, (int)kiln_max(turned_input(space), 1),
+                                                     kiln_min(capacity, share), bias);
     return may_work_in_place(planner, space) ? launch_apart(planner, kernel, &tiling)
                                              : launch_tiles(planner, kernel, &tiling);
 }
 
+// A small call is quicker in one launch of another strategy than in several of this one.
 const struct kiln_kernel *kiln_tiles_choose(const struct kiln_planner *planner,
                                             const struct kiln_strategy *strategy,
                                             const struct kiln_space *space)
 {
-    return space->rank <= KILN_TILES_RANK && turned_input(space)
-               ? kiln_planner_kernel(planner, strategy, 0)
-               : NULL;
+    const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
+    if (!kernel || space->rank > KILN_TILES_RANK || !turned_input(space)) {
+        return NULL;
+    }
+    const bool is_small = !kernel->serial && kiln_space_count(space) < KILN_LAUNCH_ELEMENTS;
+    return is_small && may_work_in_place(planner, space) ? NULL : kernel;
 }
 
 const struct kiln_strategy kiln_map_tiles = {

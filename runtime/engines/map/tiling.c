@@ -63,12 +63,13 @@ static bool grow(struct kiln_tiling *tiling, enum kiln_tile_order order, int64_t
     return tiling->side[axis] > old;
 }
 
-struct kiln_tiling kiln_tiling_of(const struct kiln_space *space, int input, int64_t capacity)
+struct kiln_tiling kiln_tiling_of(const struct kiln_space *space, int input, int64_t capacity,
+                                  int64_t bias)
 {
     struct kiln_tiling tiling = begin(space, input);
     for (bool grew = true; grew;) {
         const bool reads_less =
-            run_of(&tiling, KILN_READING).length < run_of(&tiling, KILN_WRITING).length;
+            bias * run_of(&tiling, KILN_READING).length < run_of(&tiling, KILN_WRITING).length;
         grew = grow(&tiling, reads_less ? KILN_READING : KILN_WRITING, capacity) ||
                grow(&tiling, reads_less ? KILN_WRITING : KILN_READING, capacity);
     }

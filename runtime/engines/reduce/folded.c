@@ -4,9 +4,6 @@
 
 enum { WIDEST_FOLD = 4096, FEWEST_ROWS = 32 };
 
-// A GPU reads this many elements, in any order, in about the time that it takes to launch.
-enum { FEW_ELEMENTS = 1 << 20 };
-
 static bool is_dense_at(const struct kiln_space *space, int at, int64_t block)
 {
     bool dense = true;
@@ -38,7 +35,7 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
         return (struct kiln_reduction){0};
     }
     const int64_t budget = kiln_partial_budget(planner->call);
-    const bool may_leave_rows = kernel->serial || kiln_space_count(space) > FEW_ELEMENTS;
+    const bool may_leave_rows = kernel->serial || kiln_space_count(space) > KILN_LAUNCH_ELEMENTS;
     int64_t block = 1;
     int64_t deferred = 1; // The block's reduced elements, which are left to the last stage.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {

@@ -7,8 +7,10 @@ DEVICE_SUITE(turned);
 Test(turned, inputs_leave_an_op_right_in_place)
 {
     for (int draw = 0; draw < 6; draw++) {
-        const int64_t rows = random_between(40, 400);
-        const int64_t columns = random_between(40, 400);
+        // A GPU takes tiles only for a large call.
+        const int64_t least = draw == 0 ? 1025 : 40;
+        const int64_t rows = random_between(least, least + 360);
+        const int64_t columns = random_between(least, least + 360);
         kiln_desc transposed = DESC(KILN_U8, rows, columns);
         transposed.strided = 1;
         transposed.strides[0] = 1;
