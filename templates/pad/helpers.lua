@@ -1,8 +1,8 @@
--- What both of pad.rows' kernels share. No function takes the whole job, which Mesa would copy to scratch memory.
+-- What pad.rows and pad.short share. No function takes the whole job, which Mesa would copy to scratch memory.
 
 return function(h, program)
-  function h.find_row(target, number)
-    h.include("pad/find_row.cl", { target = target, number = number })
+  function h.find_row(target, number, rank)
+    h.include("pad/find_row.cl", { target = target, number = number, rank = rank or program.limits.KILN_PAD_ROWS_RANK })
   end
 
   -- The value of a constant border. `cast` makes the job's bits one of an unsigned type.
@@ -15,9 +15,16 @@ return function(h, program)
     return family.is_fused and ("as_%s(%s)"):format(family.output.storage, bits) or cast and bits or "job.value"
   end
 
-  function h.find_element(row, position)
-    local name = h.use("find_element", "pad/find_element.cl", { step = program.family.step })
-    return ("%s(in1, %s, %s, job.extent[0], job.mode, %s, job.channels, %s)"):format(name, row, position, h.border(),
-      h.commas("job.by_channels.multiplier, job.by_channels.shift", h.param_list()))
+  -- The offset that one element of a row copies, or -1 for the constant.
+  function h.find_source(row, position, stride)
+    return ("%s(%s, %s, %s, job.extent[0], job.mode, job.channels, %s)"):format(
+      h.use("find_source", "pad/find_source.cl", {}), row, position, stride or 1,
+      "job.by_channels.multiplier, job.by_channels.shift")
+  end
+
+  -- The value for such an offset.
+  function h.element_at(offset)
+    local name = h.use("element_at", "pad/element_at.cl", { step = program.family.step })
+    return ("%s(%s)"):format(name, h.commas("in1", offset, h.border(), h.param_list()))
   end
 end

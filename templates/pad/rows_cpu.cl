@@ -1,10 +1,15 @@
-// A dense output, written in whole aligned vectors. A stretch of data, or of a constant border, takes one loop. Any
-// other vector is put together in private memory, from a vector of each row's data and single elements for the border.
-% takes(step, out, inputs, lanes, profile)
+// A dense output. Short rows are written one by one, and long ones in whole aligned vectors. There a stretch of data,
+// or of a constant border, takes one loop. Any other vector is put together in private memory.
+% takes(step, out, inputs, lanes, run, profile)
 % local function load_data(pointer) return apply(step, lanes, inputs[1]:load(pointer)) end
 % kernel(function()
-    % split_into_vectors("job.count")
     const int width = job.size[0], extent = job.extent[0];
+    // Only aligned vectors can be streamed, which repays their cost sooner.
+    if (job.rank > 1 && width < (job.stream ? ${12 * lanes} : ${32 * lanes})) {
+        % include("pad/whole_rows.cl", { step = step, out = out, input = inputs[1], run = run, profile = profile })
+        return;
+    }
+    % split_into_vectors("job.count")
     int column = width, row = 0;
     uint row_number = 0;
 #pragma nounroll
@@ -57,10 +62,11 @@
             }
 #pragma nounroll
             for (int l = first_data ? 0 : data_end; l < next_data; l = l + 1 == first_data ? data_end : l + 1) {
-                gathered[l] = ${find_element("l < left ? row : next_row", "position + (l < left ? l : l - width)")};
+                const int source = ${find_source("l < left ? row : next_row", "position + (l < left ? l : l - width)")};
+                gathered[l] = ${element_at("source")};
             }
             ${out:store("@ + i", ("vload%d(0, gathered)"):format(lanes), "job.stream")};
         }
     }
-    % include("pad/rows_edges.cl")
+    % include("pad/rows_edges.cl", { rank = limits.KILN_PAD_ROWS_RANK, stride = 1 })
 % end)

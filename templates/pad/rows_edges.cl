@@ -1,9 +1,9 @@
-% -- The elements of pad.rows' output that no whole vector covers. Reads width.
-% takes()
+% -- The elements of a dense output that no whole vector covers. Reads width.
+% takes(rank, stride)
 % each_edge("job.count", function()
     const uint edge_row = divide(i, job.by_size[0]);
     const int position = (int)job.origin[0] + (int)(i - edge_row * width);
     int row;
-    % find_row("row", "edge_row")
-    out[i] = ${find_element("row", "position")};
+    % find_row("row", "edge_row", rank)
+    out[i] = ${element_at(find_source("row", "position", stride))};
 % end)

@@ -1,4 +1,4 @@
-// The job of pad.rows. Its operands' deltas are plain strides.
+// The job of pad.rows and pad.short. Its operands' deltas are plain strides.
 #ifndef KILN_ENGINES_PAD_ROWS_JOB_H
 #define KILN_ENGINES_PAD_ROWS_JOB_H
 
@@ -15,7 +15,7 @@ typedef struct {
     uint32_t size[8]; // The box that this launch covers.
     uint32_t rank;
     uint32_t count;
-    uint32_t unused;
+    int32_t highest; // The input's last offset.
     uint32_t mode;
     uint32_t channels; // Elements that move as one along axis 0.
     uint32_t stream;   // The output is too large to be worth caching.
