@@ -7,7 +7,7 @@ local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
 
-local STRATEGIES = { "pad.general", "pad.rows", "pad.tiles" }
+local STRATEGIES = { "pad.general", "pad.rows", "pad.short", "pad.tiles" }
 
 local function padding(rules, input_count, usual)
   local op = { rules = rules, accepts = types.all, input_count = input_count, keeps_type = true }

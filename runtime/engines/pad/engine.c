@@ -121,8 +121,9 @@ static const struct kiln_op_rules rules[] = {
         .copies_bits = true,
         .infer = infer_pad,
         .plan = plan_pad,
-        .strategies = (const struct kiln_strategy *const[]){&kiln_pad_rows, &kiln_pad_tiles,
-                                                            &kiln_pad_general, NULL},
+        .strategies =
+            (const struct kiln_strategy *const[]){&kiln_pad_short, &kiln_pad_rows, &kiln_pad_tiles,
+                                                  &kiln_pad_general, NULL},
     },
     {
         .name = "fill_border",

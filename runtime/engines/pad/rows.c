@@ -1,8 +1,12 @@
-// pad.rows: a dense output from contiguous rows.
+// pad.rows and pad.short, which write a dense output row by row.
+#include "engines/map/map.h"
 #include "engines/pad/pad.h"
 #include "engines/pad/rows_job.h"
 #include "shape/boxes.h"
 #include "shape/encode.h"
+
+// In longer rows few vectors hold a border, and pad.rows is the quicker.
+enum { LONGEST_SHORT_ROW = 400 };
 
 // The channels of a pixel join the padded axis outside them, and move as one. Returns their count.
 static int64_t join_channels(struct kiln_space *space)
@@ -37,9 +41,9 @@ static bool has_narrow_offsets(const struct kiln_space *space)
     return kiln_space_span(&inner, 1) <= INT32_MAX / 4 && fixed_span <= INT32_MAX / 4;
 }
 
-static const struct kiln_kernel *choose(const struct kiln_planner *planner,
-                                        const struct kiln_strategy *strategy,
-                                        const struct kiln_space *space)
+static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
+                                             const struct kiln_strategy *strategy,
+                                             const struct kiln_space *space)
 {
     const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
     struct kiln_space rows = *space;
@@ -48,6 +52,39 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                       rows.axis[0].stride[1] == 1 && rows.axis[0].extent >= kernel->lanes &&
                       has_narrow_offsets(&rows);
     return fits ? kernel : NULL;
+}
+
+// Whether gathering every output is quicker than pad.tiles, which fills and then copies the data.
+static bool beats_tiles(const struct kiln_planner *planner, const struct kiln_space *space)
+{
+    const struct kiln_space data = kiln_pad_data_of(space);
+    const double share = (double)kiln_space_count(&data) / (double)kiln_space_count(space);
+    const int64_t size = planner->call->operands[0].element_size;
+    if (!kiln_planner_kernel(planner, &kiln_pad_tiles, 0)) {
+        return true;
+    }
+    return kiln_tiles_choose(planner, &kiln_pad_tiles, &data) ? size >= 4 && share <= 0.5
+                                                              : (double)size + 5 * share >= 4;
+}
+
+static const struct kiln_kernel *choose_short(const struct kiln_planner *planner,
+                                              const struct kiln_strategy *strategy,
+                                              const struct kiln_space *space)
+{
+    const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
+    struct kiln_space rows = *space;
+    join_channels(&rows);
+    const int64_t width = rows.axis[0].extent;
+    if (!kernel || !kiln_space_is_dense(space, 0) || width < 2 || !has_narrow_offsets(&rows) ||
+        planner->call->operands[1].count == 0) {
+        return NULL;
+    }
+    // Gathering costs the same for each element, which is too much for bytes.
+    const bool is_better =
+        choose_rows(planner, &kiln_pad_rows, space)
+            ? width <= LONGEST_SHORT_ROW && planner->call->operands[0].element_size > 1
+            : beats_tiles(planner, space);
+    return is_better ? kernel : NULL;
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
@@ -68,6 +105,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
                                  .channels = (uint32_t)channels,
                                  .stream = kiln_planner_streams(planner, kernel)};
         kiln_space_encode_box(&rows, &boxes.box, KILN_BOX_FIELDS(job), launch.operands);
+        for (int at = 0; at < rows.rank; at++) {
+            job.highest += (int32_t)((job.extent[at] - 1) * rows.axis[at].stride[1]);
+        }
         KILN_TRY(
             KILN_LAUNCH(planner, launch, kiln_planner_groups_for(planner, kernel, job.count), job));
     }
@@ -79,6 +119,16 @@ const struct kiln_strategy kiln_pad_rows = {
     .needs = "a dense output, and contiguous rows of a vector or more",
     .revision = 1,
     .job_bytes = sizeof(kiln_pad_rows_job),
-    .choose = choose,
+    .choose = choose_rows,
+    .plan = plan,
+};
+
+const struct kiln_strategy kiln_pad_short = {
+    .name = "pad.short",
+    .needs = "a dense output, and short rows or many axes",
+    .algorithm = KILN_FOR_GPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_pad_rows_job),
+    .choose = choose_short,
     .plan = plan,
 };

@@ -7,9 +7,6 @@
 // Past this many elements of output for each of the border, filling them all would be a waste.
 enum { THIN_BORDER = 16 };
 
-// Under this many elements, a launch takes longer than its work.
-enum { FEW_ELEMENTS = 1 << 20 };
-
 // Narrows each padded axis, from `first` outwards, to the input's own indices.
 static struct kiln_space without_borders(const struct kiln_space *padded, int first)
 {
@@ -26,7 +23,7 @@ static struct kiln_space without_borders(const struct kiln_space *padded, int fi
     return space;
 }
 
-static struct kiln_space data_of(const struct kiln_space *padded)
+struct kiln_space kiln_pad_data_of(const struct kiln_space *padded)
 {
     struct kiln_space data = without_borders(padded, 0);
     kiln_map_order(&data);
@@ -37,7 +34,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                                         const struct kiln_strategy *strategy,
                                         const struct kiln_space *space)
 {
-    const struct kiln_space data = data_of(space);
+    const struct kiln_space data = kiln_pad_data_of(space);
     return data.rank <= KILN_TILES_RANK && kiln_space_count(&data) > 1
                ? kiln_planner_kernel(planner, strategy, 0)
                : NULL;
@@ -62,7 +59,7 @@ static kiln_status plan_border(struct kiln_planner *planner, const struct kiln_s
     const struct kiln_kernel *rows = kiln_planner_kernel(planner, &kiln_pad_rows, 0);
     if (rows && count > data_count && kiln_space_is_dense(space, 0) &&
         planner->call->options[KILN_PAD_MODE].word == KILN_BORDER_CONSTANT &&
-        (count < FEW_ELEMENTS || count / THIN_BORDER < count - data_count)) {
+        (count < KILN_LAUNCH_ELEMENTS || count / THIN_BORDER < count - data_count)) {
         return fill_all(planner, rows, space);
     }
     for (int at = 0; at < space->rank; at++) {
@@ -78,7 +75,7 @@ static kiln_status plan_border(struct kiln_planner *planner, const struct kiln_s
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *space)
 {
-    const struct kiln_space data = data_of(space);
+    const struct kiln_space data = kiln_pad_data_of(space);
     KILN_TRY(plan_border(planner, space, kiln_space_count(&data)));
     struct kiln_boxes boxes = {
         .whole = &data, .limit = planner->max_elements, .narrow_offsets = true};
