@@ -37,7 +37,7 @@
 %     end
 #pragma nounroll
         for (uint r = begin; r < end;) {
-            % include("reduce/row_start.cl", { inputs = inputs })
+            % include("reduce/row_start.cl", { inputs = inputs, stop = "end" })
 %     if #inputs > 1 then
             const bool plain = ${listed(inputs, "@_info.delta[KILN_REDUCED_SLOT] == 1", " && ")};
             const uint rounds = plain ? (high - column) / ${unroll * lanes} : 0;

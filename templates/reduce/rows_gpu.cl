@@ -1,9 +1,9 @@
 // The innermost axis is reduced and holds at least a vector. Lanes and team members share an output, and each member
-// has ${unroll} aligned loads in flight.
+// has ${unroll} aligned loads in flight. A team that is too wide for one row splits into crews, with rows of their own.
 % takes(family, step, inputs, lanes, unroll)
 % local reduction = family.reduction
 % local sums, numbers = accumulator(reduction.lane, lanes), lane_numbers(types.u32, lanes)
-% local function place(u) return plus("column", u * lanes, "team") end
+% local function place(u) return plus("column", u * lanes, "crew") end
 % local function add_masked(bound)
 %   include("reduce/add_masked.cl", { reduction = reduction, step = step, inputs = inputs, bound = bound })
 % end
@@ -14,21 +14,26 @@
 % end, " && ")
 % kernel(function()
     % each_task(limits.KILN_FAST_RANK, function()
+        const uint fitting = max(job.row_length / ${unroll * lanes}, min(job.row_length / ${lanes}, 8u));
+        const uint crew_shift = min(job.team_shift, 31 - clz(fitting)), crew = 1 << crew_shift;
+        const uint share = (divide(job.chunk - 1, job.by_row_length) >> (job.team_shift - crew_shift)) + 1;
+        const uint hand = member & (crew - 1), crew_begin = begin + (member >> crew_shift) * share * job.row_length;
+        const uint crew_end = min(end, crew_begin + share * job.row_length);
         ${sums}_sum sum = ${empty_sum(sums, "begin - " .. numbers)};
 #pragma nounroll
-        for (uint r = begin; r < end;) {
-            % include("reduce/row_start.cl", { inputs = inputs })
+        for (uint r = crew_begin; r < crew_end;) {
+            % include("reduce/row_start.cl", { inputs = inputs, stop = "crew_end" })
             const uint aligned = min(high, column + ${inputs[1]:memory("to_boundary")}(in1_row + column));
-            if (member == 0 && aligned > column) {
+            if (hand == 0 && aligned > column) {
                 % add_masked("aligned")
             }
-            column = aligned + member * ${lanes};
+            column = aligned + hand * ${lanes};
             const bool plain = ${is_plain};
 #pragma nounroll
-            for (; plain && ${place(unroll - 1)} + ${lanes} <= high; column += team * ${unroll * lanes}) {
+            for (; plain && ${place(unroll - 1)} + ${lanes} <= high; column += crew * ${unroll * lanes}) {
 %     for u = 0, unroll - 1 do
 %       for _, input in ipairs(inputs) do
-                const ${input.vector} ${input}_${u} = *(global const ${input.vector} *)(${input}_row + ${place(u)});
+                const ${input.vector} ${input}_${u} = ${input:load_aligned("@_row + " .. place(u))};
 %       end
 %     end
 %     for u = 0, unroll - 1 do
@@ -37,7 +42,7 @@
                 % add_several(sums, "&sum", unroll, function(u) return "row_start + " .. place(u) end)
             }
 #pragma nounroll
-            for (; column < high; column += team * ${lanes}) {
+            for (; column < high; column += crew * ${lanes}) {
                 % add_masked("high")
             }
         }

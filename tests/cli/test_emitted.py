@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, assert_same, build, execute, kiln, require, run
+from harness import ROOT, assert_same, build, execute, kiln, require, run, write
 
 
 @pytest.fixture(scope="module", params=["cpu", "gpu"])
@@ -50,3 +50,17 @@ def test_a_long_expression_with_no_spaces_is_wrapped_and_keeps_its_meaning():
     (source,) = Path("sources").iterdir()
     assert max(map(len, source.read_text().splitlines())) <= 120
     assert_same(run("f", [np.uint8([3])], "", "app.kiln"), np.uint32([400_000_403]))
+
+
+def test_nvidia_moves_a_vector_of_narrow_lanes_in_one_access():
+    require("clang-15")
+    write("app.lua", 'mul { types = { "u8", "i16" } } reduce { ops = { "sum" }, types = { "u8" } }')
+    kiln("emit", "app.lua", "--profile", "nvidia", "-o", "sources")
+    compiler = ["clang-15", "-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-DGROUP=64", "-O3", "-S"]
+    for name, access, least in [
+        ("mul_u8_u8_to_u8_flat", "st", 1),
+        ("mul_i16_i16_to_i16_flat", "st", 1),
+        ("sum_u8_rows", "ld", 4),
+    ]:
+        ptx = execute(*compiler, f"sources/{name}.cl", "-o", "-").stdout
+        assert len(re.findall(rf"{access}\.global(\.nc)?\.v4\.u32", ptx)) >= least, name

@@ -45,6 +45,16 @@ static bool elements_want_larger_team(const struct kiln_planner *planner,
             kiln_space_count(&stage->kept) < KILN_WIDE_TEAM);
 }
 
+// A GPU's team takes several short rows at a time, if the device would otherwise be idle.
+static bool wants_more_rows(const struct kiln_planner *planner, const struct kiln_stage *stage)
+{
+    const struct kiln_kernel *kernel = stage->kernel;
+    const int64_t work = stage->team * kernel->unroll * kernel->lanes;
+    return kernel->lanes > 1 && stage->reduced.rank > 1 &&
+           4 * work <= kiln_space_count(&stage->reduced) &&
+           2 * groups_per_split(planner, stage) < planner->compute_units * kernel->waves;
+}
+
 static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
 {
     const struct kiln_kernel *kernel = stage->kernel;
@@ -54,12 +64,16 @@ static void divide(const struct kiln_planner *planner, struct kiln_stage *stage,
                               : elements_want_larger_team(planner, stage, max_splits))) {
         stage->team *= 2;
     }
-    const int64_t abreast = stage->team * kernel->lanes;
-    const int64_t step = abreast * kernel->unroll;
+    // A released kernel leaves the further members idle, so they do not count here.
+    const int64_t longest = KILN_LANE_ELEMENTS * stage->team * kernel->lanes;
+    while (stage->team < kiln_planner_group(planner, kernel) && wants_more_rows(planner, stage)) {
+        stage->team *= 2;
+    }
+    const int64_t step = stage->team * kernel->lanes * kernel->unroll;
     const struct kiln_chunk_limits limits = {
         .step = step,
         .shortest = kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS, step) : 4 * step,
-        .longest = KILN_LANE_ELEMENTS * abreast};
+        .longest = longest};
     stage->chunk =
         kiln_stage_chunk(planner, stage, groups_per_split(planner, stage), max_splits, limits);
 }
