@@ -9,15 +9,24 @@
 %   end
     % each_task(8, function()
         ${totals}_sum sum = ${empty_sum(totals, "ULONG_MAX")};
-#pragma unroll ${unroll}
-        for (uint r = begin + member; r < end; r += team) {
-            % locate(reduced, inputs, "r", "_at")
-            in1_at += in1_kept;
-%     if indexed then
-            const ${totals}_result partial = {in1[in1_at], indices[in1_at]};
-            sum.result = ${totals}_merge(sum.result, partial);
-%     else
-            ${totals}_add(&sum, in1[in1_at]);
+#pragma nounroll
+        for (uint first = begin + member; first < end; first += team * ${unroll}) {
+%     for u = 0, unroll - 1 do
+            const uint r${u} = min(${plus("first", u, "team")}, end - 1);
+            % locate(reduced, inputs, "r" .. u, "_at" .. u)
+%     end
+%     for u = 0, unroll - 1 do
+%       local at = "in1_kept + in1_at" .. u
+            const ${totals}_result partial${u} = {in1[${at}]${indexed and ", indices[" .. at .. "]" or ""}};
+%     end
+%     for u = 0, unroll - 1 do
+            if (${plus("first", u, "team")} < end) {
+%       if indexed then
+                sum.result = ${totals}_merge(sum.result, partial${u});
+%       else
+                ${totals}_add(&sum, partial${u}.value);
+%       end
+            }
 %     end
 %     if reduction.adds and reduction.total.class == "float" then
             // This chain has no bound on its length, so its error must not build up either.
