@@ -117,13 +117,15 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *space)
 {
-    return kiln_plan_stages(planner, &(struct kiln_reduction){kernel, &kiln_by_columns, space,
-                                                              .block_rank = space->rank});
+    return kiln_plan_stages(planner, &(struct kiln_reduction){
+                                         kernel, &kiln_by_columns, space, .block_rank = space->rank,
+                                         .reorders = space->axis[0].stride[0] != 1});
 }
 
 const struct kiln_strategy kiln_reduce_columns = {
     .name = "reduce.columns",
-    .needs = "a kept axis of a vector or more, contiguous in the first input and the output",
+    .needs = "a kept axis of a vector or more, contiguous in the first input, and in an output "
+             "that is not small",
     .revision = 1,
     .job_bytes = sizeof(kiln_columns_job),
     .choose = choose,

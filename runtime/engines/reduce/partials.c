@@ -41,7 +41,7 @@ int64_t kiln_partial_budget(const struct kiln_call *call)
 
 static bool has_partials(const struct kiln_reduction *reduction, int64_t slots)
 {
-    return slots > 1 || reduction->fold > 0;
+    return slots > 1 || reduction->fold > 0 || reduction->reorders;
 }
 
 // The space as the first stage sees it. Operand 0 becomes the partial results, if there are any.

@@ -99,6 +99,9 @@ struct kiln_reduction {
     // If not 0, the block is too narrow to read well alone, so the first stage keeps all of it and
     // this many indices of the reduced axis outside it.
     int64_t fold;
+
+    // The first stage cannot write in the output's order, so there is always a second.
+    bool reorders;
 };
 
 // Plans the first stage and, if that leaves partial results, the one that finishes them.

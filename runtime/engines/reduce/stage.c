@@ -4,6 +4,19 @@
 
 #include <string.h>
 
+// Outputs of fewer elements would spend most of their time in a second stage.
+enum { FEWEST_REORDERED = 16 };
+
+// Whether to write partial results in the input's order, for the last stage to put in the output's.
+static bool is_worth_reordering(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, const struct kiln_space *space)
+{
+    const int64_t count = kiln_space_count(space);
+    const int64_t length = kiln_final_results(planner->call).total;
+    return (kernel->serial || count > KILN_LAUNCH_ELEMENTS) && length >= FEWEST_REORDERED &&
+           count / length <= kiln_partial_budget(planner->call);
+}
+
 const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,
                                                     const struct kiln_space *space)
 {
@@ -14,7 +27,7 @@ const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *p
                                            ? kiln_planner_kernel(planner, &kiln_reduce_broadcast, 1)
                                            : kiln_planner_kernel(planner, &kiln_reduce_columns, 0);
     bool fits = kernel && kiln_space_count(space) > 0 && inner->extent >= kernel->lanes &&
-                (by_rows || inner->stride[0] == 1) &&
+                (by_rows || inner->stride[0] == 1 || is_worth_reordering(planner, kernel, space)) &&
                 kiln_space_part(space, KILN_KEPT).rank <= KILN_FAST_RANK &&
                 kiln_space_part(space, KILN_REDUCED).rank <= KILN_FAST_RANK;
     bool has_vectors = false;
