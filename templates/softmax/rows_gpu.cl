@@ -1,9 +1,10 @@
-// Contiguous rows, a team to each. Each member keeps its first ${unroll} vectors, so a row that fits is read once.
+// Contiguous rows, a team to each. Each member keeps its first ${unroll} vectors and its first single element, so a row
+// that fits is read once.
 % takes(family, step, operands, out, inputs, lanes, unroll)
 % local input, R, V = inputs[1], step.output.storage, vector(step.output, lanes)
-% local loaded = apply(step, lanes, input:load("body + v * " .. lanes, "v > 0 && v + 1 < vectors"))
+% local loaded = apply(step, lanes, input:load("body + v * " .. lanes, "true"))
 % local single = apply(step, 1, "row[e]")
-% local function put(value) return out:store("@ + @_at + head + v * " .. lanes, normalised(value, lanes)) end
+% local function put(value) return out:store_aligned("@ + @_at + head + v * " .. lanes, normalised(value, lanes)) end
 % -- A member's vectors `v` are those that it keeps, then the others. Then come single elements `e`, before and after
 % -- the vectors, which are aligned in the output.
 % local function each_kept(body)
@@ -16,33 +17,32 @@
         % body()
     }
 % end
-% local function each_other(vector_body, element_body, may_unroll)
-%   if not may_unroll then
+% local function each_single(body)
 #pragma nounroll
-%   end
+    for (uint single = member + team; single < singles; single += team) {
+        const uint e = single < head ? single : single + vectors * ${lanes};
+        % body()
+    }
+% end
+% local function each_other(vector_body, single_body)
+#pragma nounroll
     for (uint v = member + team * ${unroll}; v < vectors; v += team) {
         % vector_body()
     }
-#pragma nounroll
-    for (uint single = member; single < length - vectors * ${lanes}; single += team) {
-        const uint e = single < head ? single : single + vectors * ${lanes};
-        % element_body()
-    }
+    % each_single(single_body)
+% end
+% -- No load waits for another. A member with too few vectors loads the last one again.
+% local function load_round(pattern)
+%   for k = 0, unroll - 1 do
+%     local pointer = ("body + min(%s, vectors - 1) * %d"):format(plus("first", k, "team"), lanes)
+            raw${k} = ${pattern:format(pointer)};
+%   end
 % end
 % -- Joins the lanes of NAME_lanes and each member's NAME, and gives all members the result.
 % local function share(name, join)
     % across_lanes(name, join)
     ${name} = ${join(name, name .. "1")};
-    shared_${name}[item_number()] = ${name};
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint width = team / 2; width > 0; width /= 2) {
-        if (member < width) {
-            ${name} = ${join(name, ("shared_%s[item_number() + width]"):format(name))};
-            shared_${name}[item_number()] = ${name};
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    ${name} = shared_${name}[item_number() - member];
+    % include("softmax/join_team.cl", { name = name, join = join, real = step.output })
 % end
 %
 % kernel(function()
@@ -52,34 +52,42 @@
     const uint length = task < job.tasks ? job.length : 0;
     % locate(row_walk, operands, "task", "_at")
     global const ${input.storage} *row = in1 + in1_at;
-    const uint head = min(length, ${out:memory("to_boundary")}(out + out_at)), vectors = (length - head) / ${lanes};
+    uint head = ${out:memory("to_boundary")}(out + out_at);
+    const bool is_aligned = ${input:memory("is_aligned")}(row + head);
+    // A misaligned load may reach this many elements past its vector, so they are left single.
+    const uint margin = is_aligned ? 0 : ${3 // input.size};
+    head = min(length, head < margin ? head + ${math.max(lanes, 4)} : head);
+    const uint vectors = sub_sat(length - head, margin) / ${lanes}, singles = length - vectors * ${lanes};
+    const uint own = member < head ? member : member + vectors * ${lanes};
     global const ${input.storage} *const body = row + head;
-    ${V} kept[${unroll}], largest_lanes = -INFINITY, sum_lanes = 0, error = 0;
-    ${R} largest = -INFINITY, sum = 0;
 
-    if (vectors >= team * ${unroll} && ${input:memory("is_aligned")}(body)) {
+    const ${input.storage} raw_own = member < singles ? row[own] : 0;
+    ${V} kept[${unroll}], largest_lanes = -INFINITY, sum_lanes = 0, error = 0;
+    // The last round is the one to keep.
+#pragma nounroll
+    for (uint rounds = ((vectors + team * ${unroll} - 1) >> job.team_shift) / ${unroll}; rounds > 0; rounds--) {
+        const uint first = member + (rounds - 1) * team * ${unroll};
+        ${input.carrier} ${each(unroll, "raw#")};
+        if (is_aligned) {
+            % load_round(input:pack(input:load_aligned("%s")))
+        } else {
+            % load_round(("as_%s(%s(%%s))"):format(input.carrier, input:memory("load_loosely")))
+        }
 %   for k = 0, unroll - 1 do
-        const ${input.vector} raw${k} = ((global const ${input.vector} *)body)[${plus("member", k, "team")}];
-%   end
-%   for k = 0, unroll - 1 do
-        kept[${k}] = ${apply(step, lanes, "raw" .. k)};
+        kept[${k}] = ${apply(step, lanes, input:unpack("raw" .. k))};
         largest_lanes = ${larger("largest_lanes", "kept[" .. k .. "]")};
 %   end
-    } else {
-        % each_kept(function()
-            kept[k] = ${loaded};
-            largest_lanes = ${larger("largest_lanes", "kept[k]")};
-        % end)
     }
-    % each_other(function()
-        const ${V} x = ${loaded};
-        largest_lanes = ${larger("largest_lanes", "x")};
-    % end, function()
+    const ${R} kept_own = member < singles ? ${apply(step, 1, "raw_own")} : -INFINITY;
+    ${R} largest = ${larger("-INFINITY", "kept_own")};
+    % each_single(function()
         const ${R} x = ${single};
         largest = ${larger("largest", "x")};
-    % end, true)
+    % end)
     % share("largest", larger)
 
+    const ${R} x_own = kept_own - largest, term_own = ${exponential("x_own", 1)};
+    ${R} sum = member < singles ? term_own : 0;
     % each_kept(function()
         const ${V} x = kept[k] - largest, term = ${exponential("x", lanes)};
         kept[k] = ${family.logarithm and "x" or "term"};
@@ -96,6 +104,9 @@
     % share("sum", added)
 
     const ${R} norm = ${norm_of("sum")};
+    if (member < singles) {
+        out[out_at + own] = ${normalised(family.logarithm and "x_own" or "term_own", 1)};
+    }
     % each_kept(function()
         ${put("kept[k]")};
     % end)

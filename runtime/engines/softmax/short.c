@@ -4,7 +4,7 @@
 #include "shape/encode.h"
 
 // Local memory costs the same for each element, so it pays for fewer of those under four bytes.
-enum { LONGEST_ROW = 640, LONGEST_NARROW_ROW = 192 };
+enum { LONGEST_ROW = 640, LONGEST_NARROW_ROW = 96 };
 
 static bool lie_alike_and_dense(const struct kiln_space *space)
 {

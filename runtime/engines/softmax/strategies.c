@@ -7,6 +7,15 @@
 // A CPU's work-item needs the least to hide its start, and gains nothing past the most.
 enum { LEAST_CPU_ELEMENTS = 1 << 14, MOST_CPU_ELEMENTS = 1 << 19 };
 
+// In a row of fewer vectors, a GPU spends most of its time on the elements around them.
+enum { FEWEST_VECTORS = 6 };
+
+// A GPU's work-group reads this many times what it can hold in the time of a second launch.
+enum { MOST_ROUNDS = 7 };
+
+// A larger team is quicker only if the device has room to spare.
+enum { LARGE_TEAM = 128 };
+
 void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
                          kiln_operand *operands)
 {
@@ -76,6 +85,14 @@ static const struct kiln_strategy general = {
     .plan = plan_general,
 };
 
+static bool is_starved(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                       const struct kiln_space *space)
+{
+    const int64_t rows = kiln_space_inner_count(space, space->rank - 1);
+    return kernel->serial ? rows < planner->compute_units
+                          : 4 * rows < planner->compute_units * kernel->waves;
+}
+
 static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
                                              const struct kiln_strategy *strategy,
                                              const struct kiln_space *space)
@@ -83,23 +100,26 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
     const struct kiln_axis *row = kiln_softmax_row(space);
     const struct kiln_kernel *kernel =
         if_contiguous(kiln_planner_kernel(planner, strategy, 0), row);
-    if (!kernel || kernel->serial || !kiln_planner_kernel(planner, &kiln_softmax_strided, 0)) {
+    if (!kernel || !kiln_planner_kernel(planner, &kiln_softmax_strided, 0)) {
         return kernel;
     }
-    // A GPU is better filled by cutting a few long rows into chunks.
-    const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * kernel->lanes;
-    const int64_t rows = kiln_space_count(space) / row->extent;
-    return row->extent > 2 * held && 4 * rows < planner->compute_units * kernel->waves ? NULL
-                                                                                       : kernel;
+    // softmax.strided fills the device better, since it cuts a few long rows into chunks.
+    const int64_t lanes = kernel->lanes;
+    const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * lanes;
+    const bool is_long = row->extent > (kernel->serial ? MOST_CPU_ELEMENTS : MOST_ROUNDS * held);
+    const bool is_ragged =
+        !kernel->serial && row->extent < FEWEST_VECTORS * lanes && row->extent % lanes != 0;
+    return is_ragged || (is_long && is_starved(planner, kernel, space)) ? NULL : kernel;
 }
 
 // The team grows until its members can keep the whole row in registers.
 static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *space)
 {
+    const int64_t group = kiln_planner_group(planner, kernel);
+    const int64_t most = is_starved(planner, kernel, space) ? group : kiln_min(group, LARGE_TEAM);
     int64_t team = 1;
-    while (team < kiln_planner_group(planner, kernel) &&
-           team * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
+    while (team < most && team * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
         team *= 2;
     }
     return add_launch(planner, kernel, space, 1, team);

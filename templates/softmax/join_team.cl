@@ -1,0 +1,32 @@
+% -- Joins the NAME of each member of a team of neighbours, whose size is a power of two, and gives all the result.
+% -- Reads team, member and shared_NAME.
+% takes(name, join, real)
+{
+    uint warp = 1; // The members that can join with no local memory.
+% if real == types.f32 then
+#if (defined(__NVPTX__) || defined(__NV_CL_C_VERSION)) && GROUP % 32 == 0
+    warp = min(team, 32u);
+#pragma unroll
+    for (uint bit = 1; bit < 32; bit *= 2) {
+        if (bit < warp) {
+            float other;
+            __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(${name}), "r"(bit));
+            ${name} = ${join(name, "other")};
+        }
+    }
+#endif
+% end
+    if (warp == 1 || team > warp) {
+        shared_${name}[item_number()] = ${name};
+        // In place, a member overwrites what others have loaded, so global memory is ordered too.
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        for (uint width = team / 2; width >= warp; width /= 2) {
+            if (member < width) {
+                ${name} = ${join(name, ("shared_%s[item_number() + width]"):format(name))};
+                shared_${name}[item_number()] = ${name};
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        ${name} = shared_${name}[item_number() - member];
+    }
+}
