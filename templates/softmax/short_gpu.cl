@@ -43,7 +43,7 @@
 
     ${input.carrier} raw[${vectors}];
     % each_vector(function()
-            raw[k] = *(global const ${input.carrier} *)(in1 + at);
+            raw[k] = ${input:pack(input:load_aligned("@ + at"))};
     % end)
     % each_single(function()
         staged[at] = ${apply(step, 1, "in1[at]")};
@@ -64,13 +64,13 @@
             held[k] = ${is_held} ? ${own} : -INFINITY;
             largest = fmax(largest, held[k]);
         % end)
-        % include("softmax/share.cl", { name = "largest", join = larger })
+        % include("softmax/share.cl", { name = "largest", join = larger, unroll = 1 })
         % each_held(function()
             const ${R} x = held[k] - largest, term = ${exponential("x", 1)};
             held[k] = ${family.logarithm and "x" or "term"};
             sum += term;
         % end)
-        % include("softmax/share.cl", { name = "sum", join = added })
+        % include("softmax/share.cl", { name = "sum", join = added, unroll = 1 })
         const ${R} norm = ${norm_of("sum")};
         % each_held(function()
             if (${is_held}) {

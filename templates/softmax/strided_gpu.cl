@@ -5,9 +5,14 @@
 % local R, lowest = real.storage, real == types.f64 and "-DBL_MAX" or "-FLT_MAX"
 % local partials = as_operand("partials", types.u64, 1)
 % partials.is_written = true
-% local function each_held(body)
+% local function each_held(body, is_full)
 #pragma unroll
             for (uint k = 0; k < ${unroll}; k++) {
+%   if not is_full then
+                if (k > 0 && k % 4 == 0 && k * job.team.size >= job.length) {
+                    break;
+                }
+%   end
                 % body()
             }
 % end
@@ -19,7 +24,7 @@
             if (left > last) {
                 % each_held(function()
                     held[k] = ${apply(step, 1, "from[(long)in1_step * (int)k]")};
-                % end)
+                % end, true)
             } else {
                 % each_held(function()
                     raw[k] = (int)(k * job.team.size) < left ? from[(long)in1_step * (int)k] : 0;
@@ -54,16 +59,8 @@
     ${R} held[${unroll}], own = ${lowest}, sum = 0, error = 0;
 
     if (job.read_count) {
-        const uint stop = has_row ? job.first_read + job.read_count : 0;
-        for (uint slot = job.first_read + member; slot < stop; slot += job.team.size) {
-            own = fmax(own, pairs[2 * slot]);
-        }
-#pragma nounroll
-        for (uint slot = job.first_read + member; slot < stop; slot += job.team.size) {
-            const ${R} term = pairs[2 * slot + 1] * ${rescaling("pairs[2 * slot] - own")} - error, rounded = sum + term;
-            error = rounded - sum - term;
-            sum = rounded;
-        }
+        % include("softmax/join_partials.cl", { real = real, largest = "own", first = "job.first_read + member",
+        %   step = "job.team.size", count = "(has_row ? job.read_count : 0)" })
     } else {
 #pragma nounroll
         for (uint first = begin; first < end; first += round) {
@@ -86,10 +83,10 @@
         }
     }
     ${R} largest = own;
-    % include("softmax/share.cl", { name = "largest", join = larger })
+    % include("softmax/share.cl", { name = "largest", join = larger, unroll = 4 })
     const ${R} factor = ${rescaling("own - largest")};
     sum *= factor;
-    % include("softmax/share.cl", { name = "sum", join = added })
+    % include("softmax/share.cl", { name = "sum", join = added, unroll = 4 })
 
     if (job.writes_partials) {
         if (has_row && member == 0) {

@@ -1,11 +1,11 @@
-// softmax.strided: rows of any stride and length. A CPU gives each lane a row. A GPU gives each row
-// a team, and cuts long rows into chunks where there are too few to fill it.
+// softmax.strided: rows of any stride and length. A CPU gives each lane a row, and a GPU gives
+// each row a team. Both cut long rows into chunks where there are too few to fill the device.
 #include "engines/softmax/softmax.h"
 #include "engines/softmax/strided_job.h"
 #include "shape/encode.h"
 
-// The fewest and the best number of neighbouring rows for a GPU to read across.
-enum { NARROW_BAND = 8, WIDE_BAND = 32 };
+// A GPU reads well if this many neighbouring work-items take neighbouring elements.
+enum { BAND = 32 };
 
 // A round is one load of each member's registers. This few are quicker than a second launch.
 enum { FEW_ROUNDS = 3 };
@@ -22,6 +22,12 @@ enum { FEW_ELEMENTS = 16 };
 // A CPU's work-item needs this many elements to hide its start.
 enum { LEAST_CPU_ELEMENTS = 1 << 13 };
 
+// A CPU's chunks of all rows together stay in its cache.
+enum { CPU_CHUNK_ELEMENTS = 1 << 14 };
+
+// A shorter row is not worth more launches, and a gathered vector costs as much as this many whole.
+enum { LONG_CPU_ROW = 1 << 12, GATHER_COST = 3 };
+
 // What the launches of one box share.
 struct stages {
     const struct kiln_kernel *kernel;
@@ -30,53 +36,102 @@ struct stages {
 };
 
 static kiln_status add_launch(struct kiln_planner *planner, struct stages *stages,
-                              kiln_softmax_team team, int64_t chunks)
+                              kiln_softmax_team team, int64_t chunk)
 {
     kiln_softmax_strided_job *job = &stages->job;
     job->team = team;
+    job->chunk = (uint32_t)chunk;
     job->bands = (uint32_t)kiln_ceil_div(job->rows, team.width);
     job->by_bands = kiln_divisor_of(job->bands);
-    job->tasks = (uint32_t)(job->bands * chunks);
+    job->tasks = (uint32_t)(job->bands * kiln_ceil_div(job->length, chunk));
     const int64_t worthwhile = kiln_ceil_div((int64_t)job->rows * job->length, LEAST_CPU_ELEMENTS);
-    const int64_t most = kiln_min(worthwhile, planner->compute_units * stages->kernel->waves);
+    const int64_t widest = kiln_max(job->tasks / KILN_SOFTMAX_ABREAST, planner->compute_units);
+    const int64_t most =
+        kiln_min(kiln_min(worthwhile, widest), planner->compute_units * stages->kernel->waves);
     return KILN_LAUNCH(planner, stages->launch,
                        stages->kernel->serial ? kiln_min(job->tasks, most) : job->tasks, *job);
 }
 
-static kiln_softmax_team team_for(int64_t group, int64_t unroll, const struct kiln_space *space)
+// How many rows lie among each other in an operand. If several do, it is best read across them.
+static int64_t neighbours_in(const struct kiln_space *space, int operand)
 {
-    const struct kiln_axis *row = kiln_softmax_row(space);
-    const struct kiln_axis *inner = &space->axis[0];
-    if (inner->extent == 1 || kiln_abs(inner->stride[0]) > kiln_abs(row->stride[0])) {
-        return kiln_softmax_team_along(group, unroll, row->extent);
+    const int64_t along = kiln_abs(kiln_softmax_row(space)->stride[operand]);
+    int axes = 0;
+    while (axes < space->rank - 1 && kiln_abs(space->axis[axes].stride[operand]) <= along) {
+        axes++;
+    }
+    return kiln_space_inner_count(space, axes);
+}
+
+// An output whose rows are long runs of their own leaves the input to choose their order.
+static struct kiln_space in_order(const struct kiln_space *space)
+{
+    struct kiln_space ordered = *space;
+    if (neighbours_in(space, 0) == 1 && kiln_softmax_row(space)->extent >= BAND) {
+        ordered.rank--;
+        kiln_space_sort(&ordered, 1);
+        ordered.rank++;
+    }
+    return ordered;
+}
+
+static kiln_softmax_team team_for(const struct kiln_planner *planner,
+                                  const struct kiln_kernel *kernel, const struct kiln_space *space,
+                                  int operand)
+{
+    const int64_t group = kiln_planner_group(planner, kernel);
+    const int64_t length = kiln_softmax_row(space)->extent;
+    const int64_t neighbours = neighbours_in(space, operand);
+    if (neighbours == 1) {
+        // A small team makes room for the rows that share the input's cache lines.
+        const int64_t most = kiln_max(BAND, group / neighbours_in(space, 1)) * kernel->unroll;
+        return kiln_softmax_team_along(group, kernel->unroll, kiln_min(length, most));
     }
     // The widest band whose rows fit the registers, or else one that reads well.
-    int64_t width = group / kiln_ceil_div(row->extent, unroll);
-    if (width < kiln_min(inner->extent, NARROW_BAND)) {
-        width = kiln_min(inner->extent / 2 < WIDE_BAND ? inner->extent : WIDE_BAND, group);
+    int64_t width = group / kiln_ceil_div(length, kernel->unroll);
+    if (width < kiln_min(neighbours, BAND)) {
+        width = kiln_min(neighbours / 2 < BAND ? neighbours : BAND, group);
     }
     return kiln_softmax_team_of(group / width, width, true);
 }
 
+// Whole rounds, in as many chunks as fill the device and have room for their partial results.
+static int64_t chunk_for(const struct kiln_planner *planner, const struct stages *stages,
+                         kiln_softmax_team team)
+{
+    const int64_t most = kiln_max(MOST_PARTIALS / stages->job.rows - 1, 1);
+    const int64_t round = (int64_t)team.size * stages->kernel->unroll;
+    const int64_t bands = kiln_ceil_div(stages->job.rows, team.width);
+    const int64_t wanted =
+        stages->kernel->serial
+            ? kiln_ceil_div(bands * stages->job.length, CPU_CHUNK_ELEMENTS)
+            : kiln_max(planner->compute_units * stages->kernel->waves / bands, 1);
+    return kiln_ceil_div(kiln_ceil_div(stages->job.length, round), kiln_min(wanted, most)) * round;
+}
+
+// The first launch only reads, so it has a team of its own, which suits the input.
 static kiln_status plan_chunks(struct kiln_planner *planner, struct stages *stages,
-                               kiln_softmax_team team, int64_t chunks)
+                               kiln_softmax_team readers, kiln_softmax_team writers)
 {
     kiln_softmax_strided_job *job = &stages->job;
+    const int64_t chunk = chunk_for(planner, stages, readers);
+    const int64_t chunks = kiln_ceil_div(job->length, chunk);
     job->slots = (uint32_t)chunks + 1;
     KILN_TRY(kiln_recipe_add_temporary(planner->recipe,
                                        (uint64_t)PARTIAL_BYTES * job->rows * job->slots,
                                        sizeof(double), &stages->launch.buffers[2]));
     job->writes_partials = true;
-    KILN_TRY(add_launch(planner, stages, team, chunks));
+    KILN_TRY(add_launch(planner, stages, readers, chunk));
     job->read_count = job->first_written = (uint32_t)chunks;
-    if (chunks > (int64_t)team.size * MOST_JOINED) {
+    if (chunks > (stages->kernel->serial ? 1 : (int64_t)writers.size) * MOST_JOINED) {
         const int64_t group = kiln_planner_group(planner, stages->kernel);
-        KILN_TRY(add_launch(planner, stages, kiln_softmax_team_along(group, 1, chunks), 1));
+        KILN_TRY(
+            add_launch(planner, stages, kiln_softmax_team_along(group, 1, chunks), job->length));
         job->first_read = job->first_written;
         job->read_count = 1;
     }
     job->writes_partials = false;
-    return add_launch(planner, stages, team, chunks);
+    return add_launch(planner, stages, writers, chunk_for(planner, stages, writers));
 }
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
@@ -90,40 +145,54 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     // A member's step from one of its elements to the next has 32 bits.
     const struct kiln_axis *row = kiln_softmax_row(space);
     const int64_t stride = kiln_max(kiln_abs(row->stride[0]), kiln_abs(row->stride[1]));
-    const int64_t team = team_for(kiln_planner_group(planner, kernel), kernel->unroll, space).size;
+    const struct kiln_space ordered = in_order(space);
+    const int64_t team = kiln_max(team_for(planner, kernel, &ordered, 0).size,
+                                  team_for(planner, kernel, &ordered, 1).size);
     return kernel->serial || stride <= INT32_MAX / team ? kernel : NULL;
 }
 
-static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                        const struct kiln_space *space)
+// Lanes lie across rows, unless that would leave many lanes or cores idle.
+static kiln_status plan_cpu(struct kiln_planner *planner, struct stages *stages,
+                            const struct kiln_space *space)
 {
+    const int64_t lanes = stages->kernel->lanes;
+    const int64_t length = stages->job.length;
+    const int64_t cost =
+        neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1 ? GATHER_COST : 1;
+    if (cost * stages->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
+        const kiln_softmax_team along = kiln_softmax_team_of(lanes, 1, false);
+        return plan_chunks(planner, stages, along, along);
+    }
+    return add_launch(planner, stages, kiln_softmax_team_of(1, lanes, true), length);
+}
+
+static kiln_status plan_gpu(struct kiln_planner *planner, struct stages *stages,
+                            const struct kiln_space *space)
+{
+    const struct kiln_kernel *kernel = stages->kernel;
+    const kiln_softmax_team team = team_for(planner, kernel, space, 0);
+    const int64_t few = (int64_t)FEW_ROUNDS * team.size * kernel->unroll;
+    return stages->job.length <= kiln_max(few, chunk_for(planner, stages, team))
+               ? add_launch(planner, stages, team, stages->job.length)
+               : plan_chunks(planner, stages, team_for(planner, kernel, space, 1), team);
+}
+
+static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *unordered)
+{
+    const struct kiln_space ordered = in_order(unordered);
+    const struct kiln_space *space = &ordered;
     const int64_t length = kiln_softmax_row(space)->extent;
     struct stages stages = {.kernel = kernel,
                             .launch = kiln_planner_begin(planner, kernel, 2),
                             .job = {.levels = (uint32_t)space->rank - 2,
                                     .rows = (uint32_t)(kiln_space_count(space) / length),
                                     .length = (uint32_t)length,
-                                    .chunk = (uint32_t)length,
                                     .inner_rows = (uint32_t)space->axis[0].extent}};
     kiln_softmax_encode(space, stages.job.period, stages.launch.operands);
-    if (kernel->serial) {
-        return add_launch(planner, &stages, kiln_softmax_team_of(1, kernel->lanes, true), 1);
-    }
     // The third buffer holds partial results. Without any, the output stands in for it.
     stages.launch.buffers[stages.launch.operand_count++] = stages.launch.buffers[0];
-    const kiln_softmax_team team =
-        team_for(kiln_planner_group(planner, kernel), kernel->unroll, space);
-    const int64_t round = (int64_t)team.size * kernel->unroll;
-    const int64_t rounds = kiln_ceil_div(length, round);
-    const int64_t wanted = kiln_ceil_div(planner->compute_units * kernel->waves,
-                                         kiln_ceil_div(stages.job.rows, team.width));
-    const int64_t allowed = kiln_max(MOST_PARTIALS / stages.job.rows - 1, 1);
-    const int64_t chunk_rounds = kiln_ceil_div(rounds, kiln_min(wanted, allowed));
-    if (rounds <= kiln_max(FEW_ROUNDS, chunk_rounds)) {
-        return add_launch(planner, &stages, team, 1);
-    }
-    stages.job.chunk = (uint32_t)(chunk_rounds * round);
-    return plan_chunks(planner, &stages, team, kiln_ceil_div(rounds, chunk_rounds));
+    return kernel->serial ? plan_cpu(planner, &stages, space) : plan_gpu(planner, &stages, space);
 }
 
 const struct kiln_strategy kiln_softmax_strided = {

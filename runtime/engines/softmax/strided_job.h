@@ -5,9 +5,12 @@
 #include "engines/softmax/softmax_job.h"
 #include "engines/softmax/team_job.h"
 
+// The most tasks that a CPU works on side by side.
+enum { KILN_SOFTMAX_ABREAST = 32 };
+
 // The walk is softmax_job.h's. A task is one chunk of a band of neighbouring rows.
 //
-// A GPU may cut rows into several chunks. One launch then writes a partial result for each, which
+// Rows may be cut into several chunks. One launch then writes a partial result for each, which
 // is its maximum and its sum, and a later one joins a row's partial results and writes the output.
 typedef struct {
     kiln_divisor period[8];

@@ -1,4 +1,4 @@
-// How a GPU's work-group shares out its rows.
+// How a GPU's work-group, or a CPU's vector, shares out its rows.
 #ifndef KILN_ENGINES_SOFTMAX_TEAM_JOB_H
 #define KILN_ENGINES_SOFTMAX_TEAM_JOB_H
 
