@@ -29,7 +29,11 @@ test(
   'planner',
   no_reports,
   args: [
-    executable('planner-tests', 'arena.c', 'divisors.c', 'launches.c', 'overlap.c', 'table.c', dependencies: planning_dep),
+    executable(
+      'planner-tests',
+      ['arena.c', 'cliffs.c', 'divisors.c', 'launches.c', 'overlap.c', 'table.c'],
+      dependencies: planning_dep,
+    ),
     '--jobs=1',
   ],
   suite: 'planner',

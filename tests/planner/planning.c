@@ -84,7 +84,8 @@ kiln_status plan_call(const kiln_bundle *bundle, uint32_t target, const struct d
                                    .catalog = &bundle->catalog,
                                    .targets = &(struct kiln_target_list){{target}, 1},
                                    .recipe = recipe,
-                                   .compute_units = random_length(1, 256),
+                                   .compute_units = drawn->compute_units ? drawn->compute_units
+                                                                         : random_length(1, 256),
                                    .max_elements = 1 << 30};
     return kiln_planner_serves(&planner) ? kiln_plan_call(&planner) : KILN_MISSING_KERNEL;
 }

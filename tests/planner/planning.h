@@ -9,7 +9,8 @@ struct drawn_call {
     int32_t axes[KILN_MAX_RANK]; // `op` points here, so the struct must not be copied.
     kiln_desc inputs[KILN_MAX_INPUTS];
     size_t input_count;
-    kiln_desc output; // Used only if there is no input.
+    kiln_desc output;      // Used only if there is no input.
+    int64_t compute_units; // 0 for a random number.
 };
 
 // Draws operands of up to `elements` elements, and options, for one of a catalog's signatures.
