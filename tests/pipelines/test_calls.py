@@ -138,13 +138,16 @@ def test_temporaries_share_the_arena():
 @pytest.mark.parametrize(("type", "dtype"), [("u8", np.uint8), ("f32", np.float32)])
 def test_partial_indices_may_lie_behind_another_temporary(profile, type, dtype):
     body = "local y = x + x return op.argmax(y, { 0 }), y + x"
-    k = open_lazily(pipeline(body, f'"{type} x[n, c]"', "fuse = false,"), profile)
+    inputs = f'"{type} x[n, c]"'
+    alone = pipeline("return op.argmax(x, { 0 })", inputs, name="alone")
+    k = open_lazily(pipeline(body, inputs, "fuse = false,") + alone, profile)
     for shape in (300_001, 1), (9001, 67):
         x = np.random.default_rng(0).integers(0, 80, shape).astype(dtype)
         x[np.arange(shape[1]) * 97 + shape[0] // 4, np.arange(shape[1])] = 81
         call = k.job.bind(x)
         assert call.info.launches > 3, "the reduction has one stage, so no partial results"
-        assert x.nbytes < call.info.scratch_bytes <= 1.25 * x.nbytes
+        live = x.nbytes + k.alone.bind(x).info.scratch_bytes
+        assert x.nbytes < call.info.scratch_bytes <= 1.25 * live
         indices, tripled = call()
         assert_same(np.asarray(indices), x.argmax(0))
         assert_same(np.asarray(tripled), 3 * x)
@@ -179,9 +182,8 @@ def test_a_trace_says_why_a_launch_was_general(built):
     wide, flat = k.job.trace(floats(50, 300), floats(300))
     assert (wide.strategy, flat.strategy, flat.reason) == ("map.general", "map.flat", "")
     assert wide.reason.startswith("map.rows would fit, but the bundle lacks it") and wide.gbps > 0
-    tangled = open_lazily(pipeline("return -x", '"f32 x"')).job.trace(
-        floats(*[3] * 7)[(slice(0, 2),) * 7]
-    )
+    k = open_lazily(pipeline("return -x", '"f32 x"'))
+    tangled = k.job.trace(k.tensor(floats(*[3] * 7))[(slice(0, 2),) * 7])
     assert "general, because no fast strategy fits; map.flat needs contiguous operands" in str(
         tangled
     )
