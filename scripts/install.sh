@@ -47,15 +47,15 @@ install_packages() {
         "${wanted[@]}" >&2
 }
 
-# Runs a function once, unless its folder under $tools is complete already.
+# Runs a function once, unless its folder under $tools was completed with the same arguments.
 # fetch_once NAME FUNCTION ARGUMENT...
 fetch_once() {
-    [[ ! -f $tools/$1/.complete ]] || return 0
+    [[ ! -f $tools/$1/.complete || $(<"$tools/$1/.complete") != "${*:2}" ]] || return 0
     echo "Fetching $1 into $tools" >&2
     rm -rf "${tools:?}/$1"
     mkdir -p "$tools/$1"
     "$2" "$tools/$1" "${@:3}"
-    touch "$tools/$1/.complete"
+    echo "${*:2}" >"$tools/$1/.complete"
 }
 
 # An absolute link would lead out of the folder.
