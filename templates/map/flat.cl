@@ -1,10 +1,13 @@
 // All operands are contiguous. A work-item takes vectors a work-group apart, aligned in the output.
-% takes(step, out, inputs, lanes, run, unroll)
+% takes(step, out, inputs, lanes, run, unroll, profile)
 % unroll = math.min(unroll, run)
 % local function load_inputs(i, suffix)
 %   local roomy = ("%s >= 4 && %s + %d <= job.count"):format(i, i, lanes + 4)
 %   for _, input in ipairs(inputs) do
         const ${input.vector} ${input}${suffix} = ${input:load("@ + " .. i, roomy)};
+%     if profile.deal == "runs" then
+        fetch_ahead(${input} + ${i} + ${profile.prefetch_bytes // input.size});
+%     end
 %   end
 % end
 % local function store_result(i, suffix)

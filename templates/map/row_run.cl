@@ -28,9 +28,7 @@ if (in1_step < 0) {
 for (; to < stop; to += ${lanes}) {
 % for _, input in ipairs(inputs) do
     const ${input.vector} ${input}_lanes = ${input}_step ? ${input:load("@_from")} : ${input}_repeated;
-%   if moves then
-    fetch_ahead(${input}_from + ${input}_ahead);
-%   end
+    fetch_ahead(${input}_from + ${moves and input:with("@_ahead") or profile.prefetch_bytes // input.size});
     ${input}_from += ${input}_step;
 % end
     ${out:store("to", apply(step, lanes, listed(inputs, "@_lanes")), "stream")};
