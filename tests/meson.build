@@ -107,7 +107,7 @@ subdir('bundles')
 api_suites = 'attributes|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|shapes|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
-every_engine = any_bundle + '|move_overruns|repeats|special_values|turned'
+every_engine = any_bundle + '|*_overruns|repeats|special_values|turned'
 default_suites = 'acl_shapes|default_kernels'
 example_suites = '!(@0@|@1@|@2@|@3@|huge)'.format(api_suites, signature_suites, every_engine, default_suites)
 
@@ -166,7 +166,7 @@ foreach name : ['cpu', 'gpu', 'released']
   runs += {
     'oclgrind/' + name: {
       'bundles': ['oclgrind-' + name],
-      'only': 'coverage|properties|move_overruns',
+      'only': 'coverage|properties|*_overruns',
       'command': [oclgrind.found() ? oclgrind.full_path() : '', '--data-races', programs['kiln-tests']],
       'env': {'KILN_TEST_DRAWS': '0', 'KILN_TEST_ELEMENTS': '5000'},
     },

@@ -87,6 +87,20 @@ static const struct kiln_kernel *choose_short(const struct kiln_planner *planner
     return is_better ? kernel : NULL;
 }
 
+// Of the input's elements that a box may copy, or -1 if it has none.
+static int32_t highest_offset(const struct kiln_space *box)
+{
+    int64_t highest = 0;
+    for (const struct kiln_axis *axis = box->axis; axis < box->axis + box->rank; axis++) {
+        const int64_t extent = axis->role == KILN_FIXED ? axis->source : axis->extent;
+        if (extent == 0) {
+            return -1;
+        }
+        highest += (extent - 1) * axis->stride[1];
+    }
+    return (int32_t)highest;
+}
+
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *space)
 {
@@ -105,9 +119,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
                                  .channels = (uint32_t)channels,
                                  .stream = kiln_planner_streams(planner, kernel)};
         kiln_space_encode_box(&rows, &boxes.box, KILN_BOX_FIELDS(job), launch.operands);
-        for (int at = 0; at < rows.rank; at++) {
-            job.highest += (int32_t)((job.extent[at] - 1) * rows.axis[at].stride[1]);
-        }
+        job.highest = highest_offset(&boxes.box);
         KILN_TRY(
             KILN_LAUNCH(planner, launch, kiln_planner_groups_for(planner, kernel, job.count), job));
     }
@@ -125,7 +137,7 @@ const struct kiln_strategy kiln_pad_rows = {
 
 const struct kiln_strategy kiln_pad_short = {
     .name = "pad.short",
-    .needs = "a dense output, and short rows or many axes",
+    .needs = "a dense output, and rows that are short or that pad.rows cannot take",
     .algorithm = KILN_FOR_GPU,
     .revision = 1,
     .job_bytes = sizeof(kiln_pad_rows_job),

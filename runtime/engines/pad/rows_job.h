@@ -15,11 +15,11 @@ typedef struct {
     uint32_t size[8]; // The box that this launch covers.
     uint32_t rank;
     uint32_t count;
-    int32_t highest; // The input's last offset.
+    int32_t highest; // The input's last offset, or -1 if it is empty.
     uint32_t mode;
     uint32_t channels; // Elements that move as one along axis 0.
     uint32_t stream;   // The output is too large to be worth caching.
-    uint32_t also_unused[4];
+    uint32_t unused[4];
 } kiln_pad_rows_job;
 
 #endif

@@ -1,5 +1,6 @@
 test_sources += files(
   'cases.c',
   'engine.c',
+  'overruns.c',
   'reference.c',
 )
