@@ -21,8 +21,8 @@ if (plane_left < ${lanes}) {
 % for index, input in ipairs(inputs) do
 %   local gathered = input:build(function(l) return input:with("@[" .. lane("@_offsets", l, lanes) .. "]") end)
 if (job.dense & ${1 << index}) {
-    ${input}_lanes = ${input:pack(input:load("@ + i"))};
+    ${input}_lanes = ${input:load("@ + i")};
 } else {
-    ${input}_lanes = ${input:pack(gathered)};
+    ${input}_lanes = ${gathered};
 }
 % end

@@ -54,7 +54,7 @@
     global const ${input.storage} *row = in1 + in1_at;
     uint head = ${out:memory("to_boundary")}(out + out_at);
     const bool is_aligned = ${input:memory("is_aligned")}(row + head);
-    // A misaligned load may reach this many elements past its vector, so they are left single.
+    // A misaligned load may reach this many elements beyond either end, so they are left single.
     const uint margin = is_aligned ? 0 : ${3 // input.size};
     head = min(length, head < margin ? head + ${math.max(lanes, 4)} : head);
     const uint vectors = sub_sat(length - head, margin) / ${lanes}, singles = length - vectors * ${lanes};
@@ -63,7 +63,7 @@
 
     const ${input.storage} raw_own = member < singles ? row[own] : 0;
     ${V} kept[${unroll}], largest_lanes = -INFINITY, sum_lanes = 0, error = 0;
-    // The last round is the one to keep.
+    // The rounds run backwards, so the row's first vectors are the ones that stay.
 #pragma nounroll
     for (uint rounds = ((vectors + team * ${unroll} - 1) >> job.team_shift) / ${unroll}; rounds > 0; rounds--) {
         const uint first = member + (rounds - 1) * team * ${unroll};

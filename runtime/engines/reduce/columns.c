@@ -124,8 +124,8 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_reduce_columns = {
     .name = "reduce.columns",
-    .needs = "a kept axis of a vector or more, contiguous in the first input, and in an output "
-             "that is not small",
+    .needs = "a kept axis of a vector or more, contiguous in the first input and, unless the "
+             "reduction is large, in the output",
     .revision = 1,
     .job_bytes = sizeof(kiln_columns_job),
     .choose = choose,

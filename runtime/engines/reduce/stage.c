@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// Outputs of fewer elements would spend most of their time in a second stage.
+// With fewer elements for each output, the second stage would take most of the time.
 enum { FEWEST_REORDERED = 16 };
 
 // Whether to write partial results in the input's order, for the last stage to put in the output's.

@@ -1,5 +1,5 @@
-// softmax.strided: rows of any stride and length. A CPU gives each lane a row, and a GPU gives
-// each row a team. Both cut long rows into chunks where there are too few to fill the device.
+// softmax.strided: rows of any stride and length. Where they are long, and too few to fill the
+// device, they are cut into chunks. Otherwise a CPU gives each row a lane, and a GPU a team.
 #include "engines/softmax/softmax.h"
 #include "engines/softmax/strided_job.h"
 #include "shape/encode.h"
@@ -25,8 +25,11 @@ enum { LEAST_CPU_ELEMENTS = 1 << 13 };
 // A CPU's chunks of all rows together stay in its cache.
 enum { CPU_CHUNK_ELEMENTS = 1 << 14 };
 
-// A shorter row is not worth more launches, and a gathered vector costs as much as this many whole.
-enum { LONG_CPU_ROW = 1 << 12, GATHER_COST = 3 };
+// On a CPU, a shorter row is not worth the launches that chunks take.
+enum { LONG_CPU_ROW = 1 << 12 };
+
+// A CPU loads this many contiguous vectors in the time that it takes to gather one.
+enum { GATHER_COST = 3 };
 
 // What the launches of one box share.
 struct stages {
