@@ -1,4 +1,4 @@
--- The one bundle that serves every workload and the sweep.
+-- The bundle of every set but vision and matrix.
 
 local swept = { "u8", "i16", "i32", "f16", "f32" }
 

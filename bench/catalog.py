@@ -66,7 +66,7 @@ SMALL = [
     for rows, columns in ((64, 64), (1, 1000))
 ]
 
-# Ten different kernels, on tensors so small that loading them is all the work.
+# Ten different calls, on tensors so small that loading them is all the work.
 TILE = (64, 64)
 COLD = [
     Workload("reverse_u8", "reverse", operands("u8", TILE), (1,)),

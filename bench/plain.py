@@ -57,7 +57,7 @@ class PlainTask:
     def __init__(self, plain: Plain) -> None:
         self._plain, self.work = plain, Work(plain.context.cl_queue)
 
-    def bind(self, tensors: Sequence[kiln.Tensor], items: int, group: int = 1) -> "PlainTask":
+    def bind(self, tensors: Sequence[kiln.Tensor], items: int, group: int) -> "PlainTask":
         most = 1 << (self._plain.context.device.max_group_size.bit_length() - 1)
         self.work.items, self.work.group, self.work.buffer_count = (
             items,

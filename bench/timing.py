@@ -1,4 +1,4 @@
-"""The one timing method, for Kiln, the copies and the peers alike."""
+"""Times batches of queued runs, for Kiln, the copies and the peers alike."""
 
 import math
 import statistics

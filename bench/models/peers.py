@@ -19,13 +19,13 @@ Runner = Callable[[Feeds], Any]
 QUEUED_RUNS = 10
 
 
-def session_runner(path: Path | bytes, options: Any) -> Runner:
+def session_runner(path: Path, options: Any) -> Runner:
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(path, options)
     return lambda feeds: session.run(None, feeds)[0]
 
 
-def on_host(path: Path | bytes) -> Runner:
+def on_host(path: Path) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(os.sched_getaffinity(0))
     # Its idle threads would otherwise take the cores from whatever is timed next.

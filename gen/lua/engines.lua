@@ -85,7 +85,7 @@ for _, runtime in ipairs(host.engines()) do
   add_strategies(engine, runtime.strategies)
   for name, op in pairs(engine.ops) do
     local rules = assert(engine.rules[op.rules], ("the runtime has no rules named %s"):format(op.rules))
-    op.name, op.engine, op.listed_by, op.noun = name, rules.number, rules.listed_by, engine.noun
+    op.name, op.engine, op.listed_by = name, rules.number, rules.listed_by
     op.type_mask, op.output_mask = mask(op.accepts), mask(op.outputs or {})
     engines.ops[name] = op
   end

@@ -5,7 +5,6 @@ from ._types import Desc, Extents, Value
 Handle: TypeAlias = object
 Op: TypeAlias = tuple[str, str, tuple[tuple[str, Value], ...]]
 
-TYPES: list[str]
 VERSION: str
 
 def devices() -> list[tuple[Any, ...]]: ...

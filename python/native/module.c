@@ -62,21 +62,11 @@ int to_handle(PyObject *capsule, void *handle)
     return *(void **)handle != NULL;
 }
 
-static PyObject *list_types(void)
-{
-    PyObject *names = PyList_New(0);
-    for (kiln_type type = KILN_NO_TYPE + 1; names && kiln_type_name(type); type++) {
-        names = append(names, from_text(kiln_type_name(type)));
-    }
-    return names;
-}
-
 static bool fill_module(PyObject *module)
 {
     PyObject *errors = PyImport_ImportModule("kiln._error");
-    PyObject *types = errors ? list_types() : NULL;
-    error_class = types ? PyObject_GetAttrString(errors, "Error") : NULL;
-    const bool is_filled = error_class && PyModule_AddObjectRef(module, "TYPES", types) == 0 &&
+    error_class = errors ? PyObject_GetAttrString(errors, "Error") : NULL;
+    const bool is_filled = error_class &&
                            PyModule_AddStringConstant(module, "VERSION", kiln_version()) == 0 &&
                            PyModule_AddFunctions(module, context_functions) == 0 &&
                            PyModule_AddFunctions(module, tensor_functions) == 0 &&
@@ -84,7 +74,6 @@ static bool fill_module(PyObject *module)
                            PyModule_AddFunctions(module, replay_functions) == 0 &&
                            PyModule_AddFunctions(module, dlpack_functions) == 0;
     Py_XDECREF(errors);
-    Py_XDECREF(types);
     return is_filled;
 }
 

@@ -1,7 +1,7 @@
 // kiln._native: the public C API, call for call. kiln/_native.pyi gives each function's types.
 //
 // A handle is a capsule that destroys its object. A descriptor is the tuple (type, shape, strides,
-// padding before, padding after, step, zero point), in which an empty list means none.
+// padding before, padding after, step, zero point), in which an empty tuple means none.
 #ifndef KILN_PYTHON_NATIVE_H
 #define KILN_PYTHON_NATIVE_H
 

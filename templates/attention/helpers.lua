@@ -24,8 +24,8 @@ return function(h, program)
   -- What the mask adds to a score. The query and the key must exist.
   function h.mask_at(query, key)
     local mask = program.operands[5]
-    local value = h.has_mask and h.element_of(mask, query, key)
-    return not value and "0.0f" or mask.type == types.bool and ("(%s ? 0.0f : -INFINITY)"):format(value) or value
+    local value = h.element_of(mask, query, key)
+    return mask.type == types.bool and ("(%s ? 0.0f : -INFINITY)"):format(value) or value
   end
 
   -- The score for a product. The query must exist.

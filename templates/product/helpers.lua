@@ -12,7 +12,7 @@ local SLOTS = { image = LIMITS.KILN_IMAGE_SLOT, y = LIMITS.KILN_Y_SLOT, x = LIMI
 
 return function(h, program)
   local family = program.family
-  h.on_cpu, h.util, h.element, h.new_sides = program.on_cpu, util, family.element, new_sides
+  h.on_cpu, h.element, h.new_sides = program.on_cpu, family.element, new_sides
   h.offset_type = program.traits.lanes == 1 and "long" or "int"
   h.has_window, h.has_weights = family.op ~= "matmul", family.own_count == 2
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-DTYPES = {"u8": np.uint8, "i32": np.int32, "i64": np.int64, "f16": np.float16, "f32": np.float32}
+DTYPES = {"u8": np.uint8, "i32": np.int32, "f16": np.float16, "f32": np.float32}
 INPUTS = {"a": ("u8", "h w 3"), "b": ("f32", "h w 3"), "c": ("f16", "w 3"), "d": ("i32", "h 1 1")}
 GAIN = 0.75
 

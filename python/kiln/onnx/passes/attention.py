@@ -52,7 +52,7 @@ def split_mask(scores: Value) -> list[tuple[Value, Value | None]]:
 
 
 def scale_option(scale: float, q: Value) -> dict[str, float]:
-    """None for 1 / sqrt(d), which a model holds only to its type's precision."""
+    """Empty for 1 / sqrt(d), which a model holds only to its type's precision."""
     depth, precision = q.shape[-1], 1e-6 if q.type == "f32" else 1e-3
     is_usual = isinstance(depth, int) and math.isclose(scale * depth**0.5, 1, rel_tol=precision)
     return {} if is_usual else {"scale": scale}
