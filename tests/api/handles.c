@@ -1,4 +1,4 @@
-// Every call refuses a null handle, one of another kind, zeroed memory and a null argument.
+// Calls refuse a null handle, one of another kind, zeroed memory and a null argument.
 #include "support/tensors.h"
 
 #include <kiln/opencl.h>
@@ -165,6 +165,7 @@ static void try_as_plan(kiln_plan *bad)
     INVALID(kiln_plan_set_param(bad, "min", kiln_int(0)));
     INVALID(kiln_plan_run(bad, fixture.queue, &good.input, 1, good.output));
     INVALID(kiln_plan_get_info(bad, &info, sizeof info));
+    INVALID(kiln_plan_reserve(bad, fixture.queue));
     INVALID(kiln_plan_destroy(bad));
 }
 

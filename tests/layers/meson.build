@@ -7,8 +7,8 @@ layer_pipelines = files('test_fusion.py', 'test_networks.py')
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
-  'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even']},
-  'cpu-pipelines': {'tests': [layer_pipelines, '-k', 'not f16']},
+  'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
+  'cpu-pipelines': {'tests': layer_pipelines},
 }
 foreach profile, chosen : {
   'cpu': full ? 'f32' : '',
