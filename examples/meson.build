@@ -1,4 +1,4 @@
-# Each example is a C file and a manifest. The meson/ and cmake/ folders are projects of their own.
+# Each example built here is a C file and a manifest. meson/, cmake/ and opencv/ are projects of their own.
 
 examples = {}
 foreach name, libraries : {'demo': ['stb'], 'camera': [], 'boxes': [], 'labels': []}

@@ -28,10 +28,10 @@ kiln_status destination_for_target(const char *target, struct destination *desti
 kiln_status destination_open(const struct destination *destination,
                              const struct kiln_device **device, cl_context *context);
 
-// In a worker process: makes one program's binary, not compressed.
 // Whether it has the instructions that the program uses, and the tools to compile them.
 bool destination_suits(const struct destination *destination, const struct kiln_program *program);
 
+// In a worker process: makes one program's binary, not compressed.
 kiln_status destination_compile(const struct destination *destination,
                                 const struct kiln_catalog *catalog, uint32_t program,
                                 const char *source, struct kiln_baked *baked);

@@ -1,4 +1,4 @@
-// Compilers that need no device. All of this runs in a worker process.
+// Compilers that need no device. Whatever runs a tool must be in a worker process.
 #ifndef KILN_GEN_OFFLINE_H
 #define KILN_GEN_OFFLINE_H
 

@@ -40,14 +40,14 @@ struct check {
     struct finding *findings;
     size_t finding_count;
     size_t totals[VERDICT_COUNT];
-    struct speed *speeds; // One for each strategy.
+    struct speed *speeds; // One for each strategy that is timed.
     size_t speed_count;
 };
 
 // Fails only if no kernel could be tried. A kernel's own failure is a finding.
 kiln_status check_kernels(struct check *check);
 
-// Times each strategy, on the first of its kernels that passed.
+// Times each strategy that is like a copy, on the first of its kernels that ran cleanly.
 kiln_status check_speeds(struct check *check);
 
 void check_free(struct check *check);

@@ -4,7 +4,7 @@
 
 #include <lua.h>
 
-// Adds `engines()`, `kernel_name()` and `max_operands` to the table on top of the stack.
+// Adds the runtime's engines, helper functions and limits to the table on top of the stack.
 void engines_install(lua_State *lua);
 
 #endif

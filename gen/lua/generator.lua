@@ -1,4 +1,4 @@
--- What gen/generate/generator.c calls. It keeps one manifest and the profiles between calls.
+-- What the commands reach through generator_call. It keeps one manifest and the profiles between calls.
 
 local catalog = require("catalog")
 local add_kernels = require("pipeline.kernels")

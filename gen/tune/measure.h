@@ -1,4 +1,4 @@
-// Bakes and times the candidates that gen/lua/search.lua proposes.
+// Bakes and times the candidates that gen/lua/tune/search.lua proposes.
 #ifndef KILN_GEN_MEASURE_H
 #define KILN_GEN_MEASURE_H
 

@@ -75,9 +75,9 @@ KILN_API kiln_status kiln_context_get_device(const kiln_context *context, kiln_d
                                              size_t info_size);
 
 // Writes the manifest of every kernel that this context has planned, which builds the smallest
-// bundle for the same calls. A pipeline appears as an `include` of the file that declared it.
-// As with snprintf, at most `capacity` bytes are written, the last a NUL, and `length` receives the
-// whole text's length. `text` may be null if `capacity` is 0.
+// bundle for the same calls. A user's pipeline appears as an `include` of the file that declared
+// it. As with snprintf, at most `capacity` bytes are written, the last a NUL, and `length` receives
+// the whole text's length. `text` may be null if `capacity` is 0.
 KILN_API kiln_status kiln_context_get_manifest(const kiln_context *context, char *text,
                                                size_t capacity, size_t *length);
 

@@ -13,7 +13,7 @@ extern "C" {
 typedef struct kiln_op_info {
     const char *name;
     const char *help;
-    uint32_t is_built_in; // Every bundle lists these, with or without kernels.
+    uint32_t is_built_in; // Every bundle lists those that are not pipelines.
     uint32_t is_pipeline;
     uint32_t has_kernels;
     size_t part_count;

@@ -45,7 +45,7 @@ KILN_API kiln_status kiln_plan_destroy(kiln_plan *plan);
 typedef struct kiln_plan_info {
     const char *kernel;        // That of the first launch. Empty if there is nothing to do.
     const char *strategy;      // As `kiln inspect` names it.
-    const char *finish_kernel; // The second stage of a reduction, or empty.
+    const char *finish_kernel; // The second stage of a reduction or a split sum, or empty.
     uint64_t launches;
     uint64_t scratch_bytes;
 } kiln_plan_info;

@@ -26,7 +26,7 @@ typedef struct kiln_launch_info {
     double start;       // In seconds, from the start of the first launch.
     double seconds;
     uint64_t bytes; // Its share of what the node must read and write.
-    double flops;   // Its share of the node's arithmetic, if that is a product. Otherwise 0.
+    double flops;   // Its share of a product's or an attention's arithmetic. Otherwise 0.
 } kiln_launch_info;
 
 KILN_API kiln_status kiln_trace_get_count(const kiln_trace *trace, size_t *launch_count);

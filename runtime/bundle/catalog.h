@@ -29,7 +29,7 @@ struct kiln_signature {
     uint32_t output;
     uint32_t is_default;     // The output that these inputs give unless another is asked for.
     const char *family;      // The prefix of its kernels' names. Empty if it has none.
-    const char *finish;      // The same for a reduction's second stage.
+    const char *finish;      // The same for a second stage.
     const char *declaration; // The manifest entry that asks for it, without the closing brace.
     uint32_t partial_bytes;
     uint32_t first_param;

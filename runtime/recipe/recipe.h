@@ -32,7 +32,7 @@ struct kiln_recipe_node {
     const struct kiln_op_rules *rules;
     uint64_t read_bytes; // The least that the op must move.
     uint64_t written_bytes;
-    double flops; // Of a product; else 0.
+    double flops; // Of a product or an attention; else 0.
 };
 
 struct kiln_launch {

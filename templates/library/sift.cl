@@ -1,4 +1,4 @@
-// Puts a key into a heap whose least is on top, in place of that.
+// Puts a key in place of the one at `at`, and sinks it. The heap's least is on top.
 % takes(name)
 INLINE void ${name}(global ulong *heap, const int count, int at, const ulong key)
 {

@@ -5,7 +5,7 @@ local layouts = require("map.pixel_layouts")
 return function(h, program)
   h.pixel_layouts = layouts
 
-  -- A move's variant k computes 2k levels with no branch. The planner gives unused ones a delta of 0.
+  -- A move's variant k computes up to 2k levels with no branch. The planner gives unused ones a delta of 0.
   function h.rows_walk(variant)
     local walk = h.job_walk(variant and math.min(2 * variant + 1, 8) or program.limits.KILN_ROWS_RANK)
     walk.exact = variant

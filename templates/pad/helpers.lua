@@ -1,4 +1,4 @@
--- What pad.rows and pad.short share. No function takes the whole job, which Mesa would copy to scratch memory.
+-- What the pad engine's templates share. No function takes the whole job, which Mesa would copy to scratch memory.
 
 return function(h, program)
   function h.find_row(target, number, rank)

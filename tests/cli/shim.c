@@ -12,8 +12,8 @@
 //   refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be created
 //   broken-device        the first device that is asked about answers nothing
 //   crash                the compiler aborts
-//   hang                 the compiler writes its process's number to the file KILN_SHIM_FILE, then
-//   waits die-writing          the process is killed after it wrote a file, and before it synced it
+//   hang                 the compiler writes its process's number to KILN_SHIM_FILE, and waits
+//   die-writing          the process is killed after it wrote a file, and before it synced it
 //
 // Each launch's grid and each buffer's flags go to the file KILN_SHIM_LOG, if that is set.
 #include <CL/cl.h>

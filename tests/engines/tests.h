@@ -25,7 +25,7 @@ typedef struct engine_tests {
     bool works_in_place;
 } engine_tests;
 
-// One for each engine of the runtime, and then null.
+// One for each folder of tests/engines, and then null.
 extern const engine_tests *const all_engines[];
 
 // Null for an op that has no reference.

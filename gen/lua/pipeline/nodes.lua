@@ -1,6 +1,6 @@
 -- The nodes of a traced pipeline, and the values by which a body knows them.
 --
---   kind     "input", "constant", "scalar", "view" or "op"
+--   kind     "input", "constant", "scalar", "view", "op", or "sibling" for an op's further result
 --   inputs   nodes
 --   type     of its result, and its `shape`, as lib/shapes.lua has them
 --   label    for messages and traces, with the `origin` of the call that made it

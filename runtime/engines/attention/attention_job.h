@@ -1,5 +1,5 @@
-// The job of every strategy of the attention engine. The result's rows are the queries, and its
-// terms the keys. Each input's x and column slots hold the strides of its last two axes.
+// The job of every strategy of the attention engine. The result's rows are the queries.
+// Each input's x and column slots hold the strides of its last two axes.
 #ifndef KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
 #define KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
 

@@ -8,7 +8,7 @@
 
 enum { KILN_INPUT = 1, KILN_WEIGHTS = 2 };
 
-// The rows of the options of convolutions and pools. Each has the last three or so of its own.
+// The rows of the options of convolutions and pools. From KILN_OWN_OPTIONS on, they differ.
 enum { KILN_LAYOUT, KILN_STRIDE, KILN_DILATION, KILN_PADDING, KILN_SAME, KILN_OWN_OPTIONS };
 enum { KILN_GROUPS = KILN_OWN_OPTIONS, KILN_OUTPUT_PADDING = KILN_SAME };
 enum { KILN_WINDOW = KILN_OWN_OPTIONS, KILN_CEIL, KILN_COUNT_PADDING };

@@ -1,4 +1,4 @@
-// The job of reduce.columns.
+// The job of reduce.columns and reduce.broadcast.
 #ifndef KILN_ENGINES_REDUCE_COLUMNS_JOB_H
 #define KILN_ENGINES_REDUCE_COLUMNS_JOB_H
 

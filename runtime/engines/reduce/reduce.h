@@ -1,4 +1,4 @@
-// The reduce engine. docs/internals.md has a picture of its tasks, teams, chunks and slots.
+// The reduce engine. docs/internals.md has a picture of its tasks, teams and chunks.
 #ifndef KILN_ENGINES_REDUCE_REDUCE_H
 #define KILN_ENGINES_REDUCE_REDUCE_H
 

@@ -1,4 +1,4 @@
-// The job of softmax's three strategies.
+// The job of softmax.general, softmax.rows and softmax.columns.
 #ifndef KILN_ENGINES_SOFTMAX_SOFTMAX_JOB_H
 #define KILN_ENGINES_SOFTMAX_SOFTMAX_JOB_H
 

@@ -1,4 +1,4 @@
--- Every op in vectors on f16, one element at a time on f32, and on the types that the examples use.
+-- Every op, in vectors or one element at a time, and the types that the examples use.
 for _, op in ipairs {
   neg, abs, sqrt, rsqrt, exp, log, floor, ceil, round, clamp, relu, leaky_relu, sigmoid, tanh, gelu, silu, hard_swish,
 } do
