@@ -5,7 +5,18 @@ import re
 import pytest
 from harness import failure, kiln, no_device
 
-COMMANDS = ["devices", "build", "check", "bake", "merge", "emit", "inspect", "verify", "tune", "run"]
+COMMANDS = [
+    "devices",
+    "build",
+    "check",
+    "bake",
+    "merge",
+    "emit",
+    "inspect",
+    "verify",
+    "tune",
+    "run",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
