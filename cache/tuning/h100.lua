@@ -10,5 +10,4 @@ return {
   ["move.rows"] = { group = 64, vector_bytes = 16, run = 4 },
   ["move.transpose"] = { group = 256, tile_bytes = 32768 },
   ["reduce.rows"] = { group = 256, vector_bytes = 16, unroll = 4, waves = 16 },
-  ["softmax.columns"] = { group = 256, vector_bytes = 16 },
 }

@@ -42,6 +42,7 @@
 --
 --   job       the runtime's header that holds its job struct
 --   template  the kernel's template
+--   replaces  the short name of a retired strategy, which stored manifests and tuning tables may still use
 --   scalar    it takes one element at a time
 --   variants  a kernel for each of these numbers
 --   fits      function(family): whether the family can use it
@@ -55,7 +56,7 @@
 local host = require("host")
 local util = require("lib.util")
 
-local engines = { list = {}, ops = {}, strategies = {} }
+local engines = { list = {}, ops = {}, strategies = {}, retired = {} }
 
 local function mask(list)
   local bits = 0
@@ -74,6 +75,9 @@ local function add_strategies(engine, planned)
     end
     strategy.always = strategy.gpu.always
     engines.strategies[name] = strategy
+    if row.replaces then
+      engines.retired[engine.name .. "." .. row.replaces] = true
+    end
   end
   for name in pairs(planned) do
     assert(engine.strategies[name], ("templates/%s lacks the runtime's strategy %s"):format(engine.name, name))

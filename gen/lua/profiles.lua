@@ -3,6 +3,7 @@
 -- with a wider match, so lookup falls back from device to vendor to kind.
 
 local host = require("host")
+local retired = require("engines").retired
 local sandbox = require("sandbox")
 local strategies = require("engines").strategies
 local util = require("lib.util")
@@ -65,7 +66,7 @@ local function read(text, path)
     end
   end
   for _, section in ipairs(util.sorted_keys(content)) do
-    if section ~= "match" and section ~= "default" and not strategies[section] then
+    if section ~= "match" and section ~= "default" and not strategies[section] and not retired[section] then
       error(('%s: unknown strategy "%s"'):format(path, section), 0)
     elseif section ~= "match" then
       check_parameters(path, section, content[section])

@@ -7,7 +7,6 @@ local strategies = require("softmax.strategies")
 local types = require("types")
 local util = require("lib.util")
 
--- softmax.strided does all that softmax.columns does, so only a manifest that names the latter gets it.
 local STRATEGIES = { "softmax.general", "softmax.rows", "softmax.short", "softmax.strided" }
 
 local function signatures(op, inputs)
@@ -15,7 +14,6 @@ local function signatures(op, inputs)
   return { { inputs = inputs, output = type, default = true, spelling = type.name, family = family.new({
     name = op.name .. "_" .. type.name,
     strategies = STRATEGIES,
-    shared = util.sorted_keys(strategies),
     step = steps.cast(type, type.compute),
     epilogue = steps.cast(type.compute, type),
     output = type,

@@ -10,7 +10,7 @@ local function held(of, profile)
 end
 
 return {
-  ["softmax.general"] = { job = JOB, template = "softmax/columns.cl", scalar = true },
+  ["softmax.general"] = { job = JOB, template = "softmax/general.cl", scalar = true },
   ["softmax.rows"] = {
     job = JOB,
     cpu = { template = "softmax/rows_cpu.cl", tunes = { "vector_bytes", "tile_bytes" } },
@@ -35,6 +35,7 @@ return {
   },
   ["softmax.strided"] = {
     job = "engines/softmax/strided_job.h",
+    replaces = "columns",
     cpu = {
       template = "softmax/strided_cpu.cl",
       tunes = { "vector_bytes", "tile_bytes", "waves" },
@@ -55,14 +56,6 @@ return {
         { shape = { n // 10 // 4000, 10, 4000 }, options = { axes = { 1 } } },
         { shape = { n // 50, 50 }, options = { axes = { 0 } } },
       }
-    end,
-  },
-  ["softmax.columns"] = {
-    job = JOB,
-    template = "softmax/columns.cl",
-    tunes = { "group", "vector_bytes" },
-    trials = function(n)
-      return { { shape = { n // 10 // 4000, 10, 4000 }, options = { axes = { 1 } } } }
     end,
   },
 }

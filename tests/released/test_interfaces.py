@@ -13,7 +13,7 @@ OPTIONS = [line.split() for line in (RELEASE / "options.txt").read_text().splitl
 SUCCESSORS = {
     # These sums wrapped.
     **{f"mean_{type}_general": f"mean_{type}_wide_general" for type in ("i64", "u64")},
-    # The planner prefers softmax.strided, so these are built only where a manifest names them.
+    # softmax.strided replaced softmax.columns.
     **{
         f"{op}_{type}_columns": f"{op}_{type}_strided"
         for op in ("softmax", "log_softmax")
@@ -55,6 +55,12 @@ def test_a_manifest_gives_what_it_gave(path):
     kernels = kernel_names()
     lost = set(released) - signatures - kernels
     assert not {name for name in lost if SUCCESSORS.get(name) not in kernels}
+
+
+def test_a_retired_strategys_name_gives_its_successor():
+    manifest = 'softmax { types = "f32", strategies = "columns" }'
+    build(manifest, "--source-only", "--profile", "cpu", env=no_device())
+    assert kernel_names() == {"softmax_f32_general", "softmax_f32_strided"}
 
 
 @files("tuning/*.lua")

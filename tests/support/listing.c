@@ -45,6 +45,10 @@ static void add_signatures(listing *list, const cJSON *op)
 static void add_kernels(listing *list, const cJSON *target)
 {
     for (const cJSON *item = member(target, "kernels")->child; item; item = item->next) {
+        // Released bundles hold kernels of this retired strategy, which no plan launches.
+        if (strcmp(cJSON_GetStringValue(member(item, "strategy")), "softmax.columns") == 0) {
+            continue;
+        }
         cr_assert(list->kernel_count < MAX_LISTED);
         listed_kernel *entry = &list->kernels[list->kernel_count++];
         copy_name(entry->name, member(item, "name"));

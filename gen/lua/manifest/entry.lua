@@ -82,17 +82,22 @@ end
 
 -- The set of short names in the entry's `strategies`, which may be any of those listed.
 function Entry:strategies(possible)
-  local known, chosen = {}, {}
+  local known, successors, chosen = {}, {}, {}
   for _, name in ipairs(possible) do
     local strategy = engines.strategies[name]
     known[strategy.short] = true
+    if strategy.replaces then
+      successors[strategy.replaces] = strategy.short
+    end
     for _, variant in ipairs(strategy.variants or {}) do
       known[strategy.short .. variant] = true
     end
   end
   for _, name in ipairs(self:strings("strategies", true)) do
     local short = name:lower():gsub("^%a+%.", "")
-    if not known[short] then
+    if successors[short] then
+      chosen[successors[short]] = true
+    elseif not known[short] then
       self:fail(name, '%s has no strategy "%s"; its strategies are %s', self.what, name,
         table.concat(util.sorted_keys(known), ", "))
     end

@@ -1,4 +1,4 @@
-// The job of softmax.general, softmax.rows and softmax.columns.
+// The job of softmax.general and softmax.rows.
 #ifndef KILN_ENGINES_SOFTMAX_SOFTMAX_JOB_H
 #define KILN_ENGINES_SOFTMAX_SOFTMAX_JOB_H
 
@@ -7,7 +7,7 @@
 // The walk is over rows. An operand's stride along a row is in this slot of its deltas.
 enum { KILN_SOFTMAX_RANK = 7, KILN_ROW_SLOT = 7 };
 
-// A task is one row, or for softmax.columns a vector of neighbouring rows.
+// A task is one row.
 typedef struct {
     uint64_t unused[6];
     kiln_divisor period[8];

@@ -1,5 +1,4 @@
-// softmax.rows takes vectors along a row, and softmax.columns across rows. softmax.general takes
-// neither.
+// softmax.rows takes vectors along a row, and softmax.general one element at a time.
 #include "engines/softmax/softmax.h"
 #include "engines/softmax/softmax_job.h"
 #include "shape/encode.h"
@@ -45,12 +44,12 @@ static bool is_packed(const struct kiln_geometry *output)
 }
 
 static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                              const struct kiln_space *space, int64_t rows_per_task, int64_t team)
+                              const struct kiln_space *space, int64_t team)
 {
-    const int64_t tasks = kiln_space_inner_count(space, space->rank - 1) / rows_per_task;
+    const int64_t tasks = kiln_space_inner_count(space, space->rank - 1);
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t batch =
-        kernel->serial ? cpu_batch(planner, kernel, tasks, length * rows_per_task) : 1;
+        kernel->serial ? cpu_batch(planner, kernel, tasks, length) : 1;
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, 2);
     kiln_softmax_job job = {.levels = (uint32_t)space->rank - 2,
                             .tasks = (uint32_t)tasks,
@@ -74,7 +73,7 @@ static const struct kiln_kernel *if_contiguous(const struct kiln_kernel *kernel,
 static kiln_status plan_general(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                 const struct kiln_space *space)
 {
-    return add_launch(planner, kernel, space, 1, 1);
+    return add_launch(planner, kernel, space, 1);
 }
 
 static const struct kiln_strategy general = {
@@ -122,7 +121,7 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
     while (team < most && team * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
         team *= 2;
     }
-    return add_launch(planner, kernel, space, 1, team);
+    return add_launch(planner, kernel, space, team);
 }
 
 static const struct kiln_strategy rows = {
@@ -134,34 +133,5 @@ static const struct kiln_strategy rows = {
     .plan = plan_rows,
 };
 
-static const struct kiln_kernel *choose_columns(const struct kiln_planner *planner,
-                                                const struct kiln_strategy *strategy,
-                                                const struct kiln_space *space)
-{
-    return if_contiguous(kiln_planner_kernel(planner, strategy, 0), &space->axis[0]);
-}
-
-// The rows that do not fill a vector go to the general kernel.
-static kiln_status plan_columns(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                                const struct kiln_space *space)
-{
-    struct kiln_space part = *space;
-    const int64_t left_over = space->axis[0].extent % kernel->lanes;
-    part.axis[0].extent -= left_over;
-    KILN_TRY(add_launch(planner, kernel, &part, kernel->lanes, 1));
-    kiln_space_narrow(&part, 0, part.axis[0].extent, left_over);
-    return left_over ? plan_general(planner, kiln_planner_kernel(planner, &general, 0), &part)
-                     : KILN_OK;
-}
-
-static const struct kiln_strategy columns = {
-    .name = "softmax.columns",
-    .needs = "another axis that is contiguous, of a vector or more",
-    .revision = 1,
-    .job_bytes = sizeof(kiln_softmax_job),
-    .choose = choose_columns,
-    .plan = plan_columns,
-};
-
 const struct kiln_strategy *const kiln_softmax_strategies[] = {
-    &kiln_softmax_short, &rows, &kiln_softmax_strided, &columns, &general, NULL};
+    &kiln_softmax_short, &rows, &kiln_softmax_strided, &general, NULL};

@@ -1,2 +1,2 @@
 softmax { types = { "f16", "f32" } }
-log_softmax { types = { "f32" }, strategies = { "columns" } }
+log_softmax { types = { "f32" }, strategies = { "general" } }

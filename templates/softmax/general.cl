@@ -1,12 +1,11 @@
-// Each lane owns a row, at any stride, and reads it three times.
+// Each work-item owns a row, at any stride, and reads it three times.
 % takes(step, operands, out, inputs, lanes)
 % local V = vector(step.output, lanes)
 % local element = apply(step, lanes, inputs[1]:load("@ + @_at + r * @_info.delta[KILN_ROW_SLOT]"))
 % kernel(function()
     const uint first = group_number() * GROUP * job.batch + item_number();
 #pragma nounroll
-    for (uint task = first; task < min(job.tasks, first + GROUP * job.batch); task += GROUP) {
-        const uint row = task${lanes > 1 and " * " .. lanes or ""};
+    for (uint row = first; row < min(job.tasks, first + GROUP * job.batch); row += GROUP) {
         % locate(row_walk, operands, "row", "_at")
         ${V} largest = -INFINITY, sum = 0, error = 0;
         for (uint r = 0; r < job.length; r++) {
