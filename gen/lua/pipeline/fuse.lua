@@ -121,6 +121,10 @@ end
 
 -- An op's own kernels take tensors, and parameters that need no computing.
 local function is_plain(group)
+  local fusion = group.root.op.fusion
+  if fusion and fusion.is_specialised and fusion.is_specialised(group.root) then
+    return false
+  end
   local plain = #group.members == 1
   for _, input in ipairs(group.root.inputs) do
     plain = plain and not input.is_scalar

@@ -51,6 +51,10 @@ function readers.size(row, value)
   return sizes.from(value) or shapes.fail("%s takes a whole number or a size", row.name)
 end
 
+function readers.number(row, value)
+  return math.type(value) and value or shapes.fail("%s takes a plain number", row.name)
+end
+
 function readers.ratio(row, value)
   return is_list(value) and read_list(row, value, number_or_size, "numbers") or readers.element(row, value)
 end
