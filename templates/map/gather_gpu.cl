@@ -4,7 +4,7 @@
 % local few = math.min(lanes, 4)
 % include("map/crossings.cl", { walk = walk, operands = inputs, lanes = lanes })
 % for index, input in ipairs(inputs) do
-${input}_lanes = job.dense & ${1 << index} ? ${input:pack(input:load("@ + i"))} : 0;
+${input}_lanes = job.dense & ${1 << index} ? ${input:pack(input:load("@ + i"))} : (${input.carrier})0;
 % end
 #pragma nounroll
 for (int lane = 0; lane < ${lanes}; lane += ${few}) {
