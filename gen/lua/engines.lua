@@ -28,6 +28,7 @@
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
 --   storage         function(node): the order in memory that suits its result, as pipeline/storage.lua has it
 --   input_storage   function(index, shape, options): the same for an input
+--   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and
 --                     maybe `store`, the `output` type and the node's `options`
@@ -37,6 +38,7 @@
 --     own_step        function(signature): a step of its own that `load` must end with
 --     takes_epilogue  function(node): whether it can have a `store`
 --     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left
+--     is_specialised  function(node): whether it needs a fused family even with no step to take
 --
 -- A strategy's row has these fields. Any may stand in its `cpu` or `gpu` table instead, for that algorithm.
 --
@@ -120,7 +122,9 @@ end
 
 -- The rows of an op's options. Each has a `name` and a `kind`, and maybe `words` and a `usual` value.
 function engines.options_of(op)
-  op.option_rows = op.option_rows or host.options_of(op.engine, op.scaled, op.input_count)
+  if not op.option_rows then
+    op.option_rows = util.joined(host.options_of(op.engine, op.scaled, op.input_count), op.built_options or {})
+  end
   return op.option_rows
 end
 

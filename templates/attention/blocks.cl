@@ -34,8 +34,14 @@
             const int key = start + at;
             float16 score = scores[at] * scale;
 % if has_mask then
-            score += ${stride("in4", "x")} == 0 ? (float16)${mask_at(0, "key")}
-                : ${build(types.f32, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
+%   local type = has_bool_mask and types.i32 or types.f32
+            const ${vector(type, 16)} mask = ${stride("in4", "x")} == 0 ? (${vector(type, 16)})${mask_at(0, "key")}
+                : ${build(type, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
+%   if has_bool_mask then
+            score = mask != 0 ? score : (float16)${fill};
+%   else
+            score += mask;
+%   end
 % end
             scores[at] = score = key < visible ? score : (float16)-INFINITY;
             higher = ${larger("higher", "score")};
@@ -55,12 +61,20 @@
                 ${stride(values, "x")}, ${stride(values, "column")}, last_column - first);
         }
     }
-    const float16 gain = mass == 0 ? (float16)0 : 1 / mass;
+    const float16 gain = ${weighted(1, "mass", 16)};
     for (int column = 0; column < job.result.columns; column++) {
         sums[column] *= gain;
     }
     for (int query = first_row; query < min(first_row + 16, job.result.rows); query++) {
         % find_query("query")
+% if guard == "nan" then
+        const float16 masses = mass;
+        if (${has_nan_weights("((const float *)&masses)[query - first_row]")}) {
+            for (int column = 0; column < job.result.columns; column++) {
+                ((float *)(sums + column))[query - first_row] = ${weighed_by_zero("column")};
+            }
+        }
+% end
 #pragma clang loop vectorize(disable)
         for (int column = 0; column < job.result.columns; column++) {
             % put("((const float *)(sums + column))[query - first_row]", "column", 1)

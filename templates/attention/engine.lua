@@ -1,5 +1,6 @@
 -- The attention engine. gen/lua/engines.lua describes these fields.
 
+local fusion = require("attention.fusion")
 local layer = require("product.layer")
 local rules = require("product.shapes")
 local util = require("lib.util")
@@ -30,12 +31,16 @@ local function is_useful(kernel, node)
   return head <= HEADS[kernel.variant] and head > (HEADS[kernel.variant - 1] or 0)
 end
 
-local function attention(name, input_count)
+local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" } }
+local FILL = { name = "fill", kind = "number" }
+
+local function attention(name, input_count, built_options)
   return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape, storage = storage,
-    is_useful = is_useful, params = { { name = "scale", default = 0 } } })
+    is_useful = is_useful, params = { { name = "scale", default = 0 } }, built_options = built_options,
+    fusion = fusion })
 end
 
-local masked = attention("masked_attention", 4)
+local masked = attention("masked_attention", 4, { GUARD, FILL })
 masked.mixed_signatures = util.map(layer.TYPES, function(type) return (("@,@,@,bool->@"):gsub("@", type.name)) end)
 
 local function by_heads(fields, traits)
@@ -45,7 +50,7 @@ local function by_heads(fields, traits)
 end
 
 return {
-  ops = { attention = attention("attention", 3), masked_attention = masked },
+  ops = { attention = attention("attention", 3, { GUARD }), masked_attention = masked },
   strategies = {
     ["attention.general"] = { job = JOB, template = "attention/general.cl",
       traits = function() return { lanes = 1, run = 1, tile = 16 } end },

@@ -26,7 +26,13 @@
     % find_query("query")
 #pragma nounroll
     for (int column = first_column; column < min(first_column + ${tile}, job.result.columns); column++) {
-        % put(weighted("sums[0]", "mass"), "column", 1)
+        float result = ${weighted("sums[0]", "mass", 1)};
+% if guard == "nan" then
+        if (${has_nan_weights("mass")}) {
+            result = ${weighed_by_zero("column")};
+        }
+% end
+        % put("result", "column", 1)
 #pragma unroll
         for (int j = 1; j < ${tile}; j++) {
             sums[j - 1] = sums[j];

@@ -1,11 +1,16 @@
 -- What the attention engine's templates add to the product engine's helpers.
 
 local add_shared = require("product.helpers")
+local steps = require("lib.steps")
 local types = require("types")
 
 return function(h, program)
   add_shared(h, program)
-  h.has_mask = program.family.own_count == 4
+  local family = program.family
+  h.has_mask = family.own_count == 4
+  h.has_bool_mask = h.has_mask and family.inputs[4].type == types.bool
+  h.guard = family.guard or "empty"
+  h.fill = steps.literal(types.f32, family.fill_bits or steps.default_bits(types.f32, -math.huge))
 
   -- The kernel's function. It declares `scale`, and `end_key` for the tile's queries.
   function h.attention_kernel(body)
@@ -21,16 +26,19 @@ return function(h, program)
       h.stride(operand, "column")), 1)
   end
 
-  -- What the mask adds to a score. The query and the key must exist.
+  -- One element of the mask. The query and the key must exist.
   function h.mask_at(query, key)
-    local mask = program.operands[5]
-    local value = h.element_of(mask, query, key)
-    return mask.type == types.bool and ("(%s ? 0.0f : -INFINITY)"):format(value) or value
+    return h.element_of(program.operands[5], query, key)
   end
 
   -- The score for a product. The query must exist.
   function h.score(product, query, key)
-    local scaled = h.has_mask and h.multiply_add(product, "scale", h.mask_at(query, key), 1) or product .. " * scale"
+    local scaled = product .. " * scale"
+    if h.has_bool_mask then
+      scaled = ("(%s ? %s : %s)"):format(h.mask_at(query, key), scaled, h.fill)
+    elseif h.has_mask then
+      scaled = h.multiply_add(product, "scale", h.mask_at(query, key), 1)
+    end
     return ("%s < (job.is_causal ? min(%s + 1, job.keys) : job.keys) ? %s : -INFINITY"):format(key, query, scaled)
   end
 
@@ -45,8 +53,23 @@ return function(h, program)
     return ("%s == -INFINITY ? (%s)0 : %s"):format(peak, h.vector(types.f32, lanes), peak)
   end
 
-  function h.weighted(sum, mass)
-    return ("(%s == 0 ? 0 : %s / %s)"):format(mass, sum, mass)
+  -- Divides by the sum of the weights, which is 0 if the query sees no key. With no keys at all, any guard gives 0.
+  function h.weighted(sum, mass, lanes)
+    local zero = ("(%s)0"):format(h.vector(types.f32, lanes))
+    return ("(%s == 0 ? %s : %s / %s)"):format(h.guard == "empty" and mass or "job.keys", zero, sum, mass)
+  end
+
+  -- Whether a softmax's weights are NaN: a score is NaN or infinity, or every score is minus infinity.
+  function h.has_nan_weights(mass)
+    return ("!(%s > 0)"):format(mass)
+  end
+
+  -- What the guard "nan" gives at a column for such a query.
+  function h.weighed_by_zero(column)
+    local values = program.operands[4]
+    local name = h.use("weigh_by_zero", "attention/weigh_by_zero.cl", { type = values.type })
+    return ("%s(%s + %s * %s, %s, job.keys)"):format(name, values, column, h.stride(values, "column"),
+      h.stride(values, "x"))
   end
 
   -- Declares the rows of a query, for `put`.

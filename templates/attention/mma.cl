@@ -114,11 +114,20 @@
     % unrolled("i", 2, function()
     mass[i] += exchanged(mass[i], 1);
     mass[i] += exchanged(mass[i], 2);
-    const float gain = ${weighted(1, "mass[i]")};
+    const float gain = ${weighted(1, "mass[i]", 1)};
     %   unrolled("j", per_line, function()
     ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1} + j))[lane & 3] =
         pack_pair(sums[j][2 * i] * gain, sums[j][2 * i + 1] * gain);
     %   end)
+    %   if guard == "nan" then
+    if (${has_nan_weights("mass[i]")} && first_row + own_row + i * 8 <= last_row) {
+#pragma nounroll
+        for (int column = (lane & 3) * 2; column <= last_column; column += 8) {
+            ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1}))[column / 2] =
+                pack_pair(${weighed_by_zero("column")}, ${weighed_by_zero("min(column + 1, last_column)")});
+        }
+    }
+    %   end
     % end)
     barrier(CLK_LOCAL_MEM_FENCE);
     const bool takes_vectors = ${takes_vectors(8)};

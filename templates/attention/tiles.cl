@@ -63,12 +63,18 @@
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 % for v = 0, vectors - 1 do
-    query_tile[own][member + ${8 * v}] = mass == 0 ? (float4)0 : sums[${v}] / mass;
+    query_tile[own][member + ${8 * v}] = ${weighted(("sums[%d]"):format(v), "mass", 4)};
 % end
     barrier(CLK_LOCAL_MEM_FENCE);
     % find_query("query")
     for (int column = member; first_row + own <= last_row && column <= last_column; column += 8) {
-        % put("((local const float *)query_tile[own])[column]", "column", 1)
+        float result = ((local const float *)query_tile[own])[column];
+% if guard == "nan" then
+        if (${has_nan_weights("mass")}) {
+            result = ${weighed_by_zero("column")};
+        }
+% end
+        % put("result", "column", 1)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 % end)

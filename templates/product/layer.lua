@@ -19,6 +19,7 @@ local function new_family(fields, inputs)
 end
 
 local fusion = { keeps_inputs = true }
+layer.fusion = fusion
 
 function fusion.family(signature, parts)
   local needs_f64 = false

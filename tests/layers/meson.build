@@ -2,24 +2,24 @@
 
 layer_draws = files('test_properties.py')
 layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py')
-layer_pipelines = files('test_fusion.py', 'test_networks.py')
+layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py')
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
   'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
-  'cpu-pipelines': {'tests': layer_pipelines},
+  'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
 }
 foreach profile, chosen : {
   'cpu': full ? 'f32' : '',
-  'gpu': full ? 'f32' : 'f32 and (even or usual_norm)',
+  'gpu': full ? 'f32' : 'f32 and (even or usual_norm or bool-nan)',
   'mali': full ? 'f32' : '',
   'nvidia': full ? 'f16 and not bf16' : '',
 }
   if chosen != ''
     layer_runs += {
       'oclgrind-' + profile: {
-        'tests': [layer_draws, '-k', 'reference and ' + chosen],
+        'tests': [layer_draws, files('test_guards.py'), '-k', '(reference or guard_gives) and ' + chosen],
         'profile': profile,
         'simulated': true,
         'env': simulated + few_layer_draws,

@@ -112,14 +112,17 @@ def layer_norm(x, scale, bias, epsilon=1e-5):
     return rms_norm(x - row_means(x), scale, epsilon) + bias
 
 
-def masked_attention(q, k, v, mask, causal=False, scale=0):
+@np.errstate(invalid="ignore")
+def masked_attention(q, k, v, mask, causal=False, scale=0, guard="empty", fill=-np.inf):
     scores = q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5)
-    scores = np.where(mask, scores, -np.inf) if mask.dtype == bool else scores + mask
+    scores = np.where(mask, scores, fill) if mask.dtype == bool else scores + mask
     if causal:
         scores = np.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -np.inf)
-    weights = np.exp(scores - scores.max(-1, keepdims=True, initial=-1e300))
-    # The largest weight is 1, so a smaller sum means that the query sees no key.
-    return weights @ v / np.maximum(weights.sum(-1, keepdims=True), 1)
+    highest = scores.max(-1, keepdims=True, initial=-np.inf)
+    weights = np.exp(scores - highest)
+    weights /= weights.sum(-1, keepdims=True)
+    is_zeroed = {"empty": highest == -np.inf, "none": False, "nan": np.isnan(weights)}[guard]
+    return np.where(is_zeroed, 0, weights) @ v
 
 
 def attention(q, k, v, **options):
