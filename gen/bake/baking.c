@@ -39,8 +39,10 @@ static kiln_status compile_job(void *user, size_t number, struct buffer *result)
     const struct jobs *jobs = user;
     const struct job *job = &jobs->list[number];
     struct kiln_baked baked;
-    KILN_TRY(destination_compile(jobs->baking->destination, &jobs->baking->source->catalog,
-                                 job->program, (const char *)job->source.data, &baked));
+    const kiln_status status =
+        destination_compile(jobs->baking->destination, &jobs->baking->source->catalog, job->program,
+                            (const char *)job->source.data, &baked);
+    KILN_TRY(kiln_classify_shortage(status));
     uint8_t *packed = compress_blob(&baked.blob, baked.stored);
     buffer_add(result, &baked, sizeof baked);
     buffer_add(result, packed, (size_t)baked.blob.stored_size);
@@ -92,6 +94,10 @@ static kiln_status collect_job(void *user, size_t number, kiln_status status,
     const struct jobs *jobs = user;
     struct baking *baking = jobs->baking;
     const struct job *job = &jobs->list[number];
+    // Trouble with files is the machine's, and no reason to leave a kernel out.
+    if (status == KILN_IO_ERROR) {
+        return status;
+    }
     if (status != KILN_OK) {
         return baking->settings->deadline > 0 ? KILN_OK
                                               : record_failure(baking, job->program, status);
@@ -169,7 +175,8 @@ kiln_status baking_run(struct baking *baking, int64_t target)
                                          .deadline = baking->settings->deadline,
                                          .user = &jobs,
                                          .run = compile_job,
-                                         .collect = collect_job});
+                                         .collect = collect_job,
+                                         .waits_out_shortages = true});
     }
     if (baking->settings->cache && baking->compiled > 0) {
         kiln_store_trim(baking->settings->cache, cache_bytes);

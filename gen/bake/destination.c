@@ -35,6 +35,18 @@ static bool is_nvidia(const struct kiln_device *device)
     return strncmp(device->architecture, "nvidia:", strlen("nvidia:")) == 0;
 }
 
+// A build goes on without a tool that is missing, but not without one that could not start now.
+static kiln_status find_nvidia_tools(struct destination *destination)
+{
+    kiln_status status =
+        note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});
+    if (status == KILN_OK) {
+        destination->has_ptxas = true;
+        status = note_clang(destination);
+    }
+    return only_shortage(status);
+}
+
 static kiln_status describe(void *user, size_t job, struct buffer *result)
 {
     struct destination *destination = user;
@@ -43,13 +55,7 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
         KILN_TRY(destination->compiler->describe(destination));
     } else {
         KILN_TRY(choose(destination->name, &destination->device));
-        // Without ptxas the binaries are PTX, which works too.
-        if (is_nvidia(&destination->device)) {
-            destination->has_ptxas =
-                note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL}) ==
-                KILN_OK;
-            (void)(destination->has_ptxas && note_clang(destination));
-        }
+        KILN_TRY(is_nvidia(&destination->device) ? find_nvidia_tools(destination) : KILN_OK);
     }
     buffer_add(result, destination, sizeof *destination);
     return KILN_OK;
@@ -69,14 +75,25 @@ kiln_status destination_for_target(const char *target, struct destination *desti
     return work_once(describe, destination, destination, sizeof *destination);
 }
 
+static kiln_status open_again(const struct destination *destination, struct kiln_device *device,
+                              cl_context *context)
+{
+    KILN_TRY(choose(destination->name, device));
+    // A driver that cannot start hides its devices, and the choice then falls on another.
+    if (strcmp(device->info.name, destination->device.info.name) != 0) {
+        return KILN_FAIL(KILN_NO_DEVICE, "the driver no longer lists it");
+    }
+    return kiln_device_open(device, context);
+}
+
 kiln_status destination_open(const struct destination *destination,
                              const struct kiln_device **device, cl_context *context)
 {
     static struct kiln_device chosen;
     static cl_context opened;
-    if (!opened) {
-        KILN_TRY(choose(destination->name, &chosen));
-        KILN_TRY(kiln_device_open(&chosen, &opened));
+    if (!opened && open_again(destination, &chosen, &opened) != KILN_OK) {
+        return KILN_FAIL(KILN_OUT_OF_MEMORY, "cannot open %s: %s", destination_label(destination),
+                         kiln_last_error());
     }
     *device = &chosen;
     *context = opened;
@@ -85,22 +102,26 @@ kiln_status destination_open(const struct destination *destination,
 
 // NVIDIA's binaries are PTX text, which its driver compiles again at every cold load. It takes
 // machine code too, if ptxas and the driver are near enough in age to agree.
-static void assemble_if_accepted(cl_context context, const struct kiln_device *device,
-                                 const char *options, struct kiln_baked *baked)
+static kiln_status assemble_if_accepted(cl_context context, const struct kiln_device *device,
+                                        const char *options, struct kiln_baked *baked)
 {
     const struct kiln_bytes ptx = {baked->stored,
                                    strnlen((const char *)baked->stored, (size_t)baked->blob.size)};
     struct kiln_bytes cubin = {0};
     cl_program loaded = NULL;
-    if (assemble_ptx(ptx, device->architecture, &cubin) == KILN_OK &&
-        kiln_program_load(context, device, cubin, options, &loaded) == KILN_OK) {
-        CL(ReleaseProgram)(loaded);
-        free(baked->stored);
-        baked->stored = cubin.data;
-        baked->blob = plain_blob(KILN_BLOB_MACHINE_CODE, cubin);
-    } else {
-        free(cubin.data);
+    kiln_status status = assemble_ptx(ptx, device->architecture, &cubin);
+    if (status == KILN_OK) {
+        status = kiln_program_load(context, device, cubin, options, &loaded);
     }
+    if (status != KILN_OK) {
+        free(cubin.data);
+        return only_shortage(status);
+    }
+    CL(ReleaseProgram)(loaded);
+    free(baked->stored);
+    baked->stored = cubin.data;
+    baked->blob = plain_blob(KILN_BLOB_MACHINE_CODE, cubin);
+    return KILN_OK;
 }
 
 bool destination_suits(const struct destination *destination, const struct kiln_program *program)
@@ -154,7 +175,7 @@ kiln_status destination_compile(const struct destination *destination,
     }
     KILN_TRY(kiln_bake(context, device, catalog, program, source, baked));
     if (destination->has_ptxas) {
-        assemble_if_accepted(context, device, record->options, baked);
+        return assemble_if_accepted(context, device, record->options, baked);
     }
     return KILN_OK;
 }

@@ -24,7 +24,8 @@ kiln_status destination_for_device(const char *selector, struct destination *des
 // From a name such as "nvidia:sm_90".
 kiln_status destination_for_target(const char *target, struct destination *destination);
 
-// In a worker process: opens the destination's device, once.
+// In a worker process: opens the destination's device, once. The device was there when the
+// destination was made, so any failure counts as a shortage, and gives KILN_OUT_OF_MEMORY.
 kiln_status destination_open(const struct destination *destination,
                              const struct kiln_device **device, cl_context *context);
 

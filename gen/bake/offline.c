@@ -12,6 +12,11 @@ static struct kiln_bytes bytes_of(const char *text)
     return (struct kiln_bytes){(uint8_t *)text, strlen(text)};
 }
 
+kiln_status only_shortage(kiln_status status)
+{
+    return kiln_classify_shortage(status) == KILN_OUT_OF_MEMORY ? KILN_OUT_OF_MEMORY : KILN_OK;
+}
+
 kiln_status note_tool_version(struct destination *destination, const char *const *command)
 {
     char version[1024];
@@ -195,12 +200,12 @@ static kiln_status describe_intel(struct destination *destination)
 
     char options[] = "-cl-std=CL1.2";
     file.data = NULL;
-    device->info.has_f64 =
-        compile_for_intel(destination,
-                          "#ifndef cl_khr_fp64\n#error\n#endif\nkernel void k(void) {}\n", options,
-                          &file) == KILN_OK;
+    const kiln_status status = compile_for_intel(
+        destination, "#ifndef cl_khr_fp64\n#error\n#endif\nkernel void k(void) {}\n", options,
+        &file);
+    device->info.has_f64 = status == KILN_OK;
     free(file.data);
-    return KILN_OK;
+    return only_shortage(status);
 }
 
 kiln_status offline_compiler_for(const char *target, const struct offline_compiler **compiler)

@@ -33,4 +33,7 @@ struct needed_architecture {
 
 struct needed_architecture needed_architecture(const char *options);
 
+// For a step that a build can do without: KILN_OK, unless it failed for a lack of resources.
+kiln_status only_shortage(kiln_status status);
+
 #endif

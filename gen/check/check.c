@@ -61,12 +61,15 @@ static kiln_status try_kernel(void *user, size_t job, struct buffer *result)
     const struct check *check = user;
     const struct kiln_kernel *kernel = check->findings[job].kernel;
     kiln_context *context = NULL;
-    KILN_TRY(open_context(check, &context));
+    // It has opened before, so the kernel is not to blame.
+    if (open_context(check, &context) != KILN_OK) {
+        return KILN_OUT_OF_MEMORY;
+    }
     uint64_t random = seed_of(kernel);
     struct finding finding = {.kernel = kernel, .verdict = VERDICT_UNREACHED};
     offer_all(context);
     worker_announce("loading it");
-    KILN_TRY(load_kernel(context, kernel, &finding.private_bytes));
+    KILN_TRY(kiln_classify_shortage(load_kernel(context, kernel, &finding.private_bytes)));
     for (int call = 0; call < check->calls; call++) {
         static struct drawn drawn;
         bool was_compared = false;
@@ -132,6 +135,7 @@ kiln_status check_kernels(struct check *check)
     struct work work = work_of(check, "checking", check->finding_count);
     work.run = try_kernel;
     work.collect = record_finding;
+    work.waits_out_shortages = true;
     return work_run(&work);
 }
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,8 +68,9 @@ static kiln_status run(const char *const *command, bool in_own_folder, char *out
     const char *text = (const char *)printed.data;
     kiln_status status = KILN_OK;
     if (WIFSIGNALED(how)) {
-        status = KILN_FAIL(KILN_DRIVER_ERROR, "%s crashed (%s)\n%s", command[0],
-                           strsignal(WTERMSIG(how)), text);
+        // SIGKILL is how the system frees memory.
+        status = KILN_FAIL(WTERMSIG(how) == SIGKILL ? KILN_OUT_OF_MEMORY : KILN_DRIVER_ERROR,
+                           "%s crashed (%s)\n%s", command[0], strsignal(WTERMSIG(how)), text);
     } else if (WEXITSTATUS(how) == CANNOT_RUN) {
         status =
             KILN_FAIL(KILN_UNSUPPORTED, "cannot run %s: %s; install it, or add its folder to PATH",

@@ -1,5 +1,6 @@
 #include "support/workers.h"
 
+#include "bake/bake.h"
 #include "support/progress.h"
 
 #include <errno.h>
@@ -20,6 +21,9 @@
 
 #define OUTPUT_FILE "output"
 
+// In seconds: how long a shortage may keep every job from finishing, and the pauses between tries.
+static const double patience = 120, first_pause = 0.25, longest_pause = 10;
+
 struct reply {
     uint64_t status;
     uint64_t size;
@@ -28,6 +32,8 @@ struct reply {
 struct worker {
     pid_t process; // 0 if it is not running.
     size_t job;
+    double pause;    // Its latest, which doubles with each shortage.
+    double retry_at; // When it tries its job again, or 0.
 };
 
 struct pool {
@@ -38,6 +44,8 @@ struct pool {
     size_t count;
     size_t started;
     size_t finished;
+    double short_since; // The first shortage since a job last finished, or 0.
+    bool has_waited;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -155,15 +163,78 @@ static int stop_worker(struct pool *pool, size_t at)
     return how;
 }
 
+static kiln_status send_job(struct pool *pool, size_t at)
+{
+    struct worker *worker = &pool->workers[at];
+    KILN_TRY(worker->process ? KILN_OK : start_worker(pool, at));
+    worker->retry_at = 0;
+    send_all(pool->sockets[at].fd, &worker->job, sizeof worker->job);
+    return KILN_OK;
+}
+
 static kiln_status give_job(struct pool *pool, size_t at)
 {
     if (pool->started == pool->work->count) {
         stop_worker(pool, at);
         return KILN_OK;
     }
-    KILN_TRY(pool->workers[at].process ? KILN_OK : start_worker(pool, at));
     pool->workers[at].job = pool->started++;
-    send_all(pool->sockets[at].fd, &pool->workers[at].job, sizeof(size_t));
+    pool->workers[at].pause = 0;
+    return send_job(pool, at);
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *where)
+{
+    (void)about, (void)kind, (void)where;
+    remove(path);
+    return 0;
+}
+
+static void remove_folder(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+// The worker has been stopped, so what it held is free for the others while it waits.
+static kiln_status postpone_job(struct pool *pool, size_t at)
+{
+    const double now = seconds_now();
+    if (pool->short_since == 0) {
+        pool->short_since = now;
+    }
+    if (now - pool->short_since > patience) {
+        return KILN_FAIL(KILN_OUT_OF_MEMORY,
+                         "resources were still short after %.0f seconds; run fewer builds at "
+                         "once, or lower --jobs: %s",
+                         patience, kiln_last_error());
+    }
+    if (!pool->has_waited) {
+        pool->has_waited = true;
+        progress_clear();
+        fprintf(stderr, "note: waiting for resources: %s\n", kiln_last_error());
+    }
+    // The driver may have left half-written files in its cache.
+    char *folder = format_text("%s/%zu", pool->folder, at);
+    remove_folder(folder);
+    free(folder);
+
+    struct worker *worker = &pool->workers[at];
+    worker->pause = worker->pause == 0 ? first_pause : 2 * worker->pause;
+    if (worker->pause > longest_pause) {
+        worker->pause = longest_pause;
+    }
+    worker->retry_at = now + worker->pause;
+    return KILN_OK;
+}
+
+static kiln_status retry_due_jobs(struct pool *pool)
+{
+    for (size_t at = 0; at < pool->count; at++) {
+        const double retry_at = pool->workers[at].retry_at;
+        if (retry_at > 0 && retry_at <= seconds_now()) {
+            KILN_TRY(send_job(pool, at));
+        }
+    }
     return KILN_OK;
 }
 
@@ -184,7 +255,9 @@ static kiln_status describe_death(struct pool *pool, size_t at)
                        : "");
     free(output.data);
     free(path);
-    return KILN_DRIVER_ERROR;
+    // SIGKILL is how the system frees memory. A program's own faults raise other signals.
+    const bool was_killed = WIFSIGNALED(how) && WTERMSIG(how) == SIGKILL;
+    return was_killed ? KILN_OUT_OF_MEMORY : kiln_classify_shortage(KILN_DRIVER_ERROR);
 }
 
 // A compiler that finds no room fails in many ways, and may remove what it wrote.
@@ -214,6 +287,11 @@ static kiln_status collect_from(struct pool *pool, size_t at)
                          "the temporary folder %.*s is full; set TMPDIR to one with room",
                          (int)(strrchr(pool->folder, '/') - pool->folder), pool->folder);
     }
+    if (status == KILN_OUT_OF_MEMORY && pool->work->waits_out_shortages) {
+        free(result.data);
+        return postpone_job(pool, at);
+    }
+    pool->short_since = 0;
     status = pool->work->collect(pool->work->user, pool->workers[at].job, status, result);
     free(result.data);
     pool->finished++;
@@ -231,19 +309,13 @@ static kiln_status drive(struct pool *pool)
         if (work->activity) {
             progress_show(work->activity, pool->finished, work->count);
         }
+        KILN_TRY(retry_due_jobs(pool));
         const int ready = poll(pool->sockets, pool->count, 200);
         for (size_t at = 0; ready > 0 && at < pool->count; at++) {
             KILN_TRY(pool->sockets[at].revents ? collect_from(pool, at) : KILN_OK);
         }
     }
     return KILN_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *where)
-{
-    (void)about, (void)kind, (void)where;
-    remove(path);
-    return 0;
 }
 
 kiln_status work_run(const struct work *work)
@@ -274,7 +346,7 @@ kiln_status work_run(const struct work *work)
     if (work->activity) {
         progress_clear();
     }
-    nftw(pool.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_folder(pool.folder);
     free(pool.folder);
     free(pool.workers);
     free(pool.sockets);
@@ -296,7 +368,7 @@ struct once {
 static kiln_status run_once(void *user, size_t job, struct buffer *result)
 {
     const struct once *once = user;
-    return once->run(once->user, job, result);
+    return kiln_classify_shortage(once->run(once->user, job, result));
 }
 
 static kiln_status collect_once(void *user, size_t job, kiln_status status,
@@ -314,6 +386,10 @@ kiln_status work_once(kiln_status (*run)(void *user, size_t job, struct buffer *
                       void *result, size_t size)
 {
     struct once once = {run, user, {result, size}};
-    return work_run(&(struct work){
-        .count = 1, .processes = 1, .user = &once, .run = run_once, .collect = collect_once});
+    return work_run(&(struct work){.count = 1,
+                                   .processes = 1,
+                                   .user = &once,
+                                   .run = run_once,
+                                   .collect = collect_once,
+                                   .waits_out_shortages = true});
 }

@@ -21,6 +21,10 @@ struct work {
     // all work. A new child takes over after any failure, since the old one may be damaged.
     kiln_status (*collect)(void *user, size_t job, kiln_status status, struct kiln_bytes result);
 
+    // A job that gives KILN_OUT_OF_MEMORY, or whose process is killed, is tried again later and
+    // never collected as a failure. If the shortage lasts, all work fails.
+    bool waits_out_shortages;
+
     bool keeps_driver_cache; // Otherwise each child gives the driver an empty cache of its own.
 };
 
@@ -32,7 +36,7 @@ void worker_announce(const char *activity);
 // In a child: a path in a folder of its own, which is removed afterwards. The caller frees it.
 char *worker_path(const char *name);
 
-// Runs one job, and copies its result of exactly `size` bytes.
+// Runs one job, and copies its result of exactly `size` bytes. It waits out shortages.
 kiln_status work_once(kiln_status (*run)(void *user, size_t job, struct buffer *result), void *user,
                       void *result, size_t size);
 

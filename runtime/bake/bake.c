@@ -22,6 +22,22 @@ struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bo
     return options;
 }
 
+kiln_status kiln_classify_shortage(kiln_status status)
+{
+    // Compilers have no code for it, so only their words tell.
+    static const char *const signs[] = {
+        "CL_OUT_OF_RESOURCES",       "out of memory",       "cannot allocate memory",
+        "memory allocation failure", "bad_alloc",           "resource temporarily unavailable",
+        "no space left on device",   "too many open files",
+    };
+    for (size_t at = 0; status != KILN_OK && at < KILN_COUNT(signs); at++) {
+        if (strcasestr(kiln_last_error(), signs[at])) {
+            return KILN_OUT_OF_MEMORY;
+        }
+    }
+    return status;
+}
+
 static kiln_status fail_with_log(cl_program program, cl_device_id device)
 {
     size_t size = 0;
@@ -176,7 +192,7 @@ static kiln_status try_group(cl_context context, const struct kiln_device *devic
     if (compiled) {
         CL(ReleaseProgram)(compiled);
     }
-    return status;
+    return kiln_classify_shortage(status);
 }
 
 kiln_status kiln_bake(cl_context context, const struct kiln_device *device,

@@ -22,8 +22,13 @@ struct kiln_build_options {
 // What a compiler is given for a program's own options and a work-group size.
 struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bool exact_division);
 
+// Turns a failure into KILN_OUT_OF_MEMORY if its message tells of a lack of resources. Such a
+// failure may pass, and says nothing about the program.
+kiln_status kiln_classify_shortage(kiln_status status);
+
 // Compiles catalog->programs[program], lowering the work-group size until every kernel fits.
 // The result is not compressed. After KILN_COMPILE_ERROR the message is the compiler's log.
+// A lack of resources gives KILN_OUT_OF_MEMORY.
 kiln_status kiln_bake(cl_context context, const struct kiln_device *device,
                       const struct kiln_catalog *catalog, uint32_t program, const char *source,
                       struct kiln_baked *baked);

@@ -15,6 +15,16 @@
 //   hang                 the compiler writes its process's number to KILN_SHIM_FILE, and waits
 //   die-writing          the process is killed after it wrote a file, and before it synced it
 //
+// These are shortages. Each strikes as many times as KILN_SHIM_FILE has bytes, in any processes.
+// With no such file it lasts for ever, and time passes 200 times as fast.
+//
+//   short-context        a context cannot be created, with a code of the driver's own
+//   short-build          the compiler gives CL_OUT_OF_HOST_MEMORY
+//   short-log            it fails, and only its log tells of memory
+//   short-abort          it aborts, as C++ does when an allocation fails
+//   short-killed         it is killed
+//   short-kernel         creating a kernel gives CL_OUT_OF_RESOURCES
+//
 // Each launch's grid and each buffer's flags go to the file KILN_SHIM_LOG, if that is set.
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -23,6 +33,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
@@ -31,6 +43,17 @@ static bool behaves(const char *behaviour)
 {
     const char *chosen = getenv("KILN_SHIM_BEHAVIOUR");
     return chosen && strcmp(chosen, behaviour) == 0;
+}
+
+static bool runs_short(const char *behaviour)
+{
+    if (!behaves(behaviour)) {
+        return false;
+    }
+    const char *path = getenv("KILN_SHIM_FILE");
+    struct stat about;
+    return !path ||
+           (stat(path, &about) == 0 && about.st_size > 0 && truncate(path, about.st_size - 1) == 0);
 }
 
 static const struct {
@@ -69,6 +92,7 @@ static void log_event(const char *kind, uint64_t value)
 }
 
 static long built_group;
+static bool has_short_log;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the system's names are long.
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void *value,
@@ -94,8 +118,24 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
     return code;
 }
 
+cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                           const cl_device_id *devices,
+                           void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *),
+                           void *user, cl_int *code)
+{
+    if (runs_short("short-context")) {
+        *code = 999;
+        return NULL;
+    }
+    return REAL(clCreateContext)(properties, count, devices, notify, user, code);
+}
+
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
 {
+    if (runs_short("short-kernel")) {
+        *code = CL_OUT_OF_RESOURCES;
+        return NULL;
+    }
     if (built_group > 32 && behaves("refuse-large-groups")) {
         *code = CL_INVALID_KERNEL;
         return NULL;
@@ -153,7 +193,48 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     if (behaves("hang")) {
         announce_and_wait();
     }
+    if (runs_short("short-abort")) {
+        fputs("terminate called after throwing an instance of 'std::bad_alloc'\n", stderr);
+        abort();
+    }
+    if (runs_short("short-killed")) {
+        raise(SIGKILL);
+    }
+    if (runs_short("short-build")) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    has_short_log = runs_short("short-log");
+    if (has_short_log) {
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
     return REAL(clBuildProgram)(program, count, devices, options, notify, user);
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info key,
+                             size_t size, void *value, size_t *written)
+{
+    if (key != CL_PROGRAM_BUILD_LOG || !has_short_log) {
+        return REAL(clGetProgramBuildInfo)(program, device, key, size, value, written);
+    }
+    const int length = snprintf(value, size, "ptxas fatal   : Memory allocation failure");
+    if (written) {
+        *written = (size_t)length + 1;
+    }
+    return CL_SUCCESS;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    enum { SPEED = 200, SECOND = 1000000000 };
+    const int result = REAL(clock_gettime)(clock, time);
+    const char *chosen = getenv("KILN_SHIM_BEHAVIOUR");
+    const bool is_shortage = chosen && strncmp(chosen, "short-", strlen("short-")) == 0;
+    if (clock == CLOCK_MONOTONIC && is_shortage && !getenv("KILN_SHIM_FILE")) {
+        const int64_t nanoseconds = (int64_t)time->tv_nsec * SPEED;
+        time->tv_sec = time->tv_sec * SPEED + nanoseconds / SECOND;
+        time->tv_nsec = nanoseconds % SECOND;
+    }
+    return result;
 }
 
 int fsync(int file)

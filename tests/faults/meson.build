@@ -66,9 +66,9 @@ foreach name : ['damage', 'injection', 'mutation']
 endforeach
 
 test(
-  'interrupted-builds',
+  'builds',
   pytest_python,
-  args: pytest_args + files('test_interrupted_builds.py'),
+  args: pytest_args + files('test_interrupted_builds.py', 'test_shortages.py'),
   suite: 'faults',
   env: pytest_env,
   depends: pytest_depends,
