@@ -65,7 +65,7 @@ static kiln_status save_source(const struct buffer *bundle, const char *symbol, 
     return status;
 }
 
-// Programs of the first release have no header, and may own a file of that name.
+// The user may own a file of that name.
 static void save_header(const char *symbol, const char *path)
 {
     char *text = format_text(OPENING "#pragma once\n\n#include <stddef.h>\n\n"

@@ -106,11 +106,12 @@ static bool is_same_kind(const struct kiln_op_record *a, const struct kiln_op_re
            kiln_op_is_built_in(a) == kiln_op_is_built_in(b);
 }
 
-// Every bundle lists every built-in op, so one with no kernels gives way to a user's of that name.
+// An op with no kernels gives way to any other of its name, and a built-in op to a user's.
 static bool gives_way(const struct kiln_catalog *catalog, const struct kiln_op_record *op,
                       const struct kiln_op_record *other)
 {
-    return !has_kernels(catalog, op->name) || (kiln_op_yields(op) && !kiln_op_is_built_in(other));
+    return !has_kernels(catalog, op->name) ||
+           (kiln_op_is_built_in(op) && !kiln_op_is_built_in(other));
 }
 
 static kiln_status merge_op(struct draft *draft, const struct kiln_catalog *from,

@@ -143,7 +143,8 @@ kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from)
         const struct kiln_op_record *op = kiln_catalog_op(&draft->catalog, name);
         if (draft->catalog.pipelines[at].is_built_in && has_own(&draft->catalog, name)) {
             draft_remove(draft, KILN_PIPELINES, at);
-        } else if (op && kiln_catalog_has_kernels(&draft->catalog, op) && !kiln_op_yields(op)) {
+        } else if (op && kiln_catalog_has_kernels(&draft->catalog, op) &&
+                   !kiln_op_is_built_in(op)) {
             return KILN_INVALID("\"%s\" would name both an op and a pipeline", name);
         }
     }

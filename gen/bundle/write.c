@@ -101,10 +101,6 @@ struct buffer draft_serialise(struct draft *draft)
     buffer_add(&out, (uint8_t[KILN_HEADER_SIZE]){KILN_MAGIC}, KILN_HEADER_SIZE);
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
         const struct kiln_schema *schema = &kiln_schemas[table];
-        // The first release's kiln-bake refuses a table that it does not know, even an empty one.
-        if (table > KILN_BLOBS && catalog->count[table] == 0) {
-            continue;
-        }
         buffer_add_number(&out, 4, (uint64_t)table);
         const size_t start = begin_sized(&out);
         buffer_add_number(&out, 4, catalog->count[table]);

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
@@ -13,8 +12,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { FIRST_CODE = 256, FIRST_OP_CODE = FIRST_CODE + OPTION_COUNT };
 
 static const struct option_row {
     const char *name;
@@ -77,11 +74,8 @@ const char *option_name(enum option_id id)
     return rows[id].name;
 }
 
-// The first release took any start of a name for the name. A later option must be spelt out, so
-// that it makes none of those ambiguous, and is not taken for a pipeline's option.
 static void list_op_options(struct arguments *arguments)
 {
-    enum { LAST_RULES_OF_THE_FIRST_RELEASE = 8 };
     const struct kiln_op_rules *rules = NULL;
     for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
         for (const struct kiln_option *row = rules->only_in_pipelines ? NULL : rules->options;
@@ -93,7 +87,6 @@ static void list_op_options(struct arguments *arguments)
             if (!slot->option && arguments->op_argument_count + 1 < MAX_OP_OPTIONS) {
                 arguments->op_argument_count++;
                 slot->option = row;
-                slot->may_be_shortened = rules->number <= LAST_RULES_OF_THE_FIRST_RELEASE;
                 snprintf(slot->flag, sizeof slot->flag, "%s", row->name);
                 for (char *gap = NULL; (gap = strchr(slot->flag, '_'));) {
                     *gap = '-';
@@ -151,23 +144,42 @@ const struct op_argument *op_argument_named(const struct arguments *arguments, c
     return argument;
 }
 
-static void add_op_value(struct op_argument *argument)
+// The words of the command line that are still to be read. The last is followed by null.
+struct words {
+    char **next;
+    const char *current;  // The option that is being read.
+    const char *attached; // Its value, as in --jobs=2 and -j2, or null.
+};
+
+static const char *take_value(struct words *words, bool has_value)
 {
-    if (argument->text) {
-        usage_error("--%s may be given 1 time at most", argument->flag);
+    if (!has_value) {
+        if (words->attached) {
+            usage_error("%s takes no value", words->current);
+        }
+        return "";
     }
-    argument->text = optarg ? optarg : "";
+    if (words->attached) {
+        return words->attached;
+    }
+    if (!*words->next) {
+        usage_error("%s needs a value", words->current);
+    }
+    return *words->next++;
 }
 
-static void add_value(const struct command *command, struct arguments *arguments, enum option_id id)
+static enum option_id option_named(const struct command *command, const char *name)
 {
-    bool taken = false;
-    for (const enum option_id *own = command->options; *own; own++) {
-        taken = taken || *own == id;
+    const enum option_id *id = command->options;
+    while (*id && strcmp(rows[*id].name, name) != 0) {
+        id++;
     }
-    if (!taken) {
-        usage_error("there is no option --%s here", rows[id].name);
-    }
+    return *id;
+}
+
+static void add_value(const struct command *command, struct arguments *arguments, enum option_id id,
+                      struct words *words)
+{
     const size_t most = rows[id].repeats || (id == OPTION_DEVICE && command->many_devices) ||
                                 (id == OPTION_OUTPUT && command->many_outputs)
                             ? MAX_REPEATS
@@ -176,98 +188,98 @@ static void add_value(const struct command *command, struct arguments *arguments
         usage_error("--%s may be given %zu time%s at most", rows[id].name, most,
                     most > 1 ? "s" : "");
     }
-    arguments->values[id][arguments->counts[id]++] = optarg ? optarg : "";
+    arguments->values[id][arguments->counts[id]++] = take_value(words, rows[id].value != NULL);
+}
+
+static void add_op_value(struct op_argument *argument, struct words *words)
+{
+    if (argument->text) {
+        usage_error("--%s may be given 1 time at most", argument->flag);
+    }
+    argument->text = take_value(words, argument->option->kind != KILN_OPTION_FLAG);
 }
 
 // Only the bundle knows a pipeline's options. One with no value after it is a flag.
-static void add_other_option(struct arguments *arguments, int argc, char **argv)
+static void add_other_option(struct arguments *arguments, const char *name, struct words *words)
 {
     if (arguments->other_count == MAX_REPEATS) {
         usage_error("there are more than %d options", MAX_REPEATS);
     }
-    const char *word = argv[optind - 1];
-    const char *next = optind < argc ? argv[optind] : "--";
     struct op_argument *other = &arguments->others[arguments->other_count++];
-    snprintf(other->flag, sizeof other->flag, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    const bool has_next = next[0] != '-' || isdigit((unsigned char)next[1]);
-    other->text = strchr(word, '=') ? strchr(word, '=') + 1 : has_next ? argv[optind++] : "true";
+    snprintf(other->flag, sizeof other->flag, "%s", name);
+    const char *next = *words->next;
+    const bool has_next = next && (next[0] != '-' || isdigit((unsigned char)next[1]));
+    other->text = words->attached || has_next ? take_value(words, true) : "true";
 }
 
-static bool spells(const char *word, const char *flag)
+// Names are never abbreviated, so a new option cannot change what a command line means.
+static void read_long_option(const struct command *command, struct arguments *arguments,
+                             struct words *words)
 {
-    return strncmp(word, "--", 2) == 0 && strcspn(word + 2, "=") == strlen(flag) &&
-           strncmp(word + 2, flag, strlen(flag)) == 0;
-}
+    char name[sizeof arguments->others->flag];
+    const char *word = words->current + strlen("--");
+    const size_t length = strcspn(word, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    words->attached = word[length] ? word + length + 1 : NULL;
 
-static bool is_spelt_out(int argc, char **argv, const char *flag)
-{
-    bool found = false;
-    for (int at = 1; at < argc; at++) {
-        found = found || spells(argv[at], flag);
+    const enum option_id id = option_named(command, name);
+    if (id != OPTION_NONE) {
+        add_value(command, arguments, id, words);
+        return;
     }
-    return found;
-}
-
-// Whether getopt took a pipeline's option and its number, such as --k 5, for the start of a flag.
-static bool is_mistaken_for(const struct option *taken, int argc, char **argv)
-{
-    return taken && taken->name && !taken->has_arg && !spells(argv[optind - 1], taken->name) &&
-           optind < argc && argv[optind][strspn(argv[optind], "-0123456789.,")] == 0 &&
-           strpbrk(argv[optind], "0123456789");
-}
-
-// False if only help was asked for.
-static bool parse(const struct command *command, int argc, char **argv, struct arguments *arguments)
-{
-    struct option long_options[OPTION_COUNT + MAX_OP_OPTIONS + 1] = {
-        {"help", no_argument, NULL, 'h'}};
-    struct option *next = long_options + 1;
-    for (const enum option_id *id = command->options; *id; id++) {
-        *next++ =
-            (struct option){rows[*id].name, rows[*id].value != NULL, NULL, FIRST_CODE + (int)*id};
+    if (!command->takes_op_options) {
+        usage_error("unknown option %s", words->current);
     }
+    for (size_t at = 0; at < arguments->op_argument_count; at++) {
+        if (strcmp(arguments->op_arguments[at].flag, name) == 0) {
+            add_op_value(&arguments->op_arguments[at], words);
+            return;
+        }
+    }
+    add_other_option(arguments, name, words);
+}
+
+static void read_short_option(const struct command *command, struct arguments *arguments,
+                              struct words *words)
+{
+    const char letter = words->current[1];
+    if (letter != 'o' && letter != 'j') {
+        usage_error("unknown option -%c", letter);
+    }
+    const enum option_id id = letter == 'o' ? OPTION_OUTPUT : OPTION_JOBS;
+    if (option_named(command, rows[id].name) == OPTION_NONE) {
+        usage_error("there is no option --%s here", rows[id].name);
+    }
+    words->attached = words->current[2] ? words->current + 2 : NULL;
+    add_value(command, arguments, id, words);
+}
+
+// False if only help was asked for. The operands are gathered at the start of argv.
+static bool parse(const struct command *command, char **argv, struct arguments *arguments)
+{
     if (command->takes_op_options) {
         list_op_options(arguments);
     }
-    for (size_t at = 0; at < arguments->op_argument_count; at++) {
-        const struct op_argument *each = &arguments->op_arguments[at];
-        if (each->may_be_shortened || is_spelt_out(argc, argv, each->flag)) {
-            *next++ = (struct option){each->flag, each->option->kind != KILN_OPTION_FLAG, NULL,
-                                      FIRST_OP_CODE + (int)at};
-        }
-    }
-    for (int code, found = -1;
-         (code = getopt_long(argc, argv, ":ho:j:", long_options, &found)) != -1; found = -1) {
-        const bool is_other = (code == '?' && optopt == 0) ||
-                              is_mistaken_for(found >= 0 ? &long_options[found] : NULL, argc, argv);
-        if (is_other && command->takes_op_options) {
-            add_other_option(arguments, argc, argv);
-            continue;
-        }
-        if (code == 'h') {
+    arguments->operands = argv + 1;
+    bool takes_options = true;
+    struct words words = {.next = argv + 1};
+    while (*words.next) {
+        char *word = *words.next++;
+        words.current = word;
+        if (!takes_options || word[0] != '-' || word[1] == 0) {
+            arguments->operands[arguments->operand_count++] = word;
+        } else if (strcmp(word, "--") == 0) {
+            takes_options = false;
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             print_help(command, arguments);
             return false;
+        } else if (word[1] == '-') {
+            read_long_option(command, arguments, &words);
+        } else {
+            read_short_option(command, arguments, &words);
         }
-        // In a word of several letters, optind has not moved past it yet.
-        if (code == '?' && optopt > 0 && optopt < FIRST_CODE) {
-            usage_error("unknown option -%c", optopt);
-        }
-        if (code == '?' || code == ':') {
-            usage_error(code == '?' ? "unknown option %s" : "%s needs a value", argv[optind - 1]);
-        }
-        if (code >= FIRST_OP_CODE) {
-            add_op_value(&arguments->op_arguments[code - FIRST_OP_CODE]);
-            continue;
-        }
-        add_value(command, arguments,
-                  code == 'o'   ? OPTION_OUTPUT
-                  : code == 'j' ? OPTION_JOBS
-                                : (enum option_id)(code - FIRST_CODE));
     }
-    arguments->operands = argv + optind;
-    arguments->operand_count = (size_t)(argc - optind);
-    if (arguments->other_count > 0 &&
-        (arguments->operand_count == 0 || kiln_is_first_release_op(*arguments->operands))) {
+    if (arguments->other_count > 0 && arguments->operand_count == 0) {
         usage_error("unknown option --%s", arguments->others->flag);
     }
     if (arguments->operand_count < command->least_operands ||
@@ -279,14 +291,13 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     return true;
 }
 
-int command_main(const struct command *command, const char *program, int argc, char **argv)
+int command_main(const struct command *command, const char *program, char **argv)
 {
     static struct arguments arguments;
     called_as = program;
     // A file size limit then fails the write, like a full disk, instead of killing the process.
     signal(SIGXFSZ, SIG_IGN);
-    kiln_status status =
-        parse(command, argc, argv, &arguments) ? command->run(&arguments) : KILN_OK;
+    kiln_status status = parse(command, argv, &arguments) ? command->run(&arguments) : KILN_OK;
     if (fflush(stdout) != 0 && status == KILN_OK) {
         status = KILN_FAIL(KILN_IO_ERROR, "cannot write the standard output: %s", strerror(errno));
     }

@@ -50,7 +50,6 @@ struct op_argument {
     const struct kiln_option *option;
     char flag[64];    // Its name, with hyphens.
     const char *text; // Null if it is absent.
-    bool may_be_shortened;
 };
 
 struct arguments {
@@ -82,7 +81,7 @@ struct command {
 };
 
 // Parses, runs and reports. `program` is how the user called the command. Returns the exit status.
-int command_main(const struct command *command, const char *program, int argc, char **argv);
+int command_main(const struct command *command, const char *program, char **argv);
 
 // Stops with the exit status for wrong usage.
 _Noreturn void usage_error(const char *format, ...) KILN_PRINTF(1);

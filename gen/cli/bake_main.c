@@ -14,7 +14,6 @@ static bool asks_for_check(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    return asks_for_check(argc, argv)
-               ? command_main(&check_command, "kiln-bake check", argc - 1, argv + 1)
-               : command_main(&bake_command, "kiln-bake", argc, argv);
+    return asks_for_check(argc, argv) ? command_main(&check_command, "kiln-bake check", argv + 1)
+                                      : command_main(&bake_command, "kiln-bake", argv);
 }

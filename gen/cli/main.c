@@ -32,7 +32,7 @@ int main(int argc, char **argv)
         if (strcmp(argv[1], commands[at]->name) == 0) {
             static char program[32];
             snprintf(program, sizeof program, "kiln %s", commands[at]->name);
-            return command_main(commands[at], program, argc - 1, argv + 1);
+            return command_main(commands[at], program, argv + 1);
         }
     }
     if (strcmp(argv[1], "--version") == 0) {

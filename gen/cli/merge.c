@@ -2,12 +2,36 @@
 
 #include <stdio.h>
 
+// A bundle has one op for each name, so a user's would take the place of a pipeline's built-in one.
+static kiln_status check_pipelines_keep_their_ops(const struct kiln_catalog *with_pipelines,
+                                                  const struct kiln_catalog *with_ops)
+{
+    for (uint32_t at = 0; at < with_pipelines->count[KILN_NODES]; at++) {
+        const struct kiln_node_record *node = &with_pipelines->nodes[at];
+        const struct kiln_op_record *op = kiln_catalog_op(with_ops, node->op);
+        if (node->kind == KILN_NODE_BUILT_IN && op && !kiln_op_is_built_in(op)) {
+            return KILN_INVALID(
+                "your op \"%s\" would replace the built-in one that is called at %s; "
+                "rename it, or keep the bundles apart",
+                node->op, node->origin);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status merge_ops_and_pipelines(struct draft *bundle, const struct draft *part)
+{
+    KILN_TRY(check_pipelines_keep_their_ops(&bundle->catalog, &part->catalog));
+    KILN_TRY(check_pipelines_keep_their_ops(&part->catalog, &bundle->catalog));
+    KILN_TRY(draft_merge_ops(bundle, part));
+    return draft_merge_pipelines(bundle, part);
+}
+
 static kiln_status add_bundle(struct draft *bundle, const char *path)
 {
     struct draft part = {0};
     kiln_status status = draft_load(&part, path);
-    if (status == KILN_OK && (draft_merge_ops(bundle, &part) != KILN_OK ||
-                              draft_merge_pipelines(bundle, &part) != KILN_OK)) {
+    if (status == KILN_OK && merge_ops_and_pipelines(bundle, &part) != KILN_OK) {
         status = KILN_INVALID("cannot merge %s: %s", path, kiln_last_error());
     }
     if (status == KILN_OK) {

@@ -209,7 +209,7 @@ const struct kiln_signature *kiln_catalog_signatures(const struct kiln_catalog *
 const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catalog *catalog,
                                                          const char *name);
 
-bool kiln_is_first_release_op(const char *name);
+// A built-in op gives way to a user's op or pipeline of the same name.
 bool kiln_op_is_built_in(const struct kiln_op_record *op);
 
 // Whether the generator made it from several steps of a pipeline. No user's name is like theirs.
@@ -217,10 +217,6 @@ static inline bool kiln_op_is_fused(const struct kiln_op_record *op)
 {
     return *op->name == '_';
 }
-
-// Whether it gives way to a user's op of the same name, as every built-in since the first release
-// does.
-bool kiln_op_yields(const struct kiln_op_record *op);
 
 // Every bundle lists every built-in op. This tells those that its manifest asked for.
 bool kiln_catalog_has_kernels(const struct kiln_catalog *catalog, const struct kiln_op_record *op);

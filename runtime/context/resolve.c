@@ -38,7 +38,7 @@ static enum fitness fitness_of(const kiln_context *context, const struct kiln_sh
                                const char *name, size_t input_count)
 {
     const struct kiln_op_record *op = op_on(shelf, name);
-    if (!op || (kiln_op_yields(op) && has_own_op(context, name))) {
+    if (!op || (kiln_op_is_built_in(op) && has_own_op(context, name))) {
         return UNKNOWN;
     }
     if (!kiln_catalog_has_kernels(&shelf->bundle->catalog, op)) {
@@ -65,7 +65,7 @@ const struct kiln_pipeline_record *kiln_context_next_pipeline(const kiln_context
     }
     for (const struct kiln_shelf *earlier = first; record && earlier < *shelf; earlier++) {
         if (fitness_of(context, earlier, name, input_count) == TAKES_THE_INPUTS &&
-            !kiln_op_yields(op_on(earlier, name))) {
+            !kiln_op_is_built_in(op_on(earlier, name))) {
             return NULL;
         }
     }

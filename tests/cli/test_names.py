@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
-    MUL,
     NEG,
     ROOT,
     assert_same,
@@ -42,15 +41,23 @@ def test_a_bundle_that_only_lists_a_name_gives_way_to_one_that_serves_it(name):
         assert_same(run(name.upper(), [VALUES], options, bundle), VALUES + 7)
 
 
-def test_a_built_in_that_refuses_a_call_leaves_it_to_a_later_bundle():
-    build(plus_seven("mul"), output="own.kiln")
-    build(MUL, output="other.kiln")
-    for first, second in ("own.kiln", "other.kiln"), ("other.kiln", "own.kiln"):
-        assert_same(run("mul", [VALUES], f"--bundle {second}", first), VALUES + 7)
-        assert_same(run("mul", [VALUES] * 2, f"--bundle {second}", first), VALUES * VALUES)
-        message = run_failure("mul", [np.float32([1])], f"--bundle {second}", first)
-        assert message.startswith("own.kiln has no kernel for mul on f32")
-    assert "of another kind" in failure("merge", "other.kiln", "own.kiln", "-o", "merged.kiln")
+def test_an_own_op_wins_over_a_built_in_one_with_kernels():
+    build(plus_seven("neg"), output="own.kiln")
+    build(NEG, output="other.kiln")
+    for bundle, options in each_way_to_combine("own.kiln", "other.kiln"):
+        assert_same(run("neg", [VALUES], options, bundle), VALUES + 7)
+        assert "no kernel for neg on i32" in run_failure("neg", [np.int32([1])], options, bundle)
+
+
+def test_a_pipeline_keeps_a_built_in_op_whose_name_an_own_op_takes():
+    build(plus_seven("neg"), output="own.kiln")
+    fields = 'inputs = "i32 x[n]", strategies = "general"'
+    build(f'pipeline "minus" {{ {fields}, body = function(op, x) return op.neg(x) end }}')
+    values = np.int32([1, -2])
+    for first, second in ("own.kiln", "app.kiln"), ("app.kiln", "own.kiln"):
+        assert_same(run("minus", [values], f"--bundle {second}", first), -values)
+        message = failure("merge", first, second, "-o", "merged.kiln")
+        assert 'your op "neg" would replace' in message and "app.lua:1" in message
 
 
 def test_a_built_in_of_a_later_release_yields_to_an_own_op_in_any_bundle():

@@ -103,6 +103,7 @@ def test_a_call_that_cannot_be_served_exits_with_1(op, options, inputs, cause):
     ("op", "options", "cause"),
     [
         ("sum", "--axes x", "--axes"),
+        ("sum", "--keep", "unknown option --keep"),
         ("sum", "--out-type float", "float"),
         ("mul", "--scale 0,5", "a point for decimals"),
         ("mul", "--round up", "half-even, half-up or zero"),

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import failure, kiln, no_device
+from harness import MUL, failure, inspect, kiln, no_device, write
 
 COMMANDS = [
     "devices",
@@ -39,6 +39,7 @@ def test_version():
         ("build app.lua -o", "-o needs a value"),
         ("build app.lua -o a -o b", "1 time at most"),
         ("build app.lua -o a --fast", "--fast"),
+        ("build app.lua -o a --source", "unknown option --source"),
         ("build app.lua -o a -xyz", "unknown option -x"),
         ("build app.lua -o a --no-cache=1", "--no-cache=1"),
         ("build app.lua -o a -j 0", "--jobs"),
@@ -49,6 +50,12 @@ def test_version():
 )
 def test_wrong_usage_exits_with_2(words, cause):
     assert cause in failure(*words.split(), status=2)
+
+
+def test_values_may_be_attached_and_options_may_be_ended():
+    write("-app.lua", MUL)
+    kiln("build", "-oapp.kiln", "--profile=cpu", "-j1", "--source-only", "--", "-app.lua")
+    assert [target["profile"] for target in inspect()["targets"]] == ["cpu"]
 
 
 def test_devices_are_numbered_and_one_is_the_default():
