@@ -6,3 +6,6 @@ for _, manifests in ipairs({ "cache/default.lua", "cache/image.lua", "cache/nn.l
   "tests" }) do
   files[manifests] = { ignore = { "113" } }
 end
+
+-- What a release's importer wrote stays as it is.
+files["tests/released/9f99ca0/manifests"] = { ignore = { "113", "211" } }

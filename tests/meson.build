@@ -12,6 +12,11 @@ skip = find_program('support/skip.sh')
 no_reports = find_program('support/no-reports.sh')
 only_in_full = 'it is in the full suite'
 
+# Kernels that tests compile as they run are kept with the prebuilt ones, for later runs.
+bake_folder = prebuilt / 'baked'
+# Processes that share PoCL's cache race, so each run has a folder of its own in this one.
+pocl_caches = meson.current_build_dir() / 'pocl'
+
 test_sources = files(
   'api/attributes.c',
   'api/contexts.c',
@@ -188,8 +193,7 @@ foreach path, run : runs
     test_env.append('KILN_TEST_LISTING', listings[bundle].full_path(), separator: ':')
     needed += listings[bundle]
   endforeach
-  # Processes that share PoCL's cache race, so each run has its own and one process at a time.
-  test_env.set('POCL_CACHE_DIR', meson.current_build_dir() / 'pocl' / path)
+  test_env.set('POCL_CACHE_DIR', pocl_caches / path)
   filter = '@(@0@)/!(@1@)'.format(run['only'], run.get('but', 'none'))
   test(
     name,

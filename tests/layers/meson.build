@@ -60,7 +60,7 @@ foreach name, run : layer_runs
     suite: 'layers',
     env: package_env + run.get('env', {}) + {
       'PYTHONPATH': ':'.join(layer_paths),
-      'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',
+      'KILN_BAKE_FOLDER': bake_folder,
       'KILN_TEST_PROFILE': run.get('profile', 'cpu'),
     },
     depends: pytest_depends + python_package,

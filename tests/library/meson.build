@@ -50,7 +50,7 @@ foreach name, run : library_runs
       is_simulated ? ['-m', 'not large'] : []],
     suite: 'library',
     env: package_env + (is_simulated ? simulated : {}) + {
-      'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',
+      'KILN_BAKE_FOLDER': bake_folder,
       'KILN_TEST_PROFILE': run.get('profile', 'cpu'),
     },
     depends: pytest_depends + python_package,

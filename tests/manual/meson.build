@@ -7,7 +7,7 @@ test(
   suite: 'manual',
   env: package_env + {
     'PYTHONPATH': package_env['PYTHONPATH'] + ':' + meson.project_source_root() / 'tests' / 'pipelines',
-    'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked',
+    'KILN_BAKE_FOLDER': bake_folder,
     'KILN_BUILD_FOLDER': meson.project_build_root(),
     'PKG_CONFIG_PATH': meson.project_build_root() / 'meson-uninstalled',
   },

@@ -10,7 +10,7 @@ foreach name, modules : {
     package_python,
     args: package_args + modules,
     suite: 'pipelines',
-    env: package_env + {'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked'},
+    env: package_env + {'KILN_BAKE_FOLDER': bake_folder},
     depends: pytest_depends + python_package,
     timeout: 1800,
   )
@@ -23,7 +23,7 @@ if python_package.length() > 0 and oclgrind.found()
     oclgrind,
     args: [package_python.full_path(), package_args, files('test_calls.py'), '-k', 'partial_indices'],
     suite: 'pipelines',
-    env: package_env + simulated + {'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked'},
+    env: package_env + simulated + {'KILN_BAKE_FOLDER': bake_folder},
     depends: pytest_depends + python_package,
     timeout: 600,
   )

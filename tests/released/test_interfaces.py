@@ -1,4 +1,4 @@
-"""The functions, options, manifests and tuning tables of release 0.1 still work."""
+"""The functions, options, manifests and tuning tables of each release still work."""
 
 import os
 import re
@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 from harness import MUL, build, execute, inspect, kernel_names, kiln, no_device
 
-RELEASE = Path(__file__).with_name("0.1")
-SYMBOLS = set((RELEASE / "symbols.txt").read_text().split())
-OPTIONS = [line.split() for line in (RELEASE / "options.txt").read_text().splitlines()]
+FOLDER = Path(__file__).parent
 SUCCESSORS = {
     # These sums wrapped.
     **{f"mean_{type}_general": f"mean_{type}_wide_general" for type in ("i64", "u64")},
@@ -23,27 +21,31 @@ SUCCESSORS = {
 
 
 def files(pattern):
-    found = sorted(RELEASE.glob(pattern))
+    found = sorted(FOLDER.glob(pattern))
     assert found
-    return pytest.mark.parametrize("path", found, ids=lambda path: path.stem)
+    return pytest.mark.parametrize("path", found, ids=lambda path: str(path.relative_to(FOLDER)))
 
 
-def test_every_symbol_is_exported():
+@files("*/symbols.txt")
+def test_every_symbol_is_exported(path):
     listing = execute("nm", "--dynamic", "--defined-only", os.environ["KILN_LIBRARY"]).stdout
-    assert not SYMBOLS - set(listing.split())
+    assert not set(path.read_text().split()) - set(listing.split())
 
 
-def test_the_program_calls_every_symbol():
-    assert not SYMBOLS - set(re.findall(r"(kiln_\w+)\(", (RELEASE / "program.c").read_text()))
+@files("*/symbols.txt")
+def test_the_programs_call_every_symbol(path):
+    programs = "".join(program.read_text() for program in FOLDER.glob("*/program.c"))
+    assert not set(path.read_text().split()) - set(re.findall(r"(kiln_\w+)\(", programs))
 
 
-@pytest.mark.parametrize("line", OPTIONS, ids=lambda line: line[0])
-def test_a_command_keeps_its_options(line):
-    command, *options = line
-    assert not set(options) - set(kiln(command, "--help").stdout.split())
+@files("*/options.txt")
+def test_each_command_keeps_its_options(path):
+    for line in path.read_text().splitlines():
+        command, *options = line.split()
+        assert not set(options) - set(kiln(command, "--help").stdout.split()), command
 
 
-@files("manifests/*.lua")
+@files("0.1/manifests/*.lua")
 def test_a_manifest_gives_what_it_gave(path):
     kiln("build", path, "--source-only", "--profile", "gpu", "-o", "app.kiln", env=no_device())
     signatures = {
@@ -63,9 +65,9 @@ def test_a_retired_strategys_name_gives_its_successor():
     assert kernel_names() == {"softmax_f32_general", "softmax_f32_strided"}
 
 
-@files("tuning/*.lua")
+@files("*/tuning/*.lua")
 def test_a_tuning_table_builds(path):
-    manifest = RELEASE / "manifests/strategies.lua"
+    manifest = path.parents[1] / "manifests/strategies.lua"
     kiln("build", manifest, "--source-only", "--profile", path, "-o", "app.kiln", env=no_device())
     assert [target["profile"] for target in inspect()["targets"]] == [path.stem]
     assert f"profile {path.stem}" in build(MUL, "--profile", path).stdout
