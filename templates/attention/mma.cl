@@ -27,7 +27,6 @@
 % local function each_element(count, body)
 %   unrolled("j", count, function() unrolled("at", 4, body) end)
 % end
-% use("warp", "attention/warp.cl", {})
 % attention_kernel(function()
 #if !${ptx("HAS_PTX")}
 #error "it needs NVIDIA's tensor cores"
@@ -84,10 +83,10 @@
         higher[at / 2] = fmax(higher[at / 2], scores[j][at]);
         % end)
         % unrolled("i", 2, function()
-        higher[i] = fmax(higher[i], exchanged(higher[i], 1));
-        higher[i] = fmax(higher[i], exchanged(higher[i], 2));
+        higher[i] = fmax(higher[i], ${shuffle_xor("higher[i]", 1)});
+        higher[i] = fmax(higher[i], ${shuffle_xor("higher[i]", 2)});
         base[i] = ${base_of("higher[i]", 1)};
-        kept[i] = quick_exp(peak[i] - base[i]);
+        kept[i] = ${exponential("peak[i] - base[i]", 1)};
         peak[i] = higher[i];
         mass[i] *= kept[i];
         % end)
@@ -95,7 +94,7 @@
         sums[j][at] *= kept[at / 2];
         % end)
         % each_element(block // 8, function()
-        scores[j][at] = quick_exp(scores[j][at] - base[at / 2]);
+        scores[j][at] = ${exponential("scores[j][at] - base[at / 2]", 1)};
         mass[at / 2] += scores[j][at];
         % end)
         % unrolled("step", block // 16, function()
@@ -112,8 +111,8 @@
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     % unrolled("i", 2, function()
-    mass[i] += exchanged(mass[i], 1);
-    mass[i] += exchanged(mass[i], 2);
+    mass[i] += ${shuffle_xor("mass[i]", 1)};
+    mass[i] += ${shuffle_xor("mass[i]", 2)};
     const float gain = ${weighted(1, "mass[i]", 1)};
     %   unrolled("j", per_line, function()
     ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1} + j))[lane & 3] =

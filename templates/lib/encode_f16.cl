@@ -4,7 +4,7 @@ INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
 {
     ${vector(type, lanes)} raw;
 % if from == types.f32 then
-#ifdef __NVPTX__
+#if ${has_clang_ptx()}
     // libclc rounds in software.
 #pragma unroll
     for (int at = 0; at < ${lanes}; at++) {

@@ -4,7 +4,7 @@
 return function(h, program)
   h.types = require("types")
   h.assert, h.ipairs, h.math, h.table = assert, ipairs, math, table
-  for _, part in ipairs({ "text", "conversions", "memory", "blocks", "apply", "expressions" }) do
+  for _, part in ipairs({ "text", "conversions", "memory", "blocks", "apply", "expressions", "nvidia" }) do
     require("lib.helpers." .. part)(h, program)
   end
 end

@@ -7,9 +7,9 @@
 INLINE ${W} opaque_${V}(${W} bits)
 {
 % if loosely then
-#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
+#if ${has_ptx()}
     uint ${each(words, function(w) return ("w%d = %s"):format(w, lane("bits", w, words)) end)};
-    __asm__("" : ${each(words, '"+r"(w#)')});
+    ${hide_registers(words, "w#", {})};
     bits = ${build(types.u32, words, "w#")};
 #endif
 % end

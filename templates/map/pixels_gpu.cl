@@ -13,11 +13,10 @@
 % end
 % local function keep_packed(input)
 %   if input.carrier ~= input.vector then
-#ifdef __NVPTX__
+#if ${has_clang_ptx()}
                 // Or clang would undo the packing, and give each lane a register.
 %     for part = 0, channels - 1 do
-%       local words = each(input.size * lanes // 4, ('"+r"(((uint *)&%s_%d)[#])'):format(input, part))
-                __asm__ volatile("" : ${words});
+                ${hide_registers(input.parts, ("((uint *)&%s_%d)[#]"):format(input, part), { stays = true })};
 %     end
 #endif
 %   end

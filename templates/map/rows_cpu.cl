@@ -41,11 +41,7 @@
         if (job.dense & 1) {
             ${out:store("@ + @_at", "result", "job.stream")};
         } else {
-            // Without volatile, Intel's CPU compiler merges these stores with the vector one.
-            volatile global ${out.storage} *const each = out;
-%   for l = 0, lanes - 1 do
-            each[${lane("out_offsets", l, lanes)}] = ${lane("result", l, lanes)};
-%   end
+            % out:scatter("out", "result", function(l) return lane("out_offsets", l, lanes) end)
         }
     }
     % each_edge("job.walk.count", function()

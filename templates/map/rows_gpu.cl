@@ -18,11 +18,7 @@
             ${out:store("@ + @_at", "result")};
         } else {
             % include("map/crossings.cl", { walk = walk, operands = { out }, lanes = lanes })
-            // Without volatile, Intel's CPU compiler merges these stores with the vector one.
-            volatile global ${out.storage} *const each = out;
-%   for l = 0, lanes - 1 do
-            each[${lane_offset(out, l)}] = ${lane("result", l, lanes)};
-%   end
+            % out:scatter("out", "result", function(l) return lane_offset(out, l) end)
         }
     }
     % each_edge("job.walk.count", function()

@@ -51,11 +51,7 @@
             if (out_whole[slot / ${lanes}]) {
                 ${out:store("target + out_places[0]", "result")};
             } else {
-                // Without volatile, Intel's CPU compiler merges these stores with the vector one.
-                volatile global ${out.storage} *const each = target;
-%   for l = 0, lanes - 1 do
-                each[out_places[${l}]] = ${lane("result", l, lanes)};
-%   end
+                % out:scatter("target", "result", function(l) return ("out_places[%d]"):format(l) end)
             }
         }
     }

@@ -2,12 +2,7 @@
 % -- callers.
 % takes(type)
 % local kind = type == types.f16 and "f16" or "bf16"
-#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
-#define HAS_PTX 1
-#else
-#define HAS_PTX 0
-#endif
-
+% has_ptx()
 // Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are
 // cut into panels of eight chunks, as wgmma wants them.
 INLINE int swizzled(const int line, const int chunk, const int per_line, const int lines)

@@ -91,11 +91,7 @@ for (uint task = first; task < end; task += widest) {
             if (is_even[v] && out_info.delta[0] == 1) {
                 ${out:store("to", "result")};
             } else {
-                // Without volatile, Intel's CPU compiler merges these stores with the vector one.
-                volatile global ${out.storage} *const each = to;
-% for l = 0, lanes - 1 do
-                each[out_lanes[v][${l}]] = ${lane("result", l, lanes)};
-% end
+                % out:scatter("to", "result", function(l) return ("out_lanes[v][%d]"):format(l) end)
             }
     % end)
 }

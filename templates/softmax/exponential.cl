@@ -12,7 +12,7 @@ INLINE ${V} ${name}(${V} x)
     return exp(x);
 % else
 #pragma OPENCL FP_CONTRACT ON
-#if defined(__NVPTX__) || defined(__NV_CL_C_VERSION)
+#if ${has_ptx()}
     // Unlike native_exp2, this instruction has a stated bound: 2 ulp.
     float ${each(lanes, "power#")};
 %   for l = 0, lanes - 1 do

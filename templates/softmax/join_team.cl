@@ -4,13 +4,12 @@
 {
     uint warp = 1; // The members that can join with no local memory.
 % if real == types.f32 then
-#if (defined(__NVPTX__) || defined(__NV_CL_C_VERSION)) && GROUP % 32 == 0
+#if ${has_ptx()} && GROUP % 32 == 0
     warp = min(team, 32u);
 #pragma unroll
     for (uint bit = 1; bit < 32; bit *= 2) {
         if (bit < warp) {
-            float other;
-            __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(${name}), "r"(bit));
+            const float other = ${shuffle_xor(name, "bit")};
             ${name} = ${join(name, "other")};
         }
     }

@@ -54,6 +54,11 @@ return function(h, program)
     return h.store(self:with(pointer), value, self.type, self.lanes, stream)
   end
 
+  -- Writes the statements that store each lane at its own offset, which `offset_of(lane)` spells.
+  function Operand:scatter(pointer, value, offset_of)
+    h.include("lib/scatter_lanes.cl", { operand = self, pointer = pointer, value = value, offset_of = offset_of })
+  end
+
   -- For a GPU, where the pointer is known to be aligned.
   function Operand:load_aligned(pointer)
     return ("%s(%s)"):format(self:memory("load_aligned"), self:with(pointer))
