@@ -25,7 +25,7 @@ static void end_keeper(void)
 TestSuite(injection, .init = start_keeper, .fini = end_keeper);
 
 // A platform that fails is passed over, so its failure shows as a lack of devices, if at all.
-static bool is_reported(const struct resource *resource, kiln_status status)
+static bool is_reported(const struct resource *resource, kiln_status status, bool bakes)
 {
     if (resource == &heap) {
         return status == KILN_OUT_OF_MEMORY;
@@ -33,7 +33,9 @@ static bool is_reported(const struct resource *resource, kiln_status status)
     if (strcmp(resource->name, "clGetDeviceIDs") == 0) {
         return status == KILN_NO_DEVICE || status == KILN_OK;
     }
-    return status == KILN_DRIVER_ERROR && strstr(kiln_last_error(), resource->name);
+    // The calls fail with CL_OUT_OF_RESOURCES, which a bake takes for a shortage.
+    const bool is_expected = status == KILN_DRIVER_ERROR || (bakes && status == KILN_OUT_OF_MEMORY);
+    return is_expected && strstr(kiln_last_error(), resource->name);
 }
 
 // Keeping a kernel object for later, clearing its arguments and one question to the device are
@@ -53,7 +55,7 @@ static bool fail_call(struct resource *resource, long failing, const char *bake_
     resource->failing = failing;
     const kiln_status status = application_run(&application);
     const bool is_unharmed = status == KILN_OK && application.is_right;
-    const bool sound = resource->name ? is_reported(resource, status) ||
+    const bool sound = resource->name ? is_reported(resource, status, bake_folder != NULL) ||
                                             (is_unharmed && may_be_harmless(resource->name))
                                       : is_unharmed;
     application_end(&application);
