@@ -16,6 +16,7 @@ runtime_sources = files(
   'context/buffer.c',
   'context/context.c',
   'context/event.c',
+  'context/faults.c',
   'context/kernels.c',
   'context/queue.c',
   'context/resolve.c',
@@ -33,6 +34,7 @@ runtime_sources = files(
   'op/params.c',
   'op/shape.c',
   'op/signature.c',
+  'pipeline/arithmetic.c',
   'pipeline/bundle_calls.c',
   'pipeline/choose.c',
   'pipeline/describe.c',
@@ -65,7 +67,8 @@ runtime_sources = files(
 subdir('engines')
 
 runtime_include = [public_include, include_directories('.')]
-runtime_args = []
+# A square root is then an instruction, and needs no libm.
+runtime_args = ['-fno-math-errno']
 runtime_deps = [zstd_dep, xxhash_dep, threads_dep]
 if get_option('dlopen_opencl')
   runtime_args += '-DKILN_DLOPEN_OPENCL'

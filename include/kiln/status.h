@@ -38,7 +38,8 @@ typedef enum kiln_status {
     KILN_MISSING_KERNEL = 8, // The message holds the manifest line to add.
     KILN_NO_DEVICE = 9,
     KILN_DRIVER_ERROR = 10,
-    KILN_COMPILE_ERROR = 11
+    KILN_COMPILE_ERROR = 11,
+    KILN_BAD_DATA = 12 // From a wait: a run met an index out of range. The queue stays usable.
 } kiln_status;
 
 // The cause of this thread's latest failure. Never null; valid until the thread's next call.

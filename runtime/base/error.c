@@ -41,6 +41,7 @@ const char *kiln_status_name(kiln_status status)
         [KILN_NO_DEVICE] = "no device",
         [KILN_DRIVER_ERROR] = "driver error",
         [KILN_COMPILE_ERROR] = "compile error",
+        [KILN_BAD_DATA] = "bad data",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

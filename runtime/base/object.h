@@ -22,6 +22,7 @@ enum kiln_kind {
     KILN_KIND_TENSOR,
     KILN_KIND_PLAN,
     KILN_KIND_TRACE,
+    KILN_KIND_REPORT,
 };
 
 struct kiln_object {

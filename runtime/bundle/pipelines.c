@@ -79,7 +79,7 @@ static bool setting_is_sound(const struct kiln_pipeline *pipeline, const struct 
     if (it->kind == KILN_SETTING_WORD || it->kind == KILN_SETTING_REALS) {
         return !it->is_param && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, it->item_count);
     }
-    if (it->kind == KILN_SETTING_SIZE) {
+    if (it->kind == KILN_SETTING_SIZE || it->kind == KILN_SETTING_REAL_SIZE) {
         return has_items_below(pipeline, it->first_item, 1,
                                pipeline->record->count[KILN_PART_SIZES]);
     }

@@ -69,7 +69,27 @@ enum kiln_size_kind {
     KILN_SIZE_MAX,
     KILN_SIZE_BROADCAST, // The right one if the left is 1, or else the left.
     KILN_SIZE_CHECK,     // The left one must not be negative. `name` says what is wrong if it is.
+    KILN_SIZE_SITE,      // The row's own address, by which a kernel names a node in a kiln_fault.
+
+    // A real row holds the bits of a double.
+    KILN_SIZE_TO_REAL,  // From the left one, which is whole.
+    KILN_SIZE_TRUNCATE, // Back to a whole one.
+    KILN_SIZE_TO_F32,   // Rounds a real.
+    KILN_SIZE_REAL_ADD,
+    KILN_SIZE_REAL_MULTIPLY,
+    KILN_SIZE_REAL_DIVIDE,
+    KILN_SIZE_REAL_MAX,
+    KILN_SIZE_SQRT,
+    KILN_SIZE_FLOOR,
     KILN_SIZE_KINDS,
+};
+
+// What templates/library/report_index.cl writes.
+struct kiln_fault {
+    int64_t is_set;
+    int64_t site;
+    int64_t index;
+    int64_t extent;
 };
 
 struct kiln_size_record {
@@ -86,6 +106,7 @@ enum kiln_node_kind {
     KILN_NODE_CONSTANT, // Its one setting is its shape.
     KILN_NODE_SIBLING,  // A further result of the op before it. Its settings are the number of that
                         // result's last axes to drop, and the extents to put in their place.
+    KILN_NODE_FAULT,    // The run's kiln_fault, as four i64.
     KILN_NODE_KINDS,
 };
 
@@ -108,11 +129,12 @@ struct kiln_node_record {
 
 // What a setting's items are. The first four are those of kiln_scalar_kind, and hold its bits.
 enum kiln_setting_kind {
-    KILN_SETTING_WORD = 4, // It has none.
-    KILN_SETTING_SIZE,     // One row of sizes.
-    KILN_SETTING_SIZES,    // A list of them.
-    KILN_SETTING_REALS,    // The bits of doubles.
-    KILN_SETTING_PARAM,    // The number of one of the pipeline's parameters.
+    KILN_SETTING_WORD = 4,  // It has none.
+    KILN_SETTING_SIZE,      // One row of sizes.
+    KILN_SETTING_SIZES,     // A list of them.
+    KILN_SETTING_REALS,     // The bits of doubles.
+    KILN_SETTING_PARAM,     // The number of one of the pipeline's parameters.
+    KILN_SETTING_REAL_SIZE, // One real row of sizes.
     KILN_SETTING_KINDS,
 };
 

@@ -87,6 +87,7 @@ static kiln_status create(const kiln_context_options *options, const struct kiln
     pthread_mutex_init(&context->load_lock, NULL);
     pthread_mutex_init(&context->spares_lock, NULL);
     pthread_mutex_init(&context->queues_lock, NULL);
+    pthread_mutex_init(&context->reports_lock, NULL);
     const kiln_status status = populate(context, options, adopted);
     if (status != KILN_OK) {
         kiln_context_release(context);
@@ -171,6 +172,7 @@ void kiln_context_release(kiln_context *context)
     pthread_mutex_destroy(&context->load_lock);
     pthread_mutex_destroy(&context->spares_lock);
     pthread_mutex_destroy(&context->queues_lock);
+    pthread_mutex_destroy(&context->reports_lock);
     free(context->shelves);
     free((char *)context->options.tag);
     free((char *)context->options.bake_folder);

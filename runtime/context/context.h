@@ -36,6 +36,17 @@ struct kiln_shelf {
     struct kiln_weights *weights; // For each pipeline.
 };
 
+// context/faults.h describes these. The queue's arena_lock guards them.
+struct kiln_faults {
+    _Atomic(cl_mem) ring; // Null until a plan that reports faults needs it.
+    uint64_t serial;
+    size_t slot;
+    struct kiln_report *open;
+    bool is_used;               // A run has been queued that may write to the slot.
+    struct kiln_report *closed; // The oldest of those that may have something to tell.
+    struct kiln_report *last;
+};
+
 struct kiln_queue {
     struct kiln_object object;
     kiln_context *context;
@@ -46,6 +57,7 @@ struct kiln_queue {
     cl_mem arena;               // For the temporaries of every plan that runs on the queue.
     uint64_t arena_bytes;
     uint64_t arena_serial;
+    struct kiln_faults faults;
 };
 
 struct kiln_context {
@@ -59,6 +71,7 @@ struct kiln_context {
     pthread_mutex_t load_lock;
     pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
+    pthread_mutex_t reports_lock; // For the reports that tensors' memories hold.
     kiln_queue *queues;
     kiln_queue *default_queue; // Holds no reference, or the two would keep each other alive.
 };

@@ -1,9 +1,10 @@
-#include "context/context.h"
+#include "context/faults.h"
 
 struct kiln_event {
     struct kiln_object object;
     kiln_context *context;
     cl_event handle;
+    struct kiln_report *report; // Of the runs since the queue's last event or wait, or null.
 };
 
 // Takes over one reference to `handle`, even if it fails.
@@ -21,11 +22,9 @@ static kiln_status wrap(kiln_context *context, cl_event handle, kiln_event **res
     return KILN_OK;
 }
 
-kiln_status kiln_queue_record(kiln_queue *queue, kiln_event **event)
+static kiln_status mark(kiln_queue *queue, kiln_event **event)
 {
     cl_event marker = NULL;
-    KILN_BEGIN_CREATE(event);
-    KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
     KILN_TRY(CL_CHECKED(EnqueueMarkerWithWaitList, queue->handle, 0, NULL, &marker));
     // Another queue could wait for ever on work that was never submitted.
     const kiln_status status = CL_CHECKED(Flush, queue->handle);
@@ -34,6 +33,21 @@ kiln_status kiln_queue_record(kiln_queue *queue, kiln_event **event)
         return status;
     }
     return wrap(queue->context, marker, event);
+}
+
+kiln_status kiln_queue_record(kiln_queue *queue, kiln_event **event)
+{
+    struct kiln_report *report = NULL;
+    KILN_BEGIN_CREATE(event);
+    KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
+    KILN_TRY(kiln_faults_close(queue, &report));
+    const kiln_status status = mark(queue, event);
+    if (status == KILN_OK) {
+        (*event)->report = report;
+    } else {
+        kiln_report_release(report);
+    }
+    return status;
 }
 
 kiln_status kiln_event_from_cl(kiln_context *context, cl_event handle, kiln_event **event)
@@ -71,13 +85,15 @@ kiln_status kiln_queue_wait(kiln_queue *queue, kiln_event *event)
 kiln_status kiln_event_wait(kiln_event *event)
 {
     KILN_TRY(kiln_check_handle(event, KILN_KIND_EVENT));
-    return CL_CHECKED(WaitForEvents, 1, &event->handle);
+    KILN_TRY(CL_CHECKED(WaitForEvents, 1, &event->handle));
+    return kiln_report_check(event->context, event->report);
 }
 
 kiln_status kiln_event_destroy(kiln_event *event)
 {
     KILN_TRY(kiln_check_handle(event, KILN_KIND_EVENT));
     CL(ReleaseEvent)(event->handle);
+    kiln_report_release(event->report);
     kiln_context_release(event->context);
     kiln_object_free(event);
     return KILN_OK;

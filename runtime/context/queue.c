@@ -1,4 +1,4 @@
-#include "context/context.h"
+#include "context/faults.h"
 
 uint64_t kiln_next_serial(void)
 {
@@ -44,6 +44,7 @@ kiln_status kiln_queue_close(kiln_queue *queue)
     if (queue->arena) {
         CL(ReleaseMemObject)(queue->arena);
     }
+    kiln_faults_free(queue);
     CL(ReleaseCommandQueue)(queue->handle);
     pthread_mutex_destroy(&queue->arena_lock);
     kiln_object_free(queue);
@@ -159,5 +160,7 @@ kiln_status kiln_queue_flush(kiln_queue *queue)
 kiln_status kiln_queue_finish(kiln_queue *queue)
 {
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
-    return CL_CHECKED(Finish, queue->handle);
+    KILN_TRY(kiln_faults_close(queue, NULL));
+    KILN_TRY(CL_CHECKED(Finish, queue->handle));
+    return kiln_faults_check(queue);
 }

@@ -11,7 +11,7 @@
 #define KILN_CL_FUNCTIONS(X) \
     X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
     X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueBarrierWithWaitList) \
-    X(EnqueueCopyBuffer) \
+    X(EnqueueCopyBuffer) X(EnqueueFillBuffer) \
     X(EnqueueMapBuffer) X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) \
     X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetCommandQueueInfo) \
     X(GetContextInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) \

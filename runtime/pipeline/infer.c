@@ -109,15 +109,30 @@ static kiln_status infer_view(const struct kiln_pipeline_call *call,
     return KILN_OK;
 }
 
+static kiln_status infer_result(const struct kiln_pipeline_call *call,
+                                const struct kiln_node_record *node, kiln_desc *result)
+{
+    switch (node->kind) {
+    case KILN_NODE_VIEW:
+        return infer_view(call, node, result);
+    case KILN_NODE_SIBLING:
+        return infer_sibling(call, node, &kiln_node_input(call, node, 0)->view.desc, result);
+    case KILN_NODE_CONSTANT:
+        return infer_constant(call, node, result);
+    case KILN_NODE_FAULT:
+        *result =
+            kiln_desc_make(KILN_I64, 1, (int64_t[]){sizeof(struct kiln_fault) / sizeof(int64_t)});
+        return KILN_OK;
+    default:
+        return infer_op(call, node, result);
+    }
+}
+
 static kiln_status infer_node(const struct kiln_pipeline_call *call,
                               const struct kiln_node_record *node)
 {
     kiln_desc result;
-    KILN_TRY(node->kind == KILN_NODE_VIEW ? infer_view(call, node, &result)
-             : node->kind == KILN_NODE_SIBLING
-                 ? infer_sibling(call, node, &kiln_node_input(call, node, 0)->view.desc, &result)
-             : node->kind == KILN_NODE_CONSTANT ? infer_constant(call, node, &result)
-                                                : infer_op(call, node, &result));
+    KILN_TRY(infer_result(call, node, &result));
     if (node->step_bits != 0 && node->kind != KILN_NODE_VIEW) {
         memcpy(&result.step, &node->step_bits, sizeof result.step);
         result.zero_point = (int32_t)node->zero_point;

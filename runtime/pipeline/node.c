@@ -11,6 +11,9 @@ static kiln_attr attr_of(const struct kiln_pipeline_call *call, const struct kil
         return kiln_attr_word(setting->name, setting->word);
     case KILN_SETTING_SIZE:
         return kiln_attr_int(setting->name, call->lists[first]);
+    case KILN_SETTING_REAL_SIZE:
+        return kiln_attr_number(
+            setting->name, (kiln_scalar){.kind = KILN_SCALAR_REAL, .as.i = call->lists[first]});
     case KILN_SETTING_SIZES:
         return kiln_attr_ints(setting->name, &call->lists[first], setting->item_count);
     case KILN_SETTING_REALS:

@@ -40,6 +40,8 @@ struct kiln_pipeline_call {
     uint32_t fitting_inputs;
     bool is_lacking; // The call may be right, but this pipeline is for other types or options.
     const struct kiln_node_record *failed;
+    const struct kiln_port *clashing_input; // Its axis differs from an earlier one of that name.
+    int32_t clashing_axis;
 };
 
 // Checks the request against the pipelines that have this one's name, and finds every shape. The
@@ -79,6 +81,8 @@ kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipel
 kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view);
 
 kiln_status kiln_pipeline_bind_options(struct kiln_pipeline_call *call, const kiln_op *op);
+
+kiln_status kiln_size_compute(uint32_t kind, int64_t left, int64_t right, int64_t *result);
 
 // Binds the named sizes to the inputs and the op's attributes, and computes the other sizes.
 kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op);

@@ -90,10 +90,14 @@ static kiln_status place_constants(const struct placing *it)
     uint64_t end = 0;
     for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
+        value *constant = kiln_node_result(it->call, node);
+        if (node->kind == KILN_NODE_FAULT) {
+            KILN_TRY(add_buffer(it, KILN_BUFFER_FAULT, &constant->view.desc, 0, constant));
+            it->planner->recipe->reports_faults = true;
+        }
         if (node->kind != KILN_NODE_CONSTANT) {
             continue;
         }
-        value *constant = kiln_node_result(it->call, node);
         const uint64_t start = kiln_constant_place(it->planner->catalog, pipeline, node, &end);
         KILN_TRY(add_buffer(it, KILN_BUFFER_CONSTANT, &constant->view.desc, start, constant));
         if (it->planner->recipe->buffers[constant->buffer].geometry.layout.bytes != end - start) {

@@ -24,7 +24,7 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
                                 const struct kiln_node_record *node, kiln_status status)
 {
     const struct kiln_pipeline_record *record = call->pipeline.record;
-    char sizes[512] = "";
+    char sizes[768] = "";
     struct kiln_text text = {sizes, sizeof sizes, 0};
     for (uint32_t at = 0; at < record->count[KILN_PART_SIZES]; at++) {
         if (is_named(call, at) && is_told(call, at) && *call->pipeline.sizes[at].name) {
@@ -33,6 +33,12 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
         }
     }
     kiln_text_add(&text, "%s", text.length ? ")" : "");
+    if (call->clashing_input) {
+        kiln_text_add(&text,
+                      "; axes of one name must be equal, so if these may differ, rename one, as "
+                      "kiln-onnx does with --dim %s:%d=NAME",
+                      call->clashing_input->name, call->clashing_axis);
+    }
     return node && !record->is_built_in
                ? KILN_FAIL(status, "%s, node \"%s\" at %s: %s%s", record->name, node->label,
                            node->origin, kiln_last_error(), sizes)
@@ -50,6 +56,24 @@ static kiln_status refuse_input(const struct kiln_pipeline_call *call, uint32_t 
     return KILN_INVALID("input %u is %s %s, but should be %s", input + 1,
                         kiln_type_name(desc->type), KILN_SHAPE(*desc),
                         call->pipeline.ports[KILN_PORT_INPUT][input].spelling);
+}
+
+// Notes the axis that does not fit, if that is because another has its name.
+static kiln_status refuse_shape(struct kiln_pipeline_call *call, uint32_t input)
+{
+    const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_INPUT][input];
+    const kiln_desc *desc = &call->values[input].view.desc;
+    const bool may_rename = !call->pipeline.record->is_built_in && !port->has_leading_axes &&
+                            desc->rank == (int32_t)port->item_count;
+    for (int32_t axis = 0; may_rename && axis < desc->rank; axis++) {
+        const uint64_t size = call->pipeline.items[port->first_item + (uint32_t)axis].value;
+        if (call->sizes[size] != desc->shape[axis]) {
+            call->clashing_input = is_named(call, size) ? port : NULL;
+            call->clashing_axis = axis;
+            break;
+        }
+    }
+    return refuse_input(call, input);
 }
 
 // Binds each of the port's axes that is a named size with no value yet. Says whether all fit.
@@ -121,33 +145,11 @@ static kiln_status bind(struct kiln_pipeline_call *call, const kiln_op *op)
     for (uint32_t at = 0; at < count; at++) {
         KILN_TRY(bind_axes(call, &inputs[at], &call->values[at].view.desc)
                      ? KILN_OK
-                     : refuse_input(call, at));
+                     : refuse_shape(call, at));
         call->fitting_inputs++;
     }
     call->fit = KILN_FITS_SHAPES;
     return bind_outputs(call);
-}
-
-static kiln_status combine(uint32_t kind, int64_t left, int64_t right, int64_t *result)
-{
-    bool overflows = false;
-    if (kind == KILN_SIZE_ADD) {
-        overflows = __builtin_add_overflow(left, right, result);
-    } else if (kind == KILN_SIZE_MULTIPLY) {
-        overflows = __builtin_mul_overflow(left, right, result);
-    } else if (kind == KILN_SIZE_DIVIDE) {
-        if (right == 0) {
-            return KILN_INVALID("a size is divided by zero");
-        }
-        overflows = left == INT64_MIN;
-        *result = overflows ? 0 : left / right - (left % right != 0 && (left < 0) != (right < 0));
-    } else {
-        *result = kind == KILN_SIZE_MIN   ? kiln_min(left, right)
-                  : kind == KILN_SIZE_MAX ? kiln_max(left, right)
-                  : left == 1             ? right
-                                          : left;
-    }
-    return overflows ? KILN_INVALID("a size overflows") : KILN_OK;
 }
 
 kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op)
@@ -163,9 +165,11 @@ kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln
         if (size->kind == KILN_SIZE_CHECK && call->sizes[size->left] < 0) {
             return KILN_INVALID("%s", size->name);
         }
-        if (size->kind > KILN_SIZE_NAMED) {
-            KILN_TRY(combine(size->kind, call->sizes[size->left], call->sizes[size->right],
-                             &call->sizes[at]));
+        if (size->kind == KILN_SIZE_SITE) {
+            call->sizes[at] = (intptr_t)size;
+        } else if (size->kind > KILN_SIZE_NAMED) {
+            KILN_TRY(kiln_size_compute(size->kind, call->sizes[size->left],
+                                       call->sizes[size->right], &call->sizes[at]));
         }
     }
     for (uint32_t at = 0; at < count[KILN_PART_ITEMS]; at++) {

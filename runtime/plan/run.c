@@ -97,17 +97,38 @@ static kiln_status place_tensors(kiln_plan *plan, const kiln_queue *queue,
     return KILN_OK;
 }
 
-// The constants and the temporaries.
+static struct kiln_place own_place(const kiln_plan *plan, const kiln_queue *queue,
+                                   const struct kiln_buffer *buffer)
+{
+    const struct kiln_faults *faults = &queue->faults;
+    const int64_t origin = (int64_t)buffer->offset / buffer->geometry.element_size;
+    switch (buffer->role) {
+    case KILN_BUFFER_CONSTANT:
+        return (struct kiln_place){plan->weights.buffer, plan->weights.serial, origin};
+    case KILN_BUFFER_FAULT:
+        return (struct kiln_place){faults->ring, faults->serial,
+                                   (int64_t)faults->slot * buffer->geometry.count};
+    default:
+        return (struct kiln_place){queue->arena, queue->arena_serial, origin};
+    }
+}
+
 static void place_own_buffers(kiln_plan *plan, const kiln_queue *queue)
 {
     const struct kiln_recipe *recipe = &plan->recipe;
     for (size_t at = recipe->output_count + recipe->input_count; at < recipe->buffer_count; at++) {
-        const struct kiln_buffer *buffer = &recipe->buffers[at];
-        const int64_t origin = (int64_t)buffer->offset / buffer->geometry.element_size;
-        plan->places[at] =
-            buffer->role == KILN_BUFFER_CONSTANT
-                ? (struct kiln_place){plan->weights.buffer, plan->weights.serial, origin}
-                : (struct kiln_place){queue->arena, queue->arena_serial, origin};
+        plan->places[at] = own_place(plan, queue, &recipe->buffers[at]);
+    }
+}
+
+// Any run after one that may meet bad data could have read its results.
+static void mark_outputs(const kiln_plan *plan, kiln_queue *queue,
+                         const struct kiln_run_tensors *tensors)
+{
+    struct kiln_faults *faults = &queue->faults;
+    faults->is_used = faults->is_used || plan->recipe.reports_faults;
+    for (size_t at = 0; at < tensors->output_count; at++) {
+        kiln_tensor_set_report(tensors->outputs[at], faults->is_used ? faults->open : NULL);
     }
 }
 
@@ -193,11 +214,17 @@ static kiln_status check_request(const kiln_plan *plan, const struct kiln_run_te
     return KILN_OK;
 }
 
+static kiln_status reserve(const kiln_plan *plan, kiln_queue *queue)
+{
+    KILN_TRY(kiln_queue_reserve(queue, plan->recipe.arena_bytes));
+    return plan->recipe.reports_faults ? kiln_faults_reserve(queue) : KILN_OK;
+}
+
 kiln_status kiln_plan_reserve(const kiln_plan *plan, kiln_queue *queue)
 {
     KILN_TRY(check_queue(plan, queue));
     pthread_mutex_lock(&queue->arena_lock);
-    const kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
+    const kiln_status status = reserve(plan, queue);
     pthread_mutex_unlock(&queue->arena_lock);
     return status;
 }
@@ -220,9 +247,10 @@ kiln_status kiln_plan_enqueue(kiln_plan *plan, kiln_queue *queue,
     KILN_TRY(check_request(plan, tensors));
     KILN_TRY(place_tensors(plan, queue, tensors));
     pthread_mutex_lock(&queue->arena_lock);
-    kiln_status status = kiln_queue_reserve(queue, plan->recipe.arena_bytes);
+    kiln_status status = reserve(plan, queue);
     if (status == KILN_OK) {
         place_own_buffers(plan, queue);
+        mark_outputs(plan, queue, tensors);
         status = timed ? enqueue_timed(plan, queue, timed, events)
                        : enqueue_all(plan, queue->handle, NULL);
     }

@@ -104,6 +104,7 @@ static kiln_status record(kiln_plan *plan, kiln_queue *queue,
                                                     CL_QUEUE_PROFILING_ENABLE, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateCommandQueue"));
     kiln_status status = kiln_plan_enqueue(plan, queue, tensors, timed, events);
+    status = status == KILN_OK ? kiln_queue_finish(queue) : status; // For bad data.
     status = status == KILN_OK ? read_events(&plan->recipe, events, trace) : status;
     for (size_t at = 0; at < plan->recipe.launch_count && events[at]; at++) {
         CL(ReleaseEvent)(events[at]);

@@ -13,6 +13,7 @@ enum kiln_buffer_role {
     KILN_BUFFER_INPUT,
     KILN_BUFFER_CONSTANT,
     KILN_BUFFER_TEMPORARY,
+    KILN_BUFFER_FAULT, // The queue's kiln_fault.
 };
 
 // The first buffers are the outputs' and then the inputs'. The caller gives a tensor for each.
@@ -70,6 +71,7 @@ struct kiln_recipe {
     size_t node_count;
     const struct kiln_pipeline_record *pipeline; // Null for an op.
     bool has_constants;
+    bool reports_faults;
     uint64_t arena_bytes; // Of the one allocation that holds the temporaries.
 };
 

@@ -145,10 +145,24 @@ void kiln_memory_release(struct kiln_memory *memory, kiln_context *context)
         kiln_context_finish(context);
     }
     CL(ReleaseMemObject)(memory->handle);
+    kiln_report_release(memory->report);
     if (memory->release) {
         memory->release(memory->release_user);
     }
     kiln_object_free(memory);
+}
+
+void kiln_tensor_set_report(const kiln_tensor *tensor, struct kiln_report *report)
+{
+    if (tensor->memory->report == report) {
+        return;
+    }
+    if (report) {
+        kiln_retain(report);
+    }
+    pthread_mutex_lock(&tensor->context->reports_lock);
+    kiln_report_release(atomic_exchange(&tensor->memory->report, report));
+    pthread_mutex_unlock(&tensor->context->reports_lock);
 }
 
 static int64_t address_of(const kiln_tensor *tensor)

@@ -1,7 +1,7 @@
 #ifndef KILN_TENSOR_TENSOR_H
 #define KILN_TENSOR_TENSOR_H
 
-#include "context/context.h"
+#include "context/faults.h"
 #include "shape/overlap.h"
 
 // A buffer, shared by a tensor and its views.
@@ -21,6 +21,9 @@ struct kiln_memory {
 
     atomic_uint read_maps;
     atomic_uint write_maps;
+
+    // Of the run that last wrote here, if that or an earlier run could have met bad data.
+    _Atomic(struct kiln_report *) report;
 };
 
 struct kiln_tensor {
@@ -40,6 +43,9 @@ static inline int64_t kiln_tensor_origin(const kiln_tensor *tensor)
 }
 
 void kiln_memory_release(struct kiln_memory *memory, kiln_context *context);
+
+// Notes the report of the run that writes the tensor. Null says that there is none.
+void kiln_tensor_set_report(const kiln_tensor *tensor, struct kiln_report *report);
 
 // Checks that the tensor is live and has memory.
 kiln_status kiln_tensor_check_memory(const kiln_tensor *tensor);

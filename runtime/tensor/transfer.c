@@ -31,6 +31,38 @@ static kiln_status unmap_storage(const kiln_tensor *tensor, const kiln_queue *qu
     return CL_CHECKED(Finish, queue->handle);
 }
 
+// Whoever waited first, a tensor that came from bad data is never read as if it were good.
+static kiln_status check_faults(const kiln_tensor *tensor, kiln_queue *queue)
+{
+    struct kiln_report *report = NULL;
+    if (tensor->memory->report) {
+        pthread_mutex_lock(&tensor->context->reports_lock);
+        report = tensor->memory->report;
+        if (report) {
+            kiln_retain(report);
+        }
+        pthread_mutex_unlock(&tensor->context->reports_lock);
+    }
+    const kiln_status status = kiln_report_check(tensor->context, report);
+    kiln_report_release(report);
+    return status == KILN_OK ? kiln_faults_check(queue) : status;
+}
+
+static kiln_status map_checked(kiln_tensor *tensor, kiln_queue *queue, kiln_access access)
+{
+    if (!(access & KILN_READ)) {
+        kiln_tensor_set_report(tensor, NULL);
+        return map_storage(tensor, queue, access, &tensor->mapped);
+    }
+    KILN_TRY(kiln_faults_close(queue, NULL));
+    KILN_TRY(map_storage(tensor, queue, access, &tensor->mapped));
+    const kiln_status status = check_faults(tensor, queue);
+    if (status != KILN_OK) {
+        unmap_storage(tensor, queue, tensor->mapped);
+    }
+    return status;
+}
+
 static atomic_uint *map_count(const kiln_tensor *tensor)
 {
     return tensor->mapped_for & KILN_WRITE ? &tensor->memory->write_maps
@@ -48,7 +80,7 @@ kiln_status kiln_tensor_map(kiln_tensor *tensor, kiln_queue *queue, kiln_access 
     if (tensor->mapped_for) {
         return KILN_FAIL(KILN_INVALID_STATE, "the tensor is mapped already");
     }
-    KILN_TRY(map_storage(tensor, queue, access, &tensor->mapped));
+    KILN_TRY(map_checked(tensor, queue, access));
     tensor->mapped_for = access;
     atomic_fetch_add(map_count(tensor), 1);
     *storage = tensor->mapped;
@@ -98,21 +130,13 @@ static void copy_runs(const struct kiln_geometry *geometry, uint8_t *storage, ui
     }
 }
 
-static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
-                            void *elements, size_t bytes)
+static kiln_status copy_elements(const kiln_tensor *tensor, const kiln_queue *queue,
+                                 kiln_access access, void *elements, size_t bytes)
 {
-    KILN_TRY(kiln_tensor_check_usable(tensor, queue, access));
     const struct kiln_geometry *geometry = &tensor->geometry;
-    const uint64_t needed = (uint64_t)(geometry->count * geometry->element_size);
-    if (bytes != needed) {
-        return KILN_INVALID("the array has %zu bytes, but a %s tensor of shape %s has %" PRIu64,
-                            bytes, kiln_type_name(geometry->desc.type), KILN_SHAPE(geometry->desc),
-                            needed);
-    }
     if (bytes == 0) {
         return KILN_OK;
     }
-    KILN_TRY(kiln_check_pointer(elements, "the array"));
     if (kiln_geometry_is_dense(geometry)) {
         cl_mem buffer = tensor->memory->handle;
         const size_t offset = (size_t)kiln_tensor_origin(tensor);
@@ -129,6 +153,27 @@ static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_a
     KILN_TRY(map_storage(tensor, queue, access, &storage));
     copy_runs(geometry, storage, elements, access);
     return unmap_storage(tensor, queue, storage);
+}
+
+static kiln_status transfer(const kiln_tensor *tensor, kiln_queue *queue, kiln_access access,
+                            void *elements, size_t bytes)
+{
+    KILN_TRY(kiln_tensor_check_usable(tensor, queue, access));
+    const struct kiln_geometry *geometry = &tensor->geometry;
+    const uint64_t needed = (uint64_t)(geometry->count * geometry->element_size);
+    if (bytes != needed) {
+        return KILN_INVALID("the array has %zu bytes, but a %s tensor of shape %s has %" PRIu64,
+                            bytes, kiln_type_name(geometry->desc.type), KILN_SHAPE(geometry->desc),
+                            needed);
+    }
+    KILN_TRY(bytes > 0 ? kiln_check_pointer(elements, "the array") : KILN_OK);
+    if (access == KILN_WRITE) {
+        kiln_tensor_set_report(tensor, NULL);
+        return copy_elements(tensor, queue, access, elements, bytes);
+    }
+    KILN_TRY(kiln_faults_close(queue, NULL));
+    KILN_TRY(copy_elements(tensor, queue, access, elements, bytes));
+    return check_faults(tensor, queue);
 }
 
 kiln_status kiln_tensor_write(kiln_tensor *tensor, kiln_queue *queue, const void *elements,
