@@ -11,6 +11,9 @@ static const struct kiln_option options[] = {
     [KILN_REDUCE_KEEP_DIMS] = {.name = "keep_dims",
                                .kind = KILN_OPTION_FLAG,
                                .help = "keep the reduced axes, with extent 1"},
+    [KILN_REDUCE_ALLOW_EMPTY] = {.name = "allow_empty",
+                                 .kind = KILN_OPTION_FLAG,
+                                 .help = "min and max of no elements give an end of the range"},
     {0},
 };
 
@@ -37,7 +40,9 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
             KILN_SHAPE(*call));
     }
     const int64_t length = kiln_final_results(call).total;
-    if (length == 0 && call->record->needs_elements) {
+    const bool may_be_empty =
+        call->options[KILN_REDUCE_ALLOW_EMPTY].flag && !call->record->gives_index;
+    if (length == 0 && call->record->needs_elements && !may_be_empty) {
         return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
                             KILN_SHAPE(*call));
     }

@@ -6,7 +6,7 @@
 #include "recipe/planner.h"
 
 // The rows of its options.
-enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS };
+enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS, KILN_REDUCE_ALLOW_EMPTY };
 
 // A row of at least this many vectors is read well, whatever its alignment.
 enum { KILN_GOOD_ROW = 16 };
