@@ -32,6 +32,28 @@ static kiln_status build_for(struct generator *generator, const struct destinati
     return status;
 }
 
+// The source that a build for the device would compile, as if --profile had named it.
+static kiln_status add_device_source(const struct arguments *arguments, struct generator *generator,
+                                     struct draft *bundle)
+{
+    struct destination *destinations = NULL;
+    struct kiln_target_list targets;
+    size_t count = 0;
+    kiln_status status = destinations_from(arguments, &destinations, &count);
+    if (status == KILN_OK && count != 1) {
+        status = KILN_INVALID("--source-only takes one --device, or none for every profile");
+    }
+    if (status == KILN_OK) {
+        status = baking_choose_sources(&generator->source.catalog, destinations, &targets);
+    }
+    free(destinations);
+    KILN_TRY(status);
+    targets.count = 1;
+    KILN_TRY(expand_once(generator, targets.items[0]));
+    draft_join_targets(bundle, &generator->source, &targets);
+    return KILN_OK;
+}
+
 static void add_make_path(struct buffer *text, const char *path)
 {
     for (; *path; path++) {
@@ -90,7 +112,9 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
         free(destinations);
         KILN_TRY(status);
     }
-    if (option(arguments, OPTION_SOURCE_ONLY) || option(arguments, OPTION_WITH_SOURCE)) {
+    if (option(arguments, OPTION_SOURCE_ONLY) && option(arguments, OPTION_DEVICE)) {
+        KILN_TRY(add_device_source(arguments, generator, bundle));
+    } else if (option(arguments, OPTION_SOURCE_ONLY) || option(arguments, OPTION_WITH_SOURCE)) {
         for (uint32_t target = 0; target < generator->source.catalog.count[KILN_TARGETS];
              target++) {
             KILN_TRY(expand_once(generator, target));
@@ -104,8 +128,8 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
 
 static kiln_status build(const struct arguments *arguments)
 {
-    static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_DEVICE,
-                                                    OPTION_TARGET, OPTION_TAG, OPTION_CHECK};
+    static const enum option_id needs_binaries[] = {OPTION_WITH_SOURCE, OPTION_TARGET, OPTION_TAG,
+                                                    OPTION_CHECK};
     for (size_t at = 0; option(arguments, OPTION_SOURCE_ONLY) && at < KILN_COUNT(needs_binaries);
          at++) {
         if (option(arguments, needs_binaries[at])) {
