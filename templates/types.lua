@@ -36,8 +36,20 @@ for _, row in ipairs(rows) do
   row.signed = row.min ~= "0"
 end
 
+-- The type that a user's text names, or nil.
+function types.named(text)
+  local found = types[text:lower():match("^%s*(.-)%s*$")]
+  if type(found) == "table" and found.id then
+    return found
+  end
+  return nil
+end
+
 function types.integer(size, signed)
-  return types[(signed and "i" or "u") .. size * 8]
+  if signed then
+    return types["i" .. size * 8]
+  end
+  return types["u" .. size * 8]
 end
 
 -- The types of some classes, in the table's order.

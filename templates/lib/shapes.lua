@@ -1,9 +1,10 @@
 -- What the generator knows of a pipeline's shapes. A shape lists its last axes as sizes. If more may come before
 -- them, its `leading` field stands for those.
 --
--- The runtime's shape rules have the last word, so a rule here may always answer `unknown`.
+-- Each op has one symbolic rule, in Lua, and one concrete rule, in the runtime. Where the runtime accepts a call, they
+-- must agree on every extent, though a symbolic rule may answer `unknown` for inputs with leading axes.
 
-local sizes = require("lib.sizes")
+local broadcast = require("lib.broadcasting")
 local util = require("lib.util")
 
 local shapes = {}
@@ -17,7 +18,16 @@ function shapes.copy(shape)
 end
 
 function shapes.spell(shape)
-  return "[" .. table.concat(util.joined({ shape.leading and "..." }, util.map(shape, tostring)), ", ") .. "]"
+  local axes = util.map(shape, tostring)
+  if shape.leading then
+    table.insert(axes, 1, "...")
+  end
+  return "[" .. table.concat(axes, ", ") .. "]"
+end
+
+-- Of anything that has a `type` and a `shape`.
+function shapes.spell_tensor(tensor)
+  return tensor.type.name .. " " .. shapes.spell(tensor.shape)
 end
 
 -- For what is wrong at any size. The pipeline's tracer adds the manifest's line.
@@ -25,12 +35,34 @@ function shapes.fail(format, ...)
   error({ mistake = format:format(...) })
 end
 
-function shapes.same(a, b)
-  local same = a.leading == b.leading and #a == #b
-  for index = 1, #a do
-    same = same and a[index] == b[index]
+-- The product of the extents from the place `first` to `last`, by default of all.
+function shapes.count(shape, first, last)
+  local count = 1
+  for place = first or 1, last or #shape do
+    count = count * shape[place]
   end
-  return same
+  return count
+end
+
+-- What is known of the last `rank` axes. It may be less than that.
+function shapes.last_axes(shape, rank)
+  return { table.unpack(shape, math.max(#shape - rank + 1, 1)) }
+end
+
+-- What comes before the last `rank` axes.
+function shapes.batch(shape, rank)
+  if shape.leading and #shape < rank then
+    return shapes.unknown()
+  end
+  return util.merged({ table.unpack(shape, 1, #shape - rank) }, { leading = shape.leading })
+end
+
+function shapes.extended(shape, extents)
+  return util.merged(util.joined(shape, extents), { leading = shape.leading })
+end
+
+function shapes.same(a, b)
+  return a.leading == b.leading and #a == #b and util.all(a, function(extent, place) return extent == b[place] end)
 end
 
 -- Whether two extents are sure to differ.
@@ -39,29 +71,39 @@ function shapes.differ(a, b)
 end
 
 local function broadcast_pair(a, b)
+  local longer, shorter = a, b
   if #a < #b then
-    a, b = b, a
+    longer, shorter = b, a
   end
-  local result = shapes.copy(a)
-  for back = 0, #b - 1 do
+  local result = shapes.copy(longer)
+  for back = 0, #shorter - 1 do
     local left, right = a[#a - back], b[#b - back]
     if math.type(left) and math.type(right) and left ~= right and left ~= 1 and right ~= 1 then
-      shapes.fail("shapes %s and %s do not broadcast", shapes.spell(a), shapes.spell(b))
+      shapes.fail("shapes %s and %s do not broadcast", shapes.spell(longer), shapes.spell(shorter))
     end
-    result[#a - back] = sizes.broadcast(left, right)
+    result[#longer - back] = broadcast(left, right)
   end
-  if b.leading and not (a.leading == b.leading and #a == #b) then
-    return util.merged({ table.unpack(result, #a - #b + 1) }, shapes.unknown())
+  if shorter.leading and not (a.leading == b.leading and #a == #b) then
+    return shapes.extended(shapes.unknown(), shapes.last_axes(result, #shorter))
   end
   return result
 end
 
 function shapes.broadcast(list)
-  local result = {}
-  for _, shape in ipairs(list) do
-    result = #result == 0 and not result.leading and shape or broadcast_pair(result, shape)
+  local result = list[1] or {}
+  for index = 2, #list do
+    if #result == 0 and not result.leading then
+      result = list[index]
+    else
+      result = broadcast_pair(result, list[index])
+    end
   end
   return result
+end
+
+-- Whether a shape is sure to stay as it is when it broadcasts with another, if the two broadcast at all.
+function shapes.covers(shape, other)
+  return shapes.same(shapes.broadcast({ shape, other }), shape)
 end
 
 -- The place in the list of an axis that counts from 0, or from the end. Nil if it is not known.
@@ -71,30 +113,34 @@ function shapes.place(shape, axis)
   elseif axis < -#shape or axis >= #shape then
     shapes.fail("axis %d is out of range for shape %s", axis, shapes.spell(shape))
   end
-  return axis < 0 and #shape + axis + 1 or axis + 1
+  return axis % #shape + 1
 end
 
 -- The places of an option's axes, in its order. Nil if they are not all known.
 function shapes.places(shape, axes)
-  if axes == "all" then
-    return not shape.leading and util.map(shape, function(_, place) return place end) or nil
+  if axes == "all" and shape.leading then
+    return nil
+  elseif axes == "all" then
+    return util.range(#shape)
+  elseif type(axes) ~= "table" then
+    return {}
   end
-  local list = type(axes) == "table" and axes or {}
-  local places = util.map(list, function(axis)
-    return shapes.place(shape, axis)
-  end)
-  return #places == #list and places or nil
+  local places = util.map(axes, function(axis) return shapes.place(shape, axis) end)
+  if #places < #axes then
+    return nil
+  end
+  return places
 end
 
 -- The places of an order of all the axes, which is the reverse if none is given.
 function shapes.order(shape, axes)
   if shape.leading then
     return nil
+  elseif not axes or #axes == 0 then
+    return util.map(shape, function(_, place) return #shape + 1 - place end)
   end
-  local order = axes and #axes > 0 and shapes.places(shape, axes) or util.map(shape, function(_, place)
-    return #shape + 1 - place
-  end)
-  if #util.sorted_keys(util.set(order)) ~= #shape or #order ~= #shape or type(axes) == "string" then
+  local order = shapes.places(shape, axes)
+  if type(axes) == "string" or #order ~= #shape or util.count(util.set(order)) ~= #shape then
     shapes.fail("the order must name each axis of shape %s once", shapes.spell(shape))
   end
   return order
@@ -103,8 +149,12 @@ end
 -- The order that takes the axis `from` to the place `to`. Nil if those are not known.
 function shapes.moved_order(shape, options)
   local from, to = shapes.place(shape, options.from), shapes.place(shape, options.to)
-  local order = from and to and util.map(shape, function(_, place) return place ~= from and place or nil end)
-  return order and table.insert(order, to, from) or order
+  if not (from and to) then
+    return nil
+  end
+  local order = util.range(#shape)
+  table.insert(order, to, table.remove(order, from))
+  return order
 end
 
 -- Shape rules that several ops share.
@@ -115,7 +165,10 @@ end
 
 function shapes.permuted(inputs, options)
   local order = shapes.order(inputs[1], options.axes)
-  return order and util.map(order, function(place) return inputs[1][place] end) or shapes.unknown()
+  if not order then
+    return shapes.unknown()
+  end
+  return util.map(order, function(place) return inputs[1][place] end)
 end
 
 return shapes

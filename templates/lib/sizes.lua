@@ -1,13 +1,15 @@
--- A size is a Lua integer, or an expression of sizes that only a plan knows. An expression is kept as a sum of
--- atoms with factors, and each exists once, so sizes that are equal for any inputs mostly compare equal.
---
---   constant  is added
---   terms     each has an `atom` and its `factor`. An atom has a `name`, or a `kind` and two sizes
+-- The one size algebra, of manifests and of the ONNX importer. A size is a Lua integer, or an expression of sizes that
+-- only a plan knows. Expressions are simplified, so sizes that are equal for any inputs mostly compare equal.
 
-local sizes = {}
+local polynomials = require("lib.polynomials")
 
-local Size = {}
-local known, atoms, atom_count = {}, {}, 0
+local Size, bounds, key_of, operation = polynomials.Size, polynomials.bounds, polynomials.key, polynomials.operation
+
+-- A longer product is not multiplied out, since a plan computes each term.
+local MAX_TERMS, MAX_DEGREE = 16, 8
+local MAX_DIVISOR = 1 << 31
+
+local sizes = { bounds = bounds }
 
 function sizes.is_symbolic(value)
   return getmetatable(value) == Size
@@ -15,89 +17,126 @@ end
 
 -- The size that a user's value stands for, or nil. In Lua, 2^8 and 512 / 2 are floats.
 function sizes.from(value)
-  return sizes.is_symbolic(value) and value or math.type(value) and math.tointeger(value) or nil
-end
-
-local function key_of(size)
-  return math.type(size) and tostring(size) or size.key
-end
-
-local function sum(constant, factors)
-  local terms, key = {}, { constant }
-  for atom, factor in pairs(factors) do
-    terms[#terms + 1] = factor ~= 0 and { atom = atom, factor = factor } or nil
+  if sizes.is_symbolic(value) then
+    return value
+  elseif math.type(value) then
+    return math.tointeger(value)
   end
-  table.sort(terms, function(a, b)
-    return a.atom.number < b.atom.number
-  end)
-  for index, term in ipairs(terms) do
-    key[index + 1] = term.factor .. "#" .. term.atom.number
-  end
-  key = table.concat(key, " ")
-  known[key] = known[key] or #terms == 0 and constant
-    or setmetatable({ constant = constant, terms = terms, key = key }, Size)
-  return known[key]
+  return nil
 end
 
-local function of_atom(key, atom)
-  if not atoms[key] then
-    atom_count = atom_count + 1
-    atom.number, atoms[key] = atom_count, atom
-  end
-  return sum(0, { [atoms[key]] = 1 })
-end
-
-local function operation(kind, left, right)
-  return of_atom(("%s(%s,%s)"):format(kind, key_of(left), key_of(right)), { kind = kind, left = left, right = right })
-end
-
-local function commuting(kind, a, b)
-  return key_of(a) < key_of(b) and operation(kind, a, b) or operation(kind, b, a)
-end
-
+-- An extent, or an option from 0 up.
 function sizes.named(name)
-  return of_atom(name, { kind = "named", name = name })
+  return polynomials.atom(name, { kind = "named", name = name, low = 0.0, high = math.huge })
 end
 
--- a + b * factor
-local function add(a, b, factor)
-  local constant, factors = 0, {}
-  for _, part in ipairs({ { a, 1 }, { b, factor } }) do
-    local size, times = part[1], part[2]
-    constant = constant + (math.type(size) and size or size.constant) * times
-    for _, term in ipairs(math.type(size) and {} or size.terms) do
-      factors[term.atom] = (factors[term.atom] or 0) + term.factor * times
-    end
+-- An option that may be negative.
+function sizes.signed(name)
+  return polynomials.atom("-" .. name, { kind = "named", name = name, low = -math.huge, high = math.huge })
+end
+
+local function commuting(kind, a, b, low, high)
+  if key_of(b) < key_of(a) then
+    a, b = b, a
   end
-  return sum(constant, factors)
+  return operation(kind, { a, b }, low, high)
+end
+
+local function add(a, b, factor)
+  return polynomials.add(a, b, factor) or error("a size overflows", 3)
+end
+
+local function is_short_product(a, b)
+  if math.type(a) or math.type(b) then
+    return true
+  end
+  return #a.terms * #b.terms <= MAX_TERMS and #a.terms[1].product.atoms + #b.terms[1].product.atoms <= MAX_DEGREE
 end
 
 local function multiply(a, b)
-  return math.type(b) and add(0, a, b) or math.type(a) and add(0, b, a) or commuting("multiply", a, b)
+  local product = is_short_product(a, b) and polynomials.multiply(a, b)
+  if product then
+    return product
+  end
+  local low, high = bounds(a)
+  return commuting("multiply", a, b, polynomials.product_bounds(low, high, bounds(b)))
 end
 
--- Whole multiples of the divisor come out, so (h + 2 - 3) // 2 + 1 is (h + 1) // 2.
+local function divide_by_size(a, b)
+  local exact = polynomials.exact_quotient(a, b)
+  if exact then
+    return exact
+  elseif bounds(a) >= 0 and bounds(b) >= 0 then
+    return operation("divide", { a, b }, 0.0, select(2, bounds(a)))
+  end
+  return operation("divide", { a, b }, -math.huge, math.huge)
+end
+
+local function floor_bound(bound, divisor)
+  if math.abs(bound) == math.huge then
+    return bound
+  end
+  return bound // divisor
+end
+
+-- Whole multiples of the divisor come out, so (h - 1) // 2 + 1 is (h + 1) // 2.
+local function divide_by_number(a, divisor)
+  local wholes, rests = {}, {}
+  for product, coefficient in pairs(polynomials.coefficients(a)) do
+    if #product.atoms == 0 then
+      wholes[product], rests[product] = coefficient // divisor, coefficient % divisor
+    elseif coefficient % divisor == 0 then
+      wholes[product] = coefficient // divisor
+    else
+      rests[product] = coefficient
+    end
+  end
+  local whole, rest = polynomials.new(wholes), polynomials.new(rests)
+  if math.type(rest) then
+    return whole
+  end
+  -- (x // c + k) // d is (x + c * k) // (c * d), so a chain of strides gives one division.
+  local atom = polynomials.lone_atom(rest)
+  local inner = atom and atom.kind == "divide" and atom.operands[2]
+  if inner and math.type(inner) and inner < MAX_DIVISOR and divisor < MAX_DIVISOR then
+    return whole + divide_by_number(atom.operands[1] + inner * rest.constant, inner * divisor)
+  end
+  return whole + operation("divide", { rest, divisor }, floor_bound(rest.low, divisor), floor_bound(rest.high, divisor))
+end
+
+-- Rounds down.
 local function divide(a, b)
   if b == 0 then
     error("a size is divided by zero", 3)
-  elseif not math.type(b) or b < 0 then
-    return a == 0 and 0 or operation("divide", a, b)
+  elseif not math.type(b) then
+    return divide_by_size(a, b)
+  elseif b < 0 then
+    return divide_by_number(-a, -b)
   end
-  local wholes, rests = {}, {}
-  for _, term in ipairs(a.terms) do
-    local list = term.factor % b == 0 and wholes or rests
-    list[term.atom] = list == wholes and term.factor // b or term.factor
+  return divide_by_number(a, b)
+end
+
+-- Whether a <= b for any inputs. False may mean that it is not known.
+function sizes.is_at_most(a, b)
+  if math.type(a) and math.type(b) then
+    return a <= b
+  elseif select(2, bounds(a)) <= bounds(b) then
+    return true
   end
-  local rest = sum(a.constant % b, rests)
-  return add(sum(a.constant // b, wholes), math.type(rest) and 0 or operation("divide", rest, b), 1)
+  local difference = polynomials.add(b, a, -1)
+  return difference ~= nil and bounds(difference) >= 0
 end
 
 local function extreme(kind, a, b)
-  local difference = add(a, b, -1)
-  if math.type(difference) then
-    return (difference < 0) == (kind == "min") and a or b
+  local pick = math[kind]
+  for _, pair in ipairs({ { min = a, max = b }, { min = b, max = a } }) do
+    if sizes.is_at_most(pair.min, pair.max) then
+      return pair[kind]
+    end
   end
-  return commuting(kind, a, b)
+  local low, high = bounds(a)
+  local other_low, other_high = bounds(b)
+  return commuting(kind, a, b, pick(low, other_low), pick(high, other_high))
 end
 
 function sizes.min(a, b)
@@ -106,6 +145,16 @@ end
 
 function sizes.max(a, b)
   return extreme("max", a, b)
+end
+
+-- 1 if a < b, and otherwise 0.
+function sizes.less(a, b)
+  if sizes.is_at_most(b, a) then
+    return 0
+  elseif select(2, bounds(a)) < bounds(b) then
+    return 1
+  end
+  return sizes.min(sizes.max(b - a, 0), 1)
 end
 
 -- `a` if the flag is 1, and `b` if it is 0.
@@ -120,14 +169,6 @@ function sizes.pick(index, list)
     picked = picked + (1 - sizes.min(1, sizes.max(index - place + 1, place - 1 - index))) * item
   end
   return picked
-end
-
--- The extent that two broadcast to, if they do.
-function sizes.broadcast(a, b)
-  if a == b or b == 1 or math.type(a) and a ~= 1 then
-    return a
-  end
-  return (a == 1 or math.type(b)) and b or commuting("broadcast", a, b)
 end
 
 local function refuse(message)
@@ -166,26 +207,52 @@ end
 Size.__lt = refuse("only a plan knows this size, so it cannot be compared; use op.min_size or op.max_size")
 Size.__le = Size.__lt
 
-local SPELLINGS = { multiply = "%s * %s", divide = "%s // %s" }
-
-local function spell(size, depth)
-  if math.type(size) or depth > 3 then
-    return math.type(size) and tostring(size) or "..."
-  end
+-- The size as a sum of products. `spell_atom(atom)` gives text that can stand as a factor.
+function sizes.spell(size, spell_atom)
+  local constant, terms = polynomials.parts(size)
   local parts = {}
-  for index, term in ipairs(size.terms) do
-    local atom = term.atom
-    local text = atom.name or (SPELLINGS[atom.kind] or atom.kind .. "(%s, %s)"):format(spell(atom.left, depth + 1),
-      spell(atom.right, depth + 1))
-    parts[index] = term.factor == 1 and text or ("%d * %s"):format(term.factor, atom.name or "(" .. text .. ")")
+  for index, term in ipairs(terms) do
+    local factors = {}
+    if term.coefficient ~= 1 then
+      factors[1] = term.coefficient
+    end
+    for _, atom in ipairs(term.product.atoms) do
+      table.insert(factors, spell_atom(atom))
+    end
+    parts[index] = table.concat(factors, " * ")
   end
-  parts[#parts + 1] = size.constant ~= 0 and size.constant or nil
-  local text = table.concat(parts, " + "):gsub("%+ %-", "- ")
-  return depth > 0 and text:find(" ") and "(" .. text .. ")" or text
+  if constant ~= 0 or #parts == 0 then
+    table.insert(parts, constant)
+  end
+  return (table.concat(parts, " + "):gsub("%+ %-", "- "))
+end
+
+local MAX_SPELT_DEPTH = 3
+local OPERATORS = { multiply = " * ", divide = " // " }
+
+local function for_message(size, depth)
+  return sizes.spell(size, function(atom)
+    if atom.name or depth == MAX_SPELT_DEPTH then
+      return atom.name or "..."
+    end
+    local operator, operands = OPERATORS[atom.kind], {}
+    for index, operand in ipairs(atom.operands) do
+      operands[index] = for_message(operand, depth + 1)
+      if operator and operands[index]:find(" ") then
+        operands[index] = "(" .. operands[index] .. ")"
+      end
+    end
+    if not operator then
+      return ("%s(%s)"):format(atom.kind, table.concat(operands, ", "))
+    elseif polynomials.lone_atom(size) then
+      return table.concat(operands, operator)
+    end
+    return "(" .. table.concat(operands, operator) .. ")"
+  end)
 end
 
 function Size.__tostring(size)
-  return spell(size, 0)
+  return for_message(size, 0)
 end
 
 return sizes
