@@ -83,7 +83,7 @@ kiln_status generator_open(struct generator *generator, const struct generator_i
     KILN_TRY(generator_call(generator, "catalog", 0));
     KILN_TRY(read_catalog(lua, &generator->source));
     lua_settop(lua, 0);
-    return rehearse_pipelines(&generator->source, inputs->manifest);
+    return rehearse_pipelines(generator, inputs->manifest);
 }
 
 void generator_close(struct generator *generator)

@@ -71,9 +71,14 @@ static char *find_fault(const kiln_bundle *bundle, const struct kiln_pipeline *p
 }
 
 // A fault that reads the same at every size does not depend on the sizes.
-static kiln_status rehearse(const kiln_bundle *bundle, const struct kiln_pipeline *pipeline,
-                            const char *manifest)
+static kiln_status rehearse(struct generator *generator, const kiln_bundle *bundle,
+                            const struct kiln_pipeline *pipeline)
 {
+    const char *manifest = bundle->name;
+    lua_pushstring(generator->lua, pipeline->record->name);
+    KILN_TRY(generator_call(generator, "warns", 1));
+    const bool warns = lua_toboolean(generator->lua, -1);
+    lua_pop(generator->lua, 1);
     const int folder = strrchr(manifest, '/') ? (int)(strrchr(manifest, '/') + 1 - manifest) : 0;
     char *first = find_fault(bundle, pipeline, attempts[0]);
     bool always_fails = first;
@@ -84,7 +89,7 @@ static kiln_status rehearse(const kiln_bundle *bundle, const struct kiln_pipelin
         is_certain = is_certain && fault && strcmp(fault, first) == 0;
         free(fault);
     }
-    if (always_fails && !is_certain) {
+    if (always_fails && !is_certain && warns) {
         fprintf(stderr, "warning: %s fails at each size that was tried, as in %.*s%s\n",
                 pipeline->record->name, folder, manifest, first);
     }
@@ -94,14 +99,15 @@ static kiln_status rehearse(const kiln_bundle *bundle, const struct kiln_pipelin
     return status;
 }
 
-kiln_status rehearse_pipelines(struct draft *draft, const char *manifest)
+kiln_status rehearse_pipelines(struct generator *generator, const char *manifest)
 {
+    struct draft *draft = &generator->source;
     draft_sort(draft);
     const kiln_bundle bundle = {.name = (char *)manifest, .catalog = draft->catalog};
     for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
         struct kiln_pipeline pipeline;
         KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
-        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : rehearse(&bundle, &pipeline, manifest));
+        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : rehearse(generator, &bundle, &pipeline));
     }
     return KILN_OK;
 }

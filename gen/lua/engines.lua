@@ -26,7 +26,7 @@
 --   is_elementwise  its family's step is all that it does. It may be `is_costly`, and have a `scale_of` its options
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
---   storage         function(node): the order in memory that suits its result, as pipeline/storage.lua has it
+--   storage         function(node): the order in memory that suits its result, as graph/layout.lua has it
 --   input_storage   function(index, shape, options): the same for an input
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
@@ -92,6 +92,7 @@ for _, runtime in ipairs(host.engines()) do
   for name, op in pairs(engine.ops) do
     local rules = assert(engine.rules[op.rules], ("the runtime has no rules named %s"):format(op.rules))
     op.name, op.engine, op.listed_by = name, rules.number, rules.listed_by
+    op.is_built_in = true
     op.type_mask, op.output_mask = mask(op.accepts), mask(op.outputs or {})
     engines.ops[name] = op
   end

@@ -2,11 +2,11 @@
 
 local catalog = require("catalog")
 local add_kernels = require("pipeline.kernels")
-local fuse = require("pipeline.fuse")
+local fuse = require("fusion.fuse")
 local pipeline_rows = require("pipeline.records")
 local profiles = require("profiles")
 local programs = require("expand.programs")
-local read_manifest = require("manifest.read")
+local read_manifest = require("request.read")
 local util = require("lib.util")
 
 local generator = {}
@@ -15,7 +15,9 @@ local expanded = {}
 
 -- Files are { text, path }. `forced` is nil, a profile's name, or a file.
 function generator.load(manifest, tuning_files, forced)
-  tuning_files[#tuning_files + 1] = type(forced) == "table" and forced or nil
+  if type(forced) == "table" then
+    table.insert(tuning_files, forced)
+  end
   tables = profiles.load(tuning_files)
   targets = profiles.targets(tables, forced)
   request, files = read_manifest(manifest.text, manifest.path)
@@ -34,6 +36,11 @@ function generator.catalog()
     return pipeline_rows(pipeline, graph, relative)
   end)
   return util.merged(catalog(request, targets), { pipelines = pipelines })
+end
+
+-- Whether the build should say so if a pipeline fits none of the sizes that it tries.
+function generator.warns(name)
+  return request.pipelines[name][1].warns ~= false
 end
 
 -- `target` counts from 0. `located` names one program to expand with #line marks.

@@ -1,6 +1,6 @@
 -- Runs users' Lua with no way to reach files, processes, modules or the generator itself.
 
-local ordered = require("manifest.ordered")
+local ordered = require("ordered_pairs")
 
 local sandbox = {}
 

@@ -13,6 +13,9 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
 {
     % declare_constants(spelling)
     % add_lets(spelling, 0, false)
+% if stage.prologue then
+    % include(stage.prologue, { stage = stage, at = at })
+% end
 % if combine and not is_ganged then
     % include(formula.factors and "index/separable.cl" or "index/across.cl",
     %   { stage = stage, spelling = spelling, at = at, gang = false })

@@ -28,8 +28,11 @@ local function describe_operands(h, program)
   local forms, first_sibling = util.joined({ family.outputs[1] }, family.inputs), #family.inputs - #family.outputs + 3
   h.outputs = {}
   for index, operand in ipairs(program.operands) do
-    operand.form, operand.is_apart, operand.is_written = forms[index], true, index == 1 or index >= first_sibling
-    h.outputs[#h.outputs + 1] = operand.is_written and operand or nil
+    local is_output = index == 1 or index >= first_sibling
+    operand.form, operand.is_apart, operand.is_written = forms[index], true, is_output or forms[index].is_fault
+    if is_output then
+      table.insert(h.outputs, operand)
+    end
   end
 end
 

@@ -1,6 +1,5 @@
 -- What the ops that work along one axis share.
 
-local nodes = require("pipeline.nodes")
 local shapes = require("lib.shapes")
 
 local axes = {}
@@ -31,15 +30,8 @@ end
 
 function axes.place(node, axis)
   return shapes.place(node.shape, axis)
-    or shapes.fail("axis %d of %s is not known; state the axes of the pipeline's inputs", axis, nodes.spell(node))
-end
-
-function axes.product(shape, first, last)
-  local product = 1
-  for place = first, last do
-    product = product * shape[place]
-  end
-  return product
+    or shapes.fail("axis %d of %s is not known; state the axes of the pipeline's inputs", axis,
+      shapes.spell_tensor(node))
 end
 
 -- Calls `make` on a view that has the axis last, and moves that axis of its results back.

@@ -101,7 +101,7 @@ function images.picture(kit, node, layout, only_few)
   end
   local are_few = math.type(count) and count >= 1 and count <= FEW_CHANNELS
   local are_many = math.type(count) and count >= MANY_CHANNELS and not only_few
-  if picture.is_planar and are_many and node.storage and node.storage[#node.storage] == #node.shape - 2 then
+  if picture.is_planar and are_many and node.layout and node.layout[#node.layout] == #node.shape - 2 then
     node = kit:view("move_axis", node, { from = -3, to = -1 })
     picture.is_planar, picture.is_stored_as_pixels = false, true
   end

@@ -7,6 +7,8 @@
 --   inputs     their names
 --   outputs    their names, when it is called directly
 --   options    rows with a `name`, a `kind`, `help`, and maybe a `usual` value
+--   pipeline_options  further rows, which a direct call lacks
+--   only_in_pipelines  a manifest cannot list it
 --   params     function(type): its f32 parameters, each with a `label`, `help` and a `usual` value
 --   forms      function(static options, input count): lists of inputs with their axes, the most particular first. One
 --              may be for some number of `channels`, or for an `axis` and the `other_axis` that means the same
@@ -27,6 +29,13 @@ function Op:usual_signatures(type)
   return util.find(self.types, type) and util.map(self.others and self.others(type) or { {} }, function(others)
     return util.joined({ type }, others)
   end) or {}
+end
+
+function Op:params_for(type)
+  if self.params then
+    return self.params(type)
+  end
+  return {}
 end
 
 function Op:takes(types)

@@ -1,7 +1,6 @@
 -- cumsum and compact.
 
 local axes = require("library.axes")
-local nodes = require("pipeline.nodes")
 local shapes = require("lib.shapes")
 local types = require("types")
 
@@ -25,8 +24,8 @@ function cumsum.body(kit, options, x)
         inputs = { { "x", rows, n } }, outputs = { { "sums", x.type, n } } })
     end)
   end
-  with.inner = axes.product(shape, place + 1, #shape)
-  local columns = kit:view("reshape", x, { shape = { axes.product(shape, 1, place - 1), n, with.inner } })
+  with.inner = shapes.count(shape, place + 1, #shape)
+  local columns = kit:view("reshape", x, { shape = { shapes.count(shape, 1, place - 1), n, with.inner } })
   local sums = kit:task({ template = "library/scan_columns.cl", settings = { columns = COLUMNS }, with = with,
     loops = { { "block", (with.inner + COLUMNS - 1) // COLUMNS } }, inputs = { { "x", columns, n, with.inner } },
     outputs = { { "sums", x.type, n, with.inner } } })
@@ -55,8 +54,8 @@ end
 function compact.body(kit, _, x, mask)
   local n, has_rows = kit:axes(mask, 1, "a mask [..., n]"), #x.shape > #mask.shape
   if #x.shape - #mask.shape ~= (has_rows and 1 or 0) then
-    shapes.fail("x must be [..., n] or [..., n, d] for a mask [..., n], but they are %s and %s", nodes.spell(x),
-      nodes.spell(mask))
+    shapes.fail("x must be [..., n] or [..., n, d] for a mask [..., n], but they are %s and %s", shapes.spell_tensor(x),
+      shapes.spell_tensor(mask))
   end
   kit:require_equal(x.shape[#mask.shape], n, "the mask must have an entry for each of x")
   local indices, count = kit:task({ template = "library/scan_*.cl", settings = { compacts = true }, with = { n = n },

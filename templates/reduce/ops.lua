@@ -22,17 +22,18 @@ local ops = {
   all = { expr = "x != ($T)0", combine = "all" },
 }
 
--- `rule` picks the accumulator and output types. An identity of "min" or "max" is that end of the
--- accumulator's range. For an index, `expr` says whether b beats a. A NaN beats every number.
+-- How plain and indexed reductions join two values. `rule` picks the accumulator and output types. An identity of "min"
+-- or "max" is that end of the accumulator's range. For an index, `expr` says whether b beats a, and `beats` is the
+-- comparison behind it. A NaN beats every number. `of_numbers` replaces expr where the values are not yet 0 or 1.
 local combines = {
   sum = { rule = "arithmetic", identity = "0", expr = "a + b", adds = true },
   prod = { rule = "arithmetic", identity = "1", expr = "a * b" },
   min = { rule = "extreme", identity = "max", expr = "b < a || b != b ? b : a", integer = "min(a, b)" },
   max = { rule = "extreme", identity = "min", expr = "b > a || b != b ? b : a", integer = "max(a, b)" },
-  argmin = { rule = "index", identity = "max", expr = "!(b >= a) && a == a", integer = "b < a" },
-  argmax = { rule = "index", identity = "min", expr = "!(b <= a) && a == a", integer = "b > a" },
-  any = { rule = "truth", identity = "0", expr = "a | b" },
-  all = { rule = "truth", identity = "1", expr = "a & b" },
+  argmin = { rule = "index", identity = "max", expr = "!(b >= a) && a == a", integer = "b < a", beats = "<" },
+  argmax = { rule = "index", identity = "min", expr = "!(b <= a) && a == a", integer = "b > a", beats = ">" },
+  any = { rule = "truth", identity = "0", expr = "a | b", of_numbers = "a != 0 || b != 0" },
+  all = { rule = "truth", identity = "1", expr = "a & b", of_numbers = "a != 0 && b != 0" },
 }
 
 return { ops = ops, combines = combines }

@@ -81,7 +81,7 @@ end
 
 local function read_outputs(entry, key, scope)
   if entry.fields.outputs == nil then
-    return { { label = "output", type = entry:type(entry:string("output")), texts = entry.fields.output,
+    return { { label = "output", type = entry:type(entry:string("output")), text = entry.fields.output,
       expr = (key == "expr" or entry.fields[key] ~= nil) and entry:string(key) or "total" } }
   elseif entry.fields.output ~= nil then
     entry:fail("outputs", "%s has both output and outputs", entry.what)

@@ -1,65 +1,91 @@
 -- What the body of an op in templates/library/ makes its nodes with.
 
-local calls = require("pipeline.calls")
+local calls = require("graph.calls")
 local engines = require("engines")
 local formula = require("indexed.formula")
 local indexed = require("indexed.nodes")
 local new_entry = require("manifest.entry")
-local nodes = require("pipeline.nodes")
+local nodes = require("graph.nodes")
+local polynomials = require("lib.polynomials")
 local shapes = require("lib.shapes")
+local tensors = require("graph.tensors")
 local types = require("types")
 local util = require("lib.util")
-local views = require("pipeline.views")
 
 local Kit = {}
 Kit.__index = Kit
 
--- The size must not be negative. If only a plan can tell, its message lists the sizes.
+-- The size must not be negative.
 function Kit:require(size, message)
-  if not math.type(size) then
-    self.add_check(size, message)
-  elseif size < 0 then
-    shapes.fail("%s", message)
-  end
+  self.trace:require(size, message)
 end
 
 function Kit:require_equal(a, b, message)
-  if a ~= b then
-    self:require(a - b, message)
-    self:require(b - a, message)
-  end
+  self:require(a - b, message)
+  self:require(b - a, message)
 end
 
 -- The extents of a node's last axes.
 function Kit.axes(_, node, count, what)
-  local extents = indexed.last_axes(node.shape, count)
-  if #extents < count then
-    shapes.fail("it takes %s, but got %s%s", what, nodes.spell(node),
-      node.shape.leading and "; state the axes of the pipeline's inputs" or "")
+  if #node.shape >= count then
+    return table.unpack(shapes.last_axes(node.shape, count))
+  elseif node.shape.leading then
+    shapes.fail("it takes %s, but got %s; state the axes of the pipeline's inputs", what, nodes.spell(node))
   end
-  return table.unpack(extents)
+  shapes.fail("it takes %s, but got %s", what, nodes.spell(node))
 end
 
 function Kit:view(name, node, options)
-  return self.add({ kind = "view", name = name, inputs = { node }, type = node.type, options = options,
-    shape = views[name].shape({ node.shape }, options), label = self.label })
+  return calls.add_view(self.trace, name, { node }, options, self.label)
 end
 
 -- A built-in op on nodes and numbers.
 function Kit:op(name, ...)
   local arguments = table.pack(...)
   for index, argument in ipairs(arguments) do
-    arguments[index] = type(argument) == "table" and rawget(argument, "serial") and nodes.value(argument) or argument
+    if nodes.is_node(argument) then
+      arguments[index] = tensors.new(argument)
+    end
   end
-  return calls.op(self.add, engines.ops[name], nil, arguments)
+  return calls.op(self.trace, engines.ops[name], nil, arguments)
 end
 
 function Kit:constant(values, type)
-  return self.add(nodes.constant(values, type))
+  return self.trace:add(nodes.constant(values, type))
 end
 
-local function is_scalar(value)
-  return type(value) == "table" and rawget(value, "is_scalar")
+-- The i64 [4] in which a kernel reports bad data, and the size by which it names this node there.
+function Kit:fault()
+  local node = self.trace:add({ kind = "fault", type = types.i64, shape = { 4 }, label = self.label })
+  return node, polynomials.atom("site " .. node.label,
+    { kind = "site", label = node.label, operands = {}, low = -math.huge, high = math.huge })
+end
+
+-- The fields as a manifest would have them.
+local function declaration(inputs, fields, with)
+  local given = util.merged(fields, { params = {}, sizes = {} })
+  local input_types = util.merged(util.types_of(inputs), { fields.first_type })
+  given.inputs = util.map(input_types, function(type, index) return type.name .. " " .. fields.inputs[index] end)
+  for _, label in ipairs(util.sorted_keys(with)) do
+    if nodes.is_scalar(with[label]) then
+      table.insert(given.params, with[label].type.name .. " " .. label)
+    else
+      table.insert(given.sizes, label)
+    end
+  end
+  return given
+end
+
+function Kit:bind_axes(input, node, named)
+  for place, extent in ipairs({ self:axes(node, #input.axes, input.text) }) do
+    local axis = input.axes[place]
+    if not math.type(axis) then
+      named[axis] = named[axis] or extent
+    end
+    if shapes.differ(extent, named[axis] or axis) then
+      shapes.fail("it takes %s, but got %s", input.text, nodes.spell(node))
+    end
+  end
 end
 
 -- An indexed op, with a manifest's fields. Its inputs leave out their types, and its sizes and parameters are those of
@@ -69,36 +95,26 @@ end
 --   long         the sizes that are not ints
 --   factors      a let for each of two coordinates `across`. The total is then the mean that their product weighs
 --   is_in_range  its expression is a float that needs only rounding to the nearest to fit its narrow output
---   work         further fields of the node's work, such as the `line` that templates/index/helpers/lines.lua describes
+--   work         further fields of the node's work: the `line` that templates/index/helpers/lines.lua describes, or
+--                the template of a `prologue` for each pixel
 function Kit:formula(inputs, fields, with)
-  local given, named = util.merged(fields, { params = {}, sizes = {} }), util.merged(with)
-  given.inputs = util.map(inputs, function(node, index)
-    return (index == 1 and fields.first_type or node.type).name .. " " .. fields.inputs[index]
-  end)
-  for _, label in ipairs(util.sorted_keys(with)) do
-    local value = with[label]
-    table.insert(is_scalar(value) and given.params or given.sizes,
-      is_scalar(value) and value.type.name .. " " .. label or label)
-  end
-  local read = formula.read(new_entry({ file = "library", lines = {} }, 1, self.label, given), given.combine ~= nil)
+  local entry = new_entry({ file = "library", lines = {} }, 1, self.label, declaration(inputs, fields, with))
+  local read, named = formula.read(entry, fields.combine ~= nil), util.merged(with)
   read.long, read.factors, read.is_in_range = fields.long, fields.factors, fields.is_in_range
   for index, input in ipairs(read.inputs) do
     read.inputs[index] = util.merged(input, (fields.inputs_are or {})[input.label] or {})
-    for place, extent in ipairs({ self:axes(inputs[index], #input.axes, input.text) }) do
-      local axis = input.axes[place]
-      named[axis] = not math.type(axis) and (named[axis] or extent) or nil
-      if shapes.differ(extent, named[axis] or axis) then
-        shapes.fail("it takes %s, but got %s", input.text, nodes.spell(inputs[index]))
-      end
-    end
+    self:bind_axes(input, inputs[index], named)
   end
-  return indexed.add_formula(self.add, self.label, read, inputs, named, fields.work or {})
+  return indexed.add_formula(self.trace, self.label, read, inputs, named, fields.work or {})
 end
 
 -- The same, for a formula that only moves the elements of its first input, and so keeps their bits.
 function Kit:rearrange(inputs, fields, with)
   local type = inputs[1].type
-  local bits = type.compute == type and type.class ~= "complex" and type or types.integer(type.size, false)
+  local bits = type
+  if type.compute ~= type or type.class == "complex" then
+    bits = types.integer(type.size, false)
+  end
   local result = self:formula(inputs, util.merged(fields, { first_type = bits, output = bits.name }), with)
   result.type = type
   return result
@@ -106,30 +122,30 @@ end
 
 -- The last axes of `node` become `extents`, with the widths `before` it holding the scalar `value`.
 function Kit:pad(node, before, extents, value)
-  return (indexed.add(self.add, self.label, { node }, { kind = "pad", before = before, mode = 0, value = value,
-    input_extents = { indexed.last_axes(node.shape, #extents) },
+  return (indexed.add(self.trace, self.label, { node }, { kind = "pad", before = before, mode = 0, value = value,
+    input_extents = { shapes.last_axes(node.shape, #extents) },
     outputs = { { type = node.type, extents = extents } } }))
+end
+
+local function extents_of(item)
+  return { table.unpack(item, 3) }
 end
 
 -- A kernel with a `template` of its own, in which * stands for cpu or gpu, and which takes the `settings`. Each item of
 -- `inputs` is { label, node, extents... }, each of `outputs` is { label, type, extents... }, and each of `loops`,
 -- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name.
 function Kit:task(task)
-  local function column(list, place)
-    return util.map(list, function(item) return item[place] end)
-  end
-  local function extents_of(item)
-    return { table.unpack(item, 3) }
-  end
   local loops = task.loops or { { "task", 1 } }
   local operands = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })
-  return indexed.add(self.add, self.label, column(task.inputs, 2), { kind = "task", template = task.template,
-    settings = task.settings, named = task.with, loops = column(loops, 2),
+  return indexed.add(self.trace, self.label, util.column(task.inputs, 2), {
+    kind = "task", template = task.template, settings = task.settings, named = task.with,
+    loops = util.column(loops, 2),
     input_extents = util.map(task.inputs, extents_of),
-    labels = { loops = column(loops, 1), operands = column(operands, 1) },
-    outputs = util.map(task.outputs, function(item) return { type = item[2], extents = extents_of(item) } end) })
+    labels = { loops = util.column(loops, 1), operands = util.column(operands, 1) },
+    outputs = util.map(task.outputs, function(item) return { type = item[2], extents = extents_of(item) } end),
+  })
 end
 
-return function(add, add_check, label)
-  return setmetatable({ add = add, add_check = add_check, label = label }, Kit)
+return function(trace, label)
+  return setmetatable({ trace = trace, label = label }, Kit)
 end

@@ -2,10 +2,10 @@
 -- types, each choice of the options that have kernels of their own, and each shape that the op tells apart.
 
 local new_kit = require("indexed.kit")
-local nodes = require("pipeline.nodes")
 local operands = require("manifest.operands")
 local sizes = require("lib.sizes")
 local steps = require("lib.steps")
+local tensors = require("graph.tensors")
 local types = require("types")
 local util = require("lib.util")
 
@@ -62,6 +62,9 @@ local function add_ports(ports, row, fixed, form)
   local function port(label, fields)
     ports[#ports + 1] = util.merged({ label = label, option = row.name, text = spell_option(row),
       help = row.help .. (row.is_static and STATIC_HELP or "") }, fields)
+    if fields.type == types.i64 then
+      return sizes.signed(label)
+    end
     return sizes.named(label)
   end
   local unset = row.is_optional and { type = types.i64, default = -1 } or { default = row.usual }
@@ -101,7 +104,7 @@ local function pipeline_of(entry, op, input_types, fixed, form)
   end
   local declared = entry:nested("types")
   declared.fields = { inputs = util.map(form, function(text, index) return input_types[index].name .. " " .. text end) }
-  local params = util.map(op.params and op.params(input_types[1]) or {}, function(param)
+  local params = util.map(op:params_for(input_types[1]), function(param)
     return { label = param.label, type = types.f32, default = steps.default_bits(types.f32, param.usual),
       text = ("f32 %s = %s"):format(param.label, param.usual), help = param.help }
   end)
@@ -109,11 +112,11 @@ local function pipeline_of(entry, op, input_types, fixed, form)
     name = op.name, entry = entry, help = op.help, is_built_in = true, fuses = true, sizes = ports, params = params,
     inputs = operands.read(declared, "inputs", { labels = {}, most = #form, has_axes = true }),
     output_names = op.outputs, declaration = declaration_of(op, input_types, fixed),
-    make = function(add, inputs, named, label, add_check)
+    make = function(trace, inputs, named, label)
       for _, param in ipairs(params) do
-        options[param.label] = nodes.of(named[param.label])
+        options[param.label] = tensors.node(named[param.label])
       end
-      return (op.standalone or op.body)(new_kit(add, add_check, label), options, table.unpack(inputs))
+      return (op.standalone or op.body)(new_kit(trace, label), options, table.unpack(inputs))
     end,
   }
 end

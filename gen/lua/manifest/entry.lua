@@ -73,11 +73,8 @@ end
 
 -- `within` is the string that the name was taken from.
 function Entry:type(name, within)
-  local found = types[name:lower():match("^%s*(.-)%s*$")]
-  if type(found) ~= "table" or not found.id then
-    self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
-  end
-  return found
+  return types.named(name)
+    or self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
 end
 
 -- The set of short names in the entry's `strategies`, which may be any of those listed.

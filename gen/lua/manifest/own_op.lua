@@ -29,7 +29,7 @@ return function(entry, engine, name)
   })
 
   local op = util.merged(declared.op or {},
-    { name = name, engine = engine.rules[engine.own.rules].number, input_count = #inputs, type_mask = 0 })
+    { name = name, engine = engine.rules[engine.own.rules].number, input_count = #inputs })
   -- What all of an op's overloads must share.
   op.form = ("%d %d %s %s %s"):format(op.engine, #inputs, op.gives_index, op.needs_elements,
     table.concat(util.map(params, function(param)

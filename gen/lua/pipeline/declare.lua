@@ -8,7 +8,7 @@ local MAX_HELP = 4096
 
 -- The body finds sizes and parameters in one table.
 local function check_axes(entry, inputs, params)
-  local taken = util.set(util.map(params, function(param) return param.label end))
+  local taken = util.set(util.column(params, "label"))
   for _, input in ipairs(inputs) do
     for _, axis in ipairs(input.axes or {}) do
       if taken[axis] then
@@ -20,7 +20,7 @@ end
 
 return function(entry, name)
   operands.check_name(entry, name)
-  entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "strategies", "optional")
+  entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local pipeline = {
     name = name,
@@ -28,11 +28,17 @@ return function(entry, name)
     inputs = operands.read(entry, "inputs", scope),
     params = operands.read(entry, "params", scope),
     sizes = operands.read_sizes(entry, scope),
-    output_names = entry.fields.outputs ~= nil and operands.list(entry, "outputs", scope) or nil,
     body = entry.fields.body,
-    help = entry.fields.help ~= nil and entry:string("help") or "",
+    help = "",
     fuses = entry.fields.fuse == nil or entry:flag("fuse"),
+    warns = entry.fields.warns == nil or entry:flag("warns"),
   }
+  if entry.fields.outputs ~= nil then
+    pipeline.output_names = operands.list(entry, "outputs", scope)
+  end
+  if entry.fields.help ~= nil then
+    pipeline.help = entry:string("help")
+  end
   check_axes(entry, pipeline.inputs, pipeline.params)
   if type(pipeline.body) ~= "function" then
     entry:fail("body", "%s needs body = function(op, ...) ... end", entry.what)

@@ -3,7 +3,7 @@
 local engines = require("engines")
 local types = require("types")
 local util = require("lib.util")
-local views = require("pipeline.views")
+local views = require("graph.views")
 
 -- Looks through the views that have the `trait`.
 local function source_of(node, trait)
@@ -13,60 +13,68 @@ local function source_of(node, trait)
   return node
 end
 
+local function is_computed(node)
+  return node.kind == "op" or node.kind == "extra"
+end
+
 local function is_written_afresh(node)
-  return node.kind == "op" or node.kind == "sibling" or node.name == "concat"
+  return is_computed(node) or node.name == "concat"
 end
 
 -- The types that a plan may have to copy, each with whether that is to be expected. runtime/pipeline/plan.c lets an op
 -- write straight into the first place that wants its result.
 local function copied_types(pipeline, graph)
   local copied, claims = {}, {}
-  local function claim(node, is_part)
+  local function may_copy(node, is_expected)
+    copied[node.type] = copied[node.type] or is_expected
+  end
+  local function claim(node, what)
     local source = source_of(node, "can_be_undone")
-    copied[node.type] = copied[node.type] or not is_written_afresh(source) or claims[source] ~= nil
-    claims[source] = is_part and "part" or "whole"
+    may_copy(node, not is_written_afresh(source) or claims[source] ~= nil)
+    claims[source] = what
   end
   for _, output in ipairs(pipeline.outputs) do
-    if output.node.kind ~= "op" and output.node.kind ~= "sibling" or claims[output.node] then
-      claim(output.node)
+    if not is_computed(output.node) or claims[output.node] then
+      claim(output.node, "whole")
     end
     claims[output.node] = "whole"
   end
   for _, node in ipairs(graph.list) do
-    for _, input in ipairs(node.name == "concat" and node.inputs or {}) do
-      claim(input, true)
+    if node.name == "concat" then
+      for _, input in ipairs(node.inputs) do
+        claim(input, "part")
+      end
     end
   end
   for _, node in ipairs(graph.list) do
     if node.name == "reshape" then
       local source = source_of(node, "keeps_order")
-      local is_dense = source.kind == "constant" or is_written_afresh(source) and claims[source] ~= "part"
-        and not source.storage
-      copied[node.type] = copied[node.type] or not is_dense
+      local is_row_major = is_written_afresh(source) and claims[source] ~= "part" and not source.layout
+      may_copy(node, not is_row_major and source.kind ~= "constant")
     end
   end
   return copied
 end
 
-local function chosen_strategies(entry)
-  return entry.fields.strategies ~= nil and entry:strategies(util.sorted_keys(engines.strategies)) or nil
-end
-
 return function(pipeline, graph, request)
-  local entry = pipeline.entry
-  local chosen = chosen_strategies(entry)
+  local entry, chosen = pipeline.entry, nil
+  if entry.fields.strategies ~= nil then
+    chosen = entry:strategies(util.sorted_keys(engines.strategies))
+  end
   for _, node in ipairs(graph.list) do
     if node.kind == "op" then
-      request:add_for_pipeline(entry, node.op, node.signature, chosen, node.op.is_useful and function(kernel)
-        return node.op.is_useful(kernel, node)
+      request:add_for_pipeline(entry, node.op, node.signature, chosen, function(kernel)
+        return not node.op.is_useful or node.op.is_useful(kernel, node)
       end)
     end
   end
   local copied = copied_types(pipeline, graph)
   for _, type in ipairs(types.all) do
-    if copied[type] ~= nil then
-      request:add_for_pipeline(entry, engines.ops.copy, engines.signature(engines.ops.copy, { type }),
-        (not copied[type] or pipeline.is_built_in) and {} or chosen)
+    local signature = copied[type] ~= nil and engines.signature(engines.ops.copy, { type })
+    if copied[type] and not pipeline.is_built_in then
+      request:add_for_pipeline(entry, engines.ops.copy, signature, chosen)
+    elseif signature then
+      request:add_for_pipeline(entry, engines.ops.copy, signature, {})
     end
   end
 end

@@ -2,34 +2,52 @@
 
 local host = require("host")
 local nearest = require("manifest.nearest")
-local nodes = require("pipeline.nodes")
+local nodes = require("graph.nodes")
 local sandbox = require("sandbox")
+local tensors = require("graph.tensors")
 local types = require("types")
 local util = require("lib.util")
 
 local MOST_TO_SEARCH = 500
 
+local function constant_of(stored, path, origin)
+  local node = nodes.new({ kind = "constant", type = types[stored.type], shape = stored.shape, file = path,
+    offset = stored.offset, size = stored.size, origin = origin, label = "constant" })
+  if nodes.is_label(stored.name) then
+    node.label = stored.name
+  end
+  return tensors.new(node)
+end
+
+local function suggestion(name, constants)
+  local known = util.sorted_keys(constants)
+  local near = #known <= MOST_TO_SEARCH and nearest(name, known)
+  if not near or #near == 0 then
+    return ""
+  end
+  return "; did you mean " .. table.concat(near, " or ") .. "?"
+end
+
 return function(path, origin)
-  local tensors, problem = host.read_weights(path)
-  if not tensors then
+  local list, problem = host.read_weights(path)
+  if not list then
     sandbox.fail(origin, "%s", problem)
   end
-  local values, unusable = {}, {}
-  for _, tensor in ipairs(tensors) do
-    unusable[tensor.name] = tensor.problem
-    values[tensor.name] = not tensor.problem and nodes.value(nodes.new({ kind = "constant", type = types[tensor.type],
-      shape = tensor.shape, file = path, offset = tensor.offset, size = tensor.size, origin = origin,
-      label = nodes.is_label(tensor.name) and tensor.name or "constant" })) or nil
+  local constants, problems = {}, {}
+  for _, stored in ipairs(list) do
+    if stored.problem then
+      problems[stored.name] = stored.problem
+    else
+      constants[stored.name] = constant_of(stored, path, origin)
+    end
   end
-  return setmetatable(values, {
-    __index = function(_, name)
-      name = tostring(name)
-      if unusable[name] then
-        sandbox.fail(sandbox.here(), "the tensor %q of %s %s", name, path, unusable[name])
+  return setmetatable(constants, {
+    __index = function(_, key)
+      local name = tostring(key)
+      if problems[name] then
+        sandbox.fail(sandbox.here(), "the tensor %q of %s %s", name, path, problems[name])
       end
-      local near = nearest(name, #tensors <= MOST_TO_SEARCH and util.sorted_keys(values) or {})
-      sandbox.fail(sandbox.here(), "%s has no tensor %q%s", path, name,
-        #near > 0 and "; did you mean " .. table.concat(near, " or ") .. "?" or "")
+      sandbox.fail(sandbox.here(), "%s has no tensor %q%s", path, name, suggestion(name, constants))
     end,
   })
 end

@@ -3,7 +3,7 @@
 local engines = require("engines")
 local own_op = require("manifest.own_op")
 local standalone_forms = require("indexed.standalone")
-local trace = require("pipeline.trace")
+local trace = require("pipeline.body")
 local util = require("lib.util")
 
 local MAX_KERNELS = 10000
@@ -165,7 +165,7 @@ end
 -- `chosen` is a set of strategies' short names, or nil for all.
 function Request:add_for_pipeline(entry, op, signature, chosen, filter)
   local usual = util.set(signature.family.strategies)
-  if op.type_mask ~= 0 then
+  if op.is_built_in then
     self:claim(entry, op.name, false)
   end
   self.ops[op.name] = op

@@ -8,7 +8,7 @@ local library = require("library.ops")
 local nearest = require("manifest.nearest")
 local new_entry = require("manifest.entry")
 local new_files = require("manifest.files")
-local new_request = require("manifest.request")
+local new_request = require("request.request")
 local read_weights = require("pipeline.weights")
 local sandbox = require("sandbox")
 local util = require("lib.util")
@@ -77,7 +77,11 @@ return function(text, path)
   end
   for name, op in pairs(library) do
     globals[name] = function(fields)
-      request:add_from_library(entry_at(sandbox.here(), name, fields), op)
+      local entry = entry_at(sandbox.here(), name, fields)
+      if op.only_in_pipelines then
+        entry:fail(nil, "%s can be used only in a pipeline's body, as op.%s", name, name)
+      end
+      request:add_from_library(entry, op)
     end
   end
   for _, engine in ipairs(engines.list) do

@@ -8,7 +8,7 @@ local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
 local util = require("lib.util")
 
-local function numbers(...)
+local function size_options(...)
   return util.map({ ... }, function(name)
     return { name = name, kind = "size" }
   end)
@@ -26,26 +26,29 @@ local function whole_shape(options)
   return shapes.copy(shape)
 end
 
-local function count_of(shape, skipped)
-  local count = 1
-  for place, size in ipairs(shape) do
-    count = place == skipped and count or count * size
-  end
-  return count
-end
-
--- Sizes on both sides cancel, so that [n, h, 4] to [n, -1] gives 4 * h.
-local function quotient(from, to, open)
-  local left, divisor = util.merged(from), 1
+-- The counts of elements, less the extents that both shapes have. So [n, h, 4] to [n, -1] gives 4 * h and 1.
+local function cancelled_counts(from, to, open)
+  local left, divisor = shapes.copy(from), 1
   for place, size in ipairs(to) do
-    local twin = util.find(left, size)
-    if place ~= open and twin and size ~= 0 then
-      table.remove(left, twin)
+    local equal = size ~= 0 and util.find(left, size)
+    if place ~= open and equal then
+      table.remove(left, equal)
     elseif place ~= open then
       divisor = divisor * size
     end
   end
-  return count_of(left), divisor
+  return shapes.count(left), divisor
+end
+
+local function cannot_reshape(count, divisor, has_open)
+  if has_open and divisor == 0 then
+    return true
+  elseif not math.type(count) or not math.type(divisor) then
+    return false
+  elseif has_open then
+    return count % divisor ~= 0
+  end
+  return count ~= divisor
 end
 
 local function reshape(inputs, options)
@@ -53,13 +56,14 @@ local function reshape(inputs, options)
   local open = util.find(to, -1)
   if open and util.find({ table.unpack(to, open + 1) }, -1) then
     shapes.fail("only one size may be -1")
+  elseif from.leading and open then
+    return util.merged({ table.unpack(to, open + 1) }, shapes.unknown())
+  elseif from.leading then
+    return to
   end
-  if from.leading then
-    return open and util.merged({ table.unpack(to, open + 1) }, shapes.unknown()) or to
-  end
-  local count, divisor = quotient(from, to, open)
-  local is_known = math.type(count) and math.type(divisor)
-  if open and divisor == 0 or is_known and (open and count % divisor ~= 0 or not open and count ~= divisor) then
+  local count, divisor = cancelled_counts(from, to, open)
+  local are_empty = not open and util.find(from, 0) and util.find(to, 0)
+  if cannot_reshape(count, divisor, open) and not are_empty then
     shapes.fail("shape %s cannot become %s", shapes.spell(from), shapes.spell(to))
   elseif open then
     to[open] = count // divisor
@@ -68,27 +72,45 @@ local function reshape(inputs, options)
 end
 
 local function with_extent(shape, place, extent)
-  local result = place and shapes.copy(shape) or shapes.unknown()
-  result[place or 1] = place and extent or nil
+  local result = shapes.copy(shape)
+  result[place] = extent
   return result
+end
+
+-- Sets the count to all the indices that are left.
+local function take_rest(options, extent)
+  local start, step = options.start, options.step
+  if start == 0 and step > 0 then
+    options.count = (extent + step - 1) // step
+    return
+  elseif math.type(start) and start < 0 then
+    start = start + extent
+  end
+  if step > 0 then
+    options.count = sizes.max((extent - start + step - 1) // step, 0)
+  else
+    options.count = sizes.max(start // -step + 1, 0)
+  end
+  -- An empty slice may start anywhere.
+  options.start = sizes.min(options.count, 1) * start
 end
 
 local function slice(inputs, options)
   local shape = inputs[1]
-  local place, step = shapes.place(shape, require_option(options, "axis")), options.step or 1
+  local place = shapes.place(shape, require_option(options, "axis"))
+  options.step = options.step or 1
   if not math.type(options.axis) then
     shapes.fail("axis takes a number that does not depend on the inputs")
-  elseif not math.type(step) or step == 0 then
+  elseif not math.type(options.step) or options.step == 0 then
     shapes.fail("step takes a whole number other than 0")
+  elseif not options.start then
+    options.start = -util.bit(options.step < 0)
   end
-  options.step, options.start = step, options.start or (step > 0 and 0 or -1)
   if not options.count then
-    local extent = shape[place] or shapes.fail("it needs a count, since the axis's extent is not known")
-    local start = math.type(options.start) and options.start < 0 and options.start + extent or options.start
-    options.count = step > 0 and (extent - start + step - 1) // step or start // -step + 1
-    options.count = options.start == 0 and step > 0 and options.count or sizes.max(options.count, 0)
-    -- An empty slice may start anywhere.
-    options.start = options.start == 0 and 0 or sizes.min(options.count, 1) * start
+    take_rest(options, shape[place] or shapes.fail("it needs a count, since the axis's extent is not known"))
+  end
+  if not place then
+    return shapes.unknown()
   end
   return with_extent(shape, place, options.count)
 end
@@ -100,8 +122,11 @@ local function windows(inputs, options)
   if options.step == 0 then
     shapes.fail("step must be at least 1")
   end
-  local result = with_extent(shape, place, place and (shape[place] - size) // options.step + 1)
-  result[#result + 1] = size
+  local result = shapes.unknown()
+  if place then
+    result = with_extent(shape, place, (shape[place] - size) // options.step + 1)
+  end
+  table.insert(result, size)
   return result
 end
 
@@ -116,6 +141,8 @@ local function concat(inputs, options)
     for axis = 1, math.max(#result, #other) do
       if #other ~= #result or axis ~= place and shapes.differ(result[axis], other[axis]) then
         shapes.fail("shapes %s and %s differ off the joined axis", shapes.spell(inputs[1]), shapes.spell(other))
+      elseif axis ~= place and math.type(other[axis]) then
+        result[axis] = other[axis]
       end
     end
     result[place] = result[place] + other[place]
@@ -128,8 +155,10 @@ local function move_axis(inputs, options)
   require_option(options, "from")
   require_option(options, "to")
   local order = shapes.moved_order(shape, options)
-  return order and util.merged(util.map(order, function(place) return shape[place] end), { leading = shape.leading })
-    or shapes.unknown()
+  if not order then
+    return shapes.unknown()
+  end
+  return util.merged(util.map(order, function(place) return shape[place] end), { leading = shape.leading })
 end
 
 local function flip(inputs, options)
@@ -142,10 +171,10 @@ local SHAPE = { { name = "shape", kind = "sizes" } }
 return {
   reshape = { options = SHAPE, shape = reshape, keeps_order = true, can_be_undone = true },
   broadcast = { options = SHAPE, shape = function(_, options) return whole_shape(options) end },
-  slice = { options = numbers("axis", "start", "count", "step"), shape = slice },
-  windows = { options = numbers("axis", "size", "step"), shape = windows },
+  slice = { options = size_options("axis", "start", "count", "step"), shape = slice },
+  windows = { options = size_options("axis", "size", "step"), shape = windows },
   transpose = { options = { { name = "axes", kind = "axes" } }, shape = shapes.permuted },
-  move_axis = { options = numbers("from", "to"), shape = move_axis, can_be_undone = true },
+  move_axis = { options = size_options("from", "to"), shape = move_axis, can_be_undone = true },
   flip = { options = { { name = "axes", kind = "axes", usual = "all" } }, shape = flip },
-  concat = { options = numbers("axis"), shape = concat, joins = true },
+  concat = { options = size_options("axis"), shape = concat, joins = true },
 }

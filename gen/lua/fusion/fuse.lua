@@ -1,0 +1,98 @@
+-- Decides which of a pipeline's nodes share a kernel. Elementwise nodes form groups, and each other op then takes the
+-- groups beside it, as far as its engine can apply them. Indexed ops choose first, since they can take moves too.
+
+local find_stages = require("fusion.stages")
+local fused_op = require("fusion.fused_op")
+local groups = require("fusion.groups")
+local lower = require("fusion.lower")
+local moves_to_views = require("fusion.moves")
+local shapes = require("lib.shapes")
+local sort = require("graph.sort")
+local util = require("lib.util")
+
+local function has_codes(group)
+  return util.any(util.joined({ group.root }, groups.input_list(group)), function(node) return node.type.code end)
+end
+
+local function take_prologues(grouping, anchor)
+  local group, fusion = grouping.group_of[anchor], anchor.op.fusion
+  for _, input in ipairs(anchor.inputs) do
+    local before = group.inputs[input] and grouping:map_before(input, group)
+    if before and (fusion.takes_codes or not has_codes(before)) then
+      grouping:absorb(group, before, fusion.most_inputs)
+    end
+  end
+end
+
+-- A layer's epilogue may read further tensors, if they do not widen the result. No other op's may.
+local function suits_as_epilogue(after, anchor)
+  local fusion, further = anchor.op.fusion, util.count(after.inputs) - 1
+  if has_codes(after) then
+    return false
+  elseif fusion.keeps_inputs then
+    return #anchor.inputs + further <= groups.MAX_INPUTS and shapes.covers(anchor.shape, after.root.shape)
+  end
+  return further == 0 and (not fusion.takes_epilogue or fusion.takes_epilogue(anchor))
+end
+
+local function take_neighbours(grouping, anchor)
+  if not anchor.op.fusion.keeps_inputs then
+    take_prologues(grouping, anchor)
+  end
+  local after = grouping:map_after(anchor)
+  if after and suits_as_epilogue(after, anchor) then
+    grouping:absorb(after, grouping.group_of[anchor])
+  end
+end
+
+-- An op's own kernels take tensors, and parameters that need no computing.
+local function needs_own_kernels(group)
+  local root = group.root
+  local is_specialised = root.op.fusion and root.op.fusion.is_specialised
+  return #group.members > 1
+    or is_specialised and is_specialised(root)
+    or util.any(root.inputs, function(input) return input.is_scalar end)
+    or util.any(root.params, function(param) return param.kind ~= "scalar" end)
+end
+
+-- Each of these gives a list of a `root` and the `fields` that turn it into one op.
+
+local function indexed_kernels(grouping, known)
+  local stage_of = find_stages(grouping)
+  return util.map(grouping.graph.list, function(node)
+    return stage_of[node] and { root = node, fields = lower.to_op(stage_of[node], known) }
+  end)
+end
+
+local function other_kernels(grouping, known)
+  local ops = util.filter(grouping.graph.list, function(node) return node.kind == "op" and not node.op.is_indexed end)
+  for _, node in ipairs(ops) do
+    if not node.op.is_elementwise and node.op.fusion then
+      take_neighbours(grouping, node)
+    end
+  end
+  return util.map(ops, function(node)
+    local group = grouping.group_of[node]
+    if group.root == node and needs_own_kernels(group) then
+      return { root = node, fields = fused_op(group, known) }
+    end
+    return nil
+  end)
+end
+
+local function collapse(pipeline, find_kernels, known)
+  for _, kernel in ipairs(find_kernels(groups.find(sort(pipeline.outputs), pipeline.fuses), known)) do
+    kernel.root.name = nil -- It may have been a view.
+    for key, value in pairs(kernel.fields) do
+      kernel.root[key] = value
+    end
+  end
+end
+
+-- Changes the pipeline's nodes, and returns their graph. `known` keeps the ops that were made.
+return function(pipeline, known)
+  collapse(pipeline, indexed_kernels, known)
+  moves_to_views(pipeline)
+  collapse(pipeline, other_kernels, known)
+  return sort(pipeline.outputs)
+end

@@ -1,0 +1,165 @@
+-- Gathers a pipeline's nodes into groups, each of which one kernel can compute. Only a group's last node, its `root`,
+-- is seen from outside. A group also has its `members`, and sets of its tensor `inputs` and of the scalars that it
+-- takes as `params`. Its `anchor` is the one op in it that is not elementwise, if it has one.
+
+local host = require("host")
+local shapes = require("lib.shapes")
+local util = require("lib.util")
+
+-- With an input more, a kernel's arguments could pass the 1,024 bytes that every device takes.
+local MAX_INPUTS, MAX_MEMBERS = host.max_operands - 1, 32
+local MAX_LABEL = 200
+
+local groups = { MAX_INPUTS = MAX_INPUTS }
+
+-- What tells one parameter of a kernel from another. Nil for a scalar that is not one.
+function groups.param_key(scalar)
+  if scalar.size then
+    return scalar.type.name .. " " .. scalar.size.key
+  end
+  return scalar.param
+end
+
+local function add_params(node, params, seen)
+  for _, scalar in ipairs(util.joined(node.inputs, node.params or {})) do
+    if scalar.is_scalar and not seen[scalar] then
+      seen[scalar] = true
+      local key = groups.param_key(scalar)
+      if key then
+        params[key] = true
+      end
+      add_params(scalar, params, seen)
+    end
+  end
+  return params
+end
+
+function groups.joined_labels(members)
+  local text = table.concat(util.column(members, "label"), "+")
+  if #text > MAX_LABEL then
+    return ("%s+%d more"):format(members[1].label, #members - 1)
+  end
+  return text
+end
+
+-- A group of one node.
+function groups.alone(node)
+  local inputs = util.set(util.filter(node.inputs, function(input) return not input.is_scalar end))
+  local group = { root = node, members = { node }, inputs = inputs, params = add_params(node, {}, {}) }
+  if not node.op.is_elementwise then
+    group.anchor = node
+  end
+  return group
+end
+
+-- Whether there is a group, and it has only elementwise ops.
+function groups.is_map(group)
+  return group ~= nil and not group.anchor
+end
+
+-- The group's members, in the order of tracing.
+function groups.in_order(group)
+  table.sort(group.members, function(a, b) return a.serial < b.serial end)
+  return group.members
+end
+
+-- The group's inputs, in the order of their first use.
+function groups.input_list(group)
+  local list, seen = {}, {}
+  for _, member in ipairs(groups.in_order(group)) do
+    for _, input in ipairs(member.inputs) do
+      if group.inputs[input] and not seen[input] then
+        seen[input] = true
+        table.insert(list, input)
+      end
+    end
+  end
+  return list
+end
+
+-- The groups of one graph.
+local Grouping = {}
+Grouping.__index = Grouping
+
+-- Computes the group `before` inside `group`, unless that would pass a limit. Says whether it did.
+function Grouping:absorb(group, before, most_inputs)
+  local inputs, params = util.merged(group.inputs, before.inputs), util.merged(group.params, before.params)
+  inputs[before.root] = nil
+  if util.count(inputs) > (most_inputs or MAX_INPUTS) or util.count(params) > host.max_operands
+    or #group.members + #before.members > MAX_MEMBERS then
+    return false
+  end
+  group.inputs, group.params, group.members = inputs, params, util.joined(before.members, group.members)
+  group.anchor = group.anchor or before.anchor
+  for _, member in ipairs(before.members) do
+    self.group_of[member] = group
+  end
+  return true
+end
+
+-- Whether a node's result must be written to memory, whoever reads it. A quantised one has a scale that only a plan
+-- knows.
+function Grouping:is_stored(node)
+  return not self.fuses or self.graph.is_output[node] or node.type.code ~= nil
+end
+
+-- The one group that uses a node, if nothing else does.
+function Grouping:sole_user(node)
+  local users = self.graph.users[node]
+  local user = self.group_of[users[1]]
+  if self:is_stored(node) or util.any(users, function(other) return self.group_of[other] ~= user end) then
+    return nil
+  end
+  return user
+end
+
+-- The elementwise group that alone uses a node, if there is one.
+function Grouping:map_after(node)
+  local user = self:sole_user(node)
+  if groups.is_map(user) then
+    return user
+  end
+  return nil
+end
+
+-- The elementwise group that gives an input, if only `user` needs it.
+function Grouping:map_before(input, user)
+  local before = self.group_of[input]
+  if groups.is_map(before) and self:sole_user(input) == user then
+    return before
+  end
+  return nil
+end
+
+-- Whether a user's shape repeats the node's elements, as far as can be told.
+local function is_repeated(node, user)
+  local shape, wider = node.shape, user.shape
+  if not shape.leading and (#wider > #shape or wider.leading) then
+    return true
+  end
+  for back = 0, math.min(#shape, #wider) - 1 do
+    if shape[#shape - back] == 1 and wider[#wider - back] ~= 1 then
+      return not shapes.same(shape, wider)
+    end
+  end
+  return false
+end
+
+-- Elementwise nodes join the group that uses them. Any other op has one to itself.
+function groups.find(graph, fuses)
+  local grouping = setmetatable({ graph = graph, fuses = fuses, group_of = {} }, Grouping)
+  for index = #graph.list, 1, -1 do
+    local node = graph.list[index]
+    if node.kind == "op" then
+      local user = node.op.is_elementwise and grouping:map_after(node)
+      grouping.group_of[node] = groups.alone(node)
+      -- Fused, a costly op would be computed again for each element that repeats it.
+      if user and not (node.op.is_costly and is_repeated(node, user.root)) then
+        grouping:absorb(user, grouping.group_of[node])
+      end
+    end
+  end
+  return grouping
+end
+
+return groups

@@ -1,0 +1,155 @@
+-- How an indexed op takes the groups around it. Its kernel is a tree of stages, each a function of the coordinates. A
+-- stage has its `node`, the `extents` of its indexed axes, stages as `operands`, and a `kind`:
+--
+--   memory   the node's stored result. It may be one that `broadcasts`
+--   formula  a node's work, with its `formula`, its `named` sizes and scalars, and the extents that it runs `across`.
+--            A built-in one may say that it `takes_sources`, or that it `is_source`: cheap to compute at each read
+--   pad      its operand, after the widths `before`, in a border of some `mode` and `value`
+--   step     an elementwise `group`
+--   order    its operand, whose axes it takes in `order`
+--   task     a node's work, which has a `template` of its own and fuses with nothing
+
+local formula = require("indexed.formula")
+local groups = require("fusion.groups")
+local host = require("host")
+local layout = require("graph.layout")
+local lower = require("fusion.lower")
+local nodes = require("graph.nodes")
+local shapes = require("lib.shapes")
+local util = require("lib.util")
+
+local function memory(node, extents, broadcasts)
+  return { kind = "memory", node = node, extents = extents, broadcasts = broadcasts, operands = {} }
+end
+
+local function is_cheap(group)
+  return not util.any(group.members, function(member) return member.op.is_costly end)
+end
+
+local function has_plain_types(group)
+  return util.all(util.joined(group.members, groups.input_list(group)), function(node)
+    return not node.type.code and node.type.class ~= "complex"
+  end)
+end
+
+-- An elementwise group as a stage, or nil. It computes the stage `inner`, if there is one, and reads its other inputs.
+local function step(group, extents, inner)
+  local own = shapes.last_axes(group.root.shape, #extents)
+  if not has_plain_types(group) or #own < #extents or not shapes.covers(extents, own) then
+    return nil
+  end
+  local operands = util.map(groups.input_list(group), function(input)
+    if inner and input == inner.node then
+      return inner
+    end
+    return memory(input, extents, true)
+  end)
+  return { kind = "step", node = group.root, group = group, extents = extents, operands = operands,
+    is_source = (not inner or inner.is_source) and is_cheap(group) }
+end
+
+local function padded(node, inner)
+  local options, rank = node.options, #inner.extents
+  local batch_rank, before, after = #node.shape - rank, options.before or {}, options.after or {}
+  local bits = math.type(options.value or 0) and host.scalar_bits(options.value or 0, node.type.id)
+  local pads_batch = util.any(util.range(batch_rank), function(place)
+    return (before[place] or 0) ~= 0 or (after[place] or 0) ~= 0
+  end)
+  if node.shape.leading or not bits or pads_batch then
+    return nil
+  end
+  return { kind = "pad", node = node, extents = shapes.last_axes(node.shape, rank), operands = { inner },
+    mode = util.find(formula.BORDERS, options.mode or "constant") - 1,
+    value = { kind = "scalar", type = node.type, bits = bits },
+    before = util.map(inner.extents, function(_, place) return before[batch_rank + place] or 0 end) }
+end
+
+-- The batch must stay where it is.
+local function reordered(node, inner)
+  local order, rank = layout.axis_order(node), #inner.extents
+  local batch_rank = #node.shape - rank
+  if not order or node.stays_a_view or util.any(util.range(batch_rank), function(at) return order[at] ~= at end) then
+    return nil
+  end
+  return { kind = "order", node = node, operands = { inner }, extents = shapes.last_axes(node.shape, rank),
+    order = util.map(inner.extents, function(_, place) return order[batch_rank + place] - batch_rank end) }
+end
+
+local function fits(stage)
+  return stage ~= nil and not lower.is_padded(stage, lower.channel_of(stage)) and lower.fits(stage)
+end
+
+local Finder = {}
+Finder.__index = Finder
+
+-- The stage that computes a node's first input inside its kernel, or nil.
+function Finder:inner_stage(node, extents)
+  local input, work, user = node.inputs[1], node.work, self.grouping.group_of[node]
+  local known = self.stage_of[input]
+  if self.grouping:is_stored(input) or #self.grouping.graph.users[input] > 1 or #input.shape < #extents then
+    return nil
+  elseif known then
+    local is_wanted = work.kind == "pad" and known.kind ~= "task" or work.takes_sources and known.is_source
+    if is_wanted and shapes.same(known.extents, extents) then
+      return known
+    end
+    return nil
+  end
+  local group = work.takes_sources and self.grouping:map_before(input, user)
+  if group and is_cheap(group) then
+    return step(group, extents)
+  end
+  return nil
+end
+
+function Finder:of_work(node)
+  local stage = util.merged(node.work, { node = node, extents = node.extents })
+  stage.operands = util.map(node.inputs, function(input, index)
+    return memory(input, node.work.input_extents[index])
+  end)
+  local inner = self:inner_stage(node, node.work.input_extents[1])
+  local wider = inner and util.merged(stage, { operands = util.merged(stage.operands, { inner }) })
+  if fits(wider) then
+    self.stage_of[inner.node] = nil
+    return wider
+  end
+  return stage
+end
+
+-- The stage that also computes what alone reads this one's result, or nil.
+function Finder:after(stage)
+  local node, users = stage.node, self.grouping.graph.users[stage.node]
+  local group = self.grouping:map_after(node)
+  if stage.kind == "task" or self.grouping:is_stored(node) then
+    return nil
+  elseif group and not self.is_taken[group] then
+    return step(group, stage.extents, stage)
+  elseif group or #users > 1 then
+    return nil
+  elseif nodes.built_in_name(users[1]) == "pad" then
+    return padded(users[1], stage)
+  end
+  return reordered(users[1], stage)
+end
+
+function Finder:grow(node)
+  local stage = self:of_work(node)
+  local wider = self:after(stage)
+  while fits(wider) do
+    stage = wider
+    self.is_taken[stage.group or stage] = true
+    wider = self:after(stage)
+  end
+  self.stage_of[stage.node] = stage
+end
+
+-- Gives the stage at the root of each kernel, by its node.
+return function(grouping)
+  local finder = setmetatable({ grouping = grouping, stage_of = {}, is_taken = {} }, Finder)
+  for _, node in ipairs(grouping.graph.list) do
+    if node.work then
+      finder:grow(node)
+    end
+  end
+  return finder.stage_of
+end

@@ -1,0 +1,138 @@
+-- Makes the nodes for one call of an op or a view. `arguments` are as table.pack gives them.
+
+local engines = require("engines")
+local host = require("host")
+local layout = require("graph.layout")
+local operands = require("graph.operands")
+local read_options = require("graph.options")
+local shapes = require("lib.shapes")
+local signatures = require("graph.signatures")
+local steps = require("lib.steps")
+local tensors = require("graph.tensors")
+local types = require("types")
+local util = require("lib.util")
+local views = require("graph.views")
+
+local MAX_JOINED = 4096
+local GENERAL_KEYS = { "output", "quant", "label" }
+
+local calls = {}
+
+function calls.refuse_count(input_count)
+  shapes.fail("it takes %s, and then maybe a table of options", util.counted(input_count, "input"))
+end
+
+local function check_count(op, arguments)
+  for index = 1, op.input_count do
+    if arguments[index] == nil and index <= arguments.n then
+      shapes.fail("input %d is nil", index)
+    elseif arguments[index] == nil or arguments.n > op.input_count + 1 then
+      calls.refuse_count(op.input_count)
+    end
+  end
+end
+
+local function read_quant(given, output)
+  local scale, zero_point
+  if util.is_plain_table(given) and #given == 2 then
+    scale, zero_point = given[1], given[2]
+  end
+  local are_numbers = math.type(scale or "") and math.type(zero_point or "")
+  if not (output.code and are_numbers and scale > 0 and host.scalar_bits(zero_point, output.code.id)) then
+    shapes.fail("quant takes { step, zero point }, for a quantised output")
+  end
+  return { step_bits = steps.default_bits(types.f32, scale), zero_point = math.tointeger(zero_point) }
+end
+
+-- The input in the layout that the op reads best. Its later inputs are weights.
+local function arranged(trace, op, node, index, options)
+  local order = op.input_storage and not node.shape.leading and op.input_storage(index, node.shape, options)
+  if not order then
+    return node
+  elseif index > 1 then
+    return layout.pack(node, order)
+  end
+  return layout.arrange(node, order, function()
+    return operands.add_op(trace, engines.ops.copy, engines.signature(engines.ops.copy, { node.type }), { node })
+  end)
+end
+
+-- The values of GENERAL_KEYS. A parameter of a user's op hides the one of its name.
+local function general_values(given, overloads)
+  local values = {}
+  if util.is_plain_table(given) then
+    for _, key in ipairs(GENERAL_KEYS) do
+      values[key] = given[key]
+    end
+  end
+  if overloads then
+    for _, param in ipairs(overloads[1].family.params) do
+      values[param.label] = nil
+    end
+  end
+  return values
+end
+
+-- `overloads` are those of a user's op, and nil for a built-in one.
+function calls.op(trace, op, overloads, arguments)
+  check_count(op, arguments)
+  local given = arguments[op.input_count + 1] or {}
+  local general = general_values(given, overloads)
+  local output = general.output and operands.read_type(general.output)
+  local signature
+  if overloads then
+    signature = signatures.of_own(op, overloads, arguments, output)
+  else
+    signature = signatures.of_built_in(op, arguments, output)
+  end
+  local params = signature.family.params
+  if signature.hides_params then
+    params = {}
+  end
+  local options = read_options(given, engines.options_of(op), util.joined(util.column(params, "label"), GENERAL_KEYS))
+  local inputs = util.map(signature.inputs, function(wanted, index)
+    if op.is_elementwise then
+      return operands.read(trace, arguments[index], wanted)
+    end
+    return arranged(trace, op, operands.read_tensor(trace, arguments[index], wanted), index, options)
+  end)
+  return operands.add_op(trace, op, signature, inputs, {
+    options = options,
+    label = operands.read_label(general.label),
+    quant = general.quant and read_quant(general.quant, signature.output),
+    params = util.map(params, function(param) return operands.read_param(trace, given[param.label], param) end),
+  })
+end
+
+function calls.add_view(trace, name, inputs, options, label)
+  return trace:add({ kind = "view", name = name, inputs = inputs, type = inputs[1].type, options = options,
+    shape = views[name].shape(util.column(inputs, "shape"), options), label = label })
+end
+
+local function view_inputs(view, arguments)
+  local list, wanted = { arguments[1] }, "a tensor"
+  if view.joins then
+    list, wanted = arguments[1], ("a list of 1 to %d tensors"):format(MAX_JOINED)
+  end
+  local fits = util.is_plain_table(list) and #list >= 1 and #list <= MAX_JOINED and util.all(list, tensors.node)
+  if not fits or arguments.n > 2 then
+    shapes.fail("it takes %s, and then a table of options", wanted)
+  end
+  return util.map(list, tensors.node)
+end
+
+function calls.view(trace, name, arguments)
+  local inputs = util.map(view_inputs(views[name], arguments), function(node)
+    return operands.as_tensor(trace, node)
+  end)
+  for _, input in ipairs(inputs) do
+    if input.type ~= inputs[1].type then
+      shapes.fail("its inputs are %s and %s; op.cast converts", inputs[1].type.name, input.type.name)
+    end
+  end
+  local given = arguments[2] or {}
+  local options = read_options(given, views[name].options, { "label" })
+  return calls.add_view(trace, name, inputs, options, operands.read_label(given.label) or name)
+end
+
+return calls

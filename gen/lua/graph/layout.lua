@@ -1,0 +1,154 @@
+-- Chooses how a pipeline's tensors lie in memory. A node's `layout` lists the places of its axes, outermost in memory
+-- first. With none, it is row-major. Shapes never change: only strides do.
+
+local nodes = require("graph.nodes")
+local shapes = require("lib.shapes")
+local util = require("lib.util")
+
+-- The elements of the narrowest type in a vector of 16 bytes.
+local ROW_MULTIPLE = 8
+local CHANNELS_LAST = { 1, 3, 4, 2 }
+local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pad", "copy", "reverse", "softmax",
+  "log_softmax" })
+
+local layout = {}
+
+local function row_major(shape)
+  return util.range(#shape)
+end
+
+local function is_same(a, b)
+  return table.concat(a, " ") == table.concat(b, " ")
+end
+
+-- Where each axis of a node comes from, if it only reorders its input's.
+function layout.axis_order(node)
+  local name = nodes.built_in_name(node)
+  if name == "move_axis" then
+    return shapes.moved_order(node.inputs[1].shape, node.options)
+  elseif name == "transpose" or name == "permute" then
+    return shapes.order(node.inputs[1].shape, node.options.axes)
+  end
+  return nil
+end
+
+-- A row-major input stays so, unless the view makes it channels last.
+local function of_reordering(node)
+  local order, input = layout.axis_order(node), node.inputs[1]
+  if not order then
+    return nil
+  end
+  local moved = util.map(input.layout or row_major(input.shape), function(place) return util.find(order, place) end)
+  local channels = node.shape[2]
+  if input.layout or is_same(moved, CHANNELS_LAST) and math.type(channels) and channels > 4 then
+    return moved
+  end
+  return nil
+end
+
+local function inherited(node)
+  for _, input in ipairs(node.inputs) do
+    if input.layout and #input.shape == #node.shape then
+      return input.layout
+    end
+  end
+  return nil
+end
+
+local function preferred(node)
+  local op = node.op or {}
+  if op.storage then
+    return op.storage(node)
+  elseif op.is_elementwise or KEEP_LAYOUT[nodes.built_in_name(node)] then
+    return inherited(node)
+  elseif node.kind == "view" then
+    return of_reordering(node)
+  end
+  return nil
+end
+
+-- Nil for row-major.
+function layout.of(node)
+  local found = not node.shape.leading and preferred(node)
+  if found and not is_same(found, row_major(node.shape)) then
+    return found
+  end
+  return nil
+end
+
+local function permuted(list, order)
+  return util.map(order, function(place) return list[place] end)
+end
+
+local function dense_strides(shape)
+  local strides, stride = {}, 1
+  for place = #shape, 1, -1 do
+    if not math.type(shape[place]) then
+      return nil
+    end
+    strides[place], stride = stride, stride * shape[place]
+  end
+  return strides
+end
+
+-- The constant that a node only reorders or reshapes, and the node's strides in it. Nil if there is none.
+local function source_of(node)
+  local order, input = layout.axis_order(node), node.inputs[1]
+  if node.kind == "constant" and not node.source then
+    return node, dense_strides(node.shape)
+  elseif node.name == "reshape" and input.kind == "constant" and dense_strides(node.shape) then
+    return input, dense_strides(node.shape)
+  elseif order then
+    local source, strides = source_of(input)
+    return source, source and permuted(strides, order)
+  end
+  return nil
+end
+
+-- A view of a new constant, whose rows are padded to whole vectors.
+local function packed(node, order)
+  local source, strides = source_of(node)
+  if not source or util.find(node.shape, 0) then
+    return node
+  end
+  local function new(fields)
+    return nodes.new(util.merged(fields, { type = node.type, label = source.label, origin = source.origin }))
+  end
+  local extents = permuted(node.shape, order)
+  local padded, row = shapes.copy(extents), extents[#extents]
+  if row > ROW_MULTIPLE then
+    padded[#padded] = (row + ROW_MULTIPLE - 1) // ROW_MULTIPLE * ROW_MULTIPLE
+  end
+  local result = new({ kind = "constant", shape = padded, source = source, extents = extents,
+    strides = permuted(strides, order) })
+  if padded[#padded] ~= row then
+    result = new({ kind = "view", name = "slice", inputs = { result }, shape = extents,
+      options = { axis = #extents - 1, start = 0, count = row, step = 1 } })
+  end
+  if not is_same(order, row_major(order)) then
+    local axes = util.map(row_major(order), function(place) return util.find(order, place) - 1 end)
+    result = new({ kind = "view", name = "transpose", inputs = { result }, shape = node.shape,
+      options = { axes = axes } })
+  end
+  result.is_packed = true
+  return result
+end
+
+-- Constant weights, rearranged at build time. Any others stay as they are.
+function layout.pack(node, order)
+  local key = table.concat(order, " ")
+  node.packed = node.packed or {}
+  node.packed[key] = node.packed[key] or packed(node, order)
+  return node.packed[key]
+end
+
+-- The node if it lies in this order, or else the one copy of it that `copy()` makes.
+function layout.arrange(node, order, copy)
+  if not node.arranged and not is_same(node.layout or row_major(node.shape), order) then
+    node.arranged = copy()
+    node.arranged.layout, node.arranged.is_for_layout = order, true
+  end
+  return node.arranged or node
+end
+
+return layout

@@ -1,0 +1,194 @@
+-- Runs a pipeline's body once, on symbolic tensors, and keeps the nodes that its calls make.
+
+local built_ins = require("pipeline.built_ins")
+local calls = require("graph.calls")
+local inline = require("pipeline.inline")
+local nearest = require("manifest.nearest")
+local new_trace = require("graph.trace")
+local nodes = require("graph.nodes")
+local operands = require("graph.operands")
+local read_outputs = require("pipeline.outputs")
+local sandbox = require("sandbox")
+local shapes = require("lib.shapes")
+local sizes = require("lib.sizes")
+local tensors = require("graph.tensors")
+local util = require("lib.util")
+
+local MAX_CALLS = 10000
+
+-- The one under way. It also has its `request`, and counts its `calls` and the `depth` of inner pipelines.
+local trace
+
+local function check_owner(value)
+  local node = tensors.node(value)
+  if node and not trace:owns(node) then
+    shapes.fail("it got a tensor of another pipeline")
+  end
+end
+
+local function check_owners(arguments)
+  for index = 1, arguments.n do
+    check_owner(arguments[index])
+    if util.is_plain_table(arguments[index]) then
+      for _, inner in pairs(arguments[index]) do
+        check_owner(inner)
+      end
+    end
+  end
+end
+
+local function spell_weights(arguments)
+  local weights = {}
+  for index = 1, arguments.n do
+    local node = tensors.node(arguments[index])
+    if node and node.file then
+      table.insert(weights, nodes.spell(node))
+    end
+  end
+  if #weights == 0 then
+    return ""
+  end
+  return " (" .. table.concat(weights, "; ") .. ")"
+end
+
+-- Runs `call(trace, arguments)` for the line at `origin`, and reports its mistakes there.
+local function call_at(origin, name, call, arguments)
+  if not trace then
+    sandbox.fail(origin, "%s can be used only in a pipeline's body", name)
+  end
+  trace.origin, trace.calls = origin, trace.calls + 1
+  if trace.calls > MAX_CALLS then
+    sandbox.fail(origin, "the pipeline has more than %d nodes", MAX_CALLS)
+  end
+  local results = table.pack(pcall(function()
+    check_owners(arguments)
+    return call(trace, arguments)
+  end))
+  if results[1] then
+    return table.unpack(results, 2, results.n)
+  elseif type(results[2]) ~= "table" or not rawget(results[2], "mistake") then
+    error(results[2], 0)
+  end
+  sandbox.fail(origin, "%s: %s%s", name, results[2].mistake, spell_weights(arguments))
+end
+
+for event, name in pairs({ __add = "add", __sub = "sub", __mul = "mul", __div = "div", __pow = "pow" }) do
+  tensors.Tensor[event] = function(a, b)
+    return call_at(sandbox.here(), name, built_ins[name], table.pack(a, b))
+  end
+end
+
+function tensors.Tensor.__unm(a)
+  return call_at(sandbox.here(), "neg", built_ins.neg, table.pack(a))
+end
+
+local op = {}
+
+local function with_known_names(named, pipeline)
+  return setmetatable(named, {
+    __index = function(_, name)
+      local known = table.concat(util.sorted_keys(named), ", ")
+      if known == "" then
+        known = "none"
+      end
+      sandbox.fail(sandbox.here(), "%s has no size or parameter %q; it has %s", pipeline.name, tostring(name), known)
+    end,
+  })
+end
+
+-- Gives the packed results, and the outputs. A pipeline that the generator made has no body, but can `make` its nodes.
+local function run_body(pipeline, inputs, named, label)
+  local results
+  if pipeline.make then
+    results = table.pack(table.unpack(util.map({ pipeline.make(trace, inputs, named, label) }, tensors.new)))
+  else
+    local arguments = util.joined(util.map(inputs, tensors.new), { with_known_names(named, pipeline) })
+    results = table.pack(pipeline.body(op, table.unpack(arguments)))
+  end
+  return results, read_outputs(trace, pipeline, results)
+end
+
+-- Users' names come first, so that a later built-in cannot change what a manifest means.
+local function callable(name, request)
+  if request.pipelines[name] then
+    return function(_, arguments)
+      return inline(trace, request.pipelines[name], arguments, run_body)
+    end
+  elseif request.overloads[name] then
+    return function(_, arguments)
+      return tensors.new(calls.op(trace, request.ops[name], request.overloads[name], arguments))
+    end
+  end
+  return built_ins[name]
+end
+
+local function explain_unknown(name, request)
+  if request.ops[name] then
+    return ("%s has no input, so a pipeline cannot use it; use op.broadcast or op.pad"):format(name)
+  end
+  local near = nearest(name:lower(), util.sorted_keys(util.merged(request.ops, request.pipelines, built_ins)))
+  if #near > 0 then
+    return ("there is no op %q; did you mean %s?"):format(name, table.concat(near, " or "))
+  end
+  return ("there is no op %q; declare an op or a pipeline before the pipeline that uses it"):format(name)
+end
+
+setmetatable(op, {
+  __index = function(_, name)
+    local named_at = sandbox.here()
+    if not trace then
+      sandbox.fail(named_at, "op can be used only in a pipeline's body")
+    end
+    local call = callable(name, trace.request)
+      or sandbox.fail(named_at, "%s", explain_unknown(tostring(name), trace.request))
+    return function(...)
+      -- `return op.name(...)` leaves no trace of the caller's line.
+      if debug.getinfo(1, "t").istailcall then
+        return call_at(named_at, name, call, table.pack(...))
+      end
+      return call_at(sandbox.here(), name, call, table.pack(...))
+    end
+  end,
+  __newindex = function()
+    sandbox.fail(sandbox.here(), "op cannot be changed; write a local function instead")
+  end,
+})
+
+local function add_input(input, named)
+  local shape = {}
+  if not input.axes or input.axes.is_open then
+    shape = shapes.unknown()
+  end
+  for place, axis in ipairs(input.axes or {}) do
+    if not math.type(axis) then
+      named[axis] = sizes.named(axis)
+    end
+    shape[place] = named[axis] or axis
+  end
+  return trace:add({ kind = "input", type = input.type, shape = shape, label = input.label })
+end
+
+-- Gives the pipeline its `input_nodes`, `outputs` and `checks`.
+return function(pipeline, request)
+  if trace then
+    pipeline.entry:fail(nil, "a pipeline cannot be declared inside another's body")
+  end
+  trace = new_trace(pipeline.entry:origin())
+  trace.request, trace.calls, trace.depth = request, 0, 0
+  local named = {}
+  for _, size in ipairs(pipeline.sizes) do
+    named[size.label] = sizes.named(size.label)
+  end
+  for number, param in ipairs(pipeline.params) do
+    named[param.label] = tensors.new(trace:add({ kind = "scalar", param = number, type = param.type, shape = {},
+      is_scalar = true }))
+  end
+  pipeline.input_nodes = util.map(pipeline.inputs, function(input) return add_input(input, named) end)
+  pipeline.outputs = call_at(trace.origin, pipeline.name, function()
+    return select(2, run_body(pipeline, pipeline.input_nodes, named, pipeline.name))
+  end, table.pack())
+  for _, output in ipairs(pipeline.outputs) do
+    output.node = operands.as_tensor(trace, output.node)
+  end
+  pipeline.checks, trace = trace.checks, nil
+end

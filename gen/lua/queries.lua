@@ -1,0 +1,135 @@
+-- What the ONNX importer asks the generator, through python/native/generator.c. It has no shape rules, size algebra or
+-- lists of ops of its own. A query raises a string for a mistake.
+
+local built_ins = require("pipeline.built_ins")
+local engines = require("engines")
+local library = require("library.ops")
+local new_trace = require("graph.trace")
+local reals = require("lib.reals")
+local shapes = require("lib.shapes")
+local sizes = require("lib.sizes")
+local tensors = require("graph.tensors")
+local types = require("types")
+local util = require("lib.util")
+local views = require("graph.views")
+
+local queries = {
+  named = sizes.named,
+  least = sizes.bounds,
+  add = function(a, b) return a + b end,
+  subtract = function(a, b) return a - b end,
+  multiply = function(a, b) return a * b end,
+  divide = function(a, b) return a // b end,
+  min = sizes.min,
+  max = sizes.max,
+  less = sizes.less,
+  broadcast = shapes.broadcast,
+  text = tostring,
+  truncate = reals.truncate,
+}
+
+-- Nil if a plan cannot compute that operation.
+function queries.real(type, operation, operands)
+  return reals.compute(types[type], operation, operands)
+end
+
+local function kind_of(name)
+  local op = engines.ops[name]
+  if views[name] then
+    return "view"
+  elseif not op then
+    return "indexed"
+  elseif op.is_elementwise then
+    return "elementwise"
+  elseif op.fusion.keeps_inputs then
+    return "layer"
+  end
+  return op.rules
+end
+
+-- An op's kind, the types that it takes, and the longest last axis that its fast kernels take, if that is limited.
+function queries.describe(name)
+  local op = engines.ops[name] or library[name] or {}
+  return { kind_of(name), util.column(op.accepts or op.types or types.all, "name"), op.fast_extent }
+end
+
+-- Each input, and each of the results, is { type, shape }.
+function queries.infer(name, inputs, options)
+  local trace = new_trace({ file = "", line = 0 })
+  local arguments = util.map(inputs, function(input)
+    return tensors.new(trace:add({ kind = "input", type = types[input[1]], shape = input[2] }))
+  end)
+  if views[name] and views[name].joins then
+    arguments = { arguments }
+  end
+  table.insert(arguments, options)
+  return util.map({ built_ins[name](trace, table.pack(table.unpack(arguments))) }, function(tensor)
+    local node = tensors.node(tensor)
+    return { node.type.name, shapes.copy(node.shape) }
+  end)
+end
+
+local FORMULAS = { multiply = "(%s) * (%s)", divide = "(%s) // (%s)", min = "op.min_size(%s, %s)",
+  max = "op.max_size(%s, %s)", broadcast = "op.broadcast_size(%s, %s)" }
+
+local Speller = {}
+Speller.__index = Speller
+
+function Speller:define(value, formula)
+  self.count = self.count + 1
+  self.names[value] = ("s[%d]"):format(self.count)
+  table.insert(self.lines, self.names[value] .. " = " .. formula)
+  return self.names[value]
+end
+
+function Speller:atom(atom)
+  if self.names[atom] then
+    return self.names[atom]
+  elseif atom.name and load("return n." .. atom.name) then
+    return "n." .. atom.name
+  elseif atom.name then -- It is one of Lua's keywords.
+    return ("n[%q]"):format(atom.name)
+  elseif atom.real then
+    return self:define(atom, ("op.whole_size(%s)"):format(self:spell(atom.real)))
+  end
+  local formula = self:spell(atom.operands[1])
+  for index = 2, #atom.operands do
+    formula = FORMULAS[atom.kind]:format(formula, self:spell(atom.operands[index]))
+  end
+  return self:define(atom, formula)
+end
+
+function Speller:spell(value)
+  if math.type(value) then
+    return ("%q"):format(value)
+  elseif not reals.is_real(value) then
+    return sizes.spell(value, function(atom) return self:atom(atom) end)
+  elseif self.names[value] then
+    return self.names[value]
+  end
+  local operands = util.map(value.operands, function(operand) return self:spell(operand) end)
+  return self:define(value, ("op.%s_size(%q, %s)"):format(value.type.name, value.operation,
+    table.concat(operands, ", ")))
+end
+
+-- It spells the sizes of one manifest, which has the named ones in `n` and keeps others in `s`.
+function queries.new_speller()
+  return setmetatable({ names = {}, count = 0 }, Speller)
+end
+
+-- Gives the text, and the lines that must come before it.
+function queries.spell(speller, value)
+  speller.lines = {}
+  return { speller:spell(value), speller.lines }
+end
+
+-- `call` lists a query's name and its arguments.
+return function(call)
+  local is_answered, answer = pcall(queries[call[1]], table.unpack(call, 2))
+  if is_answered then
+    return answer
+  elseif type(answer) == "table" then
+    error(answer.mistake, 0)
+  end
+  error((answer:gsub("^[^:]*%.lua:%d+: ", "")), 0)
+end
