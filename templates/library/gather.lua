@@ -1,4 +1,4 @@
--- gather.
+-- gather and check_index.
 
 local axes = require("library.axes")
 local shapes = require("lib.shapes")
@@ -11,6 +11,7 @@ local gather = {
   help = "Takes the slices along an axis that indices name.",
   types = types.of("bool integer float complex"), inputs = { "data", "indices" }, outputs = { "output" },
   options = { axes.option(0) }, list_type = types.i32,
+  pipeline_options = { { name = "checked", kind = "flag", usual = false, is_static = true } },
 }
 
 function gather.others()
@@ -35,7 +36,25 @@ function gather.forms()
 end
 
 local function reshaped(kit, node, shape)
-  return shapes.same(node.shape, shape) and node or kit:view("reshape", node, { shape = shape })
+  if shapes.same(node.shape, shape) then
+    return node
+  end
+  return kit:view("reshape", node, { shape = shape })
+end
+
+local function from_start(index, type)
+  if type.signed then
+    return ("%s < 0 ? %s + n : %s"):format(index, index, index)
+  end
+  return index
+end
+
+-- Makes a formula report an index that is outside `n`. Its indices must be its last input so far.
+local function add_check(kit, inputs, fields, with)
+  local fault, site = kit:fault()
+  table.insert(inputs, fault)
+  table.insert(fields.inputs, "fault[4]")
+  fields.long, fields.work.prologue, with.site = { "site" }, "library/check_pixel.cl", site
 end
 
 function gather.body(kit, options, data, indices)
@@ -43,20 +62,40 @@ function gather.body(kit, options, data, indices)
   if shape.leading or indices.shape.leading then
     shapes.fail("it needs to know the ranks of its inputs; state the axes of the pipeline's inputs")
   end
-  local place = axes.place(data, options.axis)
-  local has_inner = place < #shape
-  local flat = { axes.product(shape, 1, place - 1), shape[place],
-    has_inner and axes.product(shape, place + 1, #shape) or nil }
-  local index = indices.type.signed and "indices(i) < 0 ? indices(i) + n : indices(i)" or "indices(i)"
-  local result = kit:rearrange({ reshaped(kit, data, flat),
-    reshaped(kit, indices, { axes.product(indices.shape, 1, #indices.shape) }) }, {
-    inputs = { has_inner and "data[outer, n, inner]" or "data[outer, n]", "indices[count]" },
-    over = "o < outer, i < count" .. (has_inner and ", j < inner" or ""),
-    expr = ("data(o, %s%s)"):format(index, has_inner and ", j" or ""),
-    work = { line = { cpu = LINE, gpu = LINE, along = #flat, length = 4096 } },
-  }, {})
-  return reshaped(kit, result, util.joined(util.joined({ table.unpack(shape, 1, place - 1) }, indices.shape),
-    { table.unpack(shape, place + 1) }))
+  local place, index = axes.place(data, options.axis), from_start("indices(i)", indices.type)
+  local flat = { shapes.count(shape, 1, place - 1), shape[place] }
+  local fields = { inputs = { "data[outer, n]", "indices[count]" }, over = "o < outer, i < count",
+    expr = ("data(o, %s)"):format(index) }
+  if place < #shape then
+    flat[3] = shapes.count(shape, place + 1)
+    fields = { inputs = { "data[outer, n, inner]", "indices[count]" }, over = "o < outer, i < count, j < inner",
+      expr = ("data(o, %s, j)"):format(index) }
+  end
+  fields.work = { line = { cpu = LINE, gpu = LINE, along = #flat, length = 4096 } }
+  local inputs, with = { reshaped(kit, data, flat), reshaped(kit, indices, { shapes.count(indices.shape) }) }, {}
+  if options.checked then
+    add_check(kit, inputs, fields, with)
+  end
+  local result_shape = util.joined(util.joined({ table.unpack(shape, 1, place - 1) }, indices.shape),
+    { table.unpack(shape, place + 1) })
+  return reshaped(kit, kit:rearrange(inputs, fields, with), result_shape)
 end
 
-return { gather = gather }
+local check_index = {
+  types = { types.i32, types.i64 }, inputs = { "indices" }, only_in_pipelines = true,
+  options = { { name = "extent", kind = "size" } },
+}
+
+function check_index.body(kit, options, indices)
+  local fields = { inputs = { "indices[count]" }, over = "i < count", output = "i64", work = {},
+    expr = from_start("indices(i)", indices.type) }
+  local inputs, with = { indices }, { n = options.extent }
+  if #indices.shape == 0 then
+    inputs[1] = kit:view("reshape", indices, { shape = { -1 } })
+  end
+  add_check(kit, inputs, fields, with)
+  fields.long = { "site", "n" }
+  return reshaped(kit, kit:formula(inputs, fields, with), indices.shape)
+end
+
+return { gather = gather, check_index = check_index }

@@ -4,6 +4,7 @@
 % local type, n = stage.type, data.extents[2]
 % local function datum(index, inner) return element(data, { at[1], index, inner }) end
 % local function index_at(i) return element(indices, { i }) end
+% local function check(index) include("library/check_index.cl", { stage = stage, index = index }) end
 % local function wrapped(index)
 %   return indices.type.signed and ("%s < 0 ? %s + (long)%s : %s"):format(index, index, n, index) or index
 % end
@@ -11,6 +12,7 @@
 %   local lanes = on_cpu and 16 or line_length
 const long index = ${wrapped(index_at(at[2]))};
 const bool is_found = (ulong)index < (ulong)${n};
+%   check(index_at(at[2]))
 global const ${type.storage} *slice = &${datum("(is_found ? (int)index : 0)", "first")};
 %   if on_cpu then
 const int ahead = ${index_at(("min(%s + 2, (int)%s - 1)"):format(at[2], stage.extents[2]))};
@@ -38,6 +40,9 @@ if (is_found) {
 {
     const ${indices.type.size < 8 and indices.type ~= types.u32 and "int" or "long"} index = ${wrapped(given)};
     (${target})[${i}] = ${is_checked and ("(ulong)index >= (ulong)%s ? 0 : "):format(n) or ""}${datum("(int)index")};
+%     if is_checked then
+    % check(given)
+%     end
 }
 %   end
 %   if on_cpu then

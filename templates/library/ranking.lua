@@ -3,32 +3,60 @@
 local axes = require("library.axes")
 local sizes = require("lib.sizes")
 local types = require("types")
-local util = require("lib.util")
 
 local LEAST_PART = 8192
 
 local top_k = {
   help = "Finds the k largest along an axis, in order.",
-  types = util.map(types.of("integer float"), function(type) return type.size <= 4 and type or nil end),
+  types = types.of("integer float"),
   inputs = { "x" }, outputs = { "values", "indices" }, forms = axes.forms,
   options = { { name = "k", kind = "size", help = "how many" }, axes.option(-1),
     { name = "largest", kind = "flag", usual = true, help = "if not, the smallest" } },
 }
 
 -- Each part of a row offers its best k, and a second launch picks among those.
+local function best_of_narrow(kit, rows, k, largest)
+  local n = rows.shape[#rows.shape]
+  local length = sizes.max(LEAST_PART, 8 * k)
+  local parts = (n + length - 1) // length
+  local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } },
+    with = { n = n, k = k, length = length, largest = largest }, inputs = { { "x", rows, n } },
+    outputs = { { "offers", types.u64, parts * k }, { "pool", types.u64, n } } })
+  local values, indices = kit:task({ template = "library/pick.cl", with = { offered = parts * k, k = k },
+    inputs = { { "offers", offers, parts * k }, { "x", rows, n } },
+    outputs = { { "values", rows.type, k }, { "indices", types.i32, k }, { "pool", types.u64, parts * k } } })
+  return values, indices
+end
+
+-- Expressions that order the 64-bit `value` as an unsigned integer, in the way of library/rank_of.cl.
+local WIDE_RANKS = {
+  u64 = "value",
+  i64 = "value ^ LONG_MIN",
+  f64 = "value != value ? -1 : value == 0 ? LONG_MIN : as_long(value) ^ (as_long(value) >> 63 | LONG_MIN)",
+}
+
+-- A key has room for half of a rank. Ties keep their order, so a sort by the low halves can precede the high ones.
+local function best_of_wide(kit, rows, k, largest)
+  local function half(inputs, read, shift)
+    return kit:formula(inputs, { inputs = { "x[n]", "order[n]" }, over = "i < n", output = "u32",
+      let = { rows.type.storage .. " value = " .. read, "ulong rank = " .. WIDE_RANKS[rows.type.name] },
+      expr = ("(uint)(rank >> %d)"):format(shift) }, {})
+  end
+  local _, order = best_of_narrow(kit, half({ rows }, "x(i)", 0), rows.shape[#rows.shape], largest)
+  local _, best = best_of_narrow(kit, half({ rows, order }, "x(order(i))", 32), k, largest)
+  return kit:formula({ rows, order, best }, { inputs = { "x[n]", "order[n]", "best[k]" }, over = "i < k",
+    let = { "int index = order(best(i))" }, outputs = { rows.type.name .. " values", "i32 indices" },
+    expr = { "x(index)", "index" } }, {})
+end
+
 function top_k.body(kit, options, x)
   return axes.along(kit, x, options.axis, function(rows)
     local k, n = options.k, rows.shape[#rows.shape]
     kit:require(sizes.min(k, n - k), "k must be from 0 to the extent of the axis")
-    local length = sizes.max(LEAST_PART, 8 * k)
-    local parts = (n + length - 1) // length
-    local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } },
-      with = { n = n, k = k, length = length, largest = options.largest }, inputs = { { "x", rows, n } },
-      outputs = { { "offers", types.u64, parts * k }, { "pool", types.u64, n } } })
-    local values, indices = kit:task({ template = "library/pick.cl", with = { offered = parts * k, k = k },
-      inputs = { { "offers", offers, parts * k }, { "x", rows, n } },
-      outputs = { { "values", x.type, k }, { "indices", types.i32, k }, { "pool", types.u64, parts * k } } })
-    return values, indices
+    if x.type.size == 8 then
+      return best_of_wide(kit, rows, k, options.largest)
+    end
+    return best_of_narrow(kit, rows, k, options.largest)
   end)
 end
 

@@ -1,5 +1,5 @@
--- resize and letterbox. Output pixel x lies at (a * x + b) / d in the input, for whole numbers that the plan computes.
--- A kernel steps through those positions in fixed point, with 32 bits of fraction.
+-- resize, resample and letterbox. Output pixel x lies at (a * x + b) / d in the input, for whole numbers that the
+-- plan computes. A kernel steps through those positions in fixed point, with 32 bits of fraction.
 
 local images = require("library.images")
 local sizes = require("lib.sizes")
@@ -68,23 +68,68 @@ function axis_parts.area(axis)
   }
 end
 
+local FLOAT_POSITIONS = {
+  half_pixel = "(@ + 0.5f) / scale_@ - 0.5f",
+  pytorch_half_pixel = "length_@ > 1 ? (@ + 0.5f) / scale_@ - 0.5f : 0",
+  half_pixel_symmetric = "extent_@ * 0.5f * (1 - length_@ / (scale_@ * extent_@)) + (@ + 0.5f) / scale_@ - 0.5f",
+  align_corners = "length_@ > 1 ? (float)@ * (extent_@ - 1) / (length_@ - 1) : 0",
+  asymmetric = "@ / scale_@",
+}
+
+-- As in ONNX Runtime, a fraction within 1e-6 of a half is a tie.
+local FLOAT_ROUNDINGS = {
+  floor = "floor(source_@)",
+  ceil = "ceil(source_@)",
+  round_prefer_floor = "floor(source_@) + (source_@ - floor(source_@) - 0.5f > 1e-6f)",
+  round_prefer_ceil = "floor(source_@) + (source_@ - floor(source_@) - 0.5f >= -1e-6f)",
+}
+
+-- The step only tells a line how far apart its pixels are.
+function axis_parts.in_floats(axis, options)
+  local at = "long at_@ = source_@ * 0x1p32f"
+  if options.filter == "nearest" then
+    at = "int at_@ = " .. FLOAT_ROUNDINGS[options.rounding]
+  end
+  return { step = fixed(axis.down, axis.up), scale = axis.scale },
+    { "float source_@ = " .. FLOAT_POSITIONS[options.coordinates], at }
+end
+
+local function method_of(options)
+  if options.filter == "nearest" or options.filter == "area" then
+    return options.filter
+  elseif options.antialias then
+    return "widened"
+  end
+  return "sampled"
+end
+
+local FIXED_TAPS = { nearest = { nearest = 1 }, sampled = { linear = 2, cubic = 4 } }
+local LONG_SIZES = util.set({ "step", "start", "stretch", "a", "b", "d" })
+local AXIS_NAMES = { { ["extent_@"] = "h", ["length_@"] = "height" }, { ["extent_@"] = "w", ["length_@"] = "width" } }
+
 local function resized(kit, picture, axes, options)
-  local filter = options.filter
-  local method = (filter == "nearest" or filter == "area") and filter or options.antialias and "widened" or "sampled"
-  local with = { height = axes[1].to, width = axes[2].to, cubic_a = filter == "cubic" and options.cubic_a or nil,
-    exclude = method == "widened" and options.exclude_outside or nil }
+  local filter, method = options.filter, method_of(options)
+  local with = { height = axes[1].to, width = axes[2].to }
+  if filter == "cubic" then
+    with.cubic_a = options.cubic_a
+  end
+  if method == "widened" then
+    with.exclude = options.exclude_outside
+  end
   local fields = util.merged(picture:output(), { inputs = { picture:input() }, border = { image = "replicate" },
     over = picture:over("height", "width"), let = {}, long = {}, expr = picture:read("at_y", "at_x"),
     work = { takes_sources = true, line = picture:line({ cpu = "library/resize_line.cl", length = 256, has_memo = true,
-      taps = method == "nearest" and 1 or method == "sampled" and (filter == "cubic" and 4 or 2) or nil }) } })
+      taps = (FIXED_TAPS[method] or {})[filter] }) } })
   for index, name in ipairs({ "y", "x" }) do
-    local values, lets = axis_parts[method](axes[index], options)
+    local values, lets = (options.axis_parts or axis_parts[method])(axes[index], options)
     for _, key in ipairs(util.sorted_keys(values)) do
       with[key .. "_" .. name] = values[key]
-      fields.long[#fields.long + 1] = key ~= "taps" and key .. "_" .. name or nil
+      if LONG_SIZES[key] then
+        table.insert(fields.long, key .. "_" .. name)
+      end
     end
     for _, let in ipairs(lets) do
-      table.insert(fields.let, (let:gsub("extent_@", index == 1 and "h" or "w"):gsub("@", name)))
+      table.insert(fields.let, (let:gsub("%l+_@", AXIS_NAMES[index]):gsub("@", name)))
     end
   end
   if method == "sampled" then
@@ -110,6 +155,9 @@ end
 local ANTIALIAS = { name = "antialias", kind = "flag", usual = false, is_static = true,
   help = "widens the filter when shrinking" }
 
+local ROUNDINGS = { "round_prefer_ceil", "round_prefer_floor", "floor", "ceil" }
+local CUBIC_A = { label = "cubic_a", usual = -0.75, help = "the cubic's coefficient" }
+
 local resize = {
   help = "Scales an image.",
   types = images.TYPES, inputs = { "image" }, outputs = { "output" }, forms = images.forms(), has_channels = true,
@@ -120,14 +168,20 @@ local resize = {
     ANTIALIAS,
     { name = "exclude_outside", kind = "flag", usual = true, help = "antialiasing gives no weight to what is outside" },
     { name = "coordinates", kind = "word", words = COORDINATES, usual = "half_pixel", help = "as in ONNX" },
-    { name = "rounding", kind = "word", words = { "round_prefer_ceil", "round_prefer_floor", "floor", "ceil" },
-      usual = "round_prefer_ceil", help = "how nearest chooses its pixel" },
+    { name = "rounding", kind = "word", words = ROUNDINGS, usual = "round_prefer_ceil",
+      help = "how nearest chooses its pixel" },
     images.LAYOUT,
   },
   params = function()
-    return { { label = "cubic_a", usual = -0.75, help = "the cubic's coefficient" } }
+    return { CUBIC_A }
   end,
 }
+
+local function check_axis(kit, axis)
+  kit:require(axis.to, "a size cannot be negative")
+  kit:require(axis.from - sizes.min(axis.to, 1), "an empty image has no pixel to enlarge")
+  return axis
+end
 
 function resize.body(kit, options, image)
   local picture, by_size = images.picture(kit, image, options.layout), options.size.is_given
@@ -137,11 +191,31 @@ function resize.body(kit, options, image)
     local sized = to_extent(from, options.size[index])
     local axis = { from = from, to = sizes.choose(by_size, sized.to, from * up // down),
       up = sizes.choose(by_size, sized.up, up), down = sizes.choose(by_size, sized.down, down) }
-    kit:require(axis.to, "a size cannot be negative")
-    kit:require(from - sizes.min(axis.to, 1), "an empty image has no pixel to enlarge")
-    return axis
+    return check_axis(kit, axis)
   end)
   return picture:restore(resized(kit, picture, axes, options))
+end
+
+local resample = {
+  types = images.TYPES, inputs = { "image" }, only_in_pipelines = true,
+  options = {
+    { name = "size", kind = "pair" },
+    filter_option("nearest", "linear", "cubic"),
+    { name = "coordinates", kind = "word", words = COORDINATES, usual = "half_pixel", is_static = true },
+    { name = "rounding", kind = "word", words = ROUNDINGS, usual = "round_prefer_ceil", is_static = true },
+    images.LAYOUT,
+  },
+  params = function()
+    return { CUBIC_A, { label = "scale_y", usual = 1 }, { label = "scale_x", usual = 1 } }
+  end,
+}
+
+function resample.body(kit, options, image)
+  local picture, scales = images.picture(kit, image, options.layout), { options.scale_y, options.scale_x }
+  local axes = util.map({ picture.h, picture.w }, function(from, index)
+    return check_axis(kit, util.merged(to_extent(from, options.size[index]), { scale = scales[index] }))
+  end)
+  return picture:restore(resized(kit, picture, axes, util.merged(options, { axis_parts = axis_parts.in_floats })))
 end
 
 local letterbox = {
@@ -187,4 +261,4 @@ function letterbox.standalone(kit, options, image)
     util.merged(fit, { h = sizes.max(picture.h, 1), w = sizes.max(picture.w, 1) }))
 end
 
-return { resize = resize, letterbox = letterbox }
+return { resize = resize, resample = resample, letterbox = letterbox }
