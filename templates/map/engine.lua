@@ -12,9 +12,7 @@ local STRATEGIES = { "map.general", "map.flat", "map.rows", "map.pixels", "map.p
 
 local function step_of(op, inputs, output)
   local row, operand = op.row, inputs[#inputs].compute
-  local whole = operand.class == "integer"
-  local make = row.body and steps.new or row.scalar and steps.scalar or steps.vector
-  return make({
+  local step = {
     name = op.name,
     inputs = util.map(inputs, function(input, index)
       return { type = input, label = row.inputs[index]:match("%S+$") }
@@ -23,20 +21,36 @@ local function step_of(op, inputs, output)
       return { type = operand, label = param.name, default = steps.default_bits(operand, param.default) }
     end),
     output = output,
-    operand = whole and row.wraps and types.integer(operand.size, false) or operand,
-    expr = whole and row.integer or row.expr,
-    function_of = operand == types.f32 and row.f32 or nil,
+    operand = operand,
+    expr = row.expr,
     compares = row.output == "bool",
     body = row.body,
     scaled = row.scaled,
     header = row.scaled and "engines/map/scale_job.h",
-  })
+  }
+  if operand == types.f32 then
+    step.function_of = row.f32
+  elseif operand.class == "integer" then
+    step.expr, step.body = row.integer or row.expr, row.integer_body or row.body
+    if row.wraps then
+      step.operand = types.integer(operand.size, false)
+    end
+  end
+  if step.body then
+    return steps.new(step)
+  elseif row.scalar then
+    return steps.scalar(step)
+  end
+  return steps.vector(step)
 end
 
 -- The inputs that a bare type in a manifest stands for.
 local function uniform_inputs(op, type)
   return util.map(op.row.inputs, function(_, index)
-    return index <= op.leading_bools and types.bool or type
+    if index <= op.leading_bools then
+      return types.bool
+    end
+    return type
   end)
 end
 
@@ -44,17 +58,21 @@ end
 local function outputs_for(op, inputs)
   local row, type, outputs = op.row, inputs[#inputs], {}
   if util.set(op.accepts)[type] and util.names(inputs) == util.names(uniform_inputs(op, type)) then
-    outputs = util.joined({ types[row.output] or type }, row.converts and types.of(row.converts) or {})
+    outputs = util.joined({ types[row.output] or type }, types.of(row.converts or ""))
   end
   for _, extra in ipairs(op.mixed_signatures or {}) do
     local from, to = extra:match("(.*)%->(.*)")
-    outputs[#outputs + 1] = from == util.names(inputs, ",") and types[to] or nil
+    if from == util.names(inputs, ",") then
+      table.insert(outputs, types[to])
+    end
   end
   return outputs
 end
 
 local function signatures(op, inputs, output)
-  inputs = #inputs == 1 and uniform_inputs(op, inputs[1]) or inputs
+  if #inputs == 1 then
+    inputs = uniform_inputs(op, inputs[1])
+  end
   local outputs = outputs_for(op, inputs)
   output = output or outputs[1]
   if not util.set(outputs)[output or false] then
@@ -76,7 +94,7 @@ local function is_useful(kernel, node)
   if kernel.strategy == "map.planar" then
     return node.inputs[1].kind ~= "op"
   elseif kernel.strategy == "map.tiles" then
-    return #util.map(node.inputs, function(input) return is_transposed(input) or nil end) > 0
+    return util.any(node.inputs, is_transposed)
   end
   return kernel.strategy ~= "map.pixels" or not math.type(last) or last == kernel.variant or last == 1
 end
@@ -89,11 +107,15 @@ end
 
 local ops = {}
 for name, row in pairs(rows) do
+  local outputs = { types[row.output] }
+  if row.converts then
+    outputs = types.of(row.converts)
+  end
   ops[name] = util.merged(in_pipelines, { rules = "map", row = row, accepts = types.of(row.types),
     input_count = #row.inputs, is_costly = row.costly, scale_of = row.scaled and scale_of,
-    leading_bools = row.inputs[1]:find("^bool ") and 1 or 0, scaled = row.scaled,
+    leading_bools = util.bit(row.inputs[1]:find("^bool ")), scaled = row.scaled,
     needs_output = row.converts ~= nil and not row.output, mixed_signatures = row.signatures,
-    outputs = row.converts and types.of(row.converts) or { types[row.output] }, signatures = signatures })
+    outputs = outputs, signatures = signatures })
 end
 
 ops.fill = { rules = "fill", accepts = types.all, input_count = 0, keeps_type = true }
