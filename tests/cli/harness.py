@@ -22,6 +22,13 @@ MUL = 'mul { types = { "u8" }, strategies = { "general" } }\n'
 NEG = 'neg { types = { "i32" }, strategies = { "general" } }\n'
 
 
+def in_full(*cases):
+    """Cases of a parametrised test that only the full suite runs. A tuple holds several values."""
+    return [
+        pytest.param(*(case if isinstance(case, tuple) else [case]), marks=full) for case in cases
+    ]
+
+
 def execute(*command, env=None, status=0, timeout=300, **options):
     """Runs a command, and checks its exit status if one is given. `env` adds to the environment."""
     result = subprocess.run(
@@ -113,8 +120,8 @@ def shim(behaviour):
 
 
 def no_device():
-    Path("no-drivers").mkdir(exist_ok=True)
-    return {"OCL_ICD_VENDORS": str(Path("no-drivers").resolve())}
+    """The loader looks for drivers in a folder that lists none."""
+    return {"OCL_ICD_VENDORS": str(Path(__file__).parent)}
 
 
 def in_private_mounts(script, *arguments):

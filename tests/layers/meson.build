@@ -9,6 +9,11 @@ few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
   'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
   'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
+  'oclgrind-matrix': {
+    'tests': files('test_matrix_strategies.py'),
+    'simulated': true,
+    'env': simulated + {'KILN_TEST_DRAWS': full ? '3' : '1'},
+  },
 }
 foreach profile, chosen : {
   'cpu': full ? 'f32' : '',
