@@ -95,12 +95,12 @@ unpack_debian() {
 
 pip_install_into() {
     python3 -m venv "$1"
-    "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile "${@:2}"
 }
 
 # For a wheel's data files. They go into the folder `files`, without what the wheel depends on.
 unpack_wheels_into() {
-    pip_install_into "$1" --no-deps --no-compile --target "$1/files" "${@:2}"
+    pip_install_into "$1" --no-deps --target "$1/files" "${@:2}"
 }
 
 # Puts NVIDIA's assembler on PATH, from its own package on PyPI if the system has none.

@@ -131,15 +131,20 @@ sanitizer_env = {
 }
 sanitized = {'command': [programs['kiln-tests-sanitized']], 'env': sanitizer_env}
 few_draws = {'KILN_TEST_DRAWS': '30'}
+usual_draws = full ? {} : few_draws
 
 # Each is SUITE/NAME. `only` picks Criterion's suites, and `but` leaves out single tests of them.
 runs = {
   'api/calls': {'bundles': ['pipeline', 'ops'], 'only': api_suites},
   'api/signatures': {'bundles': ['own', 'default-source'], 'only': signature_suites},
   'ops/examples': {'bundles': ['own', 'ops'], 'only': example_suites},
-  'ops/properties': {'bundles': ['own', 'ops'], 'only': 'coverage|properties|special_values'},
-  'strategies/cpu': {'bundles': ['cpu'], 'only': every_engine},
-  'strategies/gpu': {'bundles': ['gpu'], 'only': every_engine},
+  'ops/properties': {
+    'bundles': ['own', 'ops'],
+    'only': 'coverage|properties|special_values',
+    'env': full ? {} : {'KILN_TEST_ELEMENTS': '40000'},
+  },
+  'strategies/cpu': {'bundles': ['cpu'], 'only': every_engine, 'env': usual_draws},
+  'strategies/gpu': {'bundles': ['gpu'], 'only': every_engine, 'env': usual_draws},
   'strategies/odd': {'bundles': ['odd'], 'only': every_engine, 'env': few_draws},
   'released/kernels': {'bundles': ['released-strategies', 'released-numbers'], 'only': every_engine, 'env': few_draws},
   # The sanitizer holds freed memory back on purpose, and reserves most of the address space.

@@ -11,6 +11,8 @@ foreach kind : ['strategies', 'ops']
 endforeach
 strategies = manifests['strategies']
 released = '../released/0.1/bundles'
+# About half of those kernels: every strategy, on one op or two.
+few_strategies = released / '../manifests/strategies.lua'
 oclgrind = find_program('oclgrind', required: false)
 
 recipes = {
@@ -20,8 +22,9 @@ recipes = {
   'default-source': {'manifest': '../../cache/default.lua', 'options': ['--source-only', '--profile', 'gpu']},
   'source': {'manifest': strategies, 'options': '--source-only'},
   'cpu': {'manifest': strategies, 'options': ['--profile', 'cpu']},
-  'gpu': {'manifest': strategies, 'options': ['--profile', 'gpu']},
-  'odd': {'manifest': released / '../manifests/strategies.lua', 'options': ['--profile', files('odd-profile.lua')]},
+  # PoCL is slow to compile barriers. Oclgrind has all of these kernels in the quick suite too.
+  'gpu': {'manifest': full ? strategies : few_strategies, 'options': ['--profile', 'gpu']},
+  'odd': {'manifest': few_strategies, 'options': ['--profile', files('odd-profile.lua')], 'full': true},
   'gpu-more-types': {'manifest': 'more-types.lua', 'options': ['--profile', 'gpu'], 'full': true},
   'released-strategies': {'source': released / 'strategies.kiln'},
   'released-numbers': {'source': released / 'numbers.kiln'},
@@ -40,7 +43,7 @@ foreach size : group_limits
       'manifest': 'groups.lua',
       'options': ['--profile', files('wide-groups.lua')],
       'env': {'POCL_MAX_WORK_GROUP_SIZE': size},
-      'full': size == '1',
+      'full': size != '32',
     },
   }
 endforeach

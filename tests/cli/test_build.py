@@ -16,6 +16,7 @@ from harness import (
     assert_same,
     build,
     execute,
+    in_full,
     inspect,
     kernel_names,
     kiln,
@@ -124,7 +125,7 @@ def test_a_relative_path_in_the_environment_holds_for_the_workers():
     assert "profile cpu" in kiln(*arguments, env={"OCL_ICD_VENDORS": "./icd"}).stdout
 
 
-@pytest.mark.parametrize("how", ["build", "bake folder"])
+@pytest.mark.parametrize("how", ["bake folder", *in_full("build")])
 def test_a_kernel_that_allows_a_smaller_group_than_the_device_is_lowered(how):
     manifest = 'reduce { ops = "sum", types = "f32", strategies = "rows" }'
     options = ["--no-cache"] if how == "build" else ["--source-only"]

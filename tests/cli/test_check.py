@@ -14,6 +14,7 @@ from harness import (
     execute,
     failure,
     full,
+    in_full,
     in_private_mounts,
     kernel_names,
     kiln,
@@ -48,7 +49,7 @@ def results(*options, command=KILN, status=0):
     return {each["kernel"]: each for each in json.loads(output)["kernels"]}
 
 
-@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+@pytest.mark.parametrize("profile", ["cpu", *in_full("gpu")])
 def test_every_strategy_is_reached_and_passes(profile):
     kiln("build", os.environ["KILN_STRATEGIES"], "--profile", profile, "-o", "app.kiln")
     found = results("--no-timing", "--calls=4")

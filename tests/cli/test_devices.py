@@ -128,12 +128,14 @@ def test_an_integrated_gpu_gets_short_launches_and_memory_that_maps():
     assert len(launches) == 1 and not any(each & alloc_host_pointer for each in flags)
 
 
+@full
 def test_a_made_up_count_of_compute_units_does_not_shred_a_reduction():
     build('reduce { ops = "sum", types = "u8", strategies = {} }', "--profile", "gpu")
     launches, _ = launches_and_flags("9999-units", "sum", np.ones(1 << 22, np.uint8), "")
     assert launches[0] <= 256 * 128 and np.load("out.npy") == 1 << 22
 
 
+@full
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it sets an x86 rounding mode")
 def test_an_embedded_device_that_rounds_toward_zero_gives_the_nearest_codes():
     kernel = (ROOT / "templates/lib/kernel.cl").read_text()

@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, assert_same, build, execute, kiln, require, run, write
+from harness import ROOT, assert_same, build, execute, in_full, kiln, require, run, write
+
+MANIFESTS = {"strategies": os.environ["KILN_STRATEGIES"], "own": ROOT / "tests/bundles/own.lua"}
 
 
-@pytest.fixture(scope="module", params=["cpu", "gpu"])
+@pytest.fixture(
+    scope="module", params=["strategies-cpu", "strategies-gpu", *in_full("own-cpu", "own-gpu")]
+)
 def programs(request, tmp_path_factory):
+    manifest, profile = request.param.split("-")
     folder = tmp_path_factory.mktemp("emitted")
-    for manifest in os.environ["KILN_STRATEGIES"], ROOT / "tests/bundles/own.lua":
-        kiln("emit", manifest, "--profile", request.param, "-o", folder)
+    kiln("emit", MANIFESTS[manifest], "--profile", profile, "-o", folder)
     return sorted(folder.iterdir())
 
 

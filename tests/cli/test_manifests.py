@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import MUL, NEG, build, failure, kernel_names, kiln, write
+from harness import MUL, NEG, build, failure, in_full, kernel_names, kiln, write
 
 
 def source_of(manifest):
@@ -91,7 +91,9 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("fault", REFUSED)
+@pytest.mark.parametrize(
+    "fault", [*sorted(REFUSED.keys() - {"backtracks"}), *in_full("backtracks")]
+)
 def test_a_manifest_is_refused_if_it(fault):
     manifest, cause = REFUSED[fault]
     assert cause in refusal(manifest)

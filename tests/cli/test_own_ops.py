@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import OPS_BUNDLE, assert_same, build, run, run_failure, shim
+from harness import OPS_BUNDLE, assert_same, build, in_full, run, run_failure, shim
 
 MANIFEST = """
 map "threshold" {
@@ -100,20 +100,22 @@ HUGE = np.uint64([[1, 2**63 + 1, 2**63] * 7, [2**64 - 1, 5, 0] * 7])
     ("expression", "combine", "values", "expected"),
     [
         ("x / 255.0", "argmax", BYTES, np.int64([1, 2, 0])),
-        ("x / -255.0", "argmin", BYTES, np.int64([1, 2, 0])),
-        ("(x - 0.5) * 0", "argmax", BYTES, np.int64([0, 0, 0])),
-        ("sqrt(20.0 - x)", "argmax", BYTES, np.int64([1, 0, 0])),
-        ("sqrt(20.0 - x)", "argmin", BYTES, np.int64([1, 2, 0])),
-        ("20 - x", "argmin", BYTES, np.int64([1, 2, 0])),
-        ("x", "argmax", HUGE, np.int64([1, 0])),
         ("x / 255.0", "any", BYTES, np.bool_([1, 1, 0])),
-        ("x / 255.0", "all", BYTES, np.bool_([1, 0, 0])),
         ("x - 20", "l1", BYTES, np.uint32([1400, 413, 420])),
-        ("x", "l1", np.uint64([[2**64 - 1, 0], [2**63, 1]]), np.uint64([2**64 - 1, 2**63 + 1])),
-        ("x - 20", "l1", BYTES, np.uint64([1400, 413, 420])),
-        ("x - 20", "mean", BYTES, np.uint8([60, 256 - 19, 256 - 20])),
         ("x * 1.5", "max", BYTES, np.uint8([255, 1, 0])),
-        ("(int)(x * 0.5)", "sum", BYTES, np.int32([840, 0, 0])),
+        *in_full(
+            ("x / -255.0", "argmin", BYTES, np.int64([1, 2, 0])),
+            ("(x - 0.5) * 0", "argmax", BYTES, np.int64([0, 0, 0])),
+            ("sqrt(20.0 - x)", "argmax", BYTES, np.int64([1, 0, 0])),
+            ("sqrt(20.0 - x)", "argmin", BYTES, np.int64([1, 2, 0])),
+            ("20 - x", "argmin", BYTES, np.int64([1, 2, 0])),
+            ("x", "argmax", HUGE, np.int64([1, 0])),
+            ("x / 255.0", "all", BYTES, np.bool_([1, 0, 0])),
+            ("x", "l1", np.uint64([[2**64 - 1, 0], [2**63, 1]]), np.uint64([2**64 - 1, 2**63 + 1])),
+            ("x - 20", "l1", BYTES, np.uint64([1400, 413, 420])),
+            ("x - 20", "mean", BYTES, np.uint8([60, 256 - 19, 256 - 20])),
+            ("(int)(x * 0.5)", "sum", BYTES, np.int32([840, 0, 0])),
+        ),
     ],
 )
 def test_a_reduction_sees_the_values_that_its_expression_gives(
@@ -126,7 +128,7 @@ def test_a_reduction_sees_the_values_that_its_expression_gives(
 
 
 @pytest.mark.parametrize("combine", ['"sum"', '"mean"', '{ identity = "0", expr = "a + b" }'])
-@pytest.mark.parametrize("inputs", ['"u8 x"', '"f64 x"'])
+@pytest.mark.parametrize("inputs", ['"u8 x"', *in_full('"f64 x"')])
 def test_float_terms_are_not_truncated_into_an_integer_total(combine, inputs):
     message = build(reduction("x * 0.5", combine, inputs, "i32"), status=1).stderr
     assert message.startswith("app.lua:2: the expression gives a float")
@@ -143,11 +145,13 @@ def test_a_bool_reduction_takes_whatever_is_not_zero_as_true():
     ("identity", "join", "output", "expected"),
     [
         ("-math.huge", "fmax(a, b)", "f32", np.float32(-np.inf)),
-        ("math.huge", "min(a, b)", "i32", np.int32(2**31 - 1)),
-        ("2^53 - 1", "min(a, b)", "i64", np.int64(2**53 - 1)),
-        ("1e15", "min(a, b)", "i64", np.int64(10**15)),
         ("math.mininteger", "max(a, b)", "i64", np.int64(-(2**63))),
-        ("1 / 3", "fmin(a, b)", "f64", np.float64(1 / 3)),
+        *in_full(
+            ("math.huge", "min(a, b)", "i32", np.int32(2**31 - 1)),
+            ("2^53 - 1", "min(a, b)", "i64", np.int64(2**53 - 1)),
+            ("1e15", "min(a, b)", "i64", np.int64(10**15)),
+            ("1 / 3", "fmin(a, b)", "f64", np.float64(1 / 3)),
+        ),
     ],
 )
 def test_a_number_as_the_identity_keeps_its_value(identity, join, output, expected):

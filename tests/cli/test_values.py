@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, assert_same, build, kiln, run, run_failure
+from harness import ROOT, assert_same, build, full, kiln, run, run_failure
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,7 @@ def test_a_merge_keeps_each_releases_kernels_for_a_mean():
         assert run("mean", [np.full(200_000, 2**62)], "--tag new", "app.kiln") == 2**62
 
 
+@full
 def test_an_unsigned_maximum_with_idle_work_items_is_right_on_a_gpu():
     build('reduce { ops = "max", types = "u8", strategies = "rows" }', "--profile", "gpu")
     values = np.random.default_rng(1).integers(0, 200, (15, 2, 479), np.uint8)

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import MUL, build, full, kernel_names, shim, square, square_failure, write
+from harness import MUL, build, in_full, kernel_names, shim, square, square_failure, write
 
 FAST_MUL = 'mul { types = "u8", strategies = "flat" }'
 GENERAL, FLAT = "mul_u8_u8_to_u8_general", "mul_u8_u8_to_u8_flat"
-SHORTAGES = ["context", "build", "log", "abort", "killed", "kernel"]
 
 
 def short_of(shortage, times):
@@ -33,7 +32,9 @@ def cache(general_cache, in_empty_folder):
     return "--cache", "cache"
 
 
-@pytest.mark.parametrize("shortage", SHORTAGES)
+@pytest.mark.parametrize(
+    "shortage", ["context", "killed", "kernel", *in_full("build", "log", "abort")]
+)
 def test_a_passing_shortage_is_waited_out(cache, shortage):
     result = build(FAST_MUL, *cache, env=short_of(shortage, 1))
     assert result.stderr.count("waiting for resources") == 1
@@ -42,7 +43,7 @@ def test_a_passing_shortage_is_waited_out(cache, shortage):
 
 
 @pytest.mark.parametrize(
-    "shortage", ["context", *(pytest.param(each, marks=full) for each in SHORTAGES[1:])]
+    "shortage", ["log", "abort", *in_full("context", "build", "killed", "kernel")]
 )
 def test_a_lasting_shortage_fails_the_build_and_leaves_no_trace(cache, shortage):
     message = build(FAST_MUL, *cache, env=shim(f"short-{shortage}"), status=1).stderr

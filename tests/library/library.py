@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import full
+from harness import full, no_device
 from harness import kiln as command
 
 import kiln
@@ -32,7 +32,8 @@ def source_bundle(folder, name):
         manifest = folder / f"{name}.lua"
         manifest.write_text(ENTRIES[name])
     profile = os.environ.get("KILN_TEST_PROFILE", "cpu")
-    command("build", manifest, "--source-only", "--profile", profile, "-o", bundle)
+    # With a device, the build would test-compile kernels that no test launches.
+    command("build", manifest, "--source-only", "--profile", profile, "-o", bundle, env=no_device())
     return bundle
 
 

@@ -6,7 +6,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
-from harness import build, failure, write
+from harness import build, failure, no_device, write
 
 import kiln
 
@@ -15,7 +15,7 @@ STORED_TYPES = {"float32": "F32", "float16": "F16", "uint8": "U8"}
 
 def open_lazily(manifest, profile="cpu"):
     """A context that compiles only the kernels that a test launches."""
-    build(manifest, "--source-only", "--profile", profile)
+    build(manifest, "--source-only", "--profile", profile, env=no_device())
     return kiln.open("app.kiln", bake_folder=os.environ["KILN_BAKE_FOLDER"])
 
 

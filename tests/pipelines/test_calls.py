@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import assert_same, build, execute, failure, inspect, require, write
+from harness import assert_same, build, execute, failure, in_full, inspect, require, write
 from harness import kiln as command
 from planned import floats, open_lazily, pipeline
 
@@ -135,7 +135,7 @@ def test_temporaries_share_the_arena():
 
 
 @pytest.mark.parametrize("profile", ["cpu", "gpu"])
-@pytest.mark.parametrize(("type", "dtype"), [("u8", np.uint8), ("f32", np.float32)])
+@pytest.mark.parametrize(("type", "dtype"), [("u8", np.uint8), *in_full(("f32", np.float32))])
 def test_partial_indices_may_lie_behind_another_temporary(profile, type, dtype):
     body = "local y = x + x return op.argmax(y, { 0 }), y + x"
     inputs = f'"{type} x[n, c]"'
