@@ -10,12 +10,12 @@
 % end
 % local add_products = use("add_products", "attention/add_products.cl", { type = keys.type })
 % attention_kernel(function()
-    float16 packed[${tile}], sums[${tile}], scores[64], peak = -INFINITY, mass = 0;
+    float16 packed[${tile}], sums[${tile}], scores[64], running_max = -INFINITY, running_sum = 0;
     const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, (int16)last_row);
     const int16 visible = job.is_causal ? min(own_queries + 1, (int16)job.keys) : (int16)job.keys;
     for (int lane = 0; lane < 16; lane++) {
 #pragma clang loop vectorize(disable)
-        for (int at = 0; at < job.depth; at++) {
+        for (int at = 0; at < job.head_dim; at++) {
             ((float *)(packed + at))[lane] = ${element_of(queries, "min(first_row + lane, last_row)", "at")};
         }
     }
@@ -26,10 +26,10 @@
         const int count = min(end_key - start, 64);
         for (int first = 0; first < count; first += BLOCK) {
             % each_in_block("scores[first + j] = 0;")
-            ${add_products}(scores + first, packed, job.depth, ${keys} + (start + first) * ${stride(keys, "x")},
+            ${add_products}(scores + first, packed, job.head_dim, ${keys} + (start + first) * ${stride(keys, "x")},
                 ${stride(keys, "column")}, ${stride(keys, "x")}, job.keys - 1 - start - first);
         }
-        float16 higher = peak;
+        float16 new_max = running_max;
         for (int at = 0; at < count; at++) {
             const int key = start + at;
             float16 score = scores[at] * scale;
@@ -44,32 +44,32 @@
 %   end
 % end
             scores[at] = score = key < visible ? score : (float16)-INFINITY;
-            higher = ${larger("higher", "score")};
+            new_max = ${larger("new_max", "score")};
         }
-        const float16 base = ${base_of("higher", 16)};
-        const float16 kept = ${exponential("peak - base", 16)};
-        peak = higher;
-        mass *= kept;
+        const float16 base = ${base_of("new_max", 16)};
+        const float16 rescale = ${exponential("running_max - base", 16)};
+        running_max = new_max;
+        running_sum *= rescale;
         for (int at = 0; at < count; at++) {
             scores[at] = ${exponential("scores[at] - base", 16)};
-            mass += scores[at];
+            running_sum += scores[at];
         }
         for (int first = 0; first < job.result.columns; first += BLOCK) {
-            % each_in_block("sums[first + j] *= kept;")
+            % each_in_block("sums[first + j] *= rescale;")
             ${add_products}(sums + first, scores, count,
                 ${values} + start * ${stride(values, "x")} + first * ${stride(values, "column")},
                 ${stride(values, "x")}, ${stride(values, "column")}, last_column - first);
         }
     }
-    const float16 gain = ${weighted(1, "mass", 16)};
+    const float16 gain = ${weighted(1, "running_sum", 16)};
     for (int column = 0; column < job.result.columns; column++) {
         sums[column] *= gain;
     }
     for (int query = first_row; query < min(first_row + 16, job.result.rows); query++) {
         % find_query("query")
 % if guard == "nan" then
-        const float16 masses = mass;
-        if (${has_nan_weights("((const float *)&masses)[query - first_row]")}) {
+        const float16 running_sums = running_sum;
+        if (${has_nan_weights("((const float *)&running_sums)[query - first_row]")}) {
             for (int column = 0; column < job.result.columns; column++) {
                 ((float *)(sums + column))[query - first_row] = ${weighed_by_zero("column")};
             }

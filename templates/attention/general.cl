@@ -6,29 +6,29 @@
     if (query > last_row) {
         return;
     }
-    float sums[${tile}] = {0}, peak = -INFINITY, mass = 0;
+    float sums[${tile}] = {0}, running_max = -INFINITY, running_sum = 0;
     for (int key = 0; key < end_key; key++) {
         float product = 0;
-        for (int at = 0; at < job.depth; at++) {
+        for (int at = 0; at < job.head_dim; at++) {
             product = ${multiply_add(element_of(queries, "query", "at"), element_of(keys, "key", "at"), "product", 1)};
         }
         const float score = ${score("product", "query", "key")};
-        const float higher = ${larger("peak", "score")};
-        const float base = ${base_of("higher", 1)};
-        const float kept = ${exponential("peak - base", 1)}, weight = ${exponential("score - base", 1)};
-        peak = higher;
-        mass = mass * kept + weight;
+        const float new_max = ${larger("running_max", "score")};
+        const float base = ${base_of("new_max", 1)};
+        const float rescale = ${exponential("running_max - base", 1)}, weight = ${exponential("score - base", 1)};
+        running_max = new_max;
+        running_sum = running_sum * rescale + weight;
 #pragma unroll
         for (int j = 0; j < ${tile}; j++) {
-            sums[j] = sums[j] * kept + weight * ${element_of(values, "key", "min(first_column + j, last_column)")};
+            sums[j] = sums[j] * rescale + weight * ${element_of(values, "key", "min(first_column + j, last_column)")};
         }
     }
     % find_query("query")
 #pragma nounroll
     for (int column = first_column; column < min(first_column + ${tile}, job.result.columns); column++) {
-        float result = ${weighted("sums[0]", "mass", 1)};
+        float result = ${weighted("sums[0]", "running_sum", 1)};
 % if guard == "nan" then
-        if (${has_nan_weights("mass")}) {
+        if (${has_nan_weights("running_sum")}) {
             result = ${weighed_by_zero("column")};
         }
 % end

@@ -48,20 +48,20 @@ return function(h, program)
       { type = types.f32, lanes = lanes, scaled = false }), power)
   end
 
-  -- What scores are taken from: their peak, unless all so far are masked.
-  function h.base_of(peak, lanes)
-    return ("%s == -INFINITY ? (%s)0 : %s"):format(peak, h.vector(types.f32, lanes), peak)
+  -- What scores are taken from: their maximum, unless all so far are masked.
+  function h.base_of(running_max, lanes)
+    return ("%s == -INFINITY ? (%s)0 : %s"):format(running_max, h.vector(types.f32, lanes), running_max)
   end
 
   -- Divides by the sum of the weights, which is 0 if the query sees no key. With no keys at all, any guard gives 0.
-  function h.weighted(sum, mass, lanes)
+  function h.weighted(sum, running_sum, lanes)
     local zero = ("(%s)0"):format(h.vector(types.f32, lanes))
-    return ("(%s == 0 ? %s : %s / %s)"):format(h.guard == "empty" and mass or "job.keys", zero, sum, mass)
+    return ("(%s == 0 ? %s : %s / %s)"):format(h.guard == "empty" and running_sum or "job.keys", zero, sum, running_sum)
   end
 
   -- Whether a softmax's weights are NaN: a score is NaN or infinity, or every score is minus infinity.
-  function h.has_nan_weights(mass)
-    return ("!(%s > 0)"):format(mass)
+  function h.has_nan_weights(running_sum)
+    return ("!(%s > 0)"):format(running_sum)
   end
 
   -- What the guard "nan" gives at a column for such a query.

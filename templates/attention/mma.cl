@@ -10,7 +10,7 @@
         ${stride(operand, "column")});
 % end
 % local function fetch_stage(stage, first)
-%   fetch(stage, block, keys, first, "end_key", "job.depth")
+%   fetch(stage, block, keys, first, "end_key", "job.head_dim")
 %   fetch(("%s + %d"):format(stage, half_stage), block, values, first, "end_key", "job.result.columns")
     commit_copies();
 % end
@@ -34,7 +34,7 @@
     local uint4 memory[${4 * half_stage}];
     const int lane = self % 32, warp_row = self / 32 * 16;
     const int own_row = warp_row + (lane >> 2);
-    % fetch("memory + " .. 2 * half_stage, 64, queries, "first_row", "job.result.rows", "job.depth")
+    % fetch("memory + " .. 2 * half_stage, 64, queries, "first_row", "job.result.rows", "job.head_dim")
     % fetch_stage("memory", 0)
     AWAIT_COPIES(0);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -43,7 +43,7 @@
     const int line = warp_row + (lane & 15), chunk = step * 2 + (lane >> 4);
     fragments[step] = load_fragments(${place("memory + " .. 2 * half_stage, "line", "chunk", 64)});
     % end)
-    float sums[${per_line}][4], peak[2] = {-INFINITY, -INFINITY}, mass[2] = {0, 0};
+    float sums[${per_line}][4], running_max[2] = {-INFINITY, -INFINITY}, running_sum[2] = {0, 0};
     % each_element(per_line, function()
     sums[j][at] = 0;
     % end)
@@ -78,24 +78,24 @@
             scores[j][at] *= scale;
             % end)
         }
-        float higher[2] = {peak[0], peak[1]}, base[2], kept[2];
+        float new_max[2] = {running_max[0], running_max[1]}, base[2], rescale[2];
         % each_element(block // 8, function()
-        higher[at / 2] = fmax(higher[at / 2], scores[j][at]);
+        new_max[at / 2] = fmax(new_max[at / 2], scores[j][at]);
         % end)
         % unrolled("i", 2, function()
-        higher[i] = fmax(higher[i], ${shuffle_xor("higher[i]", 1)});
-        higher[i] = fmax(higher[i], ${shuffle_xor("higher[i]", 2)});
-        base[i] = ${base_of("higher[i]", 1)};
-        kept[i] = ${exponential("peak[i] - base[i]", 1)};
-        peak[i] = higher[i];
-        mass[i] *= kept[i];
+        new_max[i] = fmax(new_max[i], ${shuffle_xor("new_max[i]", 1)});
+        new_max[i] = fmax(new_max[i], ${shuffle_xor("new_max[i]", 2)});
+        base[i] = ${base_of("new_max[i]", 1)};
+        rescale[i] = ${exponential("running_max[i] - base[i]", 1)};
+        running_max[i] = new_max[i];
+        running_sum[i] *= rescale[i];
         % end)
         % each_element(per_line, function()
-        sums[j][at] *= kept[at / 2];
+        sums[j][at] *= rescale[at / 2];
         % end)
         % each_element(block // 8, function()
         scores[j][at] = ${exponential("scores[j][at] - base[at / 2]", 1)};
-        mass[at / 2] += scores[j][at];
+        running_sum[at / 2] += scores[j][at];
         % end)
         % unrolled("step", block // 16, function()
         const float *left = scores[2 * step], *right = scores[2 * step + 1];
@@ -111,15 +111,15 @@
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     % unrolled("i", 2, function()
-    mass[i] += ${shuffle_xor("mass[i]", 1)};
-    mass[i] += ${shuffle_xor("mass[i]", 2)};
-    const float gain = ${weighted(1, "mass[i]", 1)};
+    running_sum[i] += ${shuffle_xor("running_sum[i]", 1)};
+    running_sum[i] += ${shuffle_xor("running_sum[i]", 2)};
+    const float gain = ${weighted(1, "running_sum[i]", 1)};
     %   unrolled("j", per_line, function()
     ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1} + j))[lane & 3] =
         pack_pair(sums[j][2 * i] * gain, sums[j][2 * i + 1] * gain);
     %   end)
     %   if guard == "nan" then
-    if (${has_nan_weights("mass[i]")} && first_row + own_row + i * 8 <= last_row) {
+    if (${has_nan_weights("running_sum[i]")} && first_row + own_row + i * 8 <= last_row) {
 #pragma nounroll
         for (int column = (lane & 3) * 2; column <= last_column; column += 8) {
             ((local uint *)(memory + (own_row + i * 8) * ${per_line + 1}))[column / 2] =

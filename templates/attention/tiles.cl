@@ -14,10 +14,10 @@
     local float4 query_tile[16][${pitch}], shared_tile[32][${pitch}], scores[16][9], weights[16][9];
     const int own = self / 8, member = self % 8, query = min(first_row + own, last_row);
     float4 sums[${vectors}] = {${each(vectors, "(float4)0")}};
-    float peak = -INFINITY, mass = 0;
-    % fetch("query_tile", queries, "first_row", 16, "job.result.rows", "job.depth")
+    float running_max = -INFINITY, running_sum = 0;
+    % fetch("query_tile", queries, "first_row", 16, "job.result.rows", "job.head_dim")
     for (int start = 0; start < end_key; start += 32) {
-        % fetch("shared_tile", keys, "start", 32, "end_key", "job.depth")
+        % fetch("shared_tile", keys, "start", 32, "end_key", "job.head_dim")
         barrier(CLK_LOCAL_MEM_FENCE);
         float4 products[4] = {${each(4, "(float4)0")}};
 #pragma unroll 8
@@ -35,25 +35,25 @@
         scores[own][member] = own_scores;
         barrier(CLK_LOCAL_MEM_FENCE);
         % fetch("shared_tile", values, "start", 32, "end_key", "job.result.columns")
-        float4 peaks = peak;
+        float4 maxima = running_max;
 #pragma unroll
         for (int other = 0; other < 8; other++) {
-            peaks = fmax(peaks, scores[own][other]);
+            maxima = fmax(maxima, scores[own][other]);
         }
-        const float higher = fmax(fmax(peaks.s0, peaks.s1), fmax(peaks.s2, peaks.s3));
-        const float base = ${base_of("higher", 1)};
-        const float kept = ${exponential("peak - base", 1)};
-        peak = higher;
+        const float new_max = fmax(fmax(maxima.s0, maxima.s1), fmax(maxima.s2, maxima.s3));
+        const float base = ${base_of("new_max", 1)};
+        const float rescale = ${exponential("running_max - base", 1)};
+        running_max = new_max;
         weights[own][member] = ${exponential("own_scores - base", 4)};
         barrier(CLK_LOCAL_MEM_FENCE);
-        mass *= kept;
+        running_sum *= rescale;
 % for v = 0, vectors - 1 do
-        sums[${v}] *= kept;
+        sums[${v}] *= rescale;
 % end
 #pragma unroll 4
         for (int other = 0; other < 8; other++) {
             const float4 four = weights[own][other];
-            mass += ${sum_of("four", 4)};
+            running_sum += ${sum_of("four", 4)};
 % for at = 0, 4 * vectors - 1 do
 %   local sum, value = ("sums[%d]"):format(at // 4),
 %     ("shared_tile[other + %d][member + %d]"):format(at % 4 * 8, at // 4 * 8)
@@ -63,14 +63,14 @@
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 % for v = 0, vectors - 1 do
-    query_tile[own][member + ${8 * v}] = ${weighted(("sums[%d]"):format(v), "mass", 4)};
+    query_tile[own][member + ${8 * v}] = ${weighted(("sums[%d]"):format(v), "running_sum", 4)};
 % end
     barrier(CLK_LOCAL_MEM_FENCE);
     % find_query("query")
     for (int column = member; first_row + own <= last_row && column <= last_column; column += 8) {
         float result = ((local const float *)query_tile[own])[column];
 % if guard == "nan" then
-        if (${has_nan_weights("mass")}) {
+        if (${has_nan_weights("running_sum")}) {
             result = ${weighed_by_zero("column")};
         }
 % end

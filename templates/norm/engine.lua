@@ -17,7 +17,7 @@ return {
     ["norm.rows"] = {
       job = JOB,
       cpu = { template = "norm/passes.cl", traits = function() return { lanes = 16 } end },
-      gpu = { template = "norm/teams.cl", tunes = { "group", "unroll" },
+      gpu = { template = "norm/rows_gpu.cl", tunes = { "group", "unroll" },
         traits = function(family) return { lanes = 16 // family.element.size } end },
       trials = function(elements)
         return { { shape = { elements // 768, 768 }, second = { 768 } } }

@@ -1,5 +1,6 @@
-// The innermost axis is kept and holds at least a vector, so each lane owns an output. Team members take turns at
-// the rows. A row's last vector is moved back to fit, and some outputs are then written twice with the same bits.
+// The innermost axis is kept and holds at least a vector, so each lane owns an output. A thread group's members take
+// turns at the rows. A row's last vector is moved back to fit, and some outputs are then written twice with the same
+// bits.
 % takes(family, step, operands, inputs, lanes, unroll, variant)
 % local reduction, kept, reduced = family.reduction, walks(limits.KILN_FAST_RANK)
 % local sums, first, pointer = accumulator(reduction.lane, lanes), inputs[1], "in1 + in1_columns + in1_at#"
@@ -32,7 +33,8 @@
     const bool is_spare = group_number() >= job.tasks;
     const uint split = divide(group_number(), job.by_tiles), tile = group_number() - split * job.tiles;
     const uint begin = split * job.chunk, end = is_spare ? 0 : min(job.length, begin + job.chunk);
-    const uint team = 1 << job.team_shift, width = GROUP >> job.team_shift, member = item_number() * team / GROUP;
+    const uint threads = 1 << job.log2_threads, width = GROUP >> job.log2_threads;
+    const uint member = item_number() * threads / GROUP;
     const uint vector = tile * width + (item_number() & (width - 1));
     const bool has_outputs = !is_spare && vector < job.vectors;
     ${sums}_sum sum = ${empty_sum(sums, "begin")};
@@ -47,9 +49,9 @@
 
     uint r = begin + member;
 #pragma nounroll
-    for (; ${plus("r", unroll - 1, "team")} < end; r += team * ${unroll}) {
+    for (; ${plus("r", unroll - 1, "threads")} < end; r += threads * ${unroll}) {
 %   for u = 0, unroll - 1 do
-        const uint r${u} = ${plus("r", u, "team")};
+        const uint r${u} = ${plus("r", u, "threads")};
         % locate(reduced, inputs, "r" .. u, "_at" .. u)
 %   end
         if (has_outputs) {
@@ -67,7 +69,7 @@
         }
     }
 #pragma nounroll
-    for (; r < end; r += team) {
+    for (; r < end; r += threads) {
         % locate(reduced, inputs, "r", "_at")
         if (has_outputs) {
 %   for _, input in ipairs(inputs) do
@@ -78,7 +80,7 @@
     }
 
     ${sums}_result result = ${sums}_settle(sum);
-    for (uint items = team * width / 2; items >= width; items /= 2) {
+    for (uint items = threads * width / 2; items >= width; items /= 2) {
         if (item_number() >= items && item_number() < 2 * items) {
             shared[item_number() - items] = result;
         }

@@ -10,9 +10,9 @@
     % each_task(8, function()
         ${totals}_sum sum = ${empty_sum(totals, "ULONG_MAX")};
 #pragma nounroll
-        for (uint first = begin + member; first < end; first += team * ${unroll}) {
+        for (uint first = begin + member; first < end; first += threads * ${unroll}) {
 %     for u = 0, unroll - 1 do
-            const uint r${u} = min(${plus("first", u, "team")}, end - 1);
+            const uint r${u} = min(${plus("first", u, "threads")}, end - 1);
             % locate(reduced, inputs, "r" .. u, "_at" .. u)
 %     end
 %     for u = 0, unroll - 1 do
@@ -20,7 +20,7 @@
             const ${totals}_result partial${u} = {in1[${at}]${indexed and ", indices[" .. at .. "]" or ""}};
 %     end
 %     for u = 0, unroll - 1 do
-            if (${plus("first", u, "team")} < end) {
+            if (${plus("first", u, "threads")} < end) {
 %       if indexed then
                 sum.result = ${totals}_merge(sum.result, partial${u});
 %       else

@@ -61,7 +61,7 @@ return function(h, program)
   end
 
   -- Runs `body` for the work-item's tasks. It adds up elements `begin` to `end` of an output, whose offsets are
-  -- NAME_kept, and declares their `result`. On a GPU it is one `member` of a `team` that shares them.
+  -- NAME_kept, and declares their `result`. On a GPU it is one `member` of the `threads` that share them.
   function h.each_task(rank, body)
     h.include(program.on_cpu and "reduce/task_cpu.cl" or "reduce/task_gpu.cl",
       { total = reduction.total, operands = program.operands, kept = h.walks(rank), body = body })

@@ -1,7 +1,7 @@
 % -- A CPU's work-item does a batch of tasks alone.
 % takes(total, operands, kept, body)
 const uint member = 0;
-const uint team = 1;
+const uint threads = 1;
 const uint last_task = min(job.tasks, (group_number() + 1) * job.batch);
 #pragma nounroll
 for (uint task = group_number() * job.batch; task < last_task; task++) {

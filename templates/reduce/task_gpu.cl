@@ -1,14 +1,14 @@
-% -- A GPU's team does one task, and merges its members' results in local memory.
+% -- A GPU's thread group does one task, and merges its members' results in local memory.
 % takes(total, operands, kept, body)
 % local totals = accumulator(total, 1)
 local ${totals}_result shared[GROUP];
-const uint team = 1 << job.team_shift, member = item_number() & (team - 1);
-const uint task = group_number() * (GROUP >> job.team_shift) + (item_number() >> job.team_shift);
+const uint threads = 1 << job.log2_threads, member = item_number() & (threads - 1);
+const uint task = group_number() * (GROUP >> job.log2_threads) + (item_number() >> job.log2_threads);
 const uint split = divide(task, job.by_outputs), output = task - split * job.outputs;
 const uint begin = split * job.chunk, end = task < job.tasks ? min(job.length, begin + job.chunk) : 0;
 % locate(kept, operands, "output", "_kept")
 % body()
-for (uint width = team / 2; width > 0; width /= 2) {
+for (uint width = threads / 2; width > 0; width /= 2) {
     if (member >= width && member < 2 * width) {
         shared[item_number()] = result;
     }

@@ -8,7 +8,7 @@
 % local at = "v * " .. lanes
 % local function shifted(offset) return apply(step, lanes, input:load("row + " .. offset)) .. " - largest" end
 % local function put(pointer, value) return out:store(pointer, normalised(value, lanes), "job.stream") end
-% use("peak", "softmax/peak.cl", { step = step, input = input, is_fused = family.is_fused or false })
+% use("running_max", "softmax/running_max.cl", { step = step, input = input, is_fused = family.is_fused or false })
 % -- The main loop. `write` is the statement that writes the previous row, so that the loop needs no branch.
 % local function advance(write, streams)
 #pragma nounroll
@@ -40,7 +40,7 @@
     global ${out.storage} *previous = out;
 
     % locate(row_walk, operands, "first", "_at")
-    peak top = ${raised("NO_PEAK", input:load("@ + @_at + last"))};
+    running_max top = ${raised("NO_MAX", input:load("@ + @_at + last"))};
 #pragma nounroll
     for (size_t v = 0; v < vectors; v++) {
         top = ${raised("top", input:load("@ + @_at + " .. at))};
@@ -57,7 +57,7 @@
         const ${V} largest_lanes = top_of(top);
         % across_lanes("largest", larger)
         const ${real.storage} largest = largest1;
-        top = ${raised("NO_PEAK", input:load("next + last"))};
+        top = ${raised("NO_MAX", input:load("next + last"))};
 
         const ${V} x_last = ${shifted("last")}, term_last = ${exponential("x_last", lanes)};
         const ${vector(mask, lanes)} number = ${lane_numbers(mask, lanes)};

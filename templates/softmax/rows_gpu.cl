@@ -1,5 +1,5 @@
-// Contiguous rows, a team to each. Each member keeps its first ${unroll} vectors and its first single element, so a row
-// that fits is read once.
+// Contiguous rows, a thread group to each. Each member keeps its first ${unroll} vectors and its first single element,
+// so a row that fits is read once.
 % takes(family, step, operands, out, inputs, lanes, unroll)
 % local input, R, V = inputs[1], step.output.storage, vector(step.output, lanes)
 % local loaded = apply(step, lanes, input:load("body + v * " .. lanes, "true"))
@@ -10,7 +10,7 @@
 % local function each_kept(body)
 #pragma unroll
     for (uint k = 0; k < ${unroll}; k++) {
-        const uint v = member + k * team;
+        const uint v = member + k * threads;
         if (v >= vectors) {
             break;
         }
@@ -19,14 +19,14 @@
 % end
 % local function each_single(body)
 #pragma nounroll
-    for (uint single = member + team; single < singles; single += team) {
+    for (uint single = member + threads; single < singles; single += threads) {
         const uint e = single < head ? single : single + vectors * ${lanes};
         % body()
     }
 % end
 % local function each_other(vector_body, single_body)
 #pragma nounroll
-    for (uint v = member + team * ${unroll}; v < vectors; v += team) {
+    for (uint v = member + threads * ${unroll}; v < vectors; v += threads) {
         % vector_body()
     }
     % each_single(single_body)
@@ -34,7 +34,7 @@
 % -- No load waits for another. A member with too few vectors loads the last one again.
 % local function load_round(pattern)
 %   for k = 0, unroll - 1 do
-%     local pointer = ("body + min(%s, vectors - 1) * %d"):format(plus("first", k, "team"), lanes)
+%     local pointer = ("body + min(%s, vectors - 1) * %d"):format(plus("first", k, "threads"), lanes)
             raw${k} = ${pattern:format(pointer)};
 %   end
 % end
@@ -42,13 +42,13 @@
 % local function share(name, join)
     % across_lanes(name, join)
     ${name} = ${join(name, name .. "1")};
-    % include("softmax/join_team.cl", { name = name, join = join, real = step.output })
+    % include("softmax/join_threads.cl", { name = name, join = join, real = step.output })
 % end
 %
 % kernel(function()
     local ${R} shared_largest[GROUP], shared_sum[GROUP];
-    const uint team = 1 << job.team_shift, member = item_number() & (team - 1);
-    const uint task = group_number() * (GROUP >> job.team_shift) + (item_number() >> job.team_shift);
+    const uint threads = 1 << job.log2_threads, member = item_number() & (threads - 1);
+    const uint task = group_number() * (GROUP >> job.log2_threads) + (item_number() >> job.log2_threads);
     const uint length = task < job.tasks ? job.length : 0;
     % locate(row_walk, operands, "task", "_at")
     global const ${input.storage} *row = in1 + in1_at;
@@ -65,8 +65,8 @@
     ${V} kept[${unroll}], largest_lanes = -INFINITY, sum_lanes = 0, error = 0;
     // The rounds run backwards, so the row's first vectors are the ones that stay.
 #pragma nounroll
-    for (uint rounds = ((vectors + team * ${unroll} - 1) >> job.team_shift) / ${unroll}; rounds > 0; rounds--) {
-        const uint first = member + (rounds - 1) * team * ${unroll};
+    for (uint rounds = ((vectors + threads * ${unroll} - 1) >> job.log2_threads) / ${unroll}; rounds > 0; rounds--) {
+        const uint first = member + (rounds - 1) * threads * ${unroll};
         ${input.carrier} ${each(unroll, "raw#")};
         if (is_aligned) {
             % load_round(input:pack(input:load_aligned("%s")))

@@ -1,13 +1,14 @@
 // A work-group copies a tile of whole rows to local memory in aligned vectors, and back. In between, each member of a
-// row's team holds up to ${unroll} of its elements.
+// row's thread group holds up to ${unroll} of its elements.
 % takes(family, step, out, inputs, lanes, unroll)
 % local input, real = inputs[1], step.output
 % local R, V, vectors = real.storage, vector(real, lanes), (unroll + lanes - 1) // lanes
-% local is_held, own = "(int)(k * job.team.size) < left", "staged[first + k * job.team.size * job.stride]"
+% local is_held = "(int)(k * job.thread_group.size) < left"
+% local own = "staged[first + k * job.thread_group.size * job.stride]"
 % local function each_held(body)
 #pragma unroll
         for (uint k = 0; k < ${unroll}; k++) {
-            if (k * job.team.size >= job.length) {
+            if (k * job.thread_group.size >= job.length) {
                 break;
             }
             % body()
@@ -54,7 +55,7 @@
     barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma nounroll
-    for (uint round = 0; round < job.tile_rows; round += job.team.width) {
+    for (uint round = 0; round < job.tile_rows; round += job.thread_group.width) {
         const uint row = round + place, block = divide(row, job.by_stride);
         const uint row_start = begin + row + block * job.stride * (job.length - 1);
         const uint first = row_start + member * job.stride;

@@ -9,7 +9,7 @@
     const uint groups = get_num_groups(0) * get_num_groups(1), batch = (job.tasks + groups - 1) / groups;
     const uint first = group_number() * batch, end = min(job.tasks, first + batch);
     ${vector(step.output, lanes)} kept[${capacity}];
-    if (job.team.is_across) {
+    if (job.thread_group.is_across) {
         % include("softmax/across_rows.cl", shared)
     } else {
         % include("softmax/along_rows.cl", shared)

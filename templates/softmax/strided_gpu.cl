@@ -1,5 +1,5 @@
-// A team to each row, of any stride. In each round a member holds ${unroll} elements, so a row that fits one round is
-// read once. A member sums against a value within 1 of its own maximum, and scales the sum when that rises.
+// A thread group to each row, of any stride. In each round a member holds ${unroll} elements, so a row that fits one
+// round is read once. A member sums against a value within 1 of its own maximum, and scales the sum when that rises.
 % takes(family, step, operands, out, inputs, unroll)
 % local input, real = inputs[1], step.output
 % local R, lowest = real.storage, real == types.f64 and "-DBL_MAX" or "-FLT_MAX"
@@ -9,7 +9,7 @@
 #pragma unroll
             for (uint k = 0; k < ${unroll}; k++) {
 %   if not is_full then
-                if (k > 0 && k % 4 == 0 && k * job.team.size >= job.length) {
+                if (k > 0 && k % 4 == 0 && k * job.thread_group.size >= job.length) {
                     break;
                 }
 %   end
@@ -27,10 +27,10 @@
                 % end, true)
             } else {
                 % each_held(function()
-                    raw[k] = (int)(k * job.team.size) < left ? from[(long)in1_step * (int)k] : 0;
+                    raw[k] = (int)(k * job.thread_group.size) < left ? from[(long)in1_step * (int)k] : 0;
                 % end)
                 % each_held(function()
-                    held[k] = (int)(k * job.team.size) < left ? ${apply(step, 1, "raw[k]")} : -INFINITY;
+                    held[k] = (int)(k * job.thread_group.size) < left ? ${apply(step, 1, "raw[k]")} : -INFINITY;
                 % end)
             }
 % end
@@ -38,7 +38,7 @@
             global ${out.storage} *const to = out + out_at + first * out_info.delta[KILN_ROW_SLOT];
             % each_held(function()
                 const ${out.storage} result = ${normalised(value, 1)};
-                if ((int)(k * job.team.size) < (int)(end - first)) {
+                if ((int)(k * job.thread_group.size) < (int)(end - first)) {
                     to[(long)out_step * (int)k] = result;
                 }
             % end)
@@ -48,19 +48,20 @@
     % include("softmax/member.cl", { real = real })
     // The second reading starts where the first ended, which the cache still holds.
     const uint task = job.read_count ? job.tasks - 1 - group_number() : group_number();
-    const uint chunk = divide(task, job.by_bands), row = (task - chunk * job.bands) * job.team.width + place;
+    const uint chunk = divide(task, job.by_bands), row = (task - chunk * job.bands) * job.thread_group.width + place;
     const bool has_row = !idle && task < job.tasks && row < job.rows;
     const uint begin = has_row ? chunk * job.chunk + member : 0;
-    const uint end = has_row ? min(job.length, chunk * job.chunk + job.chunk) : 0, round = job.team.size * ${unroll};
+    const uint end = has_row ? min(job.length, chunk * job.chunk + job.chunk) : 0;
+    const uint round = job.thread_group.size * ${unroll};
     % locate(row_walk, operands, "row", "_at")
-    const int ${listed(operands, "@_step = job.team.size * (uint)@_info.delta[KILN_ROW_SLOT]")};
-    const int last = round - job.team.size;
+    const int ${listed(operands, "@_step = job.thread_group.size * (uint)@_info.delta[KILN_ROW_SLOT]")};
+    const int last = round - job.thread_group.size;
     global ${R} *const pairs = (global ${R} *)partials + 2 * (size_t)row * job.slots;
     ${R} held[${unroll}], own = ${lowest}, sum = 0, error = 0;
 
     if (job.read_count) {
         % include("softmax/join_partials.cl", { real = real, largest = "own", first = "job.first_read + member",
-        %   step = "job.team.size", count = "(has_row ? job.read_count : 0)" })
+        %   step = "job.thread_group.size", count = "(has_row ? job.read_count : 0)" })
     } else {
 #pragma nounroll
         for (uint first = begin; first < end; first += round) {

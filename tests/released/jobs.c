@@ -167,7 +167,7 @@ MOVED(kiln_task_job, by_row_length, kiln_reduce_job, by_row);
 KEPT(kiln_task_job, kiln_reduce_job, outputs);
 KEPT(kiln_task_job, kiln_reduce_job, tasks);
 KEPT(kiln_task_job, kiln_reduce_job, chunk);
-KEPT(kiln_task_job, kiln_reduce_job, team_shift);
+MOVED(kiln_task_job, log2_threads, kiln_reduce_job, team_shift);
 KEPT(kiln_task_job, kiln_reduce_job, batch);
 
 SIZE(kiln_columns_job, kiln_reduce_job);
@@ -189,7 +189,7 @@ MOVED(kiln_columns_job, by_row_vectors, kiln_reduce_job, by_row);
 MOVED(kiln_columns_job, tiles, kiln_reduce_job, outputs);
 KEPT(kiln_columns_job, kiln_reduce_job, tasks);
 KEPT(kiln_columns_job, kiln_reduce_job, chunk);
-KEPT(kiln_columns_job, kiln_reduce_job, team_shift);
+MOVED(kiln_columns_job, log2_threads, kiln_reduce_job, team_shift);
 MOVED(kiln_columns_job, tile_vectors, kiln_reduce_job, batch);
 MOVED(kiln_columns_job, row_vectors, kiln_reduce_job, slots);
 KEPT(kiln_columns_job, kiln_reduce_job, vectors);
@@ -218,7 +218,7 @@ KEPT(kiln_softmax_job, kiln_reduce_job, period);
 MOVED(kiln_softmax_job, levels, kiln_reduce_job, kept_levels);
 KEPT(kiln_softmax_job, kiln_reduce_job, tasks);
 KEPT(kiln_softmax_job, kiln_reduce_job, length);
-KEPT(kiln_softmax_job, kiln_reduce_job, team_shift);
+MOVED(kiln_softmax_job, log2_threads, kiln_reduce_job, team_shift);
 KEPT(kiln_softmax_job, kiln_reduce_job, batch);
 KEPT(kiln_softmax_job, kiln_reduce_job, stream);
 

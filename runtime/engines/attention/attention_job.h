@@ -8,7 +8,7 @@
 typedef struct {
     kiln_result result;
     int32_t keys;
-    int32_t depth; // Of a query or a key.
+    int32_t head_dim; // Of a query or a key.
     uint32_t is_causal;
     uint32_t unused;
 } kiln_attention_job;

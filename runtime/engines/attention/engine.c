@@ -71,10 +71,10 @@ static kiln_status plan(struct kiln_planner *planner)
     kiln_space_simplify(&result.batch);
     result.axis[KILN_XS] = kiln_result_axis(call, 2);
     result.axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
-    const int64_t depths = extent_of(call, KEYS, 1) + extent_of(call, VALUES, 1);
+    const int64_t head_dims = extent_of(call, KEYS, 1) + extent_of(call, VALUES, 1);
     kiln_planner_count_flops(
         planner, 2 * (double)(kiln_space_count(&result.batch) * kiln_result_rows(&result)) *
-                     (double)(extent_of(call, KEYS, 2) * depths));
+                     (double)(extent_of(call, KEYS, 2) * head_dims));
     return kiln_plan_best(planner, &result.batch);
 }
 
@@ -85,7 +85,7 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     const struct kiln_call *call = planner->call;
     const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
     kiln_attention_job job = {.keys = (int32_t)extent_of(call, KEYS, 2),
-                              .depth = (int32_t)extent_of(call, KEYS, 1),
+                              .head_dim = (int32_t)extent_of(call, KEYS, 1),
                               .is_causal = call->options[CAUSAL].flag};
     const struct kiln_tiling tiling = {kernel->run > 1 ? kernel->run : launch.group,
                                        kiln_max(kernel->tile, 1), 2 * (int64_t)job.keys, 1, 1};
@@ -101,17 +101,19 @@ static const struct kiln_kernel *choose_head(const struct kiln_planner *planner,
     enum { VARIANTS = 3 };
     const struct kiln_call *call = planner->call;
     const int64_t keys = extent_of(call, KEYS, 2);
-    const int64_t depth = extent_of(call, KEYS, 1);
+    const int64_t head_dim = extent_of(call, KEYS, 1);
     const int64_t columns = extent_of(call, VALUES, 1);
     const int64_t queries = extent_of(call, QUERIES, 2);
-    const int64_t reach[][KILN_MATRIX_AXES] = {
-        {0, 0, queries, depth}, {0, 0, keys, depth}, {0, 0, keys, columns}, {0, 0, queries, keys}};
+    const int64_t reach[][KILN_MATRIX_AXES] = {{0, 0, queries, head_dim},
+                                               {0, 0, keys, head_dim},
+                                               {0, 0, keys, columns},
+                                               {0, 0, queries, keys}};
     const bool fits =
-        keys > 0 && depth > 0 &&
+        keys > 0 && head_dim > 0 &&
         kiln_result_is_narrow((const struct kiln_result_space *)batch, own_inputs(call), reach);
     for (int variant = 1; fits && variant <= VARIANTS; variant++) {
         const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, variant);
-        if (kernel && kernel->tile >= kiln_max(depth, columns)) {
+        if (kernel && kernel->tile >= kiln_max(head_dim, columns)) {
             return kernel;
         }
     }

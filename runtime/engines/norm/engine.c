@@ -24,7 +24,7 @@ static kiln_status plan(struct kiln_planner *planner)
     return kiln_plan_best(planner, &result.batch);
 }
 
-// A team grows until its members can keep the whole row in registers.
+// A thread group grows until its members can keep the whole row in registers.
 static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *batch)
 {
@@ -33,12 +33,12 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
     const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
     const int64_t columns = result->axis[KILN_COLUMNS].extent;
     kiln_norm_job job = {.stream = kiln_planner_streams(planner, kernel)};
-    while (kernel->lanes > 1 && 1U << job.team_shift < launch.group &&
-           (int64_t)kernel->unroll * kernel->lanes << job.team_shift < columns) {
-        job.team_shift++;
+    while (kernel->lanes > 1 && 1U << job.log2_threads < launch.group &&
+           (int64_t)kernel->unroll * kernel->lanes << job.log2_threads < columns) {
+        job.log2_threads++;
     }
     const int64_t rows =
-        kernel->serial ? kiln_ceil_div(CPU_ELEMENTS, columns) : launch.group >> job.team_shift;
+        kernel->serial ? kiln_ceil_div(CPU_ELEMENTS, columns) : launch.group >> job.log2_threads;
     return kiln_result_launch(planner, &launch, result,
                               (struct kiln_tiling){rows, columns, 1, 1, 1}, &job.result,
                               sizeof job);

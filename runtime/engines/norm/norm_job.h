@@ -6,7 +6,7 @@
 
 typedef struct {
     kiln_result result;
-    uint32_t team_shift; // Two to this many work-items share a row.
+    uint32_t log2_threads; // Two to this many work-items share a row.
     uint32_t stream;
 } kiln_norm_job;
 

@@ -28,7 +28,7 @@ static int64_t cpu_tile_vectors(const struct kiln_stage *stage)
 static int64_t tile_vectors(const struct kiln_planner *planner, const struct kiln_stage *stage)
 {
     return stage->kernel->serial ? cpu_tile_vectors(stage)
-                                 : kiln_planner_group(planner, stage->kernel) / stage->team;
+                                 : kiln_planner_group(planner, stage->kernel) / stage->threads;
 }
 
 static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_stage *stage,
@@ -37,35 +37,35 @@ static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_st
     return kiln_ceil_div(all_vectors(stage, kept), tile_vectors(planner, stage));
 }
 
-static bool wants_larger_team(const struct kiln_planner *planner, const struct kiln_stage *stage,
-                              int64_t max_splits)
+static bool wants_more_threads(const struct kiln_planner *planner, const struct kiln_stage *stage,
+                               int64_t max_splits)
 {
     const int64_t tiles = tiles_of(planner, stage, &stage->kept);
     const int64_t wanted = planner->compute_units * stage->kernel->waves;
     const int64_t width = tile_vectors(planner, stage);
     const bool idle = width >= 2 * all_vectors(stage, &stage->kept);
-    const bool starved = width > KILN_WIDE_TEAM
+    const bool starved = width > KILN_MANY_THREADS
                              ? tiles < 2 * wanted
-                             : width > KILN_NARROW_TEAM && tiles * max_splits < wanted;
-    return 2 * stage->team * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
+                             : width > KILN_FEW_THREADS && tiles * max_splits < wanted;
+    return 2 * stage->threads * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
            (idle || starved);
 }
 
 static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
 {
     const struct kiln_kernel *kernel = stage->kernel;
-    stage->team = 1;
-    while (stage->team < kiln_planner_group(planner, kernel) &&
-           wants_larger_team(planner, stage, max_splits)) {
-        stage->team *= 2;
+    stage->threads = 1;
+    while (stage->threads < kiln_planner_group(planner, kernel) &&
+           wants_more_threads(planner, stage, max_splits)) {
+        stage->threads *= 2;
     }
-    const int64_t step = stage->team * kernel->unroll;
+    const int64_t step = stage->threads * kernel->unroll;
     const int64_t tile_outputs = tile_vectors(planner, stage) * kernel->lanes;
     const struct kiln_chunk_limits limits = {
         .step = step,
         .shortest =
             kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS / tile_outputs, step) : 4 * step,
-        // A team adds its members' sums in the lanes' own type.
+        // A thread group adds its members' sums in the lanes' own type.
         .longest = KILN_LANE_ELEMENTS};
     stage->chunk = kiln_stage_chunk(planner, stage, tiles_of(planner, stage, &stage->kept),
                                     max_splits, limits);
@@ -90,7 +90,7 @@ static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_
         .length = (uint32_t)kiln_space_count(&stage->reduced),
         .row_length = (uint32_t)kept->axis[0].extent,
         .chunk = (uint32_t)stage->chunk,
-        .team_shift = (uint32_t)__builtin_ctzll((uint64_t)stage->team),
+        .log2_threads = (uint32_t)__builtin_ctzll((uint64_t)stage->threads),
         .tile_vectors = (uint32_t)tile_vectors(planner, stage),
         .row_vectors = (uint32_t)row_vectors(stage, kept),
         .vectors = (uint32_t)all_vectors(stage, kept),

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t length;     // Reduced elements for each output.
     uint32_t row_length; // The innermost kept extent.
     uint32_t chunk;
-    uint32_t team_shift;   // 2^team_shift work-items share a vector of outputs.
+    uint32_t log2_threads; // 2^log2_threads work-items share a vector of outputs.
     uint32_t tile_vectors; // Vectors of outputs: in a tile, in a row, and in all.
     uint32_t row_vectors;
     uint32_t vectors;

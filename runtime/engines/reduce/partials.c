@@ -137,7 +137,7 @@ static kiln_status launch_stage(struct kiln_planner *planner, const struct kiln_
 {
     // A launch numbers its work-items in 32 bits.
     const int64_t most =
-        kiln_max((INT64_C(1) << 29) / (kiln_stage_splits(stage) * stage->team), 1 << 12);
+        kiln_max((INT64_C(1) << 29) / (kiln_stage_splits(stage) * stage->threads), 1 << 12);
     struct kiln_boxes boxes = {.whole = kept, .limit = kiln_min(planner->max_elements, most)};
     while (kiln_boxes_next(&boxes)) {
         KILN_TRY(stage->method->launch(planner, stage, &boxes.box));

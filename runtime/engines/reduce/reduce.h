@@ -1,4 +1,4 @@
-// The reduce engine. docs/internals.md has a picture of its tasks, teams and chunks.
+// The reduce engine. docs/internals.md has a picture of its tasks, thread groups and chunks.
 #ifndef KILN_ENGINES_REDUCE_REDUCE_H
 #define KILN_ENGINES_REDUCE_REDUCE_H
 
@@ -12,7 +12,7 @@ enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS, KILN_REDUCE_ALLOW_EMPTY };
 enum { KILN_GOOD_ROW = 16 };
 
 // A GPU's neighbouring work-items read at least this many neighbouring vectors where they can.
-enum { KILN_WIDE_TEAM = 32, KILN_NARROW_TEAM = 8 };
+enum { KILN_MANY_THREADS = 32, KILN_FEW_THREADS = 8 };
 
 // A CPU's work-item should have about this many elements, to hide the cost of starting it.
 enum { KILN_CPU_TASK_ELEMENTS = 1 << 15 };
@@ -34,8 +34,8 @@ struct kiln_stage {
     int64_t fold; // Reduced rows that lie side by side in the innermost kept axis, or 1.
 
     // Set by method->divide.
-    int64_t team;  // Work-items that share a task.
-    int64_t chunk; // Reduced elements in a task.
+    int64_t threads; // Work-items that share a task.
+    int64_t chunk;   // Reduced elements in a task.
 
     // Where it reads and writes.
     uint32_t partials; // The buffer of partial results, if it reads or writes them.
@@ -47,8 +47,8 @@ struct kiln_stage {
 
 // How a strategy divides a stage into tasks, and launches them.
 struct kiln_stage_method {
-    // Picks the team and the chunk that fill the device, in at most `max_splits` chunks where it
-    // can.
+    // Picks the thread group and the chunk that fill the device, in at most `max_splits` chunks
+    // where it can.
     void (*divide)(const struct kiln_planner *planner, struct kiln_stage *stage,
                    int64_t max_splits);
 

@@ -4,7 +4,7 @@
 
 #include "engines/reduce/results_job.h"
 
-// A task is one chunk of one output's elements, and a team of work-items shares it.
+// A task is one chunk of one output's elements, and a thread group shares it.
 typedef struct {
     kiln_results results;
     uint64_t unused[2];
@@ -18,8 +18,8 @@ typedef struct {
     uint32_t length;     // Reduced elements for each output.
     uint32_t row_length; // The innermost reduced extent.
     uint32_t chunk;
-    uint32_t team_shift; // A team is 2^team_shift work-items.
-    uint32_t batch;      // Tasks for each work-group.
+    uint32_t log2_threads; // A thread group is 2^log2_threads work-items.
+    uint32_t batch;        // Tasks for each work-group.
     uint32_t also_unused[3];
     uint32_t output_type; // 0 writes partial results.
     uint32_t stream;      // The output is too large to be worth caching.

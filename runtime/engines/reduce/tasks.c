@@ -1,55 +1,58 @@
-// reduce.rows, reduce.general and reduce.finish, which give each output's chunk to a team. The
-// first reads vectors along the innermost axis, and the others read single elements.
+// reduce.rows, reduce.general and reduce.finish, which give each output's chunk to a thread group.
+// The first reads vectors along the innermost axis, and the others read single elements.
 #include "engines/reduce/reduce.h"
 #include "engines/reduce/task_job.h"
 #include "shape/encode.h"
 
 static int64_t groups_per_split(const struct kiln_planner *planner, const struct kiln_stage *stage)
 {
-    return kiln_ceil_div(kiln_space_count(&stage->kept) * stage->team,
+    return kiln_ceil_div(kiln_space_count(&stage->kept) * stage->threads,
                          kiln_planner_group(planner, stage->kernel));
 }
 
-// The time that a team takes over one row, in work-item loads. A whole round of `unroll` loads is
-// in flight together and counts once. Each load after the last whole round counts by itself.
-static int64_t row_cost(const struct kiln_kernel *kernel, int64_t row, int64_t team)
+// The time that a thread group takes over one row, in work-item loads. A whole round of `unroll`
+// loads is in flight together and counts once. Each load after the last whole round counts by
+// itself.
+static int64_t row_cost(const struct kiln_kernel *kernel, int64_t row, int64_t threads)
 {
-    const int64_t loads = kiln_ceil_div(row, team * kernel->lanes);
-    return team * (loads / kernel->unroll + loads % kernel->unroll);
+    const int64_t loads = kiln_ceil_div(row, threads * kernel->lanes);
+    return threads * (loads / kernel->unroll + loads % kernel->unroll);
 }
 
-// Past a wide read, a larger team only adds barriers, unless its row is long or the device is idle.
-static bool rows_want_larger_team(const struct kiln_planner *planner,
-                                  const struct kiln_stage *stage)
+// Past a wide read, a larger thread group only adds barriers, unless its row is long or the device
+// is idle.
+static bool rows_want_more_threads(const struct kiln_planner *planner,
+                                   const struct kiln_stage *stage)
 {
     const struct kiln_kernel *kernel = stage->kernel;
     const int64_t row = stage->reduced.axis[0].extent;
-    const int64_t rounds = row / (2 * stage->team * kernel->unroll * kernel->lanes);
+    const int64_t rounds = row / (2 * stage->threads * kernel->unroll * kernel->lanes);
     const bool starved =
         groups_per_split(planner, stage) < 2 * planner->compute_units * kernel->waves;
     const bool wasteful =
-        stage->team >= KILN_NARROW_TEAM &&
-        2 * row_cost(kernel, row, 2 * stage->team) > 3 * row_cost(kernel, row, stage->team);
-    return rounds >= 1 && (starved || (!wasteful && (stage->team < KILN_WIDE_TEAM || rounds >= 2)));
+        stage->threads >= KILN_FEW_THREADS &&
+        2 * row_cost(kernel, row, 2 * stage->threads) > 3 * row_cost(kernel, row, stage->threads);
+    return rounds >= 1 &&
+           (starved || (!wasteful && (stage->threads < KILN_MANY_THREADS || rounds >= 2)));
 }
 
-static bool elements_want_larger_team(const struct kiln_planner *planner,
-                                      const struct kiln_stage *stage, int64_t max_splits)
+static bool elements_want_more_threads(const struct kiln_planner *planner,
+                                       const struct kiln_stage *stage, int64_t max_splits)
 {
     const struct kiln_axis *row = &stage->reduced.axis[0];
     const bool contiguous = kiln_abs(row->stride[1]) < kiln_abs(stage->kept.axis[0].stride[1]);
     const bool starved = groups_per_split(planner, stage) * max_splits <
                          planner->compute_units * stage->kernel->waves / 2;
-    return stage->team * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
-           ((contiguous && 2 * stage->team <= kiln_min(row->extent, KILN_WIDE_TEAM)) || starved ||
-            kiln_space_count(&stage->kept) < KILN_WIDE_TEAM);
+    return stage->threads * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
+           ((contiguous && 2 * stage->threads <= kiln_min(row->extent, KILN_MANY_THREADS)) ||
+            starved || kiln_space_count(&stage->kept) < KILN_MANY_THREADS);
 }
 
-// A GPU's team takes several short rows at a time, if the device would otherwise be idle.
+// A GPU's thread group takes several short rows at a time, if the device would otherwise be idle.
 static bool wants_more_rows(const struct kiln_planner *planner, const struct kiln_stage *stage)
 {
     const struct kiln_kernel *kernel = stage->kernel;
-    const int64_t work = stage->team * kernel->unroll * kernel->lanes;
+    const int64_t work = stage->threads * kernel->unroll * kernel->lanes;
     return kernel->lanes > 1 && stage->reduced.rank > 1 &&
            4 * work <= kiln_space_count(&stage->reduced) &&
            2 * groups_per_split(planner, stage) < planner->compute_units * kernel->waves;
@@ -58,18 +61,19 @@ static bool wants_more_rows(const struct kiln_planner *planner, const struct kil
 static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
 {
     const struct kiln_kernel *kernel = stage->kernel;
-    stage->team = 1;
-    while (stage->team < kiln_planner_group(planner, kernel) &&
-           (kernel->lanes > 1 ? rows_want_larger_team(planner, stage)
-                              : elements_want_larger_team(planner, stage, max_splits))) {
-        stage->team *= 2;
+    stage->threads = 1;
+    while (stage->threads < kiln_planner_group(planner, kernel) &&
+           (kernel->lanes > 1 ? rows_want_more_threads(planner, stage)
+                              : elements_want_more_threads(planner, stage, max_splits))) {
+        stage->threads *= 2;
     }
     // A released kernel leaves the further members idle, so they do not count here.
-    const int64_t longest = KILN_LANE_ELEMENTS * stage->team * kernel->lanes;
-    while (stage->team < kiln_planner_group(planner, kernel) && wants_more_rows(planner, stage)) {
-        stage->team *= 2;
+    const int64_t longest = KILN_LANE_ELEMENTS * stage->threads * kernel->lanes;
+    while (stage->threads < kiln_planner_group(planner, kernel) &&
+           wants_more_rows(planner, stage)) {
+        stage->threads *= 2;
     }
-    const int64_t step = stage->team * kernel->lanes * kernel->unroll;
+    const int64_t step = stage->threads * kernel->lanes * kernel->unroll;
     const struct kiln_chunk_limits limits = {
         .step = step,
         .shortest = kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS, step) : 4 * step,
@@ -85,7 +89,7 @@ static kiln_status launch_tasks(struct kiln_planner *planner, const struct kiln_
     const int64_t tasks = outputs * kiln_stage_splits(stage);
     const int64_t batch = stage->kernel->serial
                               ? kiln_max(KILN_CPU_TASK_ELEMENTS / (stage->chunk + 16), 1)
-                              : kiln_planner_group(planner, stage->kernel) / stage->team;
+                              : kiln_planner_group(planner, stage->kernel) / stage->threads;
     kiln_task_job job = {.results = stage->results,
                          .by_outputs = kiln_divisor_of(outputs),
                          .by_row_length = kiln_divisor_of(stage->reduced.axis[0].extent),
@@ -96,7 +100,7 @@ static kiln_status launch_tasks(struct kiln_planner *planner, const struct kiln_
                          .length = (uint32_t)kiln_space_count(&stage->reduced),
                          .row_length = (uint32_t)stage->reduced.axis[0].extent,
                          .chunk = (uint32_t)stage->chunk,
-                         .team_shift = (uint32_t)__builtin_ctzll((uint64_t)stage->team),
+                         .log2_threads = (uint32_t)__builtin_ctzll((uint64_t)stage->threads),
                          .batch = (uint32_t)batch,
                          .output_type = kiln_stage_output_type(planner, stage),
                          .stream = kiln_stage_streams(planner, stage, kept)};

@@ -3,5 +3,5 @@ runtime_sources += files(
   'short.c',
   'strategies.c',
   'strided.c',
-  'team.c',
+  'thread_group.c',
 )

@@ -47,15 +47,16 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t stride = stride_of(space);
     const int64_t group = kiln_planner_group(planner, kernel);
-    kiln_softmax_team team = kiln_softmax_team_along(group, kernel->unroll, length);
-    team = stride > 1 ? kiln_softmax_team_of(team.size, team.width, true) : team;
+    kiln_thread_group thread_group = kiln_thread_group_along(group, kernel->unroll, length);
+    thread_group = stride > 1 ? kiln_thread_group_of(thread_group.size, thread_group.width, true)
+                              : thread_group;
 
-    // Whole rounds of the teams, and no more of them than leaves the device busy.
-    const int64_t round = team.width * length;
+    // Whole rounds of the thread groups, and no more of them than leaves the device busy.
+    const int64_t round = thread_group.width * length;
     const int64_t rounds =
         kiln_min(capacity(planner, kernel), count / planner->compute_units) / round;
-    const int64_t rows = kiln_max(kiln_max(rounds, 1) * team.width / stride, 1) * stride;
-    const kiln_softmax_short_job job = {.team = team,
+    const int64_t rows = kiln_max(kiln_max(rounds, 1) * thread_group.width / stride, 1) * stride;
+    const kiln_softmax_short_job job = {.thread_group = thread_group,
                                         .by_stride = kiln_divisor_of(stride),
                                         .stride = (uint32_t)stride,
                                         .length = (uint32_t)length,

@@ -3,7 +3,7 @@
 #ifndef KILN_ENGINES_SOFTMAX_SOFTMAX_H
 #define KILN_ENGINES_SOFTMAX_SOFTMAX_H
 
-#include "engines/softmax/team_job.h"
+#include "engines/softmax/thread_group_job.h"
 #include "recipe/planner.h"
 
 extern const struct kiln_strategy *const kiln_softmax_strategies[];
@@ -18,9 +18,10 @@ static inline const struct kiln_axis *kiln_softmax_row(const struct kiln_space *
 void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
                          kiln_operand *operands);
 
-kiln_softmax_team kiln_softmax_team_of(int64_t size, int64_t width, bool is_across);
+kiln_thread_group kiln_thread_group_of(int64_t size, int64_t width, bool is_across);
 
-// As many teams of neighbours as can each hold a row, at `unroll` elements to a member, or one.
-kiln_softmax_team kiln_softmax_team_along(int64_t group, int64_t unroll, int64_t length);
+// As many thread groups of neighbours as can each hold a row, at `unroll` elements to a member, or
+// one.
+kiln_thread_group kiln_thread_group_along(int64_t group, int64_t unroll, int64_t length);
 
 #endif

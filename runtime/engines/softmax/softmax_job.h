@@ -17,8 +17,8 @@ typedef struct {
     uint32_t tasks;
     uint32_t length; // Of a row.
     uint32_t padding[2];
-    uint32_t team_shift; // 2^team_shift work-items share a task.
-    uint32_t batch;      // Tasks for each work-item.
+    uint32_t log2_threads; // 2^log2_threads work-items share a task.
+    uint32_t batch;        // Tasks for each work-item.
     uint32_t more_padding[4];
     uint32_t stream; // The output is too large to be worth caching.
 } kiln_softmax_job;

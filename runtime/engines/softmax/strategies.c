@@ -12,8 +12,8 @@ enum { FEWEST_VECTORS = 6 };
 // A GPU's work-group reads this many times what it can hold in the time of a second launch.
 enum { MOST_ROUNDS = 7 };
 
-// A larger team is quicker only if the device has room to spare.
-enum { LARGE_TEAM = 128 };
+// A larger thread group is quicker only if the device has room to spare.
+enum { MANY_THREADS = 128 };
 
 void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
                          kiln_operand *operands)
@@ -44,23 +44,22 @@ static bool is_packed(const struct kiln_geometry *output)
 }
 
 static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                              const struct kiln_space *space, int64_t team)
+                              const struct kiln_space *space, int64_t threads)
 {
     const int64_t tasks = kiln_space_inner_count(space, space->rank - 1);
     const int64_t length = kiln_softmax_row(space)->extent;
-    const int64_t batch =
-        kernel->serial ? cpu_batch(planner, kernel, tasks, length) : 1;
+    const int64_t batch = kernel->serial ? cpu_batch(planner, kernel, tasks, length) : 1;
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, 2);
     kiln_softmax_job job = {.levels = (uint32_t)space->rank - 2,
                             .tasks = (uint32_t)tasks,
                             .length = (uint32_t)length,
-                            .team_shift = (uint32_t)__builtin_ctzll((uint64_t)team),
+                            .log2_threads = (uint32_t)__builtin_ctzll((uint64_t)threads),
                             .batch = (uint32_t)batch,
                             .stream = kiln_planner_streams(planner, kernel) &&
                                       is_packed(&planner->call->operands[0]) &&
                                       length % kernel->lanes == 0};
     kiln_softmax_encode(space, job.period, launch.operands);
-    return KILN_LAUNCH(planner, launch, kiln_ceil_div(tasks * team, launch.group * batch), job);
+    return KILN_LAUNCH(planner, launch, kiln_ceil_div(tasks * threads, launch.group * batch), job);
 }
 
 static const struct kiln_kernel *if_contiguous(const struct kiln_kernel *kernel,
@@ -111,17 +110,18 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
     return is_ragged || (is_long && is_starved(planner, kernel, space)) ? NULL : kernel;
 }
 
-// The team grows until its members can keep the whole row in registers.
+// The thread group grows until its members can keep the whole row in registers.
 static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *space)
 {
     const int64_t group = kiln_planner_group(planner, kernel);
-    const int64_t most = is_starved(planner, kernel, space) ? group : kiln_min(group, LARGE_TEAM);
-    int64_t team = 1;
-    while (team < most && team * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
-        team *= 2;
+    const int64_t most = is_starved(planner, kernel, space) ? group : kiln_min(group, MANY_THREADS);
+    int64_t threads = 1;
+    while (threads < most &&
+           threads * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {
+        threads *= 2;
     }
-    return add_launch(planner, kernel, space, team);
+    return add_launch(planner, kernel, space, threads);
 }
 
 static const struct kiln_strategy rows = {

@@ -1,5 +1,6 @@
 // softmax.strided: rows of any stride and length. Where they are long, and too few to fill the
-// device, they are cut into chunks. Otherwise a CPU gives each row a lane, and a GPU a team.
+// device, they are cut into chunks. Otherwise a CPU gives each row a lane, and a GPU a thread
+// group.
 #include "engines/softmax/softmax.h"
 #include "engines/softmax/strided_job.h"
 #include "shape/encode.h"
@@ -16,7 +17,7 @@ enum { PARTIAL_BYTES = 16, MOST_PARTIALS = (1 << 20) / PARTIAL_BYTES };
 // Where each member would join more partial results than this, a launch of its own does it once.
 enum { MOST_JOINED = 8 };
 
-// So few are not worth a team, or a vector.
+// So few are not worth a thread group, or a vector.
 enum { FEW_ELEMENTS = 16 };
 
 // A CPU's work-item needs this many elements to hide its start.
@@ -39,12 +40,12 @@ struct stages {
 };
 
 static kiln_status add_launch(struct kiln_planner *planner, struct stages *stages,
-                              kiln_softmax_team team, int64_t chunk)
+                              kiln_thread_group thread_group, int64_t chunk)
 {
     kiln_softmax_strided_job *job = &stages->job;
-    job->team = team;
+    job->thread_group = thread_group;
     job->chunk = (uint32_t)chunk;
-    job->bands = (uint32_t)kiln_ceil_div(job->rows, team.width);
+    job->bands = (uint32_t)kiln_ceil_div(job->rows, thread_group.width);
     job->by_bands = kiln_divisor_of(job->bands);
     job->tasks = (uint32_t)(job->bands * kiln_ceil_div(job->length, chunk));
     const int64_t worthwhile = kiln_ceil_div((int64_t)job->rows * job->length, LEAST_CPU_ELEMENTS);
@@ -78,33 +79,33 @@ static struct kiln_space in_order(const struct kiln_space *space)
     return ordered;
 }
 
-static kiln_softmax_team team_for(const struct kiln_planner *planner,
-                                  const struct kiln_kernel *kernel, const struct kiln_space *space,
-                                  int operand)
+static kiln_thread_group thread_group_for(const struct kiln_planner *planner,
+                                          const struct kiln_kernel *kernel,
+                                          const struct kiln_space *space, int operand)
 {
     const int64_t group = kiln_planner_group(planner, kernel);
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t neighbours = neighbours_in(space, operand);
     if (neighbours == 1) {
-        // A small team makes room for the rows that share the input's cache lines.
+        // A small thread group makes room for the rows that share the input's cache lines.
         const int64_t most = kiln_max(BAND, group / neighbours_in(space, 1)) * kernel->unroll;
-        return kiln_softmax_team_along(group, kernel->unroll, kiln_min(length, most));
+        return kiln_thread_group_along(group, kernel->unroll, kiln_min(length, most));
     }
     // The widest band whose rows fit the registers, or else one that reads well.
     int64_t width = group / kiln_ceil_div(length, kernel->unroll);
     if (width < kiln_min(neighbours, BAND)) {
         width = kiln_min(neighbours / 2 < BAND ? neighbours : BAND, group);
     }
-    return kiln_softmax_team_of(group / width, width, true);
+    return kiln_thread_group_of(group / width, width, true);
 }
 
 // Whole rounds, in as many chunks as fill the device and have room for their partial results.
 static int64_t chunk_for(const struct kiln_planner *planner, const struct stages *stages,
-                         kiln_softmax_team team)
+                         kiln_thread_group thread_group)
 {
     const int64_t most = kiln_max(MOST_PARTIALS / stages->job.rows - 1, 1);
-    const int64_t round = (int64_t)team.size * stages->kernel->unroll;
-    const int64_t bands = kiln_ceil_div(stages->job.rows, team.width);
+    const int64_t round = (int64_t)thread_group.size * stages->kernel->unroll;
+    const int64_t bands = kiln_ceil_div(stages->job.rows, thread_group.width);
     const int64_t wanted =
         stages->kernel->serial
             ? kiln_ceil_div(bands * stages->job.length, CPU_CHUNK_ELEMENTS)
@@ -112,9 +113,9 @@ static int64_t chunk_for(const struct kiln_planner *planner, const struct stages
     return kiln_ceil_div(kiln_ceil_div(stages->job.length, round), kiln_min(wanted, most)) * round;
 }
 
-// The first launch only reads, so it has a team of its own, which suits the input.
+// The first launch only reads, so it has a thread group of its own, which suits the input.
 static kiln_status plan_chunks(struct kiln_planner *planner, struct stages *stages,
-                               kiln_softmax_team readers, kiln_softmax_team writers)
+                               kiln_thread_group readers, kiln_thread_group writers)
 {
     kiln_softmax_strided_job *job = &stages->job;
     const int64_t chunk = chunk_for(planner, stages, readers);
@@ -129,7 +130,7 @@ static kiln_status plan_chunks(struct kiln_planner *planner, struct stages *stag
     if (chunks > (stages->kernel->serial ? 1 : (int64_t)writers.size) * MOST_JOINED) {
         const int64_t group = kiln_planner_group(planner, stages->kernel);
         KILN_TRY(
-            add_launch(planner, stages, kiln_softmax_team_along(group, 1, chunks), job->length));
+            add_launch(planner, stages, kiln_thread_group_along(group, 1, chunks), job->length));
         job->first_read = job->first_written;
         job->read_count = 1;
     }
@@ -149,9 +150,9 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const struct kiln_axis *row = kiln_softmax_row(space);
     const int64_t stride = kiln_max(kiln_abs(row->stride[0]), kiln_abs(row->stride[1]));
     const struct kiln_space ordered = in_order(space);
-    const int64_t team = kiln_max(team_for(planner, kernel, &ordered, 0).size,
-                                  team_for(planner, kernel, &ordered, 1).size);
-    return kernel->serial || stride <= INT32_MAX / team ? kernel : NULL;
+    const int64_t threads = kiln_max(thread_group_for(planner, kernel, &ordered, 0).size,
+                                     thread_group_for(planner, kernel, &ordered, 1).size);
+    return kernel->serial || stride <= INT32_MAX / threads ? kernel : NULL;
 }
 
 // Lanes lie across rows, unless that would leave many lanes or cores idle.
@@ -163,21 +164,22 @@ static kiln_status plan_cpu(struct kiln_planner *planner, struct stages *stages,
     const int64_t cost =
         neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1 ? GATHER_COST : 1;
     if (cost * stages->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
-        const kiln_softmax_team along = kiln_softmax_team_of(lanes, 1, false);
+        const kiln_thread_group along = kiln_thread_group_of(lanes, 1, false);
         return plan_chunks(planner, stages, along, along);
     }
-    return add_launch(planner, stages, kiln_softmax_team_of(1, lanes, true), length);
+    return add_launch(planner, stages, kiln_thread_group_of(1, lanes, true), length);
 }
 
 static kiln_status plan_gpu(struct kiln_planner *planner, struct stages *stages,
                             const struct kiln_space *space)
 {
     const struct kiln_kernel *kernel = stages->kernel;
-    const kiln_softmax_team team = team_for(planner, kernel, space, 0);
-    const int64_t few = (int64_t)FEW_ROUNDS * team.size * kernel->unroll;
-    return stages->job.length <= kiln_max(few, chunk_for(planner, stages, team))
-               ? add_launch(planner, stages, team, stages->job.length)
-               : plan_chunks(planner, stages, team_for(planner, kernel, space, 1), team);
+    const kiln_thread_group thread_group = thread_group_for(planner, kernel, space, 0);
+    const int64_t few = (int64_t)FEW_ROUNDS * thread_group.size * kernel->unroll;
+    return stages->job.length <= kiln_max(few, chunk_for(planner, stages, thread_group))
+               ? add_launch(planner, stages, thread_group, stages->job.length)
+               : plan_chunks(planner, stages, thread_group_for(planner, kernel, space, 1),
+                             thread_group);
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,

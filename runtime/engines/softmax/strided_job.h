@@ -3,7 +3,7 @@
 #define KILN_ENGINES_SOFTMAX_STRIDED_JOB_H
 
 #include "engines/softmax/softmax_job.h"
-#include "engines/softmax/team_job.h"
+#include "engines/softmax/thread_group_job.h"
 
 // The most tasks that a CPU works on side by side.
 enum { KILN_SOFTMAX_ABREAST = 32 };
@@ -15,7 +15,7 @@ enum { KILN_SOFTMAX_ABREAST = 32 };
 typedef struct {
     kiln_divisor period[8];
     kiln_divisor by_bands;
-    kiln_softmax_team team;
+    kiln_thread_group thread_group;
     uint32_t levels;
     uint32_t rows;
     uint32_t bands;

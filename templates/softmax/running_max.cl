@@ -1,4 +1,4 @@
-% -- A `peak` is the maximum so far of stored vectors, which `raise` updates and `top_of` gives as values.
+% -- A `running_max` is the maximum so far of stored vectors, which `raise` updates and `top_of` gives as values.
 % takes(step, input, is_fused)
 % local lanes, V = input.lanes, vector(step.output, input.lanes)
 % local bits = vector(types.i16, lanes)
@@ -7,25 +7,25 @@
 // the lowest bits are the largest value.
 typedef struct {
     ${bits} highest, lowest;
-} peak;
+} running_max;
 
-#define NO_PEAK ((peak){(${bits})SHRT_MIN, (${bits})SHRT_MAX})
+#define NO_MAX ((running_max){(${bits})SHRT_MIN, (${bits})SHRT_MAX})
 
-INLINE peak raise(const peak so_far, const ${input.vector} x)
+INLINE running_max raise(const running_max so_far, const ${input.vector} x)
 {
-    return (peak){max(so_far.highest, as_${bits}(x)), min(so_far.lowest, as_${bits}(x))};
+    return (running_max){max(so_far.highest, as_${bits}(x)), min(so_far.lowest, as_${bits}(x))};
 }
 
-INLINE ${V} top_of(const peak top)
+INLINE ${V} top_of(const running_max top)
 {
     return ${apply(step, lanes, ("as_%s(top.highest >= (short)0 ? top.highest : top.lowest)"):format(input.vector))};
 }
 % else
-typedef ${V} peak;
+typedef ${V} running_max;
 
-#define NO_PEAK ((peak)-INFINITY)
+#define NO_MAX ((running_max)-INFINITY)
 
-INLINE peak raise(const peak so_far, const ${V} x)
+INLINE running_max raise(const running_max so_far, const ${V} x)
 {
     return ${larger("so_far", "x")};
 }

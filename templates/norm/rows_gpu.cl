@@ -1,28 +1,28 @@
-// A team takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows that turn
-// out not to be aligned are taken an element at a time.
+// A thread group takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows
+// that turn out not to be aligned are taken an element at a time.
 % takes(lanes, unroll)
 % local input = as_operand("in1", element, lanes)
 % -- Calls `body(value, column, count)` for each of a member's vectors and elements.
 % local function each_value(body)
 #pragma unroll
     for (int k = 0; k < ${unroll}; k++) {
-        if (member + k * team < vectors) {
+        if (member + k * threads < vectors) {
             const ${floats} value = ${decode(input:unpack("kept[k]"), element, lanes)};
-            % body(("(member + k * team) * %d"):format(lanes), lanes)
+            % body(("(member + k * threads) * %d"):format(lanes), lanes)
         }
     }
 #pragma nounroll
-    for (int v = member + ${unroll} * team; v < vectors; v += team) {
+    for (int v = member + ${unroll} * threads; v < vectors; v += threads) {
         const ${floats} value = ${floats_at(input, "in1_row + v * " .. lanes, lanes)};
         % body("v * " .. lanes, lanes)
     }
 #pragma nounroll
-    for (int column = vectors * ${lanes} + member; column < job.result.columns; column += team) {
+    for (int column = vectors * ${lanes} + member; column < job.result.columns; column += threads) {
         const float value = ${floats_at(input, "in1_row + column", 1)};
         % body("column", 1)
     }
 % end
-% -- Gives each member the sum of the team's NAME: first by sixteens, and then of those.
+% -- Gives each member the sum of the thread group's NAME: first by sixteens, and then of those.
 % local function share(name)
     local float ${name}_of[GROUP], ${name}_by_16[GROUP];
     ${name}_of[self] = ${name};
@@ -30,19 +30,19 @@
     if (member % 16 == 0) {
 #pragma unroll
         for (int other = 1; other < min(GROUP, 16); other++) {
-            ${name} += other < team ? ${name}_of[self + other] : 0;
+            ${name} += other < threads ? ${name}_of[self + other] : 0;
         }
         ${name}_by_16[self] = ${name};
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     ${name} = 0;
-    for (int other = 0; other < team; other += 16) {
+    for (int other = 0; other < threads; other += 16) {
         ${name} += ${name}_by_16[self - member + other];
     }
 % end
 % tile_kernel({}, function()
-    const int team = 1 << job.team_shift, member = self & (team - 1);
-    const int row = min(first_row + (self >> job.team_shift), last_row);
+    const int threads = 1 << job.log2_threads, member = self & (threads - 1);
+    const int row = min(first_row + (self >> job.log2_threads), last_row);
     % split_row("row")
     % find_rows()
     const int in1_row = ${row_offset(input)};
@@ -51,7 +51,7 @@
     ${input.carrier} kept[${unroll}];
 #pragma unroll
     for (int k = 0; k < ${unroll}; k++) {
-        const int v = member + k * team;
+        const int v = member + k * threads;
         kept[k] = v < vectors ? ${input:pack(input:load_aligned("@ + @_row + v * " .. lanes))} : (${input.carrier})0;
     }
 % if is_centred then

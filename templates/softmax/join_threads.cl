@@ -1,11 +1,12 @@
-% -- Joins the NAME of each member of a team of neighbours, whose size is a power of two, and gives all the result.
-% -- Reads team, member and shared_NAME.
+% -- Joins the NAME of each member of a thread group of neighbours, whose size is a power of two, and gives all the
+% -- result.
+% -- Reads threads, member and shared_NAME.
 % takes(name, join, real)
 {
     uint warp = 1; // The members that can join with no local memory.
 % if real == types.f32 then
 #if ${has_ptx()} && GROUP % 32 == 0
-    warp = min(team, 32u);
+    warp = min(threads, 32u);
 #pragma unroll
     for (uint bit = 1; bit < 32; bit *= 2) {
         if (bit < warp) {
@@ -15,11 +16,11 @@
     }
 #endif
 % end
-    if (warp == 1 || team > warp) {
+    if (warp == 1 || threads > warp) {
         shared_${name}[item_number()] = ${name};
         // In place, a member overwrites what others have loaded, so global memory is ordered too.
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        for (uint width = team / 2; width >= warp; width /= 2) {
+        for (uint width = threads / 2; width >= warp; width /= 2) {
             if (member < width) {
                 ${name} = ${join(name, ("shared_%s[item_number() + width]"):format(name))};
                 shared_${name}[item_number()] = ${name};
