@@ -2,6 +2,6 @@
 -- driver reports few compute units, each of them wide.
 return {
   match = { kind = "gpu", vendor = "QUALCOMM" },
-  default = { group = 128, waves = 64, products = "registers" },
+  default = { group = 128, waves = 64, features = {} },
   ["product.registers"] = { unroll = 8 },
 }

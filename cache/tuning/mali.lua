@@ -2,7 +2,7 @@
 -- 64 work-items. Each has 64 registers, which arithmetic on 16 bytes at a time overflows.
 return {
   match = { kind = "gpu", vendor = "ARM" },
-  default = { group = 64, products = "registers" },
+  default = { group = 64, features = {} },
   ["map.flat"] = { run = 1, unroll = 1, max_lanes = 8 },
   ["map.rows"] = { max_lanes = 4 },
   ["map.pixels"] = { max_lanes = 4 },

@@ -1,7 +1,7 @@
 -- NVIDIA GPUs that have no table of their own.
 return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation" },
-  default = { group = 256, tile_bytes = 16384, waves = 16, products = "tensor-cores" },
+  default = { group = 256, tile_bytes = 16384, waves = 16, features = { "local-memory", "mma", "wgmma" } },
   ["map.flat"] = { run = 1, unroll = 1 },
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },

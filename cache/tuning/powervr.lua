@@ -2,7 +2,7 @@
 -- and run 32 work-items together.
 return {
   match = { kind = "gpu", vendor = "Imagination Technologies" },
-  default = { group = 32, products = "registers" },
+  default = { group = 32, features = {} },
   ["move.transpose"] = { tile_bytes = 4096 },
   ["reduce.short"] = { tile_bytes = 2048 },
 }

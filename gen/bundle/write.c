@@ -91,10 +91,25 @@ void draft_sort(struct draft *draft)
     sort_table(catalog, KILN_KERNELS, kiln_compare_kernels);
 }
 
+// In a draft the costs travel with their kernels, so their table is made afresh.
+static void list_costs(struct draft *draft)
+{
+    draft->catalog.count[KILN_COSTS] = 0;
+    for (uint32_t kernel = 0; kernel < draft->catalog.count[KILN_KERNELS]; kernel++) {
+        for (uint32_t cost = 0; cost < KILN_COST_COUNT; cost++) {
+            const uint32_t value = draft->catalog.kernels[kernel].costs[cost];
+            if (value > 0) {
+                draft_add(draft, KILN_COSTS, &(struct kiln_cost_record){kernel, cost, value});
+            }
+        }
+    }
+}
+
 struct buffer draft_serialise(struct draft *draft)
 {
     const struct kiln_catalog *catalog = &draft->catalog;
     draft_sort(draft);
+    list_costs(draft);
     const uint64_t blob_bytes = place_blobs(draft);
 
     struct buffer out = {0};

@@ -6,7 +6,8 @@ from pathlib import Path
 
 def main(output: Path, depfile: Path, root: Path) -> None:
     runtime = root / "runtime"
-    shared_headers = [runtime / "shape/walk.h", *runtime.glob("engines/*/*_job.h")]
+    shared_headers = [runtime / "bundle/costs.h", runtime / "shape/walk.h"]
+    shared_headers += runtime.glob("engines/*/*_job.h")
     files = {path.relative_to(runtime).as_posix(): path for path in shared_headers}
     for folder, prefix in (("gen/lua", ""), ("templates", ""), ("cache/tuning", "tuning/")):
         for path in (root / folder).rglob("*"):

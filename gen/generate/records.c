@@ -117,6 +117,18 @@ kiln_status read_catalog(lua_State *lua, struct draft *draft)
     return KILN_OK;
 }
 
+// The kernel on top of the stack has its `costs` by their numbers.
+static void read_costs(lua_State *lua, struct kiln_kernel *kernel)
+{
+    lua_getfield(lua, -1, "costs");
+    for (int cost = 0; cost < KILN_COST_COUNT; cost++) {
+        lua_rawgeti(lua, -1, cost);
+        kernel->costs[cost] = (uint32_t)lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+}
+
 void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
 {
     for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
@@ -135,6 +147,7 @@ void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
              member++, lua_pop(lua, 1)) {
             struct kiln_kernel kernel;
             read_record(lua, KILN_KERNELS, &kernel);
+            read_costs(lua, &kernel);
             kernel.target = target;
             kernel.program = index;
             draft_add(draft, KILN_KERNELS, &kernel);

@@ -49,8 +49,11 @@
 --   variants  a kernel for each of these numbers
 --   fits      function(family): whether the family can use it
 --   suits     function(family, profile, variant): whether a profile gets the kernel
---   traits    function(family, profile, variant): the lanes, run, unroll, tile or group, where not the profile's
---   architecture  the NVIDIA architecture whose instructions it uses
+--   traits    function(family, profile, variant): what its template takes. The kernel's record gets the lanes, run,
+--             unroll, tile and group among them, or else the profile's. A table `record` gives it numbers that the
+--             template knows by other names
+--   features  those of features.lua that a profile must grant
+--   costs     those of the profile that its planner reads
 --   tunes     the profile's parameters that `kiln tune` varies; `adjust(parameters, tuned)` may correct a candidate
 --   trials    function(elements): what the tuner times. A trial has a `shape` for its inputs, and maybe a `second`
 --             for those after the first, `options`, the `op` to use and the kernel's `variant`
@@ -102,7 +105,10 @@ end
 -- The signatures that asking a built-in op for these types brings, or nil. `output` may be nil.
 function engines.signatures(op, inputs, output)
   local is_kept = #inputs == 1 and util.find(op.accepts, inputs[1]) and (output or inputs[1]) == inputs[1]
-  return (is_kept or not op.keeps_type) and op:signatures(inputs, output) or nil
+  if op.keeps_type and not is_kept then
+    return nil
+  end
+  return op:signatures(inputs, output) or nil
 end
 
 local found = {}
@@ -110,11 +116,13 @@ local found = {}
 -- The one of them that has exactly these types. It knows the others as its `siblings`.
 function engines.signature(op, inputs, output)
   local key = ("%s %s %s"):format(op.name, util.names(inputs), output and output.name)
-  local all = not found[key] and engines.signatures(op, inputs, output)
+  if found[key] then
+    return found[key]
+  end
+  local all = engines.signatures(op, inputs, output)
   for _, signature in ipairs(all or {}) do
-    if util.names(signature.inputs) == util.names(inputs)
-      and (signature.output == output or not output and signature.default)
-    then
+    local has_output = signature.output == output or (output == nil and signature.default)
+    if has_output and util.names(signature.inputs) == util.names(inputs) then
       found[key], signature.siblings = signature, all
     end
   end
@@ -131,13 +139,21 @@ end
 
 -- The half of a strategy's row that a profile's parameters choose.
 function engines.algorithm(strategy, profile)
-  return engines.strategies[strategy][profile.deal == "runs" and "cpu" or "gpu"]
+  return engines.strategies[strategy][profile.on_cpu and "cpu" or "gpu"]
 end
 
 -- Whether a profile gets a kernel that the manifest asks for.
 function engines.suits(kernel, profile)
   local algorithm = engines.algorithm(kernel.strategy, profile)
-  return algorithm.revision and (not algorithm.suits or algorithm.suits(kernel.family, profile, kernel.variant))
+  if not algorithm.revision then
+    return false
+  end
+  for _, feature in ipairs(algorithm.features or {}) do
+    if not profile.features[feature] then
+      return false
+    end
+  end
+  return not algorithm.suits or algorithm.suits(kernel.family, profile, kernel.variant)
 end
 
 return engines

@@ -2,6 +2,9 @@
 -- for, `default` parameters, and parameters for single strategies. A table inherits from those
 -- with a wider match, so lookup falls back from device to vendor to kind.
 
+local costs = require("costs")
+local features = require("features")
+local headers = require("lib.headers")
 local host = require("host")
 local retired = require("engines").retired
 local sandbox = require("sandbox")
@@ -27,28 +30,68 @@ local limits = {
   prefetch_bytes = power_of_two(256, 65536),
 }
 
--- These stand only in `default`.
+local PARAMETER_NAMES = table.concat(util.sorted_keys(limits), ", ")
+
+for name in pairs(costs) do
+  limits[name] = { low = 1, high = headers.read("bundle/costs.h").limits.KILN_MAX_COST }
+end
+
+-- These stand only in `default`, and so does `features`.
 local WORDS = { deal = { "runs", "interleaved" }, products = { "tiles", "registers", "tensor-cores" } }
 
+-- `products` is a short way to give these features.
+local FEATURES_FOR = { tiles = { "local-memory" }, registers = {},
+  ["tensor-cores"] = { "local-memory", "mma", "wgmma" } }
+
+local function fail(path, message, ...)
+  error(path .. ": " .. message:format(...), 0)
+end
+
+local function check_features(path, list)
+  local problem = ('features must be a list of "%s"'):format(table.concat(util.sorted_keys(features), '", "'))
+  if type(list) ~= "table" then
+    fail(path, problem)
+  end
+  for place, name in pairs(list) do
+    if math.type(place) ~= "integer" or place > #list or not features[name] then
+      fail(path, problem)
+    end
+  end
+end
+
+-- In Lua, 2^8 and 512 / 2 are floats, so this returns the integer.
+local function checked_number(path, section, key, value)
+  local limit = limits[key]
+  local number = math.type(value) and math.tointeger(value)
+  if not number or number < limit.low or number > limit.high or (limit.power and number & (number - 1) ~= 0) then
+    fail(path, "%s in %s must be a %s from %d to %d", key, section, limit.power and "power of two" or "whole number",
+      limit.low, limit.high)
+  end
+  return number
+end
+
 local function check_parameters(path, section, parameters)
-  for _, key in ipairs(util.sorted_keys(type(parameters) == "table" and parameters or { [false] = true })) do
-    local limit, value = limits[key], key and parameters[key]
-    -- In Lua, 2^8 and 512 / 2 are floats.
-    if math.type(value) == "float" and math.tointeger(value) then
-      value = math.tointeger(value)
-      parameters[key] = value
+  local expected = ("%s must be a table of costs and of %s"):format(section, PARAMETER_NAMES)
+  if type(parameters) ~= "table" then
+    fail(path, "%s", expected)
+  end
+  for _, key in ipairs(util.sorted_keys(parameters)) do
+    local value = parameters[key]
+    if limits[key] then
+      parameters[key] = checked_number(path, section, key, value)
+    elseif section == "default" and key == "features" then
+      check_features(path, value)
+    elseif section ~= "default" or not WORDS[key] then
+      fail(path, "%s; it holds %q", expected, tostring(key))
+    elseif not util.find(WORDS[key], value) then
+      fail(path, '%s must be "%s"', key, table.concat(WORDS[key], '" or "'))
     end
-    if WORDS[key] and section == "default" then
-      assert(util.find(WORDS[key], value),
-        ('%s: %s must be "%s"'):format(path, key, table.concat(WORDS[key], '" or "')))
-    elseif not limit then
-      error(("%s: %s must be a table of %s%s"):format(path, section, table.concat(util.sorted_keys(limits), ", "),
-        key and ("; it holds %q"):format(tostring(key)) or ""), 0)
-    elseif math.type(value) ~= "integer" or value < limit.low or value > limit.high
-      or limit.power and value & (value - 1) ~= 0 then
-      error(("%s: %s in %s must be a %s from %d to %d"):format(path, key, section,
-        limit.power and "power of two" or "whole number", limit.low, limit.high), 0)
+  end
+  if parameters.products then
+    if parameters.features then
+      fail(path, "give products or features, not both")
     end
+    parameters.features, parameters.products = FEATURES_FOR[parameters.products], nil
   end
 end
 
@@ -61,7 +104,7 @@ local function read(text, path)
     error(path .. ': a tuning table must return { match = { kind = "cpu" or "gpu", ... }, ... }', 0)
   end
   for key, value in pairs(match) do
-    if key ~= "kind" and key ~= "vendor" and key ~= "device" or type(value) ~= "string" then
+    if not util.find({ "kind", "vendor", "device" }, key) or type(value) ~= "string" then
       error(path .. ": match takes the strings kind, vendor and device", 0)
     end
   end
@@ -80,7 +123,9 @@ end
 function profiles.load(user_files)
   local list = {}
   for _, name in ipairs(host.list_templates()) do
-    list[#list + 1] = (name:find("^profiles/") or name:find("^tuning/")) and read(host.read_template(name)) or nil
+    if name:find("^profiles/") or name:find("^tuning/") then
+      table.insert(list, read(host.read_template(name)))
+    end
   end
   for _, file in ipairs(user_files) do
     list[#list + 1] = util.merged(read(file.text, file.path), { user_path = file.path })
@@ -124,7 +169,8 @@ function profiles.unused(list, chosen)
   end)
 end
 
--- Every strategy's parameters under list[index]. `override` is the tuner's candidate.
+-- Every strategy's parameters under list[index]. `override` is the tuner's candidate. The `features` become a set, and
+-- `on_cpu` says whether the `deal` asks for a CPU's algorithms.
 function profiles.resolve(list, index, override)
   local result = {}
   for name in pairs(strategies) do
@@ -137,10 +183,13 @@ function profiles.resolve(list, index, override)
         end
       end
     end
-    parameters = util.merged(parameters, override and override[name] or {})
-    parameters.group = parameters.deal == "runs" and 1 or parameters.group
-    -- Interleaved templates repeat their body `run` times.
-    parameters.run = math.min(parameters.run, parameters.deal == "runs" and 65536 or 16)
+    parameters.features, parameters.on_cpu = util.set(parameters.features), parameters.deal == "runs"
+    parameters = util.merged(parameters, (override or {})[name] or {})
+    if parameters.on_cpu then
+      parameters.group = 1
+    else
+      parameters.run = math.min(parameters.run, 16) -- A GPU's templates repeat their body `run` times.
+    end
     result[name] = parameters
   end
   return result

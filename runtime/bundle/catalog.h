@@ -2,6 +2,7 @@
 #ifndef KILN_BUNDLE_CATALOG_H
 #define KILN_BUNDLE_CATALOG_H
 
+#include "bundle/costs.h"
 #include "bundle/pipelines.h"
 
 #include <stdbool.h>
@@ -82,6 +83,8 @@ struct kiln_kernel {
     uint32_t waves;
     uint32_t stream_bytes;
     uint32_t serial; // It is a CPU's algorithm: a work-group is one work-item.
+
+    uint32_t costs[KILN_COST_COUNT]; // From the table of costs, or 0. Read them with kiln_cost_of.
 };
 
 enum kiln_blob_kind {
@@ -111,7 +114,7 @@ enum kiln_table_id {
     KILN_KERNELS, // Sorted by target, then name.
     KILN_BLOBS,
 
-    // A bundle holds these only if they have rows. The last six follow the order of kiln_part.
+    // A bundle holds these only if they have rows. From ports to pieces, they follow kiln_part.
     KILN_PIPELINES,
     KILN_PORTS,
     KILN_SIZES,
@@ -119,6 +122,7 @@ enum kiln_table_id {
     KILN_SETTINGS,
     KILN_ITEMS,
     KILN_PIECES,
+    KILN_COSTS,
     KILN_TABLE_COUNT,
 };
 
@@ -141,6 +145,7 @@ struct kiln_catalog {
             struct kiln_setting *settings;
             struct kiln_item *items;
             struct kiln_piece *pieces;
+            struct kiln_cost_record *costs;
         };
     };
     uint32_t count[KILN_TABLE_COUNT];

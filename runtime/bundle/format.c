@@ -148,8 +148,23 @@ static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_
         return pipeline_is_sound(catalog, &catalog->pipelines[at]);
     case KILN_PIECES:
         return catalog->pieces[at].blob < catalog->count[KILN_BLOBS];
+    case KILN_COSTS:
+        return catalog->costs[at].kernel < catalog->count[KILN_KERNELS] &&
+               catalog->costs[at].value <= KILN_MAX_COST;
     default:
         return true;
+    }
+}
+
+static void give_kernels_their_costs(struct kiln_catalog *catalog)
+{
+    for (uint32_t at = 0; at < catalog->count[KILN_COSTS]; at++) {
+        const struct kiln_cost_record *row = &catalog->costs[at];
+        if (row->cost < KILN_COST_COUNT) {
+            catalog->kernels[row->kernel].costs[row->cost] = row->value;
+        } else {
+            catalog->skipped_newer_parts = true;
+        }
     }
 }
 
@@ -175,6 +190,7 @@ kiln_status kiln_index_parse(struct kiln_bytes index, uint64_t blob_bytes,
             }
         }
     }
+    give_kernels_their_costs(catalog);
     return KILN_OK;
 }
 

@@ -109,6 +109,11 @@ static const struct kiln_field item_fields[] = {
 static const struct kiln_field piece_fields[] = {
     FIELD(kiln_piece, blob),
 };
+static const struct kiln_field cost_fields[] = {
+    FIELD(kiln_cost_record, kernel),
+    FIELD(kiln_cost_record, cost),
+    FIELD(kiln_cost_record, value),
+};
 
 const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
     [KILN_OPS] = SCHEMA(kiln_op_record, op_fields),
@@ -126,4 +131,5 @@ const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
     [KILN_SETTINGS] = SCHEMA(kiln_setting, setting_fields),
     [KILN_ITEMS] = SCHEMA(kiln_item, item_fields),
     [KILN_PIECES] = SCHEMA(kiln_piece, piece_fields),
+    [KILN_COSTS] = SCHEMA(kiln_cost_record, cost_fields),
 };

@@ -12,6 +12,8 @@ engines = [
   'attention',
 ]
 
+runtime_sources += files('costs.c')
+
 rows = []
 answer_sources = [] # For `kiln check`, and not for the library.
 foreach engine : engines

@@ -22,9 +22,6 @@ struct kiln_planner {
     const struct kiln_kernel *stand_in; // If set, it is found for any kernel that the bundle lacks.
 };
 
-// A GPU reads this many elements, in any order, in about the time that it takes to launch.
-enum { KILN_LAUNCH_ELEMENTS = 1 << 20 };
-
 // Which kernels a strategy's row plans. A kernel's record says which of the two it was made for.
 enum kiln_algorithm { KILN_FOR_ANY, KILN_FOR_CPU, KILN_FOR_GPU };
 
@@ -67,6 +64,9 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
                                               const struct kiln_strategy *strategy, int variant);
 
 int64_t kiln_planner_group(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
+
+// A figure from the kernel's profile, which is above 0. engines/costs.c has those of older bundles.
+int64_t kiln_cost_of(const struct kiln_kernel *kernel, enum kiln_cost cost);
 
 // The work-groups that give each of `count` elements to a lane.
 int64_t kiln_planner_groups_for(const struct kiln_planner *planner,

@@ -7,7 +7,7 @@ enum { BLOCK = 8 };
 enum { BLOCK = 4 };
 #endif
 INLINE void ${name}(float16 *sums, const float16 *vectors, const int count,
-    global const ${vector(type, 1)} *matrix, const long step, const long line_stride, const int last_line)
+    global const ${vector(type, 1)} *matrix, const long element_stride, const long line_stride, const int last_line)
 {
     float16 block[BLOCK];
     global const ${vector(type, 1)} *lines[BLOCK];
@@ -18,7 +18,7 @@ INLINE void ${name}(float16 *sums, const float16 *vectors, const int count,
         const volatile long offset = min(j, last_line) * line_stride;
         lines[j] = matrix + offset;
     }
-    for (long at = 0, along = 0; at < count; at++, along += step) {
+    for (long at = 0, along = 0; at < count; at++, along += element_stride) {
 #pragma unroll
         for (int j = 0; j < BLOCK; j++) {
             const float16 element = ${decode(load("lines[j] + along", type, 1), type, 1)};

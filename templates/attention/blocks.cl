@@ -1,6 +1,6 @@
 // A work-item takes 16 queries, one in each lane, so that the softmax needs no work across lanes. It takes 64 keys at a
 // time.
-% takes(inputs, tile)
+% takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
 % local function each_in_block(statement)
 #pragma unroll
@@ -8,9 +8,11 @@
         ${statement}
     }
 % end
-% local add_products = use("add_products", "attention/add_products.cl", { type = keys.type })
+% local function add_products(matrix)
+%   return use("add_products_" .. matrix.type.name, "attention/add_products.cl", { type = matrix.type })
+% end
 % attention_kernel(function()
-    float16 packed[${tile}], sums[${tile}], scores[64], running_max = -INFINITY, running_sum = 0;
+    float16 packed[${columns}], sums[${columns}], scores[64], running_max = -INFINITY, running_sum = 0;
     const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, (int16)last_row);
     const int16 visible = job.is_causal ? min(own_queries + 1, (int16)job.keys) : (int16)job.keys;
     for (int lane = 0; lane < 16; lane++) {
@@ -26,7 +28,8 @@
         const int count = min(end_key - start, 64);
         for (int first = 0; first < count; first += BLOCK) {
             % each_in_block("scores[first + j] = 0;")
-            ${add_products}(scores + first, packed, job.head_dim, ${keys} + (start + first) * ${stride(keys, "x")},
+            ${add_products(keys)}(scores + first, packed, job.head_dim,
+                ${keys} + (start + first) * ${stride(keys, "x")},
                 ${stride(keys, "column")}, ${stride(keys, "x")}, job.keys - 1 - start - first);
         }
         float16 new_max = running_max;
@@ -56,7 +59,7 @@
         }
         for (int first = 0; first < job.result.columns; first += BLOCK) {
             % each_in_block("sums[first + j] *= rescale;")
-            ${add_products}(sums + first, scores, count,
+            ${add_products(values)}(sums + first, scores, count,
                 ${values} + start * ${stride(values, "x")} + first * ${stride(values, "column")},
                 ${stride(values, "x")}, ${stride(values, "column")}, last_column - first);
         }

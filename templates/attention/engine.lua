@@ -1,8 +1,9 @@
 -- The attention engine. gen/lua/engines.lua describes these fields.
 
 local fusion = require("attention.fusion")
-local layer = require("product.layer")
+local layer = require("layer.op")
 local rules = require("product.shapes")
+local types = require("types")
 local util = require("lib.util")
 
 local JOB = "engines/attention/attention_job.h"
@@ -18,7 +19,10 @@ end
 
 -- Models go on to join each query's heads.
 local function storage(node)
-  return #node.shape == 4 and not node.shape.leading and { 1, 3, 2, 4 } or nil
+  if #node.shape == 4 and not node.shape.leading then
+    return { 1, 3, 2, 4 }
+  end
+  return nil
 end
 
 local function is_useful(kernel, node)
@@ -34,18 +38,25 @@ end
 local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" } }
 local FILL = { name = "fill", kind = "number" }
 
-local function attention(name, input_count, built_options)
+local function attention(name, input_count, built_options, mixed)
   return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape, storage = storage,
     is_useful = is_useful, params = { { name = "scale", default = 0 } }, built_options = built_options,
-    fusion = fusion })
+    fusion = fusion, mixed = mixed })
 end
 
-local masked = attention("masked_attention", 4, { GUARD, FILL })
-masked.mixed_signatures = util.map(layer.TYPES, function(type) return (("@,@,@,bool->@"):gsub("@", type.name)) end)
+local masked = attention("masked_attention", 4, { GUARD, FILL }, util.map(layer.TYPES, function(type)
+  return { inputs = { type, type, type, types.bool }, accumulator = types.f32, result = type }
+end))
 
-local function by_heads(fields, traits)
+-- A work-group takes some `queries`, or with 1 a query for each work-item, and as many `columns` of their results. In a
+-- fast kernel, that is a whole head.
+local function tile_traits(lanes, queries, columns)
+  return { lanes = lanes, columns = columns, record = { run = queries, tile = columns } }
+end
+
+local function by_heads(fields, lanes, queries)
   return util.merged(fields, { job = JOB, variants = { 1, 2, 3 }, traits = function(_, _, variant)
-    return util.merged(traits, { tile = HEADS[variant], unroll = 1, group = 128 })
+    return util.merged(tile_traits(lanes, queries, HEADS[variant]), { unroll = 1, group = 128 })
   end })
 end
 
@@ -53,12 +64,11 @@ return {
   ops = { attention = attention("attention", 3, { GUARD }), masked_attention = masked },
   strategies = {
     ["attention.general"] = { job = JOB, template = "attention/general.cl",
-      traits = function() return { lanes = 1, run = 1, tile = 16 } end },
+      traits = function() return tile_traits(1, 1, 16) end },
     ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 },
-      traits = function() return { lanes = 16, run = 16, tile = HEADS[#HEADS] } end },
-    ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, { lanes = 4, run = 16 }),
-    ["attention.mma"] = by_heads({ template = "attention/mma.cl", suits = layer.has_tensor_cores,
-      architecture = "sm_80" },
-      { lanes = 8, run = 64 }),
+      traits = function() return tile_traits(16, 16, HEADS[#HEADS]) end },
+    ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, 4, 16),
+    ["attention.mma"] = by_heads({ template = "attention/mma.cl", features = { "mma" },
+      suits = layer.fits_tensor_cores }, 8, 64),
   },
 }

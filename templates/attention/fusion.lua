@@ -4,7 +4,7 @@
 --   guard      what a query with no usable weights gives: "empty", "none" or "nan"
 --   fill_bits  for a bool mask, the f32 that replaces a hidden key's score
 
-local layer = require("product.layer")
+local layer = require("layer.op")
 local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")

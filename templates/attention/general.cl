@@ -1,12 +1,12 @@
-// Each work-item takes ${tile} columns of one query. It rescales its sums whenever it meets a higher score.
-% takes(inputs, tile)
+// Each work-item takes ${columns} columns of one query. It rescales its sums whenever it meets a higher score.
+% takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
 % attention_kernel(function()
     const int query = first_row + self;
     if (query > last_row) {
         return;
     }
-    float sums[${tile}] = {0}, running_max = -INFINITY, running_sum = 0;
+    float sums[${columns}] = {0}, running_max = -INFINITY, running_sum = 0;
     for (int key = 0; key < end_key; key++) {
         float product = 0;
         for (int at = 0; at < job.head_dim; at++) {
@@ -19,13 +19,13 @@
         running_max = new_max;
         running_sum = running_sum * rescale + weight;
 #pragma unroll
-        for (int j = 0; j < ${tile}; j++) {
+        for (int j = 0; j < ${columns}; j++) {
             sums[j] = sums[j] * rescale + weight * ${element_of(values, "key", "min(first_column + j, last_column)")};
         }
     }
     % find_query("query")
 #pragma nounroll
-    for (int column = first_column; column < min(first_column + ${tile}, job.result.columns); column++) {
+    for (int column = first_column; column < min(first_column + ${columns}, job.result.columns); column++) {
         float result = ${weighted("sums[0]", "running_sum", 1)};
 % if guard == "nan" then
         if (${has_nan_weights("running_sum")}) {
@@ -34,7 +34,7 @@
 % end
         % put("result", "column", 1)
 #pragma unroll
-        for (int j = 1; j < ${tile}; j++) {
+        for (int j = 1; j < ${columns}; j++) {
             sums[j - 1] = sums[j];
         }
     }

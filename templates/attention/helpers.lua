@@ -1,6 +1,6 @@
--- What the attention engine's templates add to the product engine's helpers.
+-- What the attention engine's templates add to the layers' helpers.
 
-local add_shared = require("product.helpers")
+local add_shared = require("layer.helpers")
 local steps = require("lib.steps")
 local types = require("types")
 
@@ -20,15 +20,19 @@ return function(h, program)
     end)
   end
 
+  local function offset_of(operand, row, column)
+    return ("%s * %s + %s * %s"):format(row, h.stride(operand, "x"), column, h.stride(operand, "column"))
+  end
+
   -- One element of the queries, the keys or the values.
   function h.element_of(operand, row, column)
-    return h.floats_at(operand, ("%s * %s + %s * %s"):format(row, h.stride(operand, "x"), column,
-      h.stride(operand, "column")), 1)
+    return h.widened_at(operand, offset_of(operand, row, column), 1)
   end
 
   -- One element of the mask. The query and the key must exist.
   function h.mask_at(query, key)
-    return h.element_of(program.operands[5], query, key)
+    local mask = program.operands[5]
+    return h.decode(h.vector_at(mask, offset_of(mask, query, key), 1), mask.type, 1)
   end
 
   -- The score for a product. The query must exist.
@@ -74,7 +78,7 @@ return function(h, program)
 
   -- Declares the rows of a query, for `put`.
   function h.find_query(query)
-    h.split_row(query)
+    h.locate_row(query)
     h.find_rows()
   end
 end

@@ -1,8 +1,8 @@
 // Each of four warps takes 16 queries, whose scores never leave its registers. One stage of keys and values fills while
 // the other is multiplied. A work-item has parts of two rows, which are 8 apart.
-% takes(inputs, tile)
+% takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
-% local per_line, block = tile // 8, tile > 64 and 32 or 64
+% local per_line, block = columns // 8, columns > 64 and 32 or 64
 % local half_stage = block * per_line
 % local function fetch(target, lines, operand, first, end_row, width)
 %   local name = use("fetch_rows", "attention/fetch_rows.cl", { per_line = per_line })
@@ -27,8 +27,9 @@
 % local function each_element(count, body)
 %   unrolled("j", count, function() unrolled("at", 4, body) end)
 % end
+% ptx("mma")
 % attention_kernel(function()
-#if !${ptx("HAS_PTX")}
+#if !${has_ptx()}
 #error "it needs NVIDIA's tensor cores"
 #endif
     local uint4 memory[${4 * half_stage}];
@@ -38,10 +39,10 @@
     % fetch_stage("memory", 0)
     AWAIT_COPIES(0);
     barrier(CLK_LOCAL_MEM_FENCE);
-    uint4 fragments[${tile // 16}];
-    % unrolled("step", tile // 16, function()
-    const int line = warp_row + (lane & 15), chunk = step * 2 + (lane >> 4);
-    fragments[step] = load_fragments(${place("memory + " .. 2 * half_stage, "line", "chunk", 64)});
+    uint4 fragments[${columns // 16}];
+    % unrolled("k16", columns // 16, function()
+    const int line = warp_row + (lane & 15), chunk = k16 * 2 + (lane >> 4);
+    fragments[k16] = load_fragments(${place("memory + " .. 2 * half_stage, "line", "chunk", 64)});
     % end)
     float sums[${per_line}][4], running_max[2] = {-INFINITY, -INFINITY}, running_sum[2] = {0, 0};
     % each_element(per_line, function()
@@ -61,11 +62,11 @@
         % each_element(block // 8, function()
         scores[j][at] = 0;
         % end)
-        % unrolled("step", tile // 16, function() unrolled("j", block // 16, function()
-        const int line = j * 16 + (lane & 7) + (lane >> 4) * 8, chunk = step * 2 + (lane >> 3 & 1);
+        % unrolled("k16", columns // 16, function() unrolled("j", block // 16, function()
+        const int line = j * 16 + (lane & 7) + (lane >> 4) * 8, chunk = k16 * 2 + (lane >> 3 & 1);
         const uint4 pair = load_fragments(${place("memory + used", "line", "chunk", block)});
-        mma(scores[2 * j], fragments[step], pair.lo);
-        mma(scores[2 * j + 1], fragments[step], pair.hi);
+        mma(scores[2 * j], fragments[k16], pair.lo);
+        mma(scores[2 * j + 1], fragments[k16], pair.hi);
         % end) end)
         if (${has_mask and "true" or ("job.is_causal || start + %d > job.keys"):format(block)}) {
             % each_element(block // 8, function()
@@ -97,12 +98,12 @@
         scores[j][at] = ${exponential("scores[j][at] - base[at / 2]", 1)};
         running_sum[at / 2] += scores[j][at];
         % end)
-        % unrolled("step", block // 16, function()
-        const float *left = scores[2 * step], *right = scores[2 * step + 1];
+        % unrolled("k16", block // 16, function()
+        const float *left = scores[2 * k16], *right = scores[2 * k16 + 1];
         const uint4 weights = (uint4)(pack_pair(left[0], left[1]), pack_pair(left[2], left[3]),
             pack_pair(right[0], right[1]), pack_pair(right[2], right[3]));
-        %   unrolled("j", tile // 16, function()
-        const int line = step * 16 + (lane & 15), chunk = j * 2 + (lane >> 4);
+        %   unrolled("j", columns // 16, function()
+        const int line = k16 * 16 + (lane & 15), chunk = j * 2 + (lane >> 4);
         const uint4 pair = load_transposed(${place("memory + used + " .. half_stage, "line", "chunk", block)});
         mma(sums[2 * j], weights, pair.lo);
         mma(sums[2 * j + 1], weights, pair.hi);

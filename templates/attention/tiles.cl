@@ -1,12 +1,12 @@
 // A work-group takes 16 queries, eight work-items to each, and 32 keys at a time. Keys and values take turns in one
 // tile.
-% takes(inputs, tile)
-% local queries, keys, values, pitch, vectors = inputs[1], inputs[2], inputs[3], tile // 4 + 1, tile // 32
+% takes(inputs, columns)
+% local queries, keys, values, pitch, vectors = inputs[1], inputs[2], inputs[3], columns // 4 + 1, columns // 32
 % local function fetch(target, operand, first, count, end_row, width)
 #pragma unroll 8
-    for (int at = self; at < ${count * tile}; at += GROUP) {
-        const int row = ${first} + at / ${tile}, column = at % ${tile};
-        ((local float *)${target}[at / ${tile}])[column] =
+    for (int at = self; at < ${count * columns}; at += GROUP) {
+        const int row = ${first} + at / ${columns}, column = at % ${columns};
+        ((local float *)${target}[at / ${columns}])[column] =
             row < ${end_row} && column < ${width} ? ${element_of(operand, "row", "column")} : 0;
     }
 % end
@@ -21,7 +21,7 @@
         barrier(CLK_LOCAL_MEM_FENCE);
         float4 products[4] = {${each(4, "(float4)0")}};
 #pragma unroll 8
-        for (int at = 0; at < ${tile // 4}; at++) {
+        for (int at = 0; at < ${columns // 4}; at++) {
 % for j = 0, 3 do
 %   local product, key = ("products[%d]"):format(j), ("shared_tile[member + %d][at]"):format(8 * j)
             ${product} = ${multiply_add("query_tile[own][at]", key, product, 4)};

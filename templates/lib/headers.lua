@@ -1,4 +1,4 @@
--- Reads the runtime's headers that kernels share: shape/walk.h, and each engine's NAME_job.h.
+-- Reads the runtime's headers that the generator shares: bundle/costs.h, shape/walk.h, and each engine's NAME_job.h.
 
 local host = require("host")
 

@@ -5,7 +5,7 @@
 %   local roomy = ("%s >= 4 && %s + %d <= job.count"):format(i, i, lanes + 4)
 %   for _, input in ipairs(inputs) do
         const ${input.vector} ${input}${suffix} = ${input:load("@ + " .. i, roomy)};
-%     if profile.deal == "runs" then
+%     if profile.on_cpu then
         fetch_ahead(${input} + ${i} + ${profile.prefetch_bytes // input.size});
 %     end
 %   end

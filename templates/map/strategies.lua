@@ -76,6 +76,7 @@ return {
   -- Only views reach this and the next, so they have no trials.
   ["map.tiles"] = {
     job = "engines/map/tiles_job.h",
+    costs = { "launch_elements", "write_cost" },
     cpu = {
       template = "map/tiles_cpu.cl",
       tunes = { "tile_bytes", "waves" },

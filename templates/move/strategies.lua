@@ -13,7 +13,7 @@ end
 -- The largest square whose side is a power of two, and that fits the profile's tile. A GPU pads each row by a word.
 local function square_tile(of, profile)
   local lanes, size = family.lanes(of, profile), of.output.size
-  local side, padding = lanes, profile.deal == "runs" and 0 or math.max(4, size)
+  local side, padding = lanes, profile.on_cpu and 0 or math.max(4, size)
   while 2 * side * (2 * side * size + padding) <= profile.tile_bytes do
     side = side * 2
   end

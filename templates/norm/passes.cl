@@ -2,7 +2,7 @@
 % takes(inputs, lanes)
 % local input = inputs[1]
 % local function value(column, count)
-%   return floats_at(input, ("in1_row + %s * %s"):format(column, lanes == 1 and stride(input, "column") or 1), count)
+%   return widened_at(input, ("in1_row + %s * %s"):format(column, lanes == 1 and stride(input, "column") or 1), count)
 % end
 % -- Declares the sum of `add(total, value, count)`. Two totals hide the latency of adding.
 % local function sum(name, add)
@@ -20,7 +20,7 @@
 % tile_kernel({}, function()
     const bool takes_vectors = ${takes_vectors(lanes)};
     for (int row = first_row + self; row < min(first_row + job.result.tile_rows, job.result.rows); row += GROUP) {
-        % split_row("row")
+        % locate_row("row")
         % find_rows()
         const ${offset_type} in1_row = ${row_offset(input)};
         int column;

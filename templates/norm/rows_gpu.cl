@@ -1,24 +1,24 @@
 // A thread group takes each row. Each member keeps its first ${unroll} vectors, so a row that fits is read once. Rows
 // that turn out not to be aligned are taken an element at a time.
-% takes(lanes, unroll)
-% local input = as_operand("in1", element, lanes)
+% takes(inputs, lanes, unroll)
+% local input = inputs[1]
 % -- Calls `body(value, column, count)` for each of a member's vectors and elements.
 % local function each_value(body)
 #pragma unroll
     for (int k = 0; k < ${unroll}; k++) {
         if (member + k * threads < vectors) {
-            const ${floats} value = ${decode(input:unpack("kept[k]"), element, lanes)};
+            const ${floats} value = ${widened(input:unpack("kept[k]"), input, lanes)};
             % body(("(member + k * threads) * %d"):format(lanes), lanes)
         }
     }
 #pragma nounroll
     for (int v = member + ${unroll} * threads; v < vectors; v += threads) {
-        const ${floats} value = ${floats_at(input, "in1_row + v * " .. lanes, lanes)};
+        const ${floats} value = ${widened_at(input, "in1_row + v * " .. lanes, lanes)};
         % body("v * " .. lanes, lanes)
     }
 #pragma nounroll
     for (int column = vectors * ${lanes} + member; column < job.result.columns; column += threads) {
-        const float value = ${floats_at(input, "in1_row + column", 1)};
+        const float value = ${widened_at(input, "in1_row + column", 1)};
         % body("column", 1)
     }
 % end
@@ -43,7 +43,7 @@
 % tile_kernel({}, function()
     const int threads = 1 << job.log2_threads, member = self & (threads - 1);
     const int row = min(first_row + (self >> job.log2_threads), last_row);
-    % split_row("row")
+    % locate_row("row")
     % find_rows()
     const int in1_row = ${row_offset(input)};
     const bool is_aligned = ${takes_vectors(lanes)} && ${is_aligned(input, lanes, { "image", "y", "x" })};

@@ -22,12 +22,14 @@ return {
     template = "pad/short_gpu.cl",
     tunes = { "group", "tile_bytes" },
     traits = in_words,
+    costs = { "longest_row" },
     trials = function(n)
       return { { op = "pad", shape = { n // 11, 11 }, options = { before = { 0, 2 }, after = { 0, 2 } } } }
     end,
   },
   ["pad.rows"] = {
     job = "engines/pad/rows_job.h",
+    costs = { "launch_elements" },
     tunes = { "group", "vector_bytes", "run" },
     cpu = { template = "pad/rows_cpu.cl" },
     gpu = { template = "pad/rows_gpu.cl" },

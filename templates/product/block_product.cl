@@ -1,28 +1,28 @@
-// Adds ${rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for later
-// weights.
-% takes(name, rows, vectors, pitch, depth)
+// Adds ${tile.block_rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for
+// later weights.
+% takes(name, tile, vectors, pitch)
 // Inlined, it would lose registers to the constants of the fused steps.
-static __attribute__((noinline)) void ${name}(const float *values, const float16 *weights, float16 *sums,
+static __attribute__((noinline)) void ${name}(const ${SUM} *values, const ${SUM16} *weights, ${SUM16} *sums,
     const int count, const bool is_first, global const char *later, const long later_stride)
 {
 % local function each_sum(body)
-%   for i = 0, rows - 1 do
+%   for i = 0, tile.block_rows - 1 do
 %     for j = 0, vectors - 1 do
 %       body(("sum%d_%d"):format(i, j), ("sums[%d]"):format(i * 4 + j), i, j)
 %     end
 %   end
 % end
 % each_sum(function(sum)
-    float16 ${sum} = 0;
+    ${SUM16} ${sum} = 0;
 % end)
 #pragma unroll 2
-    for (int term = 0; term < count; term++, later += later_stride) {
+    for (int k = 0; k < count; k++, later += later_stride) {
         fetch_ahead(later);
 % for j = 0, vectors - 1 do
-        const float16 weights${j} = weights[${j * (depth + 1)} + term];
+        const ${SUM16} weights${j} = weights[${j * (tile.k + 1)} + k];
 % end
 % each_sum(function(sum, _, i, j)
-        ${sum} = ${multiply_add(("(float16)values[%d + term]"):format(i * pitch), "weights" .. j, sum, 16)};
+        ${sum} = ${multiply_add(("(%s)values[%d + k]"):format(SUM16, i * pitch), "weights" .. j, sum, 16)};
 % end)
     }
     if (!is_first) {

@@ -1,16 +1,16 @@
-// A work-item takes a tile of up to ${run} by ${tile}, up to ${depth} terms at a time. It packs those of its rows, and
-// then those of each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
-% takes(inputs, run, tile, unroll, depth)
-% local input, weights, pitch = inputs[1], inputs[2], depth + 16
+// A work-item takes a tile of up to ${tile.rows} by ${tile.columns}, up to ${tile.k} of k at a time. It packs its rows,
+// and then each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
+% takes(inputs, tile)
+% local input, weights, pitch = inputs[1], inputs[2], tile.k + 16
 % local function multiply(vectors)
 %   local name = use("multiply_by_" .. vectors, "product/block_product.cl",
-%     { rows = unroll, vectors = vectors, pitch = pitch, depth = depth })
-            ${name}(packed + i * ${pitch}, panel[v], own + v, count, start == 0, later, later_stride);
+%     { tile = tile, vectors = vectors, pitch = pitch })
+            ${name}(packed + i * ${pitch}, panel[v], own + v, count, k_start == 0, later, later_stride);
 % end
 % local function each_row(body)
 #pragma nounroll
-    for (int done = i; done < min(i + ${unroll}, rows); done++) {
-        const float16 *sum = own + (done - i) * 4 + v;
+    for (int done = i; done < min(i + ${tile.block_rows}, rows); done++) {
+        const ${SUM16} *sum = own + (done - i) * 4 + v;
 %   for _, operand in ipairs(beside_results()) do
         const int ${operand}_row = ${operand}_rows[done];
 %   end
@@ -18,22 +18,24 @@
     }
 % end
 % local vector_start = "max(min(column + 16 * v, job.result.columns - 16), 0)"
+% -- The kernel opens with the tile's first_row and first_column.
 % tile_kernel({}, function()
-    float packed[${run * pitch}] __attribute__((aligned(64)));
-    float16 panel[4][${depth + 1}], sums[${run * tile // 16}];
-    int input_at[${run}], top[${run}], left[${run}], ${listed(beside_results(), ("@_rows[%d]"):format(run))};
-    int input_shifts[${depth}], weight_shifts[${depth}], runs[${depth}];
-    int channels_left[${depth}], downs[${depth}], rights[${depth}];
+    ${SUM} packed[${tile.rows * pitch}] __attribute__((aligned(64)));
+    ${SUM16} panel[4][${tile.k + 1}], sums[${tile.rows * tile.columns // 16}];
+    int input_at[${tile.rows}], top[${tile.rows}], left[${tile.rows}];
+    int ${listed(beside_results(), ("@_rows[%d]"):format(tile.rows))};
+    int input_shifts[${tile.k}], weights_shifts[${tile.k}], contiguous[${tile.k}];
+    int channels_left[${tile.k}], downs[${tile.k}], rights[${tile.k}];
     const int rows = min(job.result.tile_rows, job.result.rows - first_row);
-    const int padded_rows = (rows + ${unroll - 1}) / ${unroll} * ${unroll};
+    const int padded_rows = (rows + ${tile.block_rows - 1}) / ${tile.block_rows} * ${tile.block_rows};
     const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
-    const int blocks = (job.result.terms + ${depth - 1}) / ${depth};
-    const int block_terms = ((job.result.terms + blocks - 1) / blocks + 15) & ~15;
+    const int blocks = (job.result.k + ${tile.k - 1}) / ${tile.k};
+    const int block_k = ((job.result.k + blocks - 1) / blocks + 15) & ~15;
     const bool takes_vectors = ${takes_vectors(16)};
-    const int out_ahead = ${unroll} * ${stride("out", "x")};
+    const int out_ahead = ${tile.block_rows} * ${stride("out", "x")};
     for (int i = 0; i < padded_rows; i++) {
         const int row = min(first_row + i, last_row);
-        % split_row("row")
+        % locate_row("row")
         top[i] = y * job.y.stride - job.y.before;
         left[i] = x * job.x.stride - job.x.before;
         input_at[i] = image * ${stride(input, "image")} + top[i] * ${stride(input, "y")} +
@@ -42,32 +44,32 @@
         ${operand}_rows[i] = ${row_offset(operand)};
         % end
     }
-    for (int start = 0; start < job.result.terms; start += block_terms) {
-        const int count = min(block_terms, job.result.terms - start);
+    for (int k_start = 0; k_start < job.result.k; k_start += block_k) {
+        const int count = min(block_k, job.result.k - k_start);
         int breaks = 0;
         for (int at = count - 1; at >= 0; at--) {
-            const int term = start + at;
-            % include("product/split_term.cl", { term = "term" })
+            const int k = k_start + at;
+            % include("product/locate_k.cl", {})
             input_shifts[at] = input_shift;
-            weight_shifts[at] = weight_shift;
-            runs[at] = at + 1 < count && input_shifts[at + 1] == input_shift + 1 ? runs[at + 1] + 1 : 1;
-            breaks += runs[at] == 1;
+            weights_shifts[at] = weights_shift;
+            contiguous[at] = at + 1 < count && input_shifts[at + 1] == input_shift + 1 ? contiguous[at + 1] + 1 : 1;
+            breaks += contiguous[at] == 1;
         % if has_window then
             channels_left[at] = job.channels - channel;
             downs[at] = down;
             rights[at] = right;
         % end
         }
-        const bool has_runs = breaks * 6 <= count;
+        const bool is_mostly_contiguous = breaks * 6 <= count;
         % include("product/pack_input.cl", { input = input, pitch = pitch })
         for (int column = first_column; column < end_column; column += 64) {
             const int vectors = min((end_column - column + 15) / 16, 4);
             if (${stride(weights, "column")} == 1 && job.result.columns >= 16) {
-                for (int term = 0; term < count; term++) {
+                for (int k = 0; k < count; k++) {
 #pragma unroll
                     for (int v = 0; v < 4; v++) {
                         if (v < vectors) {
-                            panel[v][term] = ${floats_at(weights, "weight_shifts[term] + " .. vector_start, 16)};
+                            panel[v][k] = ${widened_at(weights, "weights_shifts[k] + " .. vector_start, 16)};
                         }
                     }
                 }
@@ -76,19 +78,19 @@
                     const int v = lane / 16;
                     const int from = min(${vector_start} + lane % 16, last_column) * ${stride(weights, "column")};
 #pragma clang loop vectorize(disable) unroll(disable)
-                    for (int term = 0; term < count; term++) {
-                        ((float *)(panel[v] + term))[lane % 16] =
-                            ${floats_at(weights, "from + weight_shifts[term]", 1)};
+                    for (int k = 0; k < count; k++) {
+                        ((${SUM} *)(panel[v] + k))[lane % 16] =
+                            ${widened_at(weights, "from + weights_shifts[k]", 1)};
                     }
                 }
             }
-            const long by_term = ${stride(weights, "channel")};
-            global const char *next_panel = (global const char *)(in2 +
-                (column + 64 < end_column ? start * by_term + column + 64 : (start + count) * by_term + first_column));
-            for (int i = 0; i < padded_rows; i += ${unroll}) {
-                float16 *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * run} + 4 * i : 0);
-                global const char *later = next_panel + min(i / ${unroll}, ${weights.size}) * 64;
-                const long later_stride = i <= ${weights.size * unroll} ? by_term * ${weights.size} : 0;
+            const long k_stride = ${stride(weights, "channel")};
+            global const char *next_panel = (global const char *)(in2 + (column + 64 < end_column
+                ? k_start * k_stride + column + 64 : (k_start + count) * k_stride + first_column));
+            for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
+                ${SUM16} *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * tile.rows} + 4 * i : 0);
+                global const char *later = next_panel + min(i / ${tile.block_rows}, ${weights.size}) * 64;
+                const long later_stride = i <= ${weights.size * tile.block_rows} ? k_stride * ${weights.size} : 0;
                 int v = 0;
 #ifdef __AVX512F__
                 if (vectors == 4) {
@@ -104,7 +106,7 @@
                     % multiply(1)
                 }
 #pragma nounroll
-                for (v = 0; v < vectors && start + count == job.result.terms; v++) {
+                for (v = 0; v < vectors && k_start + count == job.result.k; v++) {
                     const int first = ${vector_start};
                     if (takes_vectors) {
                         % each_row(function()
@@ -116,7 +118,7 @@
                     % each_row(function()
 #pragma clang loop vectorize(disable) unroll(disable)
                     for (int lane = 0; lane < min(job.result.columns, 16); lane++) {
-                        % put("((const float *)sum)[lane]", "first + lane", 1)
+                        % put(("((const %s *)sum)[lane]"):format(SUM), "first + lane", 1)
                     }
                     % end)
                 }

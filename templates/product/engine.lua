@@ -1,6 +1,6 @@
 -- The product engine: matmul, convolutions and pools. gen/lua/engines.lua describes these fields.
 
-local layer = require("product.layer")
+local layer = require("layer.op")
 local rules = require("product.shapes")
 local strategies = require("product.strategies")
 local util = require("lib.util")

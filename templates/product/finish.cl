@@ -1,13 +1,13 @@
-// Adds the parts of a split sum, in order.
+// Adds the partial sums of a split k, in order.
 % takes()
 % tile_kernel({}, function()
     const int area = job.result.rows * job.result.columns;
     % include("product/each_result.cl", { body = function()
-        global const float *first =
-            given_partials + (item * job.summed_parts * area + row * job.result.columns + column);
-        float total = 0;
+        global const ${SUM} *first =
+            given_partials + (item * job.summed_splits * area + row * job.result.columns + column);
+        ${SUM} total = 0;
 #pragma unroll 8
-        for (int other = 0; other < job.summed_parts; other++) {
+        for (int other = 0; other < job.summed_splits; other++) {
             total += first[other * area];
         }
         % find_rows()

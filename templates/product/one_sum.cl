@@ -1,17 +1,17 @@
-% -- Declares the `total` of the terms from `first_term` to `end_term`, at `image`, `y`, `x` and `column`.
+% -- Adds up one result, or one split of it, an element at a time.
+% -- Reads: k_begin, k_end, image, y, x, column. Declares: total, first_tap, channel, tap_y, tap_x.
 % takes(inputs)
 % local input, weights = inputs[1], inputs[2]
-% local function long_stride(operand, slot) return (stride(operand, slot):gsub("^%(int%)", "")) end
-float total = ${identity};
-const int first_tap = divide(first_term, job.by_channels);
-int channel = first_term - first_tap * job.channels;
+${SUM} total = ${identity};
+const int first_tap = divide(k_begin, job.by_channels);
+int channel = k_begin - first_tap * job.channels;
 int tap_y = divide(first_tap, job.by_taps);
 int tap_x = first_tap - tap_y * job.x.taps;
 #pragma nounroll
-for (int term = first_term; term < end_term; channel = 0) {
+for (int k = k_begin; k < k_end; channel = 0) {
     const int source_y = y * job.y.stride - job.y.before + tap_y * job.y.dilation;
     const int source_x = x * job.x.stride - job.x.before + tap_x * job.x.dilation;
-    const int count = min(job.channels - channel, end_term - term);
+    const int count = min(job.channels - channel, k_end - k);
     if ((uint)source_y < (uint)job.y.source && (uint)source_x < (uint)job.x.source) {
         const long pixel = image * ${long_stride(input, "image")} + source_y * ${long_stride(input, "y")} +
             source_x * ${long_stride(input, "x")} + (job.is_depthwise ? column : 0) * ${long_stride(input, "column")};
@@ -20,12 +20,12 @@ for (int term = first_term; term < end_term; channel = 0) {
             column * ${long_stride(weights, "column")};
 % end
         for (int at = channel; at < channel + count; at++) {
-            const float value = ${floats_at(input, "pixel + at * " .. long_stride(input, "column"), 1)};
-% local weight = has_weights and floats_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1)
+            const ${SUM} value = ${widened_at(input, "pixel + at * " .. long_stride(input, "column"), 1)};
+% local weight = has_weights and widened_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1)
             total = ${combined("total", "value", weight, 1)};
         }
     }
-    term += count;
+    k += count;
     tap_y += tap_x + 1 == job.x.taps;
     tap_x = tap_x + 1 == job.x.taps ? 0 : tap_x + 1;
 }

@@ -1,17 +1,19 @@
-% -- Copies `count` terms of each of the tile's rows to `packed`, as floats. `runs` has the terms that lie side by side
-% -- from each one on.
+% -- Copies `count` of k from each of the tile's rows to `packed`, widened. contiguous[k] tells how many elements lie
+% -- side by side from that one on.
+% -- Reads: count, padded_rows, is_mostly_contiguous; for each row input_at[], top[] and left[]; and for each k
+% -- input_shifts[], contiguous[], channels_left[], downs[] and rights[]. Declares nothing. Sets packed[].
 % takes(input, pitch)
 % local function is_inside(down, right)
 %   return ("(uint)(top[i] + %s) < (uint)job.y.source && (uint)(left[i] + %s) < (uint)job.x.source"):format(down, right)
 % end
 % local function keep(lanes, at, value)
-    ${use("keep_x" .. lanes, "product/keep_floats.cl", { lanes = lanes })}(to + ${at}, ${value});
+    ${use("store_private_x" .. lanes, "product/store_private.cl", { lanes = lanes })}(to + ${at}, ${value});
 % end
 % local function copy(lanes, at)
-%   keep(lanes, at, floats_at(input, "from + " .. at, lanes))
+%   keep(lanes, at, widened_at(input, "from + " .. at, lanes))
 % end
 for (int i = 0; i < padded_rows; i++) {
-    float *const row = packed + i * ${pitch};
+    ${SUM} *const row = packed + i * ${pitch};
     const int ahead = input_at[min(i + 2, padded_rows - 1)] - input_at[i];
 % if has_window then
     const bool is_whole = ${is_inside(0, 0)} &&
@@ -19,20 +21,20 @@ for (int i = 0; i < padded_rows; i++) {
 % else
     const bool is_whole = true;
 % end
-    if (is_whole && !has_runs) {
+    if (is_whole && !is_mostly_contiguous) {
 #pragma clang loop vectorize(disable) unroll(disable)
-        for (int term = 0; term < count; term++) {
-            row[term] = ${floats_at(input, "input_at[i] + input_shifts[term]", 1)};
+        for (int k = 0; k < count; k++) {
+            row[k] = ${widened_at(input, "input_at[i] + input_shifts[k]", 1)};
         }
         continue;
     }
-    for (int term = 0, length; term < count; term += length) {
-        const int from = input_at[i] + input_shifts[term];
-        float *const to = row + term;
-        length = is_whole ? runs[term] : min(runs[term], channels_left[term]);
-        if (!is_whole && !(${is_inside("downs[term]", "rights[term]")})) {
+    for (int k = 0, length; k < count; k += length) {
+        const int from = input_at[i] + input_shifts[k];
+        ${SUM} *const to = row + k;
+        length = is_whole ? contiguous[k] : min(contiguous[k], channels_left[k]);
+        if (!is_whole && !(${is_inside("downs[k]", "rights[k]")})) {
             for (int at = 0; at < length; at += 16) {
-                % keep(16, "at", "(float16)0")
+                % keep(16, "at", "(" .. SUM16 .. ")0")
             }
         } else if (length >= 16) {
 #pragma nounroll
@@ -47,7 +49,7 @@ for (int i = 0; i < padded_rows; i++) {
         } else {
 #pragma clang loop vectorize(disable) unroll(disable)
             for (int at = 0; at < length; at++) {
-                to[at] = ${floats_at(input, "from + at", 1)};
+                to[at] = ${widened_at(input, "from + at", 1)};
             }
         }
     }

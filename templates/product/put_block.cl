@@ -1,9 +1,9 @@
-% -- Writes a work-item's float4 `sums`, which are `high` by `vectors`. `row_of` is an expression of i, and `column_of`
-% -- of j.
-% takes(high, vectors, row_of, column_of)
+% -- Writes a work-item's sums, which are `rows` by `vectors` of 4. `row_of` is an expression of i, and `column_of` of
+% -- j. Reads: sums[], which it spoils, and the tile of layer/open_tile.cl. Declares nothing.
+% takes(rows, vectors, row_of, column_of)
 % local function each_vector(before_row, body)
 #pragma unroll
-    for (int i = 0; i < ${high}; i++) {
+    for (int i = 0; i < ${rows}; i++) {
         const int row = min(${row_of}, last_row);
         % before_row()
 #pragma unroll
@@ -14,13 +14,13 @@
         }
     }
 % end
-if (job.result.parts > 1 && job.result.columns % 4 == 0) {
+if (job.result.split_k > 1 && job.result.columns % 4 == 0) {
     % each_vector(function() end, function()
-    *(global float4 *)(${partial_at("row", column_of)}) = sums[i][j];
+    *(global ${SUM4} *)(${partial_at("row", column_of)}) = sums[i][j];
     % end)
 } else if (${takes_vectors(4)}) {
     % each_vector(function()
-    %   split_row("row")
+    %   locate_row("row")
     %   find_rows()
     % end, function()
     %   put("sums[i][j]", column_of, 4)
@@ -28,19 +28,19 @@ if (job.result.parts > 1 && job.result.columns % 4 == 0) {
 } else {
     // Rows move up to the first place, so that the loop stays rolled and the sums stay in registers.
 #pragma nounroll
-    for (int i = 0; i < ${high}; i++) {
+    for (int i = 0; i < ${rows}; i++) {
         const int row = min(${row_of}, last_row);
-        % split_row("row")
+        % locate_row("row")
 #pragma unroll
         for (int j = 0; j < ${vectors}; j++) {
-            float4 rest = sums[0][j];
+            ${SUM4} rest = sums[0][j];
 #pragma nounroll
             for (int column = ${column_of}; column < min(${column_of} + 4, job.result.columns); column++) {
                 % include("product/put_sum.cl", { row = "row", column = "column", total = "rest.s0" })
                 rest = rest.s1230;
             }
 #pragma unroll
-            for (int later = 1; later < ${high}; later++) {
+            for (int later = 1; later < ${rows}; later++) {
                 sums[later - 1][j] = sums[later][j];
             }
         }

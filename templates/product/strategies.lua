@@ -1,36 +1,44 @@
 -- The product engine's strategies. gen/lua/engines.lua describes the fields.
 
-local layer = require("product.layer")
+local layer = require("layer.op")
 local util = require("lib.util")
 
 local JOB = "engines/product/product_job.h"
 
--- The variants after these many are the same tiles, for weights that are contiguous along the sum.
+-- The variants after these many are the same tiles, for k-major weights.
 local TILE_SIZES = 4
 
--- A work-item has `high` by `wide` sums. With several `slices`, as many work-items share each sum.
+-- With several `slices`, as many work-items share each sum.
 local TILES = {
-  { rows = 32, columns = 32, high = 4, wide = 4, slices = 4 },
-  { rows = 128, columns = 64, high = 8, wide = 8, slices = 1 },
-  { rows = 64, columns = 64, high = 8, wide = 4, slices = 1 },
-  { rows = 128, columns = 32, high = 8, wide = 4, slices = 1 },
+  { rows = 32, columns = 32, k = 64, thread_rows = 4, thread_columns = 4, slices = 4 },
+  { rows = 128, columns = 64, k = 16, thread_rows = 8, thread_columns = 8, slices = 1 },
+  { rows = 64, columns = 64, k = 16, thread_rows = 8, thread_columns = 4, slices = 1 },
+  { rows = 128, columns = 32, k = 16, thread_rows = 8, thread_columns = 4, slices = 1 },
 }
 
--- A warp has `high` by `wide` sums. With a `lag`, one stage's products run while the next stage's are issued.
 local MMA = {
-  { rows = 128, columns = 128, high = 64, wide = 64, depth = 32, stages = 2, lag = 0 },
-  { rows = 128, columns = 64, high = 64, wide = 32, depth = 32, stages = 3, lag = 0 },
-  { rows = 64, columns = 64, high = 32, wide = 32, depth = 32, stages = 5, lag = 0 },
-  { rows = 128, columns = 32, high = 32, wide = 32, depth = 32, stages = 3, lag = 0 },
-}
-local WGMMA = {
-  { rows = 128, columns = 256, high = 16, wide = 256, depth = 64, stages = 4, lag = 1 },
-  { rows = 128, columns = 128, high = 16, wide = 128, depth = 64, stages = 3, lag = 0 },
-  { rows = 128, columns = 64, high = 16, wide = 64, depth = 64, stages = 3, lag = 0 },
+  { rows = 128, columns = 128, k = 32, warp_rows = 64, warp_columns = 64, stages = 2 },
+  { rows = 128, columns = 64, k = 32, warp_rows = 64, warp_columns = 32, stages = 3 },
+  { rows = 64, columns = 64, k = 32, warp_rows = 32, warp_columns = 32, stages = 5 },
+  { rows = 128, columns = 32, k = 32, warp_rows = 32, warp_columns = 32, stages = 3 },
 }
 
--- The taps and the stride along x of each variant from the second. runtime/engines/product/streams.c has them too.
-local WINDOWS = { { 3, 1 }, { 3, 2 }, { 5, 1 }, { 5, 2 }, { 7, 1 }, { 2, 2 } }
+-- With a `lag`, one stage's products run while the next stage's are issued.
+local WGMMA = {
+  { rows = 128, columns = 256, k = 64, warp_rows = 16, warp_columns = 256, stages = 4, lag = 1 },
+  { rows = 128, columns = 128, k = 64, warp_rows = 16, warp_columns = 128, stages = 3, lag = 0 },
+  { rows = 128, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, stages = 3, lag = 0 },
+}
+
+-- The window along x of each variant from the second. runtime/engines/product/window.c has them too.
+local WINDOWS = {
+  { taps = 3, stride = 1 }, { taps = 3, stride = 2 }, { taps = 5, stride = 1 }, { taps = 5, stride = 2 },
+  { taps = 7, stride = 1 }, { taps = 2, stride = 2 },
+}
+
+-- What runtime/engines/product/tiles.c estimates a tile's time from.
+local COST_MODEL = { "products_per_cycle", "loads_per_cycle", "stores_per_cycle", "partials_per_cycle", "wait_cycles",
+  "launch_cycles", "resident_sums", "least_split" }
 
 local function square(side, variant)
   return { op = "matmul", shape = { side, side }, second = { side, side }, variant = variant }
@@ -40,59 +48,127 @@ local function with_few_outputs(variant)
   return { op = "matmul", shape = { 64, 8192 }, second = { 8192, 256 }, variant = variant }
 end
 
--- A strategy with a variant for each size and each order of the weights.
+local function tile_traits(tile, others)
+  return util.merged({ tile = tile, record = { run = tile.rows, tile = tile.columns, unroll = tile.k } }, others)
+end
+
+-- A strategy with a variant for each size and each order of the weights. `traits(tile)` gives its lanes and group.
 local function by_sizes(list, fields, traits)
   local function tile_of(variant)
     return list[(variant - 1) % TILE_SIZES + 1]
   end
+  local variants = {}
+  for variant = 1, 2 * TILE_SIZES do
+    if tile_of(variant) then
+      table.insert(variants, variant)
+    end
+  end
   return util.merged({
-    job = JOB, tile_of = tile_of, tunes = { "waves" },
-    variants = util.map({ 1, 2, 3, 4, 5, 6, 7, 8 }, function(variant) return tile_of(variant) and variant or nil end),
+    job = JOB, tile_of = tile_of, variants = variants, costs = COST_MODEL, tunes = { "waves" },
     trials = function() return { square(1024, 2), with_few_outputs(3) } end,
     traits = function(_, _, variant)
-      local tile = tile_of(variant)
-      return util.merged(traits(tile), { run = tile.rows, tile = tile.columns, shape = tile,
-        is_deep = variant > TILE_SIZES })
+      return tile_traits(tile_of(variant), util.merged(traits(tile_of(variant)), { is_k_major = variant > TILE_SIZES }))
     end,
   }, fields)
 end
 
-local function on_tensor_cores(list, architecture)
-  return by_sizes(list, { template = "product/tensor_cores.cl", suits = layer.has_tensor_cores,
-    architecture = architecture }, function(tile)
-    return { lanes = 8, unroll = tile.depth, group = 32 * tile.rows * tile.columns // (tile.high * tile.wide),
-      is_wgmma = list == WGMMA }
+local function on_tensor_cores(list, name)
+  local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = layer.fits_tensor_cores }
+  return by_sizes(list, fields, function(tile)
+    return { lanes = 8, group = 32 * tile.rows * tile.columns // (tile.warp_rows * tile.warp_columns) }
   end)
 end
 
-local function element_lanes(family, profile)
-  return profile.deal == "runs" and 16 or math.min(16 // family.element.size, math.max(profile.max_lanes, 4))
+local tiles = by_sizes(TILES, { template = "product/tiles.cl", features = { "local-memory" } }, function(tile)
+  return { lanes = 4, group = tile.slices * tile.rows * tile.columns // (tile.thread_rows * tile.thread_columns) }
+end)
+
+-- Beside tensor cores, one size serves the devices that turn out to have none.
+function tiles.suits(family, profile, variant)
+  return variant == 3 or not (profile.features.mma and layer.fits_tensor_cores(family))
+end
+
+local registers = { job = JOB, template = "product/registers.cl", variants = { 1, 1 + TILE_SIZES },
+  costs = { "least_split" }, tunes = { "group", "unroll" }, trials = function() return { square(512, 1) } end }
+
+function registers.suits(_, profile)
+  return not profile.features["local-memory"]
+end
+
+function registers.traits(_, profile, variant)
+  return tile_traits({ rows = profile.unroll, columns = 4, k = 4 }, { lanes = 4, is_k_major = variant > TILE_SIZES })
+end
+
+local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, costs = { "packing_cost" },
+  tunes = { "tile_bytes" }, trials = function() return { square(512, 1) } end }
+
+function blocks.traits(_, profile)
+  local tile = { rows = 192, columns = 256, k = math.max(profile.tile_bytes // 256, 16), block_rows = 6 }
+  return { lanes = 16, tile = tile, record = { run = tile.rows, tile = tile.columns, unroll = tile.block_rows } }
+end
+
+local function streaming_lanes(family, profile)
+  if profile.on_cpu then
+    return 16
+  end
+  local size = math.max(family.types.input.size, (family.types.weight or family.types.input).size)
+  return math.min(16 // size, math.max(profile.max_lanes, 4))
+end
+
+-- Variant 1 is for a matrix that is contiguous along its rows, and variant 2 for a k-major one.
+local vector = { job = JOB, variants = { 1, 2 }, costs = { "least_split_weights" }, tunes = { "group", "waves" },
+  cpu = { template = "product/vector_cpu.cl" }, gpu = { template = "product/vector_gpu.cl" } }
+
+-- With 0 `columns`, a work-group takes as many as it has thread groups of `column_threads`.
+function vector.traits(family, profile, variant)
+  local lanes, columns = streaming_lanes(family, profile), 0
+  if variant == 1 then
+    columns = lanes * (profile.on_cpu and 64 or 16)
+  elseif profile.on_cpu then
+    columns = 64
+  end
+  local tile = { columns = columns, column_threads = 32, streams = 4 }
+  return { lanes = lanes, tile = tile, is_k_major = variant == 2,
+    record = { tile = tile.columns, run = tile.column_threads, unroll = tile.streams } }
+end
+
+function vector.trials(elements)
+  return { { op = "matmul", shape = { 4096 }, second = { 4096, elements // 4096 }, variant = 1 } }
 end
 
 local window = { job = JOB, template = "product/window.cl", variants = { 1, 2, 3, 4, 5, 6, 7 }, tunes = { "group" } }
 
 -- Nil if only a plan can tell.
 function window.variant_for(taps, stride, dilation)
-  for index, usual in ipairs(WINDOWS) do
-    if taps == usual[1] and stride == usual[2] and dilation == 1 then
+  for index, common in ipairs(WINDOWS) do
+    if taps == common.taps and stride == common.stride and dilation == 1 then
       return index + 1
     end
   end
-  return math.type(taps) and math.type(stride) and math.type(dilation) and 1 or nil
+  if math.type(taps) and math.type(stride) and math.type(dilation) then
+    return 1
+  end
+  return nil
 end
 
--- The phases of a transposed convolution step backwards, which no usual window does.
+-- The phases of a transposed convolution step backwards, which no common window does.
 function window.suits(family, _, variant)
   return family.op ~= "conv_transpose" or variant == 1
 end
 
 function window.traits(family, profile, variant)
-  local taps, stride = table.unpack(WINDOWS[variant - 1] or {})
-  local has_room = profile.deal ~= "runs" and profile.products ~= "registers"
-  local is_dear = family.own_count == 2 and family.element.size == 2 -- Converting weights costs less in a long run.
-  return { lanes = element_lanes(family, profile), taps = taps or false, step = stride or false,
-    run = (stride == 1 or profile.deal == "runs" or stride and is_dear) and 4 or 2,
-    unroll = has_room and stride == 1 and 2 or 1 }
+  local block = util.merged({ width = 2, height = 1 }, WINDOWS[variant - 1] or {})
+  -- A wider block converts each weight for more outputs.
+  local converts_weights = family.types.weight and family.types.weight ~= family.types.accumulator
+  if profile.on_cpu or block.stride == 1 or (block.stride and converts_weights) then
+    block.width = 4
+  end
+  -- The GPUs that lack fast local memory are short of registers too.
+  if block.stride == 1 and not profile.on_cpu and profile.features["local-memory"] then
+    block.height = 2
+  end
+  return { lanes = streaming_lanes(family, profile), block = block,
+    record = { run = block.width, unroll = block.height } }
 end
 
 function window.trials(elements)
@@ -101,47 +177,13 @@ function window.trials(elements)
 end
 
 return {
-  ["product.general"] = { job = JOB, template = "product/general.cl", scalar = true },
+  ["product.general"] = { job = JOB, template = "product/general.cl", scalar = true, costs = { "least_split" } },
   ["product.finish"] = { job = JOB, template = "product/finish.cl", scalar = true },
   ["product.window"] = window,
-  ["product.vector"] = {
-    job = JOB, variants = { 1, 2 }, tunes = { "group", "waves" },
-    cpu = { template = "product/vector_cpu.cl" },
-    gpu = { template = "product/vector_gpu.cl" },
-    traits = function(family, profile, variant)
-      local lanes, on_cpu = element_lanes(family, profile), profile.deal == "runs"
-      return { lanes = lanes, run = 32, unroll = 4,
-        tile = variant == 1 and lanes * (on_cpu and 64 or 16) or on_cpu and 64 or 0 }
-    end,
-    trials = function(elements)
-      return { { op = "matmul", shape = { 4096 }, second = { 4096, elements // 4096 }, variant = 1 } }
-    end,
-  },
-  ["product.blocks"] = {
-    job = JOB, template = "product/blocks.cl", variants = { 1 }, tunes = { "tile_bytes" },
-    traits = function(_, profile)
-      return { lanes = 16, run = 192, tile = 256, unroll = 6, depth = math.max(profile.tile_bytes // 256, 16) }
-    end,
-    trials = function() return { square(512, 1) } end,
-  },
-  ["product.registers"] = {
-    job = JOB, template = "product/registers.cl", variants = { 1, 1 + TILE_SIZES }, tunes = { "group", "unroll" },
-    suits = function(_, profile) return profile.products == "registers" end,
-    traits = function(_, profile, variant)
-      return { lanes = 4, run = profile.unroll, tile = 4, unroll = 4, is_deep = variant > TILE_SIZES }
-    end,
-    trials = function() return { square(512, 1) } end,
-  },
-  ["product.tiles"] = by_sizes(TILES, {
-    template = "product/tiles.cl",
-    -- Beside tensor cores, one size serves the devices that turn out to have none.
-    suits = function(family, profile, variant)
-      return profile.products ~= "registers" and (not layer.has_tensor_cores(family, profile) or variant == 3)
-    end,
-  }, function(tile)
-    return { lanes = 4, unroll = 16 * tile.slices,
-      group = tile.slices * tile.rows * tile.columns // (tile.high * tile.wide) }
-  end),
-  ["product.mma"] = on_tensor_cores(MMA, "sm_80"),
-  ["product.wgmma"] = on_tensor_cores(WGMMA, "sm_90a"),
+  ["product.vector"] = vector,
+  ["product.blocks"] = blocks,
+  ["product.registers"] = registers,
+  ["product.tiles"] = tiles,
+  ["product.mma"] = on_tensor_cores(MMA, "mma"),
+  ["product.wgmma"] = on_tensor_cores(WGMMA, "wgmma"),
 }

@@ -1,89 +1,97 @@
-// A work-group takes ${shape.rows} by ${shape.columns} sums, ${unroll} terms at a time. It multiplies one pair of
-// tiles in local memory while it fetches the next into registers. A work-item's sums are blocks of 4 by 4.
-% takes(inputs, shape, unroll, group, is_deep)
-% local input, weights = new_sides(inputs, { rows = shape.rows, columns = shape.columns, depth = unroll, lanes = 4,
-%   items = group, is_deep = is_deep })
-% local sides, blocks, vectors = { input, weights }, shape.high // 4, shape.wide // 4
-% local across, team = shape.columns // shape.wide, group // shape.slices
-% local pitch = { [input] = shape.rows // 4, [weights] = shape.columns // 4 }
-% local function line_of(side, buffer, term)
-%   return ("(%s_tile + (%s * %d + %s) * %d)"):format(side.name, buffer, unroll, term, pitch[side])
+// A work-group takes ${tile.rows} by ${tile.columns} sums, ${tile.k} of k at a time. It multiplies one pair of tiles in
+// local memory while it fetches the next into registers. A work-item's sums are blocks of 4 by 4.
+% takes(tile, group, is_k_major)
+% local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = 4, threads = group,
+%   is_k_major = is_k_major })
+% local blocks, vectors = tile.thread_rows // 4, tile.thread_columns // 4
+% local threads_across, slice_threads = tile.columns // tile.thread_columns, group // tile.slices
+% local pitch = { [input] = tile.rows // 4, [weights] = tile.columns // 4 }
+% -- In local memory, both tiles have a line for each k.
+% local function line_of(loader, buffer, k)
+%   return ("(%s_tile + (%s * %d + %s) * %d)"):format(loader.name, buffer, tile.k, k, pitch[loader])
 % end
-% -- A deep side is transposed on its way in. Each chunk's lines are shuffled, so that those stores hit different banks.
-% local function shuffle(chunk) return (unroll == 16 and "%s * 2" or "%s %% 8"):format(chunk) end
-% local function stage(side)
+% -- So a k-major operand is transposed on its way in. A swizzle makes those stores hit different banks.
+% local function swizzle_of(chunk)
+%   return (tile.k == 16 and "%s * 2" or "%s %% 8"):format(chunk)
+% end
+% local function store_chunks(loader)
+%   local name = loader.name
 #pragma unroll
-    for (int i = 0; i < ${side.count}; i++) {
-        const float4 values = ${decode(side.name .. "_chunks[i]", element, 4)};
-        const int line = ${side.name}_line + i * ${side.step};
-%   if side.is_deep then
-        const int place = line ^ ${shuffle(side.name .. "_chunk")} * 4;
+    for (int i = 0; i < ${loader.count}; i++) {
+        const ${SUM4} values = ${widened(name .. "_chunks[i]", loader.operand, 4)};
+        const int line = ${loader.own_line};
+%   if loader.is_k_major then
+        const int place = line ^ ${swizzle_of(name .. "_chunk")} * 4;
 %     for lane = 0, 3 do
-        ((local float *)${line_of(side, "buffer", side.name .. "_chunk * 4 + " .. lane)})[place] = values.s${lane};
+        ((local ${SUM} *)${line_of(loader, "buffer", name .. "_chunk * 4 + " .. lane)})[place] = values.s${lane};
 %     end
 %   else
-        ${line_of(side, "buffer", "line")}[weights_chunk] = values;
+        ${line_of(loader, "buffer", "line")}[weights_chunk] = values;
 %   end
     }
 % end
-% local function put_sums()
-%   include("product/put_block.cl", { high = shape.high, vectors = vectors,
-%     row_of = ("first_row + own_y * 4 + i / 4 * %d + i %% 4"):format(shape.rows // blocks),
-%     column_of = ("first_column + (own_x + j * %d) * 4"):format(across) })
-% end
+% local block = { rows = tile.thread_rows, vectors = vectors,
+%   row_of = ("first_row + own_y * 4 + i / 4 * %d + i %% 4"):format(tile.rows // blocks),
+%   column_of = ("first_column + (own_x + j * %d) * 4"):format(threads_across) }
+% -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
 % tile_kernel({ bands = true }, function()
-    local float4 input_tile[${2 * unroll * pitch[input]}], weights_tile[${2 * unroll * pitch[weights]}];
-    const int slice = ${shape.slices > 1 and "self / " .. team or 0};
-    const int own_x = self % ${across}, own_y = self % ${team} / ${across};
-    % include("product/part_range.cl", {})
-    % for _, side in ipairs(sides) do
-    %   include("product/open_side.cl", { side = side })
-    ${vector(element, 4)} ${side.name}_chunks[${side.count}];
-    % end
-    float4 sums[${shape.high}][${vectors}] = {${each(shape.high, ("{%s}"):format(each(vectors, "(float4)0")))}};
-    for (int start = first_term, buffer = 0; start < end_term + ${unroll}; start += ${unroll}, buffer ^= 1) {
-        if (start < end_term) {
-            % include("product/fetch_chunks.cl", { sides = sides, start = "start" })
+    local ${SUM4} input_tile[${2 * tile.k * pitch[input]}], weights_tile[${2 * tile.k * pitch[weights]}];
+    const int slice = ${tile.slices > 1 and "self / " .. slice_threads or 0};
+    const int own_x = self % ${threads_across}, own_y = self % ${slice_threads} / ${threads_across};
+    const int k_begin = split * job.k_per_split, k_end = min(job.result.k, k_begin + job.k_per_split);
+    % include("product/open_loader.cl", { loader = input })
+    % include("product/open_loader.cl", { loader = weights })
+    ${vector(input.operand.type, 4)} input_chunks[${input.count}];
+    ${vector(weights.operand.type, 4)} weights_chunks[${weights.count}];
+    % local zeros = ("{%s}"):format(each(vectors, ("(%s)0"):format(SUM4)))
+    ${SUM4} sums[${tile.thread_rows}][${vectors}] = {${each(tile.thread_rows, zeros)}};
+
+    for (int k_start = k_begin, buffer = 0; k_start < k_end + ${tile.k}; k_start += ${tile.k}, buffer ^= 1) {
+        if (k_start < k_end) {
+            % include("product/fetch.cl", { loader = input })
+            % include("product/fetch.cl", { loader = weights })
         }
-        if (start > first_term) {
+        if (k_start > k_begin) {
 #pragma unroll
             for (int at = 0; at < 16; at++) {
-                const int term = slice * 16 + at, shuffled = ${shuffle("(slice * 4 + at / 4)")};
-                local const float4 *weights =
-                    ${line_of(weights, "(buffer ^ 1)", "term")} + (own_x${is_deep and " ^ shuffled" or ""});
-                local const float4 *values = ${line_of(input, "(buffer ^ 1)", "term")} + (own_y ^ shuffled);
+                const int k = slice * 16 + at, swizzle = ${swizzle_of("(slice * 4 + at / 4)")};
+                local const ${SUM4} *weights =
+                    ${line_of(weights, "(buffer ^ 1)", "k")} + (own_x${is_k_major and " ^ swizzle" or ""});
+                local const ${SUM4} *values = ${line_of(input, "(buffer ^ 1)", "k")} + (own_y ^ swizzle);
             % for j = 0, vectors - 1 do
-                const float4 weights${j} = weights[${j * across}];
+                const ${SUM4} weights${j} = weights[${j * threads_across}];
             % end
-            % for block = 0, blocks - 1 do
-                const float4 values${block} = values[${block * shape.rows // 4 // blocks}];
+            % for i = 0, blocks - 1 do
+                const ${SUM4} values${i} = values[${i * tile.rows // 4 // blocks}];
             % end
-            % for i = 0, shape.high - 1 do
+            % for i = 0, tile.thread_rows - 1 do
             %   for j = 0, vectors - 1 do
-            %     local sum = ("sums[%d][%d]"):format(i, j)
-                ${sum} = ${multiply_add("(float4)" .. lane_of("values", i, 4), "weights" .. j, sum, 4)};
+            %     local sum, value = ("sums[%d][%d]"):format(i, j), ("(%s)%s"):format(SUM4, lane_of("values", i, 4))
+                ${sum} = ${multiply_add(value, "weights" .. j, sum, 4)};
             %   end
             % end
             }
         }
-        % stage(input)
-        % stage(weights)
+        % store_chunks(input)
+        % store_chunks(weights)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-% if shape.slices > 1 then
-    local float4 *shared = input_tile + self;
+
+% if tile.slices > 1 then
+    // Each slice of the work-group has summed its own part of k.
+    local ${SUM4} *shared = input_tile + self;
 %   for i = 0, 3 do
     shared[${i * group}] = sums[${i}][0];
 %   end
     barrier(CLK_LOCAL_MEM_FENCE);
     if (slice == 0) {
 %   for i = 0, 3 do
-        sums[${i}][0] = ${each(shape.slices, ("shared[%d + # * %d]"):format(i * group, team), " + ")};
+        sums[${i}][0] = ${each(tile.slices, ("shared[%d + # * %d]"):format(i * group, slice_threads), " + ")};
 %   end
-        % put_sums()
+        % include("product/put_block.cl", block)
     }
 % else
-    % put_sums()
+    % include("product/put_block.cl", block)
 % end
     barrier(CLK_LOCAL_MEM_FENCE);
 % end)

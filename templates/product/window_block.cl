@@ -1,21 +1,24 @@
-% -- Computes and writes a block of a depthwise convolution or a pool: `lines` by `run` pixels from `top_y` and
-% -- `left_x`, for one vector of channels. With a fixed number of `taps` and `step` along x, each input pixel is loaded
-% -- once a line.
-% takes(inputs, lanes, lines, run, taps, step)
-% local input, weights, V = as_operand("in1", element, lanes), inputs[2], vector(types.f32, lanes)
+% -- Computes and writes a block of pixels of a depthwise convolution or a pool, for one vector of channels. If the
+% -- block has fixed `taps` and a `stride` along x, each input pixel is loaded once a line.
+% -- Reads: image, top_y, left_x, column. Declares: outside, left, corner, sums[].
+% takes(inputs, lanes, block)
+% local input, weights, V = inputs[1], inputs[2], sum_type(lanes)
+% local width, height, taps, x_stride = block.width, block.height, block.taps, block.stride
 % local function weight_at(tap_x)
-%   return floats_at(weights, ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x,
+%   return widened_at(weights, ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x,
 %     stride(weights, "tap_x")), lanes)
 % end
 % local function load_pixel(name, right)
 %   local at = ("line_at + (%s) * %s"):format(right, stride(input, "x"))
-%   local loaded = on_cpu and vector_at(input, at, lanes)
-%     or ("*(global const %s *)(in1 + (%s))"):format(input.carrier, at)
+%   local loaded = ("*(global const %s *)(in1 + (%s))"):format(input.carrier, at)
+%   if on_cpu then
+%     loaded = vector_at(input, at, lanes)
+%   end
     const ${input.carrier} ${name}_raw = is_line & ((uint)(left + ${right}) < (uint)job.x.source) ? ${loaded} : outside;
 % end
 % local function each_line(body)
 #pragma unroll
-    for (int line = 0; line < ${lines}; line++) {
+    for (int line = 0; line < ${height}; line++) {
         const int source_y = (top_y + line) * job.y.stride - job.y.before + tap_y * job.y.dilation;
         const bool is_line = (uint)source_y < (uint)job.y.source;
         const int line_at = corner + source_y * ${stride(input, "y")};
@@ -27,8 +30,8 @@
 % local function fetch_next_line()
         if (tap_y + job.y.stride >= job.y.taps) {
             global const ${input.storage} *const below = in1 + line_at + (long)job.y.stride * ${stride(input, "y")};
-%   for right = 0, run * step - 1 do
-            fetch_ahead(below + column * ${run * step - 1}L + ${right * lanes});
+%   for right = 0, width * x_stride - 1 do
+            fetch_ahead(below + column * ${width * x_stride - 1}L + ${right * lanes});
 %   end
         }
 % end
@@ -36,27 +39,29 @@
 %   local sum = ("sums[line][%d]"):format(output)
     ${sum} = ${combined(sum, name, weight, lanes)};
 % end
-const ${input.carrier} outside = ${input:pack(encode(("(%s)%s"):format(V, identity), types.f32, element, lanes))};
+const ${input.carrier} outside = ${input:pack(padding(lanes))};
 const int left = left_x * job.x.stride - job.x.before;
 const int corner = image * ${stride(input, "image")} + left * ${stride(input, "x")} + column;
-${V} sums[${lines}][${run}] = {${each(lines, ("{%s}"):format(each(run, ("(%s)%s"):format(V, identity))))}};
+${V} sums[${height}][${width}] = {${each(height, ("{%s}"):format(each(width, ("(%s)%s"):format(V, identity))))}};
 #pragma nounroll
 for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
 % if taps then
-%   for tap = 0, has_weights and taps - 1 or -1 do
+%   if has_weights then
+%     for tap = 0, taps - 1 do
     const ${V} weight${tap} = ${weight_at(tap)};
+%     end
 %   end
     % each_line(function()
     %   if on_cpu then
     %     fetch_next_line()
     %   end
-    %   for right = 0, (run - 1) * step + taps - 1 do
+    %   for right = 0, (width - 1) * x_stride + taps - 1 do
     %     load_pixel("pixel" .. right, right)
     %   end
-    %   for right = 0, (run - 1) * step + taps - 1 do
-    const ${V} pixel${right} = ${decode(input:unpack(("pixel%d_raw"):format(right)), element, lanes)};
-    %     for output = math.max((right - taps) // step + 1, 0), math.min(right // step, run - 1) do
-    %       add("pixel" .. right, output, "weight" .. right - output * step)
+    %   for right = 0, (width - 1) * x_stride + taps - 1 do
+    const ${V} pixel${right} = ${widened(input:unpack(("pixel%d_raw"):format(right)), input, lanes)};
+    %     for output = math.max((right - taps) // x_stride + 1, 0), math.min(right // x_stride, width - 1) do
+    %       add("pixel" .. right, output, "weight" .. right - output * x_stride)
     %     end
     %   end
     % end)
@@ -66,9 +71,9 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
         const ${V} weight = ${weight_at("tap_x")};
 %   end
         % each_line(function()
-        %   for output = 0, run - 1 do
+        %   for output = 0, width - 1 do
         %     load_pixel("pixel" .. output, ("%d * job.x.stride + tap_x * job.x.dilation"):format(output))
-        const ${V} pixel${output} = ${decode(input:unpack(("pixel%d_raw"):format(output)), element, lanes)};
+        const ${V} pixel${output} = ${widened(input:unpack(("pixel%d_raw"):format(output)), input, lanes)};
         %     add("pixel" .. output, output, "weight")
         %   end
         % end)
@@ -76,14 +81,14 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
 % end
 }
 #pragma unroll
-for (int at = 0; at < ${lines * run}; at++) {
-    const int y = top_y + at / ${run}, x = left_x + at % ${run};
+for (int at = 0; at < ${height * width}; at++) {
+    const int y = top_y + at / ${width}, x = left_x + at % ${width};
     if (y < job.y.extent && x < job.x.extent) {
         % find_rows()
 % if on_cpu then
-        const long in_order = column * ${run}L + at * (${lanes}L - ${stride("out", "x")});
+        const long in_order = column * ${width}L + at * (${lanes}L - ${stride("out", "x")});
         fetch_ahead(out + out_row + ${stride("out", "y")} + in_order);
 % end
-        % put(settled(("sums[at / %d][at %% %d]"):format(run, run), "y", "x"), "column", lanes)
+        % put(settled(("sums[at / %d][at %% %d]"):format(width, width)), "column", lanes)
     }
 }

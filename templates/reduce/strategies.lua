@@ -98,4 +98,8 @@ strategies["reduce.broadcast"] = util.merged(strategies["reduce.columns"], {
   trials = false,
 })
 
+for _, row in pairs(strategies) do
+  row.costs = { "task_elements", "launch_elements" }
+end
+
 return strategies

@@ -10,9 +10,10 @@ local function held(of, profile)
 end
 
 return {
-  ["softmax.general"] = { job = JOB, template = "softmax/general.cl", scalar = true },
+  ["softmax.general"] = { job = JOB, template = "softmax/general.cl", scalar = true, costs = { "task_elements" } },
   ["softmax.rows"] = {
     job = JOB,
+    costs = { "task_elements", "launch_rounds" },
     cpu = { template = "softmax/rows_cpu.cl", tunes = { "vector_bytes", "tile_bytes" } },
     gpu = { template = "softmax/rows_gpu.cl", tunes = { "group", "unroll" } },
     trials = function(n)
@@ -22,8 +23,9 @@ return {
   ["softmax.short"] = {
     job = "engines/softmax/short_job.h",
     template = "softmax/short_gpu.cl",
+    costs = { "longest_row", "longest_narrow_row" },
     suits = function(_, profile)
-      return profile.deal ~= "runs"
+      return not profile.on_cpu
     end,
     tunes = { "group", "tile_bytes" },
     traits = function(of, profile)
@@ -36,6 +38,7 @@ return {
   ["softmax.strided"] = {
     job = "engines/softmax/strided_job.h",
     replaces = "columns",
+    costs = { "task_elements", "gather_cost", "launch_rounds" },
     cpu = {
       template = "softmax/strided_cpu.cl",
       tunes = { "vector_bytes", "tile_bytes", "waves" },

@@ -1,13 +1,13 @@
 # Products, convolutions, pools, norms and attention, through the Python package.
 
 layer_draws = files('test_properties.py')
-layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py')
+layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py', 'test_types.py')
 layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py')
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
-  'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
+  'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_profiles.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
   'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
   'oclgrind-matrix': {
     'tests': files('test_matrix_strategies.py'),
@@ -24,7 +24,7 @@ foreach profile, chosen : {
   if chosen != ''
     layer_runs += {
       'oclgrind-' + profile: {
-        'tests': [layer_draws, files('test_guards.py'), '-k', '(reference or guard_gives) and ' + chosen],
+        'tests': [layer_draws, files('test_guards.py', 'test_types.py'), '-k', 'own_type or (reference or guard_gives) and ' + chosen],
         'profile': profile,
         'simulated': true,
         'env': simulated + few_layer_draws,

@@ -1,5 +1,5 @@
--- One op of each engine whose strategies the layers' suite runs.
+-- An op or two of each engine whose strategies the layers' suite runs.
 
-for _, op in ipairs { conv, layer_norm, attention } do
+for _, op in ipairs { matmul, conv, layer_norm, attention } do
   op { types = { "f16" } }
 end

@@ -31,7 +31,7 @@ test(
   args: [
     executable(
       'planner-tests',
-      ['arena.c', 'cliffs.c', 'divisors.c', 'launches.c', 'overlap.c', 'table.c'],
+      ['arena.c', 'cliffs.c', 'costs.c', 'divisors.c', 'launches.c', 'overlap.c', 'table.c'],
       dependencies: planning_dep,
     ),
     '--jobs=1',

@@ -89,8 +89,8 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
                               .is_causal = call->options[CAUSAL].flag};
     const struct kiln_tiling tiling = {kernel->run > 1 ? kernel->run : launch.group,
                                        kiln_max(kernel->tile, 1), 2 * (int64_t)job.keys, 1, 1};
-    return kiln_result_launch(planner, &launch, (const struct kiln_result_space *)batch, tiling,
-                              &job.result, sizeof job);
+    return kiln_result_launch(planner, &launch, kiln_result_of(batch), tiling, &job.result,
+                              sizeof job);
 }
 
 // The first variant whose tile holds a whole head.
@@ -108,9 +108,8 @@ static const struct kiln_kernel *choose_head(const struct kiln_planner *planner,
                                                {0, 0, keys, head_dim},
                                                {0, 0, keys, columns},
                                                {0, 0, queries, keys}};
-    const bool fits =
-        keys > 0 && head_dim > 0 &&
-        kiln_result_is_narrow((const struct kiln_result_space *)batch, own_inputs(call), reach);
+    const bool fits = keys > 0 && head_dim > 0 &&
+                      kiln_result_fits_32_bits(kiln_result_of(batch), own_inputs(call), reach);
     for (int variant = 1; fits && variant <= VARIANTS; variant++) {
         const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, variant);
         if (kernel && kernel->tile >= kiln_max(head_dim, columns)) {

@@ -10,9 +10,6 @@ enum { SMALLEST_TILE = 256, CPU_BATCH = 16 };
 // map.rows works on this many outputs at a time, and is slow if they read runs under the second.
 enum { GATHERED = 512, SHORT_RUN = 32 };
 
-// A GPU pays more to write part of a cache line than to read part of one.
-enum { GPU_WRITE_BIAS = 4 };
-
 // An input that the output repeats this often is small enough to gather from a cache.
 enum { MANY_REPEATS = 4 };
 
@@ -153,7 +150,8 @@ kiln_status kiln_tiles_plan(struct kiln_planner *planner, const struct kiln_kern
     const int64_t capacity =
         kernel->serial ? kernel->tile : kiln_planner_group(planner, kernel) * kernel->unroll;
     const int64_t share = kiln_max(kiln_space_count(space) / busy, SMALLEST_TILE);
-    const int64_t bias = kernel->serial || space->operands > 2 ? 1 : GPU_WRITE_BIAS;
+    const int64_t bias =
+        kernel->serial || space->operands > 2 ? 1 : kiln_cost_of(kernel, KILN_COST_WRITE_COST);
     const struct kiln_tiling tiling = kiln_tiling_of(space, (int)kiln_max(turned_input(space), 1),
                                                      kiln_min(capacity, share), bias);
     return may_work_in_place(planner, space) ? launch_apart(planner, kernel, &tiling)
@@ -169,7 +167,8 @@ const struct kiln_kernel *kiln_tiles_choose(const struct kiln_planner *planner,
     if (!kernel || space->rank > KILN_TILES_RANK || !turned_input(space)) {
         return NULL;
     }
-    const bool is_small = !kernel->serial && kiln_space_count(space) < KILN_LAUNCH_ELEMENTS;
+    const bool is_small = !kernel->serial &&
+                          kiln_space_count(space) < kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
     return is_small && may_work_in_place(planner, space) ? NULL : kernel;
 }
 

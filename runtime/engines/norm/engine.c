@@ -28,8 +28,7 @@ static kiln_status plan(struct kiln_planner *planner)
 static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *batch)
 {
-    enum { CPU_ELEMENTS = 1 << 15 };
-    const struct kiln_result_space *result = (const struct kiln_result_space *)batch;
+    const struct kiln_result_space *result = kiln_result_of(batch);
     const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
     const int64_t columns = result->axis[KILN_COLUMNS].extent;
     kiln_norm_job job = {.stream = kiln_planner_streams(planner, kernel)};
@@ -37,8 +36,9 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
            (int64_t)kernel->unroll * kernel->lanes << job.log2_threads < columns) {
         job.log2_threads++;
     }
-    const int64_t rows =
-        kernel->serial ? kiln_ceil_div(CPU_ELEMENTS, columns) : launch.group >> job.log2_threads;
+    const int64_t rows = kernel->serial
+                             ? kiln_ceil_div(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), columns)
+                             : launch.group >> job.log2_threads;
     return kiln_result_launch(planner, &launch, result,
                               (struct kiln_tiling){rows, columns, 1, 1, 1}, &job.result,
                               sizeof job);
@@ -48,11 +48,11 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
                                              const struct kiln_strategy *strategy,
                                              const struct kiln_space *batch)
 {
-    const struct kiln_result_space *result = (const struct kiln_result_space *)batch;
+    const struct kiln_result_space *result = kiln_result_of(batch);
     const struct kiln_axis *columns = &result->axis[KILN_COLUMNS];
     const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
     return kernel && columns->stride[1] == 1 && columns->extent >= kernel->lanes &&
-                   kiln_result_is_narrow(result, 0, NULL)
+                   kiln_result_fits_32_bits(result, 0, NULL)
                ? kernel
                : NULL;
 }

@@ -5,9 +5,6 @@
 #include "shape/boxes.h"
 #include "shape/encode.h"
 
-// In longer rows few vectors hold a border, and pad.rows is the quicker.
-enum { LONGEST_SHORT_ROW = 400 };
-
 // The channels of a pixel join the padded axis outside them, and move as one. Returns their count.
 static int64_t join_channels(struct kiln_space *space)
 {
@@ -79,11 +76,12 @@ static const struct kiln_kernel *choose_short(const struct kiln_planner *planner
         planner->call->operands[1].count == 0) {
         return NULL;
     }
-    // Gathering costs the same for each element, which is too much for bytes.
-    const bool is_better =
-        choose_rows(planner, &kiln_pad_rows, space)
-            ? width <= LONGEST_SHORT_ROW && planner->call->operands[0].element_size > 1
-            : beats_tiles(planner, space);
+    // Gathering costs the same for each element, which is too much for bytes. In long rows few
+    // vectors hold a border, and pad.rows is the quicker.
+    const bool is_better = choose_rows(planner, &kiln_pad_rows, space)
+                               ? width <= kiln_cost_of(kernel, KILN_COST_LONGEST_ROW) &&
+                                     planner->call->operands[0].element_size > 1
+                               : beats_tiles(planner, space);
     return is_better ? kernel : NULL;
 }
 

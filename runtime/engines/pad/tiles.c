@@ -59,7 +59,8 @@ static kiln_status plan_border(struct kiln_planner *planner, const struct kiln_s
     const struct kiln_kernel *rows = kiln_planner_kernel(planner, &kiln_pad_rows, 0);
     if (rows && count > data_count && kiln_space_is_dense(space, 0) &&
         planner->call->options[KILN_PAD_MODE].word == KILN_BORDER_CONSTANT &&
-        (count < KILN_LAUNCH_ELEMENTS || count / THIN_BORDER < count - data_count)) {
+        (count < kiln_cost_of(rows, KILN_COST_LAUNCH_ELEMENTS) ||
+         count / THIN_BORDER < count - data_count)) {
         return fill_all(planner, rows, space);
     }
     for (int at = 0; at < space->rank; at++) {

@@ -119,10 +119,10 @@ static void sketch_matmul(struct kiln_sketch *sketch)
     const int64_t items = KILN_PICK(sketch, 1, 1, 2);
     const int64_t rows = KILN_PICK(sketch, 1, 1, 7, 40, 131);
     const int64_t columns = KILN_PICK(sketch, 1, 5, 24, 67, 72, 264);
-    const int64_t terms = rows * columns < 600 ? KILN_PICK(sketch, 19, 64, 1160, 4099)
-                                               : KILN_PICK(sketch, 3, 16, 37, 72, 264);
-    KILN_SKETCH_INPUT(sketch, items, rows, terms);
-    KILN_SKETCH_INPUT(sketch, KILN_PICK(sketch, 1, items), terms, columns);
+    const int64_t k = rows * columns < 600 ? KILN_PICK(sketch, 19, 64, 1160, 4099)
+                                           : KILN_PICK(sketch, 3, 16, 37, 72, 264);
+    KILN_SKETCH_INPUT(sketch, items, rows, k);
+    KILN_SKETCH_INPUT(sketch, KILN_PICK(sketch, 1, items), k, columns);
     store_in_order(sketch, KILN_PICK(sketch, 0, 1) ? (int[KILN_MAX_RANK]){2, 1, 0}
                                                    : (int[KILN_MAX_RANK]){1, 2, 0});
 }

@@ -1,4 +1,4 @@
-// matmul's shape rule, and the product that it makes.
+// matmul's shape rule, and the GEMM that it makes.
 #include "engines/product/product.h"
 
 #include <inttypes.h>
@@ -32,7 +32,7 @@ struct factor {
     const struct kiln_geometry *geometry;
     struct kiln_axis axis;
     int64_t along_axis;
-    int64_t along_sum;
+    int64_t along_k;
 };
 
 static struct factor factor_of(const struct kiln_call *call, int operand, int32_t back)
@@ -67,14 +67,15 @@ kiln_status kiln_matmul_plan(struct kiln_planner *planner)
     const int32_t matrix_axes = has_columns + (a->rank > 1);
     struct factor rows = factor_of(call, 1, 1 + has_columns);
     struct factor columns = factor_of(call, 2, 1);
-    if (rows.axis.extent > 1 &&
+    // A kernel is built for its operands' types, so only equal types can change places.
+    if (a->type == call->operands[2].desc.type && rows.axis.extent > 1 &&
         (columns.axis.extent == 1 ||
          kiln_abs(rows.axis.stride[0]) < kiln_abs(columns.axis.stride[0]))) {
         exchange(planner, &rows, &columns);
     }
-    struct kiln_product product = {
+    struct kiln_gemm gemm = {
         .result = kiln_result_empty(call), .channels = a->shape[a->rank - 1], .has_weights = true};
-    struct kiln_result_space *result = &product.result;
+    struct kiln_result_space *result = &gemm.result;
 
     // Items that share their weights are just more rows.
     struct kiln_space shared = {.rank = 1, .operands = result->batch.operands, .axis = {rows.axis}};
@@ -88,13 +89,13 @@ kiln_status kiln_matmul_plan(struct kiln_planner *planner)
         space->axis[space->rank++] = axis;
     }
     kiln_result_take_rows(result, shared);
-    result->axis[KILN_XS].stride[KILN_WEIGHTS] = columns.along_sum;
+    result->axis[KILN_XS].stride[KILN_WEIGHTS] = columns.along_k;
     result->axis[KILN_COLUMNS] = columns.axis;
-    result->axis[KILN_COLUMNS].stride[KILN_INPUT] = rows.along_sum;
+    result->axis[KILN_COLUMNS].stride[KILN_INPUT] = rows.along_k;
     result->axis[KILN_COLUMNS].stride[KILN_WEIGHTS] = columns.along_axis;
     const int32_t height = (int32_t)result->axis[KILN_YS].extent;
     const int32_t width = (int32_t)result->axis[KILN_XS].extent;
-    product.y = (kiln_window){.source = height, .extent = height, .taps = 1, .stride = 1};
-    product.x = (kiln_window){.source = width, .extent = width, .taps = 1, .stride = 1};
-    return kiln_product_plan(planner, product);
+    gemm.y = (kiln_window){.source = height, .extent = height, .taps = 1, .stride = 1};
+    gemm.x = (kiln_window){.source = width, .extent = width, .taps = 1, .stride = 1};
+    return kiln_gemm_plan(planner, gemm);
 }

@@ -1,10 +1,15 @@
 runtime_sources += files(
+  'blocks.c',
   'engine.c',
-  'launch.c',
+  'gemm.c',
+  'general.c',
   'matmul.c',
+  'registers.c',
   'result.c',
-  'streams.c',
+  'split_k.c',
   'tiles.c',
+  'vector.c',
+  'window.c',
   'window_plans.c',
   'window_shapes.c',
 )

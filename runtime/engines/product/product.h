@@ -1,5 +1,5 @@
-// The product engine. It plans matrix products, convolutions and pools alike: as rows of an input,
-// each a window's channels, times columns of weights.
+// The product engine. It plans matrix products, convolutions and pools alike, as a GEMM: rows of
+// an input, each a window's channels, times columns of weights.
 #ifndef KILN_ENGINES_PRODUCT_PRODUCT_H
 #define KILN_ENGINES_PRODUCT_PRODUCT_H
 
@@ -13,8 +13,8 @@ enum { KILN_LAYOUT, KILN_STRIDE, KILN_DILATION, KILN_PADDING, KILN_SAME, KILN_OW
 enum { KILN_GROUPS = KILN_OWN_OPTIONS, KILN_OUTPUT_PADDING = KILN_SAME };
 enum { KILN_WINDOW = KILN_OWN_OPTIONS, KILN_CEIL, KILN_COUNT_PADDING };
 
-struct kiln_product {
-    struct kiln_result_space result;
+struct kiln_gemm {
+    struct kiln_result_space result; // It must be first, for kiln_gemm_of.
     kiln_window y;
     kiln_window x;
     int64_t channels;
@@ -46,35 +46,57 @@ kiln_status kiln_windowed_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_windowed_plan(struct kiln_planner *planner);
 enum kiln_window_op kiln_window_op_of(const struct kiln_call *call);
 
-// Adds a product's launches, by the first strategy that fits.
-kiln_status kiln_product_plan(struct kiln_planner *planner, struct kiln_product product);
+// Adds a GEMM's launches, by the first strategy that fits.
+kiln_status kiln_gemm_plan(struct kiln_planner *planner, struct kiln_gemm gemm);
 
 // The rest is for strategies.
 
-static inline const struct kiln_product *kiln_product_of(const struct kiln_space *batch)
+static inline const struct kiln_gemm *kiln_gemm_of(const struct kiln_space *batch)
 {
-    return (const struct kiln_product *)batch;
+    return (const struct kiln_gemm *)batch;
 }
 
-static inline int64_t kiln_product_terms(const struct kiln_product *product)
+static inline int64_t kiln_gemm_k(const struct kiln_gemm *gemm)
 {
-    return product->channels * product->y.taps * product->x.taps;
+    return gemm->channels * gemm->y.taps * gemm->x.taps;
 }
 
-// Whether it suits a fast kernel: it has terms, and its offsets fit 32 bits.
-bool kiln_product_is_usual(const struct kiln_product *product);
+static inline int64_t kiln_gemm_columns(const struct kiln_gemm *gemm)
+{
+    return gemm->result.axis[KILN_COLUMNS].extent;
+}
 
-bool kiln_product_is_flat(const struct kiln_product *product);
+int64_t kiln_gemm_outputs(const struct kiln_gemm *gemm);
 
-// Whether the weights are contiguous along the sum, and not along the columns.
-bool kiln_product_has_deep_weights(const struct kiln_product *product);
+// The tiles of this size that cover every item's result.
+int64_t kiln_gemm_tiles(const struct kiln_gemm *gemm, int64_t rows, int64_t columns);
 
-// Enough parts to give the device its waves of work-groups, with at least `least` terms in each.
-int64_t kiln_product_parts(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                           const struct kiln_product *product, int64_t groups, int64_t least);
+// Whether it suits a fast kernel: k is not 0, and its offsets fit 32 bits.
+bool kiln_gemm_fits_32_bits(const struct kiln_gemm *gemm);
 
-// The tiling's `terms` are filled in, and its `parts` are the most that are wanted.
-kiln_status kiln_product_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                                const struct kiln_product *product, struct kiln_tiling tiling);
+bool kiln_gemm_is_flat(const struct kiln_gemm *gemm);
+
+// Whether the weights are contiguous along k, and not along the columns.
+bool kiln_gemm_has_k_major_weights(const struct kiln_gemm *gemm);
+
+// The strategy's kernel for a size of tile, from 1 to KILN_TILE_SIZES. Null if the bundle lacks it,
+// or the GEMM does not suit tiles. Its record has the tile's rows in `run` and columns in `tile`.
+enum { KILN_TILE_SIZES = 4 };
+const struct kiln_kernel *kiln_gemm_kernel(const struct kiln_planner *planner,
+                                           const struct kiln_strategy *strategy,
+                                           const struct kiln_gemm *gemm, int size);
+
+// A tiling for kernels that take any, in which neighbouring work-items write neighbours.
+struct kiln_tiling kiln_gemm_any_tiling(const struct kiln_planner *planner,
+                                        const struct kiln_kernel *kernel,
+                                        const struct kiln_gemm *gemm);
+
+// Enough splits to give the device its waves of work-groups, each with `least` of k or more.
+int64_t kiln_gemm_split_k(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                          const struct kiln_gemm *gemm, int64_t groups, int64_t least);
+
+// The tiling's `k` is filled in, and its `split_k` is the most that is wanted.
+kiln_status kiln_gemm_launch(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                             const struct kiln_gemm *gemm, struct kiln_tiling tiling);
 
 #endif

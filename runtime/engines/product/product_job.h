@@ -1,4 +1,4 @@
-// The job of every strategy of the product engine. A sum's terms run through the window's rows,
+// The job of every strategy of the product engine. A sum's index k runs through the window's rows,
 // then its columns, then the channels. A matrix product has a window of one.
 //
 // The input's column slot holds its stride between channels. The weights' image, y and x slots hold
@@ -20,7 +20,7 @@ typedef struct {
     int32_t counted_to;
 } kiln_window;
 
-// With several parts, the output is floats in the order [item][part][row][column].
+// If k is split, the output is partial sums in the order [item][split][row][column].
 typedef struct {
     kiln_result result;
     kiln_window y;
@@ -28,10 +28,10 @@ typedef struct {
     kiln_divisor by_channels;
     kiln_divisor by_taps; // Along x.
     int32_t channels;
-    int32_t part_terms;
-    int32_t summed_parts;  // For product.finish.
+    int32_t k_per_split;
+    int32_t summed_splits; // For product.finish.
     uint32_t is_depthwise; // Each column reads the channel of its own number.
-    uint32_t is_flat;      // The weights of term k lie k channels from the first.
+    uint32_t is_flat;      // The weights at k lie k channels from the first.
     uint32_t unused;
 } kiln_product_job;
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 // About as many multiplications as a device does while it moves one element.
-enum { TERMS_FOR_AN_ELEMENT = 256 };
+enum { K_FOR_AN_ELEMENT = 256 };
 
 kiln_status kiln_result_batch(const struct kiln_call *call, size_t inputs, int32_t added,
                               kiln_desc *output)
@@ -101,10 +101,10 @@ int64_t kiln_result_rows(const struct kiln_result_space *result)
            result->axis[KILN_XS].extent;
 }
 
-bool kiln_result_is_narrow(const struct kiln_result_space *result, size_t own_inputs,
-                           const int64_t (*own_reach)[KILN_MATRIX_AXES])
+bool kiln_result_fits_32_bits(const struct kiln_result_space *result, size_t own_inputs,
+                              const int64_t (*own_reach)[KILN_MATRIX_AXES])
 {
-    bool is_narrow = true;
+    bool fits = true;
     for (size_t at = 0; at < (size_t)result->batch.operands; at++) {
         double span = 0;
         for (int slot = 0; slot < KILN_MATRIX_AXES; slot++) {
@@ -112,9 +112,9 @@ bool kiln_result_is_narrow(const struct kiln_result_space *result, size_t own_in
             span += (double)kiln_abs(axis->stride[at]) *
                     (double)(at >= 1 && at <= own_inputs ? own_reach[at - 1][slot] : axis->extent);
         }
-        is_narrow = is_narrow && span <= INT32_MAX;
+        fits = fits && span <= INT32_MAX;
     }
-    return is_narrow;
+    return fits;
 }
 
 static void describe(const struct kiln_result_space *result, struct kiln_tiling tiling,
@@ -126,8 +126,8 @@ static void describe(const struct kiln_result_space *result, struct kiln_tiling 
                          .columns = (int32_t)result->axis[KILN_COLUMNS].extent,
                          .tile_rows = (int32_t)tiling.rows,
                          .tile_columns = (int32_t)tiling.columns,
-                         .parts = (int32_t)tiling.parts,
-                         .terms = (int32_t)tiling.terms};
+                         .split_k = (int32_t)tiling.split_k,
+                         .k = (int32_t)tiling.k};
     job->row_tiles = (int32_t)kiln_ceil_div(job->rows, tiling.rows);
     job->column_tiles = (int32_t)kiln_ceil_div(job->columns, tiling.columns);
     job->by_width = kiln_divisor_of(job->width);
@@ -135,7 +135,7 @@ static void describe(const struct kiln_result_space *result, struct kiln_tiling 
     job->by_column_tiles = kiln_divisor_of(job->column_tiles);
     job->by_tiles =
         kiln_divisor_of(kiln_min((int64_t)job->row_tiles * job->column_tiles, KILN_MAX_EXTENT));
-    job->by_parts = kiln_divisor_of(job->parts);
+    job->by_split_k = kiln_divisor_of(job->split_k);
 }
 
 static kiln_walk place_operands(const struct kiln_planner *planner,
@@ -161,10 +161,10 @@ kiln_status kiln_result_launch(struct kiln_planner *planner, const struct kiln_l
 {
     KILN_TRY(kiln_check_extent(kiln_result_rows(result), "the number of rows"));
     describe(result, tiling, job);
-    const int64_t units = (int64_t)job->row_tiles * job->column_tiles * job->parts;
+    const int64_t units = (int64_t)job->row_tiles * job->column_tiles * job->split_k;
     KILN_TRY(kiln_check_extent(units, "the number of tiles"));
     const int64_t most = kiln_max(planner->max_elements / (tiling.rows * tiling.columns) /
-                                      (1 + tiling.terms / tiling.parts / TERMS_FOR_AN_ELEMENT),
+                                      (1 + tiling.k / tiling.split_k / K_FOR_AN_ELEMENT),
                                   1);
     struct kiln_boxes boxes = {
         .whole = &result->batch,

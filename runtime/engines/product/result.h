@@ -10,15 +10,21 @@ enum { KILN_IMAGES, KILN_YS, KILN_XS, KILN_COLUMNS, KILN_MATRIX_AXES };
 enum { KILN_MAX_EXTENT = 1 << 30 };
 
 struct kiln_result_space {
-    struct kiln_space batch; // First, so that a strategy can get from it to the whole.
+    struct kiln_space batch; // It must be first, for kiln_result_of.
     struct kiln_axis axis[KILN_MATRIX_AXES];
 };
+
+// The whole, from the batch that a planner hands to a strategy.
+static inline const struct kiln_result_space *kiln_result_of(const struct kiln_space *batch)
+{
+    return (const struct kiln_result_space *)batch;
+}
 
 struct kiln_tiling {
     int64_t rows;
     int64_t columns;
-    int64_t terms;
-    int64_t parts;
+    int64_t k;
+    int64_t split_k;
     int64_t per_group; // Tiles.
 };
 
@@ -45,8 +51,8 @@ int64_t kiln_result_rows(const struct kiln_result_space *result);
 
 // Whether a kernel may count each operand's offsets within a matrix in 32 bits. No input's index
 // passes `own_reach[slot]`, or else the result's extent.
-bool kiln_result_is_narrow(const struct kiln_result_space *result, size_t own_inputs,
-                           const int64_t (*own_reach)[KILN_MATRIX_AXES]);
+bool kiln_result_fits_32_bits(const struct kiln_result_space *result, size_t own_inputs,
+                              const int64_t (*own_reach)[KILN_MATRIX_AXES]);
 
 // Whether the output's columns are contiguous.
 static inline bool kiln_result_has_rows(const struct kiln_result_space *result)

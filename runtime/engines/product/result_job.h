@@ -14,14 +14,14 @@ enum {
     KILN_COLUMN_SLOT = 7
 };
 
-// A launch's units are numbered by batch item, then by part of the sum, then by tile.
+// A launch's units are numbered by batch item, then by split of k, then by tile.
 typedef struct {
     kiln_walk batch;
     kiln_divisor by_width;
     kiln_divisor by_height;
     kiln_divisor by_column_tiles;
     kiln_divisor by_tiles;
-    kiln_divisor by_parts;
+    kiln_divisor by_split_k;
     int32_t width;
     int32_t height;
     int32_t rows;
@@ -30,8 +30,8 @@ typedef struct {
     int32_t tile_columns;
     int32_t row_tiles;
     int32_t column_tiles;
-    int32_t parts;
-    int32_t terms; // In each element's sum.
+    int32_t split_k; // How many splits k is cut into.
+    int32_t k;       // The length of each element's sum.
     uint32_t first;
     uint32_t end;
 } kiln_result;

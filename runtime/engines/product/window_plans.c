@@ -1,4 +1,4 @@
-// Makes products of convolutions and pools.
+// Makes GEMMs of convolutions and pools.
 #include "engines/product/product.h"
 
 static void add_weights(const struct kiln_call *call, const struct kiln_windowed *windowed,
@@ -18,17 +18,16 @@ static void add_weights(const struct kiln_call *call, const struct kiln_windowed
 }
 
 // Each group is an item of the batch. If all have one channel, they are the columns instead.
-static struct kiln_product product_of(const struct kiln_call *call,
-                                      const struct kiln_windowed *windowed)
+static struct kiln_gemm gemm_of(const struct kiln_call *call, const struct kiln_windowed *windowed)
 {
-    struct kiln_product product = {.result = kiln_result_empty(call),
-                                   .y = windowed->along[0],
-                                   .x = windowed->along[1],
-                                   .channels = windowed->group_inputs,
-                                   .has_weights = kiln_window_op_of(call) < KILN_MAX_POOL,
-                                   .is_depthwise =
-                                       windowed->group_inputs == 1 && windowed->group_outputs == 1};
-    struct kiln_result_space *result = &product.result;
+    struct kiln_gemm gemm = {.result = kiln_result_empty(call),
+                             .y = windowed->along[0],
+                             .x = windowed->along[1],
+                             .channels = windowed->group_inputs,
+                             .has_weights = kiln_window_op_of(call) < KILN_MAX_POOL,
+                             .is_depthwise =
+                                 windowed->group_inputs == 1 && windowed->group_outputs == 1};
+    struct kiln_result_space *result = &gemm.result;
     struct kiln_axis *columns = &result->axis[KILN_COLUMNS];
     struct kiln_axis *groups = result->batch.axis;
     const int32_t x_back = windowed->channel_axis == 1 ? 1 : 2;
@@ -45,23 +44,23 @@ static struct kiln_product product_of(const struct kiln_call *call,
         groups->stride[at] = columns->stride[at] *
                              (at == KILN_INPUT ? windowed->group_inputs : windowed->group_outputs);
     }
-    if (product.has_weights) {
+    if (gemm.has_weights) {
         add_weights(call, windowed, result);
     }
-    if (product.is_depthwise) {
+    if (gemm.is_depthwise) {
         *columns = *groups;
         *groups = (struct kiln_axis){.extent = 1};
     }
-    return product;
+    return gemm;
 }
 
 // In a transposed convolution, the outputs that lie a stride apart use the same taps. This makes
-// the axis a plain convolution for those from `phase` on, and gives the step to the next phase.
-static struct kiln_axis take_phase(struct kiln_product *product, int slot, int64_t phase)
+// the axis a plain convolution for those from `phase` on, and gives the strides to the next phase.
+static struct kiln_axis take_phase(struct kiln_gemm *gemm, int slot, int64_t phase)
 {
-    kiln_window *window = slot == KILN_YS ? &product->y : &product->x;
-    struct kiln_axis *axis = &product->result.axis[slot];
-    int64_t *between_taps = &product->result.axis[slot - 1].stride[KILN_WEIGHTS];
+    kiln_window *window = slot == KILN_YS ? &gemm->y : &gemm->x;
+    struct kiln_axis *axis = &gemm->result.axis[slot];
+    int64_t *between_taps = &gemm->result.axis[slot - 1].stride[KILN_WEIGHTS];
     const int64_t stride = window->stride;
     const int64_t common = kiln_gcd(stride, window->dilation);
     int64_t tap = 0;
@@ -71,9 +70,9 @@ static struct kiln_axis take_phase(struct kiln_product *product, int slot, int64
     struct kiln_axis next = *axis;
     next.stride[KILN_INPUT] = 0;
     next.stride[KILN_WEIGHTS] = *between_taps;
-    for (int at = 0; at < product->result.batch.operands; at++) {
+    for (int at = 0; at < gemm->result.batch.operands; at++) {
         const bool is_own = at == KILN_INPUT || at == KILN_WEIGHTS;
-        product->result.batch.base[at] += next.stride[at] * (is_own ? tap % window->taps : phase);
+        gemm->result.batch.base[at] += next.stride[at] * (is_own ? tap % window->taps : phase);
         axis->stride[at] *= is_own ? 1 : stride;
     }
     *between_taps *= stride / common;
@@ -95,19 +94,19 @@ static bool has_like_phases(const kiln_window *window)
            window->extent == (int64_t)window->source * window->stride;
 }
 
-static kiln_status plan_phases(struct kiln_planner *planner, const struct kiln_product *whole)
+static kiln_status plan_phases(struct kiln_planner *planner, const struct kiln_gemm *whole)
 {
     const bool is_batch = has_like_phases(&whole->y) && has_like_phases(&whole->x);
     for (int64_t y = 0; y < (is_batch ? 1 : kiln_min(whole->y.stride, whole->y.extent)); y++) {
         for (int64_t x = 0; x < (is_batch ? 1 : kiln_min(whole->x.stride, whole->x.extent)); x++) {
-            struct kiln_product product = *whole;
-            struct kiln_space *batch = &product.result.batch;
-            batch->axis[1] = take_phase(&product, KILN_XS, x);
-            batch->axis[2] = take_phase(&product, KILN_YS, y);
+            struct kiln_gemm gemm = *whole;
+            struct kiln_space *batch = &gemm.result.batch;
+            batch->axis[1] = take_phase(&gemm, KILN_XS, x);
+            batch->axis[2] = take_phase(&gemm, KILN_YS, y);
             batch->axis[1].extent = whole->x.stride;
             batch->axis[2].extent = whole->y.stride;
             batch->rank = is_batch ? 3 : 1;
-            KILN_TRY(kiln_product_plan(planner, product));
+            KILN_TRY(kiln_gemm_plan(planner, gemm));
         }
     }
     return KILN_OK;
@@ -117,8 +116,7 @@ kiln_status kiln_windowed_plan(struct kiln_planner *planner)
 {
     struct kiln_windowed windowed;
     KILN_TRY(kiln_windowed_read(planner->call, &windowed));
-    const struct kiln_product product = product_of(planner->call, &windowed);
-    return kiln_window_op_of(planner->call) == KILN_CONV_TRANSPOSE
-               ? plan_phases(planner, &product)
-               : kiln_product_plan(planner, product);
+    const struct kiln_gemm gemm = gemm_of(planner->call, &windowed);
+    return kiln_window_op_of(planner->call) == KILN_CONV_TRANSPOSE ? plan_phases(planner, &gemm)
+                                                                   : kiln_gemm_plan(planner, gemm);
 }

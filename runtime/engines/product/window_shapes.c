@@ -52,7 +52,8 @@ static kiln_status read_axis(const struct kiln_call *call, int32_t axes, int32_t
                : KILN_INVALID("axis %d of the weights %s is 0", 2 + place, KILN_SHAPE(*weights));
 }
 
-static kiln_status slide(const struct kiln_call *call, struct given_axis *given, int64_t *extent)
+static kiln_status conv_extent(const struct kiln_call *call, struct given_axis *given,
+                               int64_t *extent)
 {
     const int64_t reach = (given->taps - 1) * given->dilation + 1;
     const uint32_t same = call->options[KILN_SAME].word;
@@ -76,7 +77,7 @@ static kiln_status slide(const struct kiln_call *call, struct given_axis *given,
                               reach, given->axis, KILN_SHAPE(call->operands[1].desc), padded);
 }
 
-static kiln_status spread(const struct given_axis *given, int64_t *extent)
+static kiln_status transposed_extent(const struct given_axis *given, int64_t *extent)
 {
     const int64_t whole = (given->source - 1) * given->stride +
                           (given->taps - 1) * given->dilation + 1 + given->added;
@@ -94,7 +95,8 @@ static kiln_status find_window(const struct kiln_call *call, struct given_axis g
     int64_t extent = 0;
     KILN_TRY(kiln_check_extent(given.source, "an axis"));
     KILN_TRY(kiln_check_extent((given.taps - 1) * given.dilation, "the window"));
-    KILN_TRY(op == KILN_CONV_TRANSPOSE ? spread(&given, &extent) : slide(call, &given, &extent));
+    KILN_TRY(op == KILN_CONV_TRANSPOSE ? transposed_extent(&given, &extent)
+                                       : conv_extent(call, &given, &extent));
     KILN_TRY(kiln_check_extent(kiln_max(extent, given.source) + given.before + given.after,
                                "an axis with its padding"));
     const bool counts_padding = op == KILN_AVG_POOL && call->options[KILN_COUNT_PADDING].flag;
@@ -155,14 +157,14 @@ kiln_status kiln_windowed_read(const struct kiln_call *call, struct kiln_windowe
     *windowed = (struct kiln_windowed){
         axes, channel_axis, input->shape[channel_axis], 1, 1, {{1, 1, 1, 1, 1, 0, 0, 1}}};
     KILN_TRY(kiln_window_op_of(call) < KILN_MAX_POOL ? find_groups(call, windowed) : KILN_OK);
-    int64_t terms = windowed->group_inputs;
+    int64_t k = windowed->group_inputs;
     for (int32_t place = 0; place < axes; place++) {
         struct given_axis given = {.axis = place + 2 - has_channels_last};
         given.source = input->shape[given.axis];
         KILN_TRY(read_axis(call, axes, place, &given));
         KILN_TRY(find_window(call, given, &windowed->along[place + 2 - axes]));
-        terms *= given.taps;
-        KILN_TRY(kiln_check_extent(terms, "the number of terms in a sum"));
+        k *= given.taps;
+        KILN_TRY(kiln_check_extent(k, "the number of terms in a sum"));
     }
     return KILN_OK;
 }

@@ -20,7 +20,8 @@ static int64_t cpu_tile_vectors(const struct kiln_stage *stage)
     const int64_t row = row_vectors(stage, &stage->kept);
     const int64_t most = kiln_max(stage->kernel->tile, 1);
     const int64_t row_elements = kiln_space_count(&stage->reduced) * row * stage->kernel->lanes;
-    const int64_t rows = kiln_max(KILN_CPU_TASK_ELEMENTS / 8 / row_elements, 1);
+    const int64_t rows =
+        kiln_max(kiln_cost_of(stage->kernel, KILN_COST_TASK_ELEMENTS) / 8 / row_elements, 1);
     return row >= most ? kiln_ceil_div(row, kiln_ceil_div(row, most))
                        : row * kiln_min(rows, most / row);
 }
@@ -64,7 +65,9 @@ static void divide(const struct kiln_planner *planner, struct kiln_stage *stage,
     const struct kiln_chunk_limits limits = {
         .step = step,
         .shortest =
-            kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS / tile_outputs, step) : 4 * step,
+            kernel->serial
+                ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs, step)
+                : 4 * step,
         // A thread group adds its members' sums in the lanes' own type.
         .longest = KILN_LANE_ELEMENTS};
     stage->chunk = kiln_stage_chunk(planner, stage, tiles_of(planner, stage, &stage->kept),

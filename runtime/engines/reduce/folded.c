@@ -35,7 +35,8 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
         return (struct kiln_reduction){0};
     }
     const int64_t budget = kiln_partial_budget(planner->call);
-    const bool may_leave_rows = kernel->serial || kiln_space_count(space) > KILN_LAUNCH_ELEMENTS;
+    const bool may_leave_rows =
+        kernel->serial || kiln_space_count(space) > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
     int64_t block = 1;
     int64_t deferred = 1; // The block's reduced elements, which are left to the last stage.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {

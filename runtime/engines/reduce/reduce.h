@@ -14,9 +14,6 @@ enum { KILN_GOOD_ROW = 16 };
 // A GPU's neighbouring work-items read at least this many neighbouring vectors where they can.
 enum { KILN_MANY_THREADS = 32, KILN_FEW_THREADS = 8 };
 
-// A CPU's work-item should have about this many elements, to hide the cost of starting it.
-enum { KILN_CPU_TASK_ELEMENTS = 1 << 15 };
-
 extern const struct kiln_strategy kiln_reduce_folded, kiln_reduce_short_cpu, kiln_reduce_short_gpu,
     kiln_reduce_rows, kiln_reduce_columns, kiln_reduce_broadcast, kiln_reduce_general,
     kiln_reduce_finish;

@@ -13,8 +13,8 @@ static bool is_worth_reordering(const struct kiln_planner *planner,
 {
     const int64_t count = kiln_space_count(space);
     const int64_t length = kiln_final_results(planner->call).total;
-    return (kernel->serial || count > KILN_LAUNCH_ELEMENTS) && length >= FEWEST_REORDERED &&
-           count / length <= kiln_partial_budget(planner->call);
+    return (kernel->serial || count > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS)) &&
+           length >= FEWEST_REORDERED && count / length <= kiln_partial_budget(planner->call);
 }
 
 const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,

@@ -76,7 +76,8 @@ static void divide(const struct kiln_planner *planner, struct kiln_stage *stage,
     const int64_t step = stage->threads * kernel->lanes * kernel->unroll;
     const struct kiln_chunk_limits limits = {
         .step = step,
-        .shortest = kernel->serial ? kiln_max(KILN_CPU_TASK_ELEMENTS, step) : 4 * step,
+        .shortest = kernel->serial ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), step)
+                                   : 4 * step,
         .longest = longest};
     stage->chunk =
         kiln_stage_chunk(planner, stage, groups_per_split(planner, stage), max_splits, limits);
@@ -87,8 +88,9 @@ static kiln_status launch_tasks(struct kiln_planner *planner, const struct kiln_
 {
     const int64_t outputs = kiln_space_count(kept);
     const int64_t tasks = outputs * kiln_stage_splits(stage);
+    const int64_t task_elements = kiln_cost_of(stage->kernel, KILN_COST_TASK_ELEMENTS);
     const int64_t batch = stage->kernel->serial
-                              ? kiln_max(KILN_CPU_TASK_ELEMENTS / (stage->chunk + 16), 1)
+                              ? kiln_max(task_elements / (stage->chunk + 16), 1)
                               : kiln_planner_group(planner, stage->kernel) / stage->threads;
     kiln_task_job job = {.results = stage->results,
                          .by_outputs = kiln_divisor_of(outputs),

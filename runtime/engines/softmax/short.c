@@ -3,9 +3,6 @@
 #include "engines/softmax/softmax.h"
 #include "shape/encode.h"
 
-// Local memory costs the same for each element, so it pays for fewer of those under four bytes.
-enum { LONGEST_ROW = 640, LONGEST_NARROW_ROW = 96 };
-
 static bool lie_alike_and_dense(const struct kiln_space *space)
 {
     struct kiln_space sorted = *space;
@@ -35,7 +32,9 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t stride = stride_of(space);
     // softmax.rows is better with long rows, and with whole vectors, which would share banks here.
-    const int64_t longest = kernel->lanes > 4 ? LONGEST_NARROW_ROW : LONGEST_ROW;
+    // Local memory costs the same for each element, so it pays for fewer of those under four bytes.
+    const int64_t longest = kiln_cost_of(kernel, kernel->lanes > 4 ? KILN_COST_LONGEST_NARROW_ROW
+                                                                   : KILN_COST_LONGEST_ROW);
     const bool suits_rows = stride == 1 && (length % kernel->lanes == 0 || length > longest);
     return !suits_rows && stride * length <= capacity(planner, kernel) ? kernel : NULL;
 }

@@ -3,14 +3,11 @@
 #include "engines/softmax/softmax_job.h"
 #include "shape/encode.h"
 
-// A CPU's work-item needs the least to hide its start, and gains nothing past the most.
-enum { LEAST_CPU_ELEMENTS = 1 << 14, MOST_CPU_ELEMENTS = 1 << 19 };
+// A CPU's work-item gains nothing from more.
+enum { MOST_CPU_ELEMENTS = 1 << 19 };
 
 // In a row of fewer vectors, a GPU spends most of its time on the elements around them.
 enum { FEWEST_VECTORS = 6 };
-
-// A GPU's work-group reads this many times what it can hold in the time of a second launch.
-enum { MOST_ROUNDS = 7 };
 
 // A larger thread group is quicker only if the device has room to spare.
 enum { MANY_THREADS = 128 };
@@ -26,11 +23,11 @@ void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
 }
 
 static int64_t cpu_batch(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                         int64_t tasks, int64_t task_elements)
+                         int64_t tasks, int64_t length)
 {
     const int64_t share = tasks / (planner->compute_units * kernel->waves);
-    return kiln_max(kiln_min(share, MOST_CPU_ELEMENTS / task_elements),
-                    kiln_ceil_div(LEAST_CPU_ELEMENTS, task_elements));
+    return kiln_max(kiln_min(share, MOST_CPU_ELEMENTS / length),
+                    kiln_ceil_div(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), length));
 }
 
 // Whether the output has no gaps, in whatever order its axes lie.
@@ -104,7 +101,9 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
     // softmax.strided fills the device better, since it cuts a few long rows into chunks.
     const int64_t lanes = kernel->lanes;
     const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * lanes;
-    const bool is_long = row->extent > (kernel->serial ? MOST_CPU_ELEMENTS : MOST_ROUNDS * held);
+    const bool is_long =
+        row->extent >
+        (kernel->serial ? MOST_CPU_ELEMENTS : kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * held);
     const bool is_ragged =
         !kernel->serial && row->extent < FEWEST_VECTORS * lanes && row->extent % lanes != 0;
     return is_ragged || (is_long && is_starved(planner, kernel, space)) ? NULL : kernel;

@@ -8,9 +8,6 @@
 // A GPU reads well if this many neighbouring work-items take neighbouring elements.
 enum { BAND = 32 };
 
-// A round is one load of each member's registers. This few are quicker than a second launch.
-enum { FEW_ROUNDS = 3 };
-
 // A partial result has room for two doubles, and all of them stay within 1 MiB.
 enum { PARTIAL_BYTES = 16, MOST_PARTIALS = (1 << 20) / PARTIAL_BYTES };
 
@@ -20,17 +17,11 @@ enum { MOST_JOINED = 8 };
 // So few are not worth a thread group, or a vector.
 enum { FEW_ELEMENTS = 16 };
 
-// A CPU's work-item needs this many elements to hide its start.
-enum { LEAST_CPU_ELEMENTS = 1 << 13 };
-
 // A CPU's chunks of all rows together stay in its cache.
 enum { CPU_CHUNK_ELEMENTS = 1 << 14 };
 
 // On a CPU, a shorter row is not worth the launches that chunks take.
 enum { LONG_CPU_ROW = 1 << 12 };
-
-// A CPU loads this many contiguous vectors in the time that it takes to gather one.
-enum { GATHER_COST = 3 };
 
 // What the launches of one box share.
 struct stages {
@@ -48,7 +39,8 @@ static kiln_status add_launch(struct kiln_planner *planner, struct stages *stage
     job->bands = (uint32_t)kiln_ceil_div(job->rows, thread_group.width);
     job->by_bands = kiln_divisor_of(job->bands);
     job->tasks = (uint32_t)(job->bands * kiln_ceil_div(job->length, chunk));
-    const int64_t worthwhile = kiln_ceil_div((int64_t)job->rows * job->length, LEAST_CPU_ELEMENTS);
+    const int64_t worthwhile = kiln_ceil_div((int64_t)job->rows * job->length,
+                                             kiln_cost_of(stages->kernel, KILN_COST_TASK_ELEMENTS));
     const int64_t widest = kiln_max(job->tasks / KILN_SOFTMAX_ABREAST, planner->compute_units);
     const int64_t most =
         kiln_min(kiln_min(worthwhile, widest), planner->compute_units * stages->kernel->waves);
@@ -99,7 +91,8 @@ static kiln_thread_group thread_group_for(const struct kiln_planner *planner,
     return kiln_thread_group_of(group / width, width, true);
 }
 
-// Whole rounds, in as many chunks as fill the device and have room for their partial results.
+// A round is one load of each member's registers. This gives whole rounds, in as many chunks as
+// fill the device and have room for their partial results.
 static int64_t chunk_for(const struct kiln_planner *planner, const struct stages *stages,
                          kiln_thread_group thread_group)
 {
@@ -161,8 +154,9 @@ static kiln_status plan_cpu(struct kiln_planner *planner, struct stages *stages,
 {
     const int64_t lanes = stages->kernel->lanes;
     const int64_t length = stages->job.length;
-    const int64_t cost =
-        neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1 ? GATHER_COST : 1;
+    const int64_t cost = neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1
+                             ? kiln_cost_of(stages->kernel, KILN_COST_GATHER_COST)
+                             : 1;
     if (cost * stages->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
         const kiln_thread_group along = kiln_thread_group_of(lanes, 1, false);
         return plan_chunks(planner, stages, along, along);
@@ -175,7 +169,8 @@ static kiln_status plan_gpu(struct kiln_planner *planner, struct stages *stages,
 {
     const struct kiln_kernel *kernel = stages->kernel;
     const kiln_thread_group thread_group = thread_group_for(planner, kernel, space, 0);
-    const int64_t few = (int64_t)FEW_ROUNDS * thread_group.size * kernel->unroll;
+    const int64_t few =
+        kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * thread_group.size * kernel->unroll;
     return stages->job.length <= kiln_max(few, chunk_for(planner, stages, thread_group))
                ? add_launch(planner, stages, thread_group, stages->job.length)
                : plan_chunks(planner, stages, thread_group_for(planner, kernel, space, 1),

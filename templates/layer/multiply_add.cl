@@ -1,6 +1,6 @@
 // It is fused where that is fast. OpenCL's fma must be fused even where that is very slow.
 % takes(name, lanes)
-% local V = vector(types.f32, lanes)
+% local V = sum_type(lanes)
 INLINE ${V} ${name}(const ${V} a, const ${V} b, const ${V} c)
 {
 #pragma OPENCL FP_CONTRACT ON

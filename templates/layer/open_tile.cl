@@ -1,5 +1,7 @@
 % -- Finds the tile of a work-group, or with `by_item` of a work-item. A spare work-group repeats the last tile, since
 % -- it may not return before a barrier.
+% -- Declares: self, the work-item's number; the batch's item and the split of k; first_row and first_column of the
+% -- tile; last_row and last_column of the result; partials and given_partials. Moves each operand to the item.
 % takes(operands, by_item, bands, group)
 % if group then
 #if GROUP != ${group}
@@ -17,8 +19,8 @@ const uint unit = min(job.result.first + group_number(), job.result.end - 1);
 % end
 const uint sum_number = divide(unit, job.result.by_tiles);
 const int tile_number = unit - sum_number * (job.result.row_tiles * job.result.column_tiles);
-const uint item = divide(sum_number, job.result.by_parts);
-const int part = sum_number - item * job.result.parts;
+const uint item = divide(sum_number, job.result.by_split_k);
+const int split = sum_number - item * job.result.split_k;
 % if bands then
 // Tiles go down bands of eight, so that those which run together share their operands in the cache.
 const int band_top = divide(tile_number, job.result.by_column_tiles) & ~7;
@@ -34,8 +36,8 @@ const int first_row = tile_y * job.result.tile_rows;
 const int first_column = tile_x * job.result.tile_columns;
 const int last_row = job.result.rows - 1;
 const int last_column = job.result.columns - 1;
-global float *const partials = (global float *)out + out_info.base;
-global const float *const given_partials = (global const float *)in1 + in1_info.base;
+global ${SUM} *const partials = (global ${SUM} *)out + out_info.base;
+global const ${SUM} *const given_partials = (global const ${SUM} *)in1 + in1_info.base;
 % locate({ rank = limits.KILN_BATCH_LEVELS, wide = true, period = "job.result.batch.period",
 %   levels = "job.result.batch.levels" }, operands, "item", "_item")
 % for _, operand in ipairs(operands) do

@@ -1,4 +1,5 @@
-% -- Declares where the row at `image`, `y` and `x` starts, in the output and in what is read beside it.
+% -- Finds where a row starts, in the output and in what is read beside it.
+% -- Reads: image, y, x. Declares: NAME_row.
 % takes()
 % for _, operand in ipairs(beside_results()) do
 const ${offset_type} ${operand}_row = ${row_offset(operand)};

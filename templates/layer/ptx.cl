@@ -1,7 +1,7 @@
 % -- NVIDIA's instructions for tensor cores. The copies have portable forms too, so that any device can test their
 % -- callers.
 % takes(type)
-% local kind = type == types.f16 and "f16" or "bf16"
+% local kind = type.name
 % has_ptx()
 // Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are
 // cut into panels of eight chunks, as wgmma wants them.

@@ -1,10 +1,11 @@
 // Stores to private memory at any alignment. PoCL's vstore takes several instructions for it.
 % takes(name, lanes)
+% local V = sum_type(lanes)
 typedef struct __attribute__((packed, aligned(4))) {
-    float${lanes} lanes;
-} loose_float${lanes};
+    ${V} lanes;
+} loose_${V};
 
-INLINE void ${name}(float *to, const float${lanes} value)
+INLINE void ${name}(${SUM} *to, const ${V} value)
 {
-    ((loose_float${lanes} *)to)->lanes = value;
+    ((loose_${V} *)to)->lanes = value;
 }

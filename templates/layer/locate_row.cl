@@ -1,4 +1,5 @@
-% -- Declares the `image`, `y` and `x` of a row of the result.
+% -- Finds where a row of the result is.
+% -- Declares: line, image, y, x.
 % takes(row)
 const uint line = divide(${row}, job.result.by_width);
 const int image = divide(line, job.result.by_height);

@@ -1,0 +1,57 @@
+// product.blocks: each work-item of a CPU packs the operands of a tile.
+#include "engines/product/product.h"
+
+static const struct kiln_kernel *choose(const struct kiln_planner *planner,
+                                        const struct kiln_strategy *strategy,
+                                        const struct kiln_space *batch)
+{
+    return kiln_gemm_kernel(planner, strategy, kiln_gemm_of(batch), 1);
+}
+
+// The extent of each of `count` even pieces, rounded up to a multiple.
+static int64_t piece(int64_t extent, int64_t count, int64_t multiple, int64_t most)
+{
+    return kiln_min(kiln_ceil_div(extent, count * multiple) * multiple, most);
+}
+
+// The kernel's tile is the largest. A smaller one packs its operands more often, but may share the
+// work out more evenly. `unroll` rows are computed together.
+static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *batch)
+{
+    enum { PANEL = 4 };
+    const int64_t packing = kiln_cost_of(kernel, KILN_COST_PACKING_COST);
+    const struct kiln_gemm *gemm = kiln_gemm_of(batch);
+    const int64_t rows = kiln_result_rows(&gemm->result);
+    const int64_t columns = kiln_gemm_columns(gemm);
+    const int64_t lanes = kernel->lanes;
+    const int64_t multiple = lanes * (columns > PANEL * lanes ? PANEL : 1);
+    const int64_t units = planner->compute_units;
+    struct kiln_tiling best = {.split_k = 1, .per_group = 1};
+    double least = 0;
+    for (int64_t down = 0; down <= units; down += 1 + down / 4) {
+        for (int64_t across = 0; across <= units; across += 1 + across / 4) {
+            const int64_t high =
+                piece(rows, kiln_ceil_div(rows, kernel->run) + down, kernel->unroll, kernel->run);
+            const int64_t wide = piece(columns, kiln_ceil_div(columns, kernel->tile) + across,
+                                       multiple, kernel->tile);
+            const double cost = (double)kiln_ceil_div(kiln_gemm_tiles(gemm, high, wide), units) *
+                                (double)(high * wide + packing * (high + wide));
+            if (least == 0 || cost < least) {
+                least = cost;
+                best.rows = high;
+                best.columns = wide;
+            }
+        }
+    }
+    return kiln_gemm_launch(planner, kernel, gemm, best);
+}
+
+const struct kiln_strategy kiln_product_blocks = {
+    .name = "product.blocks",
+    .algorithm = KILN_FOR_CPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_product_job),
+    .choose = choose,
+    .plan = plan,
+};

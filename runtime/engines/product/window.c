@@ -1,0 +1,53 @@
+// product.window: depthwise convolutions and pools, in vectors of channels.
+#include "engines/product/product.h"
+
+// The variants of templates/product/strategies.lua, from the second. The first takes any window.
+static const struct {
+    int32_t taps, stride;
+} common_windows[] = {{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}, {2, 2}};
+
+static const struct kiln_kernel *choose_window(const struct kiln_planner *planner,
+                                               const struct kiln_strategy *strategy,
+                                               const struct kiln_space *batch)
+{
+    const struct kiln_gemm *gemm = kiln_gemm_of(batch);
+    const struct kiln_axis *columns = &gemm->result.axis[KILN_COLUMNS];
+    if (!gemm->is_depthwise || !kiln_gemm_fits_32_bits(gemm) ||
+        !kiln_result_has_rows(&gemm->result) || columns->stride[KILN_INPUT] != 1 ||
+        (gemm->has_weights && columns->stride[KILN_WEIGHTS] != 1)) {
+        return NULL;
+    }
+    const struct kiln_kernel *kernel = NULL;
+    for (int at = 0; at < (int)KILN_COUNT(common_windows); at++) {
+        if (gemm->x.taps == common_windows[at].taps &&
+            gemm->x.stride == common_windows[at].stride && gemm->x.dilation == 1) {
+            kernel = kiln_planner_kernel(planner, strategy, at + 2);
+        }
+    }
+    kernel = kernel ? kernel : kiln_planner_kernel(planner, strategy, 1);
+    return kernel && columns->extent >= kernel->lanes ? kernel : NULL;
+}
+
+// A row of the result stands for a block of outputs, `unroll` high and `run` wide. A CPU's
+// work-item takes a whole line of blocks.
+static kiln_status plan_window(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                               const struct kiln_space *batch)
+{
+    struct kiln_gemm blocks = *kiln_gemm_of(batch);
+    struct kiln_axis *axis = blocks.result.axis;
+    axis[KILN_YS].extent = kiln_ceil_div(axis[KILN_YS].extent, kernel->unroll);
+    axis[KILN_XS].extent = kernel->serial ? 1 : kiln_ceil_div(axis[KILN_XS].extent, kernel->run);
+    const int64_t columns = kernel->serial ? axis[KILN_COLUMNS].extent : kernel->lanes;
+    return kiln_gemm_launch(
+        planner, kernel, &blocks,
+        (struct kiln_tiling){1, columns, 0, 1, kiln_planner_group(planner, kernel)});
+}
+
+const struct kiln_strategy kiln_product_window = {
+    .name = "product.window",
+    .needs = "a group for each channel, and contiguous channels of a vector or more",
+    .revision = 1,
+    .job_bytes = sizeof(kiln_product_job),
+    .choose = choose_window,
+    .plan = plan_window,
+};

@@ -1,0 +1,164 @@
+-- How the templates of the product, norm and attention engines find a tile, read its operands, and write its results
+-- through the fused steps. runtime/engines/product/result_job.h describes the job.
+
+local headers = require("lib.headers")
+local util = require("lib.util")
+
+local LIMITS = headers.read("engines/product/result_job.h").limits
+
+-- Where an operand's strides are. The weights have their own names for the first three.
+local SLOTS = {
+  image = LIMITS.KILN_IMAGE_SLOT, y = LIMITS.KILN_Y_SLOT, x = LIMITS.KILN_X_SLOT, column = LIMITS.KILN_COLUMN_SLOT,
+  tap_y = LIMITS.KILN_IMAGE_SLOT, tap_x = LIMITS.KILN_Y_SLOT, channel = LIMITS.KILN_X_SLOT,
+}
+
+local function add_reading(h, program)
+  local accumulator = program.family.types.accumulator
+  h.offset_type = program.traits.lanes == 1 and "long" or "int"
+
+  -- The accumulator's vectors, such as float4.
+  function h.sum_type(lanes)
+    return h.vector(accumulator, lanes)
+  end
+  h.SUM, h.SUM4, h.SUM16 = h.sum_type(1), h.sum_type(4), h.sum_type(16)
+
+  function h.long_stride(operand, slot)
+    return ("%s_info.delta[%d]"):format(operand, SLOTS[slot])
+  end
+
+  function h.stride(operand, slot)
+    return ("(%s)%s"):format(h.offset_type, h.long_stride(operand, slot))
+  end
+
+  -- An operand's offset at `image`, `y` and `x`.
+  function h.row_offset(operand)
+    return ("image * %s + y * %s + x * %s"):format(h.stride(operand, "image"), h.stride(operand, "y"),
+      h.stride(operand, "x"))
+  end
+
+  -- Whether a pointer, and what lies some strides from it, can be read as vectors.
+  function h.is_aligned(operand, lanes, slots)
+    if program.on_cpu then
+      return "true"
+    end
+    local strides = util.map(slots, function(slot) return h.stride(operand, slot) end)
+    return ("(((uint)(size_t)%s / %d | %s) & %d) == 0"):format(operand, operand.size, table.concat(strides, " | "),
+      lanes - 1)
+  end
+
+  -- A stored vector. On a GPU it must be aligned.
+  function h.vector_at(operand, offset, lanes)
+    if lanes == 1 or program.on_cpu then
+      return h.load(("%s + (%s)"):format(operand, offset), operand.type, lanes)
+    end
+    return ("*(global const %s *)(%s + (%s))"):format(h.vector(operand.type, lanes), operand, offset)
+  end
+
+  -- A stored vector of the operand, as the accumulator's type.
+  function h.widened(raw, operand, lanes)
+    return h.convert(h.decode(raw, operand.type, lanes), operand.type.compute, accumulator, lanes)
+  end
+
+  function h.widened_at(operand, offset, lanes)
+    return h.widened(h.vector_at(operand, offset, lanes), operand, lanes)
+  end
+
+  function h.multiply_add(a, b, c, lanes)
+    local name = h.use("multiply_add_x" .. lanes, "layer/multiply_add.cl", { lanes = lanes })
+    return ("%s(%s, %s, %s)"):format(name, a, b, c)
+  end
+
+  function h.sum_of(value, lanes)
+    if lanes == 1 then
+      return value
+    end
+    return ("%s(%s)"):format(h.use("sum_of_x" .. lanes, "layer/sum_of.cl", { lanes = lanes }), value)
+  end
+end
+
+local function add_writing(h, program, first_beside)
+  local family = program.family
+
+  local function inputs_from(first)
+    return { table.unpack(program.operands, first + 1) }
+  end
+
+  -- The output, and the inputs that are read at each result's own place.
+  function h.beside_results()
+    return util.joined({ program.operands[1] }, inputs_from(first_beside))
+  end
+
+  -- Declares `image`, `y` and `x`.
+  function h.locate_row(row)
+    h.include("layer/locate_row.cl", { row = row })
+  end
+
+  -- Declares NAME_row at those, for the output and for what is read beside it.
+  function h.find_rows()
+    h.include("layer/find_rows.cl", {})
+  end
+
+  -- Whether `put` can take vectors. On a CPU the last one of a row may overlap the one before it.
+  function h.takes_vectors(lanes)
+    local tests = { (program.on_cpu and "job.result.columns >= %d" or "job.result.columns %% %d == 0"):format(lanes) }
+    for index, operand in ipairs(h.beside_results()) do
+      local by_column = h.stride(operand, "column")
+      local test = ("%s == 1 && %s"):format(by_column, h.is_aligned(operand, lanes, { "image", "y", "x" }))
+      if index > 1 then
+        test = ("(%s == 0 || (%s))"):format(by_column, test)
+      end
+      table.insert(tests, test)
+    end
+    return table.concat(tests, " && ")
+  end
+
+  -- Writes a stored value of the result's type at a column of the rows that were found. The value may use NAME_value.
+  function h.put_stored(value, column, lanes, stream)
+    if family.epilogue then
+      local further = h.listed(inputs_from(family.own_count + 1), "@_value")
+      value = h.apply(family.epilogue, lanes, h.commas(value, further))
+    end
+    h.include("layer/put.cl", { out = program.operands[1], loaded = inputs_from(first_beside), value = value,
+      column = column, lanes = lanes, stream = stream or false })
+  end
+
+  -- The same for sums.
+  function h.put(sums, column, lanes, stream)
+    h.put_stored(h.encode(sums, family.types.accumulator, family.types.result, lanes), column, lanes, stream)
+  end
+end
+
+-- The inputs from number `first_beside` on are read at each result's own place. By default those are the inputs of the
+-- fused steps.
+return function(h, program, first_beside)
+  local family = program.family
+  h.on_cpu = program.on_cpu
+  add_reading(h, program)
+  add_writing(h, program, first_beside or family.own_count + 1)
+
+  -- The kernel's function, which starts with layer/open_tile.cl. `how` may say that tiles are taken `by_item`, or in
+  -- `bands`.
+  function h.tile_kernel(how, body)
+    for _, operand in ipairs(program.operands) do
+      operand.is_untyped, operand.is_apart = true, true
+    end
+    h.kernel(function()
+      h.include("layer/open_tile.cl", { operands = program.operands, by_item = how.by_item or false,
+        bands = how.bands or false, group = program.traits.group or false })
+      body()
+    end)
+  end
+
+  function h.own_param(index)
+    if family.own_params then
+      return h.apply(family.own_params[index], 1, "")
+    end
+    return "param" .. index
+  end
+
+  -- A function of layer/ptx.cl.
+  function h.ptx(name)
+    h.use("ptx", "layer/ptx.cl", { type = family.types.input })
+    return name
+  end
+end

@@ -1,0 +1,105 @@
+-- The ops of the product, norm and attention engines, whose fused steps may read further tensors. Beside a family's
+-- usual fields, each has:
+--
+--   op          the op's name
+--   types       of its `input`, its `weight` if it has a second input, its `accumulator`, and its `result` before any
+--               fused step
+--   own_count   how many inputs are the op's own. The others go to its `epilogue`, after the result
+--   own_params  in a fused family, a step that gives each of the op's own parameters
+
+local steps = require("lib.steps")
+local types = require("types")
+local util = require("lib.util")
+
+local layer = { TYPES = { types.f16, types.bf16, types.f32 } }
+
+local function new_family(fields, inputs)
+  local family = util.merged(fields, { inputs = util.map(inputs, function(type) return { type = type } end) })
+  if family.finished_by then
+    family.partial_bytes = family.types.accumulator.size
+    family.finish = util.merged(family, { strategies = { family.finished_by } })
+  end
+  return family
+end
+
+layer.fusion = { keeps_inputs = true }
+
+function layer.fusion.family(signature, parts)
+  local needs_f64 = false
+  for _, step in ipairs(util.joined(parts.own_params, { parts.store })) do
+    needs_f64 = needs_f64 or steps.uses_f64(step)
+  end
+  return new_family(util.merged(signature.family, { name = parts.name, output = parts.output, params = parts.params,
+    epilogue = parts.store, own_params = parts.own_params, needs_f64 = needs_f64 }), parts.inputs)
+end
+
+-- Such as matmul_f16, or masked_attention_f16_bool: a later type is named only if it is not the first input's.
+local function family_name(op, form)
+  local words = { op.name, form.inputs[1].name }
+  for _, type in ipairs(form.inputs) do
+    if type ~= form.inputs[1] then
+      table.insert(words, type.name)
+    end
+  end
+  if form.result ~= form.inputs[1] then
+    table.insert(words, "to_" .. form.result.name)
+  end
+  return table.concat(words, "_")
+end
+
+local function signature_of(op, form)
+  local params = util.map(op.params or {}, function(param)
+    return { type = types.f32, label = param.name, default = steps.default_bits(types.f32, param.default) }
+  end)
+  local family = new_family({
+    name = family_name(op, form), op = op.name, own_count = #form.inputs, output = form.result,
+    types = { input = form.inputs[1], weight = form.inputs[2], accumulator = form.accumulator, result = form.result },
+    params = params, needs_f64 = false, strategies = op.strategies, finished_by = op.finished_by,
+  }, form.inputs)
+  return { inputs = form.inputs, output = form.result, default = true, spelling = form.spelling, family = family }
+end
+
+local function signatures(op, inputs, output)
+  local wanted = util.names(inputs, ",")
+  for _, form in ipairs(op.forms) do
+    local has_inputs = wanted == form.spelling or wanted == util.names(form.inputs, ",")
+    if has_inputs and (output == nil or output == form.result) then
+      return { signature_of(op, form) }
+    end
+  end
+  return nil
+end
+
+local function uniform(type, input_count)
+  local inputs = {}
+  for index = 1, input_count do
+    inputs[index] = type
+  end
+  return { inputs = inputs, accumulator = types.f32, result = type, spelling = type.name }
+end
+
+-- An op takes each of TYPES throughout, and sums in f32. `fields` has its `strategies`, and maybe:
+--
+--   mixed        further forms, each with the types of its `inputs`, its `accumulator` and its `result`
+--   params       its f32 parameters, each with a `name` and a `default`
+--   finished_by  the strategy that adds up a split sum
+function layer.op(fields)
+  local op = util.merged({ accepts = layer.TYPES, signatures = signatures, fusion = layer.fusion }, fields)
+  op.forms = util.map(layer.TYPES, function(type) return uniform(type, op.input_count) end)
+  for _, form in ipairs(fields.mixed or {}) do
+    assert(form.accumulator == types.f32 or form.accumulator == types.i32, "a layer sums in f32 or i32")
+    table.insert(op.forms, form)
+    op.mixed_signatures = op.mixed_signatures or {}
+    table.insert(op.mixed_signatures, util.names(form.inputs, ",") .. "->" .. form.result.name)
+  end
+  return op
+end
+
+-- Whether NVIDIA's tensor cores take a family's types.
+function layer.fits_tensor_cores(family)
+  local of = family.types
+  local is_half = of.input == types.f16 or of.input == types.bf16
+  return is_half and of.weight == of.input and of.result == of.input and of.accumulator == types.f32
+end
+
+return layer

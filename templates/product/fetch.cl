@@ -1,0 +1,42 @@
+% -- Fetches a work-item's chunks of one operand, for the tile of k from `k_start`. What is past k or the image is 0.
+% -- Reads: k_start, k_end, first_row, first_column, last_column, and what open_loader.cl declares.
+% -- Declares: NAME_k, if the operand is k-major. Sets NAME_chunks[], or starts copies to the stage.
+% takes(loader)
+% local name, operand, lanes = loader.name, loader.operand, loader.lanes
+% local function take_chunk(offset, is_there)
+%   if not loader.copy then
+        ${name}_chunks[i] = ${is_there} ? ${vector_at(operand, offset, lanes)} : (${vector(operand.type, lanes)})0;
+%     return
+%   end
+%   if loader.is_k_major then
+%     local lines_left = name == "input" and "job.result.rows - first_row" or "job.result.columns - first_column"
+%     is_there = ("%s & (%s < %s)"):format(is_there, loader.own_line, lines_left)
+%   end
+        ${loader.copy}(${loader.staged(loader.own_line, name .. "_chunk")}, ${operand}, ${offset},
+            ${is_there});
+% end
+% if loader.is_k_major then
+const int ${name}_k = k_start + ${name}_chunk * ${lanes};
+if (${name}_is_aligned && (${name}_k + ${lanes} <= k_end || ${name}_k >= k_end)) {
+    const int k = ${name}_k;
+    % include("product/locate_k.cl", {})
+    % local shift = (name == "input" and has_window) and "input_shift" or "k"
+#pragma unroll
+    for (int i = 0; i < ${loader.count}; i++) {
+        % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there)
+    }
+} else {
+    % include("product/gather.cl", { loader = loader })
+}
+% else
+if (weights_is_aligned) {
+#pragma unroll
+    for (int i = 0; i < ${loader.count}; i++) {
+        const int k = k_start + ${loader.own_line};
+        % take_chunk(("k * %s + weights_column"):format(stride(operand, "channel")),
+        %   loader.is_there .. " & (weights_column <= last_column)")
+    }
+} else {
+    % include("product/gather.cl", { loader = loader })
+}
+% end

@@ -1,0 +1,41 @@
+% -- Finds a work-item's chunks of one operand, as loaders.lua describes. Lines past the result repeat its last one.
+% -- Reads: self, first_row, last_row, first_column, last_column.
+% -- Declares: NAME_chunk, NAME_line, NAME_is_aligned; NAME_at[] or weights_column; in a window, top[] and left[].
+% takes(loader)
+% local name, operand, lanes, count = loader.name, loader.operand, loader.lanes, loader.count
+% local thread = loader.threads > 1 and "self" or "0"
+const int ${name}_chunk = ${thread} % ${loader.chunks_per_line};
+const int ${name}_line = ${thread} / ${loader.chunks_per_line};
+% if name == "input" then
+int input_at[${count}];
+%   if has_window then
+int top[${count}], left[${count}];
+%   end
+#pragma unroll
+for (int i = 0; i < ${count}; i++) {
+    const int row = min(first_row + ${loader.own_line}, last_row);
+    % locate_row("row")
+%   if has_window then
+    top[i] = y * job.y.stride - job.y.before;
+    left[i] = x * job.x.stride - job.x.before;
+    input_at[i] = image * ${stride(operand, "image")} + top[i] * ${stride(operand, "y")} +
+        left[i] * ${stride(operand, "x")};
+%   else
+    input_at[i] = ${row_offset(operand)};
+%   end
+}
+const bool input_is_aligned = ${stride(operand, "column")} == 1 && ${is_aligned(operand, lanes, { "image", "y", "x" })}
+    && (job.channels == job.result.k || job.channels % ${lanes} == 0);
+% elseif loader.is_k_major then
+int weights_at[${count}];
+#pragma unroll
+for (int i = 0; i < ${count}; i++) {
+    weights_at[i] = min(first_column + ${loader.own_line}, last_column) * ${stride(operand, "column")};
+}
+const bool weights_is_aligned = job.is_flat && ${stride(operand, "channel")} == 1 &&
+    ${is_aligned(operand, lanes, { "column" })};
+% else
+const int weights_column = first_column + weights_chunk * ${lanes};
+const bool weights_is_aligned = weights_column > last_column || (job.is_flat && ${stride(operand, "column")} == 1 &&
+    ${is_aligned(operand, lanes, { "channel" })} && weights_column + ${lanes} <= job.result.columns);
+% end
