@@ -27,8 +27,8 @@ end
 
 local function is_useful(kernel, node)
   local keys, values = node.inputs[2].shape, node.inputs[3].shape
-  if kernel.strategy == "attention.blocks"
-    or not (kernel.variant and math.type(keys[#keys]) and math.type(values[#values])) then
+  local has_fixed_heads = math.type(keys[#keys]) and math.type(values[#values])
+  if kernel.strategy == "attention.blocks" or not kernel.variant or not has_fixed_heads then
     return true
   end
   local head = math.max(keys[#keys], values[#values])

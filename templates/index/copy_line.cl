@@ -1,4 +1,5 @@
-% -- Copies the root's line, from `low` to `high`, to the output. Its vectors may overlap.
+% -- Copies a part of the root's line to the output. Its vectors may overlap.
+% -- Reads: s, line, low, high, and the row's coordinates. Declares: count.
 % takes(root, pitch)
 % local type = root.type
 const int count = (high - low) * ${depth(root) * type.size};

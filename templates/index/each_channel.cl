@@ -1,4 +1,5 @@
 % -- Writes `body` for each element of a stage's pixel.
+% -- Declares the channel's coordinate, only for `body`.
 % takes(stage, coordinates, body)
 % if stage.channel then
 %   local name = coordinates[stage.channel]

@@ -1,4 +1,5 @@
 % -- Computes some pixels of a line, one at a time.
+% -- Reads: s, first, pitch, and the row's coordinates. Declares nothing. Sets line[].
 % takes(stage, from, to)
 % local at = coordinates(stage)
 % local x = at[stages.inner_place(stage)]

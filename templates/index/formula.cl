@@ -1,5 +1,5 @@
-% -- A formula's stage. Each let stands in the outermost loop that it can. If it `is_ganged`, its totals are known.
-% takes(name, stage, spelling, is_ganged)
+% -- A formula's stage. Each let stands in the outermost loop that it can. If it `is_batched`, its totals are known.
+% takes(name, stage, spelling, is_batched)
 % local formula, combine = stage.formula, stage.formula.combine
 % local at = util.map(formula.over, function(axis) return axis.label .. "_" end)
 % local pixels = each(#formula.outputs, function(index)
@@ -7,7 +7,7 @@
 % end)
 % local function held(kind, index, slot)
 %   local x = at[stages.inner_place(stage)]
-%   return (is_ganged and "s->gang->%s%d[%s][%s - s->line_start]" or "%s%d[%s]"):format(kind, index, slot, x)
+%   return (is_batched and "s->batch->%s%d[%s][%s - s->line_start]" or "%s%d[%s]"):format(kind, index, slot, x)
 % end
 INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage, at, "const int %s"), pixels)})
 {
@@ -16,9 +16,9 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
 % if stage.prologue then
     % include(stage.prologue, { stage = stage, at = at })
 % end
-% if combine and not is_ganged then
+% if combine and not is_batched then
     % include(formula.factors and "index/separable.cl" or "index/across.cl",
-    %   { stage = stage, spelling = spelling, at = at, gang = false })
+    %   { stage = stage, spelling = spelling, at = at, is_batched = false })
 % end
     % each_channel(stage, at, function(channel)
     %   add_lets(spelling, 0, true)
@@ -28,7 +28,7 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     %     if combine.beats then
     const int ${term.label}_ = ${held("places", index, slot)};
     %     elseif combine.is_mean then
-    const ${real} ${term.label}_ = (${real})${held("totals", index, slot)} / ${is_ganged and "s->gang->" or ""}count;
+    const ${real} ${term.label}_ = (${real})${held("totals", index, slot)} / ${is_batched and "s->batch->" or ""}count;
     %     else
     const ${term.storage} ${term.label}_ = ${held("totals", index, slot)};
     %     end
@@ -36,8 +36,12 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     %   for index, output in ipairs(formula.outputs) do
     %     local result = output.type == types.bool and output.type or output.type.compute
     %     local text = "(" .. spelling:text(output.expr) .. ")"
-    %     local value = formula.is_in_range and use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
-    %       or to_result(text, spelling.real, result, formula)
+    %     local value
+    %     if formula.is_in_range then
+    %       value = use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
+    %     else
+    %       value = to_result(text, spelling.real, result, formula)
+    %     end
     %     origin(output.origin)
     pixel${index}[${channel}] = ${result == output.type and value or encode(value, result, output.type, 1)};
     %   end

@@ -13,12 +13,16 @@ local util = require("lib.util")
 local function convert_halves_by_hand(h)
   local decode, encode = h.decode, h.encode
   function h.decode(raw, type, lanes, quant)
-    return type == types.f16 and lanes == 1 and ("%s(%s)"):format(h.use("from_f16", "index/from_f16.cl", {}), raw)
-      or decode(raw, type, lanes, quant)
+    if type == types.f16 and lanes == 1 then
+      return ("%s(%s)"):format(h.use("from_f16", "index/from_f16.cl", {}), raw)
+    end
+    return decode(raw, type, lanes, quant)
   end
   function h.encode(value, from, type, lanes, quant)
-    return type == types.f16 and lanes == 1 and from ~= types.f64
-      and ("%s(%s)"):format(h.use("to_f16", "index/to_f16.cl", {}), value) or encode(value, from, type, lanes, quant)
+    if type == types.f16 and lanes == 1 and from ~= types.f64 then
+      return ("%s(%s)"):format(h.use("to_f16", "index/to_f16.cl", {}), value)
+    end
+    return encode(value, from, type, lanes, quant)
   end
 end
 
@@ -42,7 +46,10 @@ local function summed_as_a_line(stage)
     return { pair[2], pair[1] }
   end
   local formula = stage.formula
-  return formula.factors and util.merged(stage, { across = swapped(stage.across),
+  if not formula.factors then
+    return stage
+  end
+  return util.merged(stage, { across = swapped(stage.across),
     formula = util.merged(formula, { across = swapped(formula.across), factors = swapped(formula.factors) }) })
 end
 
@@ -56,6 +63,7 @@ return function(h, program)
     convert_halves_by_hand(h)
   end
 
+  require("index.helpers.combines")(h)
   require("index.helpers.lines")(h, program)
   require("index.helpers.runs")(h, program)
 
@@ -138,9 +146,11 @@ return function(h, program)
 
   -- With no gather of bytes, a CPU does best to fetch a pixel as one word.
   function h.reads_words(input, operand)
-    return program.on_cpu and is_fast and input.filter and operand.kind == "memory"
-      and input.type.size == 1 and operand.packed >= 2 and operand.channel == #operand.extents
-      and operand.extents[operand.channel] >= 3 and not (input.interpolated or {})[operand.channel] or false
+    if not (program.on_cpu and is_fast and input.filter and operand.kind == "memory") then
+      return false
+    end
+    local has_byte_pixels = input.type.size == 1 and operand.packed >= 2 and operand.channel == #operand.extents
+    return has_byte_pixels and operand.extents[operand.channel] >= 3 and not (input.interpolated or {})[operand.channel]
   end
 
   function h.coordinates(stage)
@@ -172,16 +182,17 @@ return function(h, program)
   end
 
   function h.spelling_of(stage)
-    spellings[stage] = spellings[stage] or stage.formula and new_spelling(h,
-      program.on_cpu and summed_as_a_line(stage) or stage, h.name_of(stage),
-      program.family.needs_f64 and types.f64 or types.f32)
+    if stage.formula and not spellings[stage] then
+      local real = program.family.needs_f64 and types.f64 or types.f32
+      spellings[stage] = new_spelling(h, program.on_cpu and summed_as_a_line(stage) or stage, h.name_of(stage), real)
+    end
     return spellings[stage]
   end
 
-  local function function_of(stage, is_ganged)
+  local function function_of(stage, is_batched)
     local spelling = h.spelling_of(stage)
-    return h.use(h.name_of(stage) .. (is_ganged and "_ganged" or ""), ("index/%s.cl"):format(stage.kind),
-      { stage = spelling and spelling.stage or stage, spelling = spelling, is_ganged = is_ganged or false })
+    return h.use(h.name_of(stage) .. (is_batched and "_batched" or ""), ("index/%s.cl"):format(stage.kind),
+      { stage = spelling and spelling.stage or stage, spelling = spelling, is_batched = is_batched or false })
   end
 
   local function unordered(stage, at)
@@ -197,20 +208,29 @@ return function(h, program)
     local function call(name)
       return ("%s(%s)"):format(name, h.commas("s", is_inside, h.outer(stage, at), targets))
     end
-    if is_inside == "false" or stage ~= h.lined and stage ~= h.ganged then
+    if is_inside == "false" or (stage ~= h.lined and stage ~= h.batched) then
       return call(function_of(stage))
     end
-    local quick = call(stage == h.ganged and function_of(stage, true)
-      or h.use("from_line", "index/from_line.cl", { stage = stage }))
-    return is_inside == "true" and quick or ("%s ? %s : %s"):format(is_inside, quick, call(function_of(stage)))
+    local quick
+    if stage == h.batched then
+      quick = call(function_of(stage, true))
+    else
+      quick = call(h.use("from_line", "index/from_line.cl", { stage = stage }))
+    end
+    if is_inside == "true" then
+      return quick
+    end
+    return ("%s ? %s : %s"):format(is_inside, quick, call(function_of(stage)))
   end
 
   -- One stored element.
   function h.element(stage, at)
     if stage.kind == "order" then
       return h.element(unordered(stage, at))
-    elseif stage.kind == "memory" or stage.kind == "scalar" then
-      return stage.kind == "scalar" and h.scalar(stage) or h.place(stage.name, stage, at)
+    elseif stage.kind == "scalar" then
+      return h.scalar(stage)
+    elseif stage.kind == "memory" then
+      return h.place(stage.name, stage, at)
     end
     local name = h.use(function_of(stage) .. "_element", "index/element.cl", { stage = stage })
     return ("%s(%s)"):format(name, h.commas("s", table.concat(at, ", ")))

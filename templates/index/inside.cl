@@ -9,7 +9,9 @@
 %   table.insert(conditions, ("(uint)%s < (int)%s"):format(inner[place], stage.operands[1].extents[place]))
 % end
 % for _, operand in ipairs(spelling and {} or stage.operands) do
-%   conditions[#conditions + 1] = takes_pixels(stage, operand) and inside(operand, inner) or nil
+%   if takes_pixels(stage, operand) then
+%     table.insert(conditions, inside(operand, inner))
+%   end
 % end
 INLINE bool ${name}(${commas("const scope *s", outer(stage, labels, "const int %s"))})
 {

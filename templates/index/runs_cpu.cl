@@ -19,11 +19,11 @@ for (uint unit = first_unit; unit < min(job.end, first_unit + ${unroll}); unit++
 % end
 % kernel(function()
     const uint first_unit = job.first + group_number() * ${unroll};
-    % if lined or ganged then
+    % if lined or batched then
     %   if lined then
     ${lined.type.storage} line[${planes(lined) * line_pitch(lined, line_length)}] __attribute__((aligned(64)));
     %   else
-    gang_totals gang __attribute__((aligned(64)));
+    simd_batch batch __attribute__((aligned(64)));
     %   end
     const scope sized = {.sizes = {${job_sizes}}}, *const s = &sized;
     %   if has_memo(lined) then

@@ -4,7 +4,10 @@
 % local T, filter = real.storage, input.filter
 % local parameters, taps = {}, {}
 % for place in ipairs(input.axes) do
-%   local type = not input.interpolated[place] and "int" or input.is_fixed and "long" or T
+%   local type = "int"
+%   if input.interpolated[place] then
+%     type = input.is_fixed and "long" or T
+%   end
 %   parameters[place] = ("const %s p%d"):format(type, place)
 % end
 INLINE ${T} ${name}(const scope *s, const bool is_inside, const int sure, ${table.concat(parameters, ", ")})
@@ -34,8 +37,13 @@ INLINE ${T} ${name}(const scope *s, const bool is_inside, const int sure, ${tabl
 %   local total
 %   for _, choice in ipairs(taps[place]) do
 %     local inner = sum(place - 1, util.joined({ choice.index }, indices))
-%     total = not choice.weight and inner or total and ("fma(%s, %s, %s)"):format(choice.weight, inner, total)
-%       or ("%s * %s"):format(choice.weight, inner:find("^w") and "(" .. inner .. ")" or inner)
+%     if not choice.weight then
+%       total = inner
+%     elseif total then
+%       total = ("fma(%s, %s, %s)"):format(choice.weight, inner, total)
+%     else
+%       total = ("%s * %s"):format(choice.weight, inner:find("^w") and "(" .. inner .. ")" or inner)
+%     end
 %   end
 %   return total
 % end

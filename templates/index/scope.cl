@@ -12,8 +12,8 @@ typedef struct {
 % if lined then
     const ${lined.type.storage} *line;
     global const ${operands[1].storage} *line_target;
-% elseif ganged then
-    const ${use("gang_totals", "index/gang_type.cl", { stage = ganged })} *gang;
+% elseif batched then
+    const ${use("simd_batch", "index/simd_batch_type.cl", { stage = batched })} *batch;
 % end
     int line_start;
     bool in_margin; // The compiler knows it, and drops what a margin does not need.

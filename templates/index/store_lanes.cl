@@ -1,4 +1,5 @@
 % -- Stores the pixels of a work-item's lanes, in vectors where the output's layout allows.
+% -- Reads: s, the row's coordinates, and NAME_pixel0[] and so on. Declares nothing.
 % takes(output, root, lanes, inner, at_lane)
 % local count, rank, packed = channels(root), #root.extents, output.form.packed
 % local is_interleaved, is_planar = root.channel == rank and packed >= 2, inner == rank and packed >= 1

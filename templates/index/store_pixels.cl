@@ -1,4 +1,5 @@
 % -- Stores sixteen pixels at `offset` in a line. `value` gives a channel's float16.
+% -- Reads: s, pitch. May declare channel0 and so on. Sets line[].
 % takes(stage, offset, value)
 % local type, count = stage.type, depth(stage)
 % local function target(channel) return "line + " .. in_line(stage, offset, channel, "pitch") end

@@ -1,4 +1,5 @@
-% -- Writes the pixels from `first` to `end`. The compiler vectorises those that need no checks, and a pad's margins.
+% -- Writes some pixels of a row. The compiler vectorises those that need no checks, and a pad's margins.
+% -- Reads: first, end, and what unit.cl declares. Declares: low, high.
 % takes(root)
 % local at, inner = coordinates(root), stages.inner_place(root)
 % local x, margin = at[inner] or "i0", stages.margin(root)
@@ -16,13 +17,13 @@ for (int ${x} = high - 1; ${x} >= low && !${inside(root, at)}; ${x}--) {
     high--;
 }
 if (low < high) {
-    % if lined or ganged then
+    % if lined or batched then
     %   fill_own_line("low", "high - low")
     % end
     % if lined == root then
     %   include("index/copy_line.cl", { root = root, pitch = line_pitch(root, line_length) })
     % else
-    %   vectorised("low", "high", lined or ganged)
+    %   vectorised("low", "high", lined or batched)
     % end
 }
 % -- A line checks its own reads, so only pads can leave pixels over.

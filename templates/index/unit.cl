@@ -1,5 +1,5 @@
-% -- Splits `unit` into the coordinates `names`, which are listed outermost first, and sets `s` to its item's scope. The
-% -- last coordinate counts runs.
+% -- Splits a unit of work into the coordinates `names`, which are listed outermost first. The last counts runs.
+% -- Reads: unit. Declares: those names, item, NAME_at, and the item's scope `here`, which s points to.
 % takes(names, extents, operands, family)
 uint item = unit;
 % for at = #names, 1, -1 do

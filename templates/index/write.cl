@@ -1,4 +1,5 @@
 % -- Computes some pixels of the root's row, and stores them one at a time.
+% -- Reads: s, and the row's coordinates. Declares nothing.
 % takes(root, from, to, is_inside)
 % local at = coordinates(root)
 % local x = at[stages.inner_place(root)] or "i0"

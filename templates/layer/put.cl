@@ -1,5 +1,5 @@
 % -- Loads what a result's fused steps read, and stores their `value`.
-% -- Reads: NAME_row. Declares NAME_value, only for `value`.
+% -- Reads: NAME_row. Declares, only for `value`: NAME_value.
 % takes(out, loaded, value, column, lanes, stream)
 {
     const int put_column = ${column};

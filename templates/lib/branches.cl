@@ -1,4 +1,5 @@
 % -- An if-else chain. `test(case)` gives a condition, and `body(case)` writes a branch.
+% -- Declares nothing.
 % takes(cases, test, body)
 % if #cases == 1 then
 %   body(cases[1])

@@ -1,4 +1,5 @@
-% -- The first work-group's loop over the elements that no whole vector covers. Reads head and body_end.
+% -- The first work-group's loop over the elements that no whole vector covers.
+% -- Reads: head, body_end. Declares, only for `body`: i.
 % takes(count, body)
 #pragma nounroll
 for (uint edge = item_number(); group_number() == 0 && edge < head + ${count} - body_end; edge += GROUP) {

@@ -1,4 +1,5 @@
 % -- A kernel's function. It moves each typed pointer to its operand's first element before `body` runs.
+% -- Declares the arguments: job; NAME and NAME_info for each operand; param1 and so on.
 % takes(name, job, operands, params, body)
 KERNEL ${name}(const ${job} job,
 % for index, operand in ipairs(operands) do

@@ -1,7 +1,9 @@
-% -- Sets NAME<suffix> to each operand's offset of element `index` of a walk. A GPU gets each level written out, so
-% -- that the job's arrays are read at fixed places and stay out of private memory.
+% -- Finds each operand's offset of element `index` of a walk. A GPU gets each level written out, so that the job's
+% -- arrays are read at fixed places and stay out of private memory.
+% -- Declares NAME<suffix>, or sets it if it `is_declared`.
 % takes(walk, operands, index, suffix, is_declared, on_cpu)
-% local declaration = is_declared and "" or walk.wide and "long " or "int "
+% local offset_type = walk.wide and "long " or "int "
+% local declaration = is_declared and "" or offset_type
 % local function delta(operand, slot)
 %   return ("%s%s_info.delta[%s]"):format(walk.wide and "" or "(uint)", operand, slot)
 % end

@@ -1,4 +1,5 @@
-% -- Splits `count` elements into whole vectors and those around them. Declares head, body_end, first and end.
+% -- Splits `count` elements into whole vectors and those around them.
+% -- Declares: head and body_end, between which the vectors lie; first and end, of the work-item's own.
 % takes(out, count, is_dense, run)
 % local to_boundary = ("min(%s, %s(out))"):format(count, out:memory("to_boundary"))
 const uint head = ${is_dense and ("%s ? %s : 0"):format(is_dense, to_boundary) or to_boundary};

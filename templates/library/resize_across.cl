@@ -1,14 +1,18 @@
 % -- Sums one plane's `column` along the row, into the line: sixteen elements at a time if their columns lie near each
 % -- other, and otherwise four pixels at a time.
+% -- Reads: column, memo, plane, padded, first, end, pitch, weight_sum. Declares: sums[]. Sets line[], and may go on to
+% -- the next plane.
 % takes(stage, taps, most)
 % local count, type = depth(stage), stage.type
 % local lanes = count == 3 and 4 or count
 % local V, start = vector(types.f32, lanes), stage.line.taps and "-0.0f" or "0.0f"
 % local unrolling = stage.line.taps and "unroll" or "nounroll"
 % local function finish(sum)
-%   local mean = stage.formula.factors and ("%s / (%s * mass)"):format(sum, peek("memo->masses + i", types.f32, 16))
+%   if stage.formula.factors then
+%     sum = ("%s / (%s * weight_sum)"):format(sum, peek("memo->weight_sums + i", types.f32, 16))
+%   end
 %   warm_output(stage, "i")
-${peek("line + plane * pitch + i", type, 16)} = ${encode_pixels(mean or sum, type)};
+${peek("line + plane * pitch + i", type, 16)} = ${encode_pixels(sum, type)};
 % end
 % local function pick_from_windows(arguments)
 for (int i = 0; i < padded; i += 16) {

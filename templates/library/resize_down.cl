@@ -1,4 +1,6 @@
 % -- Sums the rows under an output row into `columns`, up to four at a time. A computed input's rows become lines first.
+% -- Reads: s, left, right, and the row's coordinates. Declares: from, to, weight_sum, tap, and ahead or sources[]. Sets
+% -- columns[].
 % takes(name, stage, span, column_pitch)
 % local image, count, along = stage.operands[1], depth(stage), stage.line.along
 % local type, is_stored, source_pitch = image.type, image.kind == "memory", line_pitch(stage, span)
@@ -11,7 +13,7 @@ int rows[${rows}];
 for (int row = 0; row < ${rows}; row++) {
     const int y = ${tap_y}(s, ${coordinates(stage)[along - 1]}, tap + row, &weights[row]);
     rows[row] = clamp(y, 0, (int)${image.extents[along - 1]} - 1);
-    mass += weights[row];
+    weight_sum += weights[row];
 }
 %   if not is_stored then
 #pragma nounroll
@@ -52,7 +54,7 @@ for (int plane = 0; plane < ${planes(stage)}; plane++) {
 }
 % end
 const int from = max(left, 0), to = min((right + 15) & -16, (int)${image.extents[along]});
-float mass = 0;
+float weight_sum = 0;
 int tap = 0;
 % if is_stored then
 const long ahead = (long)s->${image.name}_strides[${along - 2}] * (((long)${stage.named.step_y} >> 32) + 1);

@@ -2,14 +2,14 @@
 // for each element of the line, the place of its first column and the weights of its taps.
 % takes(name, stage)
 % local SPAN, WEIGHTS, SLACK = 2048, 8192, 64
-% local count, image, has_mass = depth(stage), stage.operands[1], stage.formula.factors ~= nil
+% local count, image, is_mean = depth(stage), stage.operands[1], stage.formula.factors ~= nil
 % local along, most = stage.line.along, line_pitch(stage, line_length)
 % local width, taps = "(int)" .. image.extents[along], stage.line.taps or "(int)" .. stage.named.taps_x
 % local tap_x = use(name .. "_tap_x", "library/resize_tap.cl", { stage = stage, axis = "x" })
 % local column_pitch = (SPAN + SLACK) * count
 typedef struct {
     float weights[${WEIGHTS}] __attribute__((aligned(64)));
-    float masses[${most}];
+    float weight_sums[${most}];
     int places[${most}];
     int offsets[${most}]; // From the window of their vector.
     int windows[${most // 16}];
@@ -39,8 +39,8 @@ INLINE void ${name}_prepare(const scope *s, ${name}_memo *memo, const int first,
             ${tap_x}(s, x, ${tap or index}, &weight);
             memo->weights[${tap or index} * padded + i] = weight;
 %   end
-%   if has_mass then
-            memo->masses[i] = (tap > 0 ? memo->masses[i] : 0) + weight;
+%   if is_mean then
+            memo->weight_sums[i] = (tap > 0 ? memo->weight_sums[i] : 0) + weight;
 %   end
             memo->places[i] = (${tap_x}(s, x, 0, &weight) - left) * ${count} + (uint)i % ${count};
         }

@@ -4,8 +4,8 @@
 const int first = block * ${columns} + self;
 const int slots = (min(inner - first, ${columns} - self) + GROUP - 1) / GROUP;
 ${sum.storage} totals[(${columns} + GROUP - 1) / GROUP] = {0};
-for (int step = 0; step < n; step++) {
-    const int i = reverse ? n - 1 - step : step;
+for (int position = 0; position < n; position++) {
+    const int i = reverse ? n - 1 - position : position;
     for (int slot = 0; slot < (GROUP < ${columns} ? slots : slots > 0); slot++) {
         const ${sum.storage} before = totals[slot];
         totals[slot] += ${decode("X(i, first + slot * GROUP)", type, 1)};

@@ -13,8 +13,8 @@ for (int i = total; i < n; i++) {
 % else
 %   local type, sum = type_of.x, summing_type(type_of.x)
 ${sum.storage} total = 0;
-for (int step = 0; step < n; step++) {
-    const int i = reverse ? n - 1 - step : step;
+for (int position = 0; position < n; position++) {
+    const int i = reverse ? n - 1 - position : position;
     const ${sum.storage} before = total;
     total += ${decode("X(i)", type, 1)};
     SUMS(i) = ${encode("(exclusive ? before : total)", sum, type, 1)};

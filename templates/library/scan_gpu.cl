@@ -8,8 +8,8 @@
 % local function each_vector(body)
 #pragma unroll
 for (int v = 0; v < ${vectors}; v++) {
-    const int step = start + (v * GROUP + self) * ${lanes};
-    const bool is_whole = is_plain && step + ${lanes} <= n;
+    const int position = start + (v * GROUP + self) * ${lanes};
+    const bool is_whole = is_plain && position + ${lanes} <= n;
     % body()
 }
 % end
@@ -25,10 +25,10 @@ for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
     ${vector(type, lanes)} raw[${vectors}];
     % each_vector(function()
     if (is_whole) {
-        raw[v] = *(global const ${vector(type, lanes)} *)(&X(0) + step);
+        raw[v] = *(global const ${vector(type, lanes)} *)(&X(0) + position);
     } else {
     %   for at = 0, lanes - 1 do
-        raw[v].s${at} = step + ${at} < n ? X(${index(plus("step", at))}) : 0;
+        raw[v].s${at} = position + ${at} < n ? X(${index(plus("position", at))}) : 0;
     %   end
     }
     % end)
@@ -69,7 +69,7 @@ for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
     %   if compacts then
     %     for at = 0, lanes - 1 do
     if (values[v][${at}]) {
-        INDICES(before${at}) = step + ${at};
+        INDICES(before${at}) = position + ${at};
     }
     %     end
     %   else
@@ -77,12 +77,12 @@ for (int start = 0; start < n; start += GROUP * ${vectors * lanes}) {
     raw[v].s${at} = ${encode(("(exclusive ? before%d : before%d)"):format(at, at + 1), sum, type, 1)};
     %     end
     if (is_whole) {
-        *(global ${vector(type, lanes)} *)(&SUMS(0) + step) = raw[v];
+        *(global ${vector(type, lanes)} *)(&SUMS(0) + position) = raw[v];
         continue;
     }
     %     for at = 0, lanes - 1 do
-    if (step + ${at} < n) {
-        SUMS(${index(plus("step", at))}) = raw[v].s${at};
+    if (position + ${at} < n) {
+        SUMS(${index(plus("position", at))}) = raw[v].s${at};
     }
     %     end
     %   end

@@ -10,58 +10,14 @@
 % local words = (side * depth(stage) + 3) // 4
 % local reach = by_words and (4 * words + depth(stage) - 1) // depth(stage) or side
 % local function tap(row, column, channel) return ("taps[%s][%s][%s]"):format(row, column, channel) end
-% local function read_lanes(is_sure)
-%   local at = { [along - 1] = "tops[lane] + row", [along] = "lefts[lane] + column", [stage.channel or 0] = "k" }
-%   local sure = is_sure and (1 << #stage.extents) - 1 or stage.channel and 1 << stage.channel - 1 or 0
-float values[${side}][${side}][${count}][16] __attribute__((aligned(64)));
-#pragma clang loop vectorize(disable) unroll(disable)
-for (int lane = 0; lane < 16; lane++) {
-#pragma nounroll
-    for (int row = 0; row < ${side}; row++) {
-#pragma ${is_sure and "unroll" or "nounroll"}
-        for (int column = 0; column < ${side}; column++) {
-#pragma unroll
-            for (int k = 0; k < ${count}; k++) {
-                values[row][column][k][lane] =
-                    ${spelling:reader(input, image)}(s, false, ${sure}, ${table.concat(at, ", ")});
-            }
-        }
-    }
-}
-%   for index = 0, side * side * count - 1 do
-%     local which = tap(index // count // side, index // count % side, index % count)
-${which} = *(float16 *)${which:gsub("taps", "values")};
-%   end
-% end
-% local function read_words()
-%   local load_words = use("load_words" .. words, "library/load_words.cl", { count = words })
-%   local origin = { [along - 1] = 0, [along] = 0, [stage.channel or 0] = 0 }
-const int row_stride = s->${image.name}_strides[${along - 2}];
-int offsets[16] __attribute__((aligned(64)));
-*(int16 *)offsets = top * row_stride + left * ${depth(stage)};
-// Most warps go down the image as the result does, and a CPU's prefetcher does not follow a slanted path.
-%   for lane = 0, 15, 2 do
-fetch_ahead(&${element(image, origin)} + (${side + 2}L * row_stride) + ((volatile int *)offsets)[${lane}]);
-%   end
-%   for plane = 0, planes(stage) - 1 do
-%     for row = 0, side - 1 do
-{
-%       origin[along - 1], origin[stage.channel or 0] = row, plane
-    uint16 words[${words}];
-    ${load_words}(&${element(image, origin)}, offsets, words);
-%       for byte = 0, side * depth(stage) - 1 do
-%         local target = tap(row, byte // depth(stage), plane + byte % depth(stage))
-    ${target} = convert_float16(as_int16(words[${byte // 4}] >> ${byte % 4 * 8} & 255));
-%       end
-}
-%     end
-%   end
-% end
+% -- The sum of `value(tap)` along an axis, each by its weight.
 % local function weighted(axis, value)
-%   local total = is_nearest and value(0)
-%   for index = 0, #taps - 1 do
-%     local weight = ("weight_%s%d"):format(axis, index)
-%     total = total and ("fma(%s, %s, %s)"):format(weight, value(index), total) or weight .. " * " .. value(index)
+%   if is_nearest then
+%     return "(" .. value(0) .. ")"
+%   end
+%   local total = ("weight_%s0 * %s"):format(axis, value(0))
+%   for index = 1, #taps - 1 do
+%     total = ("fma(weight_%s%d, %s, %s)"):format(axis, index, value(index), total)
 %   end
 %   return "(" .. total .. ")"
 % end
@@ -97,16 +53,16 @@ INLINE ${line_head(name, stage)}
 % local none = use("none_negative", "library/none_negative.cl", {})
         if (${none}(left | top | (${width} - ${reach} - left) | (${height} - ${side} - top))) {
             % if by_words then
-            %   read_words()
+            %   include("library/warp_words.cl", { stage = stage, side = side, words = words })
             % else
-            %   read_lanes(true)
+            %   include("library/warp_lanes.cl", { stage = stage, side = side, is_sure = true })
             % end
         } else if (border_ == 0 && ${none}(touches)) {
             % for index = 0, side * side * count - 1 do
             ${tap(index // count // side, index // count % side, index % count)} = ${spelling:fill(input)};
             % end
         } else {
-            % read_lanes(false)
+            % include("library/warp_lanes.cl", { stage = stage, side = side, is_sure = false })
         }
 % for _, axis in ipairs({ "x", "y" }) do
 %   for index, each_tap in ipairs(filter_taps(input.filter, "fraction_" .. axis, "-0.75f")) do

@@ -1,4 +1,5 @@
-% -- Declares what lane_offset reads, for a vector that crosses many rows but only one plane. Reads i, left and NAME_at.
+% -- Prepares for lane_offset, in a vector that crosses many rows but only one plane.
+% -- Reads: i, left, NAME_at. Declares: span, lead, plane_left, NAME_jump.
 % takes(walk, operands, lanes)
 const int span = min(job.row_length, ${lanes}u), lead = span - min(left, span);
 const int plane_left = (divide(i, job.walk.period[2]) + 1) * job.plane_size - i;

@@ -1,5 +1,6 @@
-% -- Sets each input's NAME_lanes, and out_offsets, for a vector that cannot be loaded from one row. It may cross
-% -- many rows, but only one plane. Reads i, left and NAME_at.
+% -- Gathers a vector that cannot be loaded from one row. It may cross many rows, but only one plane.
+% -- Reads: i, left, NAME_at. Declares: numbers, span, rows_crossed, plane_left, and each input's NAME_offsets. Sets
+% -- out_offsets and each input's NAME_lanes.
 % takes(walk, operands, inputs, lanes)
 % local offsets = vector(types.i32, lanes)
 const ${offsets} numbers = ${lane_numbers(types.i32, lanes)};

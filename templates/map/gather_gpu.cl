@@ -1,5 +1,6 @@
-% -- Sets each input's NAME_lanes for a vector that cannot be loaded from its rows. It shifts in four lanes at a time,
-% -- since the registers for more would slow down every vector.
+% -- Gathers a vector that cannot be loaded from its rows. It shifts in four lanes at a time, since the registers for
+% -- more would slow down every vector.
+% -- Reads: i, left, NAME_at. Declares what crossings.cl does. Sets each input's NAME_lanes.
 % takes(walk, inputs, lanes)
 % local few = math.min(lanes, 4)
 % include("map/crossings.cl", { walk = walk, operands = inputs, lanes = lanes })

@@ -1,4 +1,5 @@
-% -- Declares each input's NAME_lanes, for a GPU. Reads i, left and NAME_at.
+% -- Loads a vector of each input, on a GPU.
+% -- Reads: i, left, and NAME_at, which it may move. Declares: least_loaded, NAME_lanes.
 % takes(walk, inputs, lanes, moves)
 % -- With many lanes, it is quicker to splice the end of one row to the start of the next.
 % local splices = lanes >= 8

@@ -1,5 +1,5 @@
-% -- Loads an input's next vector of pixels into NAME_0, NAME_1 and so on, in the output's order. Reads NAME_at,
-% -- NAME_channel and, on a GPU, roomy.
+% -- Loads an input's next vector of pixels, in the output's order.
+% -- Reads: NAME_at, NAME_channel and, on a GPU, roomy. Declares: NAME_raw0 and so on. Sets NAME_0 and so on.
 % takes(input, layout, channels)
 % local lanes, raw = input.lanes, input:with("@_raw")
 % local start = plus("@ + @_at", layout.start(channels, lanes))

@@ -1,5 +1,5 @@
-% -- A vector of pixels that crosses the end of a row, one element at a time. Reads i, end, destination and
-% -- NAME_channel.
+% -- Writes a vector of pixels that crosses the end of a row, one element at a time.
+% -- Reads: i, end, destination, NAME_channel. Declares nothing.
 % takes(step, inputs, lanes, channels, pragma)
 #pragma nounroll
 for (uint pixel = i; pixel < min(end, i + ${lanes}); pixel++) {

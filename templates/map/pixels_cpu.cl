@@ -9,7 +9,9 @@
 %   loops[#loops + 1] = { others == layouts and layouts or { of.dense } }
 %   for index = 2, #inputs do loops[#loops][index] = others end
 % end
-% loops[#loops + 1] = family.moves and { layouts } or nil
+% if family.moves then
+%   table.insert(loops, { layouts })
+% end
 %
 % local function fetch(input, address)
 %   for line = 0, (channels * lanes * input.size - 1) // profile.line_bytes do

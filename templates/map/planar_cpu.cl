@@ -26,29 +26,29 @@
                     }
                 }
 % end
-% local cases = { { test = "step < 0", mirrored = true }, {} }
+% local cases = { { test = "stride < 0", mirrored = true }, {} }
 % if #others > 0 then
-%   table.insert(cases, 1, { test = "!repeated && step < 0", mirrored = true, varies = true })
+%   table.insert(cases, 1, { test = "!repeated && stride < 0", mirrored = true, varies = true })
 %   table.insert(cases, 2, { test = "!repeated", varies = true })
 % end
 %
 % kernel(function()
     const uint first = group_number() * ${run * lanes};
     const uint end = min(job.walk.count, first + ${run * lanes});
-    const int step = (int)in1_info.delta[0];
+    const int stride = (int)in1_info.delta[0];
     // A channel's loads begin at its own first element, so they reach past its last pixel.
     const int last_start = job.highest_pixel - ${lanes * width - 1};
     const long row_stride = in1_info.delta[1] + job.row_length * in1_info.delta[0];
     const long rows_ahead = row_stride * (${distance // 4} / job.row_length + 1);
-    const long ahead = job.row_length > ${4 * distance} ? step * ${distance} : rows_ahead;
+    const long ahead = job.row_length > ${4 * distance} ? stride * ${distance} : rows_ahead;
 #pragma nounroll
     for (uint i = first; i < end;) {
         % locate(pixels_walk(), operands, "i", "_at")
-        const int start = in1_at - (step < 0 ? ${(lanes - 1) * width} : 0);
+        const int start = in1_at - (stride < 0 ? ${(lanes - 1) * width} : 0);
         const uint row_end = (divide(i, job.walk.period[1]) + 1) * job.row_length;
 %   local turn = math.max(lanes, 16 * profile.line_bytes // out.size)
         int pixels = start > last_start ? 0 : min(min(row_end, end) - i, ${turn}u) / ${lanes} * ${lanes};
-        if (pixels > 0 && start + (pixels - ${lanes}) * step > last_start) {
+        if (pixels > 0 && start + (pixels - ${lanes}) * stride > last_start) {
             pixels -= ${lanes};
         }
         if (pixels == 0) {
@@ -63,7 +63,7 @@
             global ${out.storage} *to = ${out:with(row)};
             global const ${first.storage} *from = in1 + start + channel;
             // Each channel fetches its share of the pixels to come.
-            global const ${first.storage} *next = from + ahead + (step < 0 ? -channel : channel) * pixels;
+            global const ${first.storage} *next = from + ahead + (stride < 0 ? -channel : channel) * pixels;
 %   for _, input in ipairs(others) do
             global const ${input.storage} *${input}_row = ${input:with(row)};
             const ${input.vector} ${input}_first = *${input}_row;

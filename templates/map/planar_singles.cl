@@ -1,4 +1,5 @@
-% -- A vector of pixels that crosses the end of a row or of the input, one element at a time. Reads i and end.
+% -- Writes a vector of pixels that crosses the end of a row or of the input, one element at a time.
+% -- Reads: i, end. Declares nothing.
 % takes(step, operands, inputs, lanes)
 % local element = "@[@_at + channel * (int)@_info.delta[KILN_CHANNEL_SLOT]]"
 #pragma nounroll

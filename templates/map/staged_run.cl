@@ -1,4 +1,5 @@
-% -- A CPU's loop over its whole run, where rows are short and the output is dense. Reads first, end and stream.
+% -- A CPU's loop over its whole run, where rows are short and the output is dense.
+% -- Reads: first, end, stream. Declares: NAME_staged[].
 % takes(step, out, inputs, moves, profile)
 % local lanes = out.lanes
 % local tile, spare = 128 * lanes, ("(KILN_MAX_STAGED_ROW + %d)"):format(lanes)

@@ -6,7 +6,10 @@ local VECTORS = { "group", "vector_bytes", "run" }
 
 local function wide_from(first)
   return function(of, profile)
-    return { lanes = family.lanes(of, profile, not of.moves and first or nil) }
+    if of.moves then
+      return { lanes = family.lanes(of, profile) }
+    end
+    return { lanes = family.lanes(of, profile, first) }
   end
 end
 

@@ -1,5 +1,6 @@
-% -- Declares NAME_at for element `slot` of a tile: the inputs' and place_at in the order of reading, and the output's
-% -- in the order of writing.
+% -- Finds an element of a tile: for the inputs and its place in the order of reading, and for the output in the order
+% -- of writing.
+% -- Reads: slot. Declares: place_info, place_at, NAME_at.
 % takes(out, inputs)
 % local function walk(period) return { rank = limits.KILN_TILE_RANK, period = period, levels = "job.levels" } end
 const kiln_tile_place place_info = job.place;

@@ -1,4 +1,5 @@
-% -- Declares NAME<suffix> as each operand's offset of a tile.
+% -- Finds each operand's offset of a tile.
+% -- Declares: NAME<suffix>.
 % takes(operands, tile, suffix)
 % locate({ rank = limits.KILN_TILES_RANK, period = "job.period", levels = "job.outer_levels", from_back = true },
 %   operands, tile, suffix)

@@ -9,17 +9,22 @@ local util = require("lib.util")
 
 local MAX_AXES = #strategies["move.rows"].variants
 
-local function move(rules, usual)
+local function move(rules, names)
   local op = { rules = rules, accepts = types.all, input_count = 1, keeps_type = true, shape = shapes.of_first,
     fusion = { most_inputs = 1 } }
   function op.fusion.family(_, parts)
-    local strategies_with_steps = util.map(usual, function(name) return name ~= "move.dynamic" and name or nil end)
+    local strategies_with_steps = {}
+    for _, name in ipairs(names) do
+      if name ~= "move.dynamic" then
+        table.insert(strategies_with_steps, name)
+      end
+    end
     return family.new({ name = parts.name, strategies = strategies_with_steps, output = parts.output, moves = true,
       step = steps.sequence(parts.load, parts.store) })
   end
   function op.signatures(_, inputs)
     local bits = types.integer(inputs[1].size, false)
-    return family.by_size(op, inputs[1], family.new({ name = "move" .. bits.size, strategies = usual,
+    return family.by_size(op, inputs[1], family.new({ name = "move" .. bits.size, strategies = names,
       shared = util.sorted_keys(strategies), step = steps.cast(bits, bits), output = bits, moves = true }))
   end
   return op

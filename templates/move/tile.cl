@@ -1,5 +1,7 @@
-% -- Moves in1 and out to this work-group's tile, and declares its width and height and both pitches. A work-group
-% -- past the last tile gets an empty one, since PoCL 7 miscompiles a return before a barrier.
+% -- Moves in1 and out to this work-group's tile. A work-group past the last tile gets an empty one, since PoCL 7
+% -- miscompiles a return before a barrier.
+% -- Declares: width, height, in_pitch, out_pitch; and to find them across, down, strip, plane, side, column, row,
+% -- NAME_at.
 % takes(operands, side)
 const uint across = (job.width + ${side - 1}) / ${side}, down = (job.height + ${side - 1}) / ${side};
 const uint strip = group_number() / across, plane = strip / down;

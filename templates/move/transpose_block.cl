@@ -1,6 +1,7 @@
 % -- Transposes in registers the square block that starts `offset` elements past x in row y, into the tile. Each stage
 % -- interleaves pairs of rows, in units twice as long as the last. The change of type also keeps the compiler from
 % -- folding the stages into one costly shuffle.
+% -- Reads: x, y, in_pitch. Declares nothing. Sets tile[].
 % takes(step, block, offset, pitch)
 % local type = step.output
 % local span, rows, columns, unit = 1, "row", { 0 }, nil

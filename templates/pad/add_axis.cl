@@ -1,4 +1,5 @@
-% -- Adds one axis's part to in1<suffix> and out<suffix>, and notes in outside<suffix> if it lies in the border.
+% -- Adds one axis's part to the offsets, and notes whether it lies in the border.
+% -- Declares: position, skipped. Sets in1<suffix>, out<suffix> and outside<suffix>.
 % takes(axis, coordinate, suffix)
 % local source_index = use("source_index", "pad/source_index.cl", { index = "long" })
 long position = job.origin[${axis}] + ${coordinate};

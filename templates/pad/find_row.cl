@@ -1,4 +1,5 @@
 % -- Sets `target` to the offset of the data of the output's row `number`, or to -1 if that row is all constant.
+% -- Declares nothing.
 % takes(target, number, rank)
 % local source_index = use("source_index", "pad/source_index.cl", { index = "int" })
 {

@@ -12,7 +12,10 @@ return function(h, program)
       return h.apply(family.epilogue, 1, family.border)
     end
     local bits = ("(%s)job.value"):format(h.types.integer(family.output.size, false).storage)
-    return family.is_fused and ("as_%s(%s)"):format(family.output.storage, bits) or cast and bits or "job.value"
+    if family.is_fused then
+      return ("as_%s(%s)"):format(family.output.storage, bits)
+    end
+    return cast and bits or "job.value"
   end
 
   -- The offset that one element of a row copies, or -1 for the constant.

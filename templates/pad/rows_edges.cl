@@ -1,4 +1,5 @@
-% -- The elements of a dense output that no whole vector covers. Reads width.
+% -- Writes the elements of a dense output that no whole vector covers.
+% -- Reads: width, head, body_end. Declares nothing.
 % takes(rank, stride)
 % each_edge("job.count", function()
     const uint edge_row = divide(i, job.by_size[0]);

@@ -1,5 +1,7 @@
 % -- A CPU writes each row that starts in its part of the output, front to back. A vector may hang over the end of a
-% -- border, because what comes next overwrites it. Reads width and extent.
+% -- border, because what comes next overwrites it.
+% -- Reads: width, extent. Declares: origin, data, data_end, start, end_row, last_vector, constants, ahead, row,
+% -- rows_alike.
 % takes(step, out, input, run, profile)
 % local lanes = out.lanes
 % local function each_vector(from, to, value)

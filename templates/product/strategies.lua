@@ -48,6 +48,10 @@ local function with_few_outputs(variant)
   return { op = "matmul", shape = { 64, 8192 }, second = { 8192, 256 }, variant = variant }
 end
 
+local function is_k_major(variant)
+  return variant > TILE_SIZES
+end
+
 local function tile_traits(tile, others)
   return util.merged({ tile = tile, record = { run = tile.rows, tile = tile.columns, unroll = tile.k } }, others)
 end
@@ -64,10 +68,11 @@ local function by_sizes(list, fields, traits)
     end
   end
   return util.merged({
-    job = JOB, tile_of = tile_of, variants = variants, costs = COST_MODEL, tunes = { "waves" },
+    job = JOB, tile_of = tile_of, is_k_major = is_k_major, variants = variants, costs = COST_MODEL, tunes = { "waves" },
     trials = function() return { square(1024, 2), with_few_outputs(3) } end,
     traits = function(_, _, variant)
-      return tile_traits(tile_of(variant), util.merged(traits(tile_of(variant)), { is_k_major = variant > TILE_SIZES }))
+      local tile = tile_of(variant)
+      return tile_traits(tile, util.merged(traits(tile), { is_k_major = is_k_major(variant) }))
     end,
   }, fields)
 end
@@ -89,14 +94,16 @@ function tiles.suits(family, profile, variant)
 end
 
 local registers = { job = JOB, template = "product/registers.cl", variants = { 1, 1 + TILE_SIZES },
-  costs = { "least_split" }, tunes = { "group", "unroll" }, trials = function() return { square(512, 1) } end }
+  is_k_major =
+  is_k_major, costs = { "least_split" }, tunes = { "group", "unroll" },
+  trials = function() return { square(512, 1) } end }
 
 function registers.suits(_, profile)
   return not profile.features["local-memory"]
 end
 
 function registers.traits(_, profile, variant)
-  return tile_traits({ rows = profile.unroll, columns = 4, k = 4 }, { lanes = 4, is_k_major = variant > TILE_SIZES })
+  return tile_traits({ rows = profile.unroll, columns = 4, k = 4 }, { lanes = 4, is_k_major = is_k_major(variant) })
 end
 
 local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, costs = { "packing_cost" },
@@ -115,9 +122,12 @@ local function streaming_lanes(family, profile)
   return math.min(16 // size, math.max(profile.max_lanes, 4))
 end
 
--- Variant 1 is for a matrix that is contiguous along its rows, and variant 2 for a k-major one.
 local vector = { job = JOB, variants = { 1, 2 }, costs = { "least_split_weights" }, tunes = { "group", "waves" },
   cpu = { template = "product/vector_cpu.cl" }, gpu = { template = "product/vector_gpu.cl" } }
+
+function vector.is_k_major(variant)
+  return variant == 2
+end
 
 -- With 0 `columns`, a work-group takes as many as it has thread groups of `column_threads`.
 function vector.traits(family, profile, variant)
@@ -128,7 +138,7 @@ function vector.traits(family, profile, variant)
     columns = 64
   end
   local tile = { columns = columns, column_threads = 32, streams = 4 }
-  return { lanes = lanes, tile = tile, is_k_major = variant == 2,
+  return { lanes = lanes, tile = tile, is_k_major = vector.is_k_major(variant),
     record = { tile = tile.columns, run = tile.column_threads, unroll = tile.streams } }
 end
 

@@ -65,12 +65,13 @@ function rules.truth(_, _, type)
 end
 
 local function distinct(list)
-  local seen = {}
-  return util.map(list, function(item)
-    local first = not seen[item]
-    seen[item] = true
-    return first and item or nil
-  end)
+  local items = {}
+  for _, item in ipairs(list) do
+    if not util.find(items, item) then
+      table.insert(items, item)
+    end
+  end
+  return items
 end
 
 -- The built-in reduction `name` over elements of `type`.
@@ -106,12 +107,18 @@ end
 accumulation.accepts = types.of("bool integer float quantised")
 
 local function finish_key(of)
-  if of.is_wide or of.rule == "extreme" and of.outputs[1] == types.bool then
-    return of.is_wide and "wide_" .. of.operand.name or "bool"
+  if of.is_wide then
+    return "wide_" .. of.operand.name
+  elseif of.rule == "extreme" and of.outputs[1] == types.bool then
+    return "bool"
+  elseif of.total == types.u64 and of.signed and not of.exact_codes then
+    return "i64"
+  elseif of.total == types.u64 and of.rule == "arithmetic" and not of.signed then
+    return "u64"
+  elseif of.exact_codes and of.rule ~= "index" then
+    return "codes"
   end
-  local unsigned_sum = of.rule == "arithmetic" and of.total == types.u64 and not of.signed
-  local class = of.exact_codes and of.rule ~= "index" and "codes" or of.total.name
-  return (of.total == types.u64 and of.signed and not of.exact_codes) and "i64" or unsigned_sum and "u64" or class
+  return of.total.name
 end
 
 -- The second stage that all types with the same partial results share. It writes every output that

@@ -1,4 +1,5 @@
-% -- Merges the lanes of the result `lanes<lanes>` by halves, into `result`.
+% -- Merges the lanes of a result by halves.
+% -- Reads: lanes<lanes>, such as lanes8. Declares: lanes4 and so on down to lanes1, and result.
 % takes(reduction, lanes)
 % local indexed = reduction.rule == "index"
 % -- A sum of narrow lanes could overflow here, so it widens first.

@@ -1,5 +1,6 @@
-% -- Adds up to a vector of the row's elements to `sum`, from `column` and below `bound`. The load is moved back to
-% -- stay inside the row, and the lanes that do not belong are made the identity. Reads row_start and NAME_row.
+% -- Adds up to a vector of the row's elements, from `column` and below `bound`. The load is moved back to stay inside
+% -- the row, and the lanes that do not belong are made the identity.
+% -- Reads: column, row_start, NAME_row. Declares: at, roomy, NAME_lanes, x. Adds to sum.
 % takes(reduction, step, inputs, bound)
 % local lanes, mask = inputs[1].lanes, types.integer(reduction.lane.size, true)
 % local sums = accumulator(reduction.lane, lanes)

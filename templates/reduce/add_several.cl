@@ -1,10 +1,17 @@
-% -- Adds x0, x1 and so on to `sum`. Unless they have indices, joining them in a tree first shortens the chain.
+% -- Adds several values to `sum`. Unless they have indices, joining them in a tree first shortens the chain.
+% -- Reads: x0, x1 and so on. Declares nothing.
 % takes(accumulator, sum, count, index)
 % local function tree(low, high)
+%   if high - low == 1 then
+%     return "x" .. low
+%   end
 %   local middle = (low + high) // 2
-%   return high - low == 1 and "x" .. low or ("%s_join(%s, %s)"):format(accumulator, tree(low, middle),
-%     tree(middle, high))
+%   return ("%s_join(%s, %s)"):format(accumulator, tree(low, middle), tree(middle, high))
 % end
-% for u = 0, index and count - 1 or 0 do
-${add_one(accumulator, sum, index and "x" .. u or tree(0, count), index and index(u))};
+% if index then
+%   for u = 0, count - 1 do
+${add_one(accumulator, sum, "x" .. u, index(u))};
+%   end
+% else
+${add_one(accumulator, sum, tree(0, count), false)};
 % end

@@ -1,4 +1,5 @@
-% -- Writes `result`, a vector of outputs that starts at `column` of its row and at `offset` in out. Reads split.
+% -- Writes a vector of outputs that starts at `column` of its row and at `offset` in out.
+% -- Reads: split, and result, which it may change. Declares nothing.
 % takes(reduction, lanes, column, offset)
 % if reduction.rule == "index" then
 if (job.fold > 1) {

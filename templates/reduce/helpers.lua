@@ -34,8 +34,11 @@ return function(h, program)
   -- A vector of neighbouring outputs' elements. An input may repeat along the row, but the first only in
   -- reduce.broadcast, which has a variant.
   function h.load_columns(input, pointer)
-    local repeated = input:with("@_info.delta[0] == 0 ? ") .. input:repeated("*(" .. pointer .. ")") .. " : "
-    return ((input.name ~= "in1" or program.variant) and repeated or "") .. input:load(pointer)
+    if input.name == "in1" and not program.variant then
+      return input:load(pointer)
+    end
+    return ("%s_info.delta[0] == 0 ? %s : %s"):format(input, input:repeated("*(" .. pointer .. ")"),
+      input:load(pointer))
   end
 
   -- A statement that writes a result, partial or final, at an offset in `out`.

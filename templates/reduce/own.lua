@@ -17,12 +17,17 @@ local function element_type(rule, declared)
   elseif rule ~= "index" then
     local real = declared.output.compute
     -- Terms may be negative whatever the output is, and a mean divides their total.
-    return rule == "arithmetic" and real.class == "integer" and types.integer(8, real.signed or real.size < 8) or real
+    if rule == "arithmetic" and real.class == "integer" then
+      return types.integer(8, real.signed or real.size < 8)
+    end
+    return real
   end
   local chosen = types.i64
   for _, operand in ipairs(util.joined(declared.inputs, declared.params)) do
     local real = operand.type == types.c64 and types.f32 or operand.type.compute
-    chosen = real.class == "float" and chosen ~= types.f64 and real or chosen
+    if real.class == "float" and chosen ~= types.f64 then
+      chosen = real
+    end
   end
   return chosen
 end

@@ -1,5 +1,6 @@
-% -- Finds the row that holds element r, and moves r past its part before `stop`. Declares row_start, NAME_row, and
-% -- that part as `column` to `high`.
+% -- Finds the row that holds element r, and its part before `stop`.
+% -- Reads: NAME_kept, and r, which it moves past that part. Declares: row_start, NAME_at, NAME_row, and the part as
+% -- column to high.
 % takes(inputs, stop)
 % local _, reduced = walks(limits.KILN_FAST_RANK)
 const uint row_start = divide(r, job.by_row_length) * job.row_length;

@@ -48,11 +48,11 @@
 %     local long_row = math.max(1, 4 * distance // (unroll * lanes))
             const bool halved = ${unroll % 2 == 0 and "rounds >= " .. long_row or "false"};
             const uint gap = (halved ? rounds : 1) * ${near * lanes};
-            const uint step = halved ? ${near * lanes} : ${unroll * lanes};
+            const uint stride = halved ? ${near * lanes} : ${unroll * lanes};
             // Hardware is slow to pick up a new stream, which matters only where rows are short.
             const uint ahead = !halved ? ${2 * distance} : gap <= ${4 * distance} ? 2 * gap : 0;
 #pragma nounroll
-            for (uint round = 0; round < rounds; round++, column += step) {
+            for (uint round = 0; round < rounds; round++, column += stride) {
                 % add_round()
             }
 #pragma nounroll

@@ -35,7 +35,7 @@
 
     const uint first = min(group_number() * job.tile_outputs, job.outputs);
     const uint outputs = min(job.tile_outputs, job.outputs - first);
-    const int step = in1_info.delta[KILN_REDUCED_SLOT];
+    const int stride = in1_info.delta[KILN_REDUCED_SLOT];
 #pragma nounroll
     for (uint output = item_number(); output < outputs; output += GROUP) {
         % locate(kept, inputs, "output", "_kept")
@@ -46,14 +46,15 @@
             int at = in1_kept + in1_at;
             const uint row_end = r + job.row_length;
 #pragma nounroll
-            for (; r + 4 <= row_end; r += 4, at += 4 * step) {
+            for (; r + 4 <= row_end; r += 4, at += 4 * stride) {
 %   for u = 0, 3 do
-                const ${reduction.lane.storage} x${u} = ${apply(step, 1, "elements[" .. plus("at", u, "step") .. "]")};
+                const ${reduction.lane.storage} x${u} =
+                    ${apply(step, 1, "elements[" .. plus("at", u, "stride") .. "]")};
 %   end
                 % add_several(sums, "&sum", 4, function(u) return plus("r", u) end)
             }
 #pragma nounroll
-            for (; r < row_end; r++, at += step) {
+            for (; r < row_end; r++, at += stride) {
                 ${add_one(sums, "&sum", apply(step, 1, "elements[at]"), "r")};
             }
         }

@@ -1,5 +1,6 @@
-% -- Sets `sum` for a vector of outputs whose rows are contiguous, and start at in1 + starts[l]. Each row is reduced
-% -- to a vector. Then each round halves the vectors and every row's lanes, until lane l holds row l.
+% -- Reduces a vector of outputs whose rows are contiguous. Each row is reduced to a vector. Then each round halves the
+% -- vectors and every row's lanes, until lane l holds row l.
+% -- Reads: starts[], each row's offset in in1. Declares: whole, last, number, belongs, rows[]. Sets sum.
 % takes(reduction, step, input, profile)
 % local lanes, indexed = input.lanes, reduction.rule == "index"
 % local sums, L = accumulator(reduction.lane, lanes), vector(reduction.lane, lanes)

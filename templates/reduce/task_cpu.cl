@@ -1,4 +1,5 @@
 % -- A CPU's work-item does a batch of tasks alone.
+% -- Declares: member, threads, last_task; and for `body`, split, begin, end, NAME_kept. The body declares result.
 % takes(total, operands, kept, body)
 const uint member = 0;
 const uint threads = 1;

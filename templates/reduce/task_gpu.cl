@@ -1,4 +1,5 @@
 % -- A GPU's thread group does one task, and merges its members' results in local memory.
+% -- Declares: shared[], threads, member, task, split, output, begin, end, NAME_kept. The body declares result.
 % takes(total, operands, kept, body)
 % local totals = accumulator(total, 1)
 local ${totals}_result shared[GROUP];

@@ -1,6 +1,7 @@
 // The mean of `count` integers, from the low and high words of their sum.${is_real and "" or " It rounds toward zero."}
 % takes(name, is_signed, is_real)
-INLINE ${is_real and "float" or is_signed and "long" or "ulong"} ${name}(const ulong2 sum, const ulong count)
+% local whole = is_signed and "long" or "ulong"
+INLINE ${is_real and "float" or whole} ${name}(const ulong2 sum, const ulong count)
 {
     const bool negative = ${is_signed and "(long)sum.y < 0" or "false"};
     ulong low = negative ? -sum.x : sum.x, high = negative ? ~sum.y + (sum.x == 0) : sum.y;

@@ -1,4 +1,5 @@
-% -- Joins the lanes of NAME_lanes by halves, into NAME1.
+% -- Joins a vector's lanes by halves.
+% -- Reads: NAME_lanes. Declares: NAME8, NAME4 and so on, down to the result in NAME1.
 % takes(name, join, type, lanes)
 % local width, from = lanes // 2, name .. "_lanes"
 % while width >= 1 do

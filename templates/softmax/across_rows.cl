@@ -1,5 +1,6 @@
 % -- A CPU's lane owns a row, and past the last row lanes repeat it. Several vectors go side by side, so that memory is
-% -- read in long runs. Their first elements are kept, and the rest read three times. Reads first, end and kept.
+% -- read in long runs. Their first elements are kept, and the rest read three times.
+% -- Reads: first, end. Uses kept[] as scratch. Declares only names for its own use.
 % takes(family, step, operands, out, input, capacity)
 % local lanes, most, V = out.lanes, limits.KILN_SOFTMAX_ABREAST, vector(step.output, out.lanes)
 % -- Element r of the rows in vector v, which has the place `slot` if it is kept.

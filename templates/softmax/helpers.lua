@@ -43,8 +43,10 @@ return function(h, program)
 
   -- `top`, raised by a vector of the input. Only an input that is not computed can be compared as it is stored.
   function h.raised(top, loaded)
-    return ("raise(%s, %s)"):format(top, family.is_fused and h.apply(family.step, program.traits.lanes, loaded)
-      or loaded)
+    if family.is_fused then
+      loaded = h.apply(family.step, program.traits.lanes, loaded)
+    end
+    return ("raise(%s, %s)"):format(top, loaded)
   end
 
   function h.added(a, b)

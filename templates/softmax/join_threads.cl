@@ -1,6 +1,5 @@
-% -- Joins the NAME of each member of a thread group of neighbours, whose size is a power of two, and gives all the
-% -- result.
-% -- Reads threads, member and shared_NAME.
+% -- Joins a value across a thread group of neighbours, whose size is a power of two.
+% -- Reads: threads, member. Uses shared_NAME[] as scratch. Declares nothing. Sets NAME in every member.
 % takes(name, join, real)
 {
     uint warp = 1; // The members that can join with no local memory.

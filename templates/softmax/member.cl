@@ -1,5 +1,6 @@
-% -- Declares this work-item's `member` of its thread group, and the thread group's `place` among the work-group's rows.
-% -- A work-item that no thread group needs is `idle`.
+% -- Finds this work-item's place in its thread group.
+% -- Declares: member; place, its thread group's among the work-group's rows; idle, if no thread group needs it; and for
+% -- share.cl offered[], joined[], leader and pitch.
 % takes(real)
 local ${real.storage} offered[GROUP], joined[GROUP];
 const uint outer = divide(item_number(), job.thread_group.by_inner);

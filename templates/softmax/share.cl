@@ -1,4 +1,5 @@
-% -- Joins each member's NAME in two steps, and gives all of them the result. Reads what member.cl declares.
+% -- Joins a value across a thread group, in two rounds.
+% -- Reads what member.cl declares. Declares nothing. Sets NAME in every member.
 % takes(name, join, unroll)
 if (job.thread_group.size > 1) {
     offered[item_number()] = ${name};

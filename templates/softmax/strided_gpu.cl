@@ -23,11 +23,11 @@
             ${input.storage} raw[${unroll}];
             if (left > last) {
                 % each_held(function()
-                    held[k] = ${apply(step, 1, "from[(long)in1_step * (int)k]")};
+                    held[k] = ${apply(step, 1, "from[(long)in1_stride * (int)k]")};
                 % end, true)
             } else {
                 % each_held(function()
-                    raw[k] = (int)(k * job.thread_group.size) < left ? from[(long)in1_step * (int)k] : 0;
+                    raw[k] = (int)(k * job.thread_group.size) < left ? from[(long)in1_stride * (int)k] : 0;
                 % end)
                 % each_held(function()
                     held[k] = (int)(k * job.thread_group.size) < left ? ${apply(step, 1, "raw[k]")} : -INFINITY;
@@ -39,7 +39,7 @@
             % each_held(function()
                 const ${out.storage} result = ${normalised(value, 1)};
                 if ((int)(k * job.thread_group.size) < (int)(end - first)) {
-                    to[(long)out_step * (int)k] = result;
+                    to[(long)out_stride * (int)k] = result;
                 }
             % end)
 % end
@@ -54,14 +54,14 @@
     const uint end = has_row ? min(job.length, chunk * job.chunk + job.chunk) : 0;
     const uint round = job.thread_group.size * ${unroll};
     % locate(row_walk, operands, "row", "_at")
-    const int ${listed(operands, "@_step = job.thread_group.size * (uint)@_info.delta[KILN_ROW_SLOT]")};
+    const int ${listed(operands, "@_stride = job.thread_group.size * (uint)@_info.delta[KILN_ROW_SLOT]")};
     const int last = round - job.thread_group.size;
     global ${R} *const pairs = (global ${R} *)partials + 2 * (size_t)row * job.slots;
     ${R} held[${unroll}], own = ${lowest}, sum = 0, error = 0;
 
     if (job.read_count) {
         % include("softmax/join_partials.cl", { real = real, largest = "own", first = "job.first_read + member",
-        %   step = "job.thread_group.size", count = "(has_row ? job.read_count : 0)" })
+        %   stride = "job.thread_group.size", count = "(has_row ? job.read_count : 0)" })
     } else {
 #pragma nounroll
         for (uint first = begin; first < end; first += round) {

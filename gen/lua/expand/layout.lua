@@ -1,12 +1,13 @@
 -- Indents a program by its braces and breaks long lines, so that a template may indent for its own reader.
 
 local WIDTH, INDENT = 120, "    "
+local DEEPENS = { ["("] = 1, [")"] = -1, [" "] = 0 }
 
 -- The last space that fits, at the shallowest depth of parentheses that still fills a third of the line.
 local function break_point(text, room)
   local best, best_depth, depth = nil, math.huge, 0
   for position, mark in text:sub(1, room + 1):gmatch("()([() ])") do
-    depth = depth + (mark == "(" and 1 or mark == ")" and -1 or 0)
+    depth = depth + DEEPENS[mark]
     local rank = depth + (text:find("^[,;&|?:=]", position - 1) and 0 or 1.5)
     if mark == " " and (rank <= best_depth or best < room // 3) then
       best, best_depth = position, rank

@@ -50,9 +50,12 @@ local function is_needed(declaration, used)
     end
     return false
   end
-  local name = opening:match("^#define ([%w_]+)") or opening:find("^typedef ") and closing:match("([%w_]+);$")
-    or (opening:find("^INLINE ") or opening:find("^static "))
-    and opening:gsub("__attribute__%b()", ""):match("([%w_]+)%(")
+  local name = opening:match("^#define ([%w_]+)")
+  if opening:find("^typedef ") then
+    name = closing:match("([%w_]+);$")
+  elseif opening:find("^INLINE ") or opening:find("^static ") then
+    name = opening:gsub("__attribute__%b()", ""):match("([%w_]+)%(")
+  end
   return not name or used[name]
 end
 
@@ -74,7 +77,9 @@ return function(lines)
   local declarations, used, reversed, result = split(lines), {}, {}, {}
   for index = #declarations, 1, -1 do
     if is_needed(declarations[index], used) then
-      reversed[#reversed + 1] = #reversed > 0 and "" or nil
+      if #reversed > 0 then
+        table.insert(reversed, "")
+      end
       keep_lines(declarations[index], used, reversed)
     end
   end

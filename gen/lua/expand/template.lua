@@ -36,7 +36,11 @@ function template.translate(text)
     if inputs and inputs ~= "" then
       opening = opening .. ("local %s = _take(%q) "):format(inputs, inputs)
     end
-    lines[#lines + 1] = inputs and "" or code or translate_text(line, #lines + 1)
+    if inputs then
+      table.insert(lines, "")
+    else
+      table.insert(lines, code or translate_text(line, #lines + 1))
+    end
   end
   return opening .. table.concat(lines, "\n")
 end

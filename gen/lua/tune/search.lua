@@ -28,24 +28,38 @@ local function kernel_name(signature, strategy, problem)
 end
 
 -- The manifest's narrowest and widest signatures that have the strategy stand for all of them.
+local function can_run(signature, problem, device)
+  if problem.op and signature.op.name ~= problem.op then
+    return false
+  elseif signature.family.needs_f64 and not device.has_f64 then
+    return false
+  end
+  return signature.default and #signature.inputs >= (problem.second and 2 or 1)
+end
+
+-- The signatures with the narrowest elements, and with the widest of up to four bytes.
 local function representatives(request, strategy, problem, device, profile)
   local narrow, wide
   for _, key in ipairs(util.sorted_keys(request.signatures)) do
     local signature = request.signatures[key]
     local kernel = request.kernels[kernel_name(signature, strategy, problem)]
-    if kernel and kernel.strategy == strategy and engines.suits(kernel, profile)
-      and signature.op.name == (problem.op or signature.op.name)
-      and #signature.inputs >= (problem.second and 2 or 1) and signature.default
-      and (device.has_f64 or not signature.family.needs_f64) then
+    local has_kernel = kernel and kernel.strategy == strategy and engines.suits(kernel, profile)
+    if has_kernel and can_run(signature, problem, device) then
       local size = widest(signature)
-      narrow = (not narrow or size < widest(narrow)) and signature or narrow
-      wide = (not wide or size >= widest(wide) and size <= 4) and signature or wide
+      if not narrow or size < widest(narrow) then
+        narrow = signature
+      end
+      if not wide or (size >= widest(wide) and size <= 4) then
+        wide = signature
+      end
     end
   end
-  return { narrow, wide ~= narrow and wide or nil }
+  if wide == narrow then
+    return { narrow }
+  end
+  return { narrow, wide }
 end
 
--- The strategy's trials, with the kernels that they need.
 local function new_subject(request, strategy, device, start)
   local algorithm = engines.algorithm(strategy, start)
   local subject = { strategy = strategy, best = start, trials = {}, kernels = {}, general = {},
@@ -65,12 +79,16 @@ local function new_subject(request, strategy, device, start)
       subject.kernels[name] = request.kernels[name]
       for key, kernel in pairs(request.kernels) do
         local is_member = kernel.family.name == family.name or kernel.family.name == (family.finish or {}).name
-        subject.general[key] = is_member and engines.strategies[kernel.strategy].always and kernel
-          or subject.general[key]
+        if is_member and engines.strategies[kernel.strategy].always then
+          subject.general[key] = kernel
+        end
       end
     end
   end
-  return #subject.trials > 0 and subject or nil
+  if #subject.trials == 0 then
+    return nil
+  end
+  return subject
 end
 
 -- The present parameters come first, so that they are timed beside the others.
@@ -103,10 +121,10 @@ local function score(subject, parameter, candidate)
   return math.exp(logarithms / #candidate.trials)
 end
 
-local function keep_best(step)
-  local subject, bar = step.subject, nil
-  for index, candidate in ipairs(step.candidates) do
-    local gbps = score(subject, step.parameter, candidate)
+local function keep_best(sweep)
+  local subject, bar = sweep.subject, nil
+  for index, candidate in ipairs(sweep.candidates) do
+    local gbps = score(subject, sweep.parameter, candidate)
     if gbps and gbps > (bar or 0) then
       subject.best, subject.gbps = candidate.parameters, gbps
       bar = index == 1 and gbps * CLEAR_GAIN or gbps
@@ -114,21 +132,21 @@ local function keep_best(step)
   end
 end
 
--- Bakes and times a batch of steps together. Returns whether time is left.
-local function run_steps(steps, resolve, measure)
+-- Bakes and times a batch of sweeps together. Returns whether time is left.
+local function run_sweeps(sweeps, resolve, measure)
   local base, general, variants, trials = resolve(), {}, {}, {}
-  for _, step in ipairs(steps) do
-    local subject = step.subject
+  for _, sweep in ipairs(sweeps) do
+    local subject = sweep.subject
     local own_general = programs(subject.general, base)
     general = util.merged(general, subject.general)
-    for _, candidate in ipairs(step.candidates) do
+    for _, candidate in ipairs(sweep.candidates) do
       local list = programs(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
       candidate.tag, candidate.trials = "variant " .. #variants, {}
       table.move(own_general, 1, #own_general, #list + 1, list)
       variants[#variants + 1] = { tag = candidate.tag, programs = list }
     end
     for _, trial in ipairs(subject.trials) do
-      for _, candidate in ipairs(step.candidates) do
+      for _, candidate in ipairs(sweep.candidates) do
         trials[#trials + 1] = util.merged(trial, { tag = candidate.tag })
         table.insert(candidate.trials, trials[#trials])
       end
@@ -136,8 +154,8 @@ local function run_steps(steps, resolve, measure)
   end
   variants[#variants + 1] = { tag = "reference", programs = programs(general, base) }
   local time_left = measure(variants, trials)
-  for _, step in ipairs(steps) do
-    keep_best(step)
+  for _, sweep in ipairs(sweeps) do
+    keep_best(sweep)
   end
   return time_left
 end
@@ -148,18 +166,20 @@ local function search(subjects, device, resolve, measure)
     rounds = math.max(rounds, #subject.tunes)
   end
   for round = 1, rounds do
-    local steps = {}
+    local sweeps = {}
     for index, subject in ipairs(subjects) do
       local parameter = subject.tunes[round]
-      steps[#steps + 1] = parameter and { subject = subject, parameter = parameter,
-        candidates = util.map(candidates_of(subject, parameter, device), function(parameters)
+      if parameter then
+        local candidates = util.map(candidates_of(subject, parameter, device), function(parameters)
           return { parameters = parameters }
-        end) }
-      if #steps == device.jobs or index == #subjects and #steps > 0 then
-        if not run_steps(steps, resolve, measure) then
+        end)
+        table.insert(sweeps, { subject = subject, parameter = parameter, candidates = candidates })
+      end
+      if #sweeps == device.jobs or (index == #subjects and #sweeps > 0) then
+        if not run_sweeps(sweeps, resolve, measure) then
           return false
         end
-        steps = {}
+        sweeps = {}
       end
     end
   end
@@ -178,8 +198,10 @@ local function spell_table(subjects, device, finished)
     local values = util.map(subject.tunes, function(name)
       return ("%s = %d"):format(name, subject.best[name])
     end)
-    lines[#lines + 1] = subject.gbps
-      and ("  [%q] = { %s }, -- %.1f GB/s"):format(subject.strategy, table.concat(values, ", "), subject.gbps)
+    if subject.gbps then
+      local line = ("  [%q] = { %s }, -- %.1f GB/s"):format(subject.strategy, table.concat(values, ", "), subject.gbps)
+      table.insert(lines, line)
+    end
   end
   if #lines == 4 then
     error(finished and "no variant ran correctly" or "the time ran out before anything was timed; raise --budget", 0)

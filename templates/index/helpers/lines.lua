@@ -6,15 +6,20 @@
 --   length     the most pixels of a line on a CPU. A work-item takes the same columns of several rows
 --   has_memo   the template also writes NAME_memo, which lasts from row to row, and NAME_length, for shorter lines
 
-local find_gang = require("index.gangs")
+local find_simd_batch = require("index.simd_batches")
 local stages = require("index.stages")
 local types = require("types")
 local util = require("lib.util")
 
 return function(h, program)
   local device = program.on_cpu and "cpu" or "gpu"
-  h.lined = program.traits.is_fast and stages.lined(program.family.root, device) or false
-  h.ganged = program.traits.is_fast and program.on_cpu and find_gang(program.family.root) or false
+  h.lined, h.batched = false, false
+  if program.traits.is_fast then
+    h.lined = stages.lined(program.family.root, device) or false
+  end
+  if program.traits.is_fast and program.on_cpu then
+    h.batched = find_simd_batch(program.family.root) or false
+  end
 
   -- A line has one plane of pixels that are `depth` elements deep, or a plane for each channel.
   function h.depth(stage)
@@ -31,8 +36,12 @@ return function(h, program)
   end
 
   function h.in_line(stage, pixel, channel, pitch)
-    return h.depth(stage) > 1 and ("(%s) * %d + %s"):format(pixel, h.depth(stage), channel)
-      or h.planes(stage) > 1 and ("%s * %s + (%s)"):format(channel, pitch, pixel) or pixel
+    if h.depth(stage) > 1 then
+      return ("(%s) * %d + %s"):format(pixel, h.depth(stage), channel)
+    elseif h.planes(stage) > 1 then
+      return ("%s * %s + (%s)"):format(channel, pitch, pixel)
+    end
+    return pixel
   end
 
   -- The coordinates that tell a stage's rows apart, each in the pattern.
@@ -87,8 +96,10 @@ return function(h, program)
 
   -- Sixteen floats as an image's type, rounded as the library's formulas round.
   function h.encode_pixels(value, type)
-    return type == types.u8 and ("convert_uchar16(%s)"):format(h.nearest_bytes(value))
-      or h.encode(value, types.f32, type, 16)
+    if type == types.u8 then
+      return ("convert_uchar16(%s)"):format(h.nearest_bytes(value))
+    end
+    return h.encode(value, types.f32, type, 16)
   end
 
   function h.decode_pixels(raw, type)

@@ -3,12 +3,18 @@
 local stages = require("index.stages")
 local util = require("lib.util")
 
-local GANG_LENGTH = 512
+local SIMD_BATCH_LENGTH = 512
 
 return function(h, program)
   local family, root = program.family, program.family.root
   h.job_sizes = family.size_count > 0 and h.each(family.size_count, "job.sizes[#]") or "0"
-  h.line_length = h.lined and (program.on_cpu and h.lined.line.length or program.traits.lanes) or GANG_LENGTH
+  if not h.lined then
+    h.line_length = SIMD_BATCH_LENGTH
+  elseif program.on_cpu then
+    h.line_length = h.lined.line.length or program.traits.lanes
+  else
+    h.line_length = program.traits.lanes
+  end
 
   -- Declares `run`, the root's outer coordinates and the scope of a `unit`.
   function h.locate_run()

@@ -23,11 +23,15 @@ return function(h, program)
     local list = util.map(step.inputs, function(input, index)
       return input.type.code and { type = "kiln_quant", name = scope.input_quant:format(inputs_before + index) }
     end)
-    list[#list + 1] = step.output.code and { type = "kiln_quant", name = scope.output_quant }
+    if step.output.code then
+      table.insert(list, { type = "kiln_quant", name = scope.output_quant })
+    end
     for index, param in ipairs(step.params) do
       list[#list + 1] = { type = param.type.storage, name = "param" .. params_before + index }
     end
-    list[#list + 1] = step.scaled and { type = "kiln_scale", name = scope.scale } or nil
+    if step.scaled then
+      table.insert(list, { type = "kiln_scale", name = scope.scale })
+    end
     return list
   end
 
@@ -57,10 +61,17 @@ return function(h, program)
     local arguments = util.map(link.operands, function(operand)
       return operand.type.code and IN_STEP.input_quant:format(operand.input)
     end)
-    arguments[#arguments + 1] = link.step.output.code and IN_STEP.output_quant
+    if link.step.output.code then
+      table.insert(arguments, IN_STEP.output_quant)
+    end
     for _, param in ipairs(link.params) do
-      local computed = param.link and h.lane("step" .. param.link, 0, lanes)
-      arguments[#arguments + 1] = param.literal or computed or "param" .. param.param
+      if param.literal then
+        table.insert(arguments, param.literal)
+      elseif param.link then
+        table.insert(arguments, h.lane("step" .. param.link, 0, lanes))
+      else
+        table.insert(arguments, "param" .. param.param)
+      end
     end
     arguments[#arguments + 1] = link.scale
     return call(link.step, lanes, values, util.map(arguments, function(name) return { name = name } end))

@@ -11,8 +11,11 @@ return function(h, program)
   -- `text` is the expression that calls it.
   local function rounding_function(name, real, text)
     local has_f64 = real == types.f64 or text:find("double") ~= nil
-    return program.on_cpu and h.use((has_f64 and "wide_inline_" or "inline_") .. name, "lib/steps/rounding.cl",
-      { original = name, has_f64 = has_f64 }) or name
+    if not program.on_cpu then
+      return name
+    end
+    return h.use((has_f64 and "wide_inline_" or "inline_") .. name, "lib/steps/rounding.cl",
+      { original = name, has_f64 = has_f64 })
   end
 
   -- `real` is the float type that Kiln's own functions compute in. `replace` is as for expression.rewrite, and gives
@@ -29,10 +32,10 @@ return function(h, program)
           { has_f64 = real == types.f64 or text:find("double") ~= nil })
       elseif rows[name] and rows[name].f32 and real == types.f32 then
         return h.use(name .. "_of_float", rows[name].f32, { lanes = 1, op = name })
+      elseif rows[name] and rows[name].callable then
+        return h.use(("%s_%s"):format(name, real.storage), "lib/steps/callable.cl", { row = rows[name], real = real })
       end
-      return rows[name] and rows[name].callable
-        and h.use(("%s_%s"):format(name, real.storage), "lib/steps/callable.cl", { row = rows[name], real = real })
-        or nil
+      return nil
     end)
   end
 
@@ -41,9 +44,10 @@ return function(h, program)
       return ("%s(%s)"):format(h.use("round_for_narrow_type", "lib/round_narrow.cl", {}), value)
     elseif rounding == "half-up" then
       return ("%s(%s)"):format(h.use("round_half_up_" .. real.storage, "lib/round_half_up.cl", { real = real }), value)
+    elseif ROUNDINGS[rounding] then
+      return ("%s(%s)"):format(rounding_function(ROUNDINGS[rounding], real, ""), value)
     end
-    local name = ROUNDINGS[rounding]
-    return name and ("%s(%s)"):format(rounding_function(name, real, ""), value) or value
+    return value
   end
 
   -- A scalar in parentheses as the computing type `result`. Only the compiler knows the value's own type, so this has

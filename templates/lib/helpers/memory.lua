@@ -94,8 +94,10 @@ return function(h, program)
   -- carrier has `parts` of the type `part`.
   function h.as_operand(name, type, lanes)
     local words = type.size * lanes // 4
-    local is_packed = not program.on_cpu and type.size < 4 and words > 0
-    local part, parts = is_packed and types.u32 or type, is_packed and words or lanes
+    local part, parts = type, lanes
+    if not program.on_cpu and type.size < 4 and words > 0 then
+      part, parts = types.u32, words
+    end
     return setmetatable({ name = name, type = type, lanes = lanes, storage = type.storage, size = type.size,
       vector = h.vector(type, lanes), carrier = h.vector(part, parts), part = part, parts = parts }, Operand)
   end

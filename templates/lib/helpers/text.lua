@@ -38,7 +38,9 @@ return function(h)
   function h.commas(...)
     local parts = {}
     for _, part in ipairs({ ... }) do
-      parts[#parts + 1] = part ~= "" and part or nil
+      if part and part ~= "" then
+        table.insert(parts, part)
+      end
     end
     return table.concat(parts, ", ")
   end
@@ -60,9 +62,15 @@ return function(h)
 
   -- "base + unit * count", less whatever a count of 0 or 1 makes needless. `unit` may be left out.
   function h.plus(base, count, unit)
-    local size = math.abs(count)
-    local term = not unit and size or size == 1 and unit or ("%s * %d"):format(unit, size)
-    return count == 0 and base or ("%s %s %s"):format(base, count < 0 and "-" or "+", term)
+    local sign, size = count < 0 and "-" or "+", math.abs(count)
+    if count == 0 then
+      return base
+    elseif not unit then
+      return ("%s %s %s"):format(base, sign, size)
+    elseif size == 1 then
+      return ("%s %s %s"):format(base, sign, unit)
+    end
+    return ("%s %s %s * %d"):format(base, sign, unit, size)
   end
 
   -- `b` if it is the larger. A NaN in `b` is passed over.

@@ -3,10 +3,10 @@
 % local spelling = spelling_of(stage)
 % local at = util.map(stage.formula.over, function(axis) return axis.label .. "_" end)
 INLINE void ${name}(${commas("const scope *s", row_of(stage, at, "const int %s"))}, const int first, const int end,
-    gang_totals *gang)
+    simd_batch *batch)
 {
     const bool is_inside = true;
     % declare_constants(spelling)
-    % include("index/across.cl", { stage = stage, spelling = spelling, at = at, gang = true })
-    gang->count = count;
+    % include("index/across.cl", { stage = stage, spelling = spelling, at = at, is_batched = true })
+    batch->count = count;
 }
