@@ -7,7 +7,6 @@ runtime_sources = files(
   'base/hash.c',
   'base/object.c',
   'base/text.c',
-  'bundle/built_in.c',
   'bundle/bundle.c',
   'bundle/catalog.c',
   'bundle/format.c',

@@ -215,7 +215,10 @@ const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catal
                                                          const char *name);
 
 // A built-in op gives way to a user's op or pipeline of the same name.
-bool kiln_op_is_built_in(const struct kiln_op_record *op);
+static inline bool kiln_op_is_built_in(const struct kiln_op_record *op)
+{
+    return op->type_mask != 0;
+}
 
 // Whether the generator made it from several steps of a pipeline. No user's name is like theirs.
 static inline bool kiln_op_is_fused(const struct kiln_op_record *op)
