@@ -24,6 +24,7 @@
 --
 --   shape           function(shapes, options): its result's shape, as lib/shapes.lua has them
 --   is_elementwise  its family's step is all that it does. It may be `is_costly`, and have a `scale_of` its options
+--   fast_extent     the longest last axis that its fast kernels take, if that is limited
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
 --   storage         function(node): the order in memory that suits its result, as graph/layout.lua has it

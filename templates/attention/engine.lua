@@ -41,12 +41,19 @@ local FILL = { name = "fill", kind = "number" }
 local function attention(name, input_count, built_options, mixed)
   return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape, storage = storage,
     is_useful = is_useful, params = { { name = "scale", default = 0 } }, built_options = built_options,
-    fusion = fusion, mixed = mixed })
+    fusion = fusion, mixed = mixed, fast_extent = HEADS[#HEADS] })
 end
 
-local masked = attention("masked_attention", 4, { GUARD, FILL }, util.map(layer.TYPES, function(type)
-  return { inputs = { type, type, type, types.bool }, accumulator = types.f32, result = type }
-end))
+local masks = {}
+for _, type in ipairs(layer.TYPES) do
+  table.insert(masks, { inputs = { type, type, type, types.bool }, accumulator = types.f32, result = type })
+  if type ~= types.f32 then
+    table.insert(masks, { inputs = { type, type, type, types.f32 }, accumulator = types.f32, result = type,
+      only_in_pipelines = true })
+  end
+end
+
+local masked = attention("masked_attention", 4, { GUARD, FILL }, masks)
 
 -- A work-group takes some `queries`, or with 1 a query for each work-item, and as many `columns` of their results. In a
 -- fast kernel, that is a whole head.

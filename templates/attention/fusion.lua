@@ -21,7 +21,8 @@ end
 
 -- Older kernels under the plain name add a bool mask to the scores, so a pipeline never uses that name.
 function fusion.is_specialised(node)
-  return guard_of(node.options) ~= "empty" or node.signature.inputs[4] == types.bool
+  return layer.fusion.is_specialised(node) or guard_of(node.options) ~= "empty"
+    or node.signature.inputs[4] == types.bool
 end
 
 function fusion.key(parts)

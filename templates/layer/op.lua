@@ -24,6 +24,11 @@ end
 
 layer.fusion = { keeps_inputs = true }
 
+-- The runtime's own rules know only the forms that can be called directly.
+function layer.fusion.is_specialised(node)
+  return node.signature.only_in_pipelines
+end
+
 function layer.fusion.family(signature, parts)
   local needs_f64 = false
   for _, step in ipairs(util.joined(parts.own_params, { parts.store })) do
@@ -56,7 +61,8 @@ local function signature_of(op, form)
     types = { input = form.inputs[1], weight = form.inputs[2], accumulator = form.accumulator, result = form.result },
     params = params, needs_f64 = false, strategies = op.strategies, finished_by = op.finished_by,
   }, form.inputs)
-  return { inputs = form.inputs, output = form.result, default = true, spelling = form.spelling, family = family }
+  return { inputs = form.inputs, output = form.result, default = not form.is_unrounded, spelling = form.spelling,
+    family = family, only_in_pipelines = form.only_in_pipelines }
 end
 
 local function signatures(op, inputs, output)
@@ -78,9 +84,18 @@ local function uniform(type, input_count)
   return { inputs = inputs, accumulator = types.f32, result = type, spelling = type.name }
 end
 
+-- The form that leaves a narrow result in its accumulator's type, or nil.
+local function unrounded(form)
+  if form.result == form.accumulator then
+    return nil
+  end
+  return util.merged(form, { result = form.accumulator, is_unrounded = true, only_in_pipelines = true })
+end
+
 -- An op takes each of TYPES throughout, and sums in f32. `fields` has its `strategies`, and maybe:
 --
---   mixed        further forms, each with the types of its `inputs`, its `accumulator` and its `result`
+--   mixed        further forms, each with the types of its `inputs`, its `accumulator` and its `result`. One may be
+--                `only_in_pipelines`
 --   params       its f32 parameters, each with a `name` and a `default`
 --   finished_by  the strategy that adds up a split sum
 function layer.op(fields)
@@ -89,9 +104,12 @@ function layer.op(fields)
   for _, form in ipairs(fields.mixed or {}) do
     assert(form.accumulator == types.f32 or form.accumulator == types.i32, "a layer sums in f32 or i32")
     table.insert(op.forms, form)
-    op.mixed_signatures = op.mixed_signatures or {}
-    table.insert(op.mixed_signatures, util.names(form.inputs, ",") .. "->" .. form.result.name)
+    if not form.only_in_pipelines then
+      op.mixed_signatures = op.mixed_signatures or {}
+      table.insert(op.mixed_signatures, util.names(form.inputs, ",") .. "->" .. form.result.name)
+    end
   end
+  op.forms = util.joined(op.forms, util.map(op.forms, unrounded))
   return op
 end
 
@@ -99,7 +117,7 @@ end
 function layer.fits_tensor_cores(family)
   local of = family.types
   local is_half = of.input == types.f16 or of.input == types.bf16
-  return is_half and of.weight == of.input and of.result == of.input and of.accumulator == types.f32
+  return is_half and of.weight == of.input and of.accumulator == types.f32
 end
 
 return layer
