@@ -41,6 +41,20 @@ for _, op in ipairs {
 } do
   op { types = floats, strategies = contiguous }
 end
+for _, op in ipairs {
+  expm1, log1p, erf, sin, cos, tan, asin, acos, atan, sinh, cosh, asinh, acosh, atanh, softplus,
+  sign, is_nan, fmod, mod,
+} do
+  op { types = { "f32" }, strategies = general }
+end
+for _, op in ipairs {
+  quotient, fmod, mod, bitwise_not, bitwise_and, bitwise_or, bitwise_xor, shift_left, shift_right,
+} do
+  op { types = { "i32" }, strategies = general }
+end
+for _, op in ipairs { logical_not, logical_and, logical_or } do
+  op { types = { "bool" }, strategies = general }
+end
 
 cast { types = { "u8->f32", "f32->u8", "u8->f16", "f16->u8", "f16->f32", "f32->f16" }, strategies = contiguous }
 for _, name in ipairs { "bool", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "bf16", "f64" } do

@@ -25,6 +25,14 @@ static number gated(number value, number gate)
     return gate == 0 ? copysignl(0, value) : value * gate;
 }
 
+static number with_sign_of(number divisor, number remainder)
+{
+    if (remainder == 0) {
+        return copysignl(0, divisor);
+    }
+    return (remainder < 0) == (divisor < 0) ? remainder : (double)remainder + (double)divisor;
+}
+
 // clang-format off
 FORMULA(identity, x[0])
 FORMULA(add, (double)x[0] + (double)x[1])
@@ -58,6 +66,31 @@ FORMULA(hyperbolic_tangent, tanhl(x[0]))
 FORMULA(silu, gated(x[0], sigmoid(in)))
 FORMULA(gelu, gated(x[0], erfcl(-x[0] / sqrtl(2)) / 2))
 FORMULA(hard_swish, gated(x[0], lesser(greater(x[0] / 6 + 0.5L, 0), 1)))
+FORMULA(acos_of, acosl(x[0]))
+FORMULA(acosh_of, acoshl(x[0]))
+FORMULA(asin_of, asinl(x[0]))
+FORMULA(asinh_of, asinhl(x[0]))
+FORMULA(atan_of, atanl(x[0]))
+FORMULA(atanh_of, atanhl(x[0]))
+FORMULA(cos_of, cosl(x[0]))
+FORMULA(cosh_of, coshl(x[0]))
+FORMULA(erf_of, erfl(x[0]))
+FORMULA(expm1_of, expm1l(x[0]))
+FORMULA(log1p_of, log1pl(x[0]))
+FORMULA(sin_of, sinl(x[0]))
+FORMULA(sinh_of, sinhl(x[0]))
+FORMULA(tan_of, tanl(x[0]))
+FORMULA(softplus, greater(x[0], 0) + log1pl(expl(-fabsl(x[0]))))
+FORMULA(sign, x[0] > 0 ? 1 : x[0] < 0 ? -1 : x[0])
+FORMULA(is_nan, isnan(x[0]) != 0)
+FORMULA(truncated_remainder, fmodl(x[0], x[1]))
+FORMULA(floored_remainder, with_sign_of(x[1], fmodl(x[0], x[1])))
+FORMULA(quotient, x[1] == 0 ? 0 : (x[0] - fmodl(x[0], x[1])) / x[1])
+FORMULA(logical_not, x[0] == 0)
+FORMULA(logical_and, x[0] != 0 && x[1] != 0)
+FORMULA(logical_or, x[0] != 0 || x[1] != 0)
+FORMULA(complement, -1 - x[0])
+FORMULA(shift_right, floorl(ldexpl(x[0], x[1] < 0 || x[1] > 64 ? -65 : -(int)x[1])))
 // clang-format on
 
 static uint64_t wrapped_add(uint64_t a, uint64_t b)
@@ -75,6 +108,47 @@ static uint64_t wrapped_squared_difference(uint64_t a, uint64_t b)
     return (a - b) * (a - b);
 }
 
+static uint64_t wrapped_power(uint64_t base, uint64_t exponent)
+{
+    if ((int64_t)exponent < 0 && base != 1 && base != UINT64_MAX) {
+        return 0;
+    }
+    const uint64_t root = exponent > 1 ? wrapped_power(base, exponent / 2) : 1;
+    return root * root * (exponent % 2 ? base : 1);
+}
+
+// An unsigned operand of 64 bits would have to be told apart, and no manifest has one.
+static uint64_t wrapped_fmod(uint64_t a, uint64_t b)
+{
+    return b == 0 || b == UINT64_MAX ? 0 : (uint64_t)((int64_t)a % (int64_t)b);
+}
+
+static uint64_t wrapped_mod(uint64_t a, uint64_t b)
+{
+    const uint64_t remainder = wrapped_fmod(a, b);
+    return remainder != 0 && (int64_t)(remainder ^ b) < 0 ? remainder + b : remainder;
+}
+
+static uint64_t bitwise_and(uint64_t a, uint64_t b)
+{
+    return a & b;
+}
+
+static uint64_t bitwise_or(uint64_t a, uint64_t b)
+{
+    return a | b;
+}
+
+static uint64_t bitwise_xor(uint64_t a, uint64_t b)
+{
+    return a ^ b;
+}
+
+static uint64_t shift_left(uint64_t a, uint64_t b)
+{
+    return b < 64 ? a << b : 0;
+}
+
 // Where the manual gives no bound, the row has OpenCL's, or that of the roundings in its formula.
 const formula built_in_formulas[] = {
     {.name = "add", .value = add, .wrapped = wrapped_add},
@@ -86,7 +160,36 @@ const formula built_in_formulas[] = {
     {.name = "minimum", .value = minimum, .unsigned_zero = true},
     {.name = "maximum", .value = maximum, .unsigned_zero = true},
     {.name = "div", .value = divide, .inexact_division_ulps = 2.5},
-    {.name = "pow", .value = power, .ulps = 16},
+    {.name = "pow", .value = power, .wrapped = wrapped_power, .ulps = 16},
+    {.name = "quotient", .value = quotient},
+    {.name = "fmod", .value = truncated_remainder, .wrapped = wrapped_fmod},
+    {.name = "mod", .value = floored_remainder, .wrapped = wrapped_mod},
+    {.name = "is_nan", .value = is_nan},
+    {.name = "logical_not", .value = logical_not},
+    {.name = "logical_and", .value = logical_and},
+    {.name = "logical_or", .value = logical_or},
+    {.name = "bitwise_not", .value = complement},
+    {.name = "bitwise_and", .value = identity, .wrapped = bitwise_and},
+    {.name = "bitwise_or", .value = identity, .wrapped = bitwise_or},
+    {.name = "bitwise_xor", .value = identity, .wrapped = bitwise_xor},
+    {.name = "shift_left", .value = identity, .wrapped = shift_left},
+    {.name = "shift_right", .value = shift_right},
+    {.name = "sign", .value = sign},
+    {.name = "softplus", .value = softplus, .scaled_error = 2e-6},
+    {.name = "acos", .value = acos_of, .ulps = 4},
+    {.name = "acosh", .value = acosh_of, .ulps = 4},
+    {.name = "asin", .value = asin_of, .ulps = 4},
+    {.name = "asinh", .value = asinh_of, .ulps = 4},
+    {.name = "atan", .value = atan_of, .ulps = 5},
+    {.name = "atanh", .value = atanh_of, .ulps = 5},
+    {.name = "cos", .value = cos_of, .ulps = 4},
+    {.name = "cosh", .value = cosh_of, .ulps = 4},
+    {.name = "erf", .value = erf_of, .ulps = 16},
+    {.name = "expm1", .value = expm1_of, .ulps = 3},
+    {.name = "log1p", .value = log1p_of, .ulps = 2},
+    {.name = "sin", .value = sin_of, .ulps = 4},
+    {.name = "sinh", .value = sinh_of, .ulps = 4},
+    {.name = "tan", .value = tan_of, .ulps = 5},
     {.name = "equal", .value = is_equal},
     {.name = "not_equal", .value = is_not_equal},
     {.name = "less", .value = is_less},

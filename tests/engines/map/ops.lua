@@ -11,6 +11,20 @@ for _, op in ipairs {
 } do
   op { types = { "f32" }, strategies = { "flat" } }
 end
+for _, op in ipairs {
+  expm1, log1p, erf, sin, cos, tan, asin, acos, atan, sinh, cosh, asinh, acosh, atanh, softplus,
+  sign, is_nan, fmod, mod,
+} do
+  op { types = { "f32" }, strategies = { "general" } }
+end
+for op, type in pairs {
+  [pow] = "i64", [quotient] = "i32", [fmod] = "i8", [mod] = "i64", [sign] = "u8",
+  [bitwise_not] = "u8", [bitwise_and] = "i16", [bitwise_or] = "u32", [bitwise_xor] = "i64",
+  [shift_left] = "u8", [shift_right] = "i32",
+  [logical_not] = "bool", [logical_and] = "bool", [logical_or] = "bool",
+} do
+  op { types = { type }, strategies = { "general" } }
+end
 neg { types = { "f32" }, strategies = { "flat" } }
 mul { types = { "u8", "i16", "i32", "c64" }, strategies = { "flat" } }
 for op, types in pairs {
