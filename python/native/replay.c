@@ -5,7 +5,9 @@
 // None for each input, (descriptor, spare handles) for each output).
 #include "native.h"
 
-enum { MOST_KEY_BYTES = 16384 };
+// A tensor takes 4 words for each axis, and 2 more. Options and parameters have the rest.
+enum { TENSOR_WORDS = 4 * KILN_MAX_RANK + 2, TENSOR_BYTES = 8 * TENSOR_WORDS + 9 };
+enum { MOST_KEY_BYTES = 2 * KILN_MAX_PORTS * TENSOR_BYTES + 32768 };
 
 struct call {
     PyObject *plans, *params, *tensor_class, *context;
@@ -57,7 +59,7 @@ static bool add_tensor(struct call *call, PyObject *tensor, bool is_output)
         !check(kiln_tensor_get_desc(handle, &desc, sizeof desc))) {
         return false;
     }
-    int64_t words[4 * KILN_MAX_RANK + 2] = {desc.type | (int64_t)desc.zero_point * 256};
+    int64_t words[TENSOR_WORDS] = {desc.type | (int64_t)desc.zero_point * 256};
     size_t count = 2;
     memcpy(&words[1], &desc.step, sizeof desc.step);
     for (int32_t axis = 0; axis < desc.rank; axis++) {
