@@ -51,6 +51,26 @@ embedded = custom_target(
   command: [python, files('generate/embed.py'), '@OUTPUT@', '@DEPFILE@', meson.project_source_root()],
 )
 
+# The Lua and its `host`, which the Python package links too.
+generator_deps = [
+  baking_deps,
+  dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
+]
+libgenerator = static_library(
+  'generator',
+  embedded,
+  'cli/values.c',
+  'generate/default_value.c',
+  'generate/engines.c',
+  'generate/files.c',
+  'generate/rearrange.c',
+  'generate/records.c',
+  'generate/safetensors.c',
+  'support/number.c',
+  link_with: libbaking,
+  dependencies: generator_deps,
+)
+
 # The command finds the default bundle from its own place, so an installed tree can be moved.
 prefix = get_option('prefix')
 data_from_bin = run_command(
@@ -60,7 +80,6 @@ data_from_bin = run_command(
 
 kiln_exe = executable(
   'kiln',
-  embedded,
   'cli/build.c',
   'cli/devices.c',
   'cli/emit.c',
@@ -76,27 +95,16 @@ kiln_exe = executable(
   'cli/run_operands.c',
   'cli/run_options.c',
   'cli/tune.c',
-  'cli/values.c',
   'cli/verify.c',
-  'generate/default_value.c',
-  'generate/engines.c',
-  'generate/files.c',
   'generate/generator.c',
   'generate/limits.c',
-  'generate/rearrange.c',
-  'generate/records.c',
   'generate/rehearse.c',
-  'generate/safetensors.c',
   'npy/npy.c',
-  'support/number.c',
   'tune/measure.c',
   'tune/trial.c',
   c_args: '-DKILN_DATA_FROM_BIN="@0@"'.format(data_from_bin),
-  link_with: libbaking,
-  dependencies: [
-    baking_deps,
-    dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system'),
-  ],
+  link_with: libgenerator,
+  dependencies: generator_deps,
   install: true,
 )
 meson.override_find_program('kiln', kiln_exe)

@@ -103,9 +103,16 @@ class Builder:
                 return {path: content for path, _, content in record[:-1]}
         return None
 
-    def _build(self, manifest: Path, bundle: Path, what: str, watches: bool) -> Sources:
+    def _device_option(self) -> str:
         names = [device[:6] for device in devices()]
-        options = ["--device", str(names.index(self._device[:6])), f"--tag={self._tag or ''}"]
+        return f"--device={names.index(self._device[:6])}"
+
+    def source_only(self, manifest: Path, bundle: Path, what: str) -> None:
+        """The source that a build for the device would compile."""
+        generate(["--source-only", self._device_option(), "-o", bundle, "--", manifest], what)
+
+    def _build(self, manifest: Path, bundle: Path, what: str, watches: bool) -> Sources:
+        options = [self._device_option(), f"--tag={self._tag or ''}"]
         with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
             depfile, record = Path(folder, "read.d"), Path(folder, "record")
             started = os.stat(folder).st_mtime_ns

@@ -2,21 +2,30 @@
 package = {'install': get_option('wheel'), 'install_dir': python_home / 'kiln', 'install_tag': 'python-runtime'}
 copy = ['cp', '@INPUT@', '@OUTPUT@']
 
+extension = package + {
+  'name_prefix': '',
+  'name_suffix': 'abi3.so',
+  'c_args': '-DPy_LIMITED_API=0x030b0000',
+  'link_args': '-Wl,--exclude-libs,ALL',
+  'gnu_symbol_visibility': 'hidden',
+}
+
 python_package = [
   shared_module(
     '_native',
     native_sources,
-    name_prefix: '',
-    name_suffix: 'abi3.so',
-    c_args: '-DPy_LIMITED_API=0x030b0000',
-    link_args: '-Wl,--exclude-libs,ALL',
     include_directories: public_include,
     link_with: libkiln.get_static_lib(),
     dependencies: [python_dep, runtime_deps],
-    gnu_symbol_visibility: 'hidden',
-    install: get_option('wheel'),
-    install_dir: package['install_dir'],
-    install_tag: package['install_tag'],
+    kwargs: extension,
+  ),
+  shared_module(
+    '_generator',
+    '../native/generator.c',
+    include_directories: gen_include,
+    link_with: libgenerator,
+    dependencies: [python_dep, generator_deps],
+    kwargs: extension,
   ),
   custom_target(input: kiln_exe, output: 'kiln-generator', command: copy, build_by_default: true, kwargs: package),
 ]
@@ -31,7 +40,8 @@ foreach name, manifest : {'built-ins': '../../cache/default.lua', 'library': 'li
 endforeach
 foreach name : '''
   __init__.py __main__.py _arrays.py _builder.py _call.py _context.py _description.py _device.py
-  _error.py _indexing.py _native.pyi _op.py _spares.py _tensor.py _trace.py _types.py py.typed
+  _error.py _generator.pyi _indexing.py _native.pyi _op.py _spares.py _tensor.py _trace.py
+  _types.py py.typed
 '''.split()
   python_package += custom_target(input: name, output: name, command: copy, build_by_default: true, kwargs: package)
 endforeach
