@@ -1,4 +1,4 @@
-"""Elementwise steps on sizes, which a plan computes in place of the device."""
+"""Elementwise ops on sizes, which a plan computes in place of the device."""
 
 import operator
 from collections.abc import Callable
@@ -7,104 +7,197 @@ from typing import Any
 
 import numpy as np
 
-from .sizes import Extent, Size, bounds, ceil_divide, larger, less, smaller
-from .types import Array
+from .folding import fold, fold_cast
+from .generator import Handle, ask
+from .sizes import Extent, Size, ceil_divide, larger, least, less, magnitude, require, smaller
+from .types import DTYPES, Array
 
-# With a larger denominator, a product in f32 may round to another whole number than the exact one.
+# Up to these, a float holds every whole number.
+EXACT_UP_TO = {"f32": 1 << 24, "f64": 1 << 53}
 MOST_DENOMINATOR = 1 << 10
 
 
-class Inexact(Exception):
-    """Only the device can compute it."""
+class OnlyOnDevice(Exception):
+    """A plan cannot compute it."""
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """A size that has been cast to a float."""
+    """What a float equals, as long as its type holds each of the whole numbers in `passed`."""
 
     top: Extent
     bottom: int = 1
+    passed: frozenset[Extent] = frozenset()
+
+    @property
+    def is_binary(self) -> bool:
+        """Otherwise the float is rounded, and only the whole numbers next to it are sure."""
+        return self.bottom.bit_count() == 1 and self.bottom <= MOST_DENOMINATOR
 
 
-def ratio(element: Ratio | float) -> Ratio:
-    if isinstance(element, Ratio):
-        return element
-    if not np.isfinite(element) or element.as_integer_ratio()[1] > MOST_DENOMINATOR:
-        raise Inexact
-    return Ratio(*element.as_integer_ratio())
+@dataclass(frozen=True)
+class Real:
+    """A float that a plan computes. Its ratio lets `int(h * 2.0)` compare equal to `2 * h`."""
+
+    handle: Handle
+    type: str
+    ratio: Ratio | None
 
 
-def divide_ratios(a: Ratio, b: Ratio) -> Ratio:
+def ratio_of(element: Real | Size | float) -> Ratio | None:
+    if isinstance(element, Real):
+        return element.ratio
+    if isinstance(element, Size):
+        return Ratio(element)
+    return Ratio(*float(element).as_integer_ratio()) if abs(element) < 1 << 24 else None
+
+
+def divided(a: Ratio, b: Ratio) -> Ratio | None:
     if isinstance(b.top, Size) or b.top <= 0:
-        raise Inexact
+        return None
     return Ratio(a.top * b.bottom, a.bottom * b.top)
 
 
-def quotient(a: Extent, b: Extent) -> Extent:
-    if bounds(b)[0] < 0:
-        raise Inexact
-    return a // b if bounds(a)[0] >= 0 else larger(a, 0) // b - larger(-a, 0) // b
-
-
-ON_WHOLES: dict[str, Callable[..., Extent]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "neg": operator.neg,
-    "modulo": operator.mod,
-    "quotient": quotient,
-    "remainder": lambda a, b: a - quotient(a, b) * b,
-    "minimum": smaller,
-    "maximum": larger,
-    "abs": lambda a: larger(a, -a),
-    "less": less,
-    "greater": lambda a, b: less(b, a),
-    "less_equal": lambda a, b: 1 - less(b, a),
-    "greater_equal": lambda a, b: 1 - less(a, b),
-    "equal": lambda a, b: 1 - less(a, b) - less(b, a),
-    "not_equal": lambda a, b: less(a, b) + less(b, a),
-    "not": lambda a: 1 - a,
-    "and": smaller,
-    "or": larger,
-    "where": lambda flag, a, b: a if flag == 1 else b if flag == 0 else b + flag * (a - b),
-}
-ON_RATIOS: dict[str, Callable[..., Ratio]] = {
+ON_RATIOS: dict[str, Callable[..., Ratio | None]] = {
+    "cast": lambda a: a,
+    "neg": lambda a: Ratio(-a.top, a.bottom),
     "add": lambda a, b: Ratio(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom),
     "sub": lambda a, b: Ratio(a.top * b.bottom - b.top * a.bottom, a.bottom * b.bottom),
     "mul": lambda a, b: Ratio(a.top * b.top, a.bottom * b.bottom),
-    "div": divide_ratios,
+    "div": divided,
     "floor": lambda a: Ratio(a.top // a.bottom),
     "ceil": lambda a: Ratio(ceil_divide(a.top, a.bottom)),
 }
 
 
-def for_each(function: Callable[..., Any], arrays: list[Array]) -> Any:
-    return np.frompyfunc(function, len(arrays), 1)(*(array.astype(object) for array in arrays))
+def exact_result(op: str, elements: tuple[Any, ...]) -> Ratio | None:
+    ratios = [ratio for ratio in map(ratio_of, elements) if ratio]
+    if op not in ON_RATIOS or len(ratios) < len(elements):
+        return None
+    if op not in ("floor", "ceil") and not all(ratio.is_binary for ratio in ratios):
+        return None
+    if not (result := ON_RATIOS[op](*ratios)):
+        return None
+    passed = frozenset([result.top]).union(*(ratio.passed for ratio in ratios))
+    return Ratio(result.top, result.bottom, passed)
 
 
-def step_on_sizes(name: str, arrays: list[Array], is_float: bool) -> Any:
-    def on_ratios(*elements: Any) -> Ratio | float:
-        result = ON_RATIOS[name](*map(ratio, elements))
-        if result.bottom > MOST_DENOMINATOR:
-            raise Inexact
-        return result.top / result.bottom if isinstance(result.top, int) else result
+def real_step(op: str, type: str, *elements: Real | Size | float) -> Real | float:
+    if not any(isinstance(each, Real | Size) for each in elements):
+        arrays = [np.asarray(each, DTYPES[type]) for each in elements]
+        return float(arrays[0] if op == "cast" else fold(op, arrays, {}))
+    if op == "div" and elements[0] == elements[1]:
+        return 1.0  # As for the batch in a Resize's scales of size / Shape(x).
+    operands = [each.handle if isinstance(each, Real) else each for each in elements]
+    if not (handle := ask("real", type, op, operands)):
+        raise OnlyOnDevice
+    narrows = op == "cast" and isinstance(elements[0], Real) and elements[0].type != type
+    return Real(handle, type, None if narrows else exact_result(op, elements))
 
-    if is_float and name in ON_RATIOS:
-        return for_each(on_ratios, arrays)
-    if not is_float and name in ON_WHOLES:
-        return for_each(ON_WHOLES[name], arrays)
-    raise Inexact
+
+def quotient(a: Extent, b: Extent) -> Extent:
+    """Rounds toward zero."""
+    if b == 0:
+        return 0
+    if least(a) >= 0 and least(b) >= 0:
+        return a // b
+    return magnitude(a) // magnitude(b) * (1 - 2 * less(a, 0)) * (1 - 2 * less(b, 0))
 
 
-def cast_sizes(array: Array, type: str) -> Any:
-    def to_float(element: Any) -> Any:
-        return Ratio(element) if isinstance(element, Size) else element
-
-    def to_whole(element: Any) -> Extent:
-        if isinstance(element, Ratio):
-            return quotient(element.top, element.bottom)
+def whole(element: Real | Extent | float) -> Extent:
+    if not isinstance(element, Real):
         return element if isinstance(element, Size) else int(element)
+    if not (ratio := element.ratio):
+        size: Extent = ask("truncate", element.handle)
+        return size
+    limit = EXACT_UP_TO[element.type]
+    for passed in sorted(ratio.passed, key=repr):
+        require(limit - magnitude(passed), f"a size passes {limit}, and {element.type} rounds it")
+    return quotient(ratio.top, ratio.bottom)
 
-    if type not in ("f32", "f64", "i32", "i64"):
-        raise Inexact
-    return for_each(to_float if type[0] == "f" else to_whole, [array])
+
+def real_less(type: str, a: Any, b: Any) -> Extent:
+    excess = real_step("maximum", type, real_step("sub", type, b, a), 0.0)
+    return whole(real_step("ceil", type, real_step("minimum", type, excess, 1.0)))
+
+
+def choose(flag: Extent, a: Any, b: Any) -> Any:
+    if isinstance(flag, int):
+        return a if flag else b
+    if not isinstance(a, Extent) or not isinstance(b, Extent):
+        raise OnlyOnDevice
+    return b + flag * (a - b)
+
+
+Less = Callable[[Any, Any], Extent]
+COMPARISONS: dict[str, Callable[[Less, Any, Any], Extent]] = {
+    "less": lambda less, a, b: less(a, b),
+    "greater": lambda less, a, b: less(b, a),
+    "less_equal": lambda less, a, b: 1 - less(b, a),
+    "greater_equal": lambda less, a, b: 1 - less(a, b),
+    "equal": lambda less, a, b: 1 - less(a, b) - less(b, a),
+    "not_equal": lambda less, a, b: less(a, b) + less(b, a),
+}
+ON_WHOLES: dict[str, Callable[..., Extent]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "neg": operator.neg,
+    "mod": lambda a, b: 0 if b == 0 else a % b,
+    "quotient": quotient,
+    "fmod": lambda a, b: 0 if b == 0 else a - quotient(a, b) * b,
+    "minimum": smaller,
+    "maximum": larger,
+    "abs": magnitude,
+    "relu": lambda a: larger(a, 0),
+    "sign": lambda a: less(0, a) - less(a, 0),
+    "logical_not": lambda a: 1 - a,
+    "logical_and": smaller,
+    "logical_or": larger,
+}
+
+
+def for_each(function: Callable[..., Any], arrays: list[Array]) -> Any:
+    def on_plain(*elements: Any) -> Any:
+        return function(*(int(each) if isinstance(each, bool) else each for each in elements))
+
+    return np.frompyfunc(on_plain, len(arrays), 1)(*(array.astype(object) for array in arrays))
+
+
+def step_on_sizes(op: str, arrays: list[Array], type: str, options: dict[str, Any]) -> Any:
+    """`type` is that of the operands."""
+
+    def on_reals(*elements: Any) -> Any:
+        if op in COMPARISONS:
+            return COMPARISONS[op](lambda a, b: real_less(type, a, b), *elements)
+        if op in ("clamp", "relu"):
+            low = options.get("min", -np.inf) if op == "clamp" else 0.0
+            raised = real_step("maximum", type, elements[0], low)
+            return real_step("minimum", type, raised, options.get("max", np.inf))
+        return real_step(op, type, *elements)
+
+    if op == "where":
+        return for_each(choose, arrays)
+    if type in EXACT_UP_TO:
+        return for_each(on_reals, arrays)
+    if op in COMPARISONS:
+        return for_each(lambda a, b: COMPARISONS[op](less, a, b), arrays)
+    if op not in ON_WHOLES:
+        raise OnlyOnDevice
+    return for_each(ON_WHOLES[op], arrays)
+
+
+def cast_sizes(array: Array, source: str, type: str) -> Any:
+    def to_whole(element: Any) -> Extent:
+        if isinstance(element, float):
+            return int(fold_cast(np.array([element]), source, type)[0])
+        return whole(element)
+
+    if type == "bool":
+        return step_on_sizes("not_equal", [array, np.zeros((), int)], source, {})
+    if type in EXACT_UP_TO:
+        return for_each(lambda element: real_step("cast", type, element), [array])
+    # A size would wrap in a narrower type, and a negative one in an unsigned type.
+    if type not in ("i32", "i64"):
+        raise OnlyOnDevice
+    return for_each(to_whole, [array])

@@ -28,8 +28,8 @@ NAMES: dict[int, str] = {
 DTYPES: dict[str, np.dtype[Any]] = {
     name: np.dtype(helper.tensor_dtype_to_np_dtype(code)) for code, name in NAMES.items()
 }
-LAYER_TYPES = ("f16", "bf16", "f32")
-FLOATS = (*LAYER_TYPES, "f64")
+NARROW_FLOATS = ("f16", "bf16")
+FLOATS = (*NARROW_FLOATS, "f32", "f64")
 
 
 def type_of_code(code: int) -> str:

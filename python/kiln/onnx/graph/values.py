@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import Invalid, Unsupported
-from .sizes import Extent, Shape, count
+from .generator import ask_once, describe
+from .sizes import Extent, Shape, count, spell
 from .types import DTYPES, Array
 
 MOST_AXES = 8
@@ -18,7 +19,7 @@ MOST_GROWN, MOST_JOINED = 1 << 16, 1 << 22
 
 @dataclass(eq=False)
 class Value:
-    """An "input", a "constant", the "sizes" that a plan computes, or the result of a Kiln op."""
+    """An "input", a "constant", the "sizes" that a plan computes, or the result of a `call`."""
 
     op: str
     type: str
@@ -29,14 +30,16 @@ class Value:
     label: str = ""
 
     def __post_init__(self) -> None:
-        if self.rank > MOST_AXES:
-            raise Unsupported(f"with more than {MOST_AXES} axes")
-        if any(isinstance(extent, int) and not 0 <= extent < 1 << 59 for extent in self.shape):
-            raise Invalid(f"its result would have the shape {spell(self.shape)}")
+        check_shape(self.shape)
 
     @property
     def rank(self) -> int:
         return len(self.shape)
+
+    @property
+    def kind(self) -> str:
+        """That of its op, as the generator describes it."""
+        return describe(self.op).kind if self.inputs and self.op != "second" else self.op
 
     def axis(self, given: int, added: int = 0) -> int:
         """Counted from 0, among its own axes and `added` more."""
@@ -45,17 +48,60 @@ class Value:
             raise Invalid(f"axis {given} is out of range for the shape {spell(self.shape)}")
         return given % rank
 
+    def redone(self, *inputs: "Value", **options: Any) -> "Value":
+        """The same call, with these inputs and with some options changed."""
+        if inputs == self.inputs and not options:
+            return self
+        if self.op == "second":
+            value = second(inputs[0])
+        else:
+            value = call(self.op, *inputs, **self.options | options)
+        value.label = self.label
+        return value
+
+
+def check_shape(shape: Shape) -> None:
+    if len(shape) > MOST_AXES:
+        raise Unsupported(f"with more than {MOST_AXES} axes")
+    if any(isinstance(extent, int) and not 0 <= extent < 1 << 59 for extent in shape):
+        raise Invalid(f"its result would have the shape {spell(shape)}")
+
+
+def takes(op: str, type: str) -> bool:
+    return type in describe(op).types
+
+
+def inferred(op: str, inputs: Sequence[Value], options: dict[str, Any]) -> Any:
+    """The type and the shape of each result."""
+    if not takes(op, type := inputs[op == "where"].type):
+        raise Unsupported(f"of type {type}")
+    return ask_once("infer", op, [(each.type, each.shape) for each in inputs], options)
+
+
+def call(op: str, /, *inputs: Value, **options: Any) -> Value:
+    """A call of a Kiln op or view, as a manifest would make it. Options of None are left out."""
+    options = {name: option for name, option in options.items() if option is not None}
+    type, shape = inferred(op, inputs, options)[0]
+    return Value(op, type, shape, inputs, options)
+
+
+def second(first: Value) -> Value:
+    """The second result of a call."""
+    type, shape = inferred(first.op, first.inputs, first.options)[1]
+    return Value("second", type, shape, (first,))
+
 
 class NotKnown(Unsupported):
-    """An operand that must be known before a run depends on the data."""
+    """An operand that must be known before a run is computed on the device."""
 
     def __init__(self, value: Value, what: str) -> None:
-        super().__init__(f"whose {what} depends on the data")
-        self.value = value
-
-
-def spell(shape: Shape) -> str:
-    return f"[{', '.join(str(extent) if isinstance(extent, int) else '?' for extent in shape)}]"
+        behind = in_order([value])
+        self.inputs = {each.options["name"] for each in behind if each.op == "input"}
+        if self.inputs:
+            super().__init__(f"whose {what} depends on the data")
+        else:
+            first = next(each for each in behind if each.inputs)
+            super().__init__(f"whose {what} needs {first.op} of sizes, which a plan cannot compute")
 
 
 def constant(elements: Any, type: str) -> Value:
@@ -67,22 +113,23 @@ def constant(elements: Any, type: str) -> Value:
         return Value("constant", type, array.shape, array=array.astype(DTYPES[type], copy=False))
 
 
-def known_arrays(inputs: Sequence[Value], shape: Shape) -> list[Array] | None:
-    """The inputs' elements, if a result of that shape is to be computed from them now."""
-    arrays = [value.array for value in inputs if value.array is not None]
-    if len(arrays) < len(inputs) or not all(isinstance(extent, int) for extent in shape):
+def known_arrays(value: Value) -> list[Array] | None:
+    """The elements of a call's inputs, if its result is to be computed from them now."""
+    arrays = [each.array for each in value.inputs if each.array is not None]
+    if len(arrays) < len(value.inputs):
         return None
-    total = count(tuple(extent or 1 for extent in shape))
+    total = count(tuple(extent or 1 for extent in value.shape))
     counts = [array.size for array in arrays]
     most = max(MOST_GROWN, *counts, min(sum(counts), MOST_JOINED))
     return arrays if isinstance(total, int) and total <= most else None
 
 
-def constant_arrays(inputs: Sequence[Value], shape: Shape) -> list[Array] | None:
-    return known_arrays(inputs, shape) if all(each.op == "constant" for each in inputs) else None
+def constant_arrays(value: Value) -> list[Array] | None:
+    return known_arrays(value) if all(each.op == "constant" for each in value.inputs) else None
 
 
-def extents(value: Value, what: str) -> list[Extent]:
+def extents(value: Value, what: str) -> list[Any]:
+    """Its elements, as numbers or sizes."""
     if value.array is None:
         raise NotKnown(value, what)
     if value.array.size > MOST_GROWN:
@@ -92,13 +139,13 @@ def extents(value: Value, what: str) -> list[Extent]:
 
 def numbers(value: Value, what: str) -> list[Any]:
     if value.op == "sizes":
-        raise Unsupported(f"whose {what} depends on the inputs' sizes")
+        raise Unsupported(f"whose {what} depends on a free dimension, which --dim can fix")
     return extents(value, what)
 
 
 def fixed(extent: Extent, what: str) -> int:
     if not isinstance(extent, int):
-        raise Unsupported(f"whose {what} is a free dimension")
+        raise Unsupported(f"whose {what} is a free dimension, which --dim can fix")
     return extent
 
 
@@ -121,11 +168,12 @@ def in_order(outputs: Sequence[Value]) -> list[Value]:
     return list(listed)
 
 
-def add_labels(value: Value, label: str) -> None:
+def add_labels(value: Value, label: str) -> Value:
     """Names a value, and those behind it that have no name yet."""
-    pending = [value]
+    pending = [value] if label else []
     while pending:
-        value = pending.pop()
-        if not value.label:
-            value.label = label
-            pending += value.inputs
+        unnamed = pending.pop()
+        if not unnamed.label:
+            unnamed.label = label
+            pending += unnamed.inputs
+    return value

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import Invalid
-from .sizes import Extent, Shape, count, larger
-from .values import Value, constant, known_arrays, spell
-
-VIEWS = ("reshape", "transpose", "broadcast", "slice", "windows", "concat")
+from .sizes import Extent, Shape, count, joint_shape, larger, require_broadcast, spell
+from .values import Value, call, check_shape, constant, known_arrays
 
 
 def differ(a: Extent, b: Extent) -> bool:
@@ -28,14 +26,15 @@ def folded(x: Value, array: object) -> Value:
 
 def reshape(x: Value, shape: Sequence[Extent]) -> Value:
     shape = tuple(shape)
-    if differ(count(x.shape), count(shape)):
-        raise Invalid(f"the shape {spell(x.shape)} cannot become {spell(shape)}")
-    x = x.inputs[0] if x.op == "reshape" and count(x.inputs[0].shape) == count(x.shape) else x
+    check_shape(shape)
+    if x.op == "reshape" and count(x.inputs[0].shape) == count(x.shape):
+        x = x.inputs[0]
     if shape == x.shape:
         return x
-    if arrays := known_arrays([x], shape):
+    result = call("reshape", x, shape=shape)
+    if arrays := known_arrays(result):
         return folded(x, arrays[0].reshape(np.array(shape, int)))
-    return Value("reshape", x.type, shape, (x,), {"shape": shape})
+    return result
 
 
 def unsqueeze(x: Value, axis: int) -> Value:
@@ -58,8 +57,7 @@ def transpose(x: Value, axes: Sequence[int]) -> Value:
         return x
     if x.array is not None:
         return folded(x, x.array.transpose(order))
-    shape = tuple(x.shape[axis] for axis in order)
-    return Value("transpose", x.type, shape, (x,), {"axes": tuple(order)})
+    return call("transpose", x, axes=tuple(order))
 
 
 def move_axis(x: Value, source: int, target: int) -> Value:
@@ -70,11 +68,21 @@ def move_axis(x: Value, source: int, target: int) -> Value:
 
 def broadcast(x: Value, shape: Sequence[Extent]) -> Value:
     shape = tuple(shape)
+    check_shape(shape)
     if shape == x.shape:
         return x
-    if arrays := known_arrays([x], shape):
+    result = call("broadcast", x, shape=shape)
+    if arrays := known_arrays(result):
         return folded(x, np.broadcast_to(arrays[0], np.array(shape, int)))
-    return Value("broadcast", x.type, shape, (x,), {"shape": shape})
+    return result
+
+
+def broadcast_with(x: Value, *others: Shape) -> Value:
+    """What an elementwise op would make of x, beside tensors of those shapes."""
+    shape = joint_shape(x.shape, *others)
+    for other in others:
+        require_broadcast(other, shape, "its shapes do not broadcast")
+    return broadcast(x, shape)
 
 
 def filled(number: float, type: str, shape: Sequence[Extent]) -> Value:
@@ -82,15 +90,14 @@ def filled(number: float, type: str, shape: Sequence[Extent]) -> Value:
 
 
 def take_range(x: Value, axis: int, start: Extent, length: Extent, step: int = 1) -> Value:
-    shape = with_extent(x.shape, axis, length)
-    if (start, step, shape) == (0, 1, x.shape):
+    if (start, length, step) == (0, x.shape[axis], 1):
         return x
-    if isinstance(start, int) and isinstance(length, int) and (arrays := known_arrays([x], shape)):
-        return folded(x, arrays[0].take(start + step * np.arange(length), axis))
-    options = {"axis": axis, "start": start, "count": length} | (
-        {"step": step} if step != 1 else {}
+    result = call(
+        "slice", x, axis=axis, start=start, count=length, step=None if step == 1 else step
     )
-    return Value("slice", x.type, shape, (x,), options)
+    if isinstance(start, int) and isinstance(length, int) and (arrays := known_arrays(result)):
+        return folded(x, arrays[0].take(start + step * np.arange(length), axis))
+    return result
 
 
 def flip(x: Value, axis: int) -> Value:
@@ -98,24 +105,21 @@ def flip(x: Value, axis: int) -> Value:
 
 
 def windows(x: Value, axis: int, size: int, step: int) -> Value:
-    shape = (*with_extent(x.shape, axis, (x.shape[axis] - size) // step + 1), size)
-    return Value("windows", x.type, shape, (x,), {"axis": axis, "size": size, "step": step})
+    return call("windows", x, axis=axis, size=size, step=step)
 
 
 def concat(parts: Sequence[Value], axis: int) -> Value:
     first = parts[0]
     axis = first.axis(axis)
-    parts = [part for part in parts if part.shape[axis] != 0] or [first]
-    shape = with_extent(parts[0].shape, axis, sum(part.shape[axis] for part in parts))
     for part in parts:
-        others = with_extent(part.shape, axis, shape[axis])
-        if part.type != first.type or part.rank != first.rank or any(map(differ, others, shape)):
+        if (part.type, part.rank) != (first.type, first.rank):
             raise Invalid(
                 f"{first.type} {spell(first.shape)} and {part.type} {spell(part.shape)} do not join"
             )
-        shape = tuple(b if isinstance(b, int) else a for a, b in zip(shape, others, strict=True))
+    parts = [part for part in parts if part.shape[axis] != 0] or [first]
     if len(parts) == 1:
         return parts[0]
-    if arrays := known_arrays(parts, shape):
+    result = call("concat", *parts, axis=axis)
+    if arrays := known_arrays(result):
         return constant(np.concatenate(arrays, axis), first.type)
-    return Value("concat", first.type, shape, tuple(parts), {"axis": axis})
+    return result
