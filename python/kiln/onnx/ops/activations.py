@@ -4,17 +4,24 @@ import math
 from typing import Literal
 
 from ..errors import Unsupported
-from ..graph.elementwise import add, cast, div, mul, step, sub, where, widened
+from ..graph.elementwise import add, cast, div, gated, mul, rounded_once, step, sub, where, widened
+from ..graph.sizes import require_broadcast
 from ..graph.types import FLOATS
 from ..graph.values import Value, numbers, scalar
 from ..graph.views import filled
 from .table import TRANSLATIONS, translates
 
 TRANSLATIONS.update(
-    Mish=lambda x: mul(x, step("tanh", step("softplus", x))),
-    PRelu=lambda x, slope: where(step("less", x, 0), mul(x, slope), x),
-    Softsign=lambda x: div(x, add(step("abs", x), 1)),
+    HardSwish=lambda x: gated("hard_swish", x),
+    Mish=rounded_once(lambda x: mul(x, step("tanh", step("softplus", x)))),
+    Softsign=rounded_once(lambda x: div(x, add(step("abs", x), 1))),
 )
+
+
+@translates("PRelu")
+def parametric_relu(x: Value, slope: Value) -> Value:
+    require_broadcast(slope.shape, x.shape, "its slope does not broadcast to its input")
+    return where(step("less", x, 0), mul(x, slope), x)
 
 
 @translates("Clip")
@@ -41,16 +48,19 @@ def leaky_relu(x: Value, *, alpha: float = 0.01) -> Value:
 
 
 @translates("HardSigmoid")
+@rounded_once
 def hard_sigmoid(x: Value, *, alpha: float = 0.2, beta: float = 0.5) -> Value:
     return step("clamp", add(mul(x, alpha), beta), min=0.0, max=1.0)
 
 
 @translates("Elu")
+@rounded_once
 def elu(x: Value, *, alpha: float = 1) -> Value:
     return where(step("less", x, 0), mul(step("expm1", x), alpha), x)
 
 
 @translates("Selu")
+@rounded_once
 def selu(
     x: Value, *, alpha: float = 1.6732632423543772, gamma: float = 1.0507009873554805
 ) -> Value:
@@ -58,6 +68,7 @@ def selu(
 
 
 @translates("Celu")
+@rounded_once
 def celu(x: Value, *, alpha: float = 1) -> Value:
     return where(step("less", x, 0), mul(step("expm1", div(x, alpha)), alpha), x)
 
@@ -75,6 +86,7 @@ def shrink(x: Value, *, bias: float = 0, lambd: float = 0.5) -> Value:
 
 
 @translates("Swish")
+@rounded_once
 def swish(x: Value, *, alpha: float = 1) -> Value:
     return mul(x, step("sigmoid", mul(x, alpha)))
 
@@ -82,7 +94,7 @@ def swish(x: Value, *, alpha: float = 1) -> Value:
 @translates("Gelu")
 def gelu(x: Value, *, approximate: Literal["none", "tanh"] = "none") -> Value:
     if approximate == "none":
-        return step("gelu", x)
+        return gated("gelu", x)
     # (1 + tanh(y)) / 2 is sigmoid(2y), which does not cancel.
     wide, factor = widened(x), math.sqrt(8 / math.pi)
     inner = mul(wide, add(mul(mul(wide, wide), 0.044715 * factor), factor))

@@ -4,26 +4,27 @@ import math
 from functools import partial, reduce
 from typing import Literal
 
-from ..graph.broadcasting import joint_shape
-from ..graph.elementwise import add, cast, div, mul, step, where
+from ..graph.elementwise import add, cast, div, mul, rounded_once, step, sub, where
 from ..graph.types import FLOATS, type_of_code
 from ..graph.values import Value, scalar
-from ..graph.views import broadcast, filled
+from ..graph.views import broadcast_with, filled
 from .table import TRANSLATIONS, translates
 
 SAME_NAME = """
-    Abs Acos Acosh Add And Asin Asinh Atan Atanh Ceil Cos Cosh Equal Erf Exp Expm1 Floor Greater
-    Less Log Log1p Mul Neg Not Or Relu Round Sigmoid Sign Sin Sinh Softplus Sqrt Sub Tan Tanh
+    Abs Acos Acosh Add Asin Asinh Atan Atanh Ceil Cos Cosh Equal Erf Exp Expm1 Floor Greater Less
+    Log Log1p Mul Neg Relu Round Sigmoid Sign Sin Sinh Softplus Sqrt Sub Tan Tanh
 """.split()
 ONE_STEP = {op: op.lower() for op in SAME_NAME} | {
-    "BitwiseAnd": "bit_and",
-    "BitwiseNot": "bit_not",
-    "BitwiseOr": "bit_or",
-    "BitwiseXor": "bit_xor",
+    "And": "logical_and",
+    "BitwiseAnd": "bitwise_and",
+    "BitwiseNot": "bitwise_not",
+    "BitwiseOr": "bitwise_or",
+    "BitwiseXor": "bitwise_xor",
     "GreaterOrEqual": "greater_equal",
-    "HardSwish": "hard_swish",
     "IsNaN": "is_nan",
     "LessOrEqual": "less_equal",
+    "Not": "logical_not",
+    "Or": "logical_or",
     "Xor": "not_equal",
 }
 
@@ -31,31 +32,45 @@ TRANSLATIONS.update({op: partial(step, name) for op, name in ONE_STEP.items()})
 TRANSLATIONS.update(
     Max=lambda *inputs: reduce(partial(step, "maximum"), inputs),
     Min=lambda *inputs: reduce(partial(step, "minimum"), inputs),
-    Sum=lambda *inputs: reduce(add, inputs),
-    Mean=lambda *inputs: div(reduce(add, inputs), len(inputs)),
+    Sum=rounded_once(lambda *inputs: reduce(add, inputs)),
+    Mean=rounded_once(lambda *inputs: div(reduce(add, inputs), len(inputs))),
     Div=lambda a, b: step("div" if a.type in FLOATS else "quotient", a, b),
     Reciprocal=lambda x: div(1, x),
     Identity=lambda x: x,
 )
 
 
+@rounded_once
+def float_power(x: Value, y: Value) -> Value:
+    if scalar(y) in (0.5, -0.5):
+        root = step("sqrt", x)
+        return broadcast_with(root if scalar(y) > 0 else div(1, root), y.shape)
+    if scalar(y) == 3:
+        return broadcast_with(mul(mul(x, x), x), y.shape)
+    return step("pow", x, cast(y, x.type))
+
+
 @translates("Pow")
 def power(x: Value, y: Value) -> Value:
-    shape, exponent = joint_shape(x.shape, y.shape), scalar(y)
-    if exponent in (1, 2, 3):
-        return broadcast(reduce(mul, [x] * int(exponent)), shape)
-    if x.type not in FLOATS:
-        result = step("pow", cast(x, "f64"), cast(y, "f64"))
-        # A driver's pow may fall just short of a whole number.
-        return cast(mul(result, 1 + 2**-47), x.type)
-    if exponent in (0.5, -0.5):
-        return broadcast(step("sqrt", x) if exponent > 0 else div(1, step("sqrt", x)), shape)
-    return step("pow", x, cast(y, x.type))
+    exponent = scalar(y)
+    if exponent in (1, 2) or exponent == 3 and x.type not in FLOATS:
+        return broadcast_with(reduce(mul, [x] * int(exponent)), y.shape)
+    if x.type in FLOATS:
+        return float_power(x, y)
+    if y.type not in FLOATS or exponent is not None and float(exponent).is_integer():
+        return cast(step("pow", cast(x, "i64"), cast(y, "i64")), x.type)
+    # A whole exponent must give the exact result, which a driver's pow may fall short of.
+    exact = step("pow", cast(x, "i64"), cast(y, "i64"))
+    inexact = step("pow", cast(x, "f64"), cast(y, "f64"))
+    nearest = step("round", inexact)
+    is_near = step("less_equal", step("abs", sub(inexact, nearest)), mul(nearest, 2**-48))
+    rounded = cast(where(is_near, nearest, inexact), "i64")
+    return cast(where(step("equal", step("floor", y), y), exact, rounded), x.type)
 
 
 @translates("Mod")
 def mod(a: Value, b: Value, *, fmod: int = 0) -> Value:
-    return step("float_" * (a.type in FLOATS) + ("remainder" if fmod else "modulo"), a, b)
+    return step("fmod" if fmod else "mod", a, b)
 
 
 @translates("BitShift")
@@ -88,4 +103,5 @@ def choose(condition: Value, a: Value, b: Value) -> Value:
     flags = condition.array if condition.op == "constant" else None
     if flags is None or flags.any() != flags.all():
         return where(condition, a, b)
-    return broadcast(a if flags.any() else b, joint_shape(condition.shape, a.shape, b.shape))
+    chosen, other = (a, b) if flags.any() else (b, a)
+    return broadcast_with(chosen, condition.shape, other.shape)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..errors import Invalid
 from ..graph.elementwise import add, cast, mul, step, sub, widened
 from ..graph.indexing import iota, positions
-from ..graph.sizes import as_extent, ceil_divide, count, larger
+from ..graph.sizes import ceil_divide, count, larger
 from ..graph.types import FLOATS, type_of_code
 from ..graph.values import Value, constant, extents, numbers
 from ..graph.views import broadcast, reshape
@@ -36,12 +36,12 @@ def constant_of_shape(shape: Value, *, value: Value | None = None) -> Value:
 
 @translates("Shape")
 def shape_of(x: Value, *, start: int = 0, end: int | None = None) -> Value:
-    return constant([as_extent(extent) for extent in x.shape[start:end]], "i64")
+    return constant(list(x.shape[start:end]), "i64")
 
 
 @translates("Size")
 def size_of(x: Value) -> Value:
-    return constant(as_extent(count(x.shape)), "i64")
+    return constant(count(x.shape), "i64")
 
 
 @translates("Range")

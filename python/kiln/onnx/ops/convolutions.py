@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from functools import reduce
 
 from ..errors import Invalid, Unsupported
-from ..graph.elementwise import add
+from ..graph.elementwise import add, cast
 from ..graph.indexing import gather, pad, pad_or_crop
-from ..graph.layers import require_layer_type
-from ..graph.sizes import Extent
-from ..graph.values import Value, constant, fixed, spell
+from ..graph.layers import unrounded
+from ..graph.sizes import Extent, count, require_equal, spell
+from ..graph.values import Value, constant, fixed
 from ..graph.views import along, differ, move_axis, reshape, take_range, unsqueeze, with_extent
 from .table import translates
 from .window import AutoPad, Window
 
 MOST_DEPTH = 64
+PLANE = slice(1, None)
 
 
 def filter_size(x: Value, w: Value, channels: Extent) -> list[int]:
-    require_layer_type(x)
     if x.rank > 5:
         raise Unsupported("of more than three spatial axes")
     if (x.type, x.rank) != (w.type, w.rank) or differ(x.shape[1], channels):
@@ -28,9 +28,11 @@ def filter_size(x: Value, w: Value, channels: Extent) -> list[int]:
     return size
 
 
-def without_depth(window: Window) -> Window:
-    pads = [*window.pads[1:3], *window.pads[4:]]
-    return Window(window.size[1:], window.strides[1:], window.dilations[1:], pads, window.auto_pad)
+def finished(y: Value, bias: Value | None, type: str) -> Value:
+    if bias:
+        require_equal(count(bias.shape), y.shape[1], "it needs a bias for each filter")
+        y = add(y, along(cast(bias, y.type), 1, y.rank))
+    return cast(y, type)
 
 
 def depth_to_batch(x: Value) -> Value:
@@ -47,16 +49,16 @@ def pad_depth(x: Value, before: Extent, after: Extent) -> Value:
 
 
 def convolved(x: Value, w: Value, window: Window, groups: int) -> Value:
-    shape = (x.shape[0], w.shape[0], *window.extents(x))
+    window.check_rank(x)
     if x.rank < 5:
-        options = window.options() | ({"groups": groups} if groups != 1 else {})
-        return Value("conv", x.type, shape, (x, w), options)
+        return unrounded("conv", x, w, groups=None if groups == 1 else groups, **window.options())
+    depth = window.steps(0, x.shape[2])
     padded, parts = pad_depth(x, *window.padding(0, x.shape[2])), []
     for tap in range(window.size[0]):
-        planes = take_range(padded, 2, tap * window.dilations[0], shape[2], window.strides[0])
+        planes = take_range(padded, 2, tap * window.dilations[0], depth, window.strides[0])
         weights = gather(w, constant(tap, "i64"), 2)
-        parts.append(convolved(depth_to_batch(planes), weights, without_depth(window), groups))
-    return batch_to_depth(reduce(add, parts), shape[0], shape[2])
+        parts.append(convolved(depth_to_batch(planes), weights, window.on_axes(PLANE), groups))
+    return batch_to_depth(reduce(add, parts), x.shape[0], depth)
 
 
 @translates("Conv")
@@ -73,23 +75,17 @@ def conv(
     strides: Sequence[int] = (),
 ) -> Value:
     window = Window(filter_size(x, w, w.shape[1] * group), strides, dilations, pads, auto_pad)
-    y = convolved(x, w, window, group)
-    return add(y, along(bias, 1, y.rank)) if bias else y
+    return finished(convolved(x, w, window, group), bias, x.type)
 
 
-def spread(x: Value, w: Value, window: Window, groups: int) -> Value:
+def transposed(x: Value, w: Value, window: Window, groups: int) -> Value:
     """The transposed convolution, less the window's pads."""
-    extents = [
-        (extent - 1) * window.strides[axis] + window.reach(axis) - sum(window.padding(axis, extent))
-        for axis, extent in enumerate(x.shape[2:])
-    ]
     if x.rank < 5:
-        shape = (x.shape[0], w.shape[1] * groups, *extents)
-        return Value("conv_transpose", x.type, shape, (x, w), window.options() | {"groups": groups})
+        return unrounded("conv_transpose", x, w, groups=groups, **window.options())
     parts, stride, (before, after) = [], window.strides[0], window.padding(0, x.shape[2])
     for tap in range(window.size[0]):
         weights, start = gather(w, constant(tap, "i64"), 2), tap * window.dilations[0]
-        planes = spread(depth_to_batch(x), weights, without_depth(window), groups)
+        planes = transposed(depth_to_batch(x), weights, window.on_axes(PLANE), groups)
         planes = batch_to_depth(planes, x.shape[0], x.shape[2])
         apart = pad(unsqueeze(planes, 3), [0] * 6, [0, 0, 0, stride - 1, 0, 0])
         apart = reshape(apart, with_extent(planes.shape, 2, x.shape[2] * stride))
@@ -129,6 +125,8 @@ def conv_transpose(
     # The op takes off what it can. Anything else is a view, or zeros.
     inner = [each if isinstance(each, int) and each > 0 else 0 for each in before + after]
     outer = [0, 0, *(a - b for a, b in zip(inner, before + after, strict=True))]
-    y = spread(x, w, Window(window.size, window.strides, window.dilations, inner, "NOTSET"), group)
+    y = transposed(
+        x, w, Window(window.size, window.strides, window.dilations, inner, "NOTSET"), group
+    )
     y = pad_or_crop(y, outer[: 2 + rank], [0, 0, *outer[2 + rank :]])
-    return add(y, along(bias, 1, y.rank)) if bias else y
+    return finished(y, bias, x.type)

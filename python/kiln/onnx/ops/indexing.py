@@ -1,20 +1,14 @@
 """Ops that pick elements by their indices or their order."""
 
-from ..errors import Invalid, Unsupported
+from ..errors import Invalid
 from ..graph import indexing
 from ..graph.elementwise import add, cast, mul, step, sub, where
-from ..graph.indexing import gather, positions
+from ..graph.indexing import checked, from_start, gather, positions
 from ..graph.reductions import reduce
-from ..graph.sizes import Extent, count
-from ..graph.types import DTYPES
-from ..graph.values import Value, constant, extents, fixed, numbers
+from ..graph.sizes import Extent, count, require, require_equal, smaller
+from ..graph.values import Value, call, constant, extents, fixed, numbers, second
 from ..graph.views import broadcast, reshape, unsqueeze, with_extent
 from .table import translates
-
-
-def from_start(indices: Value, extent: Extent) -> Value:
-    indices = cast(indices, "i64")
-    return where(step("less", indices, 0), add(indices, extent), indices)
 
 
 def gather_places(x: Value, places: list[Value]) -> Value:
@@ -27,13 +21,18 @@ def gather_places(x: Value, places: list[Value]) -> Value:
 
 @translates("Gather")
 def gather_slices(x: Value, indices: Value, *, axis: int = 0) -> Value:
-    return gather(x, indices, axis)
+    return gather(x, indices, axis, checks=True)
 
 
 @translates("GatherElements")
 def gather_elements(x: Value, indices: Value, *, axis: int = 0) -> Value:
+    if indices.rank != x.rank:
+        raise Invalid(f"its indices have {indices.rank} axes, and its data {x.rank}")
     places = [positions(indices.shape, each) for each in range(x.rank)]
-    places[x.axis(axis)] = from_start(indices, x.shape[axis])
+    places[x.axis(axis)] = checked(indices, x.shape[axis])
+    for other in set(range(x.rank)) - {x.axis(axis)}:
+        room = x.shape[other] - indices.shape[other]
+        require(room, f"its indices are longer than its data on axis {other}")
     return gather_places(x, places)
 
 
@@ -43,9 +42,11 @@ def gather_nd(x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
     if not 0 <= batch_dims < indices.rank or batch_dims + depth > x.rank:
         raise Invalid("its indices name more axes than the data has")
     places = [positions(indices.shape[:-1], axis) for axis in range(batch_dims)]
+    for axis in range(batch_dims):
+        require_equal(x.shape[axis], indices.shape[axis], "its inputs' batches differ")
     for at in range(depth):
         column = gather(indices, constant(at, "i64"), -1)
-        places.append(from_start(column, x.shape[batch_dims + at]))
+        places.append(checked(column, x.shape[batch_dims + at]))
     return gather_places(x, places) if places else broadcast(x, indices.shape[:-1] + x.shape)
 
 
@@ -88,17 +89,18 @@ def top_k(
     largest: int = 1,
     sorted: int = 1,
 ) -> tuple[Value, Value]:
-    if DTYPES[x.type].itemsize > 4:
-        raise Unsupported(f"of type {x.type}")
     axis, k = x.axis(axis), extents(wanted, "k")[0] if wanted else k
-    options = {"k": k, "axis": axis, "largest": bool(largest)}
-    values = Value("top_k", x.type, with_extent(x.shape, axis, k), (x,), options)
-    return values, cast(Value("second", "i32", values.shape, (values,)), "i64")
+    require(smaller(k, x.shape[axis] - k), "k must be from 0 to the extent of the axis")
+    values = call("top_k", x, k=k, axis=axis, largest=bool(largest))
+    return values, cast(second(values), "i64")
 
 
 @translates("ReverseSequence")
 def reverse_sequence(x: Value, lengths: Value, *, batch_axis: int = 1, time_axis: int = 0) -> Value:
     places = [positions(x.shape[:2], axis) for axis in (0, 1)]
+    # A length may be from 0 to the number of steps.
+    most = x.shape[time_axis]
+    lengths = checked(where(step("less", lengths, 0), sub(lengths, most + 1), lengths), most + 1)
     time, ends = places[time_axis], reshape(lengths, places[batch_axis].shape)
     places[time_axis] = where(step("less", time, ends), sub(sub(ends, 1), time), time)
     return gather_places(x, places)

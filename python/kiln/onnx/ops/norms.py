@@ -2,19 +2,28 @@
 
 from typing import Literal
 
-from ..graph.elementwise import add, cast, div, mul, step, sub, where, widened
+from ..graph.elementwise import add, cast, div, mul, rounded_once, step, sub, where, widened
 from ..graph.indexing import pad
 from ..graph.layers import norm
 from ..graph.reductions import reduce
-from ..graph.sizes import Extent, count
+from ..graph.sizes import Extent, count, require_broadcast, require_equal
 from ..graph.values import Value
 from ..graph.views import along, reshape, windows
 from .table import translates
 
 
-def normalised(name: str, x: Value, leading: tuple[Extent, ...], epsilon: float) -> Value:
-    rows = reshape(x, (*leading, count(x.shape) // count(leading)))
-    return reshape(norm(name, rows, epsilon), x.shape)
+def normalised(op: str, x: Value, rows: tuple[Extent, ...], epsilon: float) -> Value:
+    """`rows` is the shape whose last axis is normalised."""
+    return reshape(norm(op, reshape(x, rows), epsilon), x.shape)
+
+
+def rows_from(x: Value, axis: int) -> tuple[Extent, ...]:
+    return (*x.shape[: x.axis(axis)], count(x.shape[axis:]))
+
+
+def fitted(weights: Value, x: Value) -> Value:
+    require_broadcast(weights.shape, x.shape, "its scale or bias does not broadcast to its input")
+    return weights
 
 
 def moments(x: Value, axes: list[int]) -> tuple[Value, Value]:
@@ -24,8 +33,13 @@ def moments(x: Value, axes: list[int]) -> tuple[Value, Value]:
 
 
 def by_channel(x: Value, scale: Value, bias: Value) -> Value:
-    scale, bias = (along(cast(each, x.type), min(1, x.rank - 1), x.rank) for each in (scale, bias))
-    return add(mul(x, scale), bias)
+    wide, axis = widened(x), min(1, x.rank - 1)
+    for each in (scale, bias):
+        require_equal(
+            count(each.shape), x.shape[axis], "it needs a scale and a bias for each channel"
+        )
+    scale, bias = (along(cast(each, wide.type), axis, x.rank) for each in (scale, bias))
+    return cast(add(mul(wide, scale), bias), x.type)
 
 
 @translates("BatchNormalization")
@@ -63,21 +77,25 @@ def layer_norm(
     epsilon: float = 1e-5,
     stash_type: Literal[1] = 1,
 ) -> tuple[Value, Value, Value]:
-    y = mul(normalised("layer_norm", x, x.shape[: x.axis(axis)], epsilon), scale)
+    y = mul(normalised("layer_norm", x, rows_from(x, axis), epsilon), fitted(scale, x))
     mean, variance = moments(cast(x, "f32"), list(range(x.axis(axis), x.rank)))
-    return add(y, bias) if bias else y, mean, div(1, step("sqrt", add(variance, epsilon)))
+    y = add(y, fitted(bias, x)) if bias else y
+    return y, mean, div(1, step("sqrt", add(variance, epsilon)))
 
 
 @translates("RMSNormalization")
 def rms_norm(
     x: Value, scale: Value, *, axis: int = -1, epsilon: float = 1e-5, stash_type: Literal[1] = 1
 ) -> Value:
-    return mul(cast(normalised("rms_norm", x, x.shape[: x.axis(axis)], epsilon), scale.type), scale)
+    y = normalised("rms_norm", x, rows_from(x, axis), epsilon)
+    return mul(cast(y, scale.type), fitted(scale, x))
 
 
 @translates("InstanceNormalization")
 def instance_norm(x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5) -> Value:
-    return by_channel(normalised("layer_norm", x, x.shape[:2], epsilon), scale, bias)
+    return by_channel(
+        normalised("layer_norm", x, (*x.shape[:2], count(x.shape[2:])), epsilon), scale, bias
+    )
 
 
 @translates("GroupNormalization")
@@ -91,14 +109,16 @@ def group_norm(
     epsilon: float = 1e-5,
     stash_type: Literal[1] = 1,
 ) -> Value:
-    y = normalised("layer_norm", x, (x.shape[0], num_groups), epsilon)
+    require_equal(x.shape[1] % num_groups, 0, "its groups do not divide its channels")
+    rows = (x.shape[0], num_groups, x.shape[1] // num_groups * count(x.shape[2:]))
+    y = normalised("layer_norm", x, rows, epsilon)
     if opset >= 21:
         return by_channel(y, scale, bias)
-    groups = reshape(y, (x.shape[0], num_groups, count(x.shape[1:]) // num_groups))
-    return reshape(by_channel(groups, scale, bias), x.shape)
+    return reshape(by_channel(reshape(y, rows), scale, bias), x.shape)
 
 
 @translates("LpNormalization")
+@rounded_once
 def lp_norm(x: Value, *, axis: int = -1, p: Literal[1, 2] = 2) -> Value:
     length = reduce(f"l{p}", x, [axis])
     return where(step("equal", length, 0), 0, div(x, length))

@@ -6,8 +6,7 @@ from ..graph.elementwise import add, cast, div, mul, step, sub, widened
 from ..graph.indexing import pad, positions
 from ..graph.reductions import lowest, reduce
 from ..graph.sizes import Extent, count, larger
-from ..graph.types import LAYER_TYPES
-from ..graph.values import Value
+from ..graph.values import Value, call, takes
 from ..graph.views import filled, reshape, take_range, windows
 from .table import TRANSLATIONS, translates
 from .window import AutoPad, Window
@@ -19,22 +18,17 @@ TRANSLATIONS.update(
 
 
 def has_pool_op(x: Value) -> bool:
-    return x.rank <= 4 and x.type in LAYER_TYPES
-
-
-def pool(name: str, x: Value, window: Window, **flags: bool) -> Value:
-    flags["ceil"] = window.rounds_up and not window.is_same
-    options = {"window": tuple(window.size), **window.options()}
-    options |= {flag: True for flag in flags if flags[flag]}
-    return Value(name, x.type, (*x.shape[:2], *window.extents(x)), (x,), options)
+    return x.rank <= 4 and takes("max_pool", x.type)
 
 
 def window_views(x: Value, window: Window, filler: float, overhang: float | None = None) -> Value:
     """Adds an axis for each of the window's. `overhang` fills what rounding up adds."""
-    steps = window.extents(x)
+    steps = [window.steps(axis, extent) for axis, extent in enumerate(x.shape[2:])]
     sides = [window.padding(axis, extent) for axis, extent in enumerate(x.shape[2:])]
     x = pad(x, [0, 0, *(s[0] for s in sides)], [0, 0, *(s[1] for s in sides)], value=filler)
-    needed = [(n - 1) * window.strides[at] + window.reach(at) for at, n in enumerate(steps)]
+    needed = [
+        larger(n - 1, 0) * window.strides[at] + window.reach(at) for at, n in enumerate(steps)
+    ]
     extra = [larger(need - extent, 0) for need, extent in zip(needed, x.shape[2:], strict=True)]
     x = pad(x, [0] * x.rank, [0, 0, *extra], value=filler if overhang is None else overhang)
     for at, size in enumerate(window.size):
@@ -54,7 +48,7 @@ def largest_places(x: Value, window: Window, is_column_major: bool) -> Value:
     tap = reduce("argmax", reshape(views, (*shape, count(views.shape[x.rank :]))), [-1], False)
     total = mul(add(mul(positions(shape, 0), shape[1]), positions(shape, 1)), count(spatial))
     for at in reversed(range(len(spatial))):
-        offset = mul(step("remainder", tap, window.size[at]), window.dilations[at])
+        offset = mul(step("fmod", tap, window.size[at]), window.dilations[at])
         start = sub(
             mul(positions(shape, 2 + at), window.strides[at]), window.padding(at, spatial[at])[0]
         )
@@ -78,8 +72,9 @@ def max_pool(
     strides: Sequence[int] = (),
 ) -> list[Value]:
     window = Window(kernel_shape, strides, dilations, pads, auto_pad, bool(ceil_mode))
+    window.check_rank(x)
     if has_pool_op(x):
-        y = pool("max_pool", x, window)
+        y = call("max_pool", x, **window.pool_options())
     else:
         y = over_windows("max", window_views(x, window, lowest(x.type)), window)
     return [y, largest_places(x, window, bool(storage_order))] if outputs > 1 else [y]
@@ -98,8 +93,10 @@ def average_pool(
     strides: Sequence[int] = (),
 ) -> Value:
     window = Window(kernel_shape, strides, dilations, pads, auto_pad, bool(ceil_mode))
+    window.check_rank(x)
     if has_pool_op(x):
-        return pool("avg_pool", x, window, count_padding=bool(count_include_pad))
+        counts_padding = bool(count_include_pad) or None
+        return call("avg_pool", x, count_padding=counts_padding, **window.pool_options())
     wide = widened(x)
     counted = window_views(filled(1, wide.type, (1, 1, *x.shape[2:])), window, count_include_pad, 0)
     total = over_windows("sum", window_views(wide, window, 0), window)
@@ -126,6 +123,7 @@ def lp_pool(
     strides: Sequence[int] = (),
 ) -> Value:
     window = Window(kernel_shape, strides, dilations, pads, auto_pad, bool(ceil_mode))
+    window.check_rank(x)
     return lp(window_views(x, window, 0), range(-len(kernel_shape), 0), p, keeps=False)
 
 

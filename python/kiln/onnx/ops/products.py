@@ -3,13 +3,12 @@
 from collections import Counter
 
 from ..errors import Invalid
-from ..graph.broadcasting import joint_shape
-from ..graph.elementwise import add, cast, mul, step, where
+from ..graph.elementwise import add, cast, mul, step, where, widened
 from ..graph.indexing import positions
 from ..graph.layers import matmul
 from ..graph.reductions import reduce
-from ..graph.sizes import count
-from ..graph.types import FLOATS
+from ..graph.sizes import count, joint_shape, require_broadcast, require_equal
+from ..graph.types import FLOATS, NARROW_FLOATS
 from ..graph.values import Value
 from ..graph.views import broadcast, move_axis, reshape, transpose
 from .table import TRANSLATIONS, translates
@@ -17,7 +16,7 @@ from .table import TRANSLATIONS, translates
 # A tensor, and a letter for each of its axes.
 Term = tuple[Value, str]
 
-TRANSLATIONS["MatMul"] = matmul
+TRANSLATIONS["MatMul"] = lambda a, b: matmul(a, b)
 
 
 def scaled(x: Value, factor: float) -> Value:
@@ -39,8 +38,13 @@ def gemm(
 ) -> Value:
     left = move_axis(a, -1, -2) if transA and a.rank > 1 else a
     right = move_axis(b, -1, -2) if transB else b
-    terms = [scaled(matmul(left, right), alpha), *([scaled(c, beta)] if c and beta else [])]
-    type = "f64" if any(term.type == "f64" for term in terms) else a.type
+    has_term = c is not None and beta != 0
+    product = matmul(left, right, rounds=alpha == 1 and not has_term)
+    terms = [scaled(product, alpha)]
+    if c and has_term:
+        require_broadcast(c.shape, product.shape, "C does not broadcast to the product")
+        terms.append(scaled(widened(c) if c.type in NARROW_FLOATS else c, beta))
+    type = "f64" if any(term.type == "f64" for term in terms) else product.type
     terms = [cast(term, type) for term in terms]
     return cast(add(*terms) if len(terms) == 2 else terms[0], a.type)
 
@@ -55,6 +59,7 @@ def keeping(term: Term, wanted: str) -> Term:
     dropped = [at for at, c in enumerate(letters) if c not in wanted or letters.index(c) < at]
     for at, letter in enumerate(letters):
         if (first := letters.index(letter)) < at:
+            require_equal(x.shape[first], x.shape[at], "the axes of a diagonal differ")
             x = where(step("equal", positions(x.shape, first), positions(x.shape, at)), x, 0)
     kept = "".join(letter for at, letter in enumerate(letters) if at not in dropped)
     return reduce("sum", x, dropped, keeps=False), kept
@@ -83,7 +88,11 @@ def contracted(a: Term, b: Term, wanted: str) -> Term:
 @translates("Einsum")
 def einsum(*inputs: Value, equation: str) -> Value:
     given, arrow, result = equation.replace(" ", "").partition("->")
-    terms: list[Term] = []
+    type, terms = inputs[0].type, list[Term]()
+    # Only a single product keeps what it has summed in f32 by itself.
+    mentions = Counter(filter(str.isalpha, equation))
+    if type in NARROW_FLOATS and (len(inputs) > 2 or arrow and 1 in mentions.values()):
+        inputs = tuple(map(widened, inputs))
     for x, text in zip(inputs, given.split(","), strict=True):
         # Digits name the axes that the dots stand for, counting from the last.
         dots = "76543210"[8 - (x.rank - len(text.replace("...", ""))) :]
@@ -97,4 +106,4 @@ def einsum(*inputs: Value, equation: str) -> Value:
     total = terms[0]
     for at in range(1, len(terms)):
         total = contracted(total, terms[at], result + "".join(t[1] for t in terms[at + 1 :]))
-    return arranged(keeping(total, result), result)
+    return cast(arranged(keeping(total, result), result), type)

@@ -26,10 +26,10 @@ def log_sum(x: Value, axes: Sequence[int], keeps: bool) -> Value:
 
 def log_sum_exp(x: Value, axes: Sequence[int], keeps: bool) -> Value:
     wide = widened(x)
-    peak = reduce("max", wide, axes)
-    peak = where(step("less", step("abs", peak), math.inf), peak, 0)
-    rest = log_sum(step("exp", sub(wide, peak)), axes, keeps)
-    return cast(add(rest, reshape(peak, rest.shape)), x.type)
+    largest = reduce("max", wide, axes)
+    largest = where(step("less", step("abs", largest), math.inf), largest, 0)
+    rest = log_sum(step("exp", sub(wide, largest)), axes, keeps)
+    return cast(add(rest, reshape(largest, rest.shape)), x.type)
 
 
 def reduction(

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
+from dataclasses import replace
+from functools import reduce
 from typing import Any, Literal
-
-import numpy as np
 
 from ..errors import Invalid, Unsupported
 from ..graph.elementwise import cast
-from ..graph.sizes import Extent
+from ..graph.size_steps import Real, real_step, whole
+from ..graph.sizes import Extent, larger, require, smaller
 from ..graph.types import FLOATS
-from ..graph.values import Value, extents, fixed, numbers
+from ..graph.values import Value, call, extents, numbers
 from ..graph.views import reshape, unsqueeze
 from .resampling import Line, Sampling, resample
 from .table import translates
@@ -27,97 +27,116 @@ Coordinates = Literal[
     "tf_half_pixel_for_nn",
     "tf_crop_and_resize",
 ]
-MOST_DENOMINATOR = 1 << 12
+
+# The shapes that Kiln's image ops take, by the axes that they resize.
+LAYOUTS = {"chw": (2, 3), "hwc": (1, 2)}
 
 
-def simplest(scale: float) -> Fraction | None:
-    """The small fraction that rounds to this f32."""
-    fraction = Fraction(scale).limit_denominator(MOST_DENOMINATOR)
-    return fraction if np.float32(float(fraction)) == np.float32(scale) else None
+def is_whole(scale: float | Real) -> bool:
+    return isinstance(scale, float) and scale.is_integer()
 
 
-def scaled_extent(extent: Extent, scale: float) -> Extent:
-    if not 0 < scale < math.inf:
+def scaled(extent: Extent, scale: float | Real) -> Line:
+    if isinstance(scale, float) and not 0 < scale < math.inf:
         raise Invalid(f"a scale is {scale}")
-    if isinstance(extent, int):
-        return int(np.float32(extent) * np.float32(scale))
-    if not (fraction := simplest(scale)):
-        raise Unsupported(f"of a free dimension by {scale}, which is no small fraction")
-    return extent * fraction.numerator // fraction.denominator
+    if isinstance(scale, float) and scale.is_integer():
+        return Line(extent, extent * int(scale), scale)
+    length = whole(real_step("mul", "f32", extent, scale))
+    require(length, "a scale is negative")
+    return Line(extent, larger(length, 0), scale)
 
 
-def is_exact(extent: Extent, scale: float) -> bool:
-    """Whether the scaled extent is whole, so that the sizes say all that the scale does."""
-    return float(scale * extent if isinstance(extent, int) else scale).is_integer()
+def stretched(extent: Extent, length: Extent) -> Line:
+    require(length, "a size is negative")
+    require(extent - smaller(length, 1), "an empty axis has nothing to enlarge")
+    scale = real_step("div", "f32", larger(length, 1), larger(extent, 1))
+    return Line(extent, length, scale, is_stretched=True)
 
 
-def image_options(sampling: Sampling) -> dict[str, Any] | None:
-    """For Kiln's resize, if it has that mode."""
-    is_plain_cubic = sampling.mode == "cubic" and not sampling.antialias
-    if sampling.coordinates.startswith("tf_") or is_plain_cubic and sampling.excludes_outside:
-        return None
-    options: dict[str, Any] = {"filter": sampling.mode, "coordinates": sampling.coordinates}
+def has_exact_positions(line: Line, sampling: Sampling) -> bool:
+    """Whether the extents alone say where each pixel is, and f32 would not pick another."""
     if sampling.mode == "nearest":
-        return options | {"rounding": sampling.rounding}
-    if sampling.antialias:
-        options |= {"antialias": True, "exclude_outside": sampling.excludes_outside}
-    return options | ({"cubic_a": sampling.cubic_a} if sampling.mode == "cubic" else {})
+        return not line.changes or is_whole(line.scale) or sampling.coordinates == "align_corners"
+    if isinstance(line.scale, float) and isinstance(line.extent, int):
+        return line.is_stretched or line.extent * line.scale == line.length
+    return line.is_stretched or is_whole(line.scale)
 
 
-def resize_image(
-    x: Value, shape: list[Extent], scales: list[float] | None, sampling: Sampling
-) -> Value | None:
-    """Kiln's resize, where it gives ONNX's result."""
-    options = image_options(sampling)
-    if x.rank == 3 and options:
-        y = resize_image(
-            unsqueeze(x, 2),
-            [*shape[:2], 1, shape[2]],
-            scales and [*scales[:2], 1, scales[2]],
-            sampling,
-        )
-        return y and reshape(y, shape)
-    takes_type = x.type in ("f16", "f32") or (x.type, sampling.mode) == ("u8", "nearest")
-    if not options or x.rank != 4 or not takes_type or (*shape[:2],) != x.shape[:2]:
+def image_op(x: Value, layout: str, lines: Sequence[Line], sampling: Sampling) -> Value | None:
+    """Kiln's resize or resample, where one gives ONNX's result."""
+    options: dict[str, Any] = {
+        "size": tuple(line.length for line in lines),
+        "filter": sampling.mode,
+        "coordinates": sampling.coordinates,
+        "rounding": sampling.rounding if sampling.mode == "nearest" else None,
+        "cubic_a": sampling.cubic_a if sampling.mode == "cubic" else None,
+        "layout": layout,
+    }
+    is_exact = all(has_exact_positions(line, sampling) for line in lines)
+    if sampling.antialias and not is_exact:
         return None
-    size: dict[str, Any] = {"size": tuple(shape[2:])}
-    if scales and not all(map(is_exact, x.shape, scales)):
-        # Positions follow the scale. With fixed extents, a table does that in every mode.
-        if all(isinstance(extent, int) for extent in x.shape[2:]) or scales[:2] != [1, 1]:
-            return None
-        size = {"scale": tuple(float(simplest(scale) or scale) for scale in scales[2:])}
-    return Value("resize", x.type, tuple(shape), (x,), size | options | {"layout": "chw"})
+    if sampling.antialias:
+        return call(
+            "resize", x, antialias=True, exclude_outside=sampling.excludes_outside, **options
+        )
+    if sampling.mode == "cubic" and sampling.excludes_outside:
+        return None
+    if is_exact:
+        return call("resize", x, **options)
+    scale_y, scale_x = (getattr(line.scale, "handle", line.scale) for line in lines)
+    return call("resample", x, scale_y=scale_y, scale_x=scale_x, **options)
 
 
-def resized(
-    x: Value,
-    shape: list[Extent],
-    scales: list[float] | None,
-    sampling: Sampling,
-    crops: dict[int, tuple[float, float]],
-) -> Value:
-    if image := resize_image(x, shape, scales, sampling):
+def resize_image(x: Value, lines: list[Line], sampling: Sampling) -> Value | None:
+    takes_type = x.type in ("f16", "f32") or (x.type, sampling.mode) == ("u8", "nearest")
+    if not takes_type or sampling.coordinates.startswith("tf_"):
+        return None
+    if x.rank == 3:
+        y = resize_image(unsqueeze(x, 2), [*lines[:2], scaled(1, 1.0), lines[2]], sampling)
+        return y and reshape(y, [line.length for line in lines])
+    changed = {axis for axis, line in enumerate(lines) if line.changes}
+    for layout, axes in LAYOUTS.items():
+        if x.rank == 4 and changed.issubset(axes):
+            return image_op(x, layout, [lines[axis] for axis in axes], sampling)
+    return None
+
+
+def resized(x: Value, lines: list[Line], sampling: Sampling) -> Value:
+    if sampling.mode == "nearest":
+        sampling = replace(sampling, antialias=False)
+    if not any(line.changes for line in lines):
+        return x
+    if image := resize_image(x, lines, sampling):
         return image
     if x.type not in FLOATS and sampling.mode != "nearest":
         raise Unsupported(f"of type {x.type}, with mode = {sampling.mode}")
     y = x
-    for axis, extent in enumerate(x.shape):
-        crop = crops.get(axis, (0, 1))
-        if shape[axis] != extent or scales and scales[axis] != 1 or crop != (0, 1):
-            old, new = (fixed(each, "axis, in this mode,") for each in (extent, shape[axis]))
-            line = Line(old, new, scales[axis] if scales else max(new, 1) / old, *crop)
+    for axis, line in enumerate(lines):
+        if line.changes:
             y = resample(y, axis, line, sampling)
     return cast(y, x.type)
 
 
 @translates("Upsample")
 def upsample(x: Value, factors: Value, *, mode: Literal["nearest", "linear"] = "nearest") -> Value:
+    lines = [scaled(*pair) for pair in zip(x.shape, extents(factors, "scale"), strict=True)]
+    if mode == "linear":
+        return resized(x, lines, Sampling(mode, "asymmetric", "floor"))
     scales = numbers(factors, "scale")
-    shape = [scaled_extent(*pair) for pair in zip(x.shape, scales, strict=True)]
-    if mode == "nearest" and min(scales) < 1 < max(scales):
+    if min(scales) < 1 < max(scales):
         raise Unsupported("of opset 10 that both shrinks and enlarges")
-    rounding = "ceil" if min(scales) < 1 else "floor"
-    return resized(x, shape, scales, Sampling(mode, "asymmetric", rounding, False, False, 0, 0), {})
+    return resized(x, lines, Sampling(mode, "asymmetric", "ceil" if min(scales) < 1 else "floor"))
+
+
+def with_same_aspect(lines: list[Line], policy: str) -> list[Line]:
+    extreme = "minimum" if policy == "not_larger" else "maximum"
+    scale = reduce(lambda a, b: real_step(extreme, "f32", a, b), (line.scale for line in lines))
+
+    def length(extent: Extent) -> Extent:
+        exact = real_step("mul", "f32", extent, scale)
+        return larger(whole(real_step("add", "f64", exact, 0.5)), 0)
+
+    return [Line(line.extent, length(line.extent), scale) for line in lines]
 
 
 @translates("Resize")
@@ -140,27 +159,22 @@ def resize(
 ) -> Value:
     if opset < 11 and roi and mode != "cubic":
         return upsample(x, roi, mode=mode)
-    chosen = [x.axis(axis) for axis in axes or range(x.rank)]
-    shape, scales = list(x.shape), [1.0] * x.rank
-    is_stretched = False
+    axes = [x.axis(axis) for axis in axes or range(x.rank)]
+    old = [x.shape[axis] for axis in axes]
     if factors and factors.shape != (0,):
-        for axis, scale in zip(chosen, numbers(factors, "scale"), strict=True):
-            shape[axis], scales[axis] = scaled_extent(shape[axis], scale), scale
-    elif not sizes:
-        raise Invalid("it needs scales or sizes")
-    elif is_stretched := keep_aspect_ratio_policy == "stretch":
-        for axis, extent in zip(chosen, extents(sizes, "size"), strict=True):
-            shape[axis] = extent
+        chosen = [scaled(*pair) for pair in zip(old, extents(factors, "scale"), strict=True)]
+    elif sizes:
+        chosen = [stretched(*pair) for pair in zip(old, extents(sizes, "size"), strict=True)]
+        if keep_aspect_ratio_policy != "stretch":
+            chosen = with_same_aspect(chosen, keep_aspect_ratio_policy)
     else:
-        old = [fixed(shape[axis], "axis, when it keeps the aspect,") for axis in chosen]
-        ratios = [a / b for a, b in zip(numbers(sizes, "size"), old, strict=True)]
-        scale = min(ratios) if keep_aspect_ratio_policy == "not_larger" else max(ratios)
-        for axis, extent in zip(chosen, old, strict=True):
-            shape[axis], scales[axis] = int(scale * extent + 0.5), scale
-    crops = {}
+        raise Invalid("it needs scales or sizes")
     if roi and coordinate_transformation_mode == "tf_crop_and_resize":
-        ends = numbers(roi, "roi")
-        crops = {axis: (ends[at], ends[at + len(chosen)]) for at, axis in enumerate(chosen)}
+        ends = extents(cast(roi, "f32"), "roi")
+        crops = zip(chosen, ends[: len(axes)], ends[len(axes) :], strict=True)
+        chosen = [replace(line, crop=(start, end)) for line, start, end in crops]
+    by_axis = dict(zip(axes, chosen, strict=True))
+    lines = [by_axis.get(axis) or scaled(extent, 1.0) for axis, extent in enumerate(x.shape)]
     sampling = Sampling(
         mode,
         coordinate_transformation_mode,
@@ -170,4 +184,4 @@ def resize(
         cubic_coeff_a,
         extrapolation_value,
     )
-    return resized(x, shape, None if is_stretched else scales, sampling, crops)
+    return resized(x, lines, sampling)

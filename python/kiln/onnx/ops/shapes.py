@@ -5,10 +5,9 @@ from typing import Literal
 
 from ..errors import Invalid, Unsupported
 from ..graph import views
-from ..graph.broadcasting import joint_shape
-from ..graph.sizes import Extent, Size, count
+from ..graph.sizes import Extent, Size, count, require, require_equal, smaller
 from ..graph.values import Value, extents, numbers
-from ..graph.views import broadcast, reshape
+from ..graph.views import broadcast, broadcast_with, reshape
 from .table import translates
 
 
@@ -20,6 +19,13 @@ def given_axes(tensor: Value | None, attribute: Sequence[int] | None) -> Sequenc
 @translates("Reshape")
 def reshape_to(x: Value, shape: Value, *, allowzero: int = 0) -> Value:
     wanted = extents(shape, "shape")
+    for at, extent in enumerate(wanted):
+        # A plan would have to read these as ONNX's 0 and -1, which no exporter means by them.
+        if isinstance(extent, Size):
+            require(extent, "an extent of its shape is negative")
+            if not allowzero and at < x.rank:
+                is_kept = smaller(extent, 1) - smaller(x.shape[at], 1)
+                require(is_kept, "a free extent of its shape is 0, which stands for the input's")
     wanted = [x.shape[at] if n == 0 and not allowzero else n for at, n in enumerate(wanted)]
     if wanted.count(-1) > 1:
         raise Invalid("only one extent may be -1")
@@ -37,11 +43,13 @@ def flatten(x: Value, *, axis: int = 1) -> Value:
 
 @translates("Squeeze")
 def squeeze(x: Value, which: Value | None = None, *, axes: Sequence[int] | None = None) -> Value:
-    axes = given_axes(which, axes)
-    if axes is None and any(isinstance(extent, Size) for extent in x.shape):
-        raise Unsupported("with no axes, of a tensor that has free dimensions")
-    ones = [axis for axis, extent in enumerate(x.shape) if extent == 1]
-    dropped = ones if axes is None else [x.axis(axis) for axis in axes]
+    if not (axes := given_axes(which, axes)):
+        if any(isinstance(extent, Size) for extent in x.shape):
+            raise Unsupported("with no axes, of a tensor that has free dimensions")
+        axes = [axis for axis, extent in enumerate(x.shape) if extent == 1]
+    dropped = [x.axis(axis) for axis in axes]
+    for axis in dropped:
+        require_equal(x.shape[axis], 1, f"the extent of axis {axis} is not 1")
     return reshape(x, [extent for axis, extent in enumerate(x.shape) if axis not in dropped])
 
 
@@ -65,7 +73,7 @@ def concat(*parts: Value, axis: int) -> Value:
 
 @translates("Expand")
 def expand(x: Value, shape: Value) -> Value:
-    return broadcast(x, joint_shape(x.shape, tuple(extents(shape, "shape"))))
+    return broadcast_with(x, tuple(extents(shape, "shape")))
 
 
 @translates("Tile")
@@ -82,6 +90,7 @@ def tile(x: Value, repeats: Value) -> Value:
 @translates("DepthToSpace")
 def depth_to_space(x: Value, *, blocksize: int, mode: Literal["DCR", "CRD"] = "DCR") -> Value:
     (n, c, h, w), side = x.shape, blocksize
+    require_equal(c % (side * side), 0, "its channels do not fill whole blocks")
     c = c // (side * side)
     if mode == "DCR":
         blocks = views.transpose(reshape(x, (n, side, side, c, h, w)), (0, 3, 4, 1, 5, 2))
@@ -93,6 +102,7 @@ def depth_to_space(x: Value, *, blocksize: int, mode: Literal["DCR", "CRD"] = "D
 @translates("SpaceToDepth")
 def space_to_depth(x: Value, *, blocksize: int, mode: Literal["DCR", "CRD"] = "DCR") -> Value:
     (n, c, h, w), side = x.shape, blocksize
+    require_equal(h % side + w % side, 0, "its height and width do not hold whole blocks")
     blocks = reshape(x, (n, c, h // side, side, w // side, side))
     order = (0, 3, 5, 1, 2, 4) if mode == "DCR" else (0, 1, 3, 5, 2, 4)
     return reshape(views.transpose(blocks, order), (n, c * side * side, h // side, w // side))

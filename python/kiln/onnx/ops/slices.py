@@ -6,10 +6,9 @@ from typing import Literal
 
 from ..errors import Invalid
 from ..graph import indexing
-from ..graph.elementwise import step, sub
-from ..graph.sizes import Extent, Size, as_extent, ceil_divide, larger, less, smaller
-from ..graph.values import Value, extents, numbers
-from ..graph.views import differ, take_range
+from ..graph.sizes import Extent, Size, ceil_divide, larger, less, require, require_equal, smaller
+from ..graph.values import Value, extents, numbers, scalar
+from ..graph.views import take_range
 from .table import translates
 
 # Exporters write the largest i32 or i64 for "to the end".
@@ -41,7 +40,7 @@ def take_slice(
     for axis, start, end, stride in zip(map(x.axis, axes), starts, ends, strides, strict=True):
         if stride == 0:
             raise Invalid("a step is 0")
-        extent, stride = as_extent(x.shape[axis]), max(min(stride, ENDLESS), -ENDLESS)
+        extent, stride = x.shape[axis], max(min(stride, ENDLESS), -ENDLESS)
         high = extent if stride > 0 else extent - 1
         start, end = place(start, extent, 0, high), place(end, extent, -(stride < 0), high)
         length = larger(ceil_divide(end if start == 0 else end - start, stride), 0)
@@ -63,19 +62,15 @@ def split_up(
     axis = x.axis(axis)
     extent, each = x.shape[axis], ceil_divide(x.shape[axis], outputs)
     split = extents(lengths, "split") if lengths else split
-    split = split or [each] * (outputs - 1) + [extent - each * (outputs - 1)]
-    if len(split) != outputs or differ(sum(split), extent):
-        raise Invalid("its parts do not add up to the axis, or are not one for each output")
+    if not split and num_outputs:
+        split = [each] * (outputs - 1) + [extent - each * (outputs - 1)]
+        require(split[-1], f"its axis is too short for {outputs} parts")
+    split = split or [each] * outputs
+    if len(split) != outputs:
+        raise Invalid(f"it has {len(split)} parts for {outputs} outputs")
+    require_equal(sum(split), extent, "its parts do not add up to the axis")
     starts = accumulate([0, *split[:-1]])
     return [take_range(x, axis, *part) for part in zip(starts, split, strict=True)]
-
-
-def wrap(x: Value, before: Sequence[Extent], after: Sequence[Extent]) -> Value:
-    for axis, extent in enumerate(x.shape):
-        if before[axis] or after[axis]:
-            places = sub(indexing.iota(before[axis] + extent + after[axis]), before[axis])
-            x = indexing.gather(x, step("modulo", places, extent), axis)
-    return x
 
 
 @translates("Pad")
@@ -95,12 +90,13 @@ def pad(
     before, after = ([side.get(axis, 0) for axis in range(x.rank)] for side in sides)
     if mode == "constant":
         if filler and filler.shape != (0,):
-            (value,) = numbers(filler, "constant_value")
+            number = scalar(filler)
+            return indexing.pad_or_crop(x, before, after, filler if number is None else number)
         return indexing.pad_or_crop(x, before, after, value)
     x = indexing.crop(x, before, after)
     before, after = ([larger(width, 0) for width in side] for side in (before, after))
     if mode == "wrap":
-        return wrap(x, before, after)
+        return indexing.wrap(x, before, after)
     return indexing.pad(x, before, after, "replicate" if mode == "edge" else mode)
 
 
