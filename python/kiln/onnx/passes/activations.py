@@ -2,7 +2,7 @@
 
 import math
 
-from ..graph.elementwise import mul, step
+from ..graph.elementwise import gated, mul
 from ..graph.values import Value
 from .matching import Affine, affine_forms, either_order, is_close
 from .rewriting import Uses
@@ -32,6 +32,6 @@ def activation(value: Value, uses: Uses) -> Value | None:
         for x, scale, offset in affine_forms(a):
             for gate in affine_forms(b) if offset == 0 else ():
                 if found := gate_of(gate, x):
-                    y, factor = step(found[0], x), found[1] * scale
+                    y, factor = gated(found[0], x), found[1] * scale
                     return y if is_close(factor, 1) else mul(y, factor)
     return None

@@ -1,121 +1,161 @@
 """Recognises attention, and computes its queries, keys and values in one product."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from ..graph.elementwise import add, where
+from ..graph.elementwise import add, cast, step
+from ..graph.generator import describe
 from ..graph.layers import matmul
+from ..graph.reductions import reduces_last_axis
 from ..graph.sizes import count
-from ..graph.types import LAYER_TYPES
-from ..graph.values import Value, add_labels, constant, scalar
+from ..graph.values import Value, add_labels, call, constant, scalar
 from ..graph.views import broadcast, concat, filled, reshape, take_range, transpose
 from .matching import either_order, unscaled
 from .rewriting import Uses
 from .weights import split_bias
 
-# Adding so low a number to a score gives that number, just as putting it there does.
-HIDING = -1e20
 MOST_VIEWS = 8
 
 
-def tests_for_no_key(test: Value, weights: Value) -> bool:
-    """Whether it is true just where a query sees no key."""
-    if test.op == "is_nan":
-        return test.inputs[0] is weights
+class Masked(NamedTuple):
+    """Scores, and a mask that is added or, with a `fill`, one that is true for the keys to keep."""
+
+    scores: Value
+    mask: Value | None = None
+    fill: float | None = None
+
+
+def readings(scores: Value) -> Iterator[Masked]:
+    """The ways to read it as plain scores and a mask."""
+    if scores.op != "where":
+        yield Masked(scores)
+        yield from (Masked(*pair) for pair in either_order(scores, "add"))
+        return
+    test, if_true, if_false = scores.inputs
+    if (fill := scalar(if_false)) is not None:
+        yield Masked(if_true, test, float(fill))
+    elif (fill := scalar(if_true)) is not None:
+        keeps = test.inputs[0] if test.op == "logical_not" else step("logical_not", test)
+        yield Masked(if_false, keeps, float(fill))
+
+
+def guard_of(test: Value, weights: Value) -> str | None:
+    """Attention's guard, if that is where the test puts zeros in place of a softmax's weights."""
+    if test.op == "is_nan" and test.inputs[0] is weights:
+        return "nan"
     if test.op != "equal" or scalar(test.inputs[1]) != -math.inf or weights.op != "softmax":
-        return False
-    peak, scores = test.inputs[0], weights.inputs[0]
-    is_row_peak = peak.op == "max" and peak.options == {"axes": (peak.rank - 1,), "keep_dims": True}
-    return is_row_peak and peak.inputs[0] in (scores, *(mask for _, mask in split_mask(scores)))
+        return None
+    largest, scores = test.inputs[0], weights.inputs[0]
+    masks = [mask for _, mask in either_order(scores, "add")]
+    sees_no_key = reduces_last_axis(largest, "max") and largest.inputs[0] in (scores, *masks)
+    return "empty" if sees_no_key else None
 
 
-def without_guard(weights: Value) -> Value:
-    """Exporters put zeros where a query sees no key, as Kiln's attention does."""
+def without_guard(weights: Value) -> tuple[Value, str]:
     if weights.op == "where" and scalar(weights.inputs[1]) == 0:
         test, _, inner = weights.inputs
-        return inner if tests_for_no_key(test, inner) else weights
-    return weights
+        if (guard := guard_of(test, inner)) and inner.shape == weights.shape:
+            return inner, guard
+    return weights, "none"
 
 
-def split_mask(scores: Value) -> list[tuple[Value, Value | None]]:
-    """The ways to read it as plain scores and a mask that is added."""
-    if scores.op == "where":
-        test, a, b = scores.inputs
-        zero = constant(0, scores.type)
-        if (scalar(a) or 0) <= HIDING:
-            return [(b, where(test, a, zero))]
-        return [(a, where(test, zero, b))] if (scalar(b) or 0) <= HIDING else []
-    return [(scores, None), *either_order(scores, "add")]
-
-
-def scale_option(scale: float, q: Value) -> dict[str, float]:
-    """Empty for 1 / sqrt(d), which a model holds only to its type's precision."""
+def scale_option(scale: float, q: Value) -> float | None:
+    """None for 1 / sqrt(d), which a model holds only to its type's precision."""
     depth, precision = q.shape[-1], 1e-6 if q.type == "f32" else 1e-3
     is_usual = isinstance(depth, int) and math.isclose(scale * depth**0.5, 1, rel_tol=precision)
-    return {} if is_usual else {"scale": scale}
+    return None if is_usual else scale
+
+
+def has_fast_heads(*operands: Value) -> bool:
+    """Otherwise two products and a softmax are hundreds of times faster."""
+    most = describe("attention").fast_extent or 0
+    return all(isinstance(each.shape[-1], int) and 0 < each.shape[-1] <= most for each in operands)
+
+
+def is_zeros(mask: Value) -> bool:
+    return mask.op == "constant" and mask.array is not None and not mask.array.any()
 
 
 def attention(value: Value, uses: Uses) -> Value | None:
-    if value.op != "matmul" or value.type not in LAYER_TYPES:
+    if value.op != "matmul":
         return None
-    weights, v = without_guard(value.inputs[0]), value.inputs[1]
+    (weights, guard), v = without_guard(value.inputs[0]), value.inputs[1]
     if weights.op != "softmax" or weights.options["axes"] != (weights.rank - 1,):
         return None
-    for scores, mask in split_mask(weights.inputs[0]):
+    for scores, mask, fill in readings(weights.inputs[0]):
         product, scale, _ = unscaled(scores)
-        if product.op == "matmul" and product.shape == weights.shape:
-            (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
-            k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
-            options = scale_option(scale * q_scale * k_scale * last_scale, q)
-            if mask and not (
-                mask.op == "constant" and mask.array is not None and not mask.array.any()
-            ):
-                return Value("masked_attention", value.type, value.shape, (q, k, v, mask), options)
-            return Value("attention", value.type, value.shape, (q, k, v), options)
+        if product.op != "matmul" or product.shape != weights.shape:
+            continue
+        (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
+        k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
+        scale *= q_scale * k_scale * last_scale
+        # A scale of 0 would stand for the usual one.
+        if q.type != v.type or not has_fast_heads(q, k, v) or not 1e-30 < abs(scale) < 1e30:
+            continue
+        options = {"scale": scale_option(scale, q), "guard": guard}
+        options["output"] = value.options.get("output")
+        if mask and (fill is not None or not is_zeros(mask)):
+            return call("masked_attention", q, k, v, mask, fill=fill, **options)
+        return call("attention", q, k, v, **options)
     return None
 
 
-def views_behind(value: Value) -> list[Value]:
-    """The value, and each that it is a view of."""
-    chain = [value]
-    while chain[-1].op in ("reshape", "transpose") and len(chain) < MOST_VIEWS:
-        chain.append(chain[-1].inputs[0])
-    return chain
+class Projection(NamedTuple):
+    """`views` lead from x @ weights + bias to an operand of attention, the last one first."""
+
+    views: list[Value]
+    x: Value
+    weights: Value
+    bias: Value
+
+
+def projection(operand: Value, uses: Uses) -> Projection | None:
+    """What the operand is, if nothing else reads any step of it."""
+    views = []
+    while operand.op in ("reshape", "transpose") and len(views) < MOST_VIEWS:
+        views.append(operand)
+        operand = operand.inputs[0]
+    is_own = all(uses[each] <= 1 for each in (*views, operand))
+    layer, bias = split_bias(operand.inputs[0] if operand.op == "cast" else operand, uses) or (
+        None,
+        None,
+    )
+    if not is_own or not layer or layer.op != "matmul" or layer.inputs[0].type != operand.type:
+        return None
+    x, weights = layer.inputs
+    if (weights.op, weights.rank) != ("constant", 2):
+        return None
+    bias = reshape(cast(bias, "f32"), [count(bias.shape)]) if bias else filled(0, "f32", [1])
+    return Projection(views, x, weights, broadcast(bias, weights.shape[1:]))
+
+
+def merged(parts: list[Projection], label: str) -> Iterator[Value]:
+    """The operands, as views of one product."""
+    x = parts[0].x
+    weights = constant(np.hstack([np.asarray(part.weights.array) for part in parts]), x.type)
+    whole = add(matmul(x, weights, rounds=False), concat([part.bias for part in parts], 0))
+    whole = add_labels(cast(whole, x.type), label)
+    widths = [part.weights.shape[1] for part in parts]
+    for part, start, width in zip(parts, accumulate([0, *widths]), widths, strict=False):
+        operand = take_range(whole, whole.rank - 1, start, width)
+        for view in reversed(part.views):
+            operand = view.redone(operand)
+        yield operand
 
 
 def merged_projections(value: Value, uses: Uses) -> Value | None:
     if value.op not in ("attention", "masked_attention"):
         return None
-    found: dict[Value, dict[int, tuple[list[Value], Value, Value]]] = {}
+    by_input: dict[Value, dict[int, Projection]] = {}
     for at, operand in enumerate(value.inputs[:3]):
-        *views, projected = views_behind(operand)
-        layer, bias = split_bias(projected, uses) or (projected, None)
-        is_own = all(uses[each] <= 1 for each in (*views, projected))
-        if (
-            is_own
-            and layer.op == "matmul"
-            and (layer.inputs[1].op, layer.inputs[1].rank) == ("constant", 2)
-        ):
-            x, weights = layer.inputs
-            bias = reshape(bias, [count(bias.shape)]) if bias else filled(0, x.type, [1])
-            found.setdefault(x, {})[at] = (views, weights, broadcast(bias, weights.shape[1:]))
-    inputs = list(value.inputs)
-    for x, parts in found.items():
+        if found := projection(operand, uses):
+            by_input.setdefault(found.x, {})[at] = found
+    inputs = dict(enumerate(value.inputs))
+    for parts in by_input.values():
         if len(parts) > 1:
-            chains, all_weights, biases = zip(*parts.values(), strict=True)
-            whole = add(
-                matmul(x, constant(np.hstack([each.array for each in all_weights]), x.type)),
-                concat(biases, 0),
-            )
-            add_labels(whole, f"{value.label}/qkv")
-            widths = [each.shape[1] for each in all_weights]
-            for at, chain, start, width in zip(
-                parts, chains, accumulate([0, *widths]), widths, strict=False
-            ):
-                inputs[at] = take_range(whole, whole.rank - 1, start, width)
-                for view in reversed(chain):
-                    inputs[at] = replace(view, inputs=(inputs[at],))
-    return replace(value, inputs=tuple(inputs))
+            inputs |= zip(parts, merged(list(parts.values()), f"{value.label}/qkv"), strict=True)
+    return value.redone(*inputs.values())

@@ -2,16 +2,15 @@
 
 from ..graph.elementwise import add, mul
 from ..graph.layers import norm
-from ..graph.types import LAYER_TYPES
-from ..graph.values import Value, scalar
+from ..graph.reductions import reduces_last_axis
+from ..graph.values import Value, scalar, takes
 from .matching import Affine, either_order, one_step
 from .rewriting import Uses
 
 
 def averaged(value: Value) -> Value | None:
     """What this is the mean of, along the last axis."""
-    is_mean = value.op == "mean" and value.options == {"axes": (value.rank - 1,), "keep_dims": True}
-    return value.inputs[0] if is_mean else None
+    return value.inputs[0] if reduces_last_axis(value, "mean") else None
 
 
 def root(square: Value | None) -> Value | None:
@@ -68,7 +67,7 @@ def keras_layer_norm(value: Value) -> Value | None:
 
 
 def whole_norm(value: Value, uses: Uses) -> Value | None:
-    if value.type not in LAYER_TYPES:
+    if not takes("layer_norm", value.type):
         return None
     if value.op == "div":
         return quotient(*value.inputs)

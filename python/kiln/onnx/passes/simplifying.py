@@ -1,7 +1,5 @@
 """Small identities, which give the other rules fewer spellings to know."""
 
-from dataclasses import replace
-
 from ..graph.sizes import count
 from ..graph.values import Value
 from ..graph.views import reshape, transpose
@@ -43,6 +41,4 @@ def padded_conv(value: Value, uses: Uses) -> Value | None:
         return None
     own = value.options.get("padding", [0] * len(widths))
     padding = tuple(a + b for a, b in zip(own, widths, strict=True))
-    return replace(
-        value, inputs=(pad.inputs[0], weights), options=value.options | {"padding": padding}
-    )
+    return value.redone(pad.inputs[0], weights, padding=padding)

@@ -1,4 +1,4 @@
-"""Recognises a softmax or a log softmax that is spelt out, with its peak subtracted first."""
+"""Recognises a softmax or a log softmax that is spelt out, with its maximum subtracted first."""
 
 from ..graph.reductions import log_softmax, softmax
 from ..graph.values import Value
@@ -13,12 +13,12 @@ def summed_from(total: Value | None, lowered: Value | None) -> tuple[Value, int]
     """x and the axis, if `lowered` is x - max(x) and `total` is sum(exp(lowered))."""
     if not total or not lowered or lowered.op != "sub":
         return None
-    x, peak = lowered.inputs
-    if input_of(input_of(total, "sum"), "exp") is not lowered or input_of(peak, "max") is not x:
+    x, largest = lowered.inputs
+    if input_of(input_of(total, "sum"), "exp") is not lowered or input_of(largest, "max") is not x:
         return None
     axes = total.options["axes"]
-    is_one_axis = len(axes) == 1 and total.options == peak.options and total.rank == x.rank
-    return (x, axes[0]) if is_one_axis else None
+    is_same_axis = axes == largest.options["axes"] and total.rank == largest.rank == x.rank
+    return (x, axes[0]) if is_same_axis and len(axes) == 1 else None
 
 
 def whole_softmax(value: Value, uses: Uses) -> Value | None:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..graph.elementwise import add, div, mul, step
+from ..graph.elementwise import add, cast, div, step
 from ..graph.sizes import count
+from ..graph.types import NARROW_FLOATS
 from ..graph.values import Value
 from ..graph.views import along, reshape
 from .matching import either_order
@@ -21,21 +22,33 @@ def is_per_channel(layer: Value, operand: Value) -> bool:
     return operand.op == "constant" and operand.rank <= layer.rank and is_vector
 
 
-def named_like(value: Value, old: Value) -> Value:
-    value.label = value.label or old.label
-    return value
-
-
-def scaled_layer(layer: Value, factor: Value) -> Value | None:
-    if not is_per_channel(layer, factor) or any(w.op != "constant" for w in layer.inputs[1:]):
+def combined(op: str, weights: Value, operand: Value) -> Value | None:
+    """The sum or the product, unless it would overflow, or a narrow float would round it."""
+    if weights.type in NARROW_FLOATS:
+        exact = step(op, cast(weights, "f32"), cast(operand, "f32"))
+        result = cast(exact, weights.type)
+        is_kept = np.array_equal(np.asarray(cast(result, "f32").array), np.asarray(exact.array))
+    else:
+        result, is_kept = step(op, weights, operand), True
+    if not is_kept or result.array is None or not np.isfinite(result.array).all():
         return None
+    result.label = weights.label if weights.rank else operand.label
+    return result
+
+
+def scaled_layer(layer: Value, factor: Value, uses: Uses) -> Value | None:
     x, *weights = layer.inputs
-    axis = {"conv": 0, "conv_transpose": 1}.get(layer.op)
+    if not is_per_channel(layer, factor) or any(each.op != "constant" for each in weights):
+        return None
+    # Weights that several layers share would be stored again for each.
+    if layer.op in PRODUCTS and uses[weights[0]] > 1:
+        return None
     if layer.op == "conv_transpose" and layer.options["groups"] != 1:
         return None
+    axis = {"conv": 0, "conv_transpose": 1}.get(layer.op)
     factor = along(factor, 0, 1) if axis is None else along(factor, axis, layer.rank)
-    scaled = [named_like(mul(w, factor), factor if w.rank == 0 else w) for w in weights]
-    return replace(layer, inputs=(x, *scaled))
+    scaled = list(filter(None, (combined("mul", each, factor) for each in weights)))
+    return layer.redone(x, *scaled) if len(scaled) == len(weights) else None
 
 
 def split_bias(value: Value, uses: Uses) -> tuple[Value, Value | None] | None:
@@ -52,10 +65,23 @@ def split_bias(value: Value, uses: Uses) -> tuple[Value, Value | None] | None:
 
 
 def with_bias(layer: Value, bias: Value | None) -> Value:
-    if bias and layer.op == "layer_norm" and layer.inputs[2].op == "constant":
-        total = add(layer.inputs[2], reshape(bias, [count(bias.shape)]))
-        return replace(layer, inputs=(*layer.inputs[:2], named_like(total, bias)))
-    return add(layer, bias) if bias else layer
+    if not bias:
+        return layer
+    has_own = layer.op == "layer_norm" and layer.inputs[2].op == "constant"
+    if has_own and (total := combined("add", layer.inputs[2], reshape(bias, [count(bias.shape)]))):
+        return layer.redone(*layer.inputs[:2], total)
+    return add(layer, bias)
+
+
+def with_term(layer: Value, bias: Value | None, term: Value) -> Value | None:
+    total = combined("add", bias, term) if bias else term
+    return total and with_bias(layer, total)
+
+
+def with_factor(layer: Value, bias: Value | None, factor: Value, uses: Uses) -> Value | None:
+    scaled_bias = bias and combined("mul", bias, factor)
+    scaled = scaled_layer(layer, factor, uses) if scaled_bias or not bias else None
+    return scaled and with_bias(scaled, scaled_bias)
 
 
 def folded_into_weights(value: Value, uses: Uses) -> Value | None:
@@ -65,14 +91,12 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
         found = x.shape == value.shape and split_bias(x, uses)
         if not found or not is_per_channel(found[0], operand):
             continue
-        layer, bias = found
         if value.op in ("add", "sub"):
-            term = operand if value.op == "add" else step("neg", operand)
-            return with_bias(layer, named_like(add(bias, term), bias) if bias else term)
-        factor = operand if value.op == "mul" else div(1, operand)
-        is_finite = factor.array is not None and (abs(factor.array) < float("inf")).all()
-        if is_finite and (scaled := scaled_layer(layer, factor)):
-            return with_bias(scaled, bias and named_like(mul(bias, factor), bias))
+            return with_term(*found, operand if value.op == "add" else step("neg", operand))
+        if value.op == "mul":
+            return with_factor(*found, operand, uses)
+        if value.type not in NARROW_FLOATS:
+            return with_factor(*found, div(1, operand), uses)
     return None
 
 
@@ -87,4 +111,4 @@ def without_subnormals(value: Value, _: Uses) -> Value | None:
     if not is_subnormal.any():
         return None
     flushed = replace(weights, array=np.where(is_subnormal, np.float32(0), weights.array))
-    return replace(value, inputs=(x, flushed))
+    return value.redone(x, flushed)
