@@ -21,6 +21,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
         [folded_into_weights],
         [merged_projections],
         [without_subnormals],
+        [Deduplicator()],
     ):
         outputs = rewritten(outputs, rules)
     return outputs

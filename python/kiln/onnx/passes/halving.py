@@ -1,70 +1,159 @@
-"""Stores a graph's f32 weights and activations in f16."""
+"""Stores a graph's large f32 tensors in f16. Every step is still computed in f32.
 
-from dataclasses import replace
-from functools import cache
+A value is rounded only where it is written to memory: as a narrow layer's input, or as an
+activation between two kernels.
+"""
 
-import numpy as np
+from collections import defaultdict
+from collections.abc import Collection
 
-from ..graph.elementwise import cast, step
-from ..graph.values import Value, add_labels, constant, in_order
-from ..refusal import Refusal
-
-LARGEST, SMALLEST = 65504.0, 2.0**-24
-# A number past this stands for infinity, as in a mask.
-ENDLESS = 1e9
-PRODUCTS = ("matmul", "conv", "conv_transpose")
-LAYERS = (*PRODUCTS, "gather", "attention", "masked_attention")
-
-
-def halved_constant(value: Value) -> Value:
-    array = np.asarray(value.array)
-    magnitudes = abs(array)
-    if ((magnitudes > LARGEST) & (magnitudes < ENDLESS)).any():
-        raise Refusal(f'"{value.label}" holds a number that is too large for f16')
-    array = np.where(np.isinf(array), array, array.clip(-LARGEST, LARGEST))
-    if array.size == 1 and 0 < magnitudes.max() < SMALLEST:
-        array = np.copysign(SMALLEST, array)  # An epsilon must not become 0.
-    return replace(constant(array, "f16"), label=value.label)
+from ..graph.elementwise import cast
+from ..graph.sizes import joint_shape
+from ..graph.values import Value, add_labels, call, in_order
+from .ranges import (
+    ATTENTIONS,
+    data_inputs,
+    fits_f16,
+    growing_values,
+    huge_values,
+    is_small,
+    narrow_layers,
+)
+from .weights import PRODUCTS
 
 
-def halved(outputs: list[Value], f32_layers: int) -> list[Value]:
-    """The first layers, and what comes only from whole numbers, stay in f32 until they meet f16."""
-    new: dict[Value, Value] = {}
-    products = [value for value in in_order(outputs) if value.op in PRODUCTS]
-    kept = set(in_order(products[:f32_layers]))
+class Kernels:
+    """Foresees which values never leave a kernel. A wrong guess costs only speed or precision."""
 
-    @cache
-    def half(value: Value) -> Value:
-        if value.type != "f32":
-            return value
-        if value.op == "constant":
-            return halved_constant(value)
-        if value.op == "broadcast":
-            return replace(value, type="f16", inputs=(half(value.inputs[0]),))
-        return cast(step("clamp", value, min=-LARGEST, max=LARGEST), "f16")
+    def __init__(self, order: list[Value], outputs: Collection[Value]) -> None:
+        self.users: defaultdict[Value, list[Value]] = defaultdict(list)
+        for value in order:
+            for each in value.inputs:
+                self.users[each].append(value)
+        self._outputs = outputs
+        self._root_of: dict[Value, Value] = {}
+        self._anchor_of: dict[Value, Value] = {}
+        for value in reversed(order):
+            if value.kind == "elementwise":
+                self._root_of[value] = self._sole_root_after(value) or value
+        for value in order:
+            root = self._sole_root_after(value) if value.kind in ("layer", "indexed") else None
+            if root and joint_shape(value.shape, root.shape) == value.shape:
+                self._anchor_of.setdefault(root, value)
 
-    for old in in_order(outputs):
-        inputs = tuple(new[each] for each in old.inputs)
-        if old in kept:
-            value = old
-        elif old.op == "input":
-            value = cast(old, "f16") if old.type == "f32" else old
-        elif old.op == "cast":
-            is_narrow = old.type == "f32" and inputs[0].type == "f16"
-            value = inputs[0] if is_narrow else cast(inputs[0], old.type)
-        elif old.op in LAYERS or any(
-            a.type != b.type or a.type == "f16" for a, b in zip(inputs, old.inputs, strict=True)
-        ):
-            type = "f16" if old.type == "f32" else old.type
-            value = replace(old, type=type, inputs=tuple(map(half, inputs)))
-        else:
-            value = replace(old, inputs=inputs)
-        add_labels(value, old.label)
-        new[old] = value
-    return [restored(new[output], output.type) for output in outputs]
+    def _sole_root_after(self, value: Value) -> Value | None:
+        roots = {self._root_of.get(user) for user in self.users[value]}
+        return roots.pop() if len(roots) == 1 and value not in self._outputs else None
+
+    def root_of(self, value: Value) -> Value:
+        """The last step of the kernel that computes it."""
+        return self._root_of.get(value, value)
+
+    def is_stored(self, value: Value) -> bool:
+        root = self._sole_root_after(value)
+        if value.kind != "elementwise":
+            return not root or self._anchor_of.get(root) is not value
+        is_prologue = [user.kind for user in self.users[value]] == ["reduce"]
+        return not root and (not is_prologue or value in self._anchor_of)
 
 
-def restored(value: Value, type: str) -> Value:
-    result = cast(value, type)
-    add_labels(result, value.label)
-    return result
+def activations(order: list[Value], layers: Collection[Value]) -> set[Value]:
+    """The large values that come from a narrow layer, and so are as coarse as f16 already."""
+    found: set[Value] = set()
+    for value in order:
+        starts_afresh = value.op in PRODUCTS + ATTENTIONS or value.kind == "reduce"
+        follows = not starts_afresh and not found.isdisjoint(value.inputs)
+        if value.type == "f32" and (value in layers or follows) and not is_small(value):
+            found.add(value)
+    return found
+
+
+def is_masked_softmax(value: Value) -> bool:
+    """A mask that is added can be so large that f16 would lose the scores beside it."""
+    if value.op != "softmax" or value.inputs[0].op not in ("add", "sub"):
+        return False
+    return all(each.op != "constant" for each in value.inputs[0].inputs)
+
+
+class Halving:
+    def __init__(self, outputs: list[Value], kept: Collection[Value]) -> None:
+        self._order = in_order(outputs)
+        self._kernels = Kernels(self._order, set(outputs))
+        self._layers = set(narrow_layers(self._order)).difference(kept)
+        self._huge = huge_values(self._order)
+        self._activations = activations(self._order, self._layers)
+        self._narrow = self._narrow_values(outputs)
+        self._results: dict[Value, Value] = {}
+        self._stored: dict[Value, Value] = {}
+        self._casts: dict[tuple[Value, Value | None], Value] = {}
+
+    def _narrow_values(self, outputs: list[Value]) -> set[Value]:
+        """Those that are stored in f16. A view passes on what its users need."""
+        may_be_narrow = self._activations - self._huge - growing_values(self._order)
+        must_be_wide, must_be_narrow, narrow = set(outputs), set[Value](), set[Value]()
+        for value in reversed(self._order):
+            gains = value in may_be_narrow and self._kernels.is_stored(value)
+            if (gains or value in must_be_narrow) and value not in must_be_wide:
+                narrow.add(value)
+            if value in self._layers:
+                must_be_narrow.update(data_inputs(value))
+            elif value.op in PRODUCTS + ATTENTIONS or is_masked_softmax(value):
+                must_be_wide.update(value.inputs)
+            elif value.kind == "view" and value in narrow:
+                must_be_narrow.update(value.inputs)
+            elif value.kind == "view" and (value in must_be_wide or value in self._huge):
+                must_be_wide.update(value.inputs)
+        return narrow
+
+    def _reads_f16(self, old: Value) -> bool:
+        if old in self._layers or old.kind == "view" and old in self._narrow:
+            return True
+        if old.kind == "elementwise" or old.op in PRODUCTS + ATTENTIONS or old in self._huge:
+            return False
+        gives_f32 = old.kind == "reduce" or old.kind == "softmax" and old not in self._narrow
+        if old.type == "f32" and gives_f32:
+            return False
+        floats = [each for each in old.inputs if each.type == "f32"]
+        stored = {self._stored[each].type for each in floats if each.op != "constant"}
+        return stored == {"f16"} and all(fits_f16(each) for each in floats if each.op == "constant")
+
+    def _as_f16(self, old: Value) -> Value:
+        if (old, None) not in self._casts:
+            self._casts[old, None] = add_labels(cast(self._stored[old], "f16"), old.label)
+        return self._casts[old, None]
+
+    def _as_f32(self, old: Value, user: Value) -> Value:
+        """Each kernel widens for itself, or the wide copy would be stored."""
+        stored, key = self._stored[old], (old, self._kernels.root_of(user))
+        is_table = old.op == "constant" and not is_small(old) and fits_f16(old)
+        if is_table and user.kind == "elementwise" and user in self._activations:
+            stored = self._as_f16(old)
+        if stored.type == "f16" and key not in self._casts:
+            self._casts[key] = call("cast", stored, output="f32")
+        return self._casts[key] if stored.type == "f16" else stored
+
+    def _redone(self, old: Value) -> Value:
+        if old.op == "second":
+            return old.redone(self._results[old.inputs[0]])
+        reads_f16, inputs = self._reads_f16(old), []
+        for at, each in enumerate(old.inputs):
+            is_mask = old.op == "masked_attention" and at == 3
+            if each.type != "f32" or is_mask and reads_f16:
+                inputs.append(self._stored[each])
+            else:
+                inputs.append(self._as_f16(each) if reads_f16 else self._as_f32(each, old))
+        if old.kind == "layer" and old.type == "f32" and reads_f16 and old not in self._narrow:
+            return old.redone(*inputs, output="f32")
+        return old.redone(*inputs)
+
+    def outputs(self, outputs: list[Value]) -> list[Value]:
+        for old in self._order:
+            value = self._results[old] = self._redone(old) if old.inputs else old
+            is_rounded = old in self._narrow and old.inputs
+            self._stored[old] = add_labels(cast(value, "f16") if is_rounded else value, old.label)
+        return [add_labels(cast(self._stored[each], each.type), each.label) for each in outputs]
+
+
+def halved(outputs: list[Value], kept: Collection[Value] = ()) -> list[Value]:
+    """The layers in `kept` stay in f32, and so do their inputs."""
+    return Halving(outputs, kept).outputs(outputs)
