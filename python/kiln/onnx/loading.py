@@ -1,93 +1,81 @@
-"""Reads a model's file, tensors, attributes and inputs."""
+"""Reads a model's file, its tensors and its attributes."""
 
+import math
 import os
-import re
-from collections.abc import Container
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
 from onnx import AttributeProto, helper, numpy_helper
 
 from .._error import Error
-from .errors import Invalid, Unsupported
-from .graph.sizes import Extent, named
-from .graph.types import type_of_code
+from .errors import Invalid
+from .graph.types import DTYPES, Array, type_of_code
 from .graph.values import Value, constant
-
-MOST_NAME = 48
+from .names import printable
 
 
 def load(path: str | os.PathLike[str]) -> onnx.ModelProto:
+    """External data is left for a Reader."""
     try:
-        return onnx.load(path, format="protobuf")
+        return onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError as error:
         raise Error(f"{path} is cut short, nested too deeply or not ONNX: {error}") from None
     except OSError as error:
         raise Error(f"{error.filename or path}: {error.strerror}", "input/output error") from None
-    except (onnx.checker.ValidationError, ValueError, TypeError) as error:
-        raise Error(f"{path}: its external data cannot be used: {error}") from None
 
 
-def tensor_value(tensor: onnx.TensorProto) -> Value:
-    type = type_of_code(tensor.data_type)
-    if tensor.data_location == onnx.TensorProto.EXTERNAL:
-        raise Invalid("its data is in another file; give the model's path, so that it can be found")
-    if any(extent < 0 for extent in tensor.dims):
-        raise Invalid("it has a negative extent")
-    return constant(numpy_helper.to_array(tensor), type)
+class Reader:
+    """Makes constants of the tensors of the model at `path`, which is None for one in memory."""
 
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._files: dict[str, Array] = {}
 
-def attribute_value(attribute: AttributeProto) -> Any:
-    if attribute.type == AttributeProto.TENSOR:
-        return tensor_value(attribute.t)
-    value = helper.get_attribute_value(attribute)
-    return value.decode(errors="replace") if isinstance(value, bytes) else value
+    def _map(self, model: Path, location: str) -> Array:
+        # A model hub's cache links both the model and its data into one folder of blobs.
+        folders = (model.parent.resolve(), model.resolve().parent)
+        file = (model.parent / location).resolve()
+        if Path(location).is_absolute() or not any(map(file.is_relative_to, folders)):
+            raise Invalid(f'"{printable(location)}" is outside the model\'s folder')
+        if not file.is_file():
+            raise Invalid(f'there is no file "{printable(location)}"')
+        if not file.stat().st_size:
+            return np.zeros(0, np.uint8)
+        return np.asarray(np.memmap(file, np.uint8, "r"))
 
+    def _external_array(self, model: Path, tensor: onnx.TensorProto, type: str) -> Array:
+        fields = {entry.key: entry.value for entry in tensor.external_data}
+        location, offset = fields.get("location", ""), int(fields.get("offset") or 0)
+        size = math.prod(tensor.dims) * DTYPES[type].itemsize
+        if location not in self._files:
+            self._files[location] = self._map(model, location)
+        if int(fields.get("length") or size) != size:
+            raise Invalid(f"its length is {fields['length']} bytes, but its shape takes {size}")
+        if not 0 <= offset <= self._files[location].size - size:
+            raise Invalid(f'"{printable(location)}" does not hold {size} bytes at {offset}')
+        return self._files[location][offset : offset + size].view(DTYPES[type]).reshape(tensor.dims)
 
-def identifier(text: str) -> str:
-    """The text as a name that a manifest can hold."""
-    name = re.sub(r"[^A-Za-z0-9_]", "_", text)
-    return (name if name[:1].isalpha() else f"m{name}")[:MOST_NAME]
+    def tensor(self, tensor: onnx.TensorProto) -> Value:
+        type = type_of_code(tensor.data_type)
+        if any(extent < 0 for extent in tensor.dims):
+            raise Invalid("it has a negative extent")
+        if tensor.data_location != onnx.TensorProto.EXTERNAL:
+            return constant(numpy_helper.to_array(tensor), type)
+        if self._path is None:
+            raise Invalid(
+                "its data is in another file; give the model's path, so that it can be found"
+            )
+        try:
+            return constant(self._external_array(self._path, tensor, type), type)
+        except (ValueError, OSError, RuntimeError) as error:
+            about = f'"{printable(tensor.name)}": {printable(error, 300)}'
+            raise Error(f"{self._path}: its external data cannot be used: {about}") from None
 
-
-def unused(name: str, taken: Container[str], most: int = MOST_NAME) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name[: most - 8]}_{number}"
-    return candidate
-
-
-class Ports:
-    """Makes a pipeline's inputs. Dimensions of one name in the model share a size."""
-
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._sizes: dict[str, Extent] = {}
-
-    def _claim(self, text: str) -> str:
-        name = unused(identifier(text), self._taken)
-        self._taken.add(name)
-        return name
-
-    def _extent(self, dimension: onnx.TensorShapeProto.Dimension, usual: str) -> Extent:
-        if dimension.HasField("dim_value") and dimension.dim_value >= 0:
-            return int(dimension.dim_value)
-        text = str(dimension.dim_param)
-        if text in ("", "?", "-1", "None"):
-            return named(self._claim(usual))
-        if text not in self._sizes:
-            self._sizes[text] = named(self._claim(text))
-        return self._sizes[text]
-
-    def input(self, info: onnx.ValueInfoProto) -> Value:
-        if not info.type.HasField("tensor_type"):
-            raise Unsupported("that is no tensor")
-        tensor = info.type.tensor_type
-        type = type_of_code(tensor.elem_type)
-        if not tensor.HasField("shape"):
-            raise Unsupported("of unknown rank")
-        name = self._claim(str(info.name))
-        shape = (self._extent(dim, f"{name}_{at}") for at, dim in enumerate(tensor.shape.dim))
-        return Value("input", type, tuple(shape), options={"name": info.name}, label=name)
+    def attribute(self, attribute: AttributeProto) -> Any:
+        if attribute.type == AttributeProto.TENSOR:
+            return self.tensor(attribute.t)
+        value = helper.get_attribute_value(attribute)
+        return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -2,15 +2,10 @@
 
 from .._error import Error
 from .errors import Unsupported
-from .graph.values import NotKnown, in_order
+from .graph.values import NotKnown
+from .names import printable
 
-MOST_SHOWN = 100
-
-
-def printable(text: object, most_bytes: int = MOST_SHOWN) -> str:
-    """The end of a name from the model, which tells the most, on one line."""
-    end = "".join(each if each.isprintable() else "_" for each in str(text)[-most_bytes:])
-    return end.encode()[-most_bytes:].decode(errors="ignore")
+OPTIMISED = "ONNX Runtime's optimiser writes the com.microsoft ops; import the file from before it."
 
 
 class Refusal(Error):
@@ -24,12 +19,12 @@ class Refusal(Error):
 class Lacks:
     def __init__(self) -> None:
         self._places: dict[str, list[str]] = {}
-        self._unknown: list[NotKnown] = []
+        self._unknown_inputs: set[str] = set()
 
     def add(self, what: str, why: Unsupported | str, place: str) -> None:
         self._places.setdefault(f"{printable(what)} {printable(why)}".strip(), []).append(place)
         if isinstance(why, NotKnown):
-            self._unknown.append(why)
+            self._unknown_inputs |= why.inputs
 
     def refuse_if_any(self, source: str) -> None:
         if not self._places:
@@ -37,6 +32,6 @@ class Lacks:
         lines = [f"{source} needs what Kiln lacks:"]
         for what, (first, *others) in self._places.items():
             lines.append(f"  {what}: {first}" + (f" and {len(others)} more" if others else ""))
-        behind = in_order([each.value for each in self._unknown])
-        names = frozenset(value.options["name"] for value in behind if value.op == "input")
-        raise Refusal("\n".join(lines), names)
+        if any(what.startswith("com.microsoft.") for what in self._places):
+            lines.append(OPTIMISED)
+        raise Refusal("\n".join(lines), frozenset(self._unknown_inputs))

@@ -1,25 +1,30 @@
 """Walks a model's nodes, and makes a graph of Kiln's ops."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import onnx
 
 from .._error import Error
 from . import ops  # noqa: F401
 from .errors import Invalid, Unsupported
 from .functions import bound_nodes, definition
-from .graph.types import Array
-from .graph.values import Value, add_labels, constant
-from .loading import Ports, attribute_value, tensor_value
+from .graph.generator import current
+from .graph.values import Value, add_labels
+from .inputs import Dims, Inputs, bound
+from .loading import Reader
+from .names import printable
 from .ops.table import BY_DEFINITION, TRANSLATIONS, keywords_of, lacking_attributes
-from .refusal import Lacks, Refusal, printable
+from .ordering import name_of, names_read, needed, subgraphs
+from .refusal import Lacks, Refusal
 
 OLDEST_OPSET, NEWEST_OPSET = 9, min(29, onnx.defs.onnx_opset_version())
 MOST_NODES, MOST_NESTING = 100_000, 32
 STANDARD_DOMAINS = ("", "ai.onnx")
+# ONNX Runtime's optimiser writes these into opsets that lack them.
+EARLY_OPS = {"LayerNormalization": 17}
 # What a node whose inputs or attributes do not fit each other makes Python and NumPy raise.
 MISFITS = (ValueError, IndexError, TypeError, ArithmeticError, onnx.checker.ValidationError)
 
@@ -32,32 +37,18 @@ class Graph:
     inputs: list[Value]
     outputs: dict[str, Value]
 
+    def rewritten(self, rewrite: Callable[[list[Value]], list[Value]]) -> "Graph":
+        values = rewrite(list(self.outputs.values()))
+        return Graph(self.inputs, dict(zip(self.outputs, values, strict=True)))
+
 
 def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
     return next((int(each.version) for each in imports if each.domain in STANDARD_DOMAINS), usual)
 
 
-def needed(
-    nodes: Sequence[onnx.NodeProto], outputs: Iterable[str]
-) -> list[tuple[onnx.NodeProto, int]]:
-    """The nodes that the outputs depend on, each with how many of its own outputs are used."""
-    wanted = set(outputs) - {""}
-    kept: list[tuple[onnx.NodeProto, int]] = []
-    for node in reversed(nodes):
-        used = [at for at, name in enumerate(node.output) if name in wanted]
-        # A subgraph may read any tensor, so the nodes before it all count.
-        if any(attribute.HasField("g") for attribute in node.attribute) and used:
-            earlier = nodes[: next(at for at, each in enumerate(nodes) if each is node)]
-            return [(each, 0) for each in earlier] + [(node, 0), *kept[::-1]]
-        if used:
-            wanted.update(filter(None, node.input))
-            kept.append((node, used[-1] + 1))
-    return kept[::-1]
-
-
 class Translator:
-    def __init__(self, model: onnx.ModelProto, source: str) -> None:
-        self.source, self.lacks = source, Lacks()
+    def __init__(self, model: onnx.ModelProto, reader: Reader, source: str) -> None:
+        self.source, self.lacks, self._reader = source, Lacks(), reader
         self._functions = {
             (each.domain, each.name, each.overload): each for each in model.functions
         }
@@ -65,6 +56,7 @@ class Translator:
 
     @contextmanager
     def blaming(self, what: str, place: str) -> Iterator[None]:
+        current.get().place = place
         try:
             yield
         except Unsupported as why:
@@ -75,7 +67,7 @@ class Translator:
 
     def walk(
         self,
-        nodes: list[onnx.NodeProto],
+        nodes: Sequence[onnx.NodeProto],
         outputs: Iterable[str],
         scope: Scope,
         opset: int,
@@ -87,8 +79,12 @@ class Translator:
                 f"{self.source} has more than {MOST_NODES} nodes, "
                 f"or functions nested more than {MOST_NESTING} deep"
             )
-        for node, used in needed(nodes, outputs):
-            name = printable(node.name or "".join(node.output[:1]))
+        try:
+            ordered = needed(nodes, outputs)
+        except Invalid as error:
+            raise Error(f"{self.source}: {error}") from None
+        for node, used in ordered:
+            name = name_of(node)
             what = (
                 node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
             )
@@ -100,13 +96,21 @@ class Translator:
             scope.update(dict.fromkeys(node.output) | dict(zip(node.output, results, strict=False)))
             for result in filter(None, results):
                 add_labels(result, name)
+            for graph in subgraphs(node):
+                self._survey(graph, names_read(node), opset, depth)
+
+    def _survey(self, graph: onnx.GraphProto, outer: set[str], opset: int, depth: int) -> None:
+        """Lists what a subgraph of a refused node needs too."""
+        known = outer | {each.name for each in (*graph.input, *graph.initializer)}
+        outputs = [each.name for each in graph.output]
+        self.walk(graph.node, outputs, dict.fromkeys(known), opset, depth + 1)
 
     def _translate(
         self, node: onnx.NodeProto, scope: Scope, opset: int, depth: int
     ) -> Sequence[Value | None]:
         for name in node.input:
             if name and name not in scope:
-                raise Invalid(f'no earlier node gives its input "{printable(name)}"')
+                raise Invalid(f'no node gives its input "{printable(name)}"')
         inputs = [scope[name] if name else None for name in node.input]
         is_reachable = all(scope[name] for name in node.input if name)
         if function := self._functions.get((node.domain, node.op_type, node.overload)):
@@ -118,11 +122,12 @@ class Translator:
             and op not in BY_DEFINITION
         ):
             raise Unsupported
+        opset = max(opset, EARLY_OPS.get(op, opset))
         if not onnx.defs.has(op, opset):
-            raise Invalid(f"opset {opset} has no such op")
+            raise Unsupported(f"in opset {opset}, which has no such op")
         if opset < OLDEST_OPSET and onnx.defs.get_schema(op, OLDEST_OPSET).since_version > opset:
             raise Unsupported(f"as it was before opset {OLDEST_OPSET}")
-        attributes = {each.name: attribute_value(each) for each in node.attribute}
+        attributes = {each.name: self._reader.attribute(each) for each in node.attribute}
         if op in TRANSLATIONS and (lacking := list(lacking_attributes(op, attributes))):
             raise Unsupported(" and ".join(lacking))
         check_node(node, opset)
@@ -160,14 +165,18 @@ class Translator:
 def check_node(node: onnx.NodeProto, opset: int) -> None:
     context = onnx.checker.C.CheckerContext()
     context.ir_version, context.opset_imports = onnx.IR_VERSION, {"": opset, "ai.onnx": opset}
+    if any(each.t.data_location == onnx.TensorProto.EXTERNAL for each in node.attribute):
+        return  # The checker would look for the data in the working folder.
     node = onnx.NodeProto.FromString(node.SerializeToString()) if node.domain else node
     if node.domain:
         node.domain = ""
     onnx.checker.check_node(node, context)
 
 
-def translate(model: onnx.ModelProto, source: str, constants: Mapping[str, Array]) -> Graph:
-    graph, translator, ports = model.graph, Translator(model, source), Ports()
+def translate(
+    model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], dims: Dims
+) -> Graph:
+    graph, translator, ports = model.graph, Translator(model, reader, source), Inputs(dims)
     opset = opset_of(model.opset_import, NEWEST_OPSET)
     if not graph.output or not model.opset_import:
         raise Error(f"{source} is cut short or not ONNX: it has no graph with outputs, or no opset")
@@ -182,7 +191,7 @@ def translate(model: onnx.ModelProto, source: str, constants: Mapping[str, Array
     for tensor in graph.initializer:
         scope[tensor.name] = None
         with translator.blaming("an initializer", f'"{printable(tensor.name)}"'):
-            scope[tensor.name] = value = tensor_value(tensor)
+            scope[tensor.name] = value = reader.tensor(tensor)
             value.label = printable(tensor.name)
     inputs = []
     for info in graph.input:
@@ -190,13 +199,14 @@ def translate(model: onnx.ModelProto, source: str, constants: Mapping[str, Array
             continue
         scope[info.name] = None
         with translator.blaming("an input", f'"{printable(info.name)}"'):
-            scope[info.name] = value = ports.input(info)
+            scope[info.name] = value = ports.add(info)
             if info.name in constants:
-                scope[info.name] = constant(np.asarray(constants[info.name]), value.type)
+                scope[info.name] = bound(value, constants[info.name])
             else:
                 inputs.append(value)
+    ports.check_all_used(source)
     names = [info.name for info in graph.output]
-    translator.walk(list(graph.node), names, scope, opset, 0)
+    translator.walk(graph.node, names, scope, opset, 0)
     translator.lacks.refuse_if_any(source)
     outputs = {name: found for name in names if (found := scope.get(name))}
     if missing := [name for name in names if name not in outputs]:
