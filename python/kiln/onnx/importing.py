@@ -1,25 +1,57 @@
 """From a model to a manifest and its weights."""
 
 import hashlib
+import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
 import safetensors.numpy
 
-from .graph.types import Array
-from .loading import identifier, load
+from .._error import Error
+from .accuracy import Errors, Feeds, Results, Trial
+from .graph.generator import session
+from .graph.values import Value, in_order
+from .inputs import Dims
+from .loading import Reader, load
 from .manifest import Manifest, write_manifest
+from .names import identifier, printable
 from .passes import optimised
 from .passes.halving import halved
+from .passes.ranges import narrow_layers
+from .passes.weights import PRODUCTS
 from .refusal import Refusal
 from .translation import Graph, translate
 
 Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
+
+
+@dataclass
+class Precision:
+    """The choices of `kiln.onnx.build` about f16."""
+
+    f16: bool = False
+    f32_layers: int | Sequence[str] = 0
+    samples: Sequence[Feeds] = ()
+    tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.samples, Mapping):
+            self.samples = [self.samples]
+        if isinstance(self.f32_layers, str):
+            self.f32_layers = [self.f32_layers]
+        if isinstance(self.f32_layers, int) and self.f32_layers < 0:
+            raise Refusal(f"the count of f32 layers is {self.f32_layers}, and cannot be negative")
+        if not self.f16 and (self.f32_layers or self.samples or self.tolerance is not None):
+            raise Refusal("f32 layers, samples and a tolerance apply only with f16")
+        if self.tolerance is not None and not self.samples:
+            raise Refusal("a tolerance needs sample inputs to measure the error on")
+        if self.tolerance is not None and not self.tolerance >= 0:
+            raise Refusal(f"the tolerance is {self.tolerance}, and must be from 0 up")
 
 
 @dataclass
@@ -31,6 +63,8 @@ class Imported:
     outputs: dict[str, str]
     manifest: Manifest
     weights_file: str
+    f32_layers: list[str] = field(default_factory=list)
+    errors: Errors = field(default_factory=dict)
 
     def save_weights(self, path: Path) -> None:
         safetensors.numpy.save_file(self.manifest.weights, path)
@@ -43,30 +77,60 @@ class Imported:
         return digest.hexdigest()
 
 
-def import_model(
-    source: Source,
-    stem: str,
-    f16: bool = False,
-    f32_layers: int = 0,
-    constants: Mapping[str, Array] | None = None,
-) -> Imported:
-    """`stem` names the pipeline and the weights' file."""
-    if f32_layers < 0:
-        raise Refusal(f"the count of f32 layers is {f32_layers}, and cannot be negative")
-    if f32_layers and not f16:
-        raise Refusal("a count of f32 layers applies only with f16")
-    is_path = isinstance(source, str | os.PathLike)
-    title = str(source) if is_path else "the model"
-    graph = translate(load(source) if is_path else source, title, constants or {})
-    values = optimised(list(graph.outputs.values()))
-    values = halved(values, f32_layers) if f16 else values
-    outputs = dict(zip(graph.outputs, values, strict=True))
+def written(graph: Graph, stem: str, title: str) -> Imported:
     # NAME.safetensors is often the checkpoint that the model was exported from.
     name, weights_file = identifier(stem), f"{stem}.weights.safetensors"
     return Imported(
         name,
         {value.options["name"]: value.type for value in graph.inputs},
-        {label: value.type for label, value in outputs.items()},
-        write_manifest(Graph(graph.inputs, outputs), name, weights_file, title),
+        {label: value.type for label, value in graph.outputs.items()},
+        write_manifest(graph, name, weights_file, title),
         weights_file,
     )
+
+
+def chosen_layers(graph: Graph, choice: int | Sequence[str], title: str) -> list[Value]:
+    """The first layers and all that feeds them, or the layers of some nodes."""
+    order = in_order(list(graph.outputs.values()))
+    layers = narrow_layers(order)
+    if isinstance(choice, int):
+        first = set(in_order([value for value in order if value.op in PRODUCTS][:choice]))
+        return [layer for layer in layers if layer in first]
+    names = set(map(printable, choice))
+    if strangers := names - {value.label for value in order}:
+        raise Error(f'{title} has no layer "{min(strangers)}"')
+    return [layer for layer in layers if layer.label in names]
+
+
+def import_model(
+    source: Source,
+    stem: str,
+    *,
+    constants: Mapping[str, Any] | None = None,
+    dims: Dims | None = None,
+    start: Callable[[Imported], Callable[[Feeds], Results]] | None = None,
+    **choices: Any,
+) -> Imported:
+    """`stem` names the pipeline and the weights' file. `choices` are a Precision's.
+
+    With samples, `start` must build a trial and give the function that runs it.
+    """
+    precision, path = Precision(**choices), None
+    if isinstance(source, str | os.PathLike):
+        path, source = Path(source), load(source)
+    title = str(path or "the model")
+    with session():
+        graph = translate(source, Reader(path), title, constants or {}, dims or {})
+        graph = graph.rewritten(optimised)
+        if not precision.f16:
+            return written(graph, stem, title)
+        kept, errors = chosen_layers(graph, precision.f32_layers, title), Errors()
+        if precision.samples and start:
+            trial = Trial(
+                graph, precision.samples, lambda each: start(written(each, "model", title))
+            )
+            tolerance = math.inf if precision.tolerance is None else precision.tolerance
+            kept, errors = trial.within(tolerance, kept)
+        imported = written(graph.rewritten(lambda outputs: halved(outputs, kept)), stem, title)
+        names = list(dict.fromkeys(layer.label for layer in kept))
+        return replace(imported, f32_layers=names, errors=errors)

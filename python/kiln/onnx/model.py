@@ -1,28 +1,38 @@
 """A model that is built and ready to run."""
 
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._builder import generate
+from .._builder import cache_folder
 from .._call import Call
 from .._context import Context, FilePath
 from .._error import Error
 from .._tensor import Tensor
 from .._trace import Trace
+from .accuracy import Feeds, Results
 from .graph.types import DTYPES, Array
 from .importing import Imported, Source, import_model
+from .inputs import Dims
 
 
 class Model:
-    """`inputs` and `outputs` give each one's type by its name. `op` is the pipeline."""
+    """`inputs` and `outputs` give each one's type by its name. `op` is the pipeline.
+
+    With f16, `f32_layers` names the layers that were kept in f32, and `errors` has each output's
+    error on the samples.
+    """
 
     def __init__(self, context: Context, imported: Imported) -> None:
         self.context, self.op = context, context[imported.name]
         self.inputs, self.outputs = imported.inputs, imported.outputs
+        self.f32_layers, self.errors = imported.f32_layers, imported.errors
+        # So that one thread's bad data cannot fail another's run.
+        self._lock = threading.Lock()
 
     def _in_order(self, feeds: Mapping[str, Any]) -> list[Any]:
         if feeds.keys() != self.inputs.keys():
@@ -31,12 +41,13 @@ class Model:
 
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Array]:
         """Takes arrays or tensors by the model's names, and waits for the outputs."""
-        results = self.op(*self._in_order(feeds))
-        tensors = [results] if isinstance(results, Tensor) else results
-        return {
-            name: tensor.numpy().astype(DTYPES[type], copy=False)
-            for (name, type), tensor in zip(self.outputs.items(), tensors, strict=True)
-        }
+        with self._lock:
+            results = self.op(*self._in_order(feeds))
+            tensors = [results] if isinstance(results, Tensor) else results
+            return {
+                name: tensor.numpy().astype(DTYPES[type], copy=False)
+                for (name, type), tensor in zip(self.outputs.items(), tensors, strict=True)
+            }
 
     def bind(self, feeds: Mapping[str, Any]) -> Call:
         """Plans a run, whose outputs stay on the device."""
@@ -46,22 +57,40 @@ class Model:
         return self.op.trace(*self._in_order(feeds))
 
 
-def load_source_only(context: Context, imported: Imported) -> None:
+def load(
+    imported: Imported, device: str | int | None, queue: Any, bake_folder: FilePath | None
+) -> Model:
+    context = Context(device=device, queue=queue, bake_folder=bake_folder)
+    if bake_folder is None:
+        text = f"{imported.manifest.text}-- {imported.weights_digest()}\n"
+        files = {imported.weights_file: imported.save_weights}
+        context.load(context._builder.from_text(text, "the model", "model.lua", files))
+        return Model(context, imported)
     with tempfile.TemporaryDirectory() as folder:
         manifest, bundle = Path(folder, "model.lua"), Path(folder, "model.kiln")
         manifest.write_text(imported.manifest.text, encoding="utf-8")
         imported.save_weights(Path(folder, imported.weights_file))
-        profile = "cpu" if context.device.kind == "cpu" else "gpu"
-        generate(["--source-only", "--profile", profile, "-o", bundle, manifest], "the model")
+        context._builder.source_only(manifest, bundle, "the model")
         context.load(bundle)
+    return Model(context, imported)
+
+
+def trial_starter(
+    device: str | int | None, queue: Any = None, bake_folder: FilePath | None = None
+) -> Callable[[Imported], Callable[[Feeds], Results]]:
+    """A trial compiles only the kernels that its samples launch."""
+    return lambda trial: load(trial, device, queue, bake_folder or cache_folder() / "trials").run
 
 
 def build(
     model: Source,
     *,
     f16: bool = False,
-    f32_layers: int = 0,
-    constants: Mapping[str, Array] | None = None,
+    f32_layers: int | Sequence[str] = 0,
+    samples: Sequence[Feeds] = (),
+    tolerance: float | None = None,
+    constants: Mapping[str, Any] | None = None,
+    dims: Dims | None = None,
     device: str | int | None = None,
     queue: Any = None,
     bake_folder: FilePath | None = None,
@@ -69,16 +98,22 @@ def build(
     """Imports a path or a ModelProto, and builds it unless its bundle is cached.
 
     f16          stores weights and activations in f16; inputs and outputs keep their types
-    f32_layers   with f16, this many of the first convolutions and products stay in f32
+    f32_layers   with f16, the layers that stay in f32: a count of the first ones, or nodes' names
+    samples      with f16, dicts of inputs on which to measure the model's `errors`
+    tolerance    with samples, keeps enough layers in f32 to bring each error within it
     constants    values for some of its inputs, which then are inputs no more
+    dims         an extent or a new name for a free dimension, by its name or by "INPUT:AXIS"
     bake_folder  compiles only the kernels that runs launch, when they do, and keeps them there
     """
-    imported = import_model(model, "model", f16, f32_layers, constants)
-    context = Context(device=device, queue=queue, bake_folder=bake_folder)
-    if bake_folder is None:
-        text = f"{imported.manifest.text}-- {imported.weights_digest()}\n"
-        files = {imported.weights_file: imported.save_weights}
-        context.load(context._builder.from_text(text, "the model", "model.lua", files))
-    else:
-        load_source_only(context, imported)
-    return Model(context, imported)
+    imported = import_model(
+        model,
+        "model",
+        constants=constants,
+        dims=dims,
+        start=trial_starter(device, queue, bake_folder),
+        f16=f16,
+        f32_layers=f32_layers,
+        samples=samples,
+        tolerance=tolerance,
+    )
+    return load(imported, device, queue, bake_folder)

@@ -1,0 +1,104 @@
+"""Measures what f16 costs a model, and finds the layers that must stay in f32."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .graph.elementwise import cast, where
+from .graph.types import Array
+from .graph.values import Value, in_order
+from .graph.views import reshape, take_range
+from .names import unused
+from .passes.halving import halved
+from .passes.ranges import data_inputs, narrow_layers
+from .translation import Graph
+
+Feeds = Mapping[str, Any]
+Results = dict[str, Array]
+# Builds a graph, and gives the function that runs it.
+Builder = Callable[[Graph], Callable[[Feeds], Results]]
+Errors = dict[str, float]
+
+
+def error_of(actual: Array, expected: Array) -> float:
+    """The largest difference, as a share of the expected range, or infinity for a new NaN."""
+    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+    is_finite = np.isfinite(expected)
+    if not np.array_equal(actual[~is_finite], expected[~is_finite], equal_nan=True):
+        return math.inf
+    actual, expected = actual[is_finite], expected[is_finite]
+    if not np.isfinite(actual).all():
+        return math.inf
+    if not expected.size:
+        return 0.0
+    return float(abs(actual - expected).max() / (np.ptp(expected) or abs(expected).max() or 1))
+
+
+def with_switches(graph: Graph, layers: list[Value]) -> Graph:
+    """Adds an input with a flag for each layer, which rounds that layer's operands to f16.
+
+    So one build in f32 can try any choice of layers.
+    """
+    taken = {text for each in graph.inputs for text in (each.label, each.options["name"])}
+    name = unused("rounds", taken | {str(size) for each in graph.inputs for size in each.shape})
+    switches = Value("input", "bool", (len(layers),), options={"name": name}, label=name)
+    flags = {layer: reshape(take_range(switches, 0, at, 1), []) for at, layer in enumerate(layers)}
+    new: dict[Value, Value] = {}
+    for old in in_order(list(graph.outputs.values())):
+        value = new[old] = old.redone(*(new[each] for each in old.inputs))
+        if old in flags:
+            rounded = [cast(cast(each, "f16"), "f32") for each in data_inputs(value)]
+            new[old] = where(
+                flags[old], value.redone(*rounded, *value.inputs[len(rounded) :]), value
+            )
+    return Graph(
+        [*graph.inputs, switches], {name: new[each] for name, each in graph.outputs.items()}
+    )
+
+
+class Trial:
+    """Compares builds in f16 with the graph's own in f32, on some samples."""
+
+    def __init__(self, graph: Graph, samples: Sequence[Feeds], build: Builder) -> None:
+        self._graph, self._samples, self._build = graph, samples, build
+        self._expected = list(map(build(graph), samples))
+
+    def _errors(self, run: Callable[[Feeds], Results]) -> Errors:
+        errors = dict.fromkeys(self._graph.outputs, 0.0)
+        for sample, expected in zip(self._samples, self._expected, strict=True):
+            for name, actual in run(sample).items():
+                errors[name] = max(errors[name], error_of(actual, expected[name]))
+        return errors
+
+    def errors(self, kept: Collection[Value]) -> Errors:
+        return self._errors(self._build(self._graph.rewritten(lambda each: halved(each, kept))))
+
+    def _ranked(self, layers: list[Value], tolerance: float) -> tuple[list[Value], int]:
+        """The layers, the most harmful first, and how many of them seem to need f32."""
+        switched = with_switches(self._graph, layers)
+        run, name = self._build(switched), switched.inputs[-1].options["name"]
+
+        def error(rounded: Collection[Value]) -> float:
+            flags = np.array([layer in rounded for layer in layers])
+            return max(self._errors(lambda sample: run({**sample, name: flags})).values())
+
+        ranked = sorted(layers, key=lambda layer: -error([layer]))
+        counts = range(len(ranked))
+        return ranked, bisect_left(counts, True, key=lambda n: error(set(ranked[n:])) <= tolerance)
+
+    def within(self, tolerance: float, kept: list[Value]) -> tuple[list[Value], Errors]:
+        """Adds to the kept layers until a real build's errors are within the tolerance."""
+        errors = self.errors(kept)
+        if max(errors.values()) <= tolerance:
+            return kept, errors
+        layers = narrow_layers(in_order(list(self._graph.outputs.values())))
+        ranked, count = self._ranked([each for each in layers if each not in kept], tolerance)
+        while True:
+            count = min(max(count, 1), len(ranked))
+            errors = self.errors(kept + ranked[:count])
+            if max(errors.values()) <= tolerance or count == len(ranked):
+                return kept + ranked[:count], errors
+            count += max(count // 4, 1)
