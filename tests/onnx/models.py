@@ -5,11 +5,14 @@ import re
 import sys
 from collections import Counter
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import numpy as np
 import onnx
 import onnxruntime
 from harness import execute
 from onnx import numpy_helper
+from onnxruntime.capi import onnxruntime_pybind11_state as ort_state
 
 import kiln.onnx
 from kiln.onnx.importing import import_model
@@ -17,7 +20,12 @@ from kiln.onnx.importing import import_model
 BAKED = os.environ["KILN_BAKE_FOLDER"]
 DEVICE = os.environ.get("KILN_DEVICE")
 
-onnxruntime.set_default_logger_severity(3)
+ORT_ERRORS = tuple(
+    getattr(ort_state, name)
+    for name in ("Fail", "InvalidArgument", "InvalidGraph", "NotImplemented", "RuntimeException")
+)
+
+onnxruntime.set_default_logger_severity(4)
 
 
 def normal(*shape, seed=0):
@@ -42,14 +50,21 @@ def build(model, **options):
 
 def calls(model, **options):
     """How often the model's manifest calls each op."""
-    return Counter(re.findall(r"= op\.(\w+)\(", import_model(model, "m", **options).manifest.text))
+    text = import_model(model, "m", **options).manifest.text
+    return Counter(re.findall(r"t\[\d+\] = op\.(\w+)\(", text))
+
+
+def session_of(model):
+    """It runs the graph as it is written."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 
 def assert_agrees(model, *all_feeds, f16=False):
     """Runs every set of inputs from one bundle. Gives the built model."""
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    session = session_of(model)
     built = build(model, f16=f16)
     for feeds in all_feeds:
         for actual, expected in zip(
@@ -57,7 +72,9 @@ def assert_agrees(model, *all_feeds, f16=False):
         ):
             assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
             if expected.size and expected.dtype.kind == "f":
-                limit = (1e-2 if f16 else 1e-4) * (np.ptp(expected) or 1)
+                limit = (1e-2 if f16 else 1e-4) * (
+                    np.ptp(np.nan_to_num(expected, posinf=0, neginf=0)) or 1
+                )
                 np.testing.assert_allclose(actual, expected, rtol=0, atol=limit)
             else:
                 np.testing.assert_array_equal(actual, expected)

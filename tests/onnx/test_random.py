@@ -1,0 +1,97 @@
+"""Random graphs, and near misses of the fused patterns, beside ONNX Runtime.
+
+KILN_TEST_SEEDS, such as 1000:2000, runs other seeds.
+"""
+
+import os
+
+import numpy as np
+import pytest
+from models import ORT_ERRORS, build, session_of
+from near_misses import feeds_for, near_miss
+from random_graphs import spell
+from random_nodes import random_graph
+
+import kiln
+
+
+def seeds(quick, full):
+    if given := os.environ.get("KILN_TEST_SEEDS"):
+        return range(*map(int, given.split(":")))
+    return range(full) if os.environ["KILN_TEST_FULL"] else quick
+
+
+def outcome(run, errors, feeds):
+    """The results in order, or the error."""
+    try:
+        return list(run(feeds))
+    except errors as error:
+        return error
+
+
+def assert_near(actual, expected, tolerance, slack=0):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    if expected.dtype.kind != "f":
+        return np.testing.assert_array_equal(actual, expected)
+    actual, expected = actual.astype(float), expected.astype(float)
+    is_finite = np.isfinite(expected)
+    np.testing.assert_array_equal(actual[~is_finite], expected[~is_finite])
+    limit = tolerance * np.abs(expected[is_finite]).max(initial=1) + slack
+    with np.errstate(invalid="ignore"):
+        is_far = is_finite & ~(np.abs(actual - expected) <= limit)
+    assert not is_far.any(), f"{actual[is_far]} for {expected[is_far]}"
+
+
+def compared(model, all_feeds, **options):
+    """Gives the feeds and both runtimes' results. Where one runtime fails, so must the other.
+
+    ONNX Runtime alone may fail on an empty input: many of its kernels refuse one.
+    """
+    session, built = session_of(model), build(model, **options)
+    for feeds in all_feeds:
+        print({name: array.shape for name, array in feeds.items()})
+        expected = outcome(lambda each: session.run(None, each), ORT_ERRORS, feeds)
+        actual = outcome(lambda each: built.run(each).values(), kiln.Error, feeds)
+        if isinstance(expected, list) and isinstance(actual, list):
+            yield feeds, actual, expected
+        elif isinstance(expected, list):
+            pytest.fail(f"only Kiln fails: {actual}")
+        elif isinstance(actual, list) and all(each.size for each in feeds.values()):
+            pytest.fail(f"only ONNX Runtime fails: {expected}")
+
+
+@pytest.mark.parametrize("seed", seeds(quick=range(3), full=60))
+def test_a_random_graph_agrees_at_any_extents(seed):
+    graph = random_graph(seed)
+    model, halves = graph.model(), seed % 6 == 1
+    print(spell(model))
+    tolerance = 2e-2 if halves or graph.float_type == np.float16 else 1e-4
+    runs = list(compared(model, graph.all_feeds(), f16=halves))
+    assert runs
+    for _, actual, expected in runs:
+        for pair in zip(actual, expected, strict=True):
+            assert_near(*pair, tolerance)
+
+
+def sensitivity(session, feeds, expected):
+    """How far each result moves when the input moves by a few roundings."""
+    x = feeds["x"]
+    steps = np.random.default_rng(0).choice([-4, 4], x.shape) * np.finfo(x.dtype).eps
+    moved = session.run(None, feeds | {"x": (x * (1 + steps)).astype(x.dtype)})
+    with np.errstate(invalid="ignore"):
+        gaps = [abs(a.astype(float) - b) for a, b in zip(moved, expected, strict=True)]
+    return [np.nan_to_num(gap, posinf=0).max(initial=0) for gap in gaps]
+
+
+@pytest.mark.parametrize("seed", seeds(quick=range(3), full=90))
+def test_a_near_miss_of_a_fused_pattern_agrees(seed):
+    model = near_miss(seed)
+    print(spell(model))
+    session = session_of(model)
+    runs = list(compared(model, feeds_for(model, seed)))
+    assert runs
+    for feeds, actual, expected in runs:
+        tolerance = 1e-2 if feeds["x"].dtype == np.float16 else 1e-4
+        slacks = sensitivity(session, feeds, expected)
+        for mine, theirs, slack in zip(actual, expected, slacks, strict=True):
+            assert_near(mine, theirs, tolerance, 4 * slack)
