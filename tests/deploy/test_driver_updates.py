@@ -12,6 +12,7 @@ from harness import (
     assert_same,
     build,
     execute,
+    full,
     require,
     run_arguments,
     shim,
@@ -85,6 +86,7 @@ def test_a_read_only_folder_still_works():
     assert report_after_update(command=command) == ""
 
 
+@full
 def test_many_processes_share_a_folder():
     values = np.arange(20, dtype=np.uint8)
     words = run_arguments("mul", [values, values], f"--bake-folder {FOLDER}", "app.kiln")

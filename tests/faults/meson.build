@@ -47,18 +47,27 @@ fault_tests = executable(
   dependencies: planning_dep,
 )
 
-foreach name : ['damage', 'injection', 'mutation']
+foreach name, run : {
+  'damage': {'filter': 'damage/*'},
+  'injection': {'filter': 'injection/!(each_opencl_call_while_baking)'},
+  'injection-baking': {'filter': 'injection/each_opencl_call_while_baking', 'full': true},
+  'mutation': {'filter': 'mutation/*'},
+}
+  if run.get('full', false) and not full
+    test(name, skip, args: only_in_full, suite: 'faults')
+    continue
+  endif
   test(
     name,
     no_reports,
-    args: [fault_tests, '--jobs=1', '--filter', name + '/*'],
+    args: [fault_tests, '--jobs=1', '--filter', run['filter']],
     suite: 'faults',
     env: sanitizer_env + {
       'KILN_TEST_BUNDLES': small_bundles[0].full_path(),
       'KILN_TEST_SOURCE_BUNDLE': small_bundles[1].full_path(),
       'KILN_TEST_FIXTURE': format_1_bundle,
       'KILN_TEST_PIPELINES': every_row.full_path(),
-      'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl' / name,
+      'POCL_CACHE_DIR': pocl_caches / 'faults' / name,
     },
     depends: [small_bundles, every_row],
     timeout: 600,
