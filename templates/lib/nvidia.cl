@@ -5,8 +5,3 @@
 #else
 #define HAS_PTX 0
 #endif
-#ifdef __NVPTX__
-#define HAS_CLANG_PTX 1
-#else
-#define HAS_CLANG_PTX 0
-#endif

@@ -33,6 +33,24 @@ local function split(lines)
   return declarations
 end
 
+-- The macro that an #if defines, if its branches do nothing else.
+local function conditional_macro(declaration, first)
+  local macro
+  for index = first, #declaration do
+    local line = declaration[index]
+    local defined = line:match("^#define ([%w_]+)")
+    if defined then
+      if macro and defined ~= macro then
+        return nil
+      end
+      macro = defined
+    elseif not (line:find("^#if") or line == "#else" or line == "#endif") then
+      return nil
+    end
+  end
+  return macro
+end
+
 -- Whether later code refers to the declaration. What is not a known form of declaration, the kernel too, is kept.
 local function is_needed(declaration, used)
   local first = 1
@@ -51,7 +69,9 @@ local function is_needed(declaration, used)
     return false
   end
   local name = opening:match("^#define ([%w_]+)")
-  if opening:find("^typedef ") then
+  if opening:find("^#if") then
+    name = conditional_macro(declaration, first)
+  elseif opening:find("^typedef ") then
     name = closing:match("([%w_]+);$")
   elseif opening:find("^INLINE ") or opening:find("^static ") then
     name = opening:gsub("__attribute__%b()", ""):match("([%w_]+)%(")

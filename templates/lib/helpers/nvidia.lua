@@ -8,8 +8,7 @@ return function(h)
 
   -- The same, where the compiler is clang and not the driver's own.
   function h.has_clang_ptx()
-    h.has_ptx()
-    return "HAS_CLANG_PTX"
+    return "defined(__NVPTX__)"
   end
 
   function h.shuffle_xor(value, bits)
