@@ -5,10 +5,10 @@ baking_deps = [kiln_internal_dep, dependency('libcjson', include_type: 'system')
 libbaking = static_library(
   'baking',
   'bake/baking.c',
-  'bake/checking.c',
   'bake/destination.c',
   'bake/log.c',
   'bake/offline.c',
+  'bake/target.c',
   'bundle/draft.c',
   'bundle/embed.c',
   'bundle/merge.c',

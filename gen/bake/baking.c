@@ -227,43 +227,6 @@ void baking_collect(const struct baking *baking, uint32_t target, const char *ta
     draft_free(&binaries);
 }
 
-static void report(const struct baking *baking, uint32_t target)
-{
-    const struct kiln_catalog *source = &baking->source->catalog;
-    const char *label = destination_label(baking->destination);
-    size_t built = 0;
-    size_t assembled = 0;
-    for (uint32_t at = 0; at < source->count[KILN_KERNELS]; at++) {
-        const struct kiln_baked *baked = &baking->baked[source->kernels[at].program];
-        if (source->kernels[at].target == target) {
-            built += baked->stored != NULL;
-            assembled += baked->blob.kind == KILN_BLOB_MACHINE_CODE;
-        }
-    }
-    printf("%s, profile %s: %zu kernels; %zu programs compiled, %zu cached\n", label,
-           source->targets[target].profile, built, baking->compiled, baking->cached);
-    fputs(baking->notes.data ? (const char *)baking->notes.data : "", stderr);
-    if (baking->lacking_f64 > 0) {
-        fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n",
-                label, baking->lacking_f64);
-    }
-    if (assembled < built && strstr(baking->destination->device.architecture, "nvidia")) {
-        fprintf(
-            stderr,
-            "note: these binaries are PTX, which the driver translates when it first loads them; "
-            "for machine code, put a ptxas of the driver's CUDA version on PATH\n");
-    }
-}
-
-kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle)
-{
-    KILN_TRY(baking_run(baking, target));
-    KILN_TRY(baking->settings->check_calls > 0 ? baking_check(baking, target, bundle) : KILN_OK);
-    baking_collect(baking, target, baking->settings->tag, bundle);
-    report(baking, target);
-    return KILN_OK;
-}
-
 void baking_free(struct baking *baking)
 {
     for (uint32_t at = 0; baking->baked && at < baking->source->catalog.count[KILN_PROGRAMS];

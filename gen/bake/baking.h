@@ -44,12 +44,6 @@ void baking_collect(const struct baking *baking, uint32_t target, const char *ta
 // Drops a fast program that failed, with a note that gives the last error. Fails for any other.
 kiln_status baking_leave_out(struct baking *baking, uint32_t program);
 
-// Runs the target's baked kernels on the device, and leaves out those that fail.
-kiln_status baking_check(struct baking *baking, uint32_t target, const struct draft *ops);
-
-// Runs and collects one target, and says what was built and what was left out.
-kiln_status baking_add(struct baking *baking, uint32_t target, struct draft *bundle);
-
 void baking_free(struct baking *baking);
 
 #endif

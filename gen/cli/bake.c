@@ -1,3 +1,4 @@
+#include "bake/target.h"
 #include "cli/commands.h"
 #include "support/output.h"
 
@@ -36,7 +37,7 @@ static kiln_status bake_for(const struct draft *source, const char *profile,
     KILN_TRY(draft_merge_ops(&chosen, source));
     draft_join_targets(&chosen, source, &targets);
     struct baking baking = {.source = &chosen, .destination = destination, .settings = settings};
-    const kiln_status status = baking_add(&baking, 0, bundle);
+    const kiln_status status = bake_and_add(&baking, 0, bundle);
     baking_free(&baking);
     draft_free(&chosen);
     return status;

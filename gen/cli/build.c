@@ -1,3 +1,4 @@
+#include "bake/target.h"
 #include "cli/commands.h"
 #include "generate/generator.h"
 #include "support/output.h"
@@ -24,7 +25,7 @@ static kiln_status build_for(struct generator *generator, const struct destinati
     KILN_TRY(expand_once(generator, targets.items[0]));
     struct baking baking = {
         .source = &generator->source, .destination = destination, .settings = settings};
-    const kiln_status status = baking_add(&baking, targets.items[0], bundle);
+    const kiln_status status = bake_and_add(&baking, targets.items[0], bundle);
     if (status == KILN_COMPILE_ERROR) {
         locate_mistake(generator, &baking);
     }

@@ -1,10 +1,10 @@
 -- How the templates of the product, norm and attention engines find a tile, read its operands, and write its results
--- through the fused steps. runtime/engines/product/result_job.h describes the job.
+-- through the fused steps. runtime/engines/layer/result_job.h describes the job.
 
 local headers = require("lib.headers")
 local util = require("lib.util")
 
-local LIMITS = headers.read("engines/product/result_job.h").limits
+local LIMITS = headers.read("engines/layer/result_job.h").limits
 
 -- Where an operand's strides are. The weights have their own names for the first three.
 local SLOTS = {

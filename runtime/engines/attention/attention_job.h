@@ -3,7 +3,7 @@
 #ifndef KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
 #define KILN_ENGINES_ATTENTION_ATTENTION_JOB_H
 
-#include "engines/product/result_job.h"
+#include "engines/layer/result_job.h"
 
 typedef struct {
     kiln_result result;

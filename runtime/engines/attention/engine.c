@@ -1,6 +1,6 @@
 // The attention engine.
 #include "engines/attention/attention_job.h"
-#include "engines/product/result.h"
+#include "engines/layer/result.h"
 
 #include <inttypes.h>
 

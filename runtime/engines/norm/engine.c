@@ -1,6 +1,6 @@
 // The norm engine: layer_norm and rms_norm.
+#include "engines/layer/result.h"
 #include "engines/norm/norm_job.h"
-#include "engines/product/result.h"
 
 static kiln_status infer(struct kiln_call *call, kiln_desc *output)
 {

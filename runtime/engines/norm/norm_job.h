@@ -2,7 +2,7 @@
 #ifndef KILN_ENGINES_NORM_NORM_JOB_H
 #define KILN_ENGINES_NORM_NORM_JOB_H
 
-#include "engines/product/result_job.h"
+#include "engines/layer/result_job.h"
 
 typedef struct {
     kiln_result result;

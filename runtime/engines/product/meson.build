@@ -5,7 +5,6 @@ runtime_sources += files(
   'general.c',
   'matmul.c',
   'registers.c',
-  'result.c',
   'split_k.c',
   'tiles.c',
   'vector.c',

@@ -3,8 +3,8 @@
 #ifndef KILN_ENGINES_PRODUCT_PRODUCT_H
 #define KILN_ENGINES_PRODUCT_PRODUCT_H
 
+#include "engines/layer/result.h"
 #include "engines/product/product_job.h"
-#include "engines/product/result.h"
 
 enum { KILN_INPUT = 1, KILN_WEIGHTS = 2 };
 

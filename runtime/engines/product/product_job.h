@@ -6,7 +6,7 @@
 #ifndef KILN_ENGINES_PRODUCT_PRODUCT_JOB_H
 #define KILN_ENGINES_PRODUCT_PRODUCT_JOB_H
 
-#include "engines/product/result_job.h"
+#include "engines/layer/result_job.h"
 
 // Output i reads the input at i * stride - before + tap * dilation.
 typedef struct {

@@ -1,7 +1,7 @@
 // How the product, norm and attention engines describe a result: as a batch of matrices, cut into
 // tiles. A matrix's rows run through images, then y, then x.
-#ifndef KILN_ENGINES_PRODUCT_RESULT_JOB_H
-#define KILN_ENGINES_PRODUCT_RESULT_JOB_H
+#ifndef KILN_ENGINES_LAYER_RESULT_JOB_H
+#define KILN_ENGINES_LAYER_RESULT_JOB_H
 
 #include "shape/walk.h"
 

@@ -1,5 +1,5 @@
-// --check: tries what was baked before it goes into the bundle.
-#include "bake/baking.h"
+#include "bake/target.h"
+
 #include "check/check.h"
 
 #include <stdio.h>
@@ -41,7 +41,8 @@ static kiln_status check_bytes(struct baking *baking, uint32_t target, const str
     return status;
 }
 
-kiln_status baking_check(struct baking *baking, uint32_t target, const struct draft *ops)
+// Runs the target's baked kernels on the device, and leaves out those that fail.
+static kiln_status check_target(struct baking *baking, uint32_t target, const struct draft *ops)
 {
     struct draft candidate = {0};
     kiln_status status = draft_merge_ops(&candidate, ops);
@@ -51,4 +52,41 @@ kiln_status baking_check(struct baking *baking, uint32_t target, const struct dr
     free(bytes.data);
     draft_free(&candidate);
     return status;
+}
+
+static void report(const struct baking *baking, uint32_t target)
+{
+    const struct kiln_catalog *source = &baking->source->catalog;
+    const char *label = destination_label(baking->destination);
+    size_t built = 0;
+    size_t assembled = 0;
+    for (uint32_t at = 0; at < source->count[KILN_KERNELS]; at++) {
+        const struct kiln_baked *baked = &baking->baked[source->kernels[at].program];
+        if (source->kernels[at].target == target) {
+            built += baked->stored != NULL;
+            assembled += baked->blob.kind == KILN_BLOB_MACHINE_CODE;
+        }
+    }
+    printf("%s, profile %s: %zu kernels; %zu programs compiled, %zu cached\n", label,
+           source->targets[target].profile, built, baking->compiled, baking->cached);
+    fputs(baking->notes.data ? (const char *)baking->notes.data : "", stderr);
+    if (baking->lacking_f64 > 0) {
+        fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n",
+                label, baking->lacking_f64);
+    }
+    if (assembled < built && strstr(baking->destination->device.architecture, "nvidia")) {
+        fprintf(
+            stderr,
+            "note: these binaries are PTX, which the driver translates when it first loads them; "
+            "for machine code, put a ptxas of the driver's CUDA version on PATH\n");
+    }
+}
+
+kiln_status bake_and_add(struct baking *baking, uint32_t target, struct draft *bundle)
+{
+    KILN_TRY(baking_run(baking, target));
+    KILN_TRY(baking->settings->check_calls > 0 ? check_target(baking, target, bundle) : KILN_OK);
+    baking_collect(baking, target, baking->settings->tag, bundle);
+    report(baking, target);
+    return KILN_OK;
 }

@@ -1,10 +1,10 @@
 // What the product, norm and attention engines share. The inputs after an op's own are those of its
 // fused steps, and broadcast to its result.
-#ifndef KILN_ENGINES_PRODUCT_RESULT_H
-#define KILN_ENGINES_PRODUCT_RESULT_H
+#ifndef KILN_ENGINES_LAYER_RESULT_H
+#define KILN_ENGINES_LAYER_RESULT_H
 
 #include "engines/index/index.h"
-#include "engines/product/result_job.h"
+#include "engines/layer/result_job.h"
 
 enum { KILN_IMAGES, KILN_YS, KILN_XS, KILN_COLUMNS, KILN_MATRIX_AXES };
 enum { KILN_MAX_EXTENT = 1 << 30 };

@@ -1,4 +1,4 @@
-#include "engines/product/result.h"
+#include "engines/layer/result.h"
 
 #include "shape/boxes.h"
 #include "shape/encode.h"
