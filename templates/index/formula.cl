@@ -13,15 +13,15 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
 {
     % declare_constants(spelling)
     % add_lets(spelling, 0, false)
-% if stage.prologue then
-    % include(stage.prologue, { stage = stage, at = at })
-% end
 % if combine and not is_batched then
     % include(formula.factors and "index/separable.cl" or "index/across.cl",
     %   { stage = stage, spelling = spelling, at = at, is_batched = false })
 % end
     % each_channel(stage, at, function(channel)
     %   add_lets(spelling, 0, true)
+    %   if stage.prologue then
+    %     include(stage.prologue, { stage = stage })
+    %   end
     %   for index, term in ipairs(formula.terms) do
     %     local slot = spelling.reaches[term.label].by_channel and channel or 0
     %     local real = term.storage == "double" and "double" or spelling.real.storage

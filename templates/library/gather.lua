@@ -54,7 +54,7 @@ local function add_check(kit, inputs, fields, with)
   local fault, site = kit:fault()
   table.insert(inputs, fault)
   table.insert(fields.inputs, "fault[4]")
-  fields.long, fields.work.prologue, with.site = { "site" }, "library/check_pixel.cl", site
+  fields.long, fields.work.prologue, with.site = { "site" }, "library/check_element.cl", site
 end
 
 function gather.body(kit, options, data, indices)

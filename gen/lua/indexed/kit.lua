@@ -96,7 +96,7 @@ end
 --   factors      a let for each of two coordinates `across`. The total is then the mean that their product weighs
 --   is_in_range  its expression is a float that needs only rounding to the nearest to fit its narrow output
 --   work         further fields of the node's work: the `line` that templates/index/helpers/lines.lua describes, or
---                the template of a `prologue` for each pixel
+--                the template of a `prologue` for each element
 function Kit:formula(inputs, fields, with)
   local entry = new_entry({ file = "library", lines = {} }, 1, self.label, declaration(inputs, fields, with))
   local read, named = formula.read(entry, fields.combine ~= nil), util.merged(with)
