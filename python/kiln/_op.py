@@ -1,23 +1,24 @@
 """Ops and pipelines, as functions."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from . import _native
 from ._call import Call, outputs_class
 from ._description import Description
 from ._error import Error
 from ._tensor import Tensor
+from ._tensor_maker import TensorMaker
 from ._trace import Trace
 from ._types import Desc, extents, number, option_value, quantised, type_name
-
-if TYPE_CHECKING:
-    from ._context import Context
 
 MOST_PLANS = 256
 OF_THE_OUTPUT = ("out", "dtype", "quant", "shape")
 NUMBERS = (bool, int, float, complex)
 TYPELESS = (*NUMBERS, list, tuple)
+
+# Builds the kernels that a call lacks. It gets the call's inputs and outputs last.
+Provider = Callable[[Description, "_native.Op", tuple[Desc, ...], tuple[Desc, ...]], None]
 
 
 class Op:
@@ -28,8 +29,8 @@ class Op:
     shape  the output's, for an op with no input
     """
 
-    def __init__(self, context: "Context", description: Description) -> None:
-        self._context, self._description = context, description
+    def __init__(self, context: TensorMaker, description: Description, provide: Provider) -> None:
+        self._context, self._description, self._provide = context, description, provide
         self._options = {part.name: part for part in description.of_kind("option")}
         self._params = frozenset(part.name for part in description.of_kind("param"))
         self._output_names = tuple(part.name for part in description.of_kind("output"))
@@ -159,7 +160,7 @@ class Op:
             outputs = (quantised(Desc(op[1] or "f32", extents(of_output["shape"])), quant),)
         context = self._context
         try:
-            context._provide(self._description, op, descs, outputs)
+            self._provide(self._description, op, descs, outputs)
             if not outputs:
                 inferred = _native.infer(context._handle, False, op, descs, len(self._output_names))
                 outputs = tuple(quantised(Desc(*desc), quant) for desc in inferred)

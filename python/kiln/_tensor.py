@@ -2,7 +2,7 @@
 
 import math
 from numbers import Number
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -10,10 +10,8 @@ from . import _native
 from ._arrays import Array, converted, dense_bytes, from_bf16, stored_array
 from ._error import Error
 from ._indexing import select
+from ._queue import DeviceQueue
 from ._types import STORED, Desc, Extents, Shape, extents
-
-if TYPE_CHECKING:
-    from ._context import Context
 
 
 def one_shape(shape: tuple[Any, ...]) -> Extents:
@@ -43,7 +41,7 @@ class Tensor:
 
     def __init__(
         self,
-        context: "Context",
+        context: DeviceQueue,
         handle: object,
         desc: Desc,
         spares: list[object] | None = None,
@@ -51,7 +49,8 @@ class Tensor:
         is_writable: bool = True,
     ) -> None:
         """Ops and a context's `tensor` and `empty` make tensors."""
-        self.context, self._handle, self._desc = context, handle, desc
+        self.context: Any = context  # Users may pass it on as the Context that it is.
+        self._handle, self._desc = handle, desc
         self._spares, self._base, self._is_writable = spares, base, is_writable
 
     def __del__(self) -> None:
