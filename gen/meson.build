@@ -24,6 +24,7 @@ libbaking = static_library(
   'cli/bake.c',
   'cli/check.c',
   'cli/guard.c',
+  'support/device_filter.c',
   'support/memory.c',
   'support/output.c',
   'support/progress.c',

@@ -16,9 +16,6 @@ struct destination {
     bool has_clang;
 };
 
-// Sets the device filters from "cpu", "gpu", an index or part of a name. Null sets none.
-void select_device(const char *selector, kiln_context_options *options);
-
 kiln_status destination_for_device(const char *selector, struct destination *destination);
 
 // From a name such as "nvidia:sm_90".

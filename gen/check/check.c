@@ -1,10 +1,11 @@
 #include "check/check.h"
 
-#include "bake/destination.h"
+#include "bake/bake.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "check/trial.h"
 #include "engines/table.h"
+#include "support/device_filter.h"
 #include "support/workers.h"
 
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/run_session.h"
+#include "support/device_filter.h"
 #include "support/output.h"
 
 #include <limits.h>

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "context/context.h"
+#include "support/device_filter.h"
 #include "support/progress.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 -- Expands one kernel's template into the source of a program.
 
 local add_helpers = require("lib.helpers")
+local elementwise_ops = require("map.ops")
 local headers = require("lib.headers")
 local host = require("host")
 local layout = require("expand.layout")
@@ -74,7 +75,7 @@ return function(program, algorithm, located)
   local job = headers.read(algorithm.job)
   program.job, program.limits, h.limits = job.struct, job.limits, job.limits
   add_writers(h, lines, located)
-  add_helpers(h, program)
+  add_helpers(h, program, elementwise_ops)
   local added = {}
   function h.header(path)
     add_header(path, lines, added)

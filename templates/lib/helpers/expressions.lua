@@ -1,13 +1,13 @@
 -- Spells users' expressions, and converts their values.
 
 local expression = require("lib.expression")
-local rows = require("map.ops")
 local types = require("types")
 
 local ROUNDINGS = { ["half-even"] = "rint", ["half-away"] = "round", down = "floor", up = "ceil" }
 local IS_ROUNDING = { rint = true, round = true, floor = true, ceil = true, trunc = true }
 
-return function(h, program)
+-- `rows` are the elementwise ops, some of which an expression may call.
+return function(h, program, rows)
   -- `text` is the expression that calls it.
   local function rounding_function(name, real, text)
     local has_f64 = real == types.f64 or text:find("double") ~= nil
