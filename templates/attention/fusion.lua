@@ -21,7 +21,7 @@ end
 
 -- Older kernels under the plain name add a bool mask to the scores, so a pipeline never uses that name.
 function fusion.is_specialised(node)
-  return layer.fusion.is_specialised(node) or guard_of(node.options) ~= "empty"
+  return layer.fusion.is_specialised(node) or node.options.guard or node.options.fill
     or node.signature.inputs[4] == types.bool
 end
 
