@@ -23,7 +23,8 @@ Record = dict[str, Any]
 
 # As shares of the output's range.
 TOLERANCES = {"f32": 1e-4, "f16": 1e-2}
-F32_LAYERS = (8, 16, 32, 48)
+# It leaves room for the inputs that are not the sample.
+SAMPLE_TOLERANCE = TOLERANCES["f16"] / 2
 NEW_SHAPES = 5
 
 
@@ -37,12 +38,11 @@ class Settings:
     starts_cold: bool
 
 
-def build(model: Path, bundle: Path, options: list[str], device: str) -> float:
-    options = options + ["--device", device] * bool(device)
-    start = time.perf_counter()
+def build(model: Path, bundle: Path, options: list[str], device: str) -> str:
+    """Gives what the importer printed."""
+    options = [*options, "--strict"] + ["--device", device] * bool(device)
     command: list[str | Path] = [sys.executable, "-m", "kiln.onnx", model, "-o", bundle, *options]
-    subprocess.run(command, stdout=sys.stderr, check=True)
-    return time.perf_counter() - start
+    return subprocess.check_output(command, text=True)
 
 
 def error_of(actual: Any, expected: Any) -> float:
@@ -79,14 +79,14 @@ class Measurement:
         return float(np.max([*map(error_of, outputs, self._expected.values())]))
 
     def with_f32_layers(self) -> Record:
-        """The fewest f32 layers, of a few counts, that bring f16 within its tolerance."""
+        """The importer picks them on one sample, and the error is the worst of all shapes."""
         device, bundle = self.settings.device, self.settings.folder / "mixed.kiln"
-        for count in F32_LAYERS:
-            build(self.model, bundle, ["--f16", f"--f32-layers={count}"], device)
-            error = self.error_at_shapes(kiln.open(bundle, device=device or None)[bundle.stem])
-            if error <= TOLERANCES["f16"]:
-                break
-        return {"f32_layers": count, "mixed_error": error}
+        sample = bundle.with_suffix(".npz")
+        np.savez(sample, **feeds_for(self.case, self.case.shapes[0]))
+        options = ["--f16", f"--sample={sample}", f"--tolerance={SAMPLE_TOLERANCE}"]
+        report = build(self.model, bundle, options, device)
+        error = self.error_at_shapes(kiln.open(bundle, device=device or None)[bundle.stem])
+        return {"f32_layers": report.count("kept in f32"), "mixed_error": error}
 
     def portable_peers(self, shape: Shape, feeds: Feeds) -> Iterator[tuple[str, float | str]]:
         """A peer that fails is reported, and the others still run."""
@@ -125,7 +125,9 @@ class Measurement:
         case, device = self.case, self.settings.device
         bundle = self.settings.folder / f"{case.name}_{type}.kiln"
         record: Record = {"name": case.name, "type": type, "source": self.model.name}
-        record["build_seconds"] = build(self.model, bundle, ["--f16"] * (type == "f16"), device)
+        start = time.perf_counter()
+        build(self.model, bundle, ["--f16"] * (type == "f16"), device)
+        record["build_seconds"] = time.perf_counter() - start
         record["bundle_bytes"] = bundle.stat().st_size
         # With no bake folder, this context cannot compile.
         context = kiln.open(bundle, device=device or None)

@@ -13,7 +13,11 @@ foreach name : python_package.length() > 0 ? [venv_python, 'python3'] : []
   endif
 endforeach
 
-onnx_runs = {'import': files('test_behaviour.py', 'test_patterns.py', 'test_refusals.py', 'test_sizes.py')}
+onnx_runs = {
+  'import': files('test_behaviour.py', 'test_inputs.py', 'test_patterns.py', 'test_refusals.py'),
+  'results': files('test_definitions.py', 'test_precision.py', 'test_sizes.py'),
+  'random': files('test_random.py'),
+}
 if full
   onnx_runs += {
     'nodes': files('test_nodes.py'),
@@ -29,7 +33,7 @@ foreach name, modules : onnx_runs
     suite: 'onnx',
     env: package_env + {
       'PYTHONPATH': package_env['PYTHONPATH'] + ':' + meson.project_source_root() + ':' + fetched / 'ocr' / 'files',
-      'KILN_BAKE_FOLDER': meson.current_build_dir() / 'baked' / name,
+      'KILN_BAKE_FOLDER': bake_folder,
       'KILN_EXAMPLES': meson.project_build_root() / 'examples',
       'KILN_TEST_PHOTO': fetched / 'photo' / 'files' / 'skimage' / 'data' / 'chelsea.png',
     },

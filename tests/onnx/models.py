@@ -10,6 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnx
 import onnxruntime
+import pytest
 from harness import execute
 from onnx import numpy_helper
 from onnxruntime.capi import onnxruntime_pybind11_state as ort_state
@@ -52,6 +53,12 @@ def calls(model, **options):
     """How often the model's manifest calls each op."""
     text = import_model(model, "m", **options).manifest.text
     return Counter(re.findall(r"t\[\d+\] = op\.(\w+)\(", text))
+
+
+def message_of(model, **options):
+    with pytest.raises(kiln.Error) as raised:
+        import_model(model, "m", **options)
+    return str(raised.value)
 
 
 def session_of(model):

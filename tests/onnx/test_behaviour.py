@@ -1,18 +1,22 @@
 """Known values, and what a model may hold."""
 
+import signal
 import sys
+import time
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same, full, run
+from harness import assert_same, run
 from harness import kiln as kiln_command
 from manual import block, shell
-from models import DEVICE, assert_agrees, build, calls, command, normal, parse
+from models import DEVICE, assert_agrees, build, command, normal, parse
 
 import kiln
 import kiln.onnx
+from kiln.onnx.importing import import_model
 
 SHIFT = "(float[N, 3] x) => (float[N, 3] y) { y = Add(x, w) }"
 ROWS = np.arange(6, dtype=np.float32).reshape(2, 3)
@@ -133,52 +137,36 @@ def test_a_cached_bundle_serves_only_the_same_weights():
         assert_same(model.run({"x": ROWS})["y"], ROWS + np.float32([shift, 2, 3]))
 
 
-def test_f16_halves_the_weights_and_keeps_the_types_at_the_ends():
-    weights = normal(64, 64) / 8
-    model = parse("(float[N, 64] x) => (float[N, 64] y) { y = MatMul(x, w) }", w=weights)
-    onnx.save(model, "m.onnx")
-    command("m.onnx", "-o", "m.lua", "--f16")
-    assert Path("m.weights.safetensors").stat().st_size < 0.51 * weights.nbytes
-    assert calls(model, f16=True) == {"cast": 2, "matmul": 1}
-    assert_agrees(model, {"x": normal(3, 64)}, f16=True)
+def test_external_weights_may_be_links_into_a_hubs_cache():
+    Path("blobs").mkdir()
+    Path("snapshot").mkdir()
+    model = parse(SHIFT, w=[1.0, 2.0, 3.0])
+    onnx.save(model, "blobs/a", save_as_external_data=True, location="w.bin", size_threshold=0)
+    Path("blobs/w.bin").rename("blobs/b")
+    Path("snapshot/m.onnx").symlink_to("../blobs/a")
+    Path("snapshot/w.bin").symlink_to("../blobs/b")
+    assert import_model("snapshot/m.onnx", "m").manifest.weights["w"].tolist() == [1, 2, 3]
 
 
-def test_the_first_layers_can_stay_in_f32():
-    # In f16 the first product's two terms round to the same number, and cancel.
-    text = """(float[N, 2] x) => (float[N, 2] y) {
-        difference = MatMul(x, apart)
-        positive = Relu(difference)
-        y = MatMul(positive, w)
-    }"""
-    model = parse(text, apart=[[1.0001, 1.0], [-1.0, -1.0002]], w=[[1.0, 2.0], [3.0, 4.0]])
-    feeds = {"x": np.float32([[1000, 1000]])}
-    assert not build(model, f16=True).run(feeds)["y"].any()
-    result = build(model, f16=True, f32_layers=1).run(feeds)["y"]
-    np.testing.assert_allclose(result, [[0.1, 0.2]], rtol=2e-3)
-    assert_same(result, np.float32(np.float16(result)))
+def test_free_channels_build_with_no_warning():
+    text = "(float[N, C, H, W] x) => (float[N, 2, a, b] y) { y = Conv <strides = [16, 16]> (x, w) }"
+    onnx.save(parse(text, w=normal(2, 3, 16, 16)), "m.onnx")
+    assert "warning" not in command("m.onnx", "-o", "m.kiln", "--source-only").stderr
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [(["--f32-layers=1"], "only with f16"), (["--f16", "--f32-layers=-1"], "is -1")],
-)
-def test_a_senseless_count_of_f32_layers_is_refused(options, cause):
+def children_of(pid):
+    return pid and Path(f"/proc/{pid}/task/{pid}/children").read_text().strip()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_command_leaves_nothing(number):
     onnx.save(parse(SHIFT, w=[1.0, 2.0, 3.0]), "m.onnx")
-    assert cause in command("m.onnx", "-o", "m.lua", *options, status=1).stderr
-
-
-@full
-def test_f16_keeps_positions_exact_and_masks_finite():
-    text = """(float[N] x, int64[N] mask) => (float[N] places, float[N] y) {
-        extent = Shape(x)
-        count = Squeeze(extent)
-        range = Range(zero, count, one)
-        places = Cast <to = 1> (range)
-        hidden = Cast <to = 1> (mask)
-        bias = Mul(hidden, lowest)
-        biased = Add(x, bias)
-        y = Softmax(biased)
-    }"""
-    model = parse(text, zero=0, one=1, lowest=np.finfo(np.float32).min)
-    feeds = {"x": normal(3001), "mask": np.arange(3001) % 2}
-    assert assert_agrees(model, feeds, f16=True).run(feeds)["places"][2999] == 2999
+    arguments = [sys.executable, "-m", "kiln.onnx", "m.onnx", "-o", "m.kiln"]
+    with Popen(arguments, stderr=PIPE, text=True, start_new_session=True) as process:
+        while not children_of(generator := children_of(process.pid)):
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(number)
+        assert process.stderr.read() == "" and process.wait() == -number
+    assert not Path("/proc", generator).exists()
+    assert [path.name for path in Path().iterdir()] == ["m.onnx"]

@@ -8,17 +8,16 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from harness import ROOT, execute, kiln, write
-from models import BAKED, assert_agrees, command
+from models import BAKED, assert_agrees, build, command, session_of
 from PIL import Image
 
 from bench.models.catalog import CASES, feeds_for
 from bench.models.sources import model_file
 
 EXAMPLES = ROOT / "examples"
-HUB_CACHE = {"HF_HOME": str(Path(BAKED).parent / "hub")}
+HUB_CACHE = {"HF_HOME": str(ROOT / "cache" / "tools" / "hub")}
 
 
 def best_by_onnx_runtime(path):
@@ -28,7 +27,7 @@ def best_by_onnx_runtime(path):
     small = photo.crop((left, top, left + side, top + side)).resize((224, 224), Image.BICUBIC)
     pixels = (np.asarray(small) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     feeds = {"image": np.float32(pixels).transpose(2, 0, 1)[None]}
-    odds = np.exp(onnxruntime.InferenceSession("resnet18.onnx").run(None, feeds)[0][0])
+    odds = np.exp(session_of(onnx.load("resnet18.onnx")).run(None, feeds)[0][0])
     labels = Path("labels.txt").read_text().splitlines()
     return {labels[at]: 100 * odds[at] / odds.sum() for at in np.argsort(-odds)[:5]}
 
@@ -62,3 +61,15 @@ def test_pp_ocr_agrees_at_two_shapes(name):
     case = CASES[name]
     model = onnx.load(model_file(case, Path(), downloads=False))
     assert_agrees(model, feeds_for(case, case.odd_shape), feeds_for(case, case.shapes[1]))
+
+
+def test_a_tolerance_makes_pp_ocr_usable_in_f16():
+    case = CASES["ocr_det"]
+    model, feeds = (
+        onnx.load(model_file(case, Path(), downloads=False)),
+        feeds_for(case, case.odd_shape),
+    )
+    built = build(model, f16=True, samples=[feeds], tolerance=0.01)
+    (actual,), (expected,) = built.run(feeds).values(), session_of(model).run(None, feeds)
+    assert abs(actual - expected).max() <= 0.011 * np.ptp(expected)
+    assert 0 < len(built.f32_layers) < sum(node.op_type == "Conv" for node in model.graph.node)

@@ -6,19 +6,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from models import command, normal, parse
+from models import command, message_of, normal, parse
 
 import kiln
 from kiln.onnx.importing import import_model
 
 ROW = "(float[N, 3] x) => (float[N, 3] y)"
 SHIFT = parse(ROW + "{ y = Add(x, w) }", w=[1.0, 2.0, 3.0])
-
-
-def message_of(model, **options):
-    with pytest.raises(kiln.Error) as raised:
-        import_model(model, "m", **options)
-    return str(raised.value)
 
 
 def test_one_message_lists_all_that_is_missing():
@@ -39,6 +33,7 @@ def test_one_message_lists_all_that_is_missing():
         '  Pad with mode = odd: node "padded"',
         '  Relu with the attribute leak: node "extra"',
         '  own.Thing: node "foreign"',
+        "The data comes from shape. If that never changes, use --constant.",
     ]
     assert [path.name for path in Path().iterdir()] == ["m.onnx"]
 
@@ -111,15 +106,15 @@ def test_external_data_must_lie_whole_in_the_models_folder(location):
 @pytest.mark.parametrize(
     "body, opset, expected",
     [
-        ("[n] y = Add(x, absent)", 17, 'node "n": Add: no earlier node gives its input "absent"'),
-        ("[n] y = Add(x, y)", 17, 'no earlier node gives its input "y"'),
-        ("[n] y = Add(x, pair)", 17, 'node "n": Add: the shapes [?, 3] and [2] do not broadcast'),
+        ("[n] y = Add(x, absent)", 17, 'node "n": Add: no node gives its input "absent"'),
+        ("[n] y = Add(x, y)", 17, 'node "n" depends on its own result'),
+        ("[n] y = Add(x, pair)", 17, 'node "n": Add: shapes [N, 3] and [2] do not broadcast'),
         ("[n] y = Add(x, whole)", 17, "its inputs have the types f32 and i64"),
         ("[n] y = Add(x)", 17, "has input size 1"),
         ("[n] y = Softmax <axis = 2> (x)", 17, "axis 2 is out of range"),
-        ("[n] y = Gather <axis = 1> (x, whole)", 17, "in an axis of extent 3"),
+        ("[n] y = Gather <axis = 1> (x, whole)", 17, "index 7 is outside an axis of 3"),
         ("[n] y = Cast <to = 8> (x)", 17, 'Cast of type STRING: node "n"'),
-        ("[n] y = Squeeze(x)", 17, "Squeeze with no axes, of a tensor that has free dimensions"),
+        ("[n] y = Squeeze(x)", 17, "Squeeze with no axes, of a tensor with free dimensions"),
         ("z = Relu(x)", 17, 'no node gives the output "y"'),
         ("[n] y = Add(x, x)", 6, 'Add as it was before opset 9: node "n"'),
         ("y = Relu(x)", 99, "has opset 99, and the newest known is"),
@@ -129,9 +124,24 @@ def test_a_mistake_is_named(body, opset, expected):
     assert expected in message_of(parse(f"{ROW} {{ {body} }}", opset, pair=[1.0, 2.0], whole=[7]))
 
 
-def test_a_weight_that_f16_cannot_hold_is_named():
-    model = parse(ROW + "{ y = Add(x, big) }", big=[1.0, 2.0, 1e5])
-    assert '"big" holds a number that is too large for f16' in message_of(model, f16=True)
+def test_the_list_looks_inside_branches_and_names_a_node_by_any_output():
+    message = message_of(
+        parse("""(float[2, 2] x, bool flag) => (float[2, 2] y) {
+            "", state = LSTM(x, x, x)
+            y = If(flag) <
+                then_branch = yes () => (float[2, 2] a) { [inner] a = Det(state) },
+                else_branch = no () => (float[2, 2] b) { b = Neg(x) }
+            >
+        }""")
+    )
+    assert 'Det: node "inner"' in message and 'LSTM: node "state"' in message
+
+
+def test_an_optimised_file_gets_advice():
+    model = parse(ROW + "{ [fused] y = com.microsoft.FusedConv(x, x) }")
+    model.opset_import.add(domain="com.microsoft", version=1)
+    message = message_of(model)
+    assert 'com.microsoft.FusedConv: node "fused"' in message and "optimis" in message
 
 
 def test_the_limits_on_calls_and_nesting():

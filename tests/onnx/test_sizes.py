@@ -3,6 +3,7 @@
 import itertools
 import operator
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from harness import full
 from models import assert_agrees, calls, normal, parse
 
 from kiln.onnx.graph import sizes
+from kiln.onnx.graph.generator import ask, session
 
 VECTORS = [{"x": normal(length)} for length in (0, 1, 2, 5, 12)]
 STEPS = [
@@ -25,29 +27,31 @@ STEPS = [
 
 
 def evaluated(size, named):
-    def of_atom(atom):
-        operands = [evaluated(each, named) for each in atom.operands]
-        by_kind = {"min": min, "max": max, "//": operator.floordiv}
-        return by_kind[atom.kind](*operands) if operands else named[atom.key]
-
-    terms = sizes.terms_of(size).items()
-    return sum(factor * sizes.count([of_atom(atom) for atom in atoms]) for atoms, factor in terms)
+    """Runs the lines that a manifest would have, which Python can read too."""
+    text, lines = ask("spell", ask("new_speller"), size)
+    op = SimpleNamespace(min_size=min, max_size=max)
+    names = {"n": SimpleNamespace(**named), "s": {}, "op": op}
+    exec("\n".join(lines), names)
+    return eval(text, names)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_sizes_simplify_to_the_same_numbers(seed):
     rng = random.Random(seed)
     for _ in range(40):
-        named = {"h": rng.randrange(9), "w": rng.randrange(300)}
-        pool = [(sizes.named(name), value) for name, value in named.items()]
-        pool += [(number, number) for number in (rng.randrange(-4, 5), rng.randrange(1, 9))]
-        for _ in range(6):
-            (symbolic, plain), (a, b) = rng.choice(STEPS), rng.choices(pool, k=2)
-            if b[1] or symbolic not in (operator.floordiv, operator.mod):
-                size, expected = symbolic(a[0], b[0]), int(plain(a[1], b[1]))
-                low, high = sizes.bounds(size)
-                assert low <= evaluated(size, named) == expected <= high
-                pool.append((size, expected))
+        with session():
+            check_some_steps(rng, {"h": rng.randrange(9), "w": rng.randrange(300)})
+
+
+def check_some_steps(rng, named):
+    pool = [(sizes.named(name), value) for name, value in named.items()]
+    pool += [(number, number) for number in (rng.randrange(-4, 5), rng.randrange(1, 9))]
+    for _ in range(6):
+        (symbolic, plain), (a, b) = rng.choice(STEPS), rng.choices(pool, k=2)
+        if b[1] or symbolic not in (operator.floordiv, operator.mod):
+            size, expected = symbolic(a[0], b[0]), int(plain(a[1], b[1]))
+            assert sizes.least(size) <= evaluated(size, named) == expected <= -sizes.least(-size)
+            pool.append((size, expected))
 
 
 @pytest.mark.parametrize("step", [1, 3, -1, -2])
@@ -113,3 +117,36 @@ def test_two_free_dimensions_broadcast_either_way():
     lengths = [(1, 4), (4, 1), (3, 3), (0, 1)]
     feeds = [{"a": normal(n), "b": np.ones(m, np.float32)} for n, m in lengths]
     assert_agrees(parse(text, last=[1]), *feeds)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "real = Sqrt(n)",
+        "share = Div(n, odd) real = Mul(share, odd)",
+        "third = Mul(n, a_third) real = Round(third)",
+    ],
+)
+def test_a_real_size_is_rounded_as_f32_rounds_it(steps):
+    text = f"""(float[N] x) => (float[a] y) {{
+        shape = Shape(x)
+        n = Cast <to = 1> (shape)
+        {steps}
+        end = Cast <to = 7> (real)
+        y = Slice(x, zero, end)
+    }}"""
+    model = parse(text, odd=41.0, a_third=1 / 3, zero=[0])
+    assert calls(model) == {"slice": 1}
+    assert_agrees(model, *({"x": normal(length)} for length in range(50)))
+
+
+def test_top_k_and_resize_take_what_sizes_give():
+    text = """(float[H, W] x) => (float[H, a] top, float[b, c] small) {
+        shape = Shape(x)
+        k = ReduceMin(shape)
+        top, at = TopK(x, k)
+        real = Cast <to = 1> (shape)
+        scales = Div(wanted, real)
+        small = Resize(x, "", scales)
+    }"""
+    assert_agrees(parse(text, wanted=[4.0, 6.0]), {"x": normal(3, 7)}, {"x": normal(41, 5)})

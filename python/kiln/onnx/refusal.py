@@ -32,6 +32,9 @@ class Lacks:
         lines = [f"{source} needs what Kiln lacks:"]
         for what, (first, *others) in self._places.items():
             lines.append(f"  {what}: {first}" + (f" and {len(others)} more" if others else ""))
+        if self._unknown_inputs:
+            names = ", ".join(sorted(map(printable, self._unknown_inputs)))
+            lines.append(f"The data comes from {names}. If that never changes, use --constant.")
         if any(what.startswith("com.microsoft.") for what in self._places):
             lines.append(OPTIMISED)
         raise Refusal("\n".join(lines), frozenset(self._unknown_inputs))

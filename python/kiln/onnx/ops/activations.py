@@ -5,7 +5,6 @@ from typing import Literal
 
 from ..errors import Unsupported
 from ..graph.elementwise import add, cast, div, gated, mul, rounded_once, step, sub, where, widened
-from ..graph.sizes import require_broadcast
 from ..graph.types import FLOATS
 from ..graph.values import Value, numbers, scalar
 from ..graph.views import filled
@@ -20,7 +19,6 @@ TRANSLATIONS.update(
 
 @translates("PRelu")
 def parametric_relu(x: Value, slope: Value) -> Value:
-    require_broadcast(slope.shape, x.shape, "its slope does not broadcast to its input")
     return where(step("less", x, 0), mul(x, slope), x)
 
 

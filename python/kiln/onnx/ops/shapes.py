@@ -45,7 +45,7 @@ def flatten(x: Value, *, axis: int = 1) -> Value:
 def squeeze(x: Value, which: Value | None = None, *, axes: Sequence[int] | None = None) -> Value:
     if not (axes := given_axes(which, axes)):
         if any(isinstance(extent, Size) for extent in x.shape):
-            raise Unsupported("with no axes, of a tensor that has free dimensions")
+            raise Unsupported("with no axes, of a tensor with free dimensions, which --dim can fix")
         axes = [axis for axis, extent in enumerate(x.shape) if extent == 1]
     dropped = [x.axis(axis) for axis in axes]
     for axis in dropped:

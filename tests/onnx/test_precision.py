@@ -1,0 +1,139 @@
+"""With f16, large tensors shrink and results stay right."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from harness import full
+from models import assert_agrees, build, calls, command, message_of, normal, parse
+
+LOWEST = np.finfo(np.float32).min
+WIDE = 64
+IDENTITY = np.eye(WIDE, dtype=np.float32)
+
+
+def test_it_halves_the_weights_and_keeps_the_types_at_the_ends():
+    weights = normal(64, 64) / 8
+    model = parse("(float[N, 64] x) => (float[N, 64] y) { y = MatMul(x, w) }", w=weights)
+    onnx.save(model, "m.onnx")
+    command("m.onnx", "-o", "m.lua", "--f16")
+    assert Path("m.weights.safetensors").stat().st_size < 0.51 * weights.nbytes
+    assert calls(model, f16=True) == {"cast": 1, "matmul": 1}
+    assert_agrees(model, {"x": normal(3, 64)}, f16=True)
+
+
+def test_a_rotary_angle_keeps_its_bits():
+    text = """(int64[1, N] positions) => (float[1, N] y) {
+        real = Cast <to = 1> (positions)
+        angles = MatMul(frequencies, real)
+        y = Cos(angles)
+    }"""
+    built = build(parse(text, frequencies=[[1.0]]), f16=True)
+    y = built.run({"positions": np.int64([[2049]])})["y"]
+    np.testing.assert_allclose(y, [[np.cos(2049)]], rtol=1e-5)
+
+
+AFTER_A_LAYER = {
+    "a clipped norm": "n = ReduceL2 <axes = [1]> (h) c = Clip(n, tiny) y = Div(h, c)",
+    "a sum of squares": """q = Mul(h, h) s = ReduceSum(q, last) m = Max(s, tiny) r = Sqrt(m)
+        y = Div(h, r)""",
+    "a huge divisor": "y = Div(h, huge)",
+    "a huge weight": "y = Add(h, huge)",
+    "a mask's fill": """hides = Less(x, tiny) m = Where(hides, fill, h) y = Softmax(m)""",
+    "a mask that is added": """hides = Less(x, tiny) real = Cast <to = 1> (hides)
+        bias = Mul(real, lowest) m = Add(h, bias) y = Softmax(m)""",
+    "a pad's value": "p = Pad(h, pads, lowest) y = Softmax(p)",
+}
+
+
+@pytest.mark.parametrize("case", AFTER_A_LAYER)
+def test_what_f16_cannot_hold_stays_in_f32(case):
+    text = f"(float[N, {WIDE}] x) => (float[N, a] y) {{ h = MatMul(x, w) {AFTER_A_LAYER[case]} }}"
+    numbers = {"tiny": 1e-12, "huge": 2.0**31, "fill": -1e5, "lowest": LOWEST}
+    model = parse(text, w=IDENTITY, last=[1], pads=[0, 0, 0, 1], **numbers)
+    x = np.zeros((3, WIDE), np.float32)
+    x[1, :2], x[2, 0] = (180, 240), 60000
+    assert_agrees(model, {"x": x}, f16=True)
+
+
+def test_a_mask_input_may_hide_a_whole_row():
+    text = f"""(float[N, {WIDE}] x, float[N, {WIDE}] mask) => (float[N, {WIDE}] y) {{
+        h = MatMul(x, w)
+        masked = Add(h, mask)
+        y = Softmax(masked)
+    }}"""
+    mask = np.full((2, WIDE), LOWEST)
+    mask[0, :5] = 0
+    assert_agrees(parse(text, w=IDENTITY), {"x": normal(2, WIDE), "mask": mask}, f16=True)
+
+
+@full
+def test_positions_stay_exact():
+    text = """(float[N] x) => (float[N] places) {
+        count = Size(x)
+        range = Range(zero, count, one)
+        places = Cast <to = 1> (range)
+    }"""
+    built = build(parse(text, zero=0, one=1), f16=True)
+    assert built.run({"x": normal(3001)})["places"][2999] == 2999
+
+
+# In f16 the weights of "apart" round to 1 and -1, so the large terms of each sum cancel.
+CANCELLING = parse(
+    f"""(float[N, {WIDE}] x) => (float[N, {WIDE}] y) {{
+        [before] a = MatMul(x, same)
+        b = Relu(a)
+        [apart] c = MatMul(b, opposite)
+        d = Relu(c)
+        [after] y = MatMul(d, same)
+    }}""",
+    same=IDENTITY,
+    opposite=1.0001 * IDENTITY - np.roll(IDENTITY, 1, 0),
+)
+THOUSANDS = {"x": np.float32([[1000], [500]]).repeat(WIDE, 1)}
+
+
+def test_samples_measure_the_error():
+    built = build(CANCELLING, f16=True, samples=[THOUSANDS])
+    assert not built.run(THOUSANDS)["y"].any()
+    assert built.errors["y"] >= 1 and built.f32_layers == []
+
+
+@pytest.mark.parametrize(
+    "options, kept",
+    [
+        ({"f32_layers": 2}, ["before", "apart"]),
+        ({"f32_layers": ["apart"]}, ["apart"]),
+        ({"samples": [THOUSANDS], "tolerance": 0.01}, ["apart"]),
+    ],
+)
+def test_layers_can_stay_in_f32(options, kept):
+    built = build(CANCELLING, f16=True, **options)
+    assert built.f32_layers == kept
+    np.testing.assert_allclose(built.run(THOUSANDS)["y"], THOUSANDS["x"] / 1e4, rtol=2e-3)
+
+
+@full
+def test_the_command_reports_what_it_kept():
+    onnx.save(CANCELLING, "m.onnx")
+    np.savez("sample.npz", **THOUSANDS)
+    options = ["--f16", "--sample", "sample.npz", "--tolerance", "0.01"]
+    kept, error = command("m.onnx", "-o", "m.lua", *options).stdout.splitlines()
+    assert kept == "kept in f32: apart"
+    assert error.startswith("error of y: ") and float(error.split()[3]) < 0.01
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ({"f32_layers": 1}, "only with f16"),
+        ({"samples": [THOUSANDS]}, "only with f16"),
+        ({"f16": True, "f32_layers": -1}, "is -1"),
+        ({"f16": True, "f32_layers": ["absent"]}, 'no layer "absent"'),
+        ({"f16": True, "tolerance": 0.1}, "needs sample inputs"),
+        ({"f16": True, "samples": [THOUSANDS], "tolerance": np.nan}, "from 0 up"),
+    ],
+)
+def test_a_senseless_choice_is_refused(options, cause):
+    assert cause in message_of(CANCELLING, **options)
