@@ -163,6 +163,11 @@ function shapes.of_first(inputs)
   return inputs[1]
 end
 
+function shapes.reversed(inputs, options)
+  shapes.places(inputs[1], options.axes)
+  return inputs[1]
+end
+
 function shapes.permuted(inputs, options)
   local order = shapes.order(inputs[1], options.axes)
   if not order then

@@ -38,6 +38,7 @@ local ops = {
 }
 
 ops.permute.shape = shapes.permuted
+ops.reverse.shape = shapes.reversed
 
 local function is_channels(extent)
   return extent == 3 or extent == 4

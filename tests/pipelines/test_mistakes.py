@@ -13,6 +13,7 @@ from planned import mistake, pipeline
         ("return op.relu(x, x)", "an operand too many"),
         ("return op.sum(x, { axis = 0 })", 'no option "axis"; it has axes, keep_dims'),
         ("return op.sum(x, { 2 })", "axis 2 is out of range for shape [n, 3]"),
+        ("return op.reverse(x, { 2 })", "axis 2 is out of range for shape [n, 3]"),
         ("return op.sum(x, { keep_dims = 'yes' })", "keep_dims takes true or false"),
         ("return op.softmax(x, { 0, 1 })", "it needs exactly one axis"),
         ("return op.pad(x, { before = { 1 } })", "1 widths for shape [n, 3]"),

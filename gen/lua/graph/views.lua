@@ -161,11 +161,6 @@ local function move_axis(inputs, options)
   return util.merged(util.map(order, function(place) return shape[place] end), { leading = shape.leading })
 end
 
-local function flip(inputs, options)
-  shapes.places(inputs[1], options.axes)
-  return inputs[1]
-end
-
 local SHAPE = { { name = "shape", kind = "sizes" } }
 
 return {
@@ -175,6 +170,6 @@ return {
   windows = { options = size_options("axis", "size", "step"), shape = windows },
   transpose = { options = { { name = "axes", kind = "axes" } }, shape = shapes.permuted },
   move_axis = { options = size_options("from", "to"), shape = move_axis, can_be_undone = true },
-  flip = { options = { { name = "axes", kind = "axes", usual = "all" } }, shape = flip },
+  flip = { options = { { name = "axes", kind = "axes", usual = "all" } }, shape = shapes.reversed },
   concat = { options = size_options("axis"), shape = concat, joins = true },
 }
