@@ -213,9 +213,9 @@ endforeach
 
 subdir('cli')
 subdir('python')
+subdir('onnx')
 subdir('pipelines')
 subdir('library')
-subdir('onnx')
 subdir('layers')
 subdir('manual')
 subdir('released')

@@ -53,6 +53,13 @@ function queries.describe(name)
   return { kind_of(name), util.column(op.accepts or op.types or types.all, "name"), op.fast_extent }
 end
 
+-- The names that `describe` and `infer` take.
+function queries.names()
+  return util.filter(util.sorted_keys(built_ins), function(name)
+    return views[name] or library[name] or engines.ops[name]
+  end)
+end
+
 -- Each input, and each of the results, is { type, shape }.
 function queries.infer(name, inputs, options)
   local trace = new_trace({ file = "", line = 0 })

@@ -16,6 +16,17 @@ foreach name, modules : {
   )
 endforeach
 
+# It asks the generator as the importer does, and so needs the importer's Python.
+test(
+  'shape-rules',
+  onnx_python,
+  args: onnx_args + files('test_shape_rules.py'),
+  suite: 'pipelines',
+  env: package_env,
+  depends: pytest_depends + python_package,
+  timeout: 900,
+)
+
 # Only a simulator notices an index that is written, and read back, past the arena's end.
 if python_package.length() > 0 and oclgrind.found()
   test(
