@@ -23,7 +23,7 @@ KILN_API kiln_status kiln_queue_destroy(kiln_queue *queue);
 // Starts the queued work without waiting for it.
 KILN_API kiln_status kiln_queue_flush(kiln_queue *queue);
 
-// Waits until all queued work is done.
+// Waits until all queued work is done. Gives KILN_BAD_DATA, once, if a run met a bad index.
 KILN_API kiln_status kiln_queue_finish(kiln_queue *queue);
 
 // Makes an event that completes when the work queued so far is done.
@@ -32,7 +32,7 @@ KILN_API kiln_status kiln_queue_record(kiln_queue *queue, kiln_event **event);
 // Holds back later work on the queue until the event completes. The host does not wait.
 KILN_API kiln_status kiln_queue_wait(kiln_queue *queue, kiln_event *event);
 
-// Blocks the calling thread until the event completes.
+// Blocks the calling thread until the event completes. It may give KILN_BAD_DATA too.
 KILN_API kiln_status kiln_event_wait(kiln_event *event);
 
 KILN_API kiln_status kiln_event_destroy(kiln_event *event);

@@ -4,7 +4,8 @@ struct kiln_event {
     struct kiln_object object;
     kiln_context *context;
     cl_event handle;
-    struct kiln_report *report; // Of the runs since the queue's last event or wait, or null.
+    struct kiln_report *report;  // Of the runs since the queue's last event or wait, or null.
+    struct kiln_report **untold; // Of any runs before it, since nothing may wait for their events.
 };
 
 // Takes over one reference to `handle`, even if it fails.
@@ -38,14 +39,20 @@ static kiln_status mark(kiln_queue *queue, kiln_event **event)
 kiln_status kiln_queue_record(kiln_queue *queue, kiln_event **event)
 {
     struct kiln_report *report = NULL;
+    struct kiln_report **untold = NULL;
     KILN_BEGIN_CREATE(event);
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
     KILN_TRY(kiln_faults_close(queue, &report));
-    const kiln_status status = mark(queue, event);
+    kiln_status status = kiln_faults_list_untold(queue, &untold);
+    if (status == KILN_OK) {
+        status = mark(queue, event);
+    }
     if (status == KILN_OK) {
         (*event)->report = report;
+        (*event)->untold = untold;
     } else {
         kiln_report_release(report);
+        kiln_reports_free(untold);
     }
     return status;
 }
@@ -86,6 +93,7 @@ kiln_status kiln_event_wait(kiln_event *event)
 {
     KILN_TRY(kiln_check_handle(event, KILN_KIND_EVENT));
     KILN_TRY(CL_CHECKED(WaitForEvents, 1, &event->handle));
+    KILN_TRY(kiln_reports_check(event->context, event->untold));
     return kiln_report_check(event->context, event->report);
 }
 
@@ -94,6 +102,7 @@ kiln_status kiln_event_destroy(kiln_event *event)
     KILN_TRY(kiln_check_handle(event, KILN_KIND_EVENT));
     CL(ReleaseEvent)(event->handle);
     kiln_report_release(event->report);
+    kiln_reports_free(event->untold);
     kiln_context_release(event->context);
     kiln_object_free(event);
     return KILN_OK;

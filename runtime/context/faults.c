@@ -1,6 +1,7 @@
 #include "context/faults.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { SLOTS = 256, RING_BYTES = SLOTS * sizeof(struct kiln_fault) };
 
@@ -143,6 +144,56 @@ kiln_status kiln_faults_close(kiln_queue *queue, struct kiln_report **closed)
     const kiln_status status = queue->faults.is_used ? close_slot(queue, closed) : KILN_OK;
     pthread_mutex_unlock(&queue->arena_lock);
     return status;
+}
+
+static kiln_status list_closed(const struct kiln_faults *faults, struct kiln_report ***list)
+{
+    size_t count = 0;
+    for (const struct kiln_report *report = faults->closed; report; report = report->next) {
+        count++;
+    }
+    if (count == 0) {
+        return KILN_OK;
+    }
+    struct kiln_report **items = calloc(count + 1, sizeof(struct kiln_report *));
+    if (!items) {
+        return KILN_NO_MEMORY();
+    }
+    *list = items;
+    for (struct kiln_report *report = faults->closed; report; report = report->next) {
+        kiln_retain(report);
+        *items++ = report;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_faults_list_untold(kiln_queue *queue, struct kiln_report ***list)
+{
+    *list = NULL;
+    if (!queue->faults.ring) {
+        return KILN_OK;
+    }
+    pthread_mutex_lock(&queue->arena_lock);
+    prune(&queue->faults);
+    const kiln_status status = list_closed(&queue->faults, list);
+    pthread_mutex_unlock(&queue->arena_lock);
+    return status;
+}
+
+kiln_status kiln_reports_check(const kiln_context *context, struct kiln_report *const *list)
+{
+    for (; list && *list; list++) {
+        KILN_TRY((*list)->is_told ? KILN_OK : kiln_report_check(context, *list));
+    }
+    return KILN_OK;
+}
+
+void kiln_reports_free(struct kiln_report **list)
+{
+    for (size_t at = 0; list && list[at]; at++) {
+        kiln_report_release(list[at]);
+    }
+    free(list);
 }
 
 kiln_status kiln_faults_check(kiln_queue *queue)

@@ -30,6 +30,15 @@ kiln_status kiln_faults_reserve(kiln_queue *queue);
 // that report or null.
 kiln_status kiln_faults_close(kiln_queue *queue, struct kiln_report **closed);
 
+// The closed reports that may still have something to tell, oldest first, in a list that ends in
+// null. The list itself is null if there are none.
+kiln_status kiln_faults_list_untold(kiln_queue *queue, struct kiln_report ***list);
+
+// Fails with the list's first fault that no wait has told.
+kiln_status kiln_reports_check(const kiln_context *context, struct kiln_report *const *list);
+
+void kiln_reports_free(struct kiln_report **list);
+
 // After a wait for the queue: fails with the first fault that no wait has told.
 kiln_status kiln_faults_check(kiln_queue *queue);
 

@@ -2,6 +2,14 @@
 
 include "own.lua"
 
+pipeline "checked_pick" {
+  inputs = { "i32 table[n]", "i32 indices[count]" },
+  strategies = { "general" },
+  body = function(op, table, indices)
+    return op.gather(table, indices, { checked = true, label = "pick" })
+  end,
+}
+
 pipeline "extremes" {
   inputs = { "f32 x[n, 3]" },
   outputs = { "largest", "least_at" },
