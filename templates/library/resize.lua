@@ -69,11 +69,11 @@ function axis_parts.area(axis)
 end
 
 local FLOAT_POSITIONS = {
-  half_pixel = "(@ + 0.5f) / scale_@ - 0.5f",
-  pytorch_half_pixel = "length_@ > 1 ? (@ + 0.5f) / scale_@ - 0.5f : 0",
-  half_pixel_symmetric = "extent_@ * 0.5f * (1 - length_@ / (scale_@ * extent_@)) + (@ + 0.5f) / scale_@ - 0.5f",
+  half_pixel = "(@ + 0.5f) / factor_@ - 0.5f",
+  pytorch_half_pixel = "length_@ > 1 ? (@ + 0.5f) / factor_@ - 0.5f : 0",
+  half_pixel_symmetric = "extent_@ * 0.5f * (1 - length_@ / (factor_@ * extent_@)) + (@ + 0.5f) / factor_@ - 0.5f",
   align_corners = "length_@ > 1 ? (float)@ * (extent_@ - 1) / (length_@ - 1) : 0",
-  asymmetric = "@ / scale_@",
+  asymmetric = "@ / factor_@",
 }
 
 -- As in ONNX Runtime, a fraction within 1e-6 of a half is a tie.
@@ -90,8 +90,13 @@ function axis_parts.in_floats(axis, options)
   if options.filter == "nearest" then
     at = "int at_@ = " .. FLOAT_ROUNDINGS[options.rounding]
   end
-  return { step = fixed(axis.down, axis.up), scale = axis.scale },
-    { "float source_@ = " .. FLOAT_POSITIONS[options.coordinates], at }
+  -- Whatever the scale is, a line needs positions that ascend and stay near the image. Further out the edge repeats.
+  return { step = fixed(axis.down, axis.up), scale = axis.scale }, {
+    "float factor_@ = fmax(scale_@, 0x1p-126f)",
+    "float unbounded_@ = " .. FLOAT_POSITIONS[options.coordinates],
+    "float source_@ = fmin(fmax(unbounded_@, -2.0f), extent_@ + 1.0f)",
+    at,
+  }
 end
 
 local function method_of(options)

@@ -9,6 +9,7 @@ by_references = files(
   'test_lines.py',
   'test_nms.py',
   'test_own_ops.py',
+  'test_resample.py',
   'test_resize.py',
   'test_sampling.py',
   'test_selection.py',
