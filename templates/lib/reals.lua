@@ -10,6 +10,12 @@ local reals = {}
 local Real = {}
 local known = {}
 
+for event in ("add sub mul div idiv mod pow unm lt le"):gmatch("%a+") do
+  Real["__" .. event] = function()
+    error("a real size takes no operator; use op.f32_size or op.f64_size", 2)
+  end
+end
+
 function reals.is_real(value)
   return getmetatable(value) == Real
 end
@@ -31,8 +37,19 @@ local function negated(x)
   return row("real_multiply", x, bits_of(-1))
 end
 
--- Adding this leaves no bits for a fraction.
-local ROUNDER = 1.5 * 2 ^ 52
+local function minimum(a, b)
+  return negated(row("real_max", negated(a), negated(b)))
+end
+
+-- From here up every double is whole, so adding this leaves no bits for a fraction.
+local WHOLE = 2 ^ 52
+
+-- max(x, 0), rounded half to even.
+local function rounded_above_zero(x)
+  x = row("real_max", x, bits_of(0))
+  local shifted = row("real_add", minimum(x, bits_of(WHOLE)), bits_of(WHOLE))
+  return row("real_max", row("real_add", shifted, bits_of(-WHOLE)), row("floor", x))
+end
 
 local UNARY = {
   cast = function(x) return x end,
@@ -41,7 +58,7 @@ local UNARY = {
   sqrt = function(x) return row("sqrt", x) end,
   floor = function(x) return row("floor", x) end,
   ceil = function(x) return negated(row("floor", negated(x))) end,
-  round = function(x) return row("real_add", row("real_add", x, bits_of(ROUNDER)), bits_of(-ROUNDER)) end,
+  round = function(x) return row("real_add", rounded_above_zero(x), negated(rounded_above_zero(negated(x)))) end,
 }
 
 local BINARY = {
@@ -49,7 +66,7 @@ local BINARY = {
   sub = function(a, b) return row("real_add", a, negated(b)) end,
   mul = function(a, b) return row("real_multiply", a, b) end,
   div = function(a, b) return row("real_divide", a, b) end,
-  minimum = function(a, b) return negated(row("real_max", negated(a), negated(b))) end,
+  minimum = minimum,
   maximum = function(a, b) return row("real_max", a, b) end,
 }
 
@@ -71,7 +88,8 @@ function reals.compute(type, operation, operands)
   local compute = ({ UNARY, BINARY })[#operands]
   compute = compute and compute[operation]
   local bits = {}
-  for index, operand in ipairs(operands) do
+  for index = 1, #operands do
+    local operand = operands[index]
     if not is_operand(operand) then
       return nil
     elseif reals.is_real(operand) and operand.type == type then

@@ -193,7 +193,7 @@ for event, compute in pairs(ARITHMETIC) do
     if other and other.is_tensor and other[event] then
       return other[event](a, b)
     elseif not (compute and sizes.from(a) and sizes.from(b)) then
-      error("sizes are whole numbers: they take +, -, *, // and %; for a ratio, divide a tensor by one", 2)
+      error("sizes are whole numbers: they take +, -, *, // and %; for a ratio, use op.f32_size", 2)
     end
     local result = compute(sizes.from(a), sizes.from(b))
     return result

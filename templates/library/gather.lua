@@ -87,6 +87,7 @@ local check_index = {
 }
 
 function check_index.body(kit, options, indices)
+  kit:require(options.extent, "extent cannot be negative")
   local fields = { inputs = { "indices[count]" }, over = "i < count", output = "i64", work = {},
     expr = from_start("indices(i)", indices.type) }
   local inputs, with = { indices }, { n = options.extent }
