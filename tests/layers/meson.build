@@ -2,7 +2,7 @@
 
 layer_draws = files('test_properties.py')
 layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py', 'test_types.py')
-layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py')
+layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py', 'test_wide_results.py')
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}

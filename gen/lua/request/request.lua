@@ -93,7 +93,9 @@ function Request:add_built_in(entry, op)
   self:claim(entry, op.name, false)
   for _, text in ipairs(entry:strings("types")) do
     local signatures = signatures_for(entry, op, text)
-    if not signatures or signatures[1].only_in_pipelines then
+    if signatures and signatures[1].only_in_pipelines then
+      entry:fail(text, '%s takes "%s" only in a pipeline', op.name, text)
+    elseif not signatures then
       local extras = op.mixed_signatures and ", and " .. table.concat(op.mixed_signatures, ", ") or ""
       entry:fail(text, '%s does not take "%s"; it takes %s%s, with the outputs in the op reference', op.name, text,
         util.names(op.accepts), extras)
