@@ -49,6 +49,11 @@ def test_the_pipeline():
     assert k.standardise.trace(PHOTO).launches[-1].node in block("docs/pipelines.md", "", "GB/s")
 
 
+def test_the_pipeline_that_computes_sizes():
+    k, x = open_lazily(block("docs/pipelines.md", "lua", "whole_size")), floats(9, 4)
+    assert_same(k.head(x).numpy(), x[:5] / 2)
+
+
 def test_weights_and_an_included_file():
     x, bias = floats(2, 4), floats(4, seed=1)
     write("model.safetensors", safetensors({"encoder.bias": bias}))
