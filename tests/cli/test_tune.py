@@ -97,3 +97,13 @@ def test_a_mistake_in_a_table_is_named(match, parameters, cause):
 
 def test_an_unknown_profile_lists_the_known_ones():
     assert "cpu, gpu" in build(MUL, "--profile", "fast", status=1).stderr
+
+
+def test_source_for_one_device_takes_its_table():
+    here = this_device()
+    tables = table("device", here, "") + table("foreign", here | {"device": "another"}, "")
+    build(MUL, "--source-only", "--device", "0", *tables)
+    assert [target["profile"] for target in inspect()["targets"]] == ["device"]
+    for devices, cause in [(["0", "0"], "takes one --device"), (["no such"], "no such")]:
+        options = [f"--device={device}" for device in devices]
+        assert cause in build(MUL, "--source-only", *options, status=1).stderr

@@ -11,7 +11,7 @@ histogram { types = { "u8", "f16", "f32" } }
 yuv_to_rgb { types = { "u8" } }
 
 gather { types = { "u8", "f16", "f32", "i64", "u8,u8" } }
-top_k { types = { "u8", "i16", "i32", "u32", "f16", "f32" } }
+top_k { types = { "u8", "i16", "i32", "u32", "i64", "u64", "f16", "f32", "f64" } }
 cumsum { types = { "u8", "i32", "i64", "f16", "f32" } }
 compact { types = { "u8", "f16", "f32", "i64" } }
 nms { types = { "f16", "f32" } }

@@ -13,7 +13,9 @@ def gather(data, indices, axis=0):
 
 def top_k(x, k, axis=-1, largest=True):
     sign, is_nan = -1 if largest else 1, np.isnan(x)
-    keys = (sign * np.where(is_nan, 0, x.astype(np.float64)), sign * is_nan)
+    # Ranks, since a double cannot hold every integer of 64 bits.
+    ranks = np.unique(np.where(is_nan, x.dtype.type(0), x), return_inverse=True)[1]
+    keys = (sign * ranks.reshape(x.shape), sign * is_nan)
     indices = np.take(np.lexsort(keys, axis), np.arange(k), axis)
     return np.take_along_axis(x, indices, axis), indices.astype(np.int32)
 

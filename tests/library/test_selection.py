@@ -59,7 +59,9 @@ def test_an_i64_index_is_not_cut_to_32_bits(k):
     assert np.asarray(k.gather(np.float32([10, 20, 30]), indices)).tolist() == [20, 0, 0, 0, 0]
 
 
-@pytest.mark.parametrize("dtype", cases("float32", "float16 uint8 int16 int32 uint32"))
+@pytest.mark.parametrize(
+    "dtype", cases("float32", "float16 uint8 int16 int32 uint32 int64 uint64 float64")
+)
 def test_top_k_equals_the_reference(k, dtype):
     for rng in draws(25, dtype):
         shape, axis = shape_and_axis(rng)
@@ -67,6 +69,20 @@ def test_top_k_equals_the_reference(k, dtype):
         count = pick(rng, [0, min(n, 1), n, *rng.integers(n + 1, size=3).tolist()])
         options = {"k": count, "axis": axis, "largest": pick(rng, [False, True])}
         check(k, rng, "top_k", [values(rng, shape, dtype)], **options)
+
+
+def test_top_k_orders_by_both_halves_of_64_bits(k):
+    x = np.int64([2**32, 2**32 - 1, 2**62 + 1, 2**62, -1, -(2**32), 2**32, 2**31])
+    assert np.asarray(k.top_k(x, k=8).indices).tolist() == [2, 3, 0, 6, 1, 7, 4, 5]
+    assert np.asarray(k.top_k(x, k=6, largest=False).indices).tolist() == [5, 4, 7, 1, 0, 6]
+
+
+@large
+@pytest.mark.parametrize("dtype", cases("", "int64 float64"))
+def test_top_k_of_long_rows_of_64_bits_equals_the_reference(k, dtype):
+    for rng in draws(3, dtype):
+        x = values(rng, (2, 20011), dtype)
+        check(k, rng, "top_k", [x], k=pick(rng, [1, 5000]), largest=pick(rng, [False, True]))
 
 
 @large

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import pytest
 from harness import ROOT, execute, kiln, write
-from models import BAKED, assert_agrees, build, command, session_of
+from models import assert_agrees, build, command, session_of
 from PIL import Image
 
 from bench.models.catalog import CASES, feeds_for

@@ -222,3 +222,49 @@ def test_a_pipeline_says_that_it_cannot_work_in_place():
     x = k.tensor(floats(2, 3))
     with pytest.raises(kiln.Error, match="a pipeline cannot work in place"):
         k.job(x, out=x)
+
+
+def test_a_call_with_many_inputs_and_outputs_is_replayed(monkeypatch):
+    count = 56
+    inputs = ", ".join(f'"f32 x{at}[a, b, c, d]"' for at in range(count))
+    k = open_lazily(f"""
+        pipeline "job" {{ inputs = {{ {inputs} }}, strategies = {{ "general" }},
+          body = function(_, ...)
+            local results = {{}}
+            for at = 1, {count} do
+              results[at] = -select(at, ...)
+            end
+            return results
+          end }}""")
+    arrays = [floats(1, 2, 3, 4, seed=at) for at in range(count)]
+    tensors, out = [k.tensor(each) for each in arrays], [k.empty((1, 2, 3, 4)) for _ in arrays]
+    k.job(*tensors, out=out)
+    assert_same(np.stack(out), -np.stack(arrays))
+    monkeypatch.delattr(kiln.Op, "_plan_and_run")
+    k.job(*tensors[::-1], out=tuple(out))
+    assert_same(np.stack(out), -np.stack(arrays[::-1]))
+
+
+def test_a_fixed_extent_is_not_taken_for_the_parameter_of_that_number():
+    scale = """map "scale" { inputs = { "f32 x[h, w]" }, params = { "f32 gain", "f32 offset" },
+        over = "i < h, j < w", output = "f32", expr = "x(h - 1 - i, j) * gain + offset" }
+    """
+    body = "return op.scale(x, { gain = named.gain, offset = named.offset })"
+    k = open_lazily(
+        scale + pipeline(body, '"f32 x[2, w]"', 'params = { "f32 gain", "f32 offset" },')
+    )
+    assert_same(k.job([[1], [2]], gain=10, offset=5).numpy(), np.float32([[25], [15]]))
+
+
+def test_an_empty_axis_has_a_maximum_only_on_request():
+    manifest = "".join(
+        pipeline(
+            f"return op.max(x, {{ 1, {option} }})", fields='strategies = "general",', name=name
+        )
+        for name, option in [("strict", ""), ("lenient", "allow_empty = true")]
+    )
+    k, empty = open_lazily(manifest), floats(2, 0)
+    assert_same(k.lenient(empty).numpy(), np.float32([-np.inf, -np.inf]))
+    assert_same(k.lenient(X).numpy(), X.max(1))
+    with pytest.raises(kiln.Error, match="empty"):
+        k.strict(empty)

@@ -218,3 +218,8 @@ def test_buffers_and_queues_are_shared_with_pyopencl():
     assert_same(ours.get(), -CUBE[2])
     with pytest.raises(kiln.Error, match="not a buffer of the tensor's context"):
         kiln.open(OPS_BUNDLE).neg(theirs)
+
+
+def test_dlpack_refuses_to_promise_no_copy(k):
+    with pytest.raises(BufferError, match="only as a copy"):
+        k.tensor(np.ones(3, np.float32)).__dlpack__(copy=False)
