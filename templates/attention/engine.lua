@@ -35,6 +35,11 @@ local function is_useful(kernel, node)
   return head <= HEADS[kernel.variant] and head > (HEADS[kernel.variant - 1] or 0)
 end
 
+-- That kernel passes its results through local memory as 16 bits.
+local function suits_mma(family)
+  return layer.fits_tensor_cores(family) and family.types.result == family.types.input
+end
+
 local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" } }
 local FILL = { name = "fill", kind = "number" }
 
@@ -76,6 +81,6 @@ return {
       traits = function() return tile_traits(16, 16, HEADS[#HEADS]) end },
     ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, 4, 16),
     ["attention.mma"] = by_heads({ template = "attention/mma.cl", features = { "mma" },
-      suits = layer.fits_tensor_cores }, 8, 64),
+      suits = suits_mma }, 8, 64),
   },
 }

@@ -132,7 +132,7 @@ end
 -- fused steps.
 return function(h, program, first_beside)
   local family = program.family
-  h.on_cpu = program.on_cpu
+  h.on_cpu, h.result_type = program.on_cpu, family.types.result
   add_reading(h, program)
   add_writing(h, program, first_beside or family.own_count + 1)
 

@@ -1,12 +1,14 @@
 % -- Writes the sums of mma.cl or wgmma.cl. A work-item has two neighbouring sums in every block of 8 by 8, so results
 % -- go through local memory, to be written in whole vectors. A split's partial sums are written as they are.
+% -- f32 results take twice the room, so they go in two passes, each with every other block of 8 rows.
 % -- Reads: sums[], self, lane, warp_row, warp_column, and the tile of layer/open_tile.cl.
 % -- Declares: column. Overwrites memory[].
 % takes(tile, group)
-% local per_row = tile.columns // 8
-% local function each_pair(body)
+% local per_row, passes = tile.columns // 8, result_type.size // 2
+% local pitch, rows_at_once = passes * (per_row + 1), group // per_row
+% local function each_pair(first, step, body)
 #pragma unroll
-    for (int i = 0; i < ${tile.warp_rows // 8}; i++) {
+    for (int i = ${first}; i < ${tile.warp_rows // 8}; i += ${step}) {
 #pragma unroll
         for (int j = 0; j < ${tile.warp_columns // 8}; j++) {
             const int row = warp_row + i * 8 + (lane >> 2);
@@ -16,19 +18,41 @@
         }
     }
 % end
-% local function each_chunk(pragma, body)
+% local function each_chunk(pass, pragma, body)
 #pragma ${pragma}
-    for (int i = 0; i < ${tile.rows * per_row // group}; i++) {
-        const int row = min(first_row + self / ${per_row} + i * ${group // per_row}, last_row);
-        local const uint4 *chunk = memory + (row - first_row) * ${per_row + 1} + self % ${per_row};
+    for (int i = 0; i < ${(tile.rows // passes + rows_at_once - 1) // rows_at_once}; i++) {
+%   if passes == 1 then
+        const int row = min(first_row + self / ${per_row} + i * ${rows_at_once}, last_row);
+        local const uint4 *chunk = memory + (row - first_row) * ${pitch} + self % ${per_row};
+%   else
+        const int staged_row = self / ${per_row} + i * ${rows_at_once};
+        const int row = first_row + staged_row / 8 * 16 + ${pass * 8} + staged_row % 8;
+        local const uint4 *chunk = memory + staged_row * ${pitch} + self % ${per_row} * 2;
+        if (staged_row >= ${tile.rows // 2} || row > last_row) {
+            break;
+        }
+%   end
         % locate_row("row")
         % find_rows()
         % body()
     }
 % end
+% local function stage_pair()
+%   if passes == 1 then
+    ((local uint *)memory)[row * ${4 * pitch} + column / 2] = pack_pair(pair[0], pair[1]);
+%   else
+    ((local float2 *)memory)[(row / 16 * 8 + row % 8) * ${2 * pitch} + column / 2] = (float2)(pair[0], pair[1]);
+%   end
+% end
+% local eight, one = "as_ushort8(*chunk)", "((local const ushort *)chunk)[at]"
+% if passes == 2 then
+%   eight, one = "(float8)(as_float4(chunk[0]), as_float4(chunk[1]))", "((local const float *)chunk)[at]"
+% end
+const int column = first_column + self % ${per_row} * 8;
+% for pass = 0, passes - 1 do
 barrier(CLK_LOCAL_MEM_FENCE);
 if (job.result.split_k > 1) {
-    % each_pair(function()
+    % each_pair(pass, passes, function()
     global float *first = ${partial_at("first_row + row", "first_column + column")};
     if (first_row + row <= last_row && first_column + column <= last_column) {
         first[0] = pair[0];
@@ -38,24 +62,22 @@ if (job.result.split_k > 1) {
     }
     % end)
 } else {
-    % each_pair(function()
-    ((local uint *)memory)[row * ${4 * (per_row + 1)} + column / 2] = pack_pair(pair[0], pair[1]);
-    % end)
+    % each_pair(pass, passes, stage_pair)
 }
 barrier(CLK_LOCAL_MEM_FENCE);
-const int column = first_column + self % ${per_row} * 8;
 if (job.result.split_k == 1 && column <= last_column) {
     if (${takes_vectors(8)}) {
-        % each_chunk("unroll 4", function()
-        %   put_stored("as_ushort8(*chunk)", "column", 8)
+        % each_chunk(pass, "unroll 4", function()
+        %   put_stored(eight, "column", 8)
         % end)
     } else {
-        % each_chunk("nounroll", function()
+        % each_chunk(pass, "nounroll", function()
 #pragma nounroll
         for (int at = 0; at < min(job.result.columns - column, 8); at++) {
-            % put_stored("((local const ushort *)chunk)[at]", "column + at", 1)
+            % put_stored(one, "column + at", 1)
         }
         % end)
     }
 }
+% end
 barrier(CLK_LOCAL_MEM_FENCE);

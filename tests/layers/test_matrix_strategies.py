@@ -3,8 +3,9 @@
 import copy
 import os
 
+import numpy as np
 import pytest
-from harness import build, in_full
+from harness import assert_same, build, in_full
 from kinds import problems
 
 import kiln
@@ -33,3 +34,18 @@ def test_it_is_launched_and_equals_the_reference(profile, strategy, op, type):
         launched.add(call.info.strategy)
         problem.check(k, rng, type)
     assert strategy in launched
+
+
+@pytest.mark.parametrize("columns", [72, *in_full(69)])
+def test_tensor_cores_can_give_sums_that_f16_cannot_hold(columns):
+    manifest = """pipeline "wide" {
+      inputs = { "f16 x[m, k]", "f16 w[k, n]" },
+      body = function(op, x, w) return op.matmul(x, w, { output = "f32" }) end,
+    }"""
+    build(manifest, "--source-only", "--profile", "nvidia")
+    k = kiln.open("app.kiln", bake_folder=os.environ["KILN_BAKE_FOLDER"])
+    rng = np.random.default_rng(0)
+    x, w = rng.integers(0, 200, (70, 64)), rng.integers(0, 200, (64, columns))
+    call = k.wide.bind(np.float16(x), np.float16(w))
+    assert_same(call().numpy(), np.float32(x @ w))
+    assert columns % 8 or "mma" in str(call.trace())
