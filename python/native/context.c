@@ -1,6 +1,8 @@
 // Devices, bundles, contexts and queues.
 #include "native.h"
 
+#include <string.h>
+
 static PyObject *from_device(kiln_status status, const kiln_device_info *info)
 {
     static const char *const kinds[] = {"other", "cpu", "gpu", "other"};
@@ -74,9 +76,23 @@ DEFINE(bundle_describe)
     return ops;
 }
 
+// A bake is expected, but the loss of a fast program is not.
+static void warn_if_left_out(void *unused, const char *message)
+{
+    (void)unused;
+    if (strncmp(message, "left out", strlen("left out")) == 0) {
+        const PyGILState_STATE state = PyGILState_Ensure();
+        if (PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "%s", message) < 0) {
+            PyErr_WriteUnraisable(NULL);
+        }
+        PyGILState_Release(state);
+    }
+}
+
 DEFINE(context_create)
 {
     kiln_context_options options = kiln_context_options_make();
+    options.on_bake = warn_if_left_out;
     struct handles bundles;
     int kind = 0;
     cl_context adopted = NULL;

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def every_fast_kernel_compiles(recwarn):
+    """It is to a bake folder what --strict is to a build."""
+    yield
+    assert not [str(each.message) for each in recwarn if "left out" in str(each.message)]
