@@ -141,19 +141,19 @@ class Graph:
 
     def model(self):
         """A result that no node needs the elements of is an output."""
-        read = {
-            name
-            for node in self.nodes
-            if node.op_type not in ("Shape", "Size")
-            for name in node.input
-        }
+        needed, nodes = {each.name for each in self.tensors}, []
+        for node in reversed(self.nodes):
+            if needed.intersection(node.output):
+                nodes.insert(0, node)
+                needed.update(node.input)
+        readers = [node for node in nodes if node.op_type not in ("Shape", "Size", "EyeLike")]
+        read = {name for node in readers for name in node.input}
         ends = [each for each in self.tensors if each.name not in {*read, *self.inputs}]
-        used = {name for node in self.nodes for name in node.input}
         return model_of(
-            self.nodes,
+            nodes,
             [info_of(name, *port) for name, port in self.inputs.items()],
             [info_of(each.name, each.dtype) for each in ends],
-            [each for each in self.initializers if each.name in used],
+            [each for each in self.initializers if each.name in needed],
         )
 
     def feeds(self, extents):

@@ -2,7 +2,7 @@
 
 import numpy as np
 from onnx import helper
-from random_graphs import Graph
+from random_graphs import Graph, Misfit
 
 DRAWS = []
 END = 2**63 - 1
@@ -115,7 +115,11 @@ def plain_unary(g):
 def arithmetic(g):
     x, op = g.pick("fi"), g.choice(words("Add Add Sub Mul Max Min Sum Mean PRelu"))
     pair = [x, partner(g, x)]
-    return g.node(op, *pair[:: g.choice([1, -1])], exact=op in ("Max", "Min", "Sub"))
+    first, second = pair[:: g.choice([1, -1])]
+    result = g.node(op, first, second, exact=op in ("Max", "Min", "Sub"))
+    if op == "PRelu" and result.shape != first.shape:
+        raise Misfit
+    return result
 
 
 @draw
@@ -347,6 +351,9 @@ def window(g, x):
 def convolution(g):
     x, op = g.pick("f", 3, 5), g.choice(["Conv", "Conv", "ConvTranspose"])
     attributes, channels = window(g, x), x.shape[1]
+    if op == "ConvTranspose" and "auto_pad" in attributes:
+        # ONNX Runtime's result is too short if a stride is longer than the window.
+        attributes["strides"] = list(map(min, attributes["strides"], attributes["kernel_shape"]))
     group, each = g.choice([1, 1, channels]), g.choice([1, 2, 4])
     sides = (group * each, channels // group) if op == "Conv" else (channels, each)
     weights = g.weights(x, *sides, *attributes["kernel_shape"])

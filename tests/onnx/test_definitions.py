@@ -85,12 +85,13 @@ def test_an_index_may_not_reach_into_the_next_row(call, good, bad, expected):
         ("y = Squeeze(x, zero)", 1, 2),
         ("y = Gather(x, parts)", 4, 3),
         ("y, z = TopK(x, three)", 3, 2),
+        ("y = LpPool <kernel_shape = [3]> (row)", 3, 1),
         ('y = Pad <mode = "edge"> (x, parts)', 1, 0),
     ],
 )
 def test_a_plan_checks_what_a_definition_demands(call, good, bad):
-    text = f"(float[N] x) => (float[] y) {{ [strict] {call} }}"
-    model = parse(text, parts=[2, 3], zero=[0], three=[3])
+    text = f"(float[N] x) => (float[] y) {{ row = Unsqueeze(x, front) [strict] {call} }}"
+    model = parse(text, parts=[2, 3], zero=[0], front=[0, 1], three=[3])
     built = assert_agrees(model, {"x": normal(good)})
     with pytest.raises(kiln.Error, match='node "strict"'):
         built.run({"x": normal(bad)})

@@ -5,6 +5,7 @@ KILN_TEST_SEEDS, such as 1000:2000, runs other seeds.
 
 import multiprocessing
 import os
+import re
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,11 @@ from random_graphs import spell
 from random_nodes import random_graph
 
 import kiln
+
+# ONNX Runtime refuses these, though the ops' definitions give a result.
+TOO_STRICT = "dimension is <= 0|Invalid num_outputs|Pad reflect|Unexpected mode|Scale value should"
+# It gives a result for these, though the definitions give none.
+TOO_LAX = "the window covers|its window is longer|, 0.* differ on axis|\\[0.* differ on axis"
 
 
 def seeds(quick, full):
@@ -54,12 +60,12 @@ def assert_near(actual, expected, tolerance, slack=0):
     assert not is_far.any(), f"{actual[is_far]} for {expected[is_far]}"
 
 
-def is_about_emptiness(error, feeds):
-    return not all(each.size for each in feeds.values()) or "dimension is <= 0" in str(error)
-
-
 def has_op(model, *ops):
     return any(node.op_type in ops for node in model.graph.node)
+
+
+def has_empty(feeds):
+    return not all(each.size for each in feeds.values())
 
 
 def compared(model, all_feeds, **options):
@@ -68,7 +74,11 @@ def compared(model, all_feeds, **options):
     ONNX Runtime alone may fail on an empty tensor: many of its kernels refuse one.
     """
     session, built = session_of(model), build(model, **options)
+    has_no_identity = has_op(model, "ArgMax", "ArgMin")
+    lax = TOO_LAX + "|has no identity" * has_no_identity
     for feeds in all_feeds:
+        if has_no_identity and has_empty(feeds):
+            continue  # ONNX Runtime gives those results a wrong shape.
         print({name: array.shape for name, array in feeds.items()})
         actual = outcome(lambda each: built.run(each).values(), kiln.Error, feeds)
         if not survives(session, feeds):
@@ -77,9 +87,9 @@ def compared(model, all_feeds, **options):
         if isinstance(expected, list) and isinstance(actual, list):
             yield feeds, actual, expected
         elif isinstance(expected, list):
-            pytest.fail(f"only Kiln fails: {actual}")
-        elif isinstance(actual, list) and not is_about_emptiness(expected, feeds):
-            pytest.fail(f"only ONNX Runtime fails: {expected}")
+            assert re.search(lax, str(actual)), f"only Kiln fails: {actual}"
+        elif isinstance(actual, list) and not has_empty(feeds):
+            assert re.search(TOO_STRICT, str(expected)), f"only ONNX Runtime fails: {expected}"
 
 
 @pytest.mark.parametrize("seed", seeds(quick=range(3), full=60))

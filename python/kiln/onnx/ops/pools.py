@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..graph.elementwise import add, cast, div, mul, step, sub, widened
 from ..graph.indexing import pad, positions
 from ..graph.reductions import lowest, reduce
-from ..graph.sizes import Extent, count, larger
+from ..graph.sizes import Extent, count, larger, require, smaller
 from ..graph.values import Value, call, takes
 from ..graph.views import filled, reshape, take_range, windows
 from .table import TRANSLATIONS, translates
@@ -24,6 +24,8 @@ def has_pool_op(x: Value) -> bool:
 def window_views(x: Value, window: Window, filler: float, overhang: float | None = None) -> Value:
     """Adds an axis for each of the window's. `overhang` fills what rounding up adds."""
     steps = [window.steps(axis, extent) for axis, extent in enumerate(x.shape[2:])]
+    for extent, n in zip(x.shape[2:], steps, strict=True):
+        require(n - smaller(extent, 1), "its window is longer than an axis with its padding")
     sides = [window.padding(axis, extent) for axis, extent in enumerate(x.shape[2:])]
     x = pad(x, [0, 0, *(s[0] for s in sides)], [0, 0, *(s[1] for s in sides)], value=filler)
     needed = [

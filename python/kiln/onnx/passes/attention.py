@@ -97,10 +97,9 @@ def attention(value: Value, uses: Uses) -> Value | None:
         if q.type != v.type or not has_fast_heads(q, k, v) or not 1e-30 < abs(scale) < 1e30:
             continue
         options = {"scale": scale_option(scale, q), "guard": guard}
-        options["output"] = value.options.get("output")
         if mask and (fill is not None or not is_zeros(mask)):
-            return call("masked_attention", q, k, v, mask, fill=fill, **options)
-        return call("attention", q, k, v, **options)
+            return cast(call("masked_attention", q, k, v, mask, fill=fill, **options), value.type)
+        return cast(call("attention", q, k, v, **options), value.type)
     return None
 
 

@@ -35,13 +35,13 @@ class Kernels:
         self._anchor_of: dict[Value, Value] = {}
         for value in reversed(order):
             if value.kind == "elementwise":
-                self._root_of[value] = self._sole_root_after(value) or value
+                self._root_of[value] = self.sole_root_after(value) or value
         for value in order:
-            root = self._sole_root_after(value) if value.kind in ("layer", "indexed") else None
+            root = self.sole_root_after(value) if value.kind in ("layer", "indexed") else None
             if root and joint_shape(value.shape, root.shape) == value.shape:
                 self._anchor_of.setdefault(root, value)
 
-    def _sole_root_after(self, value: Value) -> Value | None:
+    def sole_root_after(self, value: Value) -> Value | None:
         roots = {self._root_of.get(user) for user in self.users[value]}
         return roots.pop() if len(roots) == 1 and value not in self._outputs else None
 
@@ -50,7 +50,7 @@ class Kernels:
         return self._root_of.get(value, value)
 
     def is_stored(self, value: Value) -> bool:
-        root = self._sole_root_after(value)
+        root = self.sole_root_after(value)
         if value.kind != "elementwise":
             return not root or self._anchor_of.get(root) is not value
         is_prologue = [user.kind for user in self.users[value]] == ["reduce"]
@@ -132,6 +132,16 @@ class Halving:
             self._casts[key] = call("cast", stored, output="f32")
         return self._casts[key] if stored.type == "f16" else stored
 
+    def _rounds(self, layer: Value) -> bool:
+        """Tensor cores are quickest with an f16 result, which costs little where its kernel
+        stores f16 anyway. But a factor may be what brings a sum into range."""
+        if layer in self._narrow or layer.op in ATTENTIONS:
+            return True
+        users = self._kernels.users[layer]
+        is_scaled = any(user.op in ("mul", "div") for user in users)
+        is_stored_narrow = self._kernels.sole_root_after(layer) in self._narrow
+        return layer.op in PRODUCTS and is_stored_narrow and not is_scaled
+
     def _redone(self, old: Value) -> Value:
         if old.op == "second":
             return old.redone(self._results[old.inputs[0]])
@@ -142,7 +152,7 @@ class Halving:
                 inputs.append(self._stored[each])
             else:
                 inputs.append(self._as_f16(each) if reads_f16 else self._as_f32(each, old))
-        if old.kind == "layer" and old.type == "f32" and reads_f16 and old not in self._narrow:
+        if old.kind == "layer" and old.type == "f32" and reads_f16 and not self._rounds(old):
             return old.redone(*inputs, output="f32")
         return old.redone(*inputs)
 
