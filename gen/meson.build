@@ -9,7 +9,7 @@ libbaking = static_library(
   'bake/log.c',
   'bake/offline.c',
   'bake/target.c',
-  'bundle/draft.c',
+  'bundle/builder.c',
   'bundle/embed.c',
   'bundle/merge.c',
   'bundle/pipelines.c',
@@ -30,7 +30,7 @@ libbaking = static_library(
   'support/progress.c',
   'support/tool.c',
   'support/workers.c',
-  answer_sources,
+  reference_sources,
   dependencies: baking_deps,
 )
 
@@ -99,7 +99,7 @@ kiln_exe = executable(
   'cli/verify.c',
   'generate/generator.c',
   'generate/limits.c',
-  'generate/rehearse.c',
+  'generate/dry_run.c',
   'npy/npy.c',
   'tune/measure.c',
   'tune/trial.c',

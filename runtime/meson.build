@@ -19,7 +19,7 @@ runtime_sources = files(
   'context/kernels.c',
   'context/queue.c',
   'context/resolve.c',
-  'context/shelf.c',
+  'context/loaded_bundle.c',
   'context/usage.c',
   'context/weights.c',
   'driver/describe.c',

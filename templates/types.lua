@@ -1,6 +1,7 @@
 -- The element types. `id` is the kiln_type, `storage` the OpenCL type in memory, and `compute`
 -- names the type that expressions see. `decode` and `encode` convert a vector of `n` lanes between
--- the two; `$n` stands for the lane count, and is empty for a scalar.
+-- the two; `$n` stands for the lane count, and is empty for a scalar. A quantised type's
+-- values are stored as the integer type `quantised_as`.
 
 local rows = {
   { name = "bool", id = 1, size = 1, storage = "uchar", class = "bool", compute = "u8",
@@ -21,9 +22,9 @@ local rows = {
   { name = "f64", id = 13, size = 8, storage = "double", class = "float", min = "-INFINITY", max = "INFINITY" },
   -- A pair of floats travels as one 64-bit lane.
   { name = "c64", id = 14, size = 8, storage = "ulong", class = "complex" },
-  { name = "qu8", id = 15, size = 1, storage = "uchar", class = "quantised", compute = "f32", code = "u8" },
-  { name = "qi8", id = 16, size = 1, storage = "char", class = "quantised", compute = "f32", code = "i8" },
-  { name = "qi16", id = 17, size = 2, storage = "short", class = "quantised", compute = "f32", code = "i16" },
+  { name = "qu8", id = 15, size = 1, storage = "uchar", class = "quantised", compute = "f32", quantised_as = "u8" },
+  { name = "qi8", id = 16, size = 1, storage = "char", class = "quantised", compute = "f32", quantised_as = "i8" },
+  { name = "qi16", id = 17, size = 2, storage = "short", class = "quantised", compute = "f32", quantised_as = "i16" },
 }
 
 local types = { all = rows }
@@ -32,7 +33,7 @@ for _, row in ipairs(rows) do
 end
 for _, row in ipairs(rows) do
   row.compute = types[row.compute or row.name]
-  row.code = types[row.code]
+  row.quantised_as = types[row.quantised_as]
   row.signed = row.min ~= "0"
 end
 

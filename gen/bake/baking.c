@@ -189,17 +189,17 @@ kiln_status baking_run(struct baking *baking, int64_t target)
 }
 
 void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
-                    struct draft *bundle)
+                    struct builder *bundle)
 {
     const struct kiln_catalog *source = &baking->source->catalog;
     const struct kiln_identity identity = kiln_identity_of(&baking->destination->device, tag);
-    struct draft binaries = {0};
-    draft_add(&binaries, KILN_TARGETS,
-              &(struct kiln_target){KILN_TARGET_BINARY, source->targets[target].profile});
+    struct builder binaries = {0};
+    builder_add(&binaries, KILN_TARGETS,
+                &(struct kiln_target){KILN_TARGET_BINARY, source->targets[target].profile});
     for (int at = 0; at < KILN_IDENTITY_KEYS; at++) {
         if (destination_records(baking->destination, kiln_identity_names[at])) {
-            draft_add(&binaries, KILN_KEYS,
-                      &(struct kiln_key){0, kiln_identity_names[at], identity.values[at]});
+            builder_add(&binaries, KILN_KEYS,
+                        &(struct kiln_key){0, kiln_identity_names[at], identity.values[at]});
         }
     }
     uint32_t *added =
@@ -215,16 +215,16 @@ void baking_collect(const struct baking *baking, uint32_t target, const char *ta
             program.target = 0;
             program.origin = NULL;
             program.group = baked->group;
-            program.blob = draft_add_blob(&binaries, &baked->blob, baked->stored);
-            added[kernel.program] = draft_add(&binaries, KILN_PROGRAMS, &program) + 1;
+            program.blob = builder_add_blob(&binaries, &baked->blob, baked->stored);
+            added[kernel.program] = builder_add(&binaries, KILN_PROGRAMS, &program) + 1;
         }
         kernel.target = 0;
         kernel.program = added[kernel.program] - 1;
-        draft_add(&binaries, KILN_KERNELS, &kernel);
+        builder_add(&binaries, KILN_KERNELS, &kernel);
     }
     free(added);
-    draft_merge_targets(bundle, &binaries, KILN_TARGET_BINARY);
-    draft_free(&binaries);
+    builder_merge_targets(bundle, &binaries, KILN_TARGET_BINARY);
+    builder_free(&binaries);
 }
 
 void baking_free(struct baking *baking)

@@ -1,9 +1,9 @@
-// Bakes a draft's source for one destination: in parallel, and only what the cache lacks.
+// Bakes a bundle's source for one destination: in parallel, and only what the cache lacks.
 #ifndef KILN_GEN_BAKING_H
 #define KILN_GEN_BAKING_H
 
 #include "bake/destination.h"
-#include "bundle/draft.h"
+#include "bundle/builder.h"
 
 struct bake_settings {
     const char *tag;
@@ -16,7 +16,7 @@ struct bake_settings {
 
 // Fill the first three fields, and zero the rest.
 struct baking {
-    const struct draft *source;
+    const struct builder *source;
     const struct destination *destination;
     const struct bake_settings *settings;
 
@@ -39,7 +39,7 @@ kiln_status baking_run(struct baking *baking, int64_t target);
 
 // Adds what was baked from one source target to `bundle`, as binaries with that tag.
 void baking_collect(const struct baking *baking, uint32_t target, const char *tag,
-                    struct draft *bundle);
+                    struct builder *bundle);
 
 // Drops a fast program that failed, with a note that gives the last error. Fails for any other.
 kiln_status baking_leave_out(struct baking *baking, uint32_t program);

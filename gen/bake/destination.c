@@ -1,7 +1,7 @@
 #include "bake/destination.h"
 
 #include "bake/offline.h"
-#include "bundle/draft.h"
+#include "bundle/builder.h"
 #include "support/device_filter.h"
 #include "support/workers.h"
 

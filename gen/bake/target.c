@@ -42,15 +42,15 @@ static kiln_status check_bytes(struct baking *baking, uint32_t target, const str
 }
 
 // Runs the target's baked kernels on the device, and leaves out those that fail.
-static kiln_status check_target(struct baking *baking, uint32_t target, const struct draft *ops)
+static kiln_status check_target(struct baking *baking, uint32_t target, const struct builder *ops)
 {
-    struct draft candidate = {0};
-    kiln_status status = draft_merge_ops(&candidate, ops);
+    struct builder candidate = {0};
+    kiln_status status = builder_merge_ops(&candidate, ops);
     baking_collect(baking, target, baking->settings->tag, &candidate);
-    struct buffer bytes = draft_serialise(&candidate);
+    struct buffer bytes = builder_serialise(&candidate);
     status = status == KILN_OK ? check_bytes(baking, target, &bytes) : status;
     free(bytes.data);
-    draft_free(&candidate);
+    builder_free(&candidate);
     return status;
 }
 
@@ -82,7 +82,7 @@ static void report(const struct baking *baking, uint32_t target)
     }
 }
 
-kiln_status bake_and_add(struct baking *baking, uint32_t target, struct draft *bundle)
+kiln_status bake_and_add(struct baking *baking, uint32_t target, struct builder *bundle)
 {
     KILN_TRY(baking_run(baking, target));
     KILN_TRY(baking->settings->check_calls > 0 ? check_target(baking, target, bundle) : KILN_OK);

@@ -1,4 +1,4 @@
-#include "bundle/draft.h"
+#include "bundle/builder.h"
 
 #include "base/text.h"
 
@@ -16,22 +16,22 @@ static bool has_kernels(const struct kiln_catalog *catalog, const char *op)
     return false;
 }
 
-static void remove_op(struct draft *draft, const char *name)
+static void remove_op(struct builder *builder, const char *name)
 {
-    for (uint32_t at = draft->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
-        if (strcmp(draft->catalog.signatures[at].op, name) == 0) {
-            draft_remove(draft, KILN_SIGNATURES, at);
+    for (uint32_t at = builder->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
+        if (strcmp(builder->catalog.signatures[at].op, name) == 0) {
+            builder_remove(builder, KILN_SIGNATURES, at);
         }
     }
-    for (uint32_t at = draft->catalog.count[KILN_OPS]; at-- > 0;) {
-        if (strcmp(draft->catalog.ops[at].name, name) == 0) {
-            draft_remove(draft, KILN_OPS, at);
+    for (uint32_t at = builder->catalog.count[KILN_OPS]; at-- > 0;) {
+        if (strcmp(builder->catalog.ops[at].name, name) == 0) {
+            builder_remove(builder, KILN_OPS, at);
         }
     }
 }
 
-static struct kiln_phrase spell_parameters(const struct kiln_catalog *catalog,
-                                           const struct kiln_signature *signature)
+static struct kiln_phrase format_parameters(const struct kiln_catalog *catalog,
+                                            const struct kiln_signature *signature)
 {
     struct kiln_phrase names = {"none"};
     struct kiln_text text = {names.text, sizeof names.text, 0};
@@ -47,11 +47,11 @@ static void warn_of_other_parameters(const struct kiln_catalog *catalog,
                                      const struct kiln_catalog *from,
                                      const struct kiln_signature *added)
 {
-    const struct kiln_phrase new_names = spell_parameters(from, added);
+    const struct kiln_phrase new_names = format_parameters(from, added);
     for (uint32_t at = 0; *added->family && at < catalog->count[KILN_SIGNATURES]; at++) {
         const struct kiln_signature *known = &catalog->signatures[at];
         if (*known->family && strcmp(known->op, added->op) == 0) {
-            const struct kiln_phrase names = spell_parameters(catalog, known);
+            const struct kiln_phrase names = format_parameters(catalog, known);
             if (strcmp(names.text, new_names.text) != 0) {
                 fprintf(stderr,
                         "warning: the op \"%s\" has the parameters (%s) for some types, and (%s) "
@@ -63,11 +63,11 @@ static void warn_of_other_parameters(const struct kiln_catalog *catalog,
     }
 }
 
-static kiln_status merge_signature(struct draft *draft, const struct kiln_catalog *from,
+static kiln_status merge_signature(struct builder *builder, const struct kiln_catalog *from,
                                    struct kiln_signature signature)
 {
-    for (uint32_t at = draft->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
-        const struct kiln_signature *known = &draft->catalog.signatures[at];
+    for (uint32_t at = builder->catalog.count[KILN_SIGNATURES]; at-- > 0;) {
+        const struct kiln_signature *known = &builder->catalog.signatures[at];
         if (known->inputs != signature.inputs || strcmp(known->op, signature.op) != 0) {
             continue;
         }
@@ -76,7 +76,7 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
                 return KILN_INVALID("the op \"%s\" has another default output there", signature.op);
             }
         } else if (*known->family == 0) {
-            draft_remove(draft, KILN_SIGNATURES, at);
+            builder_remove(builder, KILN_SIGNATURES, at);
         } else if (*signature.family == 0) {
             return KILN_OK;
         } else if (strcmp(known->declaration, signature.declaration) == 0) {
@@ -89,13 +89,13 @@ static kiln_status merge_signature(struct draft *draft, const struct kiln_catalo
                                 signature.declaration);
         }
     }
-    warn_of_other_parameters(&draft->catalog, from, &signature);
+    warn_of_other_parameters(&builder->catalog, from, &signature);
     const uint32_t first = signature.first_param;
-    signature.first_param = draft->catalog.count[KILN_PARAMS];
+    signature.first_param = builder->catalog.count[KILN_PARAMS];
     for (uint32_t at = 0; at < signature.param_count; at++) {
-        draft_add(draft, KILN_PARAMS, &from->params[first + at]);
+        builder_add(builder, KILN_PARAMS, &from->params[first + at]);
     }
-    draft_add(draft, KILN_SIGNATURES, &signature);
+    builder_add(builder, KILN_SIGNATURES, &signature);
     return KILN_OK;
 }
 
@@ -114,45 +114,45 @@ static bool gives_way(const struct kiln_catalog *catalog, const struct kiln_op_r
            (kiln_op_is_built_in(op) && !kiln_op_is_built_in(other));
 }
 
-static kiln_status merge_op(struct draft *draft, const struct kiln_catalog *from,
+static kiln_status merge_op(struct builder *builder, const struct kiln_catalog *from,
                             const struct kiln_op_record *op)
 {
     const struct kiln_op_record *known = NULL;
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_OPS]; at++) {
-        known =
-            strcmp(draft->catalog.ops[at].name, op->name) == 0 ? &draft->catalog.ops[at] : known;
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_OPS]; at++) {
+        known = strcmp(builder->catalog.ops[at].name, op->name) == 0 ? &builder->catalog.ops[at]
+                                                                     : known;
     }
     const bool clashes = known && !is_same_kind(known, op);
     if (clashes && gives_way(from, op, known)) {
         return KILN_OK;
     }
-    if (clashes && !gives_way(&draft->catalog, known, op)) {
+    if (clashes && !gives_way(&builder->catalog, known, op)) {
         return KILN_INVALID("the op \"%s\" is of another kind there", op->name);
     }
     if (clashes) {
-        remove_op(draft, op->name);
+        remove_op(builder, op->name);
     }
     if (clashes || !known) {
-        draft_add(draft, KILN_OPS, op);
+        builder_add(builder, KILN_OPS, op);
     }
     for (uint32_t at = 0; at < from->count[KILN_SIGNATURES]; at++) {
         if (strcmp(from->signatures[at].op, op->name) == 0) {
-            KILN_TRY(merge_signature(draft, from, from->signatures[at]));
+            KILN_TRY(merge_signature(builder, from, from->signatures[at]));
         }
     }
     return KILN_OK;
 }
 
-kiln_status draft_merge_ops(struct draft *draft, const struct draft *from)
+kiln_status builder_merge_ops(struct builder *builder, const struct builder *from)
 {
     for (uint32_t at = 0; at < from->catalog.count[KILN_OPS]; at++) {
-        KILN_TRY(merge_op(draft, &from->catalog, &from->catalog.ops[at]));
+        KILN_TRY(merge_op(builder, &from->catalog, &from->catalog.ops[at]));
     }
     return KILN_OK;
 }
 
 // A target's keys as one string, to compare. The caller frees it.
-static char *spell_keys(const struct kiln_catalog *catalog, uint32_t target)
+static char *format_keys(const struct kiln_catalog *catalog, uint32_t target)
 {
     struct buffer text = {0};
     buffer_add_text(&text,
@@ -167,42 +167,42 @@ static char *spell_keys(const struct kiln_catalog *catalog, uint32_t target)
     return (char *)text.data;
 }
 
-static uint32_t find_or_add_target(struct draft *draft, const struct kiln_catalog *from,
+static uint32_t find_or_add_target(struct builder *builder, const struct kiln_catalog *from,
                                    uint32_t target)
 {
-    char *wanted = spell_keys(from, target);
+    char *wanted = format_keys(from, target);
     uint32_t own = 0;
-    for (bool found = false; !found && own < draft->catalog.count[KILN_TARGETS]; own += !found) {
-        char *keys = spell_keys(&draft->catalog, own);
+    for (bool found = false; !found && own < builder->catalog.count[KILN_TARGETS]; own += !found) {
+        char *keys = format_keys(&builder->catalog, own);
         found = strcmp(keys, wanted) == 0;
         free(keys);
     }
     free(wanted);
-    if (own < draft->catalog.count[KILN_TARGETS]) {
+    if (own < builder->catalog.count[KILN_TARGETS]) {
         return own;
     }
-    draft_add(draft, KILN_TARGETS, &from->targets[target]);
+    builder_add(builder, KILN_TARGETS, &from->targets[target]);
     for (uint32_t at = 0; at < from->count[KILN_KEYS]; at++) {
         if (from->keys[at].target == target) {
-            draft_add(draft, KILN_KEYS,
-                      &(struct kiln_key){own, from->keys[at].name, from->keys[at].value});
+            builder_add(builder, KILN_KEYS,
+                        &(struct kiln_key){own, from->keys[at].name, from->keys[at].value});
         }
     }
     return own;
 }
 
 // A kernel that the target has already is kept, and a program comes only if a kernel needs it.
-static void merge_kernels(struct draft *draft, uint32_t own, const struct draft *from,
+static void merge_kernels(struct builder *builder, uint32_t own, const struct builder *from,
                           uint32_t target)
 {
-    const uint32_t sorted = draft->catalog.count[KILN_KERNELS];
+    const uint32_t sorted = builder->catalog.count[KILN_KERNELS];
     if (sorted > 0) {
-        qsort(draft->catalog.kernels, sorted, sizeof(struct kiln_kernel), kiln_compare_kernels);
+        qsort(builder->catalog.kernels, sorted, sizeof(struct kiln_kernel), kiln_compare_kernels);
     }
     uint32_t *copied = allocate_zeroed(from->catalog.count[KILN_PROGRAMS], sizeof *copied);
     for (uint32_t at = 0; at < from->catalog.count[KILN_KERNELS]; at++) {
         struct kiln_kernel kernel = from->catalog.kernels[at];
-        struct kiln_catalog earlier = draft->catalog;
+        struct kiln_catalog earlier = builder->catalog;
         earlier.count[KILN_KERNELS] = sorted;
         if (kernel.target != target || kiln_catalog_kernel(&earlier, own, kernel.name)) {
             continue;
@@ -210,31 +210,34 @@ static void merge_kernels(struct draft *draft, uint32_t own, const struct draft 
         if (!copied[kernel.program]) {
             struct kiln_program program = from->catalog.programs[kernel.program];
             program.target = own;
-            program.blob = draft_add_blob(draft, &from->catalog.blobs[program.blob],
-                                          from->stored[program.blob]);
-            copied[kernel.program] = draft_add(draft, KILN_PROGRAMS, &program) + 1;
+            program.blob = builder_add_blob(builder, &from->catalog.blobs[program.blob],
+                                            from->stored[program.blob]);
+            copied[kernel.program] = builder_add(builder, KILN_PROGRAMS, &program) + 1;
         }
         kernel.target = own;
         kernel.program = copied[kernel.program] - 1;
-        draft_add(draft, KILN_KERNELS, &kernel);
+        builder_add(builder, KILN_KERNELS, &kernel);
     }
     free(copied);
 }
 
-void draft_merge_targets(struct draft *draft, const struct draft *from, enum kiln_target_kind kind)
+void builder_merge_targets(struct builder *builder, const struct builder *from,
+                           enum kiln_target_kind kind)
 {
     for (uint32_t target = 0; target < from->catalog.count[KILN_TARGETS]; target++) {
         if (from->catalog.targets[target].kind == kind) {
-            merge_kernels(draft, find_or_add_target(draft, &from->catalog, target), from, target);
+            merge_kernels(builder, find_or_add_target(builder, &from->catalog, target), from,
+                          target);
         }
     }
 }
 
-void draft_join_targets(struct draft *draft, const struct draft *from,
-                        const struct kiln_target_list *targets)
+void builder_join_targets(struct builder *builder, const struct builder *from,
+                          const struct kiln_target_list *targets)
 {
-    const uint32_t own = draft_add(draft, KILN_TARGETS, &from->catalog.targets[targets->items[0]]);
+    const uint32_t own =
+        builder_add(builder, KILN_TARGETS, &from->catalog.targets[targets->items[0]]);
     for (size_t at = 0; at < targets->count; at++) {
-        merge_kernels(draft, own, from, targets->items[at]);
+        merge_kernels(builder, own, from, targets->items[at]);
     }
 }

@@ -1,5 +1,5 @@
-// Copies pipelines between drafts, with their weights.
-#include "bundle/draft.h"
+// Copies pipelines between builders, with their weights.
+#include "bundle/builder.h"
 
 #include <string.h>
 
@@ -43,24 +43,24 @@ static bool is_same_part(const struct kiln_catalog *ours, const struct kiln_pipe
     return same;
 }
 
-static void copy_pipeline(struct draft *draft, const struct draft *from,
+static void copy_pipeline(struct builder *builder, const struct builder *from,
                           const struct kiln_pipeline_record *original)
 {
     struct kiln_pipeline_record record = *original;
     for (enum kiln_part part = 0; part < KILN_PART_COUNT; part++) {
         const enum kiln_table_id table = KILN_PORTS + part;
-        record.first[part] = draft->catalog.count[table];
+        record.first[part] = builder->catalog.count[table];
         for (uint32_t at = 0; at < record.count[part]; at++) {
-            draft_add(draft, table, row_at(&from->catalog, table, original->first[part] + at));
+            builder_add(builder, table, row_at(&from->catalog, table, original->first[part] + at));
         }
     }
-    for (uint32_t at = record.first[KILN_PART_PIECES]; at < draft->catalog.count[KILN_PIECES];
+    for (uint32_t at = record.first[KILN_PART_PIECES]; at < builder->catalog.count[KILN_PIECES];
          at++) {
-        const uint32_t blob = draft->catalog.pieces[at].blob;
-        draft->catalog.pieces[at].blob =
-            draft_add_blob(draft, &from->catalog.blobs[blob], from->stored[blob]);
+        const uint32_t blob = builder->catalog.pieces[at].blob;
+        builder->catalog.pieces[at].blob =
+            builder_add_blob(builder, &from->catalog.blobs[blob], from->stored[blob]);
     }
-    draft_add(draft, KILN_PIPELINES, &record);
+    builder_add(builder, KILN_PIPELINES, &record);
 }
 
 // Whether a call could mean either. Kiln's own pipelines differ in their options too.
@@ -83,23 +83,23 @@ static bool takes_same_calls(const struct kiln_catalog *ours,
     return same;
 }
 
-static kiln_status merge_pipeline(struct draft *draft, const struct draft *from,
+static kiln_status merge_pipeline(struct builder *builder, const struct builder *from,
                                   const struct kiln_pipeline_record *added)
 {
-    uint32_t place = draft->catalog.count[KILN_PIPELINES];
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
-        const struct kiln_pipeline_record *known = &draft->catalog.pipelines[at];
+    uint32_t place = builder->catalog.count[KILN_PIPELINES];
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_PIPELINES]; at++) {
+        const struct kiln_pipeline_record *known = &builder->catalog.pipelines[at];
         if (strcmp(known->name, added->name) != 0) {
             continue;
         }
         place = at + 1;
         if (known->is_built_in != added->is_built_in ||
-            !takes_same_calls(&draft->catalog, known, &from->catalog, added)) {
+            !takes_same_calls(&builder->catalog, known, &from->catalog, added)) {
             continue;
         }
         enum kiln_part part = 0;
         while (part < KILN_PART_COUNT &&
-               is_same_part(&draft->catalog, known, &from->catalog, added, part)) {
+               is_same_part(&builder->catalog, known, &from->catalog, added, part)) {
             part++;
         }
         if (part == KILN_PART_COUNT) {
@@ -111,12 +111,12 @@ static kiln_status merge_pipeline(struct draft *draft, const struct draft *from,
                                 part == KILN_PART_PIECES ? "weights" : "steps");
         }
     }
-    copy_pipeline(draft, from, added);
+    copy_pipeline(builder, from, added);
     // Those of one name stay together.
-    struct kiln_pipeline_record *all = draft->catalog.pipelines;
-    const struct kiln_pipeline_record copy = all[draft->catalog.count[KILN_PIPELINES] - 1];
+    struct kiln_pipeline_record *all = builder->catalog.pipelines;
+    const struct kiln_pipeline_record copy = all[builder->catalog.count[KILN_PIPELINES] - 1];
     memmove(all + place + 1, all + place,
-            (draft->catalog.count[KILN_PIPELINES] - 1 - place) * sizeof copy);
+            (builder->catalog.count[KILN_PIPELINES] - 1 - place) * sizeof copy);
     all[place] = copy;
     return KILN_OK;
 }
@@ -132,18 +132,18 @@ static bool has_own(const struct kiln_catalog *catalog, const char *name)
     return found;
 }
 
-kiln_status draft_merge_pipelines(struct draft *draft, const struct draft *from)
+kiln_status builder_merge_pipelines(struct builder *builder, const struct builder *from)
 {
     for (uint32_t at = 0; at < from->catalog.count[KILN_PIPELINES]; at++) {
-        KILN_TRY(merge_pipeline(draft, from, &from->catalog.pipelines[at]));
+        KILN_TRY(merge_pipeline(builder, from, &from->catalog.pipelines[at]));
     }
-    draft_sort(draft);
-    for (uint32_t at = draft->catalog.count[KILN_PIPELINES]; at-- > 0;) {
-        const char *name = draft->catalog.pipelines[at].name;
-        const struct kiln_op_record *op = kiln_catalog_op(&draft->catalog, name);
-        if (draft->catalog.pipelines[at].is_built_in && has_own(&draft->catalog, name)) {
-            draft_remove(draft, KILN_PIPELINES, at);
-        } else if (op && kiln_catalog_has_kernels(&draft->catalog, op) &&
+    builder_sort(builder);
+    for (uint32_t at = builder->catalog.count[KILN_PIPELINES]; at-- > 0;) {
+        const char *name = builder->catalog.pipelines[at].name;
+        const struct kiln_op_record *op = kiln_catalog_op(&builder->catalog, name);
+        if (builder->catalog.pipelines[at].is_built_in && has_own(&builder->catalog, name)) {
+            builder_remove(builder, KILN_PIPELINES, at);
+        } else if (op && kiln_catalog_has_kernels(&builder->catalog, op) &&
                    !kiln_op_is_built_in(op)) {
             return KILN_INVALID("\"%s\" would name both an op and a pipeline", name);
         }

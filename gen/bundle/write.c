@@ -1,5 +1,5 @@
-// Turns a draft into the bytes that runtime/bundle/format.c reads.
-#include "bundle/draft.h"
+// Turns a builder's tables into the bytes that runtime/bundle/format.c reads.
+#include "bundle/builder.h"
 
 #include "base/hash.h"
 #include "base/numbers.h"
@@ -67,15 +67,15 @@ static void sort_table(struct kiln_catalog *catalog, enum kiln_table_id table,
 }
 
 // Compresses and places the blobs. Returns the bytes that they take.
-static uint64_t place_blobs(struct draft *draft)
+static uint64_t place_blobs(struct builder *builder)
 {
     uint64_t offset = 0;
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_BLOBS]; at++) {
-        struct kiln_blob *blob = &draft->catalog.blobs[at];
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
+        struct kiln_blob *blob = &builder->catalog.blobs[at];
         if (blob->codec == KILN_CODEC_NONE && blob->kind != KILN_BLOB_WEIGHTS) {
-            uint8_t *packed = compress_blob(blob, draft->stored[at]);
-            free(draft->stored[at]);
-            draft->stored[at] = packed;
+            uint8_t *packed = compress_blob(blob, builder->stored[at]);
+            free(builder->stored[at]);
+            builder->stored[at] = packed;
         }
         blob->offset = offset;
         offset += blob->stored_size;
@@ -83,34 +83,34 @@ static uint64_t place_blobs(struct draft *draft)
     return offset;
 }
 
-void draft_sort(struct draft *draft)
+void builder_sort(struct builder *builder)
 {
-    struct kiln_catalog *catalog = &draft->catalog;
+    struct kiln_catalog *catalog = &builder->catalog;
     sort_table(catalog, KILN_OPS, kiln_compare_op_names);
     sort_table(catalog, KILN_SIGNATURES, compare_signatures);
     sort_table(catalog, KILN_KERNELS, kiln_compare_kernels);
 }
 
-// In a draft the costs travel with their kernels, so their table is made afresh.
-static void list_costs(struct draft *draft)
+// In a builder the costs travel with their kernels, so their table is made afresh.
+static void list_costs(struct builder *builder)
 {
-    draft->catalog.count[KILN_COSTS] = 0;
-    for (uint32_t kernel = 0; kernel < draft->catalog.count[KILN_KERNELS]; kernel++) {
+    builder->catalog.count[KILN_COSTS] = 0;
+    for (uint32_t kernel = 0; kernel < builder->catalog.count[KILN_KERNELS]; kernel++) {
         for (uint32_t cost = 0; cost < KILN_COST_COUNT; cost++) {
-            const uint32_t value = draft->catalog.kernels[kernel].costs[cost];
+            const uint32_t value = builder->catalog.kernels[kernel].costs[cost];
             if (value > 0) {
-                draft_add(draft, KILN_COSTS, &(struct kiln_cost_record){kernel, cost, value});
+                builder_add(builder, KILN_COSTS, &(struct kiln_cost_record){kernel, cost, value});
             }
         }
     }
 }
 
-struct buffer draft_serialise(struct draft *draft)
+struct buffer builder_serialise(struct builder *builder)
 {
-    const struct kiln_catalog *catalog = &draft->catalog;
-    draft_sort(draft);
-    list_costs(draft);
-    const uint64_t blob_bytes = place_blobs(draft);
+    const struct kiln_catalog *catalog = &builder->catalog;
+    builder_sort(builder);
+    list_costs(builder);
+    const uint64_t blob_bytes = place_blobs(builder);
 
     struct buffer out = {0};
     buffer_add(&out, (uint8_t[KILN_HEADER_SIZE]){KILN_MAGIC}, KILN_HEADER_SIZE);
@@ -134,21 +134,21 @@ struct buffer draft_serialise(struct draft *draft)
     kiln_store_le(out.data + KILN_AT_HEADER_CHECKSUM, 8,
                   kiln_checksum(out.data, KILN_AT_HEADER_CHECKSUM));
     for (uint32_t at = 0; at < catalog->count[KILN_BLOBS]; at++) {
-        buffer_add(&out, draft->stored[at], (size_t)catalog->blobs[at].stored_size);
+        buffer_add(&out, builder->stored[at], (size_t)catalog->blobs[at].stored_size);
     }
     return out;
 }
 
-kiln_status draft_check_output(const char *path)
+kiln_status builder_check_output(const char *path)
 {
     KILN_TRY(output_check(path));
     return names_c_source(path) ? embed_check(path) : KILN_OK;
 }
 
-kiln_status draft_save(struct draft *draft, const char *path)
+kiln_status builder_save(struct builder *builder, const char *path)
 {
-    KILN_TRY(draft_check_output(path));
-    struct buffer bytes = draft_serialise(draft);
+    KILN_TRY(builder_check_output(path));
+    struct buffer bytes = builder_serialise(builder);
     // A bundle past the reader's limits must not replace a good one.
     kiln_bundle *check = NULL;
     kiln_status status = kiln_bundle_open_memory(bytes.data, bytes.size, &check);

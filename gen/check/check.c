@@ -48,12 +48,12 @@ static kiln_status load_kernel(kiln_context *context, const struct kiln_kernel *
 {
     cl_program program = NULL;
     cl_kernel handle = NULL;
-    KILN_TRY(kiln_shelf_program(context, context->shelves, kernel->program, &program));
-    KILN_TRY(kiln_shelf_take_kernel(context, context->shelves, kernel, &handle));
+    KILN_TRY(kiln_loaded_program(context, context->bundles, kernel->program, &program));
+    KILN_TRY(kiln_loaded_take_kernel(context, context->bundles, kernel, &handle));
     const kiln_status status =
         CL_CHECKED(GetKernelWorkGroupInfo, handle, context->device.id, CL_KERNEL_PRIVATE_MEM_SIZE,
                    sizeof *private_bytes, private_bytes, NULL);
-    kiln_shelf_return_kernel(context, context->shelves, kernel, handle);
+    kiln_loaded_return_kernel(context, context->bundles, kernel, handle);
     return status;
 }
 
@@ -78,14 +78,14 @@ static kiln_status try_kernel(void *user, size_t job, struct buffer *result)
         if (!draw_call(context, kernel, 0, &random, &drawn)) {
             break;
         }
-        char *spelling = spell_call(&drawn);
-        worker_announce(spelling);
+        char *call_text = format_call(&drawn);
+        worker_announce(call_text);
         alarm(SECONDS_FOR_A_CALL);
         const kiln_status status = try_call(context, kernel, &drawn, &random, &was_compared);
         if (status != KILN_OK) {
-            kiln_set_error("%s, in %s", kiln_last_error(), spelling);
+            kiln_set_error("%s, in %s", kiln_last_error(), call_text);
         }
-        free(spelling);
+        free(call_text);
         KILN_TRY(status);
         finding.verdict = was_compared ? VERDICT_PASSED : VERDICT_RAN;
     }
@@ -172,9 +172,9 @@ static kiln_status time_strategy(void *user, size_t job, struct buffer *result)
     for (int at = 0; at < TIMED_CALLS &&
                      draw_call(context, kernel, timed_bytes(&check->device), &random, &drawn);
          at++) {
-        char *spelling = spell_call(&drawn);
-        snprintf(speeds[at].call, sizeof speeds[at].call, "%s", spelling);
-        free(spelling);
+        char *call_text = format_call(&drawn);
+        snprintf(speeds[at].call, sizeof speeds[at].call, "%s", call_text);
+        free(call_text);
         alarm(SECONDS_FOR_A_CALL);
         KILN_TRY(time_call(context, &drawn, &speeds[at].share));
     }
@@ -205,13 +205,13 @@ static bool is_like_a_copy(const struct kiln_catalog *catalog, const struct kiln
         const struct kiln_signature *signature = &catalog->signatures[at];
         if (signature->inputs != 0 && kiln_kernel_serves(kernel, signature)) {
             const struct kiln_op_record *op = kiln_catalog_op(catalog, signature->op);
-            return !answers_for(kiln_rules_of(op, op->input_count))->sketch;
+            return !reference_for(kiln_rules_of(op, op->input_count))->generate_case;
         }
     }
     return false;
 }
 
-// A second stage has too little to do to be timed.
+// A second pass has too little to do to be timed.
 static bool is_first_to_time(const struct check *check, const struct finding *finding)
 {
     if (finding->verdict > VERDICT_RAN || kiln_strategy_of(finding->kernel)->finishes ||

@@ -29,14 +29,14 @@ static int32_t any_axis(uint64_t *random, int32_t rank)
     return (int32_t)random_below(random, (uint64_t)rank);
 }
 
-#define DECLARE(name) extern const struct kiln_answers kiln_##name##_answers;
-#define ADDRESS(name) &kiln_##name##_answers,
+#define DECLARE(name) extern const struct kiln_reference kiln_##name##_reference;
+#define ADDRESS(name) &kiln_##name##_reference,
 
 KILN_EACH_ENGINE(DECLARE)
 
-const struct kiln_answers *answers_for(const struct kiln_op_rules *rules)
+const struct kiln_reference *reference_for(const struct kiln_op_rules *rules)
 {
-    static const struct kiln_answers *const all[] = {KILN_EACH_ENGINE(ADDRESS) NULL};
+    static const struct kiln_reference *const all[] = {KILN_EACH_ENGINE(ADDRESS) NULL};
     for (size_t engine = 0; all[engine]; engine++) {
         for (size_t at = 0; at < kiln_engines[engine]->rule_count; at++) {
             if (&kiln_engines[engine]->rules[at] == rules) {
@@ -183,7 +183,7 @@ static void draw_inputs(uint64_t *random, const struct kiln_signature *signature
         kiln_desc *input = &drawn->descs[at + 1];
         drawn->inputs[at] = input;
         if (type == KILN_NO_TYPE) {
-            *input = answers_for(rules)->extra_input(random_below(random, UINT64_MAX));
+            *input = reference_for(rules)->extra_input(random_below(random, UINT64_MAX));
             continue;
         }
         *input = typed(*shape, type);
@@ -222,18 +222,18 @@ static bool draw_output(const kiln_context *context, uint64_t *random,
     return true;
 }
 
-static bool draw_sketched(const kiln_context *context, uint64_t *random,
-                          const struct kiln_signature *signature, const struct kiln_op_rules *rules,
-                          struct drawn *drawn)
+static bool draw_generated(const kiln_context *context, uint64_t *random,
+                           const struct kiln_signature *signature,
+                           const struct kiln_op_rules *rules, struct drawn *drawn)
 {
-    struct kiln_sketch sketch = {rules, random_below, random, drawn->descs + 1,
-                                 0,     drawn->attrs, 0,      drawn->lists};
-    answers_for(rules)->sketch(&sketch);
-    drawn->op.attr_count = sketch.attr_count;
+    struct kiln_case_generator generator = {rules, random_below, random, drawn->descs + 1,
+                                            0,     drawn->attrs, 0,      drawn->lists};
+    reference_for(rules)->generate_case(&generator);
+    drawn->op.attr_count = generator.attr_count;
     for (size_t at = 0; at < drawn->call.input_count; at++) {
         kiln_desc *input = &drawn->descs[at + 1];
         drawn->inputs[at] = input;
-        *input = typed(at < sketch.input_count ? *input : kiln_desc_make(KILN_NO_TYPE, 0, NULL),
+        *input = typed(at < generator.input_count ? *input : kiln_desc_make(KILN_NO_TYPE, 0, NULL),
                        (kiln_type)(signature->inputs >> 8 * at & 0xff));
     }
     if (!draw_output(context, random, rules, drawn->descs[1], drawn)) {
@@ -241,7 +241,7 @@ static bool draw_sketched(const kiln_context *context, uint64_t *random,
     }
     for (size_t at = 0; at < drawn->call.input_count; at++) {
         kiln_desc *input = &drawn->descs[at + 1];
-        for (; at >= sketch.input_count && input->rank < drawn->descs->rank; input->rank++) {
+        for (; at >= generator.input_count && input->rank < drawn->descs->rank; input->rank++) {
             input->shape[input->rank] = one_in(random, 3) ? 1 : drawn->descs->shape[input->rank];
         }
         if (!drawn->is_plain && one_in(random, 4)) {
@@ -255,13 +255,13 @@ static bool launches(const kiln_context *context, const struct kiln_kernel *kern
                      struct drawn *drawn)
 {
     struct kiln_recipe recipe = {0};
-    const struct kiln_shelf *shelf = NULL;
+    const struct kiln_loaded_bundle *loaded = NULL;
     if (kiln_call_read(&drawn->call, &drawn->op, drawn->inputs, drawn->call.input_count,
                        drawn->descs) != KILN_OK ||
-        kiln_context_resolve(context, &drawn->call, &shelf) != KILN_OK) {
+        kiln_context_resolve(context, &drawn->call, &loaded) != KILN_OK) {
         return false;
     }
-    struct kiln_planner planner = kiln_shelf_planner(context, shelf, &drawn->call);
+    struct kiln_planner planner = kiln_loaded_planner(context, loaded, &drawn->call);
     planner.recipe = &recipe;
     const bool is_planned = kiln_plan_call(&planner) == KILN_OK;
     bool found = false;
@@ -277,7 +277,7 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
                       struct drawn *drawn)
 {
     static const int64_t sizes[] = {600, 4000, 4000, 30000, 30000, 150000};
-    const struct kiln_catalog *catalog = &context->shelves->bundle->catalog;
+    const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
     const struct kiln_op_record *record = kiln_catalog_op(catalog, signature->op);
     const struct kiln_op_rules *rules =
         kiln_rules_of(record, record->input_count + one_in(random, 4));
@@ -294,8 +294,8 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
     *drawn = (struct drawn){.is_plain = large_bytes ? prefers_plain : one_in(random, 3),
                             .call.input_count = record->input_count + rules->extra_inputs};
     draw_op(random, catalog, signature, rules, shape.rank, drawn);
-    if (answers_for(rules)->sketch) {
-        return draw_sketched(context, random, signature, rules, drawn);
+    if (reference_for(rules)->generate_case) {
+        return draw_generated(context, random, signature, rules, drawn);
     }
     draw_inputs(random, signature, rules, &shape, drawn);
     struct kiln_geometry output;
@@ -308,7 +308,7 @@ static bool draw_once(const kiln_context *context, const struct kiln_signature *
 bool draw_call(const kiln_context *context, const struct kiln_kernel *kernel, int64_t large_bytes,
                uint64_t *random, struct drawn *drawn)
 {
-    const struct kiln_catalog *catalog = &context->shelves->bundle->catalog;
+    const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
     uint32_t *served = allocate_zeroed(catalog->count[KILN_SIGNATURES], sizeof *served);
     size_t count = 0;
     for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
@@ -329,26 +329,26 @@ bool draw_call(const kiln_context *context, const struct kiln_kernel *kernel, in
     return found;
 }
 
-static void spell_operand(struct kiln_text *text, const char *before, const kiln_desc *desc)
+static void format_operand(struct kiln_text *text, const char *before, const kiln_desc *desc)
 {
     kiln_text_add(text, "%s%s %s", before, kiln_type_name(desc->type), KILN_SHAPE(*desc));
     if (desc->strided) {
-        kiln_text_add(text, " with strides %s", kiln_spell_list(desc->strides, desc->rank).text);
+        kiln_text_add(text, " with strides %s", kiln_format_list(desc->strides, desc->rank).text);
     }
 }
 
-char *spell_call(const struct drawn *drawn)
+char *format_call(const struct drawn *drawn)
 {
     struct kiln_text text = {allocate_zeroed(1024, 1), 1024, 0};
     kiln_text_add(&text, "%s", drawn->op.name);
     for (size_t at = 0; at < drawn->call.input_count; at++) {
-        spell_operand(&text, at == 0 ? " of " : " and ", drawn->inputs[at]);
+        format_operand(&text, at == 0 ? " of " : " and ", drawn->inputs[at]);
     }
-    spell_operand(&text, drawn->is_in_place ? " in place to " : " to ", drawn->descs);
+    format_operand(&text, drawn->is_in_place ? " in place to " : " to ", drawn->descs);
     for (const kiln_attr *attr = drawn->attrs; attr < drawn->attrs + drawn->op.attr_count; attr++) {
         kiln_text_add(&text, ", %s ", attr->name);
         if (attr->kind == KILN_ATTR_INTS) {
-            kiln_text_add(&text, "%s", kiln_spell_list(attr->as.ints, (int32_t)attr->count).text);
+            kiln_text_add(&text, "%s", kiln_format_list(attr->as.ints, (int32_t)attr->count).text);
         } else if (attr->kind == KILN_ATTR_REALS) {
             kiln_text_add(&text, "%g/%g", attr->as.reals[0], attr->as.reals[1]);
         } else if (attr->kind == KILN_ATTR_WORD) {

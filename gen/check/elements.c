@@ -6,7 +6,7 @@
 
 // Twice the widest bound in docs/ops.md, that of softmax, since two kernels may err apart.
 static const double f32_error = 4e-5;
-static const double error_of_peak = 2e-5;
+static const double error_of_magnitude = 2e-5;
 
 struct element_format format_of(const kiln_desc *desc, bool is_bits)
 {
@@ -72,35 +72,37 @@ kiln_value element_value(const struct element_format *format, uint64_t bits)
         return wide;
     default:
         return (from_integer(format, bits) - format->zero_point) *
-               (format->step ? format->step : 1);
+               (format->scale ? format->scale : 1);
     }
 }
 
-static double draw_real(uint64_t *random, const struct element_format *format, struct spread spread)
+static double draw_real(uint64_t *random, const struct element_format *format,
+                        struct distribution distribution)
 {
-    const bool is_whole = !is_float(format->type) && !format->step;
+    const bool is_whole = !is_float(format->type) && !format->scale;
     const bool has_sign = !is_whole || kiln_type_holds(format->type, -1);
-    if (spread.rarity && random_below(random, spread.rarity) != 0) {
+    if (distribution.rarity && random_below(random, distribution.rarity) != 0) {
         return has_sign && random_below(random, 4) == 0 ? -1 : 1;
     }
-    const int64_t reach = format->type == KILN_BOOL ? 1 : is_whole ? spread.reach : 32;
+    const int64_t reach = format->type == KILN_BOOL ? 1 : is_whole ? distribution.reach : 32;
     const int64_t lowest = has_sign ? -reach : 0;
     const int64_t count = lowest + (int64_t)random_below(random, (uint64_t)(reach - lowest + 1));
-    const bool is_barred = count == 0 && spread.avoids_zero && format->type != KILN_BOOL;
+    const bool is_barred = count == 0 && distribution.avoids_zero && format->type != KILN_BOOL;
     return (double)(is_barred ? 1 : count) / (is_whole ? 1 : 8);
 }
 
-uint64_t draw_element(uint64_t *random, const struct element_format *format, struct spread spread)
+uint64_t draw_element(uint64_t *random, const struct element_format *format,
+                      struct distribution distribution)
 {
     if (format->is_bits) {
         // Eight bytes are read as a double, and clearing this bit keeps that finite.
         return random_below(random, UINT64_MAX) >> (64 - width_of(format)) & ~(UINT64_C(1) << 62);
     }
-    const double real = draw_real(random, format, spread);
+    const double real = draw_real(random, format, distribution);
     const kiln_scalar value =
         format->type == KILN_C64
-            ? kiln_complex((float)real, (float)draw_real(random, format, spread))
-            : kiln_real(format->step ? real / format->step + format->zero_point : real);
+            ? kiln_complex((float)real, (float)draw_real(random, format, distribution))
+            : kiln_real(format->scale ? real / format->scale + format->zero_point : real);
     uint64_t bits = 0;
     kiln_scalar_bits(value, format->type, "an element", &bits);
     return bits & UINT64_MAX >> (64 - width_of(format));
@@ -111,12 +113,12 @@ static double relative_error(kiln_type type)
     return type == KILN_F16 ? 0x1p-10 : type == KILN_BF16 ? 0x1p-7 : f32_error;
 }
 
-double peak_after_rounding(kiln_type type, double peak)
+double magnitude_after_rounding(kiln_type type, double magnitude)
 {
-    return peak * relative_error(type) / error_of_peak;
+    return magnitude * relative_error(type) / error_of_magnitude;
 }
 
-static bool is_near(kiln_type type, double actual, double right, double peak)
+static bool is_near(kiln_type type, double actual, double right, double magnitude)
 {
     if (isnan(right) || isinf(actual)) {
         const bool overflows =
@@ -124,14 +126,14 @@ static bool is_near(kiln_type type, double actual, double right, double peak)
         return isnan(right) ? isnan(actual) : actual == right || overflows;
     }
     return isfinite(right) && fabs(actual - right) <= relative_error(type) * fabs(right) +
-                                                          error_of_peak * peak +
+                                                          error_of_magnitude * magnitude +
                                                           (type == KILN_F16 ? 0x1p-24 : 0);
 }
 
-static bool floats_match(kiln_type type, kiln_value actual, kiln_value right, double peak)
+static bool floats_match(kiln_type type, kiln_value actual, kiln_value right, double magnitude)
 {
-    return is_near(type, creal(actual), creal(right), peak) &&
-           is_near(type, cimag(actual), cimag(right), peak);
+    return is_near(type, creal(actual), creal(right), magnitude) &&
+           is_near(type, cimag(actual), cimag(right), magnitude);
 }
 
 // Ops differ in how they round and whether they wrap, so each way passes.
@@ -141,7 +143,7 @@ static bool integer_matches(const struct element_format *format, uint64_t bits, 
     const bool has_sign = kiln_type_holds(format->type, -1);
     const double lowest = has_sign ? -ldexp(1, width - 1) : 0;
     const double saturated = fmin(fmax(right, lowest), lowest + ldexp(1, width) - 1);
-    if (format->step) {
+    if (format->scale) {
         return isnan(right) ||
                fabs(from_integer(format, bits) - saturated) <= 0.51 + f32_error * fabs(saturated);
     }
@@ -153,30 +155,31 @@ static bool integer_matches(const struct element_format *format, uint64_t bits, 
            bits == ((uint64_t)(int64_t)ceil(right) & mask);
 }
 
-bool matches_answer(const struct element_format *format, uint64_t bits, kiln_value answer,
-                    double peak)
+bool matches_reference(const struct element_format *format, uint64_t bits, kiln_value expected,
+                       double magnitude)
 {
     if (format->is_bits) {
-        return element_value(format, bits) == answer;
+        return element_value(format, bits) == expected;
     }
     if (format->type == KILN_BOOL) {
-        return bits == (answer != 0);
+        return bits == (expected != 0);
     }
     if (is_float(format->type)) {
-        return floats_match(format->type, element_value(format, bits), answer, peak);
+        return floats_match(format->type, element_value(format, bits), expected, magnitude);
     }
     return integer_matches(format, bits,
-                           format->step ? creal(answer) / format->step + format->zero_point
-                                        : creal(answer));
+                           format->scale ? creal(expected) / format->scale + format->zero_point
+                                         : creal(expected));
 }
 
-bool matches_twin(const struct element_format *format, uint64_t bits, uint64_t twin, double peak)
+bool matches_baseline(const struct element_format *format, uint64_t bits, uint64_t baseline,
+                      double magnitude)
 {
-    if (bits == twin || format->is_bits) {
-        return bits == twin;
+    if (bits == baseline || format->is_bits) {
+        return bits == baseline;
     }
     const kiln_value actual = element_value(format, bits);
-    const kiln_value other = element_value(format, twin);
-    return is_float(format->type) ? floats_match(format->type, actual, other, peak)
-                                  : format->step && fabs(creal(actual - other)) <= format->step;
+    const kiln_value other = element_value(format, baseline);
+    return is_float(format->type) ? floats_match(format->type, actual, other, magnitude)
+                                  : format->scale && fabs(creal(actual - other)) <= format->scale;
 }

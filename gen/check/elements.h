@@ -2,11 +2,11 @@
 #ifndef KILN_GEN_CHECK_ELEMENTS_H
 #define KILN_GEN_CHECK_ELEMENTS_H
 
-#include "op/answers.h"
+#include "op/reference.h"
 
 struct element_format {
     kiln_type type;
-    double step; // 0 unless the type is quantised.
+    double scale; // 0 unless the type is quantised.
     double zero_point;
     bool is_bits; // Any pattern will do, and must arrive unchanged.
 };
@@ -16,7 +16,7 @@ struct element_format format_of(const kiln_desc *desc, bool is_bits);
 kiln_value element_value(const struct element_format *format, uint64_t bits);
 
 // What values to draw.
-struct spread {
+struct distribution {
     int64_t reach;   // The largest integer.
     uint64_t rarity; // If not 0, all but one in this many are 1 or -1, so that any order of adding
                      // or multiplying agrees.
@@ -24,17 +24,19 @@ struct spread {
 };
 
 // Every value is small, and exact in any type of its class.
-uint64_t draw_element(uint64_t *random, const struct element_format *format, struct spread spread);
+uint64_t draw_element(uint64_t *random, const struct element_format *format,
+                      struct distribution distribution);
 
-// Whether an element is right, against a known answer. `peak` is the largest magnitude in the
+// Whether an element is right, against the reference's value. `magnitude` is the largest in the
 // output.
-bool matches_answer(const struct element_format *format, uint64_t bits, kiln_value answer,
-                    double peak);
+bool matches_reference(const struct element_format *format, uint64_t bits, kiln_value expected,
+                       double magnitude);
 
-// The peak that allows for values which were rounded to this type on the way.
-double peak_after_rounding(kiln_type type, double peak);
+// The magnitude that allows for values which were rounded to this type on the way.
+double magnitude_after_rounding(kiln_type type, double magnitude);
 
-// The same against another kernel's element.
-bool matches_twin(const struct element_format *format, uint64_t bits, uint64_t twin, double peak);
+// Whether an element is right, against the baseline: what the general kernel gave.
+bool matches_baseline(const struct element_format *format, uint64_t bits, uint64_t baseline,
+                      double magnitude);
 
 #endif

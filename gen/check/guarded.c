@@ -48,7 +48,7 @@ kiln_status guarded_make(kiln_context *context, const struct kiln_geometry *geom
     operand->image = (struct kiln_bytes){memset(allocate_zeroed(bytes, 1), MARK, bytes), bytes};
     operand->values = allocate_zeroed(operand->count, sizeof *operand->values);
     for (size_t at = 0; at < operand->count && !filling.is_marked; at++) {
-        const uint64_t bits = draw_element(filling.random, &operand->format, filling.spread);
+        const uint64_t bits = draw_element(filling.random, &operand->format, filling.distribution);
         kiln_store_le(operand->image.data + operand->places[at], (int)size, bits);
         operand->values[at] = element_value(&operand->format, bits);
     }

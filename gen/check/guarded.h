@@ -21,7 +21,7 @@ struct filling {
     bool is_bits;
     bool takes_padding; // The padding counts as elements.
     bool is_marked;     // The elements hold the mark too, so that one that is not written shows.
-    struct spread spread;
+    struct distribution distribution;
 };
 
 // Start from zero, and free it even after a failure.

@@ -10,21 +10,21 @@
 
 void offer_all(const kiln_context *context)
 {
-    const struct kiln_catalog *catalog = &context->shelves->bundle->catalog;
+    const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
-        atomic_store(&context->shelves->groups[at], catalog->programs[at].group);
+        atomic_store(&context->bundles->groups[at], catalog->programs[at].group);
     }
 }
 
 void offer_only(const kiln_context *context, const struct kiln_kernel *kernel)
 {
-    const struct kiln_catalog *catalog = &context->shelves->bundle->catalog;
+    const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const struct kiln_kernel *each = &catalog->kernels[at];
         const struct kiln_strategy *strategy = kiln_strategy_of(each);
         const bool is_offered =
             (kernel && each->program == kernel->program) || (strategy && strategy->always);
-        atomic_store(&context->shelves->groups[each->program],
+        atomic_store(&context->bundles->groups[each->program],
                      is_offered ? catalog->programs[each->program].group : 0);
     }
 }
@@ -35,8 +35,8 @@ struct trial {
     struct guarded operands[KILN_MAX_OPERANDS];
     const struct guarded *output; // The first operand or, in place, the second.
     uint64_t *results;
-    uint64_t *twins;     // The general kernel's results, or null.
-    kiln_value *answers; // Null if there are none.
+    uint64_t *baseline;    // The general kernel's results, or null.
+    kiln_value *reference; // Null if the op has none.
 };
 
 static struct filling filling_of(const struct kiln_call *call, size_t operand, uint64_t *random)
@@ -52,10 +52,10 @@ static struct filling filling_of(const struct kiln_call *call, size_t operand, u
         .is_bits = kiln_call_copies_bits(call) && !is_extra,
         .takes_padding = operand == 0 && call->rules->writes_padding,
         .is_marked = operand == 0 && !call->rules->writes_padding,
-        .spread = {.reach = is_extra ? call->rank : 100,
-                   .rarity = per_output > 1 ? (uint64_t)kiln_max(per_output / 3, 2) : 0,
-                   // A user's expression may divide by it.
-                   .avoids_zero = !kiln_op_is_built_in(call->record)}};
+        .distribution = {.reach = is_extra ? call->rank : 100,
+                         .rarity = per_output > 1 ? (uint64_t)kiln_max(per_output / 3, 2) : 0,
+                         // A user's expression may divide by it.
+                         .avoids_zero = !kiln_op_is_built_in(call->record)}};
 }
 
 static kiln_status run(const struct trial *trial, uint64_t *results)
@@ -75,59 +75,60 @@ static kiln_status run(const struct trial *trial, uint64_t *results)
     return guarded_download(trial->output, queue, results);
 }
 
-static kiln_value *solve(const struct trial *trial)
+static kiln_value *compute(const struct trial *trial)
 {
     const struct kiln_call *call = &trial->drawn->call;
-    struct kiln_question question = {.call = call};
+    struct kiln_host_call host = {.call = call};
     for (size_t at = 0; at <= call->input_count; at++) {
-        question.operands[at] = at == 0 ? trial->output->values : trial->operands[at].values;
+        host.operands[at] = at == 0 ? trial->output->values : trial->operands[at].values;
     }
     for (size_t at = 0; at < call->param_count; at++) {
         const struct element_format format = {.type = call->params[at].type};
         const uint64_t mask = UINT64_MAX >> (64 - 8 * kiln_type_size(format.type));
-        question.params[at] = creal(element_value(&format, call->params[at].bits & mask));
+        host.params[at] = creal(element_value(&format, call->params[at].bits & mask));
     }
     for (size_t at = 0; call->rules->options && call->rules->options[at].name; at++) {
         if (call->rules->options[at].kind == KILN_OPTION_ELEMENT) {
-            question.element = element_value(&trial->output->format, call->options[at].bits);
+            host.element = element_value(&trial->output->format, call->options[at].bits);
         }
     }
-    kiln_value *answers = allocate_zeroed(trial->output->count, sizeof *answers);
-    if (kiln_op_is_built_in(call->record) && answers_for(call->rules)->solve(&question, answers)) {
-        return answers;
+    kiln_value *reference = allocate_zeroed(trial->output->count, sizeof *reference);
+    if (kiln_op_is_built_in(call->record) &&
+        reference_for(call->rules)->compute(&host, reference)) {
+        return reference;
     }
-    free(answers);
+    free(reference);
     return NULL;
 }
 
 static kiln_value expected_at(const struct trial *trial, size_t at)
 {
-    return trial->answers ? trial->answers[at]
-                          : element_value(&trial->output->format, trial->twins[at]);
+    return trial->reference ? trial->reference[at]
+                            : element_value(&trial->output->format, trial->baseline[at]);
 }
 
-// Where two kernels differ, a known answer decides, so that a wrong general kernel alone is blamed.
+// Where two kernels differ, the reference decides, so that a wrong general kernel alone is blamed.
 static kiln_status judge(const struct trial *trial)
 {
     const struct element_format *format = &trial->output->format;
     const size_t count = trial->output->count;
-    double peak = 0;
+    double magnitude = 0;
     for (size_t at = 0; at < count; at++) {
-        const double magnitude = fabs(creal(expected_at(trial, at)));
-        peak = isfinite(magnitude) && magnitude > peak ? magnitude : peak;
+        const double own = fabs(creal(expected_at(trial, at)));
+        magnitude = isfinite(own) && own > magnitude ? own : magnitude;
     }
     // An output of zeros may come from terms that cancel.
-    peak = peak < 1e-9 ? 1 : peak;
-    if (answers_for(trial->drawn->call.rules)->sketch) {
-        peak = peak_after_rounding(trial->drawn->descs[1].type, peak);
+    magnitude = magnitude < 1e-9 ? 1 : magnitude;
+    if (reference_for(trial->drawn->call.rules)->generate_case) {
+        magnitude = magnitude_after_rounding(trial->drawn->descs[1].type, magnitude);
     }
     size_t wrong = 0;
     size_t first = 0;
     for (size_t at = count; at-- > 0;) {
         const uint64_t bits = trial->results[at];
         const bool is_right =
-            (trial->twins && matches_twin(format, bits, trial->twins[at], peak)) ||
-            (trial->answers && matches_answer(format, bits, trial->answers[at], peak));
+            (trial->baseline && matches_baseline(format, bits, trial->baseline[at], magnitude)) ||
+            (trial->reference && matches_reference(format, bits, trial->reference[at], magnitude));
         wrong += !is_right;
         first = is_right ? first : at;
     }
@@ -151,17 +152,17 @@ static kiln_status conduct(struct trial *trial, const struct kiln_kernel *kernel
     trial->results = allocate_zeroed(trial->output->count, sizeof *trial->results);
     KILN_TRY(run(trial, trial->results));
     if (!kiln_strategy_of(kernel)->always) {
-        trial->twins = allocate_zeroed(trial->output->count, sizeof *trial->twins);
+        trial->baseline = allocate_zeroed(trial->output->count, sizeof *trial->baseline);
         offer_only(trial->context, NULL);
-        if (run(trial, trial->twins) != KILN_OK) {
+        if (run(trial, trial->baseline) != KILN_OK) {
             return KILN_FAIL(KILN_DRIVER_ERROR, "its general kernel failed: %s", kiln_last_error());
         }
         if (judge(trial) == KILN_OK) {
             return KILN_OK;
         }
     }
-    trial->answers = solve(trial);
-    return trial->answers || trial->twins ? judge(trial) : KILN_OK;
+    trial->reference = compute(trial);
+    return trial->reference || trial->baseline ? judge(trial) : KILN_OK;
 }
 
 kiln_status try_call(kiln_context *context, const struct kiln_kernel *kernel,
@@ -169,12 +170,12 @@ kiln_status try_call(kiln_context *context, const struct kiln_kernel *kernel,
 {
     struct trial trial = {.context = context, .drawn = drawn};
     const kiln_status status = conduct(&trial, kernel, random);
-    *was_compared = trial.twins || trial.answers;
+    *was_compared = trial.baseline || trial.reference;
     for (size_t at = 0; at <= drawn->call.input_count; at++) {
         guarded_free(&trial.operands[at]);
     }
     free(trial.results);
-    free(trial.twins);
-    free(trial.answers);
+    free(trial.baseline);
+    free(trial.reference);
     return status;
 }

@@ -1,4 +1,4 @@
-// Runs and judges drawn calls, in a worker process. The context has one shelf.
+// Runs and judges drawn calls, in a worker process. The context has one loaded bundle.
 #ifndef KILN_GEN_CHECK_TRIAL_H
 #define KILN_GEN_CHECK_TRIAL_H
 

@@ -115,7 +115,8 @@ static void print_op_options(const struct kiln_op_rules *rules, const struct arg
     printf("\nFor %s:\n", rules->used_by ? rules->used_by : rules->name);
     for (const struct kiln_option *row = rules->options; row->name; row++) {
         print_option(op_argument_named(arguments, row->name)->flag, values[row->kind], row->help);
-        printf("%s%s", row->words ? ": " : "", row->words ? kiln_option_spell_words(row).text : "");
+        printf("%s%s", row->words ? ": " : "",
+               row->words ? kiln_option_format_words(row).text : "");
         printf("%s%s\n", row->usual ? "; by default, " : "", row->usual ? row->usual : "");
     }
 }

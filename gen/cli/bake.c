@@ -26,33 +26,33 @@ static kiln_status find_profile(const struct kiln_catalog *catalog, const char *
                               *known ? known : "no source");
 }
 
-static kiln_status bake_for(const struct draft *source, const char *profile,
+static kiln_status bake_for(const struct builder *source, const char *profile,
                             const struct destination *destination,
-                            const struct bake_settings *settings, struct draft *bundle)
+                            const struct bake_settings *settings, struct builder *bundle)
 {
     struct kiln_target_list targets;
     KILN_TRY(profile ? find_profile(&source->catalog, profile, &targets)
                      : baking_choose_sources(&source->catalog, destination, &targets));
-    struct draft chosen = {0};
-    KILN_TRY(draft_merge_ops(&chosen, source));
-    draft_join_targets(&chosen, source, &targets);
+    struct builder chosen = {0};
+    KILN_TRY(builder_merge_ops(&chosen, source));
+    builder_join_targets(&chosen, source, &targets);
     struct baking baking = {.source = &chosen, .destination = destination, .settings = settings};
     const kiln_status status = bake_and_add(&baking, 0, bundle);
     baking_free(&baking);
-    draft_free(&chosen);
+    builder_free(&chosen);
     return status;
 }
 
-static kiln_status bake_all(const struct arguments *arguments, struct draft *source,
-                            struct destination **destinations, struct draft *bundle)
+static kiln_status bake_all(const struct arguments *arguments, struct builder *source,
+                            struct destination **destinations, struct builder *bundle)
 {
     const struct bake_settings settings = bake_settings_from(arguments);
     const char *output = option(arguments, OPTION_OUTPUT);
     size_t count = 0;
-    KILN_TRY(draft_load(source, arguments->operands[0]));
-    KILN_TRY(draft_check_output(output));
-    KILN_TRY(draft_merge_ops(bundle, source));
-    KILN_TRY(draft_merge_pipelines(bundle, source));
+    KILN_TRY(builder_load(source, arguments->operands[0]));
+    KILN_TRY(builder_check_output(output));
+    KILN_TRY(builder_merge_ops(bundle, source));
+    KILN_TRY(builder_merge_pipelines(bundle, source));
     KILN_TRY(destinations_from(arguments, destinations, &count));
     for (size_t at = 0; at < count; at++) {
         KILN_TRY(bake_for(source, option(arguments, OPTION_PROFILE), &(*destinations)[at],
@@ -61,23 +61,23 @@ static kiln_status bake_all(const struct arguments *arguments, struct draft *sou
     // Baking a bundle onto itself must lose nothing.
     const bool in_place = same_file(arguments->operands[0], output);
     if (in_place) {
-        draft_merge_targets(bundle, source, KILN_TARGET_BINARY);
+        builder_merge_targets(bundle, source, KILN_TARGET_BINARY);
     }
     if (in_place || option(arguments, OPTION_WITH_SOURCE)) {
-        draft_merge_targets(bundle, source, KILN_TARGET_SOURCE);
+        builder_merge_targets(bundle, source, KILN_TARGET_SOURCE);
     }
-    return draft_save(bundle, output);
+    return builder_save(bundle, output);
 }
 
 static kiln_status bake(const struct arguments *arguments)
 {
-    struct draft source = {0};
-    struct draft bundle = {0};
+    struct builder source = {0};
+    struct builder bundle = {0};
     struct destination *destinations = NULL;
     const kiln_status status = bake_all(arguments, &source, &destinations, &bundle);
     free(destinations);
-    draft_free(&bundle);
-    draft_free(&source);
+    builder_free(&bundle);
+    builder_free(&source);
     return status;
 }
 

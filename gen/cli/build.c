@@ -18,7 +18,7 @@ static kiln_status expand_once(struct generator *generator, uint32_t target)
 }
 
 static kiln_status build_for(struct generator *generator, const struct destination *destination,
-                             const struct bake_settings *settings, struct draft *bundle)
+                             const struct bake_settings *settings, struct builder *bundle)
 {
     struct kiln_target_list targets;
     KILN_TRY(baking_choose_sources(&generator->source.catalog, destination, &targets));
@@ -35,7 +35,7 @@ static kiln_status build_for(struct generator *generator, const struct destinati
 
 // The source that a build for the device would compile, as if --profile had named it.
 static kiln_status add_device_source(const struct arguments *arguments, struct generator *generator,
-                                     struct draft *bundle)
+                                     struct builder *bundle)
 {
     struct destination *destinations = NULL;
     struct kiln_target_list targets;
@@ -51,7 +51,7 @@ static kiln_status add_device_source(const struct arguments *arguments, struct g
     KILN_TRY(status);
     targets.count = 1;
     KILN_TRY(expand_once(generator, targets.items[0]));
-    draft_join_targets(bundle, &generator->source, &targets);
+    builder_join_targets(bundle, &generator->source, &targets);
     return KILN_OK;
 }
 
@@ -96,13 +96,13 @@ static kiln_status note_unused_tables(struct generator *generator)
 }
 
 static kiln_status fill_bundle(const struct arguments *arguments, struct generator *generator,
-                               struct draft *bundle)
+                               struct builder *bundle)
 {
     const struct bake_settings settings = bake_settings_from(arguments);
     KILN_TRY(open_manifest(arguments, generator));
-    KILN_TRY(draft_check_output(option(arguments, OPTION_OUTPUT)));
-    KILN_TRY(draft_merge_ops(bundle, &generator->source));
-    KILN_TRY(draft_merge_pipelines(bundle, &generator->source));
+    KILN_TRY(builder_check_output(option(arguments, OPTION_OUTPUT)));
+    KILN_TRY(builder_merge_ops(bundle, &generator->source));
+    KILN_TRY(builder_merge_pipelines(bundle, &generator->source));
     if (!option(arguments, OPTION_SOURCE_ONLY)) {
         struct destination *destinations = NULL;
         size_t count = 0;
@@ -120,7 +120,7 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
              target++) {
             KILN_TRY(expand_once(generator, target));
         }
-        draft_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
+        builder_merge_targets(bundle, &generator->source, KILN_TARGET_SOURCE);
     }
     KILN_TRY(option(arguments, OPTION_SOURCE_ONLY) ? try_expressions(generator, &settings)
                                                    : KILN_OK);
@@ -140,14 +140,14 @@ static kiln_status build(const struct arguments *arguments)
     }
     const char *output = option(arguments, OPTION_OUTPUT);
     struct generator generator = {0};
-    struct draft bundle = {0};
+    struct builder bundle = {0};
     kiln_status status = fill_bundle(arguments, &generator, &bundle);
     protect_inputs(arguments, &generator); // Templates are read only as they are needed.
     if (status == KILN_OK && option(arguments, OPTION_DEPFILE)) {
         status = write_depfile(&generator, output, option(arguments, OPTION_DEPFILE));
     }
-    status = status == KILN_OK ? draft_save(&bundle, output) : status;
-    draft_free(&bundle);
+    status = status == KILN_OK ? builder_save(&bundle, output) : status;
+    builder_free(&bundle);
     generator_close(&generator);
     return status;
 }

@@ -24,7 +24,7 @@ static kiln_status write_program(const struct arguments *arguments,
                                  const struct generator *generator,
                                  const struct kiln_program *program)
 {
-    const struct draft *source = &generator->source;
+    const struct builder *source = &generator->source;
     char *path = format_text("%s/%s.cl", option(arguments, OPTION_OUTPUT), program->name);
     refuse_if_read(generator, path);
     char *opening = format_text("// Build options: %s\n#ifndef GROUP\n#define GROUP %u\n#endif\n\n",

@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-static void add_general_program(const struct draft *source, uint32_t target, const char *family,
-                                struct draft *own)
+static void add_general_program(const struct builder *source, uint32_t target, const char *family,
+                                struct builder *own)
 {
     const struct kiln_catalog *catalog = &source->catalog;
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
@@ -16,10 +16,10 @@ static void add_general_program(const struct draft *source, uint32_t target, con
             kiln_strategy_of(&kernel)->always) {
             struct kiln_program program = catalog->programs[kernel.program];
             program.blob =
-                draft_add_blob(own, &catalog->blobs[program.blob], source->stored[program.blob]);
+                builder_add_blob(own, &catalog->blobs[program.blob], source->stored[program.blob]);
             program.origin = NULL;
-            kernel.program = draft_add(own, KILN_PROGRAMS, &program);
-            draft_add(own, KILN_KERNELS, &kernel);
+            kernel.program = builder_add(own, KILN_PROGRAMS, &program);
+            builder_add(own, KILN_KERNELS, &kernel);
         }
     }
 }
@@ -48,7 +48,7 @@ kiln_status try_expressions(struct generator *generator, const struct bake_setti
         baking_choose_sources(catalog, &destination, &targets) != KILN_OK) {
         return KILN_OK;
     }
-    struct draft own = {0};
+    struct builder own = {0};
     for (uint32_t at = next_own(catalog, 0); at < count; at = next_own(catalog, at + 1)) {
         add_general_program(&generator->source, targets.items[0], catalog->signatures[at].family,
                             &own);
@@ -62,6 +62,6 @@ kiln_status try_expressions(struct generator *generator, const struct bake_setti
         fprintf(stderr, "warning: %s\n", kiln_last_error());
     }
     baking_free(&baking);
-    draft_free(&own);
+    builder_free(&own);
     return has_mistake && settings->is_strict ? KILN_COMPILE_ERROR : KILN_OK;
 }

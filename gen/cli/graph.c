@@ -34,7 +34,7 @@ static void print_node(const struct kiln_pipeline *pipeline, uint32_t at)
         [KILN_NODE_OWN] = "shape=box",
         [KILN_NODE_VIEW] = "shape=box, style=dashed",
         [KILN_NODE_CONSTANT] = "shape=note",
-        [KILN_NODE_SIBLING] = "shape=box, style=dotted",
+        [KILN_NODE_EXTRA_OUTPUT] = "shape=box, style=dotted",
         [KILN_NODE_FAULT] = "shape=note, style=dotted",
     };
     const struct kiln_node_record *node = &pipeline->nodes[at];

@@ -19,43 +19,43 @@ static kiln_status check_pipelines_keep_their_ops(const struct kiln_catalog *wit
     return KILN_OK;
 }
 
-static kiln_status merge_ops_and_pipelines(struct draft *bundle, const struct draft *part)
+static kiln_status merge_ops_and_pipelines(struct builder *bundle, const struct builder *part)
 {
     KILN_TRY(check_pipelines_keep_their_ops(&bundle->catalog, &part->catalog));
     KILN_TRY(check_pipelines_keep_their_ops(&part->catalog, &bundle->catalog));
-    KILN_TRY(draft_merge_ops(bundle, part));
-    return draft_merge_pipelines(bundle, part);
+    KILN_TRY(builder_merge_ops(bundle, part));
+    return builder_merge_pipelines(bundle, part);
 }
 
-static kiln_status add_bundle(struct draft *bundle, const char *path)
+static kiln_status add_bundle(struct builder *bundle, const char *path)
 {
-    struct draft part = {0};
-    kiln_status status = draft_load(&part, path);
+    struct builder part = {0};
+    kiln_status status = builder_load(&part, path);
     if (status == KILN_OK && merge_ops_and_pipelines(bundle, &part) != KILN_OK) {
         status = KILN_INVALID("cannot merge %s: %s", path, kiln_last_error());
     }
     if (status == KILN_OK) {
-        draft_merge_targets(bundle, &part, KILN_TARGET_BINARY);
-        draft_merge_targets(bundle, &part, KILN_TARGET_SOURCE);
+        builder_merge_targets(bundle, &part, KILN_TARGET_BINARY);
+        builder_merge_targets(bundle, &part, KILN_TARGET_SOURCE);
     }
-    draft_free(&part);
+    builder_free(&part);
     return status;
 }
 
 static kiln_status merge(const struct arguments *arguments)
 {
-    struct draft bundle = {0};
+    struct builder bundle = {0};
     kiln_status status = KILN_OK;
     for (size_t at = 0; status == KILN_OK && at < arguments->operand_count; at++) {
         status = add_bundle(&bundle, arguments->operands[at]);
     }
-    status = status == KILN_OK ? draft_save(&bundle, option(arguments, OPTION_OUTPUT)) : status;
+    status = status == KILN_OK ? builder_save(&bundle, option(arguments, OPTION_OUTPUT)) : status;
     if (status == KILN_OK) {
         const uint32_t *count = bundle.catalog.count;
         printf("%u targets, %u programs, %u distinct blobs\n", count[KILN_TARGETS],
                count[KILN_PROGRAMS], count[KILN_BLOBS]);
     }
-    draft_free(&bundle);
+    builder_free(&bundle);
     return status;
 }
 

@@ -59,7 +59,7 @@ void locate_mistake(struct generator *generator, const struct baking *failed)
     struct bake_settings settings = *failed->settings;
     settings.cache = NULL;
     settings.is_strict = true;
-    struct draft located = {0};
+    struct builder located = {0};
     struct baking again = {
         .source = &located, .destination = failed->destination, .settings = &settings};
     if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) ==
@@ -71,6 +71,6 @@ void locate_mistake(struct generator *generator, const struct baking *failed)
         kiln_set_error("%s", message);
     }
     baking_free(&again);
-    draft_free(&located);
+    builder_free(&located);
     free(message);
 }

@@ -71,11 +71,11 @@ static kiln_status describe_op(struct session *session)
 
 static kiln_status check_numbers(const struct session *session)
 {
-    const struct kiln_shelf *shelf = NULL;
+    const struct kiln_loaded_bundle *loaded = NULL;
     struct kiln_call call;
     KILN_TRY(kiln_call_read(&call, &session->request.op, session->input_descs, session->input_count,
                             session->outputs));
-    KILN_TRY(kiln_context_resolve(session->context, &call, &shelf));
+    KILN_TRY(kiln_context_resolve(session->context, &call, &loaded));
     request_check_exact(session->arguments, &session->request, &call);
     return KILN_OK;
 }
@@ -101,16 +101,16 @@ static kiln_status describe_pipeline(struct session *session, const struct kiln_
 
 kiln_status describe_operands(struct session *session)
 {
-    const struct kiln_shelf *shelf = NULL;
+    const struct kiln_loaded_bundle *loaded = NULL;
     const struct kiln_pipeline_record *pipeline = kiln_context_next_pipeline(
-        session->context, session->request.op.name, session->file_count, &shelf);
+        session->context, session->request.op.name, session->file_count, &loaded);
     session->output_count = session->arguments->counts[OPTION_OUTPUT];
     session->input_count = session->file_count;
     for (size_t at = 0; at < session->file_count; at++) {
         session->input_descs[at] = &session->inputs[at].array.desc;
     }
     if (pipeline) {
-        return describe_pipeline(session, &shelf->bundle->catalog, pipeline);
+        return describe_pipeline(session, &loaded->bundle->catalog, pipeline);
     }
     if (session->arguments->other_count > 0) {
         usage_error("unknown option --%s", session->arguments->others->flag);

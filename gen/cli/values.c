@@ -100,9 +100,9 @@ kiln_type parse_type(const char *text, const char *name)
 
 void parse_quantisation(const char *text, const char *name, kiln_desc *desc)
 {
-    kiln_ratio step;
-    const char *zero = parse_ratio(text, ':', name, &step);
-    desc->step = (float)(step.numerator / step.denominator);
+    kiln_ratio scale;
+    const char *zero = parse_ratio(text, ':', name, &scale);
+    desc->step = (float)(scale.numerator / scale.denominator);
     desc->zero_point = zero ? (int32_t)parse_integer(zero, name, INT16_MIN, INT16_MAX) : 0;
 }
 

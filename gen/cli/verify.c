@@ -28,27 +28,27 @@ static kiln_status check_blobs(const kiln_bundle *bundle, bool *has_binaries)
 
 static kiln_status load_kernels(kiln_context *context)
 {
-    const struct kiln_shelf *shelf = context->shelves;
-    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
-    size_t loaded = 0;
+    const struct kiln_loaded_bundle *loaded = context->bundles;
+    const struct kiln_catalog *catalog = &loaded->bundle->catalog;
+    size_t kernel_count = 0;
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const struct kiln_kernel *record = &catalog->kernels[at];
         cl_program program = NULL;
         cl_kernel kernel = NULL;
-        if (kiln_catalog_best_kernel(catalog, &shelf->targets, record->name) != record) {
+        if (kiln_catalog_best_kernel(catalog, &loaded->targets, record->name) != record) {
             continue;
         }
         progress_show("loading", at, catalog->count[KILN_KERNELS]);
-        KILN_TRY(kiln_shelf_program(context, shelf, record->program, &program));
-        if (kiln_shelf_take_kernel(context, shelf, record, &kernel) != KILN_OK) {
+        KILN_TRY(kiln_loaded_program(context, loaded, record->program, &program));
+        if (kiln_loaded_take_kernel(context, loaded, record, &kernel) != KILN_OK) {
             return KILN_FAIL(KILN_DRIVER_ERROR, "cannot load kernel %s: %s", record->name,
                              kiln_last_error());
         }
-        kiln_shelf_return_kernel(context, shelf, record, kernel);
-        loaded++;
+        kiln_loaded_return_kernel(context, loaded, record, kernel);
+        kernel_count++;
     }
     progress_clear();
-    printf("%s: all %zu kernels load on %s\n", shelf->bundle->name, loaded,
+    printf("%s: all %zu kernels load on %s\n", loaded->bundle->name, kernel_count,
            context->device.info.name);
     return KILN_OK;
 }

@@ -95,7 +95,7 @@ static void push_option(lua_State *lua, const struct kiln_option *option)
     lua_setfield(lua, -2, "words");
 }
 
-// options_of(the number of an op's rules, whether it is scaled, its number of inputs)
+// options_of(the number of an op's rules, whether it takes a scale, its number of inputs)
 static int options_of(lua_State *lua)
 {
     const struct kiln_op_record op = {.engine = (uint32_t)luaL_checkinteger(lua, 1),

@@ -1,8 +1,8 @@
 #include "generate/generator.h"
 
+#include "generate/dry_run.h"
 #include "generate/limits.h"
 #include "generate/records.h"
-#include "generate/rehearse.h"
 
 #include <lauxlib.h>
 #include <lualib.h>
@@ -83,7 +83,7 @@ kiln_status generator_open(struct generator *generator, const struct generator_i
     KILN_TRY(generator_call(generator, "catalog", 0));
     KILN_TRY(read_catalog(lua, &generator->source));
     lua_settop(lua, 0);
-    return rehearse_pipelines(generator, inputs->manifest);
+    return dry_run_pipelines(generator, inputs->manifest);
 }
 
 void generator_close(struct generator *generator)
@@ -92,17 +92,17 @@ void generator_close(struct generator *generator)
         lua_close(generator->lua);
     }
     free(generator->files.read.data);
-    draft_free(&generator->source);
+    builder_free(&generator->source);
 }
 
 kiln_status generator_expand(struct generator *generator, uint32_t target, const char *located,
-                             struct draft *draft, uint32_t own_target)
+                             struct builder *builder, uint32_t own_target)
 {
     lua_State *lua = generator->lua;
     lua_pushinteger(lua, target);
     lua_pushstring(lua, located);
     KILN_TRY(generator_call(generator, "programs", 2));
-    read_programs(lua, draft, own_target);
+    read_programs(lua, builder, own_target);
     lua_pop(lua, 1);
     return KILN_OK;
 }

@@ -1,7 +1,7 @@
 #include "generate/rearrange.h"
 
 #include "generate/records.h"
-#include "op/answers.h"
+#include "op/reference.h"
 
 #include <lauxlib.h>
 #include <stdlib.h>

@@ -30,13 +30,13 @@ static void read_record(lua_State *lua, enum kiln_table_id table, void *record)
 
 // Adds the records of a list, which is a field of the table on top of the stack.
 static void read_table(lua_State *lua, const char *name, enum kiln_table_id table,
-                       struct draft *draft)
+                       struct builder *builder)
 {
     void *record = allocate_zeroed(1, kiln_schemas[table].record_size);
     lua_getfield(lua, -1, name);
     for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
         read_record(lua, table, record);
-        draft_add(draft, table, record);
+        builder_add(builder, table, record);
     }
     lua_pop(lua, 2);
     free(record);
@@ -71,47 +71,48 @@ kiln_status read_constant_bytes(lua_State *lua, struct kiln_bytes *bytes)
     return status;
 }
 
-static kiln_status read_piece(lua_State *lua, struct draft *draft)
+static kiln_status read_piece(lua_State *lua, struct builder *builder)
 {
     struct kiln_bytes bytes;
     const kiln_status status = read_constant_bytes(lua, &bytes);
     const struct kiln_blob blob = plain_blob(KILN_BLOB_WEIGHTS, bytes);
-    draft_add(draft, KILN_PIECES, &(struct kiln_piece){draft_add_blob(draft, &blob, bytes.data)});
+    builder_add(builder, KILN_PIECES,
+                &(struct kiln_piece){builder_add_blob(builder, &blob, bytes.data)});
     free(bytes.data);
     return status;
 }
 
-static kiln_status read_pipeline(lua_State *lua, struct draft *draft)
+static kiln_status read_pipeline(lua_State *lua, struct builder *builder)
 {
-    static const char *const parts[] = {"ports", "sizes", "nodes", "settings", "items"};
-    const uint32_t *counts = draft->catalog.count + KILN_PORTS;
+    static const char *const parts[] = {"ports", "sizes", "nodes", "attributes", "items"};
+    const uint32_t *counts = builder->catalog.count + KILN_PORTS;
     struct kiln_pipeline_record record;
     read_record(lua, KILN_PIPELINES, &record);
     memcpy(record.first, counts, sizeof record.first);
     for (size_t part = 0; part < KILN_COUNT(parts); part++) {
-        read_table(lua, parts[part], (enum kiln_table_id)(KILN_PORTS + part), draft);
+        read_table(lua, parts[part], (enum kiln_table_id)(KILN_PORTS + part), builder);
     }
     lua_getfield(lua, -1, "pieces");
     for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
-        KILN_TRY(read_piece(lua, draft));
+        KILN_TRY(read_piece(lua, builder));
     }
     lua_pop(lua, 2);
     for (size_t part = 0; part < KILN_PART_COUNT; part++) {
         record.count[part] = counts[part] - record.first[part];
     }
-    draft_add(draft, KILN_PIPELINES, &record);
+    builder_add(builder, KILN_PIPELINES, &record);
     return KILN_OK;
 }
 
-kiln_status read_catalog(lua_State *lua, struct draft *draft)
+kiln_status read_catalog(lua_State *lua, struct builder *builder)
 {
     static const char *const names[] = {"ops", "signatures", "params", "targets", "keys"};
     for (size_t table = 0; table < KILN_COUNT(names); table++) {
-        read_table(lua, names[table], (enum kiln_table_id)table, draft);
+        read_table(lua, names[table], (enum kiln_table_id)table, builder);
     }
     lua_getfield(lua, -1, "pipelines");
     for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
-        KILN_TRY(read_pipeline(lua, draft));
+        KILN_TRY(read_pipeline(lua, builder));
     }
     lua_pop(lua, 2);
     return KILN_OK;
@@ -129,7 +130,7 @@ static void read_costs(lua_State *lua, struct kiln_kernel *kernel)
     lua_pop(lua, 1);
 }
 
-void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
+void read_programs(lua_State *lua, struct builder *builder, uint32_t target)
 {
     for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
         struct kiln_program program;
@@ -139,9 +140,9 @@ void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
         source.data = (uint8_t *)lua_tolstring(lua, -1, &source.size);
         const struct kiln_blob blob = plain_blob(KILN_BLOB_SOURCE, source);
         program.target = target;
-        program.blob = draft_add_blob(draft, &blob, source.data);
+        program.blob = builder_add_blob(builder, &blob, source.data);
         program.max_global = MAX_GLOBAL;
-        const uint32_t index = draft_add(draft, KILN_PROGRAMS, &program);
+        const uint32_t index = builder_add(builder, KILN_PROGRAMS, &program);
         lua_getfield(lua, -2, "kernels");
         for (lua_Integer member = 1; lua_rawgeti(lua, -1, member) != LUA_TNIL;
              member++, lua_pop(lua, 1)) {
@@ -150,7 +151,7 @@ void read_programs(lua_State *lua, struct draft *draft, uint32_t target)
             read_costs(lua, &kernel);
             kernel.target = target;
             kernel.program = index;
-            draft_add(draft, KILN_KERNELS, &kernel);
+            builder_add(builder, KILN_KERNELS, &kernel);
         }
         lua_pop(lua, 3);
     }

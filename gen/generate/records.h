@@ -1,18 +1,18 @@
-// Reads the records that the Lua generator makes into a draft.
+// Reads the records that the Lua generator makes into a builder.
 #ifndef KILN_GEN_RECORDS_H
 #define KILN_GEN_RECORDS_H
 
-#include "bundle/draft.h"
+#include "bundle/builder.h"
 
 #include <lua.h>
 
 // Each reads the value on top of the stack.
 
 // What gen/lua/catalog.lua gives, with the pipelines. It reads their weights from their files.
-kiln_status read_catalog(lua_State *lua, struct draft *draft);
+kiln_status read_catalog(lua_State *lua, struct builder *builder);
 
 // A list of programs.
-void read_programs(lua_State *lua, struct draft *draft, uint32_t target);
+void read_programs(lua_State *lua, struct builder *builder, uint32_t target);
 
 // The bytes of the constant or the piece on top of the stack. Free them even after a failure.
 kiln_status read_constant_bytes(lua_State *lua, struct kiln_bytes *bytes);

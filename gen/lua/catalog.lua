@@ -36,14 +36,14 @@ return function(request, targets)
   for _, name in ipairs(util.sorted_keys(request.ops)) do
     local op = request.ops[name]
     result.ops[#result.ops + 1] = not request.pipelines[name] and op or nil
-    for _, spelling in ipairs(not request.pipelines[name] and op.mixed_signatures or {}) do
+    for _, type_text in ipairs(not request.pipelines[name] and op.mixed_signatures or {}) do
       local inputs = {}
-      for type in spelling:gmatch("(%w+)[,-]") do
+      for type in type_text:gmatch("(%w+)[,-]") do
         inputs[#inputs + 1] = types[type]
       end
-      if not request.signatures[name .. " " .. spelling] then
+      if not request.signatures[name .. " " .. type_text] then
         table.insert(result.signatures, { op = name, inputs = packed(inputs),
-          output = types[spelling:match("%w+$")].id, is_default = inputs[1] ~= inputs[#inputs] })
+          output = types[type_text:match("%w+$")].id, is_default = inputs[1] ~= inputs[#inputs] })
       end
     end
   end

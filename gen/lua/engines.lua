@@ -5,7 +5,7 @@
 --   ops         the built-in ops, by name
 --   strategies  a row for each of the runtime's strategies, by name
 --   own         if users may declare ops with NAME "name" { ... }: their `rules`, their further `fields`, and
---               `declare(entry, declared)`, which returns the `family` and may add to the `op` and its `spelling`
+--               `declare(entry, declared)`, which returns the `family` and may add to the `op` and its `text`
 --   noun        what messages call one of its ops, if a manifest lists them in `ops`
 --   specialise  may turn a family into the one for a kind of device
 --
@@ -27,13 +27,13 @@
 --   fast_extent     the longest last axis that its fast kernels take, if that is limited
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
---   storage         function(node): the order in memory that suits its result, as graph/layout.lua has it
---   input_storage   function(index, shape, options): the same for an input
+--   layout          function(node): the order in memory that suits its result, as graph/layout.lua has it
+--   input_layout    function(index, shape, options): the same for an input
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and
 --                     maybe `store`, the `output` type and the node's `options`
---     most_inputs     that `load` may have. With `takes_codes` they may be quantised
+--     most_inputs     that `load` may have. With `takes_quantised` they may be quantised
 --     keeps_inputs    it has no `load`, but its `store` may read further tensors. `parts` then has the types of all its
 --                     `inputs`, the kernel's `params`, and a step for each of the op's `own_params`
 --     own_step        function(signature): a step of its own that `load` must end with
@@ -114,7 +114,7 @@ end
 
 local found = {}
 
--- The one of them that has exactly these types. It knows the others as its `siblings`.
+-- The one of them that has exactly these types. It knows the others as its `alternatives`.
 function engines.signature(op, inputs, output)
   local key = ("%s %s %s"):format(op.name, util.names(inputs), output and output.name)
   if found[key] then
@@ -124,7 +124,7 @@ function engines.signature(op, inputs, output)
   for _, signature in ipairs(all or {}) do
     local has_output = signature.output == output or (output == nil and signature.default)
     if has_output and util.names(signature.inputs) == util.names(inputs) then
-      found[key], signature.siblings = signature, all
+      found[key], signature.alternatives = signature, all
     end
   end
   return found[key]

@@ -79,17 +79,17 @@ end
 local FORMULAS = { multiply = "(%s) * (%s)", divide = "(%s) // (%s)", min = "op.min_size(%s, %s)",
   max = "op.max_size(%s, %s)", broadcast = "op.broadcast_size(%s, %s)" }
 
-local Speller = {}
-Speller.__index = Speller
+local Formatter = {}
+Formatter.__index = Formatter
 
-function Speller:define(value, formula)
+function Formatter:define(value, formula)
   self.count = self.count + 1
   self.names[value] = ("s[%d]"):format(self.count)
   table.insert(self.lines, self.names[value] .. " = " .. formula)
   return self.names[value]
 end
 
-function Speller:atom(atom)
+function Formatter:atom(atom)
   if self.names[atom] then
     return self.names[atom]
   elseif atom.name and load("return n." .. atom.name) then
@@ -97,37 +97,37 @@ function Speller:atom(atom)
   elseif atom.name then -- It is one of Lua's keywords.
     return ("n[%q]"):format(atom.name)
   elseif atom.real then
-    return self:define(atom, ("op.whole_size(%s)"):format(self:spell(atom.real)))
+    return self:define(atom, ("op.whole_size(%s)"):format(self:format(atom.real)))
   end
-  local formula = self:spell(atom.operands[1])
+  local formula = self:format(atom.operands[1])
   for index = 2, #atom.operands do
-    formula = FORMULAS[atom.kind]:format(formula, self:spell(atom.operands[index]))
+    formula = FORMULAS[atom.kind]:format(formula, self:format(atom.operands[index]))
   end
   return self:define(atom, formula)
 end
 
-function Speller:spell(value)
+function Formatter:format(value)
   if math.type(value) then
     return ("%q"):format(value)
   elseif not reals.is_real(value) then
-    return sizes.spell(value, function(atom) return self:atom(atom) end)
+    return sizes.format(value, function(atom) return self:atom(atom) end)
   elseif self.names[value] then
     return self.names[value]
   end
-  local operands = util.map(value.operands, function(operand) return self:spell(operand) end)
+  local operands = util.map(value.operands, function(operand) return self:format(operand) end)
   return self:define(value, ("op.%s_size(%q, %s)"):format(value.type.name, value.operation,
     table.concat(operands, ", ")))
 end
 
--- It spells the sizes of one manifest, which has the named ones in `n` and keeps others in `s`.
+-- It formats the sizes of one manifest, which has the named ones in `n` and keeps others in `s`.
 function queries.new_speller()
-  return setmetatable({ names = {}, count = 0 }, Speller)
+  return setmetatable({ names = {}, count = 0 }, Formatter)
 end
 
 -- Gives the text, and the lines that must come before it.
-function queries.spell(speller, value)
-  speller.lines = {}
-  return { speller:spell(value), speller.lines }
+function queries.spell(formatter, value)
+  formatter.lines = {}
+  return { formatter:format(value), formatter.lines }
 end
 
 -- `call` lists a query's name and its arguments.

@@ -16,7 +16,8 @@ struct npy {
 // Parses a whole file, and swaps big-endian elements in place. Messages do not name the file.
 kiln_status npy_parse(struct kiln_bytes file, struct npy *array);
 
-// NumPy has no bf16 or quantised types, so they are saved as their 16 bits or their codes.
+// NumPy has no bf16 or quantised types, so they are saved as their 16 bits or their quantised
+// values.
 kiln_type npy_stored_type(kiln_type type);
 
 // Whether a .npy file could begin with these bytes.

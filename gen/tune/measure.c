@@ -78,28 +78,28 @@ static void read_trial(lua_State *lua, struct trial *trial)
 // All variants go in one bundle, each under a tag of its own.
 static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, struct buffer *bytes)
 {
-    struct draft source = {0};
-    struct draft bundle = {0};
+    struct builder source = {0};
+    struct builder bundle = {0};
     for (lua_Integer at = 1; lua_rawgeti(lua, VARIANTS, at) != LUA_TNIL; at++, lua_pop(lua, 2)) {
         char tag[32];
         text_field(lua, "tag", tag, sizeof tag);
         lua_getfield(lua, -1, "programs");
         read_programs(
             lua, &source,
-            draft_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
+            builder_add(&source, KILN_TARGETS, &(struct kiln_target){KILN_TARGET_SOURCE, tag}));
     }
     struct baking baking = {
         .source = &source, .destination = tuner->destination, .settings = tuner->settings};
     kiln_status status = baking_run(&baking, ALL_TARGETS);
-    status = status == KILN_OK ? draft_merge_ops(&bundle, &tuner->generator->source) : status;
+    status = status == KILN_OK ? builder_merge_ops(&bundle, &tuner->generator->source) : status;
     for (uint32_t target = 0; status == KILN_OK && target < source.catalog.count[KILN_TARGETS];
          target++) {
         baking_collect(&baking, target, source.catalog.targets[target].profile, &bundle);
     }
-    *bytes = draft_serialise(&bundle);
+    *bytes = builder_serialise(&bundle);
     baking_free(&baking);
-    draft_free(&bundle);
-    draft_free(&source);
+    builder_free(&bundle);
+    builder_free(&source);
     return status;
 }
 

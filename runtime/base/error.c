@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define QUOTE(text) #text
-#define SPELL(number) QUOTE(number)
+#define AS_TEXT(number) QUOTE(number)
 
 enum { MESSAGE_BYTES = 2048 };
 
@@ -48,5 +48,6 @@ const char *kiln_status_name(kiln_status status)
 
 const char *kiln_version(void)
 {
-    return SPELL(KILN_VERSION_MAJOR) "." SPELL(KILN_VERSION_MINOR) "." SPELL(KILN_VERSION_PATCH);
+    return AS_TEXT(KILN_VERSION_MAJOR) "." AS_TEXT(KILN_VERSION_MINOR) "." AS_TEXT(
+        KILN_VERSION_PATCH);
 }

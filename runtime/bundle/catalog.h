@@ -18,8 +18,8 @@ struct kiln_op_record {
     uint32_t leading_bools; // Inputs that are bool whatever the others' type is.
     uint32_t type_mask;     // Bit t: a manifest may ask for the op on type t. 0 for users' ops.
     uint32_t output_mask;   // The outputs that it may ask for, if they are not that same type.
-    uint32_t scaled; // A map takes mul's options. A reduction's second stage takes its parameters.
-    uint32_t needs_output; // Has no default output type.
+    uint32_t scaled;        // Read it with kiln_map_takes_scale or kiln_finish_takes_params.
+    uint32_t needs_output;  // Has no default output type.
     uint32_t gives_index;
     uint32_t needs_elements; // Has no identity.
 };
@@ -30,7 +30,7 @@ struct kiln_signature {
     uint32_t output;
     uint32_t is_default;     // The output that these inputs give unless another is asked for.
     const char *family;      // The prefix of its kernels' names. Empty if it has none.
-    const char *finish;      // The same for a second stage.
+    const char *finish;      // The same for a second pass.
     const char *declaration; // The manifest entry that asks for it, without the closing brace.
     uint32_t partial_bytes;
     uint32_t first_param;
@@ -77,8 +77,8 @@ struct kiln_kernel {
     uint32_t revision;
     uint32_t program;
     uint32_t lanes;
-    uint32_t run;
-    uint32_t unroll;
+    uint32_t run;    // These are the profile's parameters, unless the strategy's row gives them
+    uint32_t unroll; // other numbers in its `record`.
     uint32_t tile;
     uint32_t waves;
     uint32_t stream_bytes;
@@ -119,7 +119,7 @@ enum kiln_table_id {
     KILN_PORTS,
     KILN_SIZES,
     KILN_NODES,
-    KILN_SETTINGS,
+    KILN_ATTRIBUTES,
     KILN_ITEMS,
     KILN_PIECES,
     KILN_COSTS,
@@ -142,7 +142,7 @@ struct kiln_catalog {
             struct kiln_port *ports;
             struct kiln_size_record *sizes;
             struct kiln_node_record *nodes;
-            struct kiln_setting *settings;
+            struct kiln_attribute_record *attributes;
             struct kiln_item *items;
             struct kiln_piece *pieces;
             struct kiln_cost_record *costs;
@@ -200,7 +200,7 @@ struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strateg
 // What follows the family in the kernel's name, such as "rows2". Null if it is of another family.
 const char *kiln_kernel_in_family(const struct kiln_kernel *kernel, const char *family);
 
-// Whether the kernel is one of the signature's, in either stage.
+// Whether the kernel is one of the signature's, in either pass.
 bool kiln_kernel_serves(const struct kiln_kernel *kernel, const struct kiln_signature *signature);
 
 // Whether a planner can use the kernel's numbers without dividing by zero or overflowing.
@@ -218,6 +218,18 @@ const struct kiln_op_record *kiln_catalog_op_in_any_case(const struct kiln_catal
 static inline bool kiln_op_is_built_in(const struct kiln_op_record *op)
 {
     return op->type_mask != 0;
+}
+
+// Whether a map takes mul's options.
+static inline bool kiln_map_takes_scale(const struct kiln_op_record *map)
+{
+    return map->scaled != 0;
+}
+
+// Whether a reduction's second pass is given the op's parameters.
+static inline bool kiln_finish_takes_params(const struct kiln_op_record *reduction)
+{
+    return reduction->scaled != 0;
 }
 
 // Whether the generator made it from several steps of a pipeline. No user's name is like theirs.

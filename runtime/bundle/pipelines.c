@@ -70,34 +70,36 @@ static bool find_ports(const struct kiln_port *ports, struct kiln_pipeline *pipe
     return sound && ports == end;
 }
 
-static bool setting_is_sound(const struct kiln_pipeline *pipeline, const struct kiln_setting *it)
+static bool attribute_is_sound(const struct kiln_pipeline *pipeline,
+                               const struct kiln_attribute_record *it)
 {
-    if (it->kind == KILN_SETTING_SIZES) {
+    if (it->kind == KILN_ATTRIBUTE_SIZES) {
         return !it->is_param && has_items_below(pipeline, it->first_item, it->item_count,
                                                 pipeline->record->count[KILN_PART_SIZES]);
     }
-    if (it->kind == KILN_SETTING_WORD || it->kind == KILN_SETTING_REALS) {
+    if (it->kind == KILN_ATTRIBUTE_WORD || it->kind == KILN_ATTRIBUTE_REALS) {
         return !it->is_param && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, it->item_count);
     }
-    if (it->kind == KILN_SETTING_SIZE || it->kind == KILN_SETTING_REAL_SIZE) {
+    if (it->kind == KILN_ATTRIBUTE_SIZE || it->kind == KILN_ATTRIBUTE_REAL_SIZE) {
         return has_items_below(pipeline, it->first_item, 1,
                                pipeline->record->count[KILN_PART_SIZES]);
     }
-    if (it->kind == KILN_SETTING_PARAM) {
+    if (it->kind == KILN_ATTRIBUTE_PARAM) {
         return it->is_param &&
                has_items_below(pipeline, it->first_item, 1, pipeline->port_count[KILN_PORT_PARAM]);
     }
-    return it->kind < KILN_SETTING_KINDS && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, 1);
+    return it->kind < KILN_ATTRIBUTE_KINDS &&
+           has_rows(pipeline, KILN_PART_ITEMS, it->first_item, 1);
 }
 
 static bool node_is_sound(const struct kiln_pipeline *pipeline, uint32_t number)
 {
     const struct kiln_node_record *node = &pipeline->nodes[number];
     return node->kind < KILN_NODE_KINDS &&
-           (node->kind != KILN_NODE_SIBLING || node->item_count == 1) &&
+           (node->kind != KILN_NODE_EXTRA_OUTPUT || node->item_count == 1) &&
            has_items_below(pipeline, node->first_item, node->item_count,
                            pipeline->port_count[KILN_PORT_INPUT] + number) &&
-           has_rows(pipeline, KILN_PART_SETTINGS, node->first_setting, node->setting_count) &&
+           has_rows(pipeline, KILN_PART_ATTRIBUTES, node->first_setting, node->setting_count) &&
            has_rows(pipeline, KILN_PART_PIECES, node->first_piece, node->piece_count);
 }
 
@@ -110,8 +112,8 @@ static bool rows_are_sound(const struct kiln_pipeline *pipeline)
         sound = size->kind <= KILN_SIZE_NAMED ||
                 (size->kind < KILN_SIZE_KINDS && size->left < at && size->right < at);
     }
-    for (uint32_t at = 0; sound && at < count[KILN_PART_SETTINGS]; at++) {
-        sound = setting_is_sound(pipeline, &pipeline->settings[at]);
+    for (uint32_t at = 0; sound && at < count[KILN_PART_ATTRIBUTES]; at++) {
+        sound = attribute_is_sound(pipeline, &pipeline->attributes[at]);
     }
     for (uint32_t at = 0; sound && at < count[KILN_PART_NODES]; at++) {
         sound = node_is_sound(pipeline, at);
@@ -129,7 +131,7 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
     *pipeline = (struct kiln_pipeline){.record = record,
                                        .sizes = ROWS(sizes, KILN_PART_SIZES),
                                        .nodes = ROWS(nodes, KILN_PART_NODES),
-                                       .settings = ROWS(settings, KILN_PART_SETTINGS),
+                                       .attributes = ROWS(attributes, KILN_PART_ATTRIBUTES),
                                        .items = ROWS(items, KILN_PART_ITEMS),
                                        .pieces = ROWS(pieces, KILN_PART_PIECES)};
     return catalog->ports && find_ports(ROWS(ports, KILN_PART_PORTS), pipeline) &&

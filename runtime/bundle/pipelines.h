@@ -17,7 +17,7 @@ enum kiln_part {
     KILN_PART_PORTS,
     KILN_PART_SIZES,
     KILN_PART_NODES,
-    KILN_PART_SETTINGS,
+    KILN_PART_ATTRIBUTES,
     KILN_PART_ITEMS,
     KILN_PART_PIECES,
     KILN_PART_COUNT,
@@ -103,10 +103,11 @@ enum kiln_node_kind {
     KILN_NODE_BUILT_IN,
     KILN_NODE_OWN, // A user's op, or one that the generator fused.
     KILN_NODE_VIEW,
-    KILN_NODE_CONSTANT, // Its one setting is its shape.
-    KILN_NODE_SIBLING,  // A further result of the op before it. Its settings are the number of that
-                        // result's last axes to drop, and the extents to put in their place.
-    KILN_NODE_FAULT,    // The run's kiln_fault, as four i64.
+    KILN_NODE_CONSTANT,     // Its one attribute is its shape.
+    KILN_NODE_EXTRA_OUTPUT, // A further result of the op before it. Its attributes are the number
+                            // of that result's last axes to drop, and the extents to put in their
+                            // place.
+    KILN_NODE_FAULT,        // The run's kiln_fault, as four i64.
     KILN_NODE_KINDS,
 };
 
@@ -116,30 +117,34 @@ struct kiln_node_record {
     const char *label;
     const char *origin; // Such as "app.lua:12".
     uint32_t type;      // Of its result.
-    uint32_t step_bits; // A quantised result's step as an f32, or 0 to take the input's.
+    uint32_t step_bits; // A quantised result's scale as an f32, or 0 to take the input's.
     uint32_t zero_point;
-    uint32_t storage;    // Its axes from the innermost in memory, each plus 1 in four bits; or 0.
+
+    // Its layout, with four bits for each axis. The lowest bits name the axis that is innermost in
+    // memory, counted from 1. So 0x132 puts axis 1 innermost, then 2, then 0. 0 is row-major.
+    uint32_t storage;
+
     uint32_t first_item; // The values that it reads.
     uint32_t item_count;
-    uint32_t first_setting;
+    uint32_t first_setting; // Its attributes.
     uint32_t setting_count;
     uint32_t first_piece; // A constant's bytes.
     uint32_t piece_count;
 };
 
-// What a setting's items are. The first four are those of kiln_scalar_kind, and hold its bits.
-enum kiln_setting_kind {
-    KILN_SETTING_WORD = 4,  // It has none.
-    KILN_SETTING_SIZE,      // One row of sizes.
-    KILN_SETTING_SIZES,     // A list of them.
-    KILN_SETTING_REALS,     // The bits of doubles.
-    KILN_SETTING_PARAM,     // The number of one of the pipeline's parameters.
-    KILN_SETTING_REAL_SIZE, // One real row of sizes.
-    KILN_SETTING_KINDS,
+// What an attribute's items are. The first four are those of kiln_scalar_kind, and hold its bits.
+enum kiln_attribute_kind {
+    KILN_ATTRIBUTE_WORD = 4,  // It has none.
+    KILN_ATTRIBUTE_SIZE,      // One row of sizes.
+    KILN_ATTRIBUTE_SIZES,     // A list of them.
+    KILN_ATTRIBUTE_REALS,     // The bits of doubles.
+    KILN_ATTRIBUTE_PARAM,     // The number of one of the pipeline's parameters.
+    KILN_ATTRIBUTE_REAL_SIZE, // One real row of sizes.
+    KILN_ATTRIBUTE_KINDS,
 };
 
 // A value for an option or a parameter of a node's op.
-struct kiln_setting {
+struct kiln_attribute_record {
     const char *name;
     uint32_t is_param;
     uint32_t kind;
@@ -164,7 +169,7 @@ struct kiln_pipeline {
     uint32_t port_count[KILN_PORT_ROLES];
     const struct kiln_size_record *sizes;
     const struct kiln_node_record *nodes;
-    const struct kiln_setting *settings;
+    const struct kiln_attribute_record *attributes;
     const struct kiln_item *items;
     const struct kiln_piece *pieces;
 };

@@ -65,7 +65,7 @@ static const struct kiln_field pipeline_fields[] = {
     RANGE(KILN_PART_PORTS),
     RANGE(KILN_PART_SIZES),
     RANGE(KILN_PART_NODES),
-    RANGE(KILN_PART_SETTINGS),
+    RANGE(KILN_PART_ATTRIBUTES),
     RANGE(KILN_PART_ITEMS),
     RANGE(KILN_PART_PIECES),
 };
@@ -99,9 +99,10 @@ static const struct kiln_field node_fields[] = {
     FIELD(kiln_node_record, first_setting), FIELD(kiln_node_record, setting_count),
     FIELD(kiln_node_record, first_piece),   FIELD(kiln_node_record, piece_count),
 };
-static const struct kiln_field setting_fields[] = {
-    FIELD(kiln_setting, name), FIELD(kiln_setting, is_param),   FIELD(kiln_setting, kind),
-    FIELD(kiln_setting, word), FIELD(kiln_setting, first_item), FIELD(kiln_setting, item_count),
+static const struct kiln_field attribute_fields[] = {
+    FIELD(kiln_attribute_record, name),       FIELD(kiln_attribute_record, is_param),
+    FIELD(kiln_attribute_record, kind),       FIELD(kiln_attribute_record, word),
+    FIELD(kiln_attribute_record, first_item), FIELD(kiln_attribute_record, item_count),
 };
 static const struct kiln_field item_fields[] = {
     FIELD(kiln_item, value),
@@ -128,7 +129,7 @@ const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
     [KILN_PORTS] = SCHEMA(kiln_port, port_fields),
     [KILN_SIZES] = SCHEMA(kiln_size_record, size_fields),
     [KILN_NODES] = SCHEMA(kiln_node_record, node_fields),
-    [KILN_SETTINGS] = SCHEMA(kiln_setting, setting_fields),
+    [KILN_ATTRIBUTES] = SCHEMA(kiln_attribute_record, attribute_fields),
     [KILN_ITEMS] = SCHEMA(kiln_item, item_fields),
     [KILN_PIECES] = SCHEMA(kiln_piece, piece_fields),
     [KILN_COSTS] = SCHEMA(kiln_cost_record, cost_fields),

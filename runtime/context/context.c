@@ -58,14 +58,14 @@ static kiln_status populate(kiln_context *context, const kiln_context_options *o
     context->options.device_name = NULL;
     context->options.tag = strdup(options->tag ? options->tag : "");
     context->options.bake_folder = options->bake_folder ? strdup(options->bake_folder) : NULL;
-    context->shelf_capacity = 2 * (options->bundle_count + MOST_ADDED_BUNDLES);
-    context->shelves = calloc(context->shelf_capacity, sizeof *context->shelves);
-    if (!context->options.tag || !context->shelves ||
+    context->bundle_capacity = 2 * (options->bundle_count + MOST_ADDED_BUNDLES);
+    context->bundles = calloc(context->bundle_capacity, sizeof *context->bundles);
+    if (!context->options.tag || !context->bundles ||
         (options->bake_folder && !context->options.bake_folder)) {
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < options->bundle_count; at++) {
-        KILN_TRY(kiln_shelves_open(context, options->bundles[at]));
+        KILN_TRY(kiln_loaded_open(context, options->bundles[at]));
     }
     if (adopted) {
         KILN_TRY(CL_CHECKED(RetainContext, adopted));
@@ -148,8 +148,8 @@ kiln_status kiln_context_add_bundle(kiln_context *context, kiln_bundle *bundle)
     KILN_TRY(kiln_check_handle(bundle, KILN_KIND_BUNDLE));
     pthread_mutex_lock(&context->load_lock);
     const kiln_status status =
-        context->shelf_count + 2 <= context->shelf_capacity
-            ? kiln_shelves_open(context, bundle)
+        context->bundle_count + 2 <= context->bundle_capacity
+            ? kiln_loaded_open(context, bundle)
             : KILN_FAIL(KILN_INVALID_STATE, "the context has its limit of bundles; merge some");
     pthread_mutex_unlock(&context->load_lock);
     return status;
@@ -163,8 +163,8 @@ void kiln_context_release(kiln_context *context)
     if (context->default_queue) {
         kiln_queue_close(context->default_queue);
     }
-    for (size_t at = 0; at < context->shelf_count; at++) {
-        kiln_shelf_close(&context->shelves[at]);
+    for (size_t at = 0; at < context->bundle_count; at++) {
+        kiln_loaded_close(&context->bundles[at]);
     }
     if (context->handle) {
         CL(ReleaseContext)(context->handle);
@@ -173,7 +173,7 @@ void kiln_context_release(kiln_context *context)
     pthread_mutex_destroy(&context->spares_lock);
     pthread_mutex_destroy(&context->queues_lock);
     pthread_mutex_destroy(&context->reports_lock);
-    free(context->shelves);
+    free(context->bundles);
     free((char *)context->options.tag);
     free((char *)context->options.bake_folder);
     kiln_object_free(context);

@@ -23,7 +23,7 @@ struct kiln_weights {
 
 // A bundle's binaries, or its source, as this context's device sees them. The arrays follow the
 // catalog's tables.
-struct kiln_shelf {
+struct kiln_loaded_bundle {
     kiln_bundle *bundle;
     struct kiln_target_list targets;
     char *mismatch;       // For source: why the bundle's binaries do not serve. Otherwise null.
@@ -65,9 +65,10 @@ struct kiln_context {
     struct kiln_device device;
     cl_context handle;
     kiln_context_options options; // Its strings are the context's own copies.
-    struct kiln_shelf *shelves;   // They never move, so threads read them while one is added.
-    atomic_size_t shelf_count;
-    size_t shelf_capacity;
+    // They never move, so threads read them while one is added.
+    struct kiln_loaded_bundle *bundles;
+    atomic_size_t bundle_count;
+    size_t bundle_capacity;
     pthread_mutex_t load_lock;
     pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
@@ -97,25 +98,25 @@ kiln_status kiln_buffer_wrap(const kiln_context *context, void *host, uint64_t b
 // A number that nothing else has had. OpenCL may reuse a cl_mem's address.
 uint64_t kiln_next_serial(void);
 
-// Adds the bundle's shelves to the context, which has room for two more: its binaries, then its
+// Loads the bundle into the context, which has room for two more: its binaries, then its
 // source if that may be baked. A failure adds none.
-kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle);
-void kiln_shelf_close(struct kiln_shelf *shelf);
+kiln_status kiln_loaded_open(kiln_context *context, kiln_bundle *bundle);
+void kiln_loaded_close(struct kiln_loaded_bundle *loaded);
 
 // Loads a program if this is its first use. The context keeps the reference, which is null if the
 // program is left out.
-kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *shelf,
-                               uint32_t program, cl_program *handle);
+kiln_status kiln_loaded_program(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                                uint32_t program, cl_program *handle);
 
 // Loads a pipeline's constants if this is their first use. The context keeps the reference.
-kiln_status kiln_shelf_weights(kiln_context *context, const struct kiln_shelf *shelf,
-                               const struct kiln_pipeline_record *record,
-                               struct kiln_weights *weights);
+kiln_status kiln_loaded_weights(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                                const struct kiln_pipeline_record *record,
+                                struct kiln_weights *weights);
 
 // A kernel object of a loaded program, for the caller alone until it gives it back.
-kiln_status kiln_shelf_take_kernel(kiln_context *context, const struct kiln_shelf *shelf,
-                                   const struct kiln_kernel *record, cl_kernel *handle);
-void kiln_shelf_return_kernel(kiln_context *context, const struct kiln_shelf *shelf,
-                              const struct kiln_kernel *record, cl_kernel handle);
+kiln_status kiln_loaded_take_kernel(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                                    const struct kiln_kernel *record, cl_kernel *handle);
+void kiln_loaded_return_kernel(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                               const struct kiln_kernel *record, cl_kernel handle);
 
 #endif

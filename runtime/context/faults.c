@@ -44,8 +44,8 @@ kiln_status kiln_report_check(const kiln_context *context, struct kiln_report *r
         return KILN_OK;
     }
     report->is_told = true;
-    for (size_t at = 0; at < context->shelf_count; at++) {
-        if (describe(&context->shelves[at].bundle->catalog, &report->fault)) {
+    for (size_t at = 0; at < context->bundle_count; at++) {
+        if (describe(&context->bundles[at].bundle->catalog, &report->fault)) {
             return KILN_BAD_DATA;
         }
     }

@@ -3,13 +3,13 @@
 
 #include "base/text.h"
 
-static void add_entry(struct kiln_text *text, const struct kiln_shelf *shelf,
+static void add_entry(struct kiln_text *text, const struct kiln_loaded_bundle *loaded,
                       const struct kiln_signature *signature)
 {
-    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    const struct kiln_catalog *catalog = &loaded->bundle->catalog;
     kiln_text_add(text, "%s, strategies = { \"general\"", signature->declaration);
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
-        const char *strategy = atomic_load(&shelf->used_kernels[at])
+        const char *strategy = atomic_load(&loaded->used_kernels[at])
                                    ? kiln_kernel_in_family(&catalog->kernels[at], signature->family)
                                    : NULL;
         if (strategy && strcmp(strategy, "general") != 0) {
@@ -29,13 +29,13 @@ kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, s
         *text = 0;
     }
     struct kiln_text manifest = {text, capacity, 0};
-    for (size_t shelf_at = 0; shelf_at < context->shelf_count; shelf_at++) {
-        const struct kiln_shelf *shelf = &context->shelves[shelf_at];
-        const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    for (size_t loaded_at = 0; loaded_at < context->bundle_count; loaded_at++) {
+        const struct kiln_loaded_bundle *loaded = &context->bundles[loaded_at];
+        const struct kiln_catalog *catalog = &loaded->bundle->catalog;
         const char *last = "";
         for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
             const char *declaration = catalog->pipelines[at].declaration;
-            if (atomic_load(&shelf->used_pipelines[at]) && strcmp(declaration, last) != 0) {
+            if (atomic_load(&loaded->used_pipelines[at]) && strcmp(declaration, last) != 0) {
                 kiln_text_add(&manifest, "%s\n", declaration);
                 last = declaration;
             }
@@ -43,9 +43,9 @@ kiln_status kiln_context_get_manifest(const kiln_context *context, char *text, s
         // Default outputs come first, since the first entry of a user's op sets its default.
         for (int is_default = 1; is_default >= 0; is_default--) {
             for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
-                if (atomic_load(&shelf->used_signatures[at]) &&
+                if (atomic_load(&loaded->used_signatures[at]) &&
                     (catalog->signatures[at].is_default != 0) == is_default) {
-                    add_entry(&manifest, shelf, &catalog->signatures[at]);
+                    add_entry(&manifest, loaded, &catalog->signatures[at]);
                 }
             }
         }

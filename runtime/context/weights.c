@@ -65,13 +65,13 @@ static kiln_status load(kiln_context *context, const kiln_bundle *bundle,
     return KILN_OK;
 }
 
-kiln_status kiln_shelf_weights(kiln_context *context, const struct kiln_shelf *shelf,
-                               const struct kiln_pipeline_record *record,
-                               struct kiln_weights *weights)
+kiln_status kiln_loaded_weights(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                                const struct kiln_pipeline_record *record,
+                                struct kiln_weights *weights)
 {
-    struct kiln_weights *kept = &shelf->weights[record - shelf->bundle->catalog.pipelines];
+    struct kiln_weights *kept = &loaded->weights[record - loaded->bundle->catalog.pipelines];
     pthread_mutex_lock(&context->load_lock);
-    const kiln_status status = kept->buffer ? KILN_OK : load(context, shelf->bundle, record, kept);
+    const kiln_status status = kept->buffer ? KILN_OK : load(context, loaded->bundle, record, kept);
     *weights = *kept;
     pthread_mutex_unlock(&context->load_lock);
     return status == KILN_OK ? status

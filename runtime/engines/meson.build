@@ -20,12 +20,12 @@ runtime_sources += files('costs.c')
 
 engines = []
 rows = []
-answer_sources = [] # For `kiln check`, and not for the library.
+reference_sources = [] # For `kiln check`, and not for the library.
 foreach folder : engine_folders
   subdir(folder)
   if folder not in shared_folders
     engines += folder
-    answer_sources += files(folder / 'answers.c')
+    reference_sources += files(folder / 'reference.c')
     rows += 'ROW(@0@)'.format(folder)
   endif
 endforeach

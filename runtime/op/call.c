@@ -64,7 +64,7 @@ static kiln_status check_output(const struct kiln_call *call, const kiln_desc *i
     }
     if (kiln_overlaps_itself(&call->operands[0], call->rules->writes_padding)) {
         return KILN_INVALID("the output overlaps itself: its strides are %s",
-                            kiln_spell_list(call->operands[0].layout.strides, output->rank).text);
+                            kiln_format_list(call->operands[0].layout.strides, output->rank).text);
     }
     return KILN_OK;
 }

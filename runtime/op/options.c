@@ -16,7 +16,7 @@ const struct kiln_option *kiln_option_find(const struct kiln_option *table, cons
     return NULL;
 }
 
-struct kiln_phrase kiln_option_spell_words(const struct kiln_option *option)
+struct kiln_phrase kiln_option_format_words(const struct kiln_option *option)
 {
     struct kiln_phrase phrase = {""};
     struct kiln_text text = {phrase.text, sizeof phrase.text, 0};
@@ -26,7 +26,7 @@ struct kiln_phrase kiln_option_spell_words(const struct kiln_option *option)
     return phrase;
 }
 
-struct kiln_phrase kiln_option_spell_values(const struct kiln_option *option)
+struct kiln_phrase kiln_option_format_values(const struct kiln_option *option)
 {
     static const char *const kinds[] = {
         [KILN_OPTION_FLAG] = "true or false",
@@ -40,7 +40,7 @@ struct kiln_phrase kiln_option_spell_values(const struct kiln_option *option)
     struct kiln_phrase phrase;
     kiln_text_add(&(struct kiln_text){phrase.text, sizeof phrase.text, 0}, "%s",
                   kinds[option->kind]);
-    return option->words ? kiln_option_spell_words(option) : phrase;
+    return option->words ? kiln_option_format_words(option) : phrase;
 }
 
 static bool is_word(const kiln_attr *attr, const char *word)
@@ -77,7 +77,7 @@ static kiln_status read_word(const struct kiln_option *option, const kiln_attr *
             return KILN_OK;
         }
     }
-    const struct kiln_phrase words = kiln_option_spell_words(option);
+    const struct kiln_phrase words = kiln_option_format_words(option);
     if (is_number) {
         return KILN_INVALID("%s takes %s, not the number %" PRId64, attr->name, words.text, number);
     }

@@ -54,10 +54,10 @@ union kiln_option_value {
 const struct kiln_option *kiln_option_find(const struct kiln_option *table, const char *name);
 
 // Such as "wrap or saturate".
-struct kiln_phrase kiln_option_spell_words(const struct kiln_option *option);
+struct kiln_phrase kiln_option_format_words(const struct kiln_option *option);
 
 // The same, or a phrase such as "a number" for an option that takes no words.
-struct kiln_phrase kiln_option_spell_values(const struct kiln_option *option);
+struct kiln_phrase kiln_option_format_values(const struct kiln_option *option);
 
 kiln_status kiln_option_read(const struct kiln_option *option, const kiln_attr *attr,
                              kiln_type output, union kiln_option_value *value);

@@ -12,7 +12,7 @@ static const char *name_of(uint64_t type)
     return name ? name : "?";
 }
 
-struct kiln_phrase kiln_spell_signature(uint64_t inputs, uint32_t output)
+struct kiln_phrase kiln_format_signature(uint64_t inputs, uint32_t output)
 {
     struct kiln_phrase phrase = {""};
     struct kiln_text text = {phrase.text, sizeof phrase.text, 0};
@@ -56,8 +56,8 @@ static kiln_status explain_absence(const struct kiln_call *call, const kiln_bund
                                    struct wanted wanted, const char *offered)
 {
     const struct kiln_op_record *op = call->record;
-    const struct kiln_phrase asked = kiln_spell_signature(wanted.inputs, wanted.output);
-    if (op->type_mask == 0) {
+    const struct kiln_phrase asked = kiln_format_signature(wanted.inputs, wanted.output);
+    if (!kiln_op_is_built_in(op)) {
         return KILN_FAIL(
             KILN_MISSING_KERNEL,
             "%s has no kernel for %s on %s, only on %s; declare it for those types in the manifest",
@@ -120,15 +120,15 @@ kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *
             call->signature = it;
             return *it->family
                        ? KILN_OK
-                       : missing(call, bundle, kiln_spell_signature(it->inputs, it->output).text);
+                       : missing(call, bundle, kiln_format_signature(it->inputs, it->output).text);
         }
     }
     char offered[512] = "";
     struct kiln_text text = {offered, sizeof offered, 0};
     for (size_t at = 0; at < count; at++) {
-        if (op->type_mask == 0 || signatures[at].inputs == wanted.inputs) {
+        if (!kiln_op_is_built_in(op) || signatures[at].inputs == wanted.inputs) {
             kiln_text_add(&text, "%s%s", text.length ? " or " : "",
-                          kiln_spell_signature(signatures[at].inputs, signatures[at].output).text);
+                          kiln_format_signature(signatures[at].inputs, signatures[at].output).text);
         }
     }
     return explain_absence(call, bundle, wanted, offered);

@@ -7,6 +7,6 @@
 kiln_status kiln_call_find_signature(struct kiln_call *call, const kiln_bundle *bundle);
 
 // Such as "u8,u8->i16". `inputs` has a type in each byte.
-struct kiln_phrase kiln_spell_signature(uint64_t inputs, uint32_t output);
+struct kiln_phrase kiln_format_signature(uint64_t inputs, uint32_t output);
 
 #endif

@@ -24,7 +24,7 @@ static void offer(struct listing *listing, kiln_op_part part, const char *values
     }
 }
 
-static struct kiln_phrase spell_param(const struct kiln_param_record *param)
+static struct kiln_phrase format_param(const struct kiln_param_record *param)
 {
     struct kiln_phrase phrase;
     struct kiln_text text = {phrase.text, sizeof phrase.text, 0};
@@ -56,7 +56,7 @@ static void list_options(struct listing *listing, const struct kiln_option *tabl
     for (const struct kiln_option *row = table; row && row->name; row++) {
         if (!kiln_option_find(known, row->name)) {
             offer(listing, (kiln_op_part){KILN_OP_OPTION, row->name, row->help, row->usual, ""},
-                  kiln_option_spell_values(row).text);
+                  kiln_option_format_values(row).text);
         }
     }
 }
@@ -86,12 +86,12 @@ static void list_op(struct listing *listing, const struct kiln_catalog *catalog,
     for (uint32_t at = 0; typical && at < typical->param_count; at++) {
         const struct kiln_param_record *param = &catalog->params[typical->first_param + at];
         offer(listing, (kiln_op_part){.kind = KILN_OP_PARAM, .name = param->name},
-              spell_param(param).text);
+              format_param(param).text);
     }
     for (size_t at = 0; at < count; at++) {
         if (*all[at].family) {
             offer(listing, (kiln_op_part){.kind = KILN_OP_SIGNATURE, .help = all[at].declaration},
-                  kiln_spell_signature(all[at].inputs, all[at].output).text);
+                  kiln_format_signature(all[at].inputs, all[at].output).text);
         }
     }
 }
@@ -115,16 +115,16 @@ static void list_ports(struct listing *listing, const struct kiln_pipeline *pipe
     }
 }
 
-static struct kiln_phrase spell_types(const struct kiln_pipeline *pipeline)
+static struct kiln_phrase format_types(const struct kiln_pipeline *pipeline)
 {
     uint64_t inputs = 0;
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT] && at < KILN_MAX_INPUTS;
          at++) {
         inputs |= (uint64_t)pipeline->ports[KILN_PORT_INPUT][at].type << 8 * at;
     }
-    return kiln_spell_signature(inputs, pipeline->port_count[KILN_PORT_OUTPUT]
-                                            ? pipeline->ports[KILN_PORT_OUTPUT]->type
-                                            : 0);
+    return kiln_format_signature(inputs, pipeline->port_count[KILN_PORT_OUTPUT]
+                                             ? pipeline->ports[KILN_PORT_OUTPUT]->type
+                                             : 0);
 }
 
 // Those of one name are adjacent. The first gives the ports, and each set of types a signature.
@@ -147,7 +147,7 @@ static kiln_status list_pipeline(struct listing *listing, const struct kiln_cata
         if (each == first) {
             list_ports(listing, &pipeline);
         }
-        const struct kiln_phrase types = spell_types(&pipeline);
+        const struct kiln_phrase types = format_types(&pipeline);
         if (has_forms && strcmp(types.text, last.text) != 0) {
             offer(listing, (kiln_op_part){.kind = KILN_OP_SIGNATURE}, types.text);
         }

@@ -16,9 +16,9 @@ kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view)
 }
 
 // Its op gives it its batch. Until then `first` is null, and it has none.
-static kiln_status infer_sibling(const struct kiln_pipeline_call *call,
-                                 const struct kiln_node_record *node, const kiln_desc *first,
-                                 kiln_desc *result)
+static kiln_status infer_extra_output(const struct kiln_pipeline_call *call,
+                                      const struct kiln_node_record *node, const kiln_desc *first,
+                                      kiln_desc *result)
 {
     struct kiln_node_op op;
     KILN_TRY(kiln_node_op(call, node, &op));
@@ -42,9 +42,9 @@ static kiln_status infer_op(const struct kiln_pipeline_call *call,
                             const struct kiln_node_record *node, kiln_desc *result)
 {
     struct kiln_call inner;
-    for (uint32_t at = kiln_node_siblings(call, node); at > 0; at--) {
-        KILN_TRY(
-            infer_sibling(call, node + at, NULL, &kiln_node_result(call, node + at)->view.desc));
+    for (uint32_t at = kiln_node_extra_outputs(call, node); at > 0; at--) {
+        KILN_TRY(infer_extra_output(call, node + at, NULL,
+                                    &kiln_node_result(call, node + at)->view.desc));
     }
     KILN_TRY(kiln_node_call(call, node, NULL, &inner));
     *result = inner.operands[0].desc;
@@ -115,8 +115,8 @@ static kiln_status infer_result(const struct kiln_pipeline_call *call,
     switch (node->kind) {
     case KILN_NODE_VIEW:
         return infer_view(call, node, result);
-    case KILN_NODE_SIBLING:
-        return infer_sibling(call, node, &kiln_node_input(call, node, 0)->view.desc, result);
+    case KILN_NODE_EXTRA_OUTPUT:
+        return infer_extra_output(call, node, &kiln_node_input(call, node, 0)->view.desc, result);
     case KILN_NODE_CONSTANT:
         return infer_constant(call, node, result);
     case KILN_NODE_FAULT:

@@ -2,26 +2,27 @@
 #include "engines/table.h"
 #include "pipeline/pipeline.h"
 
-static kiln_attr attr_of(const struct kiln_pipeline_call *call, const struct kiln_setting *setting)
+static kiln_attr attr_of(const struct kiln_pipeline_call *call,
+                         const struct kiln_attribute_record *attribute)
 {
     _Static_assert(sizeof(struct kiln_item) == sizeof(double), "a list of items is one of reals");
-    const uint32_t first = setting->first_item;
-    switch (setting->kind) {
-    case KILN_SETTING_WORD:
-        return kiln_attr_word(setting->name, setting->word);
-    case KILN_SETTING_SIZE:
-        return kiln_attr_int(setting->name, call->lists[first]);
-    case KILN_SETTING_REAL_SIZE:
+    const uint32_t first = attribute->first_item;
+    switch (attribute->kind) {
+    case KILN_ATTRIBUTE_WORD:
+        return kiln_attr_word(attribute->name, attribute->word);
+    case KILN_ATTRIBUTE_SIZE:
+        return kiln_attr_int(attribute->name, call->lists[first]);
+    case KILN_ATTRIBUTE_REAL_SIZE:
         return kiln_attr_number(
-            setting->name, (kiln_scalar){.kind = KILN_SCALAR_REAL, .as.i = call->lists[first]});
-    case KILN_SETTING_SIZES:
-        return kiln_attr_ints(setting->name, &call->lists[first], setting->item_count);
-    case KILN_SETTING_REALS:
-        return kiln_attr_reals(setting->name, (const double *)&call->pipeline.items[first],
-                               setting->item_count);
+            attribute->name, (kiln_scalar){.kind = KILN_SCALAR_REAL, .as.i = call->lists[first]});
+    case KILN_ATTRIBUTE_SIZES:
+        return kiln_attr_ints(attribute->name, &call->lists[first], attribute->item_count);
+    case KILN_ATTRIBUTE_REALS:
+        return kiln_attr_reals(attribute->name, (const double *)&call->pipeline.items[first],
+                               attribute->item_count);
     default:
-        return kiln_attr_number(setting->name,
-                                (kiln_scalar){.kind = (kiln_scalar_kind)setting->kind,
+        return kiln_attr_number(attribute->name,
+                                (kiln_scalar){.kind = (kiln_scalar_kind)attribute->kind,
                                               .as.u = call->pipeline.items[first].value});
     }
 }
@@ -36,16 +37,17 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
     op->attrs = made->attrs;
     op->params = made->params;
     for (uint32_t at = 0; at < node->setting_count; at++) {
-        const struct kiln_setting *setting = &call->pipeline.settings[node->first_setting + at];
-        if (setting->is_param ? op->param_count == KILN_MAX_PARAMS
-                              : op->attr_count == KILN_MAX_OPTIONS) {
-            return KILN_FAIL(KILN_BAD_BUNDLE, "it has more settings than an op can take");
+        const struct kiln_attribute_record *attribute =
+            &call->pipeline.attributes[node->first_setting + at];
+        if (attribute->is_param ? op->param_count == KILN_MAX_PARAMS
+                                : op->attr_count == KILN_MAX_OPTIONS) {
+            return KILN_FAIL(KILN_BAD_BUNDLE, "it has more attributes than an op can take");
         }
-        if (!setting->is_param) {
-            made->attrs[op->attr_count++] = attr_of(call, setting);
-        } else if (setting->kind != KILN_SETTING_PARAM) {
+        if (!attribute->is_param) {
+            made->attrs[op->attr_count++] = attr_of(call, attribute);
+        } else if (attribute->kind != KILN_ATTRIBUTE_PARAM) {
             made->params[op->param_count++] =
-                (kiln_param){setting->name, attr_of(call, setting).as.number};
+                (kiln_param){attribute->name, attr_of(call, attribute).as.number};
         }
     }
     return KILN_OK;
@@ -56,9 +58,10 @@ static const struct kiln_param_value *linked_to(const struct kiln_pipeline_call 
                                                 const char *name)
 {
     for (uint32_t at = 0; name && at < node->setting_count; at++) {
-        const struct kiln_setting *setting = &call->pipeline.settings[node->first_setting + at];
-        if (setting->kind == KILN_SETTING_PARAM && strcmp(setting->name, name) == 0) {
-            return &call->params[call->pipeline.items[setting->first_item].value];
+        const struct kiln_attribute_record *attribute =
+            &call->pipeline.attributes[node->first_setting + at];
+        if (attribute->kind == KILN_ATTRIBUTE_PARAM && strcmp(attribute->name, name) == 0) {
+            return &call->params[call->pipeline.items[attribute->first_item].value];
         }
     }
     return NULL;
@@ -82,13 +85,13 @@ static kiln_status link_params(const struct kiln_pipeline_call *call,
     return KILN_OK;
 }
 
-uint32_t kiln_node_siblings(const struct kiln_pipeline_call *call,
-                            const struct kiln_node_record *node)
+uint32_t kiln_node_extra_outputs(const struct kiln_pipeline_call *call,
+                                 const struct kiln_node_record *node)
 {
     const struct kiln_node_record *end =
         call->pipeline.nodes + call->pipeline.record->count[KILN_PART_NODES];
     uint32_t count = 0;
-    while (node + count + 1 < end && node[count + 1].kind == KILN_NODE_SIBLING) {
+    while (node + count + 1 < end && node[count + 1].kind == KILN_NODE_EXTRA_OUTPUT) {
         count++;
     }
     return count;
@@ -100,7 +103,7 @@ kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
 {
     struct kiln_node_op op;
     const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
-    const size_t count = (size_t)node->item_count + kiln_node_siblings(call, node);
+    const size_t count = (size_t)node->item_count + kiln_node_extra_outputs(call, node);
     for (uint32_t at = 0; at < count && at < KILN_MAX_INPUTS; at++) {
         inputs[at] = &kiln_node_operand(call, node, at)->view.desc;
     }

@@ -31,7 +31,7 @@ struct kiln_pipeline_call {
     struct kiln_pipeline pipeline;
     const struct kiln_request *request;
     int64_t *sizes;
-    int64_t *lists; // The value of each item that is in a setting's list of sizes.
+    int64_t *lists; // The value of each item that is in an attribute's list of sizes.
     struct kiln_param_value *params;
     struct kiln_pipeline_value *values;
 
@@ -102,10 +102,10 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
                          struct kiln_node_op *made);
 
 // The node's further results, which follow it.
-uint32_t kiln_node_siblings(const struct kiln_pipeline_call *call,
-                            const struct kiln_node_record *node);
+uint32_t kiln_node_extra_outputs(const struct kiln_pipeline_call *call,
+                                 const struct kiln_node_record *node);
 
-// Checks the call of a node's op, whose last inputs are its siblings. `output` may be null.
+// Checks the call of a node's op, whose last inputs are its extra outputs. `output` may be null.
 kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
                            const struct kiln_node_record *node, const kiln_desc *output,
                            struct kiln_call *made);
@@ -132,7 +132,7 @@ static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pip
                          (node - call->pipeline.nodes)];
 }
 
-// Its inputs, and then its siblings.
+// Its inputs, and then its extra outputs.
 static inline struct kiln_pipeline_value *kiln_node_operand(const struct kiln_pipeline_call *call,
                                                             const struct kiln_node_record *node,
                                                             uint32_t at)

@@ -23,14 +23,14 @@ static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role ro
     return kiln_recipe_add_buffer(it->planner->recipe, &buffer, &placed->buffer);
 }
 
-// `storage` is as a node's record has it. If it is no order of the axes, they are row-major.
-static kiln_status ensure_place(const struct placing *it, value *result, uint32_t storage)
+// `layout` is as a node's record has it. If it is no order of the axes, they are row-major.
+static kiln_status ensure_place(const struct placing *it, value *result, uint32_t layout)
 {
     kiln_desc desc = result->view.desc;
     uint32_t seen = 0;
     int64_t stride = 1;
-    for (; storage != 0 && !result->has_place; storage >>= 4) {
-        const uint32_t axis = (storage & 15) - 1;
+    for (; layout != 0 && !result->has_place; layout >>= 4) {
+        const uint32_t axis = (layout & 15) - 1;
         if (axis < (uint32_t)desc.rank && !(seen >> axis & 1)) {
             seen |= 1U << axis;
             desc.strides[axis] = stride;
@@ -210,7 +210,7 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     struct kiln_call inner;
     value *result = kiln_node_result(it->call, node);
     const value *operands[KILN_MAX_OPERANDS] = {result};
-    for (uint32_t at = kiln_node_siblings(it->call, node) + 1; at-- > 0;) {
+    for (uint32_t at = kiln_node_extra_outputs(it->call, node) + 1; at-- > 0;) {
         KILN_TRY(ensure_place(it, result + at, node[at].storage));
     }
     KILN_TRY(kiln_node_call(it->call, node, &result->view.desc, &inner));

@@ -110,7 +110,7 @@ static kiln_status expect(struct kiln_view *view, const union kiln_option_value 
         memcmp(view->desc.shape + leading, shape->items, shape->count * sizeof(int64_t)) != 0) {
         return KILN_INVALID("its shape is %s, but should %s %s", KILN_SHAPE(view->desc),
                             has_leading_axes ? "end in" : "be",
-                            kiln_spell_list(shape->items, (int32_t)shape->count).text);
+                            kiln_format_list(shape->items, (int32_t)shape->count).text);
     }
     return KILN_OK;
 }

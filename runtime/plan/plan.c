@@ -12,20 +12,22 @@ enum { OWN_BINDINGS = 1024 };
 
 // A program that is baked as it loads may get a smaller work-group than was planned for, or be left
 // out.
-static kiln_status load_programs(kiln_plan *plan, const struct kiln_shelf *shelf, bool *as_planned)
+static kiln_status load_programs(kiln_plan *plan, const struct kiln_loaded_bundle *loaded,
+                                 bool *as_planned)
 {
     *as_planned = true;
     for (size_t at = 0; at < plan->recipe.launch_count; at++) {
         const struct kiln_launch *launch = &plan->recipe.launches[at];
         const uint32_t number = launch->kernel->program;
         cl_program program = NULL;
-        KILN_TRY(kiln_shelf_program(plan->context, shelf, number, &program));
-        *as_planned = *as_planned && launch->group == atomic_load(&shelf->groups[number]);
+        KILN_TRY(kiln_loaded_program(plan->context, loaded, number, &program));
+        *as_planned = *as_planned && launch->group == atomic_load(&loaded->groups[number]);
     }
     return KILN_OK;
 }
 
-static kiln_status bind_launch(kiln_plan *plan, const struct kiln_shelf *shelf, size_t launch)
+static kiln_status bind_launch(kiln_plan *plan, const struct kiln_loaded_bundle *loaded,
+                               size_t launch)
 {
     const struct kiln_kernel *record = plan->recipe.launches[launch].kernel;
     for (size_t at = plan->binding_count; launch >= OWN_BINDINGS && at-- > 0;) {
@@ -35,14 +37,14 @@ static kiln_status bind_launch(kiln_plan *plan, const struct kiln_shelf *shelf, 
         }
     }
     struct kiln_binding binding = {.record = record};
-    KILN_TRY(kiln_shelf_take_kernel(plan->context, shelf, record, &binding.handle));
+    KILN_TRY(kiln_loaded_take_kernel(plan->context, loaded, record, &binding.handle));
     plan->binding_of[launch] = (uint32_t)plan->binding_count;
     if (kiln_array_append(&plan->bindings, &plan->binding_count, &binding, sizeof binding) !=
         KILN_OK) {
         CL(ReleaseKernel)(binding.handle);
         return KILN_NO_MEMORY();
     }
-    atomic_store(&shelf->used_kernels[record - shelf->bundle->catalog.kernels], true);
+    atomic_store(&loaded->used_kernels[record - loaded->bundle->catalog.kernels], true);
     return KILN_OK;
 }
 
@@ -51,14 +53,14 @@ static kiln_status write_recipe(kiln_plan *plan, const struct kiln_request *requ
                                 const struct kiln_pipeline_record *pipeline,
                                 const struct kiln_call *call)
 {
-    struct kiln_planner planner = kiln_shelf_planner(plan->context, plan->shelf, call);
+    struct kiln_planner planner = kiln_loaded_planner(plan->context, plan->loaded, call);
     planner.recipe = &plan->recipe;
     kiln_recipe_free(&plan->recipe);
     if (!pipeline) {
         return kiln_plan_call(&planner);
     }
     struct kiln_pipeline_call whole;
-    kiln_status status = kiln_pipeline_infer(&whole, plan->shelf->bundle, pipeline, request);
+    kiln_status status = kiln_pipeline_infer(&whole, plan->loaded->bundle, pipeline, request);
     if (status == KILN_OK) {
         status = kiln_pipeline_plan(&whole, request->outputs, request->output_count, &planner);
     }
@@ -72,7 +74,7 @@ static kiln_status load_recipe(kiln_plan *plan, const struct kiln_request *reque
 {
     for (bool as_planned = false; !as_planned;) {
         KILN_TRY(write_recipe(plan, request, pipeline, call));
-        KILN_TRY(load_programs(plan, plan->shelf, &as_planned));
+        KILN_TRY(load_programs(plan, plan->loaded, &as_planned));
     }
     plan->binding_of = calloc(plan->recipe.launch_count + 1, sizeof *plan->binding_of);
     plan->places = calloc(plan->recipe.buffer_count + 1, sizeof *plan->places);
@@ -80,7 +82,7 @@ static kiln_status load_recipe(kiln_plan *plan, const struct kiln_request *reque
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < plan->recipe.launch_count; at++) {
-        KILN_TRY(bind_launch(plan, plan->shelf, at));
+        KILN_TRY(bind_launch(plan, plan->loaded, at));
     }
     return KILN_OK;
 }
@@ -89,10 +91,11 @@ static kiln_status prepare_op(kiln_plan *plan, const struct kiln_request *reques
 {
     struct kiln_call call;
     KILN_TRY(kiln_call_from(&call, request));
-    KILN_TRY(kiln_context_resolve(plan->context, &call, &plan->shelf));
+    KILN_TRY(kiln_context_resolve(plan->context, &call, &plan->loaded));
     KILN_TRY(load_recipe(plan, request, NULL, &call));
-    const struct kiln_shelf *shelf = plan->shelf;
-    atomic_store(&shelf->used_signatures[call.signature - shelf->bundle->catalog.signatures], true);
+    const struct kiln_loaded_bundle *loaded = plan->loaded;
+    atomic_store(&loaded->used_signatures[call.signature - loaded->bundle->catalog.signatures],
+                 true);
     return KILN_OK;
 }
 
@@ -107,13 +110,13 @@ static bool has_one_queue(kiln_context *context)
 static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *request,
                                     const struct kiln_pipeline_record *pipeline)
 {
-    const struct kiln_shelf *shelf = plan->shelf;
+    const struct kiln_loaded_bundle *loaded = plan->loaded;
     KILN_TRY(load_recipe(plan, request, pipeline, NULL));
     pipeline = plan->recipe.pipeline;
     if (plan->recipe.has_constants) {
-        KILN_TRY(kiln_shelf_weights(plan->context, shelf, pipeline, &plan->weights));
+        KILN_TRY(kiln_loaded_weights(plan->context, loaded, pipeline, &plan->weights));
     }
-    atomic_store(&shelf->used_pipelines[pipeline - shelf->bundle->catalog.pipelines], true);
+    atomic_store(&loaded->used_pipelines[pipeline - loaded->bundle->catalog.pipelines], true);
     return has_one_queue(plan->context) ? kiln_plan_reserve(plan, plan->context->default_queue)
                                         : KILN_OK;
 }
@@ -122,15 +125,15 @@ static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *
 static kiln_status prepare(kiln_plan *plan, const struct kiln_request *request)
 {
     const struct kiln_pipeline_record *pipeline = NULL;
-    const struct kiln_shelf *shelf = NULL;
+    const struct kiln_loaded_bundle *loaded = NULL;
     kiln_status status = KILN_MISSING_KERNEL;
     while (status == KILN_MISSING_KERNEL &&
            (pipeline = kiln_context_next_pipeline(plan->context, request->op.name,
-                                                  request->input_count, &shelf))) {
-        plan->shelf = shelf;
+                                                  request->input_count, &loaded))) {
+        plan->loaded = loaded;
         status = prepare_pipeline(plan, request, pipeline);
     }
-    return plan->shelf ? status : prepare_op(plan, request);
+    return plan->loaded ? status : prepare_op(plan, request);
 }
 
 kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
@@ -185,7 +188,7 @@ static void unbind(const kiln_plan *plan, const struct kiln_binding *binding)
     for (cl_uint at = 0; at < KILN_MAX_OPERANDS && binding->serials[at] != 0; at++) {
         CL(SetKernelArg)(binding->handle, 1 + 2 * at, sizeof(cl_mem), NULL);
     }
-    kiln_shelf_return_kernel(plan->context, plan->shelf, binding->record, binding->handle);
+    kiln_loaded_return_kernel(plan->context, plan->loaded, binding->record, binding->handle);
 }
 
 kiln_status kiln_plan_destroy(kiln_plan *plan)

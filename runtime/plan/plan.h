@@ -25,7 +25,7 @@ struct kiln_binding {
 struct kiln_plan {
     struct kiln_object object;
     kiln_context *context;
-    const struct kiln_shelf *shelf;
+    const struct kiln_loaded_bundle *loaded;
     struct kiln_recipe recipe;
     struct kiln_weights weights;
     struct kiln_binding *bindings;

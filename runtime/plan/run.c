@@ -39,9 +39,9 @@ static kiln_status check_match(const struct kiln_recipe *recipe, const struct ki
                         recipe->name,
                         buffer->role == KILN_BUFFER_OUTPUT ? "the output" : "an input", what,
                         kiln_type_name(given->desc.type), KILN_SHAPE(given->desc),
-                        kiln_spell_list(given->layout.strides, given->desc.rank).text,
+                        kiln_format_list(given->layout.strides, given->desc.rank).text,
                         kiln_type_name(planned->desc.type), KILN_SHAPE(planned->desc),
-                        kiln_spell_list(planned->layout.strides, planned->desc.rank).text);
+                        kiln_format_list(planned->layout.strides, planned->desc.rank).text);
 }
 
 static kiln_status check_overlap(const struct kiln_recipe *recipe, const struct kiln_buffer *buffer,

@@ -35,7 +35,7 @@ static double work_of(const struct kiln_launch *launch)
                : (double)launch->grid[0] * (double)launch->grid[1] * launch->kernel->lanes;
 }
 
-// A node's launches share its bytes and flops by the size of their grids. A second stage writes the
+// A node's launches share its bytes and flops by the size of their grids. A second pass writes the
 // output.
 static void share_work(const struct kiln_recipe *recipe, kiln_launch_info *infos)
 {
@@ -124,7 +124,7 @@ kiln_status kiln_plan_trace(kiln_plan *plan, kiln_queue *queue, kiln_tensor *con
     if (!made) {
         return KILN_NO_MEMORY();
     }
-    made->bundle = plan->shelf->bundle;
+    made->bundle = plan->loaded->bundle;
     kiln_retain(made->bundle);
     made->name = plan->recipe.name;
     made->launches = calloc(plan->recipe.launch_count + 1, sizeof *made->launches);

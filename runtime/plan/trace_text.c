@@ -8,7 +8,7 @@
 enum { WIDEST_NODE = 60 };
 
 // To one decimal place, with a point whatever the locale.
-static struct kiln_phrase spell(double value)
+static struct kiln_phrase format_number(double value)
 {
     struct kiln_phrase phrase;
     const int64_t tenths = value > 0 && value < 1e17 ? (int64_t)(value * 10 + 0.5) : 0;
@@ -17,9 +17,9 @@ static struct kiln_phrase spell(double value)
     return phrase;
 }
 
-static struct kiln_phrase spell_rate(const kiln_launch_info *launch, double amount)
+static struct kiln_phrase format_rate(const kiln_launch_info *launch, double amount)
 {
-    return spell(launch->seconds > 0 ? amount / launch->seconds * 1e-9 : 0);
+    return format_number(launch->seconds > 0 ? amount / launch->seconds * 1e-9 : 0);
 }
 
 static void write_table(const kiln_trace *trace, struct kiln_text *text)
@@ -35,17 +35,17 @@ static void write_table(const kiln_trace *trace, struct kiln_text *text)
                   "GFLOP/s", "strategy", "line");
     for (const kiln_launch_info *launch = trace->launches; launch < end; launch++) {
         kiln_text_add(text, "%-*s %10s %6s %8s %9s  %-*s%s\n", width, launch->node,
-                      spell(launch->seconds * 1e6).text,
-                      spell(total > 0 ? launch->seconds / total * 100 : 0).text,
-                      spell_rate(launch, (double)launch->bytes).text,
-                      launch->flops > 0 ? spell_rate(launch, launch->flops).text : "",
+                      format_number(launch->seconds * 1e6).text,
+                      format_number(total > 0 ? launch->seconds / total * 100 : 0).text,
+                      format_rate(launch, (double)launch->bytes).text,
+                      launch->flops > 0 ? format_rate(launch, launch->flops).text : "",
                       *launch->origin ? 19 : 0, launch->strategy, launch->origin);
         if (*launch->reason) {
             kiln_text_add(text, "    general, because %s\n", launch->reason);
         }
     }
     kiln_text_add(text, "%s: %zu launch%s, %s us on the device\n", trace->name, trace->launch_count,
-                  trace->launch_count == 1 ? "" : "es", spell(total * 1e6).text);
+                  trace->launch_count == 1 ? "" : "es", format_number(total * 1e6).text);
 }
 
 // The runtime links no JSON library, and this is all of one that it needs.
@@ -85,8 +85,8 @@ static void write_chrome(const kiln_trace *trace, struct kiln_text *text)
         add_string(text, "strategy", launch->strategy);
         add_string(text, "reason", launch->reason);
         kiln_text_add(text, "\"bytes\": %" PRIu64 ", \"GB/s\": %s, \"GFLOP/s\": %s}}",
-                      launch->bytes, spell_rate(launch, (double)launch->bytes).text,
-                      spell_rate(launch, launch->flops).text);
+                      launch->bytes, format_rate(launch, (double)launch->bytes).text,
+                      format_rate(launch, launch->flops).text);
     }
     kiln_text_add(text, "\n]}\n");
 }

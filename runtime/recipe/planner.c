@@ -34,7 +34,7 @@ bool kiln_planner_serves(const struct kiln_planner *planner)
 }
 
 // A merge of two releases' bundles may list a signature twice, once for each family of kernels.
-static bool has_twin_after(const struct kiln_catalog *catalog, const struct kiln_signature *it)
+static bool has_duplicate_after(const struct kiln_catalog *catalog, const struct kiln_signature *it)
 {
     return it + 1 < catalog->signatures + catalog->count[KILN_SIGNATURES] &&
            it[1].inputs == it->inputs && it[1].output == it->output &&
@@ -45,7 +45,7 @@ bool kiln_planner_take(struct kiln_planner *planner, struct kiln_call *call)
 {
     planner->call = call;
     while (!kiln_planner_serves(planner)) {
-        if (!has_twin_after(planner->catalog, call->signature)) {
+        if (!has_duplicate_after(planner->catalog, call->signature)) {
             return false;
         }
         call->signature++;

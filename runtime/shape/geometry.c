@@ -146,7 +146,7 @@ kiln_status kiln_order_resolve(const int32_t *order, int32_t rank, int32_t *reso
     return KILN_OK;
 }
 
-struct kiln_phrase kiln_spell_list(const int64_t *values, int32_t count)
+struct kiln_phrase kiln_format_list(const int64_t *values, int32_t count)
 {
     struct kiln_phrase phrase;
     struct kiln_text text = {phrase.text, sizeof phrase.text, 0};

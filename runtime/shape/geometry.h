@@ -31,7 +31,7 @@ kiln_status kiln_axis_resolve(int64_t axis, int32_t rank, int32_t *resolved);
 kiln_status kiln_order_resolve(const int32_t *order, int32_t rank, int32_t *resolved);
 
 // Such as "[2, 3]".
-struct kiln_phrase kiln_spell_list(const int64_t *values, int32_t count);
-#define KILN_SHAPE(desc) kiln_spell_list((desc).shape, (desc).rank).text
+struct kiln_phrase kiln_format_list(const int64_t *values, int32_t count);
+#define KILN_SHAPE(desc) kiln_format_list((desc).shape, (desc).rank).text
 
 #endif

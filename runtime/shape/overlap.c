@@ -1,40 +1,40 @@
-// Two strided layouts share a byte if sum(step[k] * x[k]) = target has a solution in bounded whole
-// numbers. That is hard in general, but real views have nested strides, which prune at once.
+// Two strided layouts share a byte if sum(stride[k] * x[k]) = target has a solution in bounded
+// whole numbers. That is hard in general, but real views have nested strides, which prune at once.
 #include "shape/overlap.h"
 
 #include "base/numbers.h"
 
 enum { MAX_TERMS = 2 * (KILN_MAX_RANK + 1), MAX_TRIES = 1 << 14 };
 
-// Sorted by falling step. x[k] runs from 0 to most[k].
+// Sorted by falling stride. x[k] runs from 0 to most[k].
 struct equation {
-    int64_t step[MAX_TERMS];
+    int64_t stride[MAX_TERMS];
     int64_t most[MAX_TERMS];
     int count;
     int tries;
 };
 
-static void insert_term(struct equation *equation, int64_t step, int64_t most)
+static void insert_term(struct equation *equation, int64_t stride, int64_t most)
 {
     int at = equation->count++;
-    for (; at > 0 && equation->step[at - 1] < step; at--) {
-        equation->step[at] = equation->step[at - 1];
+    for (; at > 0 && equation->stride[at - 1] < stride; at--) {
+        equation->stride[at] = equation->stride[at - 1];
         equation->most[at] = equation->most[at - 1];
     }
-    equation->step[at] = step;
+    equation->stride[at] = stride;
     equation->most[at] = most;
 }
 
-static void add_term(struct equation *equation, int64_t step, int64_t most)
+static void add_term(struct equation *equation, int64_t stride, int64_t most)
 {
     for (int at = 0; at < equation->count; at++) {
-        if (equation->step[at] == step) {
+        if (equation->stride[at] == stride) {
             equation->most[at] += most;
             return;
         }
     }
-    if (step > 0 && most > 0) {
-        insert_term(equation, step, most);
+    if (stride > 0 && most > 0) {
+        insert_term(equation, stride, most);
     }
 }
 
@@ -46,11 +46,11 @@ static int64_t add_layout(struct equation *equation, const struct kiln_geometry 
     *span = geometry->element_size - 1;
     add_term(equation, 1, *span);
     for (int32_t axis = 0; axis < geometry->desc.rank; axis++) {
-        const int64_t step = geometry->layout.strides[axis] * geometry->element_size;
+        const int64_t stride = geometry->layout.strides[axis] * geometry->element_size;
         const int64_t most = geometry->desc.shape[axis] - 1;
-        add_term(equation, kiln_abs(step), most);
-        lowest += kiln_min(step * most, 0);
-        *span += kiln_abs(step * most);
+        add_term(equation, kiln_abs(stride), most);
+        lowest += kiln_min(stride * most, 0);
+        *span += kiln_abs(stride * most);
     }
     return lowest;
 }
@@ -65,18 +65,18 @@ static bool may_solve(struct equation *equation, int term, int64_t target, int64
     int64_t divisor = 0;
     int64_t smaller_reach = reach;
     for (int at = term; at < equation->count; at++) {
-        divisor = kiln_gcd(divisor, equation->step[at]);
-        smaller_reach -= equation->step[at] * equation->most[at];
+        divisor = kiln_gcd(divisor, equation->stride[at]);
+        smaller_reach -= equation->stride[at] * equation->most[at];
         if (target % divisor > smaller_reach) {
             return false;
         }
     }
-    const int64_t step = equation->step[term];
-    const int64_t rest = reach - step * equation->most[term];
-    const int64_t highest = kiln_min(equation->most[term], target / step);
-    for (int64_t x = kiln_ceil_div(kiln_max(target - rest, 0), step); x <= highest; x++) {
+    const int64_t stride = equation->stride[term];
+    const int64_t rest = reach - stride * equation->most[term];
+    const int64_t highest = kiln_min(equation->most[term], target / stride);
+    for (int64_t x = kiln_ceil_div(kiln_max(target - rest, 0), stride); x <= highest; x++) {
         if (++equation->tries > MAX_TRIES ||
-            may_solve(equation, term + 1, target - x * step, rest)) {
+            may_solve(equation, term + 1, target - x * stride, rest)) {
             return true;
         }
     }
@@ -89,7 +89,7 @@ bool kiln_layouts_overlap(const struct kiln_geometry *a, int64_t a_address,
     if (a->count == 0 || b->count == 0) {
         return false;
     }
-    // Counting b's indices from its highest byte down makes every step positive.
+    // Counting b's indices from its highest byte down makes every stride positive.
     struct equation equation = {0};
     int64_t a_span = 0;
     int64_t b_span = 0;
@@ -117,13 +117,13 @@ bool kiln_overlaps_itself(const struct kiln_geometry *geometry, bool padding)
     for (int first = 0; first < axes.count; first++) {
         struct equation equation = {0};
         int64_t later = 0;
-        add_term(&equation, axes.step[first], axes.most[first] - 1);
+        add_term(&equation, axes.stride[first], axes.most[first] - 1);
         for (int at = first + 1; at < axes.count; at++) {
-            add_term(&equation, axes.step[at], 2 * axes.most[at]);
-            later += axes.step[at] * axes.most[at];
+            add_term(&equation, axes.stride[at], 2 * axes.most[at]);
+            later += axes.stride[at] * axes.most[at];
         }
-        if (may_solve(&equation, 0, later - axes.step[first],
-                      2 * later + axes.step[first] * (axes.most[first] - 1))) {
+        if (may_solve(&equation, 0, later - axes.stride[first],
+                      2 * later + axes.stride[first] * (axes.most[first] - 1))) {
             return true;
         }
     }

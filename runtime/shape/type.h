@@ -7,7 +7,7 @@
 bool kiln_type_is_quantised(kiln_type type);
 bool kiln_type_is_integer(kiln_type type);
 
-// Whether an integer type, or a quantised type's code, can be this value.
+// Whether an integer type, or a quantised type's stored integer, can be this value.
 bool kiln_type_holds(kiln_type type, int64_t value);
 
 // The bits that store `value` as `type`. `what` names the value in the message of a failure.

@@ -99,12 +99,12 @@ static kiln_status complete_shape(const kiln_desc *from, kiln_desc *to)
     return KILN_OK;
 }
 
-// The old axes form runs of evenly spaced elements, and each new axis must lie within one run.
+// The old axes form spans of evenly spaced elements, and each new axis must lie within one span.
 static bool find_strides(const kiln_desc *from, kiln_desc *to)
 {
     int32_t source = from->rank;
     int64_t stride = 1;
-    int64_t left = 1; // Of the current run, in steps of `stride`.
+    int64_t left = 1; // Of the current span, in steps of `stride`.
     for (int32_t axis = to->rank - 1; axis >= 0; axis--) {
         while (left % to->shape[axis] != 0) {
             source--;
@@ -132,7 +132,7 @@ kiln_status kiln_view_reshape(struct kiln_view *view, int64_t rank, const int64_
         return KILN_FAIL(KILN_UNSUPPORTED,
                          "reshaping %s with strides %s to %s needs a copy; copy it into a dense "
                          "tensor first",
-                         KILN_SHAPE(*from), kiln_spell_list(from->strides, from->rank).text,
+                         KILN_SHAPE(*from), kiln_format_list(from->strides, from->rank).text,
                          KILN_SHAPE(to));
     }
     view->desc = to;

@@ -16,7 +16,7 @@ typedef struct {
 } kiln_divisor;
 
 typedef struct {
-    float step;
+    float scale;
     int32_t zero_point;
 } kiln_quant;
 

@@ -102,21 +102,21 @@ kiln_status kiln_tensor_unmap(kiln_tensor *tensor, kiln_queue *queue)
     return unmap_storage(tensor, queue, tensor->mapped);
 }
 
-// Copies between strided storage and a dense array, a contiguous run at a time.
-static void copy_runs(const struct kiln_geometry *geometry, uint8_t *storage, uint8_t *dense,
-                      kiln_access access)
+// Copies between strided storage and a dense array, a contiguous span at a time.
+static void copy_spans(const struct kiln_geometry *geometry, uint8_t *storage, uint8_t *dense,
+                       kiln_access access)
 {
     const int64_t *shape = geometry->desc.shape;
     const int64_t *strides = geometry->layout.strides;
     int32_t outer = geometry->desc.rank;
-    int64_t run = 1;
-    while (outer > 0 && (strides[outer - 1] == run || shape[outer - 1] == 1)) {
-        run *= shape[--outer];
+    int64_t span = 1;
+    while (outer > 0 && (strides[outer - 1] == span || shape[outer - 1] == 1)) {
+        span *= shape[--outer];
     }
-    const size_t bytes = (size_t)(run * geometry->element_size);
+    const size_t bytes = (size_t)(span * geometry->element_size);
     int64_t index[KILN_MAX_RANK] = {0};
     int64_t offset = geometry->layout.offset;
-    for (int64_t done = 0; done < geometry->count; done += run, dense += bytes) {
+    for (int64_t done = 0; done < geometry->count; done += span, dense += bytes) {
         uint8_t *place = storage + offset * geometry->element_size;
         memmove(access == KILN_READ ? dense : place, access == KILN_READ ? place : dense, bytes);
         for (int32_t axis = outer - 1; axis >= 0; axis--) {
@@ -151,7 +151,7 @@ static kiln_status copy_elements(const kiln_tensor *tensor, const kiln_queue *qu
     }
     void *storage = NULL;
     KILN_TRY(map_storage(tensor, queue, access, &storage));
-    copy_runs(geometry, storage, elements, access);
+    copy_spans(geometry, storage, elements, access);
     return unmap_storage(tensor, queue, storage);
 }
 

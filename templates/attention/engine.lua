@@ -18,7 +18,7 @@ local function shape(inputs)
 end
 
 -- Models go on to join each query's heads.
-local function storage(node)
+local function result_layout(node)
   if #node.shape == 4 and not node.shape.leading then
     return { 1, 3, 2, 4 }
   end
@@ -44,9 +44,9 @@ local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" 
 local FILL = { name = "fill", kind = "number" }
 
 local function attention(name, input_count, built_options, mixed)
-  return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape, storage = storage,
-    is_useful = is_useful, params = { { name = "scale", default = 0 } }, built_options = built_options,
-    fusion = fusion, mixed = mixed, fast_extent = HEADS[#HEADS] })
+  return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape,
+    layout = result_layout, is_useful = is_useful, params = { { name = "scale", default = 0 } },
+    built_options = built_options, fusion = fusion, mixed = mixed, fast_extent = HEADS[#HEADS] })
 end
 
 local masks = {}

@@ -37,19 +37,19 @@ return function(h, program)
 
   -- The score for a product. The query must exist.
   function h.score(product, query, key)
-    local scaled = product .. " * scale"
+    local score = product .. " * scale"
     if h.has_bool_mask then
-      scaled = ("(%s ? %s : %s)"):format(h.mask_at(query, key), scaled, h.fill)
+      score = ("(%s ? %s : %s)"):format(h.mask_at(query, key), score, h.fill)
     elseif h.has_mask then
-      scaled = h.multiply_add(product, "scale", h.mask_at(query, key), 1)
+      score = h.multiply_add(product, "scale", h.mask_at(query, key), 1)
     end
-    return ("%s < (job.is_causal ? min(%s + 1, job.keys) : job.keys) ? %s : -INFINITY"):format(key, query, scaled)
+    return ("%s < (job.is_causal ? min(%s + 1, job.keys) : job.keys) ? %s : -INFINITY"):format(key, query, score)
   end
 
   -- e to a power that is not above 0.
   function h.exponential(power, lanes)
     return ("%s(%s)"):format(h.use("exponential_x" .. lanes, "softmax/exponential.cl",
-      { type = types.f32, lanes = lanes, scaled = false }), power)
+      { type = types.f32, lanes = lanes, up_to_a_factor = false }), power)
   end
 
   -- What scores are taken from: their maximum, unless all so far are masked.

@@ -1,17 +1,17 @@
-// Each of four warps takes 16 queries, whose scores never leave its registers. One stage of keys and values fills while
-// the other is multiplied. A work-item has parts of two rows, which are 8 apart.
+// Each of four warps takes 16 queries, whose scores never leave its registers. One buffer of keys and values fills
+// while the other is multiplied. A work-item has parts of two rows, which are 8 apart.
 % takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
 % local per_line, block = columns // 8, columns > 64 and 32 or 64
-% local half_stage = block * per_line
+% local half_buffer = block * per_line
 % local function fetch(target, lines, operand, first, end_row, width)
 %   local name = use("fetch_rows", "attention/fetch_rows.cl", { per_line = per_line })
     ${name}(${target}, ${lines}, ${operand}, ${first}, ${end_row}, ${width}, ${stride(operand, "x")},
         ${stride(operand, "column")});
 % end
-% local function fetch_stage(stage, first)
-%   fetch(stage, block, keys, first, "end_key", "job.head_dim")
-%   fetch(("%s + %d"):format(stage, half_stage), block, values, first, "end_key", "job.result.columns")
+% local function fetch_buffer(buffer, first)
+%   fetch(buffer, block, keys, first, "end_key", "job.head_dim")
+%   fetch(("%s + %d"):format(buffer, half_buffer), block, values, first, "end_key", "job.result.columns")
     commit_copies();
 % end
 % local function place(base, line, chunk, lines)
@@ -32,28 +32,28 @@
 #if !${has_ptx()}
 #error "it needs NVIDIA's tensor cores"
 #endif
-    local uint4 memory[${4 * half_stage}];
+    local uint4 memory[${4 * half_buffer}];
     const int lane = self % 32, warp_row = self / 32 * 16;
     const int own_row = warp_row + (lane >> 2);
-    % fetch("memory + " .. 2 * half_stage, 64, queries, "first_row", "job.result.rows", "job.head_dim")
-    % fetch_stage("memory", 0)
+    % fetch("memory + " .. 2 * half_buffer, 64, queries, "first_row", "job.result.rows", "job.head_dim")
+    % fetch_buffer("memory", 0)
     AWAIT_COPIES(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     uint4 fragments[${columns // 16}];
     % unrolled("k16", columns // 16, function()
     const int line = warp_row + (lane & 15), chunk = k16 * 2 + (lane >> 4);
-    fragments[k16] = load_fragments(${place("memory + " .. 2 * half_stage, "line", "chunk", 64)});
+    fragments[k16] = load_fragments(${place("memory + " .. 2 * half_buffer, "line", "chunk", 64)});
     % end)
     float sums[${per_line}][4], running_max[2] = {-INFINITY, -INFINITY}, running_sum[2] = {0, 0};
     % each_element(per_line, function()
     sums[j][at] = 0;
     % end)
 #pragma nounroll
-    for (int start = 0, used = 0; start < end_key; start += ${block}, used ^= ${2 * half_stage}) {
+    for (int start = 0, used = 0; start < end_key; start += ${block}, used ^= ${2 * half_buffer}) {
         AWAIT_COPIES(0);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (start + ${block} < end_key) {
-            % fetch_stage(("memory + (used ^ %d)"):format(2 * half_stage), "start + " .. block)
+            % fetch_buffer(("memory + (used ^ %d)"):format(2 * half_buffer), "start + " .. block)
         }
         if (first_row + warp_row > last_row) {
             continue;
@@ -104,7 +104,7 @@
             pack_pair(right[0], right[1]), pack_pair(right[2], right[3]));
         %   unrolled("j", columns // 16, function()
         const int line = k16 * 16 + (lane & 15), chunk = j * 2 + (lane >> 4);
-        const uint4 pair = load_transposed(${place("memory + used + " .. half_stage, "line", "chunk", block)});
+        const uint4 pair = load_transposed(${place("memory + used + " .. half_buffer, "line", "chunk", block)});
         mma(sums[2 * j], weights, pair.lo);
         mma(sums[2 * j + 1], weights, pair.hi);
         %   end)

@@ -2,10 +2,10 @@
 % -- the totals of neighbouring pixels lie side by side in a SIMD batch. Reads: the pixel's coordinates; if it is
 % -- batched, batch, first and end. Declares: count; if it is not batched, totalsN[] and maybe placesN[] for each term
 % -- N.
-% takes(stage, spelling, at, is_batched)
+% takes(stage, formatter, at, is_batched)
 % local combine, x = stage.formula.combine, at[stages.inner_place(stage)]
 % for index, term in ipairs(stage.formula.terms) do
-%   local slots, identity = spelling:slots(term), identity_of(combine, term, spelling)
+%   local slots, identity = formatter:slots(term), identity_of(combine, term, formatter)
 %   if is_batched then
 for (int ${x} = first; ${x} < end; ${x}++) {
 %     for slot = 0, slots - 1 do
@@ -25,4 +25,4 @@ int places${index}[${slots}] = {0};
 %   end
 % end
 uint count = 0;
-% include("index/across_loop.cl", { stage = stage, spelling = spelling, at = at, is_batched = is_batched, level = 1 })
+% include("index/across_loop.cl", { stage = stage, formatter = formatter, at = at, is_batched = is_batched, level = 1 })

@@ -1,5 +1,5 @@
 % -- A formula's stage. Each let stands in the outermost loop that it can. If it `is_batched`, its totals are known.
-% takes(name, stage, spelling, is_batched)
+% takes(name, stage, formatter, is_batched)
 % local formula, combine = stage.formula, stage.formula.combine
 % local at = util.map(formula.over, function(axis) return axis.label .. "_" end)
 % local pixels = each(#formula.outputs, function(index)
@@ -11,20 +11,20 @@
 % end
 INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage, at, "const int %s"), pixels)})
 {
-    % declare_constants(spelling)
-    % add_lets(spelling, 0, false)
+    % declare_constants(formatter)
+    % add_lets(formatter, 0, false)
 % if combine and not is_batched then
     % include(formula.factors and "index/separable.cl" or "index/across.cl",
-    %   { stage = stage, spelling = spelling, at = at, is_batched = false })
+    %   { stage = stage, formatter = formatter, at = at, is_batched = false })
 % end
     % each_channel(stage, at, function(channel)
-    %   add_lets(spelling, 0, true)
+    %   add_lets(formatter, 0, true)
     %   if stage.prologue then
     %     include(stage.prologue, { stage = stage })
     %   end
     %   for index, term in ipairs(formula.terms) do
-    %     local slot = spelling.reaches[term.label].by_channel and channel or 0
-    %     local real = term.storage == "double" and "double" or spelling.real.storage
+    %     local slot = formatter.reaches[term.label].by_channel and channel or 0
+    %     local real = term.storage == "double" and "double" or formatter.real.storage
     %     if combine.beats then
     const int ${term.label}_ = ${held("places", index, slot)};
     %     elseif combine.is_mean then
@@ -35,12 +35,12 @@ INLINE void ${name}(${commas("const scope *s, const bool is_inside", outer(stage
     %   end
     %   for index, output in ipairs(formula.outputs) do
     %     local result = output.type == types.bool and output.type or output.type.compute
-    %     local text = "(" .. spelling:text(output.expr) .. ")"
+    %     local text = "(" .. formatter:text(output.expr) .. ")"
     %     local value
     %     if formula.is_in_range then
     %       value = use("round_for_narrow_type", "lib/round_narrow.cl", {}) .. text
     %     else
-    %       value = to_result(text, spelling.real, result, formula)
+    %       value = to_result(text, formatter.real, result, formula)
     %     end
     %     origin(output.origin)
     pixel${index}[${channel}] = ${result == output.type and value or encode(value, result, output.type, 1)};

@@ -3,7 +3,7 @@
 
 local filter_taps = require("index.filters")
 local host = require("host")
-local new_spelling = require("index.spelling")
+local new_formatter = require("index.formatter")
 local stages = require("index.stages")
 local steps = require("lib.steps")
 local types = require("types")
@@ -29,10 +29,11 @@ end
 -- The output, the inputs and then the further outputs, as the kernel takes them.
 local function describe_operands(h, program)
   local family = program.family
-  local forms, first_sibling = util.joined({ family.outputs[1] }, family.inputs), #family.inputs - #family.outputs + 3
+  local forms = util.joined({ family.outputs[1] }, family.inputs)
+  local first_extra_output = #family.inputs - #family.outputs + 3
   h.outputs = {}
   for index, operand in ipairs(program.operands) do
-    local is_output = index == 1 or index >= first_sibling
+    local is_output = index == 1 or index >= first_extra_output
     operand.form, operand.is_apart, operand.is_written = forms[index], true, is_output or forms[index].is_fault
     if is_output then
       table.insert(h.outputs, operand)
@@ -55,7 +56,7 @@ end
 
 return function(h, program)
   local is_fast = program.traits.is_fast
-  local names, count, spellings = {}, 0, {}
+  local names, count, formatters = {}, 0, {}
   h.on_cpu, h.stages, h.util, h.filter_taps = program.on_cpu, stages, util, filter_taps
   h.takes_pixels = stages.takes_pixels
   h.offset_type = is_fast and "int" or "long"
@@ -113,12 +114,12 @@ return function(h, program)
     return ("(int)((uint)%s >> 8) * 0x1p-24f"):format(position)
   end
 
-  function h.declare_constants(spelling)
-    h.include("index/constants.cl", { spelling = spelling })
+  function h.declare_constants(formatter)
+    h.include("index/constants.cl", { formatter = formatter })
   end
 
-  function h.add_lets(spelling, level, by_channel)
-    h.include("index/lets.cl", { spelling = spelling, level = level, by_channel = by_channel })
+  function h.add_lets(formatter, level, by_channel)
+    h.include("index/lets.cl", { formatter = formatter, level = level, by_channel = by_channel })
   end
 
   function h.apply_stage(stage, values)
@@ -181,18 +182,18 @@ return function(h, program)
     return names[stage]
   end
 
-  function h.spelling_of(stage)
-    if stage.formula and not spellings[stage] then
+  function h.formatter_of(stage)
+    if stage.formula and not formatters[stage] then
       local real = program.family.needs_f64 and types.f64 or types.f32
-      spellings[stage] = new_spelling(h, program.on_cpu and summed_as_a_line(stage) or stage, h.name_of(stage), real)
+      formatters[stage] = new_formatter(h, program.on_cpu and summed_as_a_line(stage) or stage, h.name_of(stage), real)
     end
-    return spellings[stage]
+    return formatters[stage]
   end
 
   local function function_of(stage, is_batched)
-    local spelling = h.spelling_of(stage)
+    local formatter = h.formatter_of(stage)
     return h.use(h.name_of(stage) .. (is_batched and "_batched" or ""), ("index/%s.cl"):format(stage.kind),
-      { stage = spelling and spelling.stage or stage, spelling = spelling, is_batched = is_batched or false })
+      { stage = formatter and formatter.stage or stage, formatter = formatter, is_batched = is_batched or false })
   end
 
   local function unordered(stage, at)
@@ -244,7 +245,7 @@ return function(h, program)
       return "true"
     end
     local name = h.use(function_of(stage) .. "_is_inside", "index/inside.cl",
-      { stage = stage, spelling = spellings[stage] or false })
+      { stage = stage, formatter = formatters[stage] or false })
     return ("%s(%s)"):format(name, h.commas("s", h.outer(stage, at)))
   end
 end

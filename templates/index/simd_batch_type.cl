@@ -2,9 +2,9 @@
 % takes(name, stage)
 typedef struct {
 % for index, term in ipairs(stage.formula.terms) do
-    ${term.storage} totals${index}[${spelling_of(stage):slots(term)}][${line_length}];
+    ${term.storage} totals${index}[${formatter_of(stage):slots(term)}][${line_length}];
 %   if stage.formula.combine.beats then
-    int places${index}[${spelling_of(stage):slots(term)}][${line_length}];
+    int places${index}[${formatter_of(stage):slots(term)}][${line_length}];
 %   end
 % end
     uint count;

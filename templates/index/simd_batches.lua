@@ -15,7 +15,7 @@ local function moves(text, moving)
 end
 
 -- Whether an index is x, plus terms that do not move.
-local function keeps_step(index, x, moving)
+local function keeps_stride(index, x, moving)
   local parts, signs = expression.split(index, "+%-")
   local others = util.map(parts, function(part, at) return (part ~= x or signs[at] == "-") and part or nil end)
   return #others == #parts - 1 and not moves(table.concat(others, " "), moving)
@@ -34,7 +34,7 @@ local function reads_along_rows(stage)
       local operand = operand_of[name]
       for place, index in ipairs(operand ~= nil and indices or {}) do
         local is_row = operand and place == stages.inner_place(operand)
-        does = does and (not moves(index, moving) or is_row and keeps_step(index, x, moving))
+        does = does and (not moves(index, moving) or is_row and keeps_stride(index, x, moving))
       end
     end)
   end

@@ -61,14 +61,14 @@ local function signature_of(op, form)
     types = { input = form.inputs[1], weight = form.inputs[2], accumulator = form.accumulator, result = form.result },
     params = params, needs_f64 = false, strategies = op.strategies, finished_by = op.finished_by,
   }, form.inputs)
-  return { inputs = form.inputs, output = form.result, default = not form.is_unrounded, spelling = form.spelling,
+  return { inputs = form.inputs, output = form.result, default = not form.is_unrounded, text = form.text,
     family = family, only_in_pipelines = form.only_in_pipelines }
 end
 
 local function signatures(op, inputs, output)
   local wanted = util.names(inputs, ",")
   for _, form in ipairs(op.forms) do
-    local has_inputs = wanted == form.spelling or wanted == util.names(form.inputs, ",")
+    local has_inputs = wanted == form.text or wanted == util.names(form.inputs, ",")
     if has_inputs and (output == nil or output == form.result) then
       return { signature_of(op, form) }
     end
@@ -81,7 +81,7 @@ local function uniform(type, input_count)
   for index = 1, input_count do
     inputs[index] = type
   end
-  return { inputs = inputs, accumulator = types.f32, result = type, spelling = type.name }
+  return { inputs = inputs, accumulator = types.f32, result = type, text = type.name }
 end
 
 -- The form that leaves a narrow result in its accumulator's type, or nil.

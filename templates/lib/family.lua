@@ -7,7 +7,7 @@
 --   step        what a kernel applies to the elements that it loads; its inputs and parameters are the kernel's
 --   output      the type that its kernels write, or nil if that is chosen at run time
 --   epilogue    a step that its kernels apply before they store, with the same parameters
---   finish      the family of a second stage, whose partial results have `partial_bytes` each
+--   finish      the family of a second pass, whose partial results have `partial_bytes` each
 
 local steps = require("lib.steps")
 local types = require("types")
@@ -37,7 +37,7 @@ end
 function family.by_size(op, type, shared)
   return util.map(types.all, function(each)
     return each.size == type.size and { inputs = op.input_count == 0 and {} or { each }, output = each,
-      default = true, family = shared, spelling = each.name, hides_params = true } or nil
+      default = true, family = shared, text = each.name, hides_params = true } or nil
   end)
 end
 

@@ -1,4 +1,4 @@
-% -- Stores each lane of the vector `value` at its own offset from `pointer`. `offset_of(lane)` spells the offset.
+% -- Stores each lane of the vector `value` at its own offset from `pointer`. `offset_of(lane)` formats the offset.
 % -- Declares: each.
 % takes(operand, pointer, value, offset_of)
 // Without volatile, Intel's CPU compiler merges these stores with the vector one.

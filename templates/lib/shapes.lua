@@ -17,7 +17,7 @@ function shapes.copy(shape)
   return util.merged(shape)
 end
 
-function shapes.spell(shape)
+function shapes.format(shape)
   local axes = util.map(shape, tostring)
   if shape.leading then
     table.insert(axes, 1, "...")
@@ -26,8 +26,8 @@ function shapes.spell(shape)
 end
 
 -- Of anything that has a `type` and a `shape`.
-function shapes.spell_tensor(tensor)
-  return tensor.type.name .. " " .. shapes.spell(tensor.shape)
+function shapes.format_tensor(tensor)
+  return tensor.type.name .. " " .. shapes.format(tensor.shape)
 end
 
 -- For what is wrong at any size. The pipeline's tracer adds the manifest's line.
@@ -79,7 +79,7 @@ local function broadcast_pair(a, b)
   for back = 0, #shorter - 1 do
     local left, right = a[#a - back], b[#b - back]
     if math.type(left) and math.type(right) and left ~= right and left ~= 1 and right ~= 1 then
-      shapes.fail("shapes %s and %s do not broadcast", shapes.spell(longer), shapes.spell(shorter))
+      shapes.fail("shapes %s and %s do not broadcast", shapes.format(longer), shapes.format(shorter))
     end
     result[#longer - back] = broadcast(left, right)
   end
@@ -111,7 +111,7 @@ function shapes.place(shape, axis)
   if not math.type(axis) or shape.leading and (axis >= 0 or -axis > #shape) then
     return nil
   elseif axis < -#shape or axis >= #shape then
-    shapes.fail("axis %d is out of range for shape %s", axis, shapes.spell(shape))
+    shapes.fail("axis %d is out of range for shape %s", axis, shapes.format(shape))
   end
   return axis % #shape + 1
 end
@@ -141,7 +141,7 @@ function shapes.order(shape, axes)
   end
   local order = shapes.places(shape, axes)
   if type(axes) == "string" or #order ~= #shape or util.count(util.set(order)) ~= #shape then
-    shapes.fail("the order must name each axis of shape %s once", shapes.spell(shape))
+    shapes.fail("the order must name each axis of shape %s once", shapes.format(shape))
   end
   return order
 end

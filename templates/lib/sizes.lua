@@ -207,8 +207,8 @@ end
 Size.__lt = refuse("only a plan knows this size, so it cannot be compared; use op.min_size or op.max_size")
 Size.__le = Size.__lt
 
--- The size as a sum of products. `spell_atom(atom)` gives text that can stand as a factor.
-function sizes.spell(size, spell_atom)
+-- The size as a sum of products. `format_atom(atom)` gives text that can stand as a factor.
+function sizes.format(size, format_atom)
   local constant, terms = polynomials.parts(size)
   local parts = {}
   for index, term in ipairs(terms) do
@@ -217,7 +217,7 @@ function sizes.spell(size, spell_atom)
       factors[1] = term.coefficient
     end
     for _, atom in ipairs(term.product.atoms) do
-      table.insert(factors, spell_atom(atom))
+      table.insert(factors, format_atom(atom))
     end
     parts[index] = table.concat(factors, " * ")
   end
@@ -227,12 +227,12 @@ function sizes.spell(size, spell_atom)
   return (table.concat(parts, " + "):gsub("%+ %-", "- "))
 end
 
-local MAX_SPELT_DEPTH = 3
+local MAX_FORMATTED_DEPTH = 3
 local OPERATORS = { multiply = " * ", divide = " // " }
 
 local function for_message(size, depth)
-  return sizes.spell(size, function(atom)
-    if atom.name or depth == MAX_SPELT_DEPTH then
+  return sizes.format(size, function(atom)
+    if atom.name or depth == MAX_FORMATTED_DEPTH then
       return atom.name or "..."
     end
     local operator, operands = OPERATORS[atom.kind], {}

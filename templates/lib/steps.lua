@@ -1,13 +1,13 @@
 -- A step is an elementwise function that any engine's template can apply. It goes from stored values to a
 -- stored value, so it rounds to its output type, and a chain of steps gives the bits that they give apart.
 --
---   name     for the generated function
---   inputs   each has a `type`, and the `label` that an expression knows it by
---   params   the same, and maybe the bits of a `default`: scalars that are given at run time
---   output   a type
---   body     the template of the function's body, which takes `step`, `lanes` and `on_cpu`
---   scaled   it takes a kiln_scale too: the job's, or in a graph its link's
---   header   the runtime's header that its body needs
+--   name         for the generated function
+--   inputs       each has a `type`, and the `label` that an expression knows it by
+--   params       the same, and maybe the bits of a `default`: scalars that are given at run time
+--   output       a type
+--   body         the template of the function's body, which takes `step`, `lanes` and `on_cpu`
+--   takes_scale  it takes a kiln_scale too: the job's, or in a graph its link's
+--   header       the runtime's header that its body needs
 
 local types = require("types")
 local util = require("lib.util")
@@ -38,7 +38,7 @@ end
 -- `second` takes the result of `first` as its first input. Its other inputs and its parameters follow first's.
 function steps.chain(first, second)
   assert(first.output == second.inputs[1].type, "a chain's steps must agree on the type between them")
-  assert(not first.output.code, "the value between a chain's steps cannot be quantised")
+  assert(not first.output.quantised_as, "the value between a chain's steps cannot be quantised")
   return steps.new({
     name = first.name .. "_then_" .. second.name,
     body = "lib/steps/chain.cl",
@@ -47,7 +47,7 @@ function steps.chain(first, second)
     inputs = util.joined(first.inputs, { table.unpack(second.inputs, 2) }),
     params = util.joined(first.params, second.params),
     output = second.output,
-    scaled = first.scaled or second.scaled,
+    takes_scale = first.takes_scale or second.takes_scale,
   })
 end
 

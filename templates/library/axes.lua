@@ -9,7 +9,7 @@ function axes.option(usual)
 end
 
 -- Such as "x[x0, x1]".
-function axes.spell(label, rank)
+function axes.format(label, rank)
   local names = {}
   for axis = 1, rank do
     names[axis] = label .. axis - 1
@@ -22,7 +22,7 @@ function axes.forms()
   local forms = { { "x[..., n]", axis = -1 } }
   for rank = 1, 6 do
     for axis = 0, rank - 1 do
-      forms[#forms + 1] = { axes.spell("x", rank), axis = axis, other_axis = axis - rank }
+      forms[#forms + 1] = { axes.format("x", rank), axis = axis, other_axis = axis - rank }
     end
   end
   return forms
@@ -31,7 +31,7 @@ end
 function axes.place(node, axis)
   return shapes.place(node.shape, axis)
     or shapes.fail("axis %d of %s is not known; state the axes of the pipeline's inputs", axis,
-      shapes.spell_tensor(node))
+      shapes.format_tensor(node))
 end
 
 -- Calls `make` on a view that has the axis last, and moves that axis of its results back.

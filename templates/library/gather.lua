@@ -27,7 +27,7 @@ function gather.forms()
   for rank = 1, 5 do
     for axis = 0, rank - 1 do
       for index_rank = 0, 4 do
-        forms[#forms + 1] = { axes.spell("data", rank), axes.spell("indices", index_rank), axis = axis,
+        forms[#forms + 1] = { axes.format("data", rank), axes.format("indices", index_rank), axis = axis,
           other_axis = axis - rank }
       end
     end

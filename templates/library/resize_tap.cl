@@ -1,12 +1,12 @@
 % -- Gives the input's index for one tap along an `axis` of resize, and sets its weight.
 % takes(name, stage, axis)
-% local spelling, image = spelling_of(stage), stage.formula.inputs[1]
+% local formatter, image = formatter_of(stage), stage.formula.inputs[1]
 INLINE int ${name}(const scope *s, const int ${axis}_, const int tap_${axis}_, float *weight)
 {
-    % declare_constants(spelling)
+    % declare_constants(formatter)
 % for _, let in ipairs(stage.formula.lets) do
 %   if let.label:find("_" .. axis .. "$") then
-    const ${let.storage} ${let.label}_ = ${spelling:text(let.expr)};
+    const ${let.storage} ${let.label}_ = ${formatter:text(let.expr)};
 %   end
 % end
 % if image.filter then

@@ -45,8 +45,8 @@ end
 function compact.forms()
   local forms = {}
   for rank = 1, 3 do
-    forms[#forms + 1] = { axes.spell("x", rank), axes.spell("mask", rank) }
-    forms[#forms + 1] = { axes.spell("x", rank + 1), axes.spell("mask", rank) }
+    forms[#forms + 1] = { axes.format("x", rank), axes.format("mask", rank) }
+    forms[#forms + 1] = { axes.format("x", rank + 1), axes.format("mask", rank) }
   end
   return forms
 end
@@ -54,8 +54,8 @@ end
 function compact.body(kit, _, x, mask)
   local n, has_rows = kit:axes(mask, 1, "a mask [..., n]"), #x.shape > #mask.shape
   if #x.shape - #mask.shape ~= (has_rows and 1 or 0) then
-    shapes.fail("x must be [..., n] or [..., n, d] for a mask [..., n], but they are %s and %s", shapes.spell_tensor(x),
-      shapes.spell_tensor(mask))
+    shapes.fail("x must be [..., n] or [..., n, d] for a mask [..., n], but they are %s and %s",
+      shapes.format_tensor(x), shapes.format_tensor(mask))
   end
   kit:require_equal(x.shape[#mask.shape], n, "the mask must have an entry for each of x")
   local indices, count = kit:task({ template = "library/scan_*.cl", settings = { compacts = true }, with = { n = n },

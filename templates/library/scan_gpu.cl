@@ -4,7 +4,9 @@
 % local type = type_of.x
 % local sum = compacts and types.i32 or summing_type(type)
 % local T, lanes, vectors = sum.storage, 16 // sum.size, 4
-% local function index(step) return compacts and step or ("reverse ? n - 1 - (%s) : %s"):format(step, step) end
+% local function index(position)
+%   return compacts and position or ("reverse ? n - 1 - (%s) : %s"):format(position, position)
+% end
 % local function each_vector(body)
 #pragma unroll
 for (int v = 0; v < ${vectors}; v++) {

@@ -47,9 +47,9 @@ for (int i = self; i < (sorted <= 1024 ? sorted : 0); i += GROUP) {
     }
     pool[place] = key;
 }
-for (uint span = 1, step = 1; span < (sorted <= 1024 ? 0 : sorted); step = step == 1 ? span *= 2 : step / 2) {
+for (uint span = 1, stride = 1; span < (sorted <= 1024 ? 0 : sorted); stride = stride == 1 ? span *= 2 : stride / 2) {
     for (uint i = self; i < sorted; i += GROUP) {
-        const uint other = i ^ (step == span ? 2 * span - 1 : step);
+        const uint other = i ^ (stride == span ? 2 * span - 1 : stride);
         if (other > i && other < sorted && pool[other] > pool[i]) {
             const ulong key = pool[i];
             pool[i] = pool[other];

@@ -1,7 +1,7 @@
 % -- Reads the taps of sixteen pixels of a warp, one pixel at a time. If it `is_sure`, they all lie in the image.
 % -- Reads: tops[], lefts[]. Declares: values[]. Sets taps[].
 % takes(stage, side, is_sure)
-% local spelling, input, image = spelling_of(stage), stage.formula.inputs[1], stage.operands[1]
+% local formatter, input, image = formatter_of(stage), stage.formula.inputs[1], stage.operands[1]
 % local along, count = stage.line.along, channels(stage)
 % local at = { [along - 1] = "tops[lane] + row", [along] = "lefts[lane] + column", [stage.channel or 0] = "k" }
 % local sure = 0 -- A bit for each axis that needs no check.
@@ -20,7 +20,7 @@ for (int lane = 0; lane < 16; lane++) {
 #pragma unroll
             for (int k = 0; k < ${count}; k++) {
                 values[row][column][k][lane] =
-                    ${spelling:reader(input, image)}(s, false, ${sure}, ${table.concat(at, ", ")});
+                    ${formatter:reader(input, image)}(s, false, ${sure}, ${table.concat(at, ", ")});
             }
         }
     }

@@ -1,6 +1,6 @@
 % -- A line of warp, remap or crop_resize, sixteen pixels at a time. Only the taps' loads are not vectors.
 % takes(name, stage)
-% local spelling, input, image = spelling_of(stage), stage.formula.inputs[1], stage.operands[1]
+% local formatter, input, image = formatter_of(stage), stage.formula.inputs[1], stage.operands[1]
 % local along, count, is_nearest = stage.line.along, channels(stage), input.filter == "nearest"
 % local height, width = "(int)" .. image.extents[along - 1], "(int)" .. image.extents[along]
 % local taps = filter_taps(input.filter, "t", "-0.75f")
@@ -23,14 +23,14 @@
 % end
 INLINE ${line_head(name, stage)}
 {
-    % declare_constants(spelling)
+    % declare_constants(formatter)
     const bool is_inside = true;
     const int y_ = ${coordinates(stage)[along - 1]};
     float xs[${line_length}] __attribute__((aligned(64))), ys[${line_length}] __attribute__((aligned(64)));
 #pragma clang loop vectorize(assume_safety) vectorize_width(16) interleave_count(1)
     for (int x_ = first; x_ < end; x_++) {
 % for _, let in ipairs(stage.formula.lets) do
-        const ${let.storage} ${let.label}_ = ${spelling:text(let.expr)};
+        const ${let.storage} ${let.label}_ = ${formatter:text(let.expr)};
 % end
         xs[x_ - first] = at_x_;
         ys[x_ - first] = at_y_;
@@ -59,7 +59,7 @@ INLINE ${line_head(name, stage)}
             % end
         } else if (border_ == 0 && ${none}(touches)) {
             % for index = 0, side * side * count - 1 do
-            ${tap(index // count // side, index // count % side, index % count)} = ${spelling:fill(input)};
+            ${tap(index // count // side, index // count % side, index % count)} = ${formatter:fill(input)};
             % end
         } else {
             % include("library/warp_lanes.cl", { stage = stage, side = side, is_sure = false })

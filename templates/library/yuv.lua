@@ -26,13 +26,13 @@ local TO_RGB = {
   "float trailing = bgr ? red : blue",
 }
 
--- A sample is `skip` bytes after the one that is `read`, and the next is `step` bytes further.
-local function sample(read, step, skip)
-  return { read = read, step = step, skip = skip or 0 }
+-- A sample is `skip` bytes after the one that is `read`, and the next is `stride` bytes further.
+local function sample(read, stride, skip)
+  return { read = read, stride = stride, skip = skip or 0 }
 end
 
 -- As a long, the skip stays a constant offset from an address that the samples share.
-local function spell(each)
+local function format_sample(each)
   return each.skip == 0 and each.read or each.read:gsub("%)$", (" + %dL)"):format(each.skip))
 end
 
@@ -124,12 +124,20 @@ end
 function yuv.body(kit, options, ...)
   local planes, with = { ... }, { bt709 = options.standard, full = options.range, bgr = options.order }
   local inputs, samples = (#planes == 1 and from_buffer or from_planes)(kit, options, with, ...)
-  local trusted, is_swapped = { is_trusted = true }, options.format == "nv21" and #planes < 3
-  local luma, u, v = samples[1], samples[is_swapped and 3 or 2], samples[is_swapped and 2 or 3]
+  local trusted = { is_trusted = true }
+  local luma, u, v = table.unpack(samples)
+  if options.format == "nv21" and #planes < 3 then
+    u, v = v, u
+  end
+  local lets = {
+    "float luma = " .. format_sample(luma),
+    "float u = " .. format_sample(u),
+    "float v = " .. format_sample(v),
+  }
   return kit:formula(planes, {
     inputs = inputs, inputs_are = { frame = trusted, lumas = trusted, chroma = trusted, us = trusted, vs = trusted },
     over = options.layout == "chw" and "k < 3, y < height, x < width" or "y < height, x < width, k < 3",
-    let = util.joined({ "float luma = " .. spell(luma), "float u = " .. spell(u), "float v = " .. spell(v) }, TO_RGB),
+    let = util.joined(lets, TO_RGB),
     expr = "255 * fmin(fmax(k == 0 ? leading : k == 1 ? green : trailing, 0.0f), 1.0f)",
     output = "u8", round = "half-even", is_in_range = true,
     work = { is_source = true, line = { cpu = "library/yuv_line.cl", along = options.layout == "chw" and 3 or 2,

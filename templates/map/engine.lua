@@ -25,8 +25,8 @@ local function step_of(op, inputs, output)
     expr = row.expr,
     compares = row.output == "bool",
     body = row.body,
-    scaled = row.scaled,
-    header = row.scaled and "engines/map/scale_job.h",
+    takes_scale = row.takes_scale,
+    header = row.takes_scale and "engines/map/scale_job.h",
   }
   if operand == types.f32 then
     step.function_of = row.f32
@@ -112,8 +112,8 @@ for name, row in pairs(rows) do
     outputs = types.of(row.converts)
   end
   ops[name] = util.merged(in_pipelines, { rules = "map", row = row, accepts = types.of(row.types),
-    input_count = #row.inputs, is_costly = row.costly, scale_of = row.scaled and scale_of,
-    leading_bools = util.bit(row.inputs[1]:find("^bool ")), scaled = row.scaled,
+    input_count = #row.inputs, is_costly = row.costly, scale_of = row.takes_scale and scale_of,
+    leading_bools = util.bit(row.inputs[1]:find("^bool ")), scaled = row.takes_scale,
     needs_output = row.converts ~= nil and not row.output, mixed_signatures = row.signatures,
     outputs = outputs, signatures = signatures })
 end

@@ -3,7 +3,7 @@
 % takes(name, lanes)
 % local V = vector(types.f32, lanes)
 % local exponential = use("exponential_x" .. lanes, "softmax/exponential.cl",
-%   { type = types.f32, lanes = lanes, scaled = false })
+%   { type = types.f32, lanes = lanes, up_to_a_factor = false })
 % local function either(a, b) return a .. " | " .. b end
 INLINE ${V} ${name}(const ${V} x)
 {

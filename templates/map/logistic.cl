@@ -2,7 +2,7 @@
 % takes(name, lanes, op)
 % local V = vector(types.f32, lanes)
 % local exponential = use("exponential_x" .. lanes, "softmax/exponential.cl",
-%   { type = types.f32, lanes = lanes, scaled = false })
+%   { type = types.f32, lanes = lanes, up_to_a_factor = false })
 INLINE ${V} ${name}(const ${V} x)
 {
     const ${V} power = ${exponential}(-fabs(x));

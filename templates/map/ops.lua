@@ -52,7 +52,7 @@ local function remainder(expr, integer)
 end
 
 return {
-  mul = { inputs = binary, types = real .. " complex", body = "map/product.cl", scaled = true,
+  mul = { inputs = binary, types = real .. " complex", body = "map/product.cl", takes_scale = true,
     signatures = { "u8,u8->i16", "u8,i16->i16", "i16,u8->i16", "qi16,qi16->i32" } },
   add = { inputs = binary, types = real, expr = "a + b", wraps = true },
   sub = { inputs = binary, types = real, expr = "a - b", wraps = true },

@@ -1,4 +1,4 @@
-// Each step takes ${lanes} pixels of ${variant} channels, which is whole vectors, so every shuffle is fixed. The
+// Each iteration takes ${lanes} pixels of ${variant} channels, which is whole vectors, so every shuffle is fixed. The
 // output is dense. The usual layouts each get a loop of their own, which saves testing them for each vector.
 % takes(family, step, out, inputs, lanes, variant, run, profile)
 % local channels, of = variant, pixel_layouts

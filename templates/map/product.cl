@@ -28,7 +28,7 @@ return high == low >> 63 ? low : high >> 63 ^ LONG_MAX;
 return high == 0 ? low : (${V})ULONG_MAX;
 %   end
 % else
-%   first, second = first.code or first, second.code or second
+%   first, second = first.quantised_as or first, second.quantised_as or second
 %   local signed, size = first.signed or second.signed, math.max(first.size, second.size)
 %   -- Wide enough for the product and its bias. A GPU gains nothing from less than 32 bits.
 %   local wide = types.integer((signed or not on_cpu) and math.max(4, 2 * size) or 2 * size, signed)

@@ -24,7 +24,7 @@ if (in1_stride < 0) {
 }
 % end
 % -- A plain product gets a copy of the loop, from which the compiler can drop the tests of the scale.
-% local cases = step.scaled and out.type.class == "integer" and { "plain", "scaled" } or { "any" }
+% local cases = step.takes_scale and out.type.class == "integer" and { "plain", "scaled" } or { "any" }
 % branches(cases, function() return "job.scale.kind == KILN_SCALE_ONE && !job.scale.saturate" end, function()
 #pragma nounroll
 for (; to < stop; to += ${lanes}) {

@@ -12,11 +12,11 @@
     const long row_stride = in1_info.delta[1] + job.row_length * in1_info.delta[0];
     const long in1_ahead = job.row_length > ${32 * distance} ? 0 : row_stride * (${distance} / job.row_length + 1);
 %   end
-    if (job.staged) {
-        % include("map/staged_run.cl", shared)
+    if (job.buffered) {
+        % include("map/buffered_run.cl", shared)
     }
 #pragma nounroll
-    for (uint i = job.staged ? end : first; i < end; i += ${lanes}) {
+    for (uint i = job.buffered ? end : first; i < end; i += ${lanes}) {
         % locate(walk, operands, "i", "_at")
         int left = (divide(i, job.walk.period[1]) + 1) * job.row_length - i;
         if (left >= ${lanes} && !job.gather) {

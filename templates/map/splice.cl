@@ -1,4 +1,4 @@
-// A vector's worth of `low` and `high` laid end to end, after `skipped` elements. Each stage shifts by one bit of that.
+// A vector's worth of `low` and `high` laid end to end, after `skipped` elements. Each round shifts by one bit of that.
 % takes(name, operand)
 % local C, part, parts = operand.carrier, operand.part, operand.parts
 % local per_part = operand.lanes // parts

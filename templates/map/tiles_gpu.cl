@@ -24,7 +24,7 @@
 % end
 % kernel(function()
     // Each 32 elements are followed by a gap, so that a column spreads over the banks.
-    local ${out.size < 4 and "uint" or out.storage} staged[GROUP * ${unroll} * 33 / 32];
+    local ${out.size < 4 and "uint" or out.storage} buffered[GROUP * ${unroll} * 33 / 32];
     uint ${listed(operands, "@_offsets[" .. unroll .. "]")}, places[${unroll}], sources[${unroll}];
 % -- Mesa does not unroll a loop this long, and would keep these arrays in scratch memory.
 % for k = 0, unroll - 1 do
@@ -51,13 +51,13 @@
     for (uint tile = group_number(); tile < job.tiles; tile += groups) {
         barrier(CLK_LOCAL_MEM_FENCE);
         % each_slot(function()
-            staged[places[k]] = ${apply(step, 1, listed(inputs, "@_values[k]"))};
+            buffered[places[k]] = ${apply(step, 1, listed(inputs, "@_values[k]"))};
         % end)
         const uint target = out_next;
         % fetch("tile + groups")
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         % each_slot(function()
-            ${element(out, "target")} = staged[sources[k]];
+            ${element(out, "target")} = buffered[sources[k]];
         % end)
     }
 % end)

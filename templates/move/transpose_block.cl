@@ -1,6 +1,6 @@
-% -- Transposes in registers the square block that starts `offset` elements past x in row y, into the tile. Each stage
+% -- Transposes in registers the square block that starts `offset` elements past x in row y, into the tile. Each round
 % -- interleaves pairs of rows, in units twice as long as the last. The change of type also keeps the compiler from
-% -- folding the stages into one costly shuffle.
+% -- folding the rounds into one costly shuffle.
 % -- Reads: x, y, in_pitch. Declares nothing. Sets tile[].
 % takes(step, block, offset, pitch)
 % local type = step.output

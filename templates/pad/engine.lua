@@ -25,7 +25,7 @@ function pad.shape(inputs, options)
   local result = inputs[1].leading and shapes.unknown() or shapes.copy(inputs[1])
   for _, widths in ipairs({ options.before or {}, options.after or {} }) do
     if #widths > 0 and #widths ~= #result and not result.leading then
-      shapes.fail("it got %d widths for shape %s", #widths, shapes.spell(inputs[1]))
+      shapes.fail("it got %d widths for shape %s", #widths, shapes.format(inputs[1]))
     end
     for place, extent in ipairs(result) do
       result[place] = extent + (widths[place] or 0)

@@ -75,23 +75,23 @@ end
 local CHANNELS_LAST = { [3] = { 1, 3, 2 }, [4] = { 1, 3, 4, 2 } }
 local TAPS = { [3] = { 3 }, [4] = { 3, 4 } }
 
-local function storage(node)
+local function result_layout(node)
   if node.options.layout == "nhwc" or node.shape.leading then
     return nil
   end
   return CHANNELS_LAST[#node.shape]
 end
 
-local function image_storage(shape, options)
+local function image_layout(shape, options)
   local is_narrow = math.type(shape[2]) and shape[2] < LEAST_CHANNELS_TO_MOVE
   local is_one_pixel = shape[3] == 1 and (shape[4] or 1) == 1
   if is_narrow or is_one_pixel then
     return nil
   end
-  return storage({ shape = shape, options = options })
+  return result_layout({ shape = shape, options = options })
 end
 
-local function matmul_storage(index, shape)
+local function matmul_layout(index, shape)
   if index == 2 and #shape == 2 then
     return { 1, 2 }
   end
@@ -100,27 +100,27 @@ end
 
 -- `weight_order` lists the places of the weights' first two axes, with the one that holds the columns last.
 local function conv(name, weight_order)
-  local function input_storage(index, shape, options)
+  local function input_layout(index, shape, options)
     if index == 1 then
-      return image_storage(shape, options)
+      return image_layout(shape, options)
     end
     return TAPS[#shape] and util.joined(TAPS[#shape], weight_order)
   end
-  return layer.op({ rules = name, input_count = 2, storage = storage, input_storage = input_storage,
-    shape = name == "conv_transpose" and rules.spread or rules.slid, is_useful = is_useful_conv,
+  return layer.op({ rules = name, input_count = 2, layout = result_layout, input_layout = input_layout,
+    shape = name == "conv_transpose" and rules.conv_transpose or rules.conv, is_useful = is_useful_conv,
     strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" })
 end
 
 local function pool(name)
-  return layer.op({ rules = name, input_count = 1, storage = storage, shape = rules.slid, is_useful = is_useful_pool,
-    strategies = FOR_POOLS })
+  return layer.op({ rules = name, input_count = 1, layout = result_layout, shape = rules.conv,
+    is_useful = is_useful_pool, strategies = FOR_POOLS })
 end
 
 return {
   strategies = strategies,
   ops = {
     matmul = layer.op({ rules = "matmul", input_count = 2, strategies = FOR_MATRICES, finished_by = "product.finish",
-      shape = rules.matmul, is_useful = is_useful_matmul, input_storage = matmul_storage }),
+      shape = rules.matmul, is_useful = is_useful_matmul, input_layout = matmul_layout }),
     conv = conv("conv", { 2, 1 }),
     conv_transpose = conv("conv_transpose", { 1, 2 }),
     max_pool = pool("max_pool"),

@@ -1,6 +1,6 @@
 % -- Fetches a work-item's chunks of one operand, for the tile of k from `k_start`. What is past k or the image is 0.
 % -- Reads: k_start, k_end, first_row, first_column, last_column, and what open_loader.cl declares.
-% -- Declares: NAME_k, if the operand is k-major. Sets NAME_chunks[], or starts copies to the stage.
+% -- Declares: NAME_k, if the operand is k-major. Sets NAME_chunks[], or starts copies to the buffer.
 % takes(loader)
 % local name, operand, lanes = loader.name, loader.operand, loader.lanes
 % local function take_chunk(offset, is_there)
@@ -12,7 +12,7 @@
 %     local lines_left = name == "input" and "job.result.rows - first_row" or "job.result.columns - first_column"
 %     is_there = ("%s & (%s < %s)"):format(is_there, loader.own_line, lines_left)
 %   end
-        ${loader.copy}(${loader.staged(loader.own_line, name .. "_chunk")}, ${operand}, ${offset},
+        ${loader.copy}(${loader.buffered(loader.own_line, name .. "_chunk")}, ${operand}, ${offset},
             ${is_there});
 % end
 % if loader.is_k_major then

@@ -1,12 +1,12 @@
 % -- The slow half of fetch.cl, for chunks that are not aligned or not whole. It reads one element at a time.
 % -- Reads: k_start, k_end, NAME_k, last_column, and what open_loader.cl declares.
-% -- Declares: raw[]. Sets NAME_chunks[], or the chunks in the stage.
+% -- Declares: raw[]. Sets NAME_chunks[], or the chunks in the buffer.
 % takes(loader)
 % local name, operand, lanes, count = loader.name, loader.operand, loader.lanes, loader.count
-% local staged = loader.copy and loader.staged(loader.own_line, name .. "_chunk")
+% local buffered = loader.copy and loader.buffered(loader.own_line, name .. "_chunk")
 % local element = "raw[i][lane]"
 % if loader.gathers_in_place then
-%   element = ("((local %s *)(%s))[lane]"):format(operand.storage, staged)
+%   element = ("((local %s *)(%s))[lane]"):format(operand.storage, buffered)
 #pragma nounroll
 % else
 ${operand.storage} raw[${count}][${lanes}];
@@ -34,8 +34,8 @@ for (int lane = 0; lane < ${lanes}; lane++) {
 #pragma unroll
 for (int i = 0; i < ${count}; i++) {
 %   local chunk = build(operand.type, lanes, "raw[i][#]")
-%   if staged then
-    *(${staged}) = as_uint4(${chunk});
+%   if buffered then
+    *(${buffered}) = as_uint4(${chunk});
 %   else
     ${name}_chunks[i] = ${chunk};
 %   end

@@ -12,7 +12,7 @@ local util = require("lib.util")
 -- `how` has the tile's `rows`, `columns` and `k`, the `lanes` of a chunk, the `threads` that share the tile, and
 -- whether the weights are k-major. Chunks go to the registers NAME_chunks, unless it has these:
 --
---   copy              the function of layer/ptx.cl that starts copying a chunk to the `stage` in local memory
+--   copy              the function of layer/ptx.cl that starts copying a chunk to the `buffer` in local memory
 --   gathers_in_place  unaligned chunks go there an element at a time, which is slow but takes no registers
 return function(h, input, weights, how)
   local function new_loader(name, operand, is_k_major, extent, first_chunk)
@@ -35,9 +35,9 @@ return function(h, input, weights, how)
         .. " & ((uint)(top[i] + down) < (uint)job.y.source) & ((uint)(left[i] + right) < (uint)job.x.source)"
     end
 
-    -- A chunk's address in the `stage`.
-    function loader.staged(line, chunk)
-      return ("stage + %d + %s(%s, %s, %d, %d)"):format(first_chunk, h.ptx("swizzled"), line, chunk, chunks_per_line,
+    -- A chunk's address in the `buffer`.
+    function loader.buffered(line, chunk)
+      return ("buffer + %d + %s(%s, %s, %d, %d)"):format(first_chunk, h.ptx("swizzled"), line, chunk, chunks_per_line,
         lines)
     end
 

@@ -1,12 +1,12 @@
 // A work-group takes ${tile.rows} by ${tile.columns} sums, ${tile.k} of k at a time, with mma.sync. Each warp has
-// ${tile.warp_rows} by ${tile.warp_columns} of them. Some of ${tile.stages} stages of local memory fill while another
+// ${tile.warp_rows} by ${tile.warp_columns} of them. Some of ${tile.buffers} buffers of local memory fill while another
 // is multiplied.
 % takes(tile, group, is_k_major)
 % local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = 8, threads = group,
 %   is_k_major = is_k_major, copy = ptx(tile.columns < 64 and "copy_cached_chunk" or "copy_chunk") })
-% local stage_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.stages - 1
+% local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.buffers - 1
 % local down, across = tile.warp_rows // 16, tile.warp_columns // 16
-% local chunks = math.max(tile.stages * stage_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
+% local chunks = math.max(tile.buffers * buffer_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
 % -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
 % tile_kernel({ bands = true }, function()
     local uint4 memory[${chunks}] __attribute__((aligned(16)));
@@ -26,21 +26,21 @@
     }
 
     // The first turns only fetch.
-    int filled = 0, used = ${tile.stages - ahead};
+    int filled = 0, used = ${tile.buffers - ahead};
 #pragma nounroll
     for (int k_start = k_begin; k_start < k_end + ${ahead * tile.k}; k_start += ${tile.k}) {
         AWAIT_COPIES(${ahead - 1});
         barrier(CLK_LOCAL_MEM_FENCE);
         if (k_start < k_end) {
-            local uint4 *stage = memory + filled * ${stage_chunks};
+            local uint4 *buffer = memory + filled * ${buffer_chunks};
             % include("product/fetch.cl", { loader = input })
             % include("product/fetch.cl", { loader = weights })
         }
         commit_copies();
-        filled = filled + 1 < ${tile.stages} ? filled + 1 : 0;
+        filled = filled + 1 < ${tile.buffers} ? filled + 1 : 0;
 
         if (k_start >= k_begin + ${ahead * tile.k}) {
-            local const uint4 *stage = memory + used * ${stage_chunks};
+            local const uint4 *buffer = memory + used * ${buffer_chunks};
 #if ${has_ptx()}
 #pragma unroll
             for (int k16 = 0; k16 < ${tile.k // 16}; k16++) {
@@ -48,16 +48,16 @@
 #pragma unroll
                 for (int i = 0; i < ${down}; i++) {
                     values[i] =
-                        load_fragments(${input.staged("warp_row + i * 16 + (lane & 15)", "k16 * 2 + (lane >> 4)")});
+                        load_fragments(${input.buffered("warp_row + i * 16 + (lane & 15)", "k16 * 2 + (lane >> 4)")});
                 }
 #pragma unroll
                 for (int j = 0; j < ${across}; j++) {
                 % if is_k_major then
                 %   local line = "warp_column + j * 16 + (lane & 7) + (lane >> 4) * 8"
-                    const uint4 pair = load_fragments(${weights.staged(line, "k16 * 2 + (lane >> 3 & 1)")});
+                    const uint4 pair = load_fragments(${weights.buffered(line, "k16 * 2 + (lane >> 3 & 1)")});
                 % else
                 %   local chunk = "warp_column / 8 + j * 2 + (lane >> 4)"
-                    const uint4 pair = load_transposed(${weights.staged("k16 * 16 + (lane & 15)", chunk)});
+                    const uint4 pair = load_transposed(${weights.buffered("k16 * 16 + (lane & 15)", chunk)});
                 % end
 #pragma unroll
                     for (int i = 0; i < ${down}; i++) {
@@ -70,7 +70,7 @@
             % include("product/emulate_mma.cl", { tile = tile, input = input, weights = weights })
 #endif
         }
-        used = used + 1 < ${tile.stages} ? used + 1 : 0;
+        used = used + 1 < ${tile.buffers} ? used + 1 : 0;
     }
 
     % include("product/put_fragments.cl", { tile = tile, group = group })

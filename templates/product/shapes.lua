@@ -19,8 +19,8 @@ function rules.matmul(inputs)
   local a, b = table.unpack(inputs)
   local k = b[#b - 1] or not b.leading and b[#b]
   if a[#a] and k and shapes.differ(a[#a], k) then
-    shapes.fail("the last axis of shape %s is %s, but axis %d of shape %s is %s", shapes.spell(a), a[#a],
-      -math.min(#b, 2), shapes.spell(b), k)
+    shapes.fail("the last axis of shape %s is %s, but axis %d of shape %s is %s", shapes.format(a), a[#a],
+      -math.min(#b, 2), shapes.format(b), k)
   elseif #b == 2 and not b.leading and #a > 0 then
     return util.merged(a, { [#a] = b[2] })
   end
@@ -83,10 +83,10 @@ local function windowed(inputs, options, extent_of, channels_of)
   if x.leading or weights and weights.leading then
     return shapes.unknown()
   elseif #x < 3 or #x > 4 then
-    shapes.fail("the input needs a batch, channels and 1 or 2 spatial axes, but has shape %s", shapes.spell(x))
+    shapes.fail("the input needs a batch, channels and 1 or 2 spatial axes, but has shape %s", shapes.format(x))
   elseif weights and #weights ~= #x then
-    shapes.fail("the input %s and the weights %s must have the same number of axes", shapes.spell(x),
-      shapes.spell(weights))
+    shapes.fail("the input %s and the weights %s must have the same number of axes", shapes.format(x),
+      shapes.format(weights))
   end
   local result, channel, first_spatial = shapes.copy(x), 2, 3
   if options.layout == "nhwc" then
@@ -102,11 +102,11 @@ local function windowed(inputs, options, extent_of, channels_of)
   return result
 end
 
-function rules.slid(inputs, options)
+function rules.conv(inputs, options)
   return windowed(inputs, options, conv_extent, function(weights) return weights[1] end)
 end
 
-function rules.spread(inputs, options)
+function rules.conv_transpose(inputs, options)
   return windowed(inputs, options, transposed_extent, function(weights)
     return weights[2] * number_at(options.groups, 1, 1)
   end)

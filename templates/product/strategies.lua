@@ -17,17 +17,17 @@ local TILES = {
 }
 
 local MMA = {
-  { rows = 128, columns = 128, k = 32, warp_rows = 64, warp_columns = 64, stages = 2 },
-  { rows = 128, columns = 64, k = 32, warp_rows = 64, warp_columns = 32, stages = 3 },
-  { rows = 64, columns = 64, k = 32, warp_rows = 32, warp_columns = 32, stages = 5 },
-  { rows = 128, columns = 32, k = 32, warp_rows = 32, warp_columns = 32, stages = 3 },
+  { rows = 128, columns = 128, k = 32, warp_rows = 64, warp_columns = 64, buffers = 2 },
+  { rows = 128, columns = 64, k = 32, warp_rows = 64, warp_columns = 32, buffers = 3 },
+  { rows = 64, columns = 64, k = 32, warp_rows = 32, warp_columns = 32, buffers = 5 },
+  { rows = 128, columns = 32, k = 32, warp_rows = 32, warp_columns = 32, buffers = 3 },
 }
 
--- With a `lag`, one stage's products run while the next stage's are issued.
+-- With a `lag`, one buffer's products run while the next buffer's are issued.
 local WGMMA = {
-  { rows = 128, columns = 256, k = 64, warp_rows = 16, warp_columns = 256, stages = 4, lag = 1 },
-  { rows = 128, columns = 128, k = 64, warp_rows = 16, warp_columns = 128, stages = 3, lag = 0 },
-  { rows = 128, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, stages = 3, lag = 0 },
+  { rows = 128, columns = 256, k = 64, warp_rows = 16, warp_columns = 256, buffers = 4, lag = 1 },
+  { rows = 128, columns = 128, k = 64, warp_rows = 16, warp_columns = 128, buffers = 3, lag = 0 },
+  { rows = 128, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, buffers = 3, lag = 0 },
 }
 
 -- The window along x of each variant from the second. runtime/engines/product/window.c has them too.

@@ -1,20 +1,20 @@
 // A work-group takes ${tile.rows} by ${tile.columns} sums, ${tile.k} of k at a time, with wgmma. Each four warps have
-// 64 rows of them. Some of ${tile.stages} stages of local memory fill while others are multiplied.
+// 64 rows of them. Some of ${tile.buffers} buffers of local memory fill while others are multiplied.
 % takes(tile, group, is_k_major)
 % local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = 8, threads = group,
 %   is_k_major = is_k_major, copy = ptx("copy_chunk"), gathers_in_place = true })
-% local stage_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.stages - 1 - tile.lag
+% local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.buffers - 1 - tile.lag
 % local sum_count, kind = tile.columns // 2, input.operand.type.name
-% local function fetch_stage()
+% local function fetch_buffer()
         if (k_start < k_end) {
-            local uint4 *stage = memory + filled * ${stage_chunks};
+            local uint4 *buffer = memory + filled * ${buffer_chunks};
             % include("product/fetch.cl", { loader = input })
             % include("product/fetch.cl", { loader = weights })
         }
         commit_copies();
-        filled = filled + 1 < ${tile.stages} ? filled + 1 : 0;
+        filled = filled + 1 < ${tile.buffers} ? filled + 1 : 0;
 % end
-% local chunks = math.max(tile.stages * stage_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
+% local chunks = math.max(tile.buffers * buffer_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
 % -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
 % tile_kernel({ bands = true }, function()
     local uint4 memory[${chunks}] __attribute__((aligned(1024)));
@@ -32,7 +32,7 @@
     }
 
     // The first turns only fetch.
-    int filled = 0, used = ${tile.stages - ahead};
+    int filled = 0, used = ${tile.buffers - ahead};
 #pragma nounroll
     for (int k_start = k_begin; k_start < k_end + ${ahead * tile.k}; k_start += ${tile.k}) {
         AWAIT_COPIES(${ahead - 1});
@@ -42,16 +42,16 @@
         barrier(CLK_LOCAL_MEM_FENCE);
         % -- With a lag, the last turn's products are still running, so they hide the fetch. Otherwise this turn's do.
         % if tile.lag > 0 then
-        %   fetch_stage()
+        %   fetch_buffer()
         % end
         if (k_start >= k_begin + ${ahead * tile.k}) {
-            local const uint4 *stage = memory + used * ${stage_chunks};
+            local const uint4 *buffer = memory + used * ${buffer_chunks};
 #if ${has_ptx()}
             // A descriptor holds a tile's swizzle, the distances between its groups of eight lines and between its
             // panels, and its address, all in chunks.
             const ulong layout = 1UL << 62 | 64UL << 32 | ${tile.k * 8}UL << 16;
-            const ulong values = layout | (uint)(size_t)(${input.staged("warp_row & ~63", 0)}) >> 4 & 0x3fff;
-            const ulong weights = layout | (uint)(size_t)(${weights.staged(0, 0)}) >> 4 & 0x3fff;
+            const ulong values = layout | (uint)(size_t)(${input.buffered("warp_row & ~63", 0)}) >> 4 & 0x3fff;
+            const ulong weights = layout | (uint)(size_t)(${weights.buffered(0, 0)}) >> 4 & 0x3fff;
             __asm__ volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
             for (int k16 = 0; k16 < ${tile.k // 16}; k16++) {
@@ -69,12 +69,12 @@
 #endif
         }
         % if tile.lag == 0 then
-        %   fetch_stage()
+        %   fetch_buffer()
         % end
 #if ${has_ptx()}
         __asm__ volatile("wgmma.wait_group.sync.aligned ${tile.lag};" ::: "memory");
 #endif
-        used = used + 1 < ${tile.stages} ? used + 1 : 0;
+        used = used + 1 < ${tile.buffers} ? used + 1 : 0;
     }
 
 #if ${has_ptx()}

@@ -25,9 +25,9 @@ local rules = {}
 
 function rules.arithmetic(op, combine, type)
   local whole = type.class == "integer" or type == types.bool
-  if type.code and combine.adds then
+  if type.quantised_as and combine.adds then
     local narrow = type.size * (op.degree or 1) <= 2
-    return { operand = narrow and types.i32 or types.i64, total = types.u64, signed = true, exact_codes = true,
+    return { operand = narrow and types.i32 or types.i64, total = types.u64, signed = true, is_exact_quantised = true,
       outputs = { type, types.f32 } }
   elseif not whole or op.finish then
     local real = whole and types.f32 or type.compute
@@ -45,8 +45,8 @@ function rules.arithmetic(op, combine, type)
 end
 
 function rules.extreme(_, _, type)
-  if type.code then
-    return { operand = types.i32, total = types.i64, exact_codes = true, outputs = { type, types.f32 } }
+  if type.quantised_as then
+    return { operand = types.i32, total = types.i64, is_exact_quantised = true, outputs = { type, types.f32 } }
   end
   return { operand = type.compute, total = widest(type.compute),
     outputs = { type, type == types.bool and type or type.compute },
@@ -55,8 +55,8 @@ end
 
 function rules.index(_, _, type)
   -- Lanes as wide as their indices keep the selects simple.
-  local operand = (type.code or type.compute.size < 4) and types.i32 or type.compute
-  return { operand = operand, total = widest(operand), exact_codes = type.code ~= nil,
+  local operand = (type.quantised_as or type.compute.size < 4) and types.i32 or type.compute
+  return { operand = operand, total = widest(operand), is_exact_quantised = type.quantised_as ~= nil,
     outputs = { types.i64, types.i32, types.u32 } }
 end
 
@@ -111,17 +111,17 @@ local function finish_key(of)
     return "wide_" .. of.operand.name
   elseif of.rule == "extreme" and of.outputs[1] == types.bool then
     return "bool"
-  elseif of.total == types.u64 and of.signed and not of.exact_codes then
+  elseif of.total == types.u64 and of.signed and not of.is_exact_quantised then
     return "i64"
   elseif of.total == types.u64 and of.rule == "arithmetic" and not of.signed then
     return "u64"
-  elseif of.exact_codes and of.rule ~= "index" then
+  elseif of.is_exact_quantised and of.rule ~= "index" then
     return "codes"
   end
   return of.total.name
 end
 
--- The second stage that all types with the same partial results share. It writes every output that
+-- The second pass that all types with the same partial results share. It writes every output that
 -- any of them can have, so its source does not depend on the manifest.
 function accumulation.shared_finish(name, of)
   local outputs = of.is_wide and of.outputs or {}

@@ -44,14 +44,14 @@
     const uint rounds = (end - begin) / ${unroll};
 %   if indexed then
     // Indices must rise, so a round takes neighbouring rows.
-    const uint gap = 1, step = ${unroll};
+    const uint gap = 1, advance = ${unroll};
 %   else
     // Short rows that are neighbours would be read as one jumbled stream, so a round takes distant ones.
     const bool long_rows = abs(in1_info.delta[KILN_REDUCED_SLOT]) >= ${4 * profile.prefetch_bytes // inputs[1].size};
-    const uint gap = long_rows ? 1 : rounds, step = long_rows ? ${unroll} : 1;
+    const uint gap = long_rows ? 1 : rounds, advance = long_rows ? ${unroll} : 1;
 %   end
 #pragma nounroll
-    for (uint round = 0, r = begin; round < rounds; round++, r += step) {
+    for (uint round = 0, r = begin; round < rounds; round++, r += advance) {
 %   for u = 0, unroll - 1 do
         const uint r${u} = ${plus("r", u, "gap")};
         % locate(reduced, inputs, "r" .. u, "_at" .. u)

@@ -3,7 +3,7 @@
 local accumulation = require("reduce.accumulation")
 local in_pipelines = require("reduce.pipelines")
 local rows = require("reduce.ops")
-local stages = require("reduce.family")
+local passes = require("reduce.family")
 local util = require("lib.util")
 
 -- One type brings every output that its rule allows.
@@ -15,10 +15,10 @@ local function signatures(op, inputs, output)
   end
   reduction = accumulation.widened(reduction, type)
   local key, shared = accumulation.shared_finish(op.name, reduction)
-  local first = stages.first({ name = op.name .. "_" .. type.name, reduction = reduction, element = type,
-    finish = stages.finish(("%s_of_%s"):format(op.name, key), shared) })
+  local first = passes.first({ name = op.name .. "_" .. type.name, reduction = reduction, element = type,
+    finish = passes.finish(("%s_of_%s"):format(op.name, key), shared) })
   return util.map(reduction.outputs, function(each, index)
-    return { inputs = { type }, output = each, default = index == 1, family = first, spelling = type.name }
+    return { inputs = { type }, output = each, default = index == 1, family = first, text = type.name }
   end)
 end
 
@@ -33,6 +33,6 @@ return {
   ops = ops,
   own = require("reduce.own"),
   noun = "reduction",
-  specialise = stages.specialise,
+  specialise = passes.specialise,
   strategies = require("reduce.strategies"),
 }

@@ -1,4 +1,4 @@
--- Makes the families of a reduction's two stages. Beside a family's usual fields, each has its `reduction`, as
+-- Makes the families of a reduction's two passes. Beside a family's usual fields, each has its `reduction`, as
 -- reduce/accumulation.lua describes it.
 
 local family = require("lib.family")
@@ -6,7 +6,7 @@ local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
 
-local stages = {}
+local passes = {}
 
 -- From an element to what the reduction adds for it, after the user's expression if there is one.
 local function step_of(reduction, element, expression)
@@ -17,7 +17,7 @@ end
 
 -- `fields` has the name, the reduction, the `element` type, the `finish` family, and maybe `expression` and
 -- `epilogue` steps.
-function stages.first(fields)
+function passes.first(fields)
   return family.new(util.merged(fields, {
     -- Kernels whose partial results differ must not share a name, or a merge could mix them.
     name = fields.name .. (fields.reduction.is_wide and "_wide" or ""),
@@ -28,16 +28,16 @@ function stages.first(fields)
   }))
 end
 
-function stages.finish(name, reduction, epilogue)
+function passes.finish(name, reduction, epilogue)
   return family.new({ name = name, strategies = { "reduce.finish" }, reduction = reduction, finishes = true,
     step = steps.cast(reduction.total, reduction.total), epilogue = epilogue })
 end
 
 -- Narrow arithmetic costs a GPU more instructions, so it may use whole words.
-function stages.specialise(of, on_cpu)
+function passes.specialise(of, on_cpu)
   local word = not on_cpu and not of.finishes and of.reduction.word_lane
-  return word and stages.first(util.merged(of, { reduction = util.merged(of.reduction, { operand = word,
+  return word and passes.first(util.merged(of, { reduction = util.merged(of.reduction, { operand = word,
     lane = word }) })) or of
 end
 
-return stages
+return passes

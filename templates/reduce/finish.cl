@@ -1,4 +1,4 @@
-// The second stage: combines each output's partial results.
+// The second pass: combines each output's partial results.
 % takes(family, inputs, unroll)
 % local reduction, _, reduced = family.reduction, walks(8)
 % local totals, indexed = accumulator(reduction.total, 1), reduction.rule == "index"

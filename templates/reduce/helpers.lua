@@ -43,9 +43,9 @@ return function(h, program)
 
   -- A statement that writes a result, partial or final, at an offset in `out`.
   function h.write_result(type, lanes, offset, result)
-    local quants = { out = false, in1 = reduction.exact_codes and reduction.rule ~= "index" or false }
+    local quants = { out = false, in1 = reduction.is_exact_quantised and reduction.rule ~= "index" or false }
     for _, output in ipairs(reduction.outputs) do
-      quants.out = quants.out or output.code ~= nil
+      quants.out = quants.out or output.quantised_as ~= nil
     end
     -- The job's fields go one by one, since Mesa would copy the whole struct to scratch memory.
     local facts = { "const uint output_type", "const bool stream" }

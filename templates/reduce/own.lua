@@ -3,7 +3,7 @@
 local accumulation = require("reduce.accumulation")
 local in_pipelines = require("reduce.pipelines")
 local rows = require("reduce.ops")
-local stages = require("reduce.family")
+local passes = require("reduce.family")
 local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
@@ -106,11 +106,11 @@ function own.declare(entry, declared)
   if declared.output == types.c64 then
     entry:fail("output", "a reduction cannot give c64")
   end
-  local reduction, spelling
+  local reduction, combine_text
   if type(entry.fields.combine) == "table" then
-    reduction, spelling = read_table(entry, declared.output)
+    reduction, combine_text = read_table(entry, declared.output)
   else
-    reduction, spelling = read_name(entry, declared)
+    reduction, combine_text = read_name(entry, declared)
   end
   local element = reduction.element
   local partials = declared.family_name .. (reduction.is_wide and "_wide_partials" or "_partials")
@@ -119,9 +119,9 @@ function own.declare(entry, declared)
   return {
     op = util.merged(in_pipelines, { gives_index = reduction.rule == "index",
       needs_elements = reduction.rule == "index" or reduction.rule == "extreme" }),
-    spelling = ", combine = " .. spelling,
-    family = stages.first({ name = declared.family_name, reduction = reduction, element = element,
-      expression = expression, finish = stages.finish(partials, reduction) }),
+    text = ", combine = " .. combine_text,
+    family = passes.first({ name = declared.family_name, reduction = reduction, element = element,
+      expression = expression, finish = passes.finish(partials, reduction) }),
   }
 end
 

@@ -1,7 +1,7 @@
 -- The fields that let a reduction, built in or a user's, stand in a pipeline.
 
 local shapes = require("lib.shapes")
-local stages = require("reduce.family")
+local passes = require("reduce.family")
 local util = require("lib.util")
 
 local function shape(inputs, options)
@@ -16,24 +16,24 @@ local function shape(inputs, options)
   end), { leading = whole.leading })
 end
 
-local fusion = { takes_codes = true, finishes_with_params = true }
+local fusion = { takes_quantised = true, finishes_with_params = true }
 
 function fusion.own_step(signature)
   return signature.family.expression
 end
 
--- Either stage may write the output, so both apply the epilogue. A fused op's second stage is given its parameters.
+-- Either pass may write the output, so both apply the epilogue. A fused op's second pass is given its parameters.
 function fusion.family(signature, parts)
   local plain = signature.family
   local reduction = util.merged(plain.reduction, { outputs = { signature.output } })
   local finish = plain.finish
   if parts.store or #parts.load.params > 0 or plain.expression then
-    finish = stages.finish(parts.name .. "_partials",
+    finish = passes.finish(parts.name .. "_partials",
       util.merged(reduction, plain.expression and {} or { operand = reduction.total, lane = reduction.total }),
         parts.store)
     finish.params = parts.load.params
   end
-  return stages.first({ name = parts.name, reduction = reduction, element = plain.element, finish = finish,
+  return passes.first({ name = parts.name, reduction = reduction, element = plain.element, finish = finish,
     expression = #parts.load.links > 0 and parts.load or nil,
     epilogue = parts.store })
 end

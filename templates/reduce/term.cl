@@ -3,9 +3,9 @@
 % local reduction, type = step.reduction, step.inputs[1].type
 % local operand = reduction.operand
 % local expr = reduction.expr:gsub("%$T", vector(operand, lanes))
-% if reduction.exact_codes then
-%   local steps = convert("in1", nil, types.i32, lanes) .. " - in1_quant.zero_point"
-const ${vector(operand, lanes)} x = ${convert(steps, types.i32, operand, lanes)};
+% if reduction.is_exact_quantised then
+%   local centred = convert("in1", nil, types.i32, lanes) .. " - in1_quant.zero_point"
+const ${vector(operand, lanes)} x = ${convert(centred, types.i32, operand, lanes)};
 % else
 const ${vector(operand, lanes)} x = ${convert(decode("in1", type, lanes, "in1_quant"), type.compute, operand, lanes)};
 % end

@@ -11,10 +11,10 @@
 % -- Integer sums wrap as unsigned numbers, and get their sign back here.
 % local exact = reduction.signed and type.class == "integer" and types.integer(type.size, true) or type
 % local function write_as(output)
-%   local is_real = exact.class == "integer" and (reduction.exact_codes or output.compute.class == "float")
+%   local is_real = exact.class == "integer" and (reduction.is_exact_quantised or output.compute.class == "float")
 %   local total = is_real and types.f32 or exact
-%   local steps = (" * in1_quant.step"):rep(reduction.exact_codes and reduction.degree or 0)
-        ${vector(total, lanes)} total = ${convert("exact", exact, total, lanes)}${steps};
+%   local scales = (" * in1_quant.scale"):rep(reduction.is_exact_quantised and reduction.degree or 0)
+        ${vector(total, lanes)} total = ${convert("exact", exact, total, lanes)}${scales};
 %   if reduction.average then
         total /= (${total.storage})${total.class == "float" and "count" or "max(count, 1L)"};
 %   elseif reduction.finish then

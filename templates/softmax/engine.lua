@@ -11,7 +11,7 @@ local STRATEGIES = { "softmax.general", "softmax.rows", "softmax.short", "softma
 
 local function signatures(op, inputs)
   local type = inputs[1]
-  return { { inputs = inputs, output = type, default = true, spelling = type.name, family = family.new({
+  return { { inputs = inputs, output = type, default = true, text = type.name, family = family.new({
     name = op.name .. "_" .. type.name,
     strategies = STRATEGIES,
     step = steps.cast(type, type.compute),
@@ -22,7 +22,7 @@ local function signatures(op, inputs)
   }) } }
 end
 
-local fusion = { most_inputs = 1, takes_codes = true }
+local fusion = { most_inputs = 1, takes_quantised = true }
 
 function fusion.family(signature, parts)
   local plain = signature.family

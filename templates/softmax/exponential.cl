@@ -1,7 +1,7 @@
-% -- The exponential of an element less its row's maximum. With `scaled` it may be off by a constant factor.
-% takes(name, type, lanes, scaled)
+% -- The exponential of an element less its row's maximum. With `up_to_a_factor` it may be off by a constant factor.
+% takes(name, type, lanes, up_to_a_factor)
 % local V = vector(type, lanes)
-% if scaled then
+% if up_to_a_factor then
 // 17.87 e^x for x <= 0, within 3e-6. The factor cancels in a softmax. A NaN stays one.
 % else
 // e^x for x <= 0. A NaN stays one.
@@ -29,7 +29,7 @@ INLINE ${V} ${name}(${V} x)
     const ${V} shifted = rint(x * 1.44269504f) + 12583039.0f;
 #endif
     const ${V} f = x * 1.44269504f + (12583039.0f - shifted);
-%   if scaled then
+%   if up_to_a_factor then
     // A minimax quartic for 2^f on [-1/2, 1/2]. Leaving its scale free saves a multiplication.
     const ${V} square = f * f + 12.3868976f;
     const ${V} series = square * (square * 0.173293077f + f) - 8.71797116f;

@@ -6,9 +6,10 @@ return function(h, program)
 
   h.row_walk = { rank = program.limits.KILN_SOFTMAX_RANK, period = "job.period", levels = "job.levels", wide = true }
 
-  local function exponential(x, lanes, scaled)
-    local name = (scaled and "scaled_exponential_" or "exponential_") .. h.vector(real, lanes)
-    return ("%s(%s)"):format(h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, scaled = scaled }), x)
+  local function exponential(x, lanes, up_to_a_factor)
+    local name = (up_to_a_factor and "scaled_exponential_" or "exponential_") .. h.vector(real, lanes)
+    h.use(name, "softmax/exponential.cl", { type = real, lanes = lanes, up_to_a_factor = up_to_a_factor })
+    return ("%s(%s)"):format(name, x)
   end
 
   -- What a softmax sums for `x`: a fixed multiple of e^x, or e^x itself for log_softmax.

@@ -4,7 +4,7 @@
 % local input, real = inputs[1], step.output
 % local R, V, vectors = real.storage, vector(real, lanes), (unroll + lanes - 1) // lanes
 % local is_held = "(int)(k * job.thread_group.size) < left"
-% local own = "staged[first + k * job.thread_group.size * job.stride]"
+% local own = "buffered[first + k * job.thread_group.size * job.stride]"
 % local function each_held(body)
 #pragma unroll
         for (uint k = 0; k < ${unroll}; k++) {
@@ -32,8 +32,8 @@
 % end
 %
 % kernel(function()
-    local ${V} staged_vectors[GROUP * ${vectors} + 1];
-    local ${R} *const staged = (local ${R} *)staged_vectors;
+    local ${V} buffered_vectors[GROUP * ${vectors} + 1];
+    local ${R} *const buffered = (local ${R} *)buffered_vectors;
     % include("softmax/member.cl", { real = real })
     const uint tile = job.tile_rows * job.length, start = min(group_number() * tile, job.count);
     const uint begin = -${input:memory("to_boundary")}(in1 + start) % ${lanes};
@@ -47,10 +47,10 @@
             raw[k] = ${input:pack(input:load_aligned("@ + at"))};
     % end)
     % each_single(function()
-        staged[at] = ${apply(step, 1, "in1[at]")};
+        buffered[at] = ${apply(step, 1, "in1[at]")};
     % end)
     % each_vector(function()
-            *(local ${V} *)(staged + at) = ${apply(step, lanes, input:unpack("raw[k]"))};
+            *(local ${V} *)(buffered + at) = ${apply(step, lanes, input:unpack("raw[k]"))};
     % end)
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -82,11 +82,11 @@
     barrier(CLK_LOCAL_MEM_FENCE);
 
     % each_vector(function()
-            const ${V} result = *(local ${V} *)(staged + at);
+            const ${V} result = *(local ${V} *)(buffered + at);
             ${out:store("@ + at", apply(family.epilogue, lanes, "result"))};
     % end)
     % each_single(function()
-        out[at] = ${apply(family.epilogue, 1, "staged[at]")};
+        out[at] = ${apply(family.epilogue, 1, "buffered[at]")};
     % end)
     // Without it, PoCL miscompiles the branches after the last barrier.
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -108,7 +108,7 @@ def test_a_wrong_general_kernel_fails_the_build_and_alone_is_blamed():
 
 def test_a_fault_that_all_kernels_share_is_found_by_known_answers():
     options = planted(
-        "lib/encode_quantised.cl", "steps + 12582912.0f", "floor(steps) + 12582912.0f"
+        "lib/encode_quantised.cl", "unrounded + 12582912.0f", "floor(unrounded) + 12582912.0f"
     )
     build('mul { types = "qu8", strategies = {} }', *options)
     assert (

@@ -43,7 +43,7 @@
 SIZE(kiln_operand, old_operand);
 KEPT(kiln_operand, old_operand, base);
 KEPT(kiln_operand, old_operand, delta);
-KEPT(kiln_operand, old_operand, quant.step);
+MOVED(kiln_operand, quant.scale, old_operand, quant.step);
 KEPT(kiln_operand, old_operand, quant.zero_point);
 
 SIZE(kiln_divisor, old_divisor);
@@ -80,7 +80,7 @@ KEPT(kiln_rows_job, kiln_map_job, scale);
 MOVED(kiln_rows_job, row_length, kiln_map_job, inner);
 MOVED(kiln_rows_job, plane_size, kiln_map_job, plane);
 MOVED(kiln_rows_job, cube_size, kiln_map_job, cube);
-KEPT(kiln_rows_job, kiln_map_job, staged);
+MOVED(kiln_rows_job, buffered, kiln_map_job, staged);
 KEPT(kiln_rows_job, kiln_map_job, lowest);
 KEPT(kiln_rows_job, kiln_map_job, highest);
 KEPT(kiln_rows_job, kiln_map_job, reciprocal);
@@ -226,4 +226,4 @@ SAME(KILN_SCALE_ONE, OLD_SCALE_ONE);
 SAME(KILN_SCALE_SHIFT, OLD_SCALE_SHIFT);
 SAME(KILN_SCALE_BY_255, OLD_SCALE_BY_255);
 SAME(KILN_SCALE_OTHER, OLD_SCALE_OTHER);
-SAME(KILN_MAX_STAGED_ROW, OLD_MAX_STAGED_ROW);
+SAME(KILN_MAX_BUFFERED_ROW, OLD_MAX_STAGED_ROW);

@@ -10,15 +10,16 @@ local shapes = require("lib.shapes")
 local sort = require("graph.sort")
 local util = require("lib.util")
 
-local function has_codes(group)
-  return util.any(util.joined({ group.root }, groups.input_list(group)), function(node) return node.type.code end)
+local function has_quantised(group)
+  local operands = util.joined({ group.root }, groups.input_list(group))
+  return util.any(operands, function(node) return node.type.quantised_as end)
 end
 
 local function take_prologues(grouping, anchor)
   local group, fusion = grouping.group_of[anchor], anchor.op.fusion
   for _, input in ipairs(anchor.inputs) do
     local before = group.inputs[input] and grouping:map_before(input, group)
-    if before and (fusion.takes_codes or not has_codes(before)) then
+    if before and (fusion.takes_quantised or not has_quantised(before)) then
       grouping:absorb(group, before, fusion.most_inputs)
     end
   end
@@ -27,7 +28,7 @@ end
 -- A layer's epilogue may read further tensors, if they do not widen the result. No other op's may.
 local function suits_as_epilogue(after, anchor)
   local fusion, further = anchor.op.fusion, util.count(after.inputs) - 1
-  if has_codes(after) then
+  if has_quantised(after) then
     return false
   elseif fusion.keeps_inputs then
     return #anchor.inputs + further <= groups.MAX_INPUTS and shapes.covers(anchor.shape, after.root.shape)

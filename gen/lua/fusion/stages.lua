@@ -28,7 +28,7 @@ end
 
 local function has_plain_types(group)
   return util.all(util.joined(group.members, groups.input_list(group)), function(node)
-    return not node.type.code and node.type.class ~= "complex"
+    return not node.type.quantised_as and node.type.class ~= "complex"
   end)
 end
 

@@ -38,7 +38,8 @@ local function read_quant(given, output)
     scale, zero_point = given[1], given[2]
   end
   local are_numbers = math.type(scale or "") and math.type(zero_point or "")
-  if not (output.code and are_numbers and scale > 0 and host.scalar_bits(zero_point, output.code.id)) then
+  local integer = output.quantised_as
+  if not (integer and are_numbers and scale > 0 and host.scalar_bits(zero_point, integer.id)) then
     shapes.fail("quant takes { step, zero point }, for a quantised output")
   end
   return { step_bits = steps.default_bits(types.f32, scale), zero_point = math.tointeger(zero_point) }
@@ -46,7 +47,7 @@ end
 
 -- The input in the layout that the op reads best. Its later inputs are weights.
 local function arranged(trace, op, node, index, options)
-  local order = op.input_storage and not node.shape.leading and op.input_storage(index, node.shape, options)
+  local order = op.input_layout and not node.shape.leading and op.input_layout(index, node.shape, options)
   if not order then
     return node
   elseif index > 1 then

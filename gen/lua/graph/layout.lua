@@ -57,8 +57,8 @@ end
 
 local function preferred(node)
   local op = node.op or {}
-  if op.storage then
-    return op.storage(node)
+  if op.layout then
+    return op.layout(node)
   elseif op.is_elementwise or KEEP_LAYOUT[nodes.built_in_name(node)] then
     return inherited(node)
   elseif node.kind == "view" then

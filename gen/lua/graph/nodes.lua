@@ -47,11 +47,11 @@ function nodes.built_in_name(node)
   return nil
 end
 
-function nodes.spell(node)
+function nodes.format(node)
   if node.file then
-    return ("%q of %s is %s"):format(node.label, node.file, shapes.spell_tensor(node))
+    return ("%q of %s is %s"):format(node.label, node.file, shapes.format_tensor(node))
   end
-  return shapes.spell_tensor(node)
+  return shapes.format_tensor(node)
 end
 
 -- Labels and the names of outputs go into messages, JSON and graphs.
@@ -66,7 +66,7 @@ function nodes.bits(number, element)
   end
   if not math.type(number) then
     shapes.fail("a %s is no number", type(number))
-  elseif element.code then
+  elseif element.quantised_as then
     shapes.fail("a number cannot stand for %s, which has a scale; use a float type", element.name)
   end
   return host.scalar_bits(number, element.id)

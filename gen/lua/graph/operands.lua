@@ -32,7 +32,7 @@ local function holds_all(wide, narrow)
   if wide.class == "float" then
     return true
   elseif narrow.class == "bool" then
-    return not wide.code
+    return not wide.quantised_as
   end
   return wide.class == "integer" and narrow.class == "integer" and wide.size > narrow.size
     and (wide.signed or not narrow.signed)

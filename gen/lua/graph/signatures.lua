@@ -63,7 +63,7 @@ function signatures.of_built_in(op, arguments, output)
   return signature
 end
 
-function signatures.spell(signature)
+function signatures.format(signature)
   return util.names(signature.inputs, ",") .. "->" .. signature.output.name
 end
 
@@ -78,7 +78,7 @@ function signatures.of_own(op, overloads, arguments, output)
     end
   end
   shapes.fail("it is not declared for these types, only for %s",
-    table.concat(util.map(overloads, signatures.spell), " or "))
+    table.concat(util.map(overloads, signatures.format), " or "))
 end
 
 return signatures

@@ -24,7 +24,7 @@ end
 
 local function shape_for_user(shape)
   local function fail(text)
-    sandbox.fail(sandbox.here(), "%s; the shape is %s", text, shapes.spell(shape))
+    sandbox.fail(sandbox.here(), "%s; the shape is %s", text, shapes.format(shape))
   end
   local Shape = {}
   function Shape.__index(_, index)
@@ -44,7 +44,7 @@ local function shape_for_user(shape)
     return #shape
   end
   function Shape.__tostring()
-    return shapes.spell(shape)
+    return shapes.format(shape)
   end
   if shape.leading then
     return setmetatable({}, Shape)
@@ -76,7 +76,7 @@ for event, advice in pairs(REFUSED) do
 end
 
 function Tensor.__tostring(tensor)
-  return nodes.spell(node_of[tensor])
+  return nodes.format(node_of[tensor])
 end
 
 return tensors

@@ -64,7 +64,7 @@ local function reshape(inputs, options)
   local count, divisor = cancelled_counts(from, to, open)
   local are_empty = not open and util.find(from, 0) and util.find(to, 0)
   if cannot_reshape(count, divisor, open) and not are_empty then
-    shapes.fail("shape %s cannot become %s", shapes.spell(from), shapes.spell(to))
+    shapes.fail("shape %s cannot become %s", shapes.format(from), shapes.format(to))
   elseif open then
     to[open] = count // divisor
   end
@@ -140,7 +140,7 @@ local function concat(inputs, options)
     end
     for axis = 1, math.max(#result, #other) do
       if #other ~= #result or axis ~= place and shapes.differ(result[axis], other[axis]) then
-        shapes.fail("shapes %s and %s differ off the joined axis", shapes.spell(inputs[1]), shapes.spell(other))
+        shapes.fail("shapes %s and %s differ off the joined axis", shapes.format(inputs[1]), shapes.format(other))
       elseif axis ~= place and math.type(other[axis]) then
         result[axis] = other[axis]
       end

@@ -24,7 +24,7 @@ local FILTERS = { "nearest", "linear", "cubic" }
 local formula = { BORDERS = { "constant", "replicate", "reflect", "symmetric", "wrap" }, MAX_OPERANDS = 7 }
 
 local function check_type(entry, operand)
-  if operand.type.code or operand.type.class == "complex" then
+  if operand.type.quantised_as or operand.type.class == "complex" then
     entry:fail(operand.text, "an indexed op cannot take or give %s; convert it in a pipeline", operand.type.name)
   end
 end

@@ -30,9 +30,9 @@ function Kit.axes(_, node, count, what)
   if #node.shape >= count then
     return table.unpack(shapes.last_axes(node.shape, count))
   elseif node.shape.leading then
-    shapes.fail("it takes %s, but got %s; state the axes of the pipeline's inputs", what, nodes.spell(node))
+    shapes.fail("it takes %s, but got %s; state the axes of the pipeline's inputs", what, nodes.format(node))
   end
-  shapes.fail("it takes %s, but got %s", what, nodes.spell(node))
+  shapes.fail("it takes %s, but got %s", what, nodes.format(node))
 end
 
 function Kit:view(name, node, options)
@@ -83,7 +83,7 @@ function Kit:bind_axes(input, node, named)
       named[axis] = named[axis] or extent
     end
     if shapes.differ(extent, named[axis] or axis) then
-      shapes.fail("it takes %s, but got %s", input.text, nodes.spell(node))
+      shapes.fail("it takes %s, but got %s", input.text, nodes.format(node))
     end
   end
 end

@@ -20,7 +20,7 @@ local function number_of(row, value)
   return row.words and util.find(row.words, value) - 1 or math.type(value) and value or value and 1 or 0
 end
 
-local function spell(value)
+local function format_value(value)
   return type(value) == "string" and ("%q"):format(value) or tostring(value)
 end
 
@@ -30,7 +30,7 @@ local function chosen(entry, key, possible)
   local list = given == nil and possible or type(given) == "table" and given or { given }
   for _, value in ipairs(#list > 0 and list or { {} }) do
     if not util.find(possible, type(value) == "string" and value:lower() or value) then
-      entry:fail(key, "%s takes a list of %s", key, table.concat(util.map(possible, spell), ", "))
+      entry:fail(key, "%s takes a list of %s", key, table.concat(util.map(possible, format_value), ", "))
     end
   end
   return util.map(list, function(value) return type(value) == "string" and value:lower() or value end)
@@ -51,7 +51,7 @@ local function static_choices(entry, op)
   return choices
 end
 
-local function spell_option(row)
+local function format_option(row)
   local values = row.words and table.concat(row.words, " or ") or ({ flag = "true or false", pair = "height and width",
     factors = "one factor or two" })[row.kind] or "a whole number"
   return ("%s: %s%s."):format(row.name, values, row.usual ~= nil and ", by default " .. tostring(row.usual) or "")
@@ -60,7 +60,7 @@ end
 -- Adds an option's ports. Returns what the body gets for it.
 local function add_ports(ports, row, fixed, form)
   local function port(label, fields)
-    ports[#ports + 1] = util.merged({ label = label, option = row.name, text = spell_option(row),
+    ports[#ports + 1] = util.merged({ label = label, option = row.name, text = format_option(row),
       help = row.help .. (row.is_static and STATIC_HELP or "") }, fields)
     if fields.type == types.i64 then
       return sizes.signed(label)
@@ -92,7 +92,7 @@ end
 
 local function declaration_of(op, input_types, fixed)
   local fields = util.map(util.sorted_keys(fixed), function(key)
-    return (", %s = %s"):format(key, spell(fixed[key]))
+    return (", %s = %s"):format(key, format_value(fixed[key]))
   end)
   return ("%s { types = { %q }%s }"):format(op.name, util.names(input_types, ","), table.concat(fields))
 end

@@ -54,7 +54,7 @@ function lets.read_rounding(entry, outputs)
 end
 
 -- The fields as a manifest has them, each after a comma.
-function lets.spell(list, rounding)
+function lets.format(list, rounding)
   local texts = util.map(list, function(let)
     return ("%q"):format(("%s %s =%s"):format(let.storage, let.label, let.expr))
   end)

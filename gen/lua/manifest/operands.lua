@@ -67,7 +67,7 @@ local function read_axes(entry, text, within)
   return axes
 end
 
-local function spell_axes(axes)
+local function format_axes(axes)
   return axes and "[" .. table.concat(util.joined({ axes.is_open and "..." }, axes), ", ") .. "]" or ""
 end
 
@@ -89,7 +89,7 @@ function operands.read(entry, key, scope)
     axes = axes and read_axes(entry, axes, text) or nil
     return { type = type, label = label, axes = axes, default = default and default_of(entry, type, default, text)
       or nil,
-      text = ("%s %s%s%s"):format(type.name, label, spell_axes(axes), default and " = " .. default or "") }
+      text = ("%s %s%s%s"):format(type.name, label, format_axes(axes), default and " = " .. default or "") }
   end)
 end
 

@@ -37,7 +37,7 @@ return function(entry, engine, name)
     end), ","))
   local declaration = ("%s %q { inputs = { %s }, %soutput = %q, expr = %q%s"):format(engine.name, name,
     quoted_list(inputs), #params > 0 and "params = { " .. quoted_list(params) .. " }, " or "", output.name, expr,
-    lets.spell(let_list, rounding) .. (declared.spelling or ""))
+    lets.format(let_list, rounding) .. (declared.text or ""))
   return op, { inputs = input_types, output = output, family = declared.family, declaration = declaration,
     line = entry:origin("inputs").line }
 end

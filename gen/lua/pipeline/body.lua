@@ -37,12 +37,12 @@ local function check_owners(arguments)
   end
 end
 
-local function spell_weights(arguments)
+local function format_weights(arguments)
   local weights = {}
   for index = 1, arguments.n do
     local node = tensors.node(arguments[index])
     if node and node.file then
-      table.insert(weights, nodes.spell(node))
+      table.insert(weights, nodes.format(node))
     end
   end
   if #weights == 0 then
@@ -69,7 +69,7 @@ local function call_at(origin, name, call, arguments)
   elseif type(results[2]) ~= "table" or not rawget(results[2], "mistake") then
     error(results[2], 0)
   end
-  sandbox.fail(origin, "%s: %s%s", name, results[2].mistake, spell_weights(arguments))
+  sandbox.fail(origin, "%s: %s%s", name, results[2].mistake, format_weights(arguments))
 end
 
 for event, name in pairs({ __add = "add", __sub = "sub", __mul = "mul", __div = "div", __pow = "pow" }) do

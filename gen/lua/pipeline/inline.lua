@@ -11,7 +11,7 @@ local util = require("lib.util")
 local MAX_NESTING = 32
 
 local function refuse_input(input, node, advice)
-  shapes.fail("its input should be %s, but is %s%s", input.text, nodes.spell(node), advice or "")
+  shapes.fail("its input should be %s, but is %s%s", input.text, nodes.format(node), advice or "")
 end
 
 -- The extents that an input's axes must have. It binds the names that are new.

@@ -74,7 +74,7 @@ end
 
 function Rows:add_attribute(record, kind, items)
   record.kind = ATTRIBUTE_KINDS[kind]
-  table.insert(self.settings, self:with_items(record, items))
+  table.insert(self.attributes, self:with_items(record, items))
 end
 
 function Rows:add_attributes(node, record)
@@ -82,7 +82,7 @@ function Rows:add_attributes(node, record)
   if node.kind == "constant" then
     options = { shape = node.shape }
   end
-  record.first_setting = #self.settings
+  record.first_setting = #self.attributes
   for _, name in ipairs(util.sorted_keys(options)) do
     local attribute = { name = name }
     if type(options[name]) == "string" then
@@ -93,7 +93,7 @@ function Rows:add_attributes(node, record)
   for index, scalar in ipairs(node.params or {}) do
     self:add_attribute({ name = node.signature.family.params[index].label, is_param = true }, self:param(scalar))
   end
-  record.setting_count = #self.settings - record.first_setting
+  record.setting_count = #self.attributes - record.first_setting
 end
 
 -- A piece has its `bytes`, or says where in a file they are.
@@ -167,7 +167,7 @@ function Rows:add_outputs(pipeline)
     if pipeline.is_indexed then
       extents = node.extents
     end
-    local text = ("%s %s%s"):format(node.type.name, output.name, shapes.spell(node.shape))
+    local text = ("%s %s%s"):format(node.type.name, output.name, shapes.format(node.shape))
     self:add_port("output", { label = output.name, type = node.type, text = text },
       self:with_items({ number = self.number_of[node], has_leading_axes = true }, self.size_rows:of_list(extents)))
   end
@@ -180,12 +180,12 @@ local function origin_of(pipeline, node, relative)
   return ("%s:%d"):format(relative(node.origin.file), node.origin.line)
 end
 
--- `relative` spells a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
+-- `relative` formats a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
 return function(pipeline, graph, relative)
   local size_rows = new_size_rows()
   local rows = setmetatable({ name = pipeline.name, help = pipeline.help, is_built_in = pipeline.is_built_in,
     declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
-    ports = {}, sizes = size_rows.list, nodes = {}, settings = {}, items = {}, pieces = {},
+    ports = {}, sizes = size_rows.list, nodes = {}, attributes = {}, items = {}, pieces = {},
     size_rows = size_rows, number_of = {}, weight_bytes = 0 }, Rows)
   rows:add_inputs(pipeline)
   local option_rows = size_rows:of_list(util.map(util.column(pipeline.sizes, "label"), sizes.named))

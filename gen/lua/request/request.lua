@@ -11,7 +11,7 @@ local MAX_KERNELS = 10000
 local Request = {}
 Request.__index = Request
 
-local function spell(inputs, output)
+local function format_types(inputs, output)
   return util.names(inputs, ",") .. "->" .. output.name
 end
 
@@ -51,12 +51,12 @@ end
 
 function Request:list(entry, op, signatures, chosen, filter)
   for _, signature in ipairs(signatures) do
-    local spelling = spell(signature.inputs, signature.output)
+    local type_text = format_types(signature.inputs, signature.output)
     local opening = op.listed_by and ('%s { ops = { "%s" },'):format(op.listed_by, op.name) or op.name .. " {"
     signature.op = op
     signature.declaration = signature.declaration
-      or ('%s types = { "%s" }'):format(opening, signature.spelling or spelling)
-    self.signatures[op.name .. " " .. spelling] = signature
+      or ('%s types = { "%s" }'):format(opening, signature.text or type_text)
+    self.signatures[op.name .. " " .. type_text] = signature
   end
   local family = signatures[1].family
   self:add_kernels(entry, family, chosen, filter)
@@ -114,7 +114,7 @@ function Request:add_own(entry, engine, name)
   self:claim(entry, name, true)
   self.ops[name] = op
 
-  local earlier = self.signatures[name .. " " .. spell(signature.inputs, signature.output)]
+  local earlier = self.signatures[name .. " " .. format_types(signature.inputs, signature.output)]
   if earlier and earlier.declaration ~= signature.declaration then
     entry:fail(name, '"%s" is already declared for these types, at line %d', name, earlier.line)
   end
@@ -171,7 +171,7 @@ function Request:add_for_pipeline(entry, op, signature, chosen, filter)
     self:claim(entry, op.name, false)
   end
   self.ops[op.name] = op
-  self:list(entry, op, signature.siblings or { signature }, chosen, function(kernel)
+  self:list(entry, op, signature.alternatives or { signature }, chosen, function(kernel)
     return usual[kernel.strategy] and (not filter or filter(kernel))
   end)
 end

@@ -186,7 +186,7 @@ local function search(subjects, device, resolve, measure)
   return true
 end
 
-local function spell_table(subjects, device, finished)
+local function format_table(subjects, device, finished)
   local lines = {
     ("-- Made by `kiln tune` with driver %s%s."):format(device.driver:gsub("%c", " "),
       finished and "" or "; the time ran out before the search did"),
@@ -217,7 +217,7 @@ return function(request, device, measure, resolve)
   if #subjects == 0 then
     error("the manifest has no kernel with anything to tune", 0)
   end
-  local text = spell_table(subjects, device, search(subjects, device, resolve, measure))
+  local text = format_table(subjects, device, search(subjects, device, resolve, measure))
   io.stdout:write(text)
   return text
 end

@@ -78,7 +78,7 @@ static kiln_status plan(struct kiln_planner *planner)
     return kiln_plan_best(planner, &result.batch);
 }
 
-// A work-group takes `run` queries, or else one for each work-item, and `tile` columns.
+// A work-group takes a tile's rows of queries. If the kernel has no tile, each work-item takes one.
 static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                               const struct kiln_space *batch)
 {
@@ -87,8 +87,9 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     kiln_attention_job job = {.keys = (int32_t)extent_of(call, KEYS, 2),
                               .head_dim = (int32_t)extent_of(call, KEYS, 1),
                               .is_causal = call->options[CAUSAL].flag};
-    const struct kiln_tiling tiling = {kernel->run > 1 ? kernel->run : launch.group,
-                                       kiln_max(kernel->tile, 1), 2 * (int64_t)job.keys, 1, 1};
+    const struct kiln_tiling tiling = {
+        kiln_tile_rows(kernel) > 1 ? kiln_tile_rows(kernel) : launch.group,
+        kiln_max(kiln_tile_columns(kernel), 1), 2 * (int64_t)job.keys, 1, 1};
     return kiln_result_launch(planner, &launch, kiln_result_of(batch), tiling, &job.result,
                               sizeof job);
 }
@@ -112,7 +113,7 @@ static const struct kiln_kernel *choose_head(const struct kiln_planner *planner,
                       kiln_result_fits_32_bits(kiln_result_of(batch), own_inputs(call), reach);
     for (int variant = 1; fits && variant <= VARIANTS; variant++) {
         const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, variant);
-        if (kernel && kernel->tile >= kiln_max(head_dim, columns)) {
+        if (kernel && kiln_tile_columns(kernel) >= kiln_max(head_dim, columns)) {
             return kernel;
         }
     }

@@ -44,7 +44,7 @@ static kiln_status check_axes(const kiln_desc *desc, const struct kiln_index_for
         if (extent != wanted && !(form->broadcasts && kiln_abs(extent) == 1)) {
             return KILN_INVALID("shape %s should %s %s", KILN_SHAPE(*desc),
                                 form->broadcasts ? "broadcast to" : "end in",
-                                kiln_spell_list(form->extents, form->rank).text);
+                                kiln_format_list(form->extents, form->rank).text);
         }
         if (wanted > INT32_MAX / 2) {
             return KILN_FAIL(KILN_UNSUPPORTED,

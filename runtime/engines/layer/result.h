@@ -28,6 +28,23 @@ struct kiln_tiling {
     int64_t per_group; // Tiles.
 };
 
+// The tile that a kernel was generated for. Its record has no fields for these, so the generator
+// stores them in those that a tiled kernel does not need.
+static inline int64_t kiln_tile_rows(const struct kiln_kernel *kernel)
+{
+    return kernel->run;
+}
+
+static inline int64_t kiln_tile_columns(const struct kiln_kernel *kernel)
+{
+    return kernel->tile;
+}
+
+static inline int64_t kiln_tile_k(const struct kiln_kernel *kernel)
+{
+    return kernel->unroll;
+}
+
 // Gives the output the shape that the first `inputs` broadcast to, but for each one's last two
 // axes. `added` axes follow, for the caller to fill in.
 kiln_status kiln_result_batch(const struct kiln_call *call, size_t inputs, int32_t added,

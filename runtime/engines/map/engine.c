@@ -7,13 +7,13 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
     return kiln_call_broadcast(call, 1, call->input_count, output);
 }
 
-static bool is_scaled(const struct kiln_op_record *op, size_t input_count)
+static bool takes_scale(const struct kiln_op_record *op, size_t input_count)
 {
     (void)input_count;
-    return op->scaled;
+    return kiln_map_takes_scale(op);
 }
 
-static kiln_status infer_scaled(struct kiln_call *call, kiln_desc *output)
+static kiln_status infer_with_scale(struct kiln_call *call, kiln_desc *output)
 {
     KILN_TRY(infer(call, output));
     return kiln_scale_check(call, output->type);
@@ -80,10 +80,10 @@ static const struct kiln_op_rules rules[] = {
         .help = "Multiplies its inputs, which broadcast, and scales the product.",
         .used_by = "mul",
         .number = 0,
-        .applies = is_scaled,
+        .applies = takes_scale,
         .options = kiln_scale_options,
         .allows_in_place = true,
-        .infer = infer_scaled,
+        .infer = infer_with_scale,
         .plan = plan,
         .strategies = strategies,
     },

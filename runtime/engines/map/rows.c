@@ -4,18 +4,19 @@
 #include "shape/encode.h"
 
 // A CPU lays short rows end to end, unless they are a few whole vectors already.
-static bool stages(const struct kiln_kernel *kernel, const struct kiln_space *space)
+static bool buffers_rows(const struct kiln_kernel *kernel, const struct kiln_space *space)
 {
     const int64_t row = space->axis[0].extent;
     const int64_t lanes = kernel->lanes;
-    return kernel->serial && row <= KILN_MAX_STAGED_ROW && (row % lanes != 0 || row <= 2 * lanes) &&
-           kiln_space_is_dense(space, 0);
+    return kernel->serial && row <= KILN_MAX_BUFFERED_ROW &&
+           (row % lanes != 0 || row <= 2 * lanes) && kiln_space_is_dense(space, 0);
 }
 
 // A gathered vector may cross many rows, but only one plane.
 bool kiln_rows_suit(const struct kiln_kernel *kernel, const struct kiln_space *space)
 {
-    return kernel && (stages(kernel, space) || kiln_space_inner_count(space, 2) >= kernel->lanes);
+    return kernel &&
+           (buffers_rows(kernel, space) || kiln_space_inner_count(space, 2) >= kernel->lanes);
 }
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
@@ -44,7 +45,7 @@ kiln_status kiln_rows_plan(struct kiln_planner *planner, const struct kiln_kerne
         .row_length = (uint32_t)row,
         .plane_size = (uint32_t)kiln_space_inner_count(space, 2),
         .cube_size = (uint32_t)kiln_space_inner_count(space, 3),
-        .staged = stages(kernel, space),
+        .buffered = buffers_rows(kernel, space),
         .reciprocal = (uint32_t)kiln_ceil_div(1 << 16, kiln_min(row, kernel->lanes)),
         .stream = kiln_map_streams(planner, kernel, space),
     };

@@ -8,7 +8,7 @@
 enum { KILN_ROWS_RANK = 5, KILN_ROWS_VARIANTS = 4 };
 
 // A CPU lays rows up to this long end to end in private memory.
-enum { KILN_MAX_STAGED_ROW = 256 };
+enum { KILN_MAX_BUFFERED_ROW = 256 };
 
 typedef struct {
     kiln_scale scale;
@@ -16,7 +16,7 @@ typedef struct {
     uint32_t row_length;
     uint32_t plane_size; // The elements in the two innermost axes.
     uint32_t cube_size;  // In the three innermost.
-    uint32_t staged;     // Inputs go through private memory.
+    uint32_t buffered;   // Inputs go through private memory.
     int32_t lowest[9];   // The offsets that each operand may be read at.
     int32_t highest[9];
     uint32_t reciprocal; // 2^16 / min(row_length, lanes), rounded up.

@@ -7,8 +7,8 @@
 // The fewest elements that are worth a tile, and the fewest tiles that pay for a CPU's lists.
 enum { SMALLEST_TILE = 256, CPU_BATCH = 16 };
 
-// map.rows works on this many outputs at a time, and is slow if they read runs under the second.
-enum { GATHERED = 512, SHORT_RUN = 32 };
+// map.rows works on this many outputs at a time, and is slow if they read spans under the second.
+enum { GATHERED = 512, SHORT_SPAN = 32 };
 
 // An input that the output repeats this often is small enough to gather from a cache.
 enum { MANY_REPEATS = 4 };
@@ -18,7 +18,7 @@ static int turned_input(const struct kiln_space *space)
 {
     for (int input = 1; input < space->operands; input++) {
         if (kiln_space_distinct(space, input) > kiln_space_count(space) / MANY_REPEATS &&
-            kiln_input_run(space, input, GATHERED) < SHORT_RUN) {
+            kiln_input_span(space, input, GATHERED) < SHORT_SPAN) {
             return input;
         }
     }

@@ -25,26 +25,27 @@ static struct kiln_tiling begin(const struct kiln_space *space, int input)
     return tiling;
 }
 
-struct run {
+// Elements that are contiguous in memory.
+struct span {
     int64_t length;
     int next_axis; // The one that would lengthen it, or -1.
 };
 
-static struct run run_of(const struct kiln_tiling *tiling, enum kiln_tile_order order)
+static struct span span_of(const struct kiln_tiling *tiling, enum kiln_tile_order order)
 {
-    struct run run = {1, -1};
-    for (int at = 0; at < tiling->space->rank && run.next_axis < 0; at++) {
+    struct span span = {1, -1};
+    for (int at = 0; at < tiling->space->rank && span.next_axis < 0; at++) {
         const int axis = tiling->order[order][at];
-        run.length *= tiling->side[axis];
-        run.next_axis = tiling->side[axis] < tiling->space->axis[axis].extent ? axis : -1;
+        span.length *= tiling->side[axis];
+        span.next_axis = tiling->side[axis] < tiling->space->axis[axis].extent ? axis : -1;
     }
-    return run;
+    return span;
 }
 
-// Makes a run up to twice as long, by cutting its next axis into fewer even parts.
+// Makes a span up to twice as long, by cutting its next axis into fewer even parts.
 static bool grow(struct kiln_tiling *tiling, enum kiln_tile_order order, int64_t capacity)
 {
-    const int axis = run_of(tiling, order).next_axis;
+    const int axis = span_of(tiling, order).next_axis;
     int64_t others = 1;
     int rank = 1;
     for (int at = 0; at < tiling->space->rank; at++) {
@@ -69,20 +70,20 @@ struct kiln_tiling kiln_tiling_of(const struct kiln_space *space, int input, int
     struct kiln_tiling tiling = begin(space, input);
     for (bool grew = true; grew;) {
         const bool reads_less =
-            bias * run_of(&tiling, KILN_READING).length < run_of(&tiling, KILN_WRITING).length;
+            bias * span_of(&tiling, KILN_READING).length < span_of(&tiling, KILN_WRITING).length;
         grew = grow(&tiling, reads_less ? KILN_READING : KILN_WRITING, capacity) ||
                grow(&tiling, reads_less ? KILN_WRITING : KILN_READING, capacity);
     }
     return tiling;
 }
 
-int64_t kiln_input_run(const struct kiln_space *space, int input, int64_t elements)
+int64_t kiln_input_span(const struct kiln_space *space, int input, int64_t elements)
 {
     struct kiln_tiling tiling = begin(space, input);
     for (bool grew = true; grew;) {
         grew = grow(&tiling, KILN_WRITING, elements);
     }
-    const struct run run = run_of(&tiling, KILN_READING);
-    return run.next_axis < 0 || space->axis[run.next_axis].stride[input] == 0 ? elements
-                                                                              : run.length;
+    const struct span span = span_of(&tiling, KILN_READING);
+    return span.next_axis < 0 || space->axis[span.next_axis].stride[input] == 0 ? elements
+                                                                                : span.length;
 }

@@ -13,12 +13,12 @@ struct kiln_tiling {
     int64_t side[KILN_MAX_RANK];
 };
 
-// A tile of at most `capacity` elements, whose runs are about `bias` times as long for writing as
+// A tile of at most `capacity` elements, whose spans are about `bias` times as long for writing as
 // for reading.
 struct kiln_tiling kiln_tiling_of(const struct kiln_space *space, int input, int64_t capacity,
                                   int64_t bias);
 
 // How many of the output's first `elements` are neighbours in the input too.
-int64_t kiln_input_run(const struct kiln_space *space, int input, int64_t elements);
+int64_t kiln_input_span(const struct kiln_space *space, int input, int64_t elements);
 
 #endif

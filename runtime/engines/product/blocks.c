@@ -15,7 +15,7 @@ static int64_t piece(int64_t extent, int64_t count, int64_t multiple, int64_t mo
 }
 
 // The kernel's tile is the largest. A smaller one packs its operands more often, but may share the
-// work out more evenly. `unroll` rows are computed together.
+// work out more evenly.
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *batch)
 {
@@ -24,6 +24,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
     const struct kiln_gemm *gemm = kiln_gemm_of(batch);
     const int64_t rows = kiln_result_rows(&gemm->result);
     const int64_t columns = kiln_gemm_columns(gemm);
+    const int64_t most_rows = kiln_tile_rows(kernel);
+    const int64_t most_columns = kiln_tile_columns(kernel);
+    const int64_t block_rows = kernel->unroll; // They are computed together.
     const int64_t lanes = kernel->lanes;
     const int64_t multiple = lanes * (columns > PANEL * lanes ? PANEL : 1);
     const int64_t units = planner->compute_units;
@@ -32,9 +35,9 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
     for (int64_t down = 0; down <= units; down += 1 + down / 4) {
         for (int64_t across = 0; across <= units; across += 1 + across / 4) {
             const int64_t high =
-                piece(rows, kiln_ceil_div(rows, kernel->run) + down, kernel->unroll, kernel->run);
-            const int64_t wide = piece(columns, kiln_ceil_div(columns, kernel->tile) + across,
-                                       multiple, kernel->tile);
+                piece(rows, kiln_ceil_div(rows, most_rows) + down, block_rows, most_rows);
+            const int64_t wide = piece(columns, kiln_ceil_div(columns, most_columns) + across,
+                                       multiple, most_columns);
             const double cost = (double)kiln_ceil_div(kiln_gemm_tiles(gemm, high, wide), units) *
                                 (double)(high * wide + packing * (high + wide));
             if (least == 0 || cost < least) {

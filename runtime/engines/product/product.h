@@ -80,7 +80,7 @@ bool kiln_gemm_is_flat(const struct kiln_gemm *gemm);
 bool kiln_gemm_has_k_major_weights(const struct kiln_gemm *gemm);
 
 // The strategy's kernel for a size of tile, from 1 to KILN_TILE_SIZES. Null if the bundle lacks it,
-// or the GEMM does not suit tiles. Its record has the tile's rows in `run` and columns in `tile`.
+// or the GEMM does not suit tiles.
 enum { KILN_TILE_SIZES = 4 };
 const struct kiln_kernel *kiln_gemm_kernel(const struct kiln_planner *planner,
                                            const struct kiln_strategy *strategy,

@@ -13,11 +13,13 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 {
     const struct kiln_gemm *gemm = kiln_gemm_of(batch);
     const int64_t group = kiln_planner_group(planner, kernel);
-    const int64_t groups = kiln_ceil_div(kiln_gemm_tiles(gemm, kernel->run, kernel->tile), group);
+    const int64_t rows = kiln_tile_rows(kernel);
+    const int64_t columns = kiln_tile_columns(kernel);
+    const int64_t groups = kiln_ceil_div(kiln_gemm_tiles(gemm, rows, columns), group);
     const int64_t split_k = kiln_gemm_split_k(planner, kernel, gemm, groups,
                                               kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT));
     return kiln_gemm_launch(planner, kernel, gemm,
-                            (struct kiln_tiling){kernel->run, kernel->tile, 0, split_k, group});
+                            (struct kiln_tiling){rows, columns, 0, split_k, group});
 }
 
 const struct kiln_strategy kiln_product_registers = {

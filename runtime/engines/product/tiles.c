@@ -18,9 +18,9 @@ static double cost(const struct kiln_kernel *kernel, enum kiln_cost which)
 static double estimate(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
                        const struct kiln_kernel *kernel, int64_t split_k)
 {
-    const int64_t tile_rows = kernel->run;
-    const int64_t tile_columns = kernel->tile;
-    const int64_t tile_k = kernel->unroll;
+    const int64_t tile_rows = kiln_tile_rows(kernel);
+    const int64_t tile_columns = kiln_tile_columns(kernel);
+    const int64_t tile_k = kiln_tile_k(kernel);
     const int64_t groups = kiln_gemm_tiles(gemm, tile_rows, tile_columns) * split_k;
     const int64_t turns = kiln_ceil_div(groups, planner->compute_units);
     const int64_t resident =
@@ -46,7 +46,7 @@ static double estimate(const struct kiln_planner *planner, const struct kiln_gem
 static void try_splits(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
                        const struct kiln_kernel *kernel, struct choice *best)
 {
-    const int64_t tiles = kiln_gemm_tiles(gemm, kernel->run, kernel->tile);
+    const int64_t tiles = kiln_gemm_tiles(gemm, kiln_tile_rows(kernel), kiln_tile_columns(kernel));
     const int64_t most = kiln_gemm_split_k(planner, kernel, gemm, tiles,
                                            kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT));
     for (int64_t split_k = 1; split_k <= most; split_k += 1 + split_k / 4) {
@@ -109,7 +109,8 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     struct choice best = {0};
     try_splits(planner, kiln_gemm_of(batch), kernel, &best);
     return kiln_gemm_launch(planner, kernel, kiln_gemm_of(batch),
-                            (struct kiln_tiling){kernel->run, kernel->tile, 0, best.split_k, 1});
+                            (struct kiln_tiling){kiln_tile_rows(kernel), kiln_tile_columns(kernel),
+                                                 0, best.split_k, 1});
 }
 
 const struct kiln_strategy kiln_product_wgmma = {

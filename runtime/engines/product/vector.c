@@ -22,13 +22,14 @@ static const struct kiln_kernel *choose_vector(const struct kiln_planner *planne
                : NULL;
 }
 
-// A kernel's `tile` is the columns of a work-group. If it is 0, `run` work-items share each column.
+// If the kernel does not fix a work-group's columns, several work-items share each column.
 static kiln_status plan_vector(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                const struct kiln_space *batch)
 {
     const struct kiln_gemm *gemm = kiln_gemm_of(batch);
     const int64_t group = kiln_planner_group(planner, kernel);
-    const int64_t columns = kernel->tile ? kernel->tile : kiln_ceil_div(group, kernel->run);
+    const int64_t column_threads = kernel->run;
+    const int64_t columns = kernel->tile ? kernel->tile : kiln_ceil_div(group, column_threads);
     const int64_t groups =
         kiln_space_count(batch) * kiln_ceil_div(gemm->result.axis[KILN_COLUMNS].extent, columns);
     const int64_t least =

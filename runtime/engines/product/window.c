@@ -28,15 +28,17 @@ static const struct kiln_kernel *choose_window(const struct kiln_planner *planne
     return kernel && columns->extent >= kernel->lanes ? kernel : NULL;
 }
 
-// A row of the result stands for a block of outputs, `unroll` high and `run` wide. A CPU's
-// work-item takes a whole line of blocks.
+// A row of the result stands for a block of outputs. A CPU's work-item takes a whole line of
+// blocks.
 static kiln_status plan_window(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                const struct kiln_space *batch)
 {
+    const int64_t block_width = kernel->run;
+    const int64_t block_height = kernel->unroll;
     struct kiln_gemm blocks = *kiln_gemm_of(batch);
     struct kiln_axis *axis = blocks.result.axis;
-    axis[KILN_YS].extent = kiln_ceil_div(axis[KILN_YS].extent, kernel->unroll);
-    axis[KILN_XS].extent = kernel->serial ? 1 : kiln_ceil_div(axis[KILN_XS].extent, kernel->run);
+    axis[KILN_YS].extent = kiln_ceil_div(axis[KILN_YS].extent, block_height);
+    axis[KILN_XS].extent = kernel->serial ? 1 : kiln_ceil_div(axis[KILN_XS].extent, block_width);
     const int64_t columns = kernel->serial ? axis[KILN_COLUMNS].extent : kernel->lanes;
     return kiln_gemm_launch(
         planner, kernel, &blocks,

@@ -4,109 +4,109 @@
 #include "engines/reduce/reduce.h"
 #include "shape/encode.h"
 
-static int64_t row_vectors(const struct kiln_stage *stage, const struct kiln_space *kept)
+static int64_t row_vectors(const struct kiln_pass *pass, const struct kiln_space *kept)
 {
-    return kiln_ceil_div(kept->axis[0].extent, stage->kernel->lanes);
+    return kiln_ceil_div(kept->axis[0].extent, pass->kernel->lanes);
 }
 
-static int64_t all_vectors(const struct kiln_stage *stage, const struct kiln_space *kept)
+static int64_t all_vectors(const struct kiln_pass *pass, const struct kiln_space *kept)
 {
-    return kiln_space_count(kept) / kept->axis[0].extent * row_vectors(stage, kept);
+    return kiln_space_count(kept) / kept->axis[0].extent * row_vectors(pass, kept);
 }
 
 // A CPU's tile is an even share of a long row, or enough short rows to be worth a work-item.
-static int64_t cpu_tile_vectors(const struct kiln_stage *stage)
+static int64_t cpu_tile_vectors(const struct kiln_pass *pass)
 {
-    const int64_t row = row_vectors(stage, &stage->kept);
-    const int64_t most = kiln_max(stage->kernel->tile, 1);
-    const int64_t row_elements = kiln_space_count(&stage->reduced) * row * stage->kernel->lanes;
+    const int64_t row = row_vectors(pass, &pass->kept);
+    const int64_t most = kiln_max(pass->kernel->tile, 1);
+    const int64_t row_elements = kiln_space_count(&pass->reduced) * row * pass->kernel->lanes;
     const int64_t rows =
-        kiln_max(kiln_cost_of(stage->kernel, KILN_COST_TASK_ELEMENTS) / 8 / row_elements, 1);
+        kiln_max(kiln_cost_of(pass->kernel, KILN_COST_TASK_ELEMENTS) / 8 / row_elements, 1);
     return row >= most ? kiln_ceil_div(row, kiln_ceil_div(row, most))
                        : row * kiln_min(rows, most / row);
 }
 
-static int64_t tile_vectors(const struct kiln_planner *planner, const struct kiln_stage *stage)
+static int64_t tile_vectors(const struct kiln_planner *planner, const struct kiln_pass *pass)
 {
-    return stage->kernel->serial ? cpu_tile_vectors(stage)
-                                 : kiln_planner_group(planner, stage->kernel) / stage->threads;
+    return pass->kernel->serial ? cpu_tile_vectors(pass)
+                                : kiln_planner_group(planner, pass->kernel) / pass->threads;
 }
 
-static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_stage *stage,
+static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_pass *pass,
                         const struct kiln_space *kept)
 {
-    return kiln_ceil_div(all_vectors(stage, kept), tile_vectors(planner, stage));
+    return kiln_ceil_div(all_vectors(pass, kept), tile_vectors(planner, pass));
 }
 
-static bool wants_more_threads(const struct kiln_planner *planner, const struct kiln_stage *stage,
+static bool wants_more_threads(const struct kiln_planner *planner, const struct kiln_pass *pass,
                                int64_t max_splits)
 {
-    const int64_t tiles = tiles_of(planner, stage, &stage->kept);
-    const int64_t wanted = planner->compute_units * stage->kernel->waves;
-    const int64_t width = tile_vectors(planner, stage);
-    const bool idle = width >= 2 * all_vectors(stage, &stage->kept);
+    const int64_t tiles = tiles_of(planner, pass, &pass->kept);
+    const int64_t wanted = planner->compute_units * pass->kernel->waves;
+    const int64_t width = tile_vectors(planner, pass);
+    const bool idle = width >= 2 * all_vectors(pass, &pass->kept);
     const bool starved = width > KILN_MANY_THREADS
                              ? tiles < 2 * wanted
                              : width > KILN_FEW_THREADS && tiles * max_splits < wanted;
-    return 2 * stage->threads * stage->kernel->unroll <= kiln_space_count(&stage->reduced) &&
+    return 2 * pass->threads * pass->kernel->unroll <= kiln_space_count(&pass->reduced) &&
            (idle || starved);
 }
 
-static void divide(const struct kiln_planner *planner, struct kiln_stage *stage, int64_t max_splits)
+static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, int64_t max_splits)
 {
-    const struct kiln_kernel *kernel = stage->kernel;
-    stage->threads = 1;
-    while (stage->threads < kiln_planner_group(planner, kernel) &&
-           wants_more_threads(planner, stage, max_splits)) {
-        stage->threads *= 2;
+    const struct kiln_kernel *kernel = pass->kernel;
+    pass->threads = 1;
+    while (pass->threads < kiln_planner_group(planner, kernel) &&
+           wants_more_threads(planner, pass, max_splits)) {
+        pass->threads *= 2;
     }
-    const int64_t step = stage->threads * kernel->unroll;
-    const int64_t tile_outputs = tile_vectors(planner, stage) * kernel->lanes;
+    const int64_t multiple = pass->threads * kernel->unroll;
+    const int64_t tile_outputs = tile_vectors(planner, pass) * kernel->lanes;
     const struct kiln_chunk_limits limits = {
-        .step = step,
+        .multiple = multiple,
         .shortest =
             kernel->serial
-                ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs, step)
-                : 4 * step,
+                ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs, multiple)
+                : 4 * multiple,
         // A thread group adds its members' sums in the lanes' own type.
         .longest = KILN_LANE_ELEMENTS};
-    stage->chunk = kiln_stage_chunk(planner, stage, tiles_of(planner, stage, &stage->kept),
-                                    max_splits, limits);
+    pass->chunk =
+        kiln_pass_chunk(planner, pass, tiles_of(planner, pass, &pass->kept), max_splits, limits);
 }
 
-static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_stage *stage,
+static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_pass *pass,
                                 const struct kiln_space *kept)
 {
-    const int64_t tiles = tiles_of(planner, stage, kept);
-    const int64_t tasks = tiles * kiln_stage_splits(stage);
-    const int64_t lowest = kiln_space_lowest(kept, 1) + kiln_space_lowest(&stage->reduced, 1);
+    const int64_t tiles = tiles_of(planner, pass, kept);
+    const int64_t tasks = tiles * kiln_pass_splits(pass);
+    const int64_t lowest = kiln_space_lowest(kept, 1) + kiln_space_lowest(&pass->reduced, 1);
     kiln_columns_job job = {
-        .results = stage->results,
+        .results = pass->results,
         .lowest = lowest,
-        .highest = lowest + kiln_space_span(kept, 1) + kiln_space_span(&stage->reduced, 1),
+        .highest = lowest + kiln_space_span(kept, 1) + kiln_space_span(&pass->reduced, 1),
         .by_tiles = kiln_divisor_of(tiles),
-        .by_row_vectors = kiln_divisor_of(row_vectors(stage, kept)),
+        .by_row_vectors = kiln_divisor_of(row_vectors(pass, kept)),
         .kept_levels = (uint32_t)kept->rank - 1,
-        .reduced_levels = (uint32_t)stage->reduced.rank - 1,
+        .reduced_levels = (uint32_t)pass->reduced.rank - 1,
         .tiles = (uint32_t)tiles,
         .tasks = (uint32_t)tasks,
-        .length = (uint32_t)kiln_space_count(&stage->reduced),
+        .length = (uint32_t)kiln_space_count(&pass->reduced),
         .row_length = (uint32_t)kept->axis[0].extent,
-        .chunk = (uint32_t)stage->chunk,
-        .log2_threads = (uint32_t)__builtin_ctzll((uint64_t)stage->threads),
-        .tile_vectors = (uint32_t)tile_vectors(planner, stage),
-        .row_vectors = (uint32_t)row_vectors(stage, kept),
-        .vectors = (uint32_t)all_vectors(stage, kept),
-        .fold = (uint32_t)stage->fold,
-        .output_type = kiln_stage_output_type(planner, stage),
-        .stream = kiln_stage_streams(planner, stage, kept) &&
-                  kept->axis[0].extent % stage->kernel->lanes == 0,
+        .chunk = (uint32_t)pass->chunk,
+        .log2_threads = (uint32_t)__builtin_ctzll((uint64_t)pass->threads),
+        .tile_vectors = (uint32_t)tile_vectors(planner, pass),
+        .row_vectors = (uint32_t)row_vectors(pass, kept),
+        .vectors = (uint32_t)all_vectors(pass, kept),
+        .fold = (uint32_t)pass->fold,
+        .output_type = kiln_pass_output_type(planner, pass),
+        .stream = kiln_pass_streams(planner, pass, kept) &&
+                  kept->axis[0].extent % pass->kernel->lanes == 0,
     };
-    struct kiln_launch launch = kiln_stage_begin(planner, stage, kept, job.period);
+    struct kiln_launch launch = kiln_pass_begin(planner, pass, kept, job.period);
     return KILN_LAUNCH(planner, launch, tasks, job);
 }
 
-const struct kiln_stage_method kiln_by_columns = {divide, launch_tiles};
+const struct kiln_pass_method kiln_by_columns = {divide, launch_tiles};
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                                         const struct kiln_strategy *strategy,
@@ -120,7 +120,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *space)
 {
-    return kiln_plan_stages(planner, &(struct kiln_reduction){
+    return kiln_plan_passes(planner, &(struct kiln_reduction){
                                          kernel, &kiln_by_columns, space, .block_rank = space->rank,
                                          .reorders = space->axis[0].stride[0] != 1});
 }

@@ -38,7 +38,7 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
     const bool may_leave_rows =
         kernel->serial || kiln_space_count(space) > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
     int64_t block = 1;
-    int64_t deferred = 1; // The block's reduced elements, which are left to the last stage.
+    int64_t deferred = 1; // The block's reduced elements, which are left to the last pass.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {
         const struct kiln_axis *axis = &space->axis[at];
         for (int attempt = 0; at > 0 && axis->role == KILN_REDUCED && attempt < 3; attempt++) {
@@ -76,7 +76,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
                         const struct kiln_space *space)
 {
     const struct kiln_reduction reduction = find_fold(planner, kernel, space);
-    return kiln_plan_stages(planner, &reduction);
+    return kiln_plan_passes(planner, &reduction);
 }
 
 const struct kiln_strategy kiln_reduce_folded = {

@@ -3,7 +3,7 @@ runtime_sources += files(
   'engine.c',
   'folded.c',
   'partials.c',
+  'pass.c',
   'short.c',
-  'stage.c',
   'tasks.c',
 )

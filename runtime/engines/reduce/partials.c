@@ -1,7 +1,7 @@
-// Lays out a reduction's partial results, and plans the stages that write and finish them.
+// Lays out a reduction's partial results, and plans the passes that write and finish them.
 //
-// They are indexed [outer kept axes][slot][block]. The block is the inner axes that the first stage
-// keeps in one run. Each chunk of the reduced elements fills one slot, or `fold` slots.
+// They are indexed [outer kept axes][slot][block]. The block is the inner axes that the first pass
+// keeps in one span. Each chunk of the reduced elements fills one slot, or `fold` slots.
 #include "base/array.h"
 #include "engines/reduce/reduce.h"
 #include "shape/boxes.h"
@@ -10,9 +10,9 @@
 
 enum { BUDGET_FLOOR = 1 << 20, BUDGET_SHARE = 100 };
 
-// A stage of the first pass, before the number of slots is known.
+// A part of the first pass, before the number of slots is known.
 struct piece {
-    struct kiln_stage stage;
+    struct kiln_pass pass;
     bool left_over; // It covers the indices that do not fill a fold.
     int64_t first_slot;
     int64_t first_index;
@@ -44,8 +44,8 @@ static bool has_partials(const struct kiln_reduction *reduction, int64_t slots)
     return slots > 1 || reduction->fold > 0 || reduction->reorders;
 }
 
-// The space as the first stage sees it. Operand 0 becomes the partial results, if there are any.
-static struct kiln_space first_stage_space(const struct kiln_reduction *reduction, int64_t slots)
+// The space as the first pass sees it. Operand 0 becomes the partial results, if there are any.
+static struct kiln_space first_pass_space(const struct kiln_reduction *reduction, int64_t slots)
 {
     struct kiln_space space = *reduction->space;
     int64_t stride = 1;
@@ -64,7 +64,7 @@ static struct kiln_space first_stage_space(const struct kiln_reduction *reductio
 static struct kiln_space part_of(const struct kiln_reduction *reduction, int64_t slots,
                                  bool left_over)
 {
-    struct kiln_space space = first_stage_space(reduction, slots);
+    struct kiln_space space = first_pass_space(reduction, slots);
     const int at = reduction->block_rank;
     const int64_t fold = reduction->fold;
     if (fold <= 1) {
@@ -89,7 +89,7 @@ static struct kiln_space part_of(const struct kiln_reduction *reduction, int64_t
 
 static void measure_slot(struct partials *partials)
 {
-    const struct kiln_space space = first_stage_space(partials->reduction, 1);
+    const struct kiln_space space = first_pass_space(partials->reduction, 1);
     partials->block = partials->slot_size = 1;
     for (int at = 0; at < space.rank; at++) {
         partials->slot_size *= space.axis[at].role == KILN_KEPT ? space.axis[at].extent : 1;
@@ -110,20 +110,20 @@ static kiln_status list_pieces(const struct kiln_planner *planner, struct partia
     struct kiln_boxes boxes = {.whole = &reduced, .limit = planner->max_elements};
     while (kiln_boxes_next(&boxes)) {
         struct piece piece = {
-            .stage = {.kernel = left_over ? kiln_planner_kernel(planner, &kiln_reduce_general, 0)
-                                          : reduction->kernel,
-                      .method = left_over ? &kiln_by_tasks : reduction->method,
-                      .kept = kiln_space_part(&space, KILN_KEPT),
-                      .reduced = boxes.box,
-                      .fold = fold,
-                      .results = kiln_final_results(planner->call)},
+            .pass = {.kernel = left_over ? kiln_planner_kernel(planner, &kiln_reduce_general, 0)
+                                         : reduction->kernel,
+                     .method = left_over ? &kiln_by_tasks : reduction->method,
+                     .kept = kiln_space_part(&space, KILN_KEPT),
+                     .reduced = boxes.box,
+                     .fold = fold,
+                     .results = kiln_final_results(planner->call)},
             .left_over = left_over,
             .first_slot = partials->slots,
             .first_index = partials->indices};
         // One slot is held back for what a fold leaves over.
         const int64_t spare = budget - partials->slots - (fold > 1);
-        piece.stage.method->divide(planner, &piece.stage, kiln_max(spare / fold, 1));
-        partials->slots += kiln_stage_splits(&piece.stage) * fold;
+        piece.pass.method->divide(planner, &piece.pass, kiln_max(spare / fold, 1));
+        partials->slots += kiln_pass_splits(&piece.pass) * fold;
         partials->indices += kiln_space_count(&boxes.box) * fold;
         KILN_TRY(kiln_check_launch_count(partials->piece_count + 1));
         KILN_TRY(
@@ -132,24 +132,24 @@ static kiln_status list_pieces(const struct kiln_planner *planner, struct partia
     return KILN_OK;
 }
 
-static kiln_status launch_stage(struct kiln_planner *planner, const struct kiln_stage *stage,
-                                const struct kiln_space *kept)
+static kiln_status launch_pass(struct kiln_planner *planner, const struct kiln_pass *pass,
+                               const struct kiln_space *kept)
 {
     // A launch numbers its work-items in 32 bits.
     const int64_t most =
-        kiln_max((INT64_C(1) << 29) / (kiln_stage_splits(stage) * stage->threads), 1 << 12);
+        kiln_max((INT64_C(1) << 29) / (kiln_pass_splits(pass) * pass->threads), 1 << 12);
     struct kiln_boxes boxes = {.whole = kept, .limit = kiln_min(planner->max_elements, most)};
     while (kiln_boxes_next(&boxes)) {
-        KILN_TRY(stage->method->launch(planner, stage, &boxes.box));
+        KILN_TRY(pass->method->launch(planner, pass, &boxes.box));
     }
     return KILN_OK;
 }
 
-static struct kiln_stage last_stage(const struct kiln_planner *planner,
-                                    const struct partials *partials)
+static struct kiln_pass last_pass(const struct kiln_planner *planner,
+                                  const struct partials *partials)
 {
     const struct kiln_space *whole = partials->reduction->space;
-    const struct kiln_space first = first_stage_space(partials->reduction, partials->slots);
+    const struct kiln_space first = first_pass_space(partials->reduction, partials->slots);
     struct kiln_space space = {.operands = 2, .base = {whole->base[0]}};
     for (int at = 0; at < first.rank; at++) {
         const struct kiln_axis *axis = &whole->axis[at];
@@ -162,15 +162,15 @@ static struct kiln_stage last_stage(const struct kiln_planner *planner,
     }
     space.axis[space.rank++] = (struct kiln_axis){
         .extent = partials->slots, .stride = {0, partials->block}, .role = KILN_REDUCED};
-    struct kiln_stage stage = {.kernel = kiln_planner_kernel(planner, &kiln_reduce_finish, 0),
-                               .method = &kiln_by_tasks,
-                               .kept = kiln_space_part(&space, KILN_KEPT),
-                               .reduced = kiln_space_part(&space, KILN_REDUCED),
-                               .reads_partials = true,
-                               .results = kiln_final_results(planner->call)};
-    stage.method->divide(planner, &stage, 1);
-    stage.chunk = kiln_space_count(&stage.reduced);
-    return stage;
+    struct kiln_pass pass = {.kernel = kiln_planner_kernel(planner, &kiln_reduce_finish, 0),
+                             .method = &kiln_by_tasks,
+                             .kept = kiln_space_part(&space, KILN_KEPT),
+                             .reduced = kiln_space_part(&space, KILN_REDUCED),
+                             .reads_partials = true,
+                             .results = kiln_final_results(planner->call)};
+    pass.method->divide(planner, &pass, 1);
+    pass.chunk = kiln_space_count(&pass.reduced);
+    return pass;
 }
 
 // Indices come after all the values.
@@ -190,34 +190,34 @@ static kiln_status add_temporary(struct kiln_planner *planner, const struct part
 
 static kiln_status launch_all(struct kiln_planner *planner, const struct partials *partials)
 {
-    const bool has_two_stages = has_partials(partials->reduction, partials->slots);
+    const bool has_two_passes = has_partials(partials->reduction, partials->slots);
     uint32_t buffer = 0;
     int64_t index_offset = 0;
-    KILN_TRY(has_two_stages ? add_temporary(planner, partials, &buffer, &index_offset) : KILN_OK);
+    KILN_TRY(has_two_passes ? add_temporary(planner, partials, &buffer, &index_offset) : KILN_OK);
     for (size_t at = 0; at < partials->piece_count; at++) {
         struct piece *piece = &partials->pieces[at];
-        struct kiln_stage *stage = &piece->stage;
+        struct kiln_pass *pass = &piece->pass;
         const struct kiln_space space =
             part_of(partials->reduction, partials->slots, piece->left_over);
         const struct kiln_space kept = kiln_space_part(&space, KILN_KEPT);
-        stage->writes_partials = has_two_stages;
-        stage->partials = buffer;
-        stage->output_base = piece->first_slot * partials->block;
-        stage->results.first_index = piece->first_index;
-        stage->results.split_stride = partials->block * stage->fold;
-        stage->results.index_offset = index_offset;
-        KILN_TRY(launch_stage(planner, stage, &kept));
+        pass->writes_partials = has_two_passes;
+        pass->partials = buffer;
+        pass->output_base = piece->first_slot * partials->block;
+        pass->results.first_index = piece->first_index;
+        pass->results.split_stride = partials->block * pass->fold;
+        pass->results.index_offset = index_offset;
+        KILN_TRY(launch_pass(planner, pass, &kept));
     }
-    if (!has_two_stages) {
+    if (!has_two_passes) {
         return KILN_OK;
     }
-    struct kiln_stage last = last_stage(planner, partials);
+    struct kiln_pass last = last_pass(planner, partials);
     last.partials = buffer;
     last.results.index_offset = index_offset;
-    return launch_stage(planner, &last, &last.kept);
+    return launch_pass(planner, &last, &last.kept);
 }
 
-kiln_status kiln_plan_stages(struct kiln_planner *planner, const struct kiln_reduction *reduction)
+kiln_status kiln_plan_passes(struct kiln_planner *planner, const struct kiln_reduction *reduction)
 {
     struct partials partials = {.reduction = reduction};
     measure_slot(&partials);

@@ -23,9 +23,9 @@ const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *p
                                                     const struct kiln_space *space);
 
 // One kernel's work on one box of the reduced axes.
-struct kiln_stage {
+struct kiln_pass {
     const struct kiln_kernel *kernel;
-    const struct kiln_stage_method *method;
+    const struct kiln_pass_method *method;
     struct kiln_space kept;
     struct kiln_space reduced;
     int64_t fold; // Reduced rows that lie side by side in the innermost kept axis, or 1.
@@ -42,67 +42,65 @@ struct kiln_stage {
     kiln_results results;
 };
 
-// How a strategy divides a stage into tasks, and launches them.
-struct kiln_stage_method {
+// How a strategy divides a pass into tasks, and launches them.
+struct kiln_pass_method {
     // Picks the thread group and the chunk that fill the device, in at most `max_splits` chunks
     // where it can.
-    void (*divide)(const struct kiln_planner *planner, struct kiln_stage *stage,
-                   int64_t max_splits);
+    void (*divide)(const struct kiln_planner *planner, struct kiln_pass *pass, int64_t max_splits);
 
-    kiln_status (*launch)(struct kiln_planner *planner, const struct kiln_stage *stage,
+    kiln_status (*launch)(struct kiln_planner *planner, const struct kiln_pass *pass,
                           const struct kiln_space *kept_box);
 };
 
-extern const struct kiln_stage_method kiln_by_tasks, kiln_by_columns;
+extern const struct kiln_pass_method kiln_by_tasks, kiln_by_columns;
 
-static inline int64_t kiln_stage_splits(const struct kiln_stage *stage)
+static inline int64_t kiln_pass_splits(const struct kiln_pass *pass)
 {
-    return kiln_ceil_div(kiln_max(kiln_space_count(&stage->reduced), 1), stage->chunk);
+    return kiln_ceil_div(kiln_max(kiln_space_count(&pass->reduced), 1), pass->chunk);
 }
 
 // What a method wants of a chunk, in reduced elements.
 struct kiln_chunk_limits {
-    int64_t step;
+    int64_t multiple;
     int64_t shortest;
     int64_t longest;
 };
 
 // The chunk that gives the device enough work-groups, if one split of each output makes `groups`.
-int64_t kiln_stage_chunk(const struct kiln_planner *planner, const struct kiln_stage *stage,
-                         int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits);
+int64_t kiln_pass_chunk(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                        int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits);
 
-// A launch with the stage's buffers and both walks, for a method to complete.
-struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
-                                    const struct kiln_stage *stage, const struct kiln_space *kept,
-                                    kiln_divisor *period);
+// A launch with the pass's buffers and both walks, for a method to complete.
+struct kiln_launch kiln_pass_begin(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                                   const struct kiln_space *kept, kiln_divisor *period);
 
-uint32_t kiln_stage_output_type(const struct kiln_planner *planner, const struct kiln_stage *stage);
+uint32_t kiln_pass_output_type(const struct kiln_planner *planner, const struct kiln_pass *pass);
 
-bool kiln_stage_streams(const struct kiln_planner *planner, const struct kiln_stage *stage,
-                        const struct kiln_space *kept);
+bool kiln_pass_streams(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                       const struct kiln_space *kept);
 
-// The results of a stage that writes the output.
+// The results of a pass that writes the output.
 kiln_results kiln_final_results(const struct kiln_call *call);
 
-// What a strategy asks of kiln_plan_stages.
+// What a strategy asks of kiln_plan_passes.
 struct kiln_reduction {
     const struct kiln_kernel *kernel;
-    const struct kiln_stage_method *method;
+    const struct kiln_pass_method *method;
     const struct kiln_space *space;
 
-    // The inner axes whose partial results lie in one run.
+    // The inner axes whose partial results lie in one span.
     int block_rank;
 
-    // If not 0, the block is too narrow to read well alone, so the first stage keeps all of it and
+    // If not 0, the block is too narrow to read well alone, so the first pass keeps all of it and
     // this many indices of the reduced axis outside it.
     int64_t fold;
 
-    // The first stage cannot write in the output's order, so there is always a second.
+    // The first pass cannot write in the output's order, so there is always a second.
     bool reorders;
 };
 
-// Plans the first stage and, if that leaves partial results, the one that finishes them.
-kiln_status kiln_plan_stages(struct kiln_planner *planner, const struct kiln_reduction *reduction);
+// Plans the first pass and, if that leaves partial results, the one that finishes them.
+kiln_status kiln_plan_passes(struct kiln_planner *planner, const struct kiln_reduction *reduction);
 
 // How many partial results the call may have.
 int64_t kiln_partial_budget(const struct kiln_call *call);

@@ -1,5 +1,5 @@
-// reduce.short: few elements for each output, in one stage. A CPU gathers them by lanes, and a GPU
-// stages them in local memory.
+// reduce.short: few elements for each output, in one pass. A CPU gathers them by lanes, and a GPU
+// buffers them in local memory.
 #include "engines/reduce/reduce.h"
 #include "engines/reduce/short_job.h"
 
@@ -29,23 +29,23 @@ static const struct kiln_kernel *if_short(const struct kiln_planner *planner,
 static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                 const struct kiln_space *space, struct tile tile)
 {
-    const struct kiln_stage stage = {.kernel = kernel,
-                                     .kept = kiln_space_part(space, KILN_KEPT),
-                                     .reduced = kiln_space_part(space, KILN_REDUCED)};
-    const int64_t outputs = kiln_space_count(&stage.kept);
+    const struct kiln_pass pass = {.kernel = kernel,
+                                   .kept = kiln_space_part(space, KILN_KEPT),
+                                   .reduced = kiln_space_part(space, KILN_REDUCED)};
+    const int64_t outputs = kiln_space_count(&pass.kept);
     kiln_short_job job = {.results = kiln_final_results(planner->call),
-                          .kept_levels = (uint32_t)stage.kept.rank - 1,
-                          .reduced_levels = (uint32_t)stage.reduced.rank - 1,
+                          .kept_levels = (uint32_t)pass.kept.rank - 1,
+                          .reduced_levels = (uint32_t)pass.reduced.rank - 1,
                           .outputs = (uint32_t)outputs,
                           .tiles = (uint32_t)kiln_ceil_div(outputs, tile.outputs),
-                          .length = (uint32_t)kiln_space_count(&stage.reduced),
-                          .row_length = (uint32_t)stage.reduced.axis[0].extent,
+                          .length = (uint32_t)kiln_space_count(&pass.reduced),
+                          .row_length = (uint32_t)pass.reduced.axis[0].extent,
                           .tile_outputs = (uint32_t)tile.outputs,
                           .tile_elements = (uint32_t)tile.elements,
                           .elements = (uint32_t)kiln_space_count(space),
-                          .output_type = kiln_stage_output_type(planner, &stage),
-                          .stream = kiln_stage_streams(planner, &stage, &stage.kept)};
-    struct kiln_launch launch = kiln_stage_begin(planner, &stage, &stage.kept, job.period);
+                          .output_type = kiln_pass_output_type(planner, &pass),
+                          .stream = kiln_pass_streams(planner, &pass, &pass.kept)};
+    struct kiln_launch launch = kiln_pass_begin(planner, &pass, &pass.kept, job.period);
     return KILN_LAUNCH(planner, launch, job.tiles, job);
 }
 
@@ -115,7 +115,7 @@ static const struct kiln_kernel *choose_gpu(const struct kiln_planner *planner,
     const struct kiln_kernel *vectors = kiln_reduce_vector_kernel(planner, space);
     const struct kiln_axis *inner = &space->axis[0];
     const int64_t lanes = vectors ? vectors->lanes : 1;
-    // Staged rows of a round length would all start in the same bank of local memory.
+    // Buffered rows of a round length would all start in the same bank of local memory.
     const bool is_round = inner->extent % (inner->role == KILN_KEPT ? lanes : 2 * lanes) == 0;
     return vectors && (is_round || inner->extent >= lanes * 4 * KILN_GOOD_ROW) ? NULL : kernel;
 }

@@ -24,28 +24,28 @@ enum { CPU_CHUNK_ELEMENTS = 1 << 14 };
 enum { LONG_CPU_ROW = 1 << 12 };
 
 // What the launches of one box share.
-struct stages {
+struct passes {
     const struct kiln_kernel *kernel;
     struct kiln_launch launch;
     kiln_softmax_strided_job job;
 };
 
-static kiln_status add_launch(struct kiln_planner *planner, struct stages *stages,
+static kiln_status add_launch(struct kiln_planner *planner, struct passes *passes,
                               kiln_thread_group thread_group, int64_t chunk)
 {
-    kiln_softmax_strided_job *job = &stages->job;
+    kiln_softmax_strided_job *job = &passes->job;
     job->thread_group = thread_group;
     job->chunk = (uint32_t)chunk;
     job->bands = (uint32_t)kiln_ceil_div(job->rows, thread_group.width);
     job->by_bands = kiln_divisor_of(job->bands);
     job->tasks = (uint32_t)(job->bands * kiln_ceil_div(job->length, chunk));
     const int64_t worthwhile = kiln_ceil_div((int64_t)job->rows * job->length,
-                                             kiln_cost_of(stages->kernel, KILN_COST_TASK_ELEMENTS));
+                                             kiln_cost_of(passes->kernel, KILN_COST_TASK_ELEMENTS));
     const int64_t widest = kiln_max(job->tasks / KILN_SOFTMAX_ABREAST, planner->compute_units);
     const int64_t most =
-        kiln_min(kiln_min(worthwhile, widest), planner->compute_units * stages->kernel->waves);
-    return KILN_LAUNCH(planner, stages->launch,
-                       stages->kernel->serial ? kiln_min(job->tasks, most) : job->tasks, *job);
+        kiln_min(kiln_min(worthwhile, widest), planner->compute_units * passes->kernel->waves);
+    return KILN_LAUNCH(planner, passes->launch,
+                       passes->kernel->serial ? kiln_min(job->tasks, most) : job->tasks, *job);
 }
 
 // How many rows lie among each other in an operand. If several do, it is best read across them.
@@ -59,7 +59,7 @@ static int64_t neighbours_in(const struct kiln_space *space, int operand)
     return kiln_space_inner_count(space, axes);
 }
 
-// An output whose rows are long runs of their own leaves the input to choose their order.
+// An output whose rows are long spans of their own leaves the input to choose their order.
 static struct kiln_space in_order(const struct kiln_space *space)
 {
     struct kiln_space ordered = *space;
@@ -93,42 +93,42 @@ static kiln_thread_group thread_group_for(const struct kiln_planner *planner,
 
 // A round is one load of each member's registers. This gives whole rounds, in as many chunks as
 // fill the device and have room for their partial results.
-static int64_t chunk_for(const struct kiln_planner *planner, const struct stages *stages,
+static int64_t chunk_for(const struct kiln_planner *planner, const struct passes *passes,
                          kiln_thread_group thread_group)
 {
-    const int64_t most = kiln_max(MOST_PARTIALS / stages->job.rows - 1, 1);
-    const int64_t round = (int64_t)thread_group.size * stages->kernel->unroll;
-    const int64_t bands = kiln_ceil_div(stages->job.rows, thread_group.width);
+    const int64_t most = kiln_max(MOST_PARTIALS / passes->job.rows - 1, 1);
+    const int64_t round = (int64_t)thread_group.size * passes->kernel->unroll;
+    const int64_t bands = kiln_ceil_div(passes->job.rows, thread_group.width);
     const int64_t wanted =
-        stages->kernel->serial
-            ? kiln_ceil_div(bands * stages->job.length, CPU_CHUNK_ELEMENTS)
-            : kiln_max(planner->compute_units * stages->kernel->waves / bands, 1);
-    return kiln_ceil_div(kiln_ceil_div(stages->job.length, round), kiln_min(wanted, most)) * round;
+        passes->kernel->serial
+            ? kiln_ceil_div(bands * passes->job.length, CPU_CHUNK_ELEMENTS)
+            : kiln_max(planner->compute_units * passes->kernel->waves / bands, 1);
+    return kiln_ceil_div(kiln_ceil_div(passes->job.length, round), kiln_min(wanted, most)) * round;
 }
 
 // The first launch only reads, so it has a thread group of its own, which suits the input.
-static kiln_status plan_chunks(struct kiln_planner *planner, struct stages *stages,
+static kiln_status plan_chunks(struct kiln_planner *planner, struct passes *passes,
                                kiln_thread_group readers, kiln_thread_group writers)
 {
-    kiln_softmax_strided_job *job = &stages->job;
-    const int64_t chunk = chunk_for(planner, stages, readers);
+    kiln_softmax_strided_job *job = &passes->job;
+    const int64_t chunk = chunk_for(planner, passes, readers);
     const int64_t chunks = kiln_ceil_div(job->length, chunk);
     job->slots = (uint32_t)chunks + 1;
     KILN_TRY(kiln_recipe_add_temporary(planner->recipe,
                                        (uint64_t)PARTIAL_BYTES * job->rows * job->slots,
-                                       sizeof(double), &stages->launch.buffers[2]));
+                                       sizeof(double), &passes->launch.buffers[2]));
     job->writes_partials = true;
-    KILN_TRY(add_launch(planner, stages, readers, chunk));
+    KILN_TRY(add_launch(planner, passes, readers, chunk));
     job->read_count = job->first_written = (uint32_t)chunks;
-    if (chunks > (stages->kernel->serial ? 1 : (int64_t)writers.size) * MOST_JOINED) {
-        const int64_t group = kiln_planner_group(planner, stages->kernel);
+    if (chunks > (passes->kernel->serial ? 1 : (int64_t)writers.size) * MOST_JOINED) {
+        const int64_t group = kiln_planner_group(planner, passes->kernel);
         KILN_TRY(
-            add_launch(planner, stages, kiln_thread_group_along(group, 1, chunks), job->length));
+            add_launch(planner, passes, kiln_thread_group_along(group, 1, chunks), job->length));
         job->first_read = job->first_written;
         job->read_count = 1;
     }
     job->writes_partials = false;
-    return add_launch(planner, stages, writers, chunk_for(planner, stages, writers));
+    return add_launch(planner, passes, writers, chunk_for(planner, passes, writers));
 }
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
@@ -139,7 +139,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     if (!kernel || kiln_space_count(space) <= FEW_ELEMENTS) {
         return NULL;
     }
-    // A member's step from one of its elements to the next has 32 bits.
+    // A member's stride from one of its elements to the next has 32 bits.
     const struct kiln_axis *row = kiln_softmax_row(space);
     const int64_t stride = kiln_max(kiln_abs(row->stride[0]), kiln_abs(row->stride[1]));
     const struct kiln_space ordered = in_order(space);
@@ -149,31 +149,31 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
 }
 
 // Lanes lie across rows, unless that would leave many lanes or cores idle.
-static kiln_status plan_cpu(struct kiln_planner *planner, struct stages *stages,
+static kiln_status plan_cpu(struct kiln_planner *planner, struct passes *passes,
                             const struct kiln_space *space)
 {
-    const int64_t lanes = stages->kernel->lanes;
-    const int64_t length = stages->job.length;
+    const int64_t lanes = passes->kernel->lanes;
+    const int64_t length = passes->job.length;
     const int64_t cost = neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1
-                             ? kiln_cost_of(stages->kernel, KILN_COST_GATHER_COST)
+                             ? kiln_cost_of(passes->kernel, KILN_COST_GATHER_COST)
                              : 1;
-    if (cost * stages->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
+    if (cost * passes->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
         const kiln_thread_group along = kiln_thread_group_of(lanes, 1, false);
-        return plan_chunks(planner, stages, along, along);
+        return plan_chunks(planner, passes, along, along);
     }
-    return add_launch(planner, stages, kiln_thread_group_of(1, lanes, true), length);
+    return add_launch(planner, passes, kiln_thread_group_of(1, lanes, true), length);
 }
 
-static kiln_status plan_gpu(struct kiln_planner *planner, struct stages *stages,
+static kiln_status plan_gpu(struct kiln_planner *planner, struct passes *passes,
                             const struct kiln_space *space)
 {
-    const struct kiln_kernel *kernel = stages->kernel;
+    const struct kiln_kernel *kernel = passes->kernel;
     const kiln_thread_group thread_group = thread_group_for(planner, kernel, space, 0);
     const int64_t few =
         kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * thread_group.size * kernel->unroll;
-    return stages->job.length <= kiln_max(few, chunk_for(planner, stages, thread_group))
-               ? add_launch(planner, stages, thread_group, stages->job.length)
-               : plan_chunks(planner, stages, thread_group_for(planner, kernel, space, 1),
+    return passes->job.length <= kiln_max(few, chunk_for(planner, passes, thread_group))
+               ? add_launch(planner, passes, thread_group, passes->job.length)
+               : plan_chunks(planner, passes, thread_group_for(planner, kernel, space, 1),
                              thread_group);
 }
 
@@ -183,16 +183,16 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
     const struct kiln_space ordered = in_order(unordered);
     const struct kiln_space *space = &ordered;
     const int64_t length = kiln_softmax_row(space)->extent;
-    struct stages stages = {.kernel = kernel,
+    struct passes passes = {.kernel = kernel,
                             .launch = kiln_planner_begin(planner, kernel, 2),
                             .job = {.levels = (uint32_t)space->rank - 2,
                                     .rows = (uint32_t)(kiln_space_count(space) / length),
                                     .length = (uint32_t)length,
                                     .inner_rows = (uint32_t)space->axis[0].extent}};
-    kiln_softmax_encode(space, stages.job.period, stages.launch.operands);
+    kiln_softmax_encode(space, passes.job.period, passes.launch.operands);
     // The third buffer holds partial results. Without any, the output stands in for it.
-    stages.launch.buffers[stages.launch.operand_count++] = stages.launch.buffers[0];
-    return kernel->serial ? plan_cpu(planner, &stages, space) : plan_gpu(planner, &stages, space);
+    passes.launch.buffers[passes.launch.operand_count++] = passes.launch.buffers[0];
+    return kernel->serial ? plan_cpu(planner, &passes, space) : plan_gpu(planner, &passes, space);
 }
 
 const struct kiln_strategy kiln_softmax_strided = {

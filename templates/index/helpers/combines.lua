@@ -1,4 +1,4 @@
--- Spells how an indexed reduction combines its terms.
+-- Formats how an indexed reduction combines its terms.
 
 local types = require("types")
 
@@ -11,13 +11,13 @@ end
 
 return function(h)
   -- A user's expression of `a` and `b`.
-  function h.spell_join(text, spelling, a, b)
+  function h.format_join(text, formatter, a, b)
     local values = { a = a, b = b }
-    return h.spell(text, spelling.real, function(word) return values[word] end)
+    return h.format_expression(text, formatter.real, function(word) return values[word] end)
   end
 
   -- What a term's total starts from.
-  function h.identity_of(combine, term, spelling)
-    return BOUNDS[term.storage][combine.identity] or "(" .. h.spell_join(combine.identity, spelling) .. ")"
+  function h.identity_of(combine, term, formatter)
+    return BOUNDS[term.storage][combine.identity] or "(" .. h.format_join(combine.identity, formatter) .. ")"
   end
 end

@@ -21,15 +21,15 @@ return function(h, program)
   -- Each has a `type` and a `name`. The step's inputs and parameters are numbered from after the given ones.
   local function extras(step, scope, inputs_before, params_before)
     local list = util.map(step.inputs, function(input, index)
-      return input.type.code and { type = "kiln_quant", name = scope.input_quant:format(inputs_before + index) }
+      return input.type.quantised_as and { type = "kiln_quant", name = scope.input_quant:format(inputs_before + index) }
     end)
-    if step.output.code then
+    if step.output.quantised_as then
       table.insert(list, { type = "kiln_quant", name = scope.output_quant })
     end
     for index, param in ipairs(step.params) do
       list[#list + 1] = { type = param.type.storage, name = "param" .. params_before + index }
     end
-    if step.scaled then
+    if step.takes_scale then
       table.insert(list, { type = "kiln_scale", name = scope.scale })
     end
     return list
@@ -59,9 +59,9 @@ return function(h, program)
   -- The same inside a graph's function. Only its own inputs and its result can be quantised.
   function h.apply_in_graph(link, lanes, values)
     local arguments = util.map(link.operands, function(operand)
-      return operand.type.code and IN_STEP.input_quant:format(operand.input)
+      return operand.type.quantised_as and IN_STEP.input_quant:format(operand.input)
     end)
-    if link.step.output.code then
+    if link.step.output.quantised_as then
       table.insert(arguments, IN_STEP.output_quant)
     end
     for _, param in ipairs(link.params) do

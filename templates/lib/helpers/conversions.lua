@@ -22,9 +22,9 @@ return function(h)
 
   -- From a stored type to its computing type. `quant` names a kiln_quant, for a quantised type.
   function h.decode(raw, type, lanes, quant)
-    if type.code then
-      local steps = ("%s - %s.zero_point"):format(h.convert(raw, type, types.i32, lanes), quant)
-      return ("%s * %s.step"):format(h.convert(steps, nil, types.f32, lanes), quant)
+    if type.quantised_as then
+      local centred = ("%s - %s.zero_point"):format(h.convert(raw, type, types.i32, lanes), quant)
+      return ("%s * %s.scale"):format(h.convert(centred, nil, types.f32, lanes), quant)
     elseif type.decode then
       local name = ("decode_%s_x%d"):format(type.name, lanes)
       return ("%s(%s)"):format(h.use(name, "lib/decode.cl", { type = type, lanes = lanes }), raw)
@@ -40,12 +40,12 @@ return function(h)
     end
     local source = from == types.f64 and type.rounds_f64 and from or type.compute
     value = h.cast(value, from, source, lanes)
-    local template = type.code and "lib/encode_quantised.cl" or type.encode
+    local template = type.quantised_as and "lib/encode_quantised.cl" or type.encode
     if not template then
       return value
     end
     local name = ("encode_%s_from_%s"):format(type.name, h.vector(source, lanes))
     h.use(name, template, { type = type, from = source, lanes = lanes })
-    return ("%s(%s)"):format(name, h.commas(value, type.code and quant or false))
+    return ("%s(%s)"):format(name, h.commas(value, type.quantised_as and quant or false))
   end
 end

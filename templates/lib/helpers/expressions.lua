@@ -1,4 +1,4 @@
--- Spells users' expressions, and converts their values.
+-- Formats users' expressions, and converts their values.
 
 local expression = require("lib.expression")
 local types = require("types")
@@ -20,7 +20,7 @@ return function(h, program, rows)
 
   -- `real` is the float type that Kiln's own functions compute in. `replace` is as for expression.rewrite, and gives
   -- each of the user's names a mark, since it may also be a macro or a type of OpenCL C.
-  function h.spell(text, real, replace)
+  function h.format_expression(text, real, replace)
     return expression.rewrite(text, function(name, arguments)
       local new, is_whole = replace(name, arguments)
       if new or not arguments then

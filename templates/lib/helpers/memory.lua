@@ -54,7 +54,7 @@ return function(h, program)
     return h.store(self:with(pointer), value, self.type, self.lanes, stream)
   end
 
-  -- Writes the statements that store each lane at its own offset, which `offset_of(lane)` spells.
+  -- Writes the statements that store each lane at its own offset, which `offset_of(lane)` formats.
   function Operand:scatter(pointer, value, offset_of)
     h.include("lib/scatter_lanes.cl", { operand = self, pointer = pointer, value = value, offset_of = offset_of })
   end

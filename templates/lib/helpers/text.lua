@@ -1,4 +1,4 @@
--- Spells vectors, lists and sums in OpenCL C.
+-- Formats vectors, lists and sums in OpenCL C.
 
 return function(h)
   function h.suffix(lanes)

@@ -9,18 +9,18 @@
 %     real = operand.type == types.f64 and types.f64 or real
 %   end
 % end
-% local function spelled(text)
-%   return spell(text, real, function(word) return renamed[word] end)
+% local function formatted(text)
+%   return format_expression(text, real, function(word) return renamed[word] end)
 % end
 % origin(step.origin)
 INLINE ${result.storage} ${name}(${table.concat(parameters, ", ")})
 {
 % for _, let in ipairs(step.lets or {}) do
 %   origin(let.origin)
-    const ${let.storage} ${let.label}_ = (${spelled(let.expr)});
+    const ${let.storage} ${let.label}_ = (${formatted(let.expr)});
 %   renamed[let.label] = let.label .. "_"
 % end
-% local value = "(" .. spelled(step.expr) .. ")"
+% local value = "(" .. formatted(step.expr) .. ")"
 % if step.check then
 %   origin(step.expr_origin)
     ${step.check(value)};

@@ -196,7 +196,7 @@ Test(reduce, long_integer_reductions_do_not_overflow)
 }
 
 // The output's strides decide which kept axes merge, and the partial results have other ones.
-Test(reduce, two_stages_serve_a_padded_output)
+Test(reduce, two_passes_serve_a_padded_output)
 {
     const int64_t shapes[][3] = {{1000, 8, 256}, {9000, 32, 32}, {256, 4, 512}};
     for (size_t at = 0; at < sizeof shapes / sizeof *shapes; at++) {
@@ -209,7 +209,7 @@ Test(reduce, two_stages_serve_a_padded_output)
 
 // Partial values may be narrower than their indices, so a later launch finds each at its own
 // offset.
-Test(reduce, a_second_stage_in_several_launches_finds_its_indices)
+Test(reduce, a_second_pass_in_several_launches_finds_its_indices)
 {
     kiln_context_options options = fixture_options();
     options.max_launch_elements = 256;

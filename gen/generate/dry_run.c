@@ -1,14 +1,14 @@
-#include "generate/rehearse.h"
+#include "generate/dry_run.h"
 
 #include "pipeline/pipeline.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-// Every free size is `size`, plus `spread` for each row before its own.
+// Every free size is `size`, plus `increment` for each row before its own.
 static const struct attempt {
     int64_t size;
-    int64_t spread;
+    int64_t increment;
     int32_t leading_axes;
 } attempts[] = {{960, 0, 1}, {224, 0, 2}, {64, 64, 3}, {4, 0, 4}, {3, 0, 0}, {2, 1, 5}, {1, 0, 6}};
 
@@ -22,7 +22,7 @@ struct made_up_call {
 static int64_t size_at(const struct kiln_pipeline *pipeline, uint64_t row, struct attempt attempt)
 {
     const struct kiln_size_record *size = &pipeline->sizes[row];
-    return size->kind == KILN_SIZE_NAMED ? attempt.size + attempt.spread * (int64_t)row
+    return size->kind == KILN_SIZE_NAMED ? attempt.size + attempt.increment * (int64_t)row
                                          : (int64_t)size->left;
 }
 
@@ -71,8 +71,8 @@ static char *find_fault(const kiln_bundle *bundle, const struct kiln_pipeline *p
 }
 
 // A fault that reads the same at every size does not depend on the sizes.
-static kiln_status rehearse(struct generator *generator, const kiln_bundle *bundle,
-                            const struct kiln_pipeline *pipeline)
+static kiln_status dry_run(struct generator *generator, const kiln_bundle *bundle,
+                           const struct kiln_pipeline *pipeline)
 {
     const char *manifest = bundle->name;
     lua_pushstring(generator->lua, pipeline->record->name);
@@ -99,15 +99,15 @@ static kiln_status rehearse(struct generator *generator, const kiln_bundle *bund
     return status;
 }
 
-kiln_status rehearse_pipelines(struct generator *generator, const char *manifest)
+kiln_status dry_run_pipelines(struct generator *generator, const char *manifest)
 {
-    struct draft *draft = &generator->source;
-    draft_sort(draft);
-    const kiln_bundle bundle = {.name = (char *)manifest, .catalog = draft->catalog};
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_PIPELINES]; at++) {
+    struct builder *builder = &generator->source;
+    builder_sort(builder);
+    const kiln_bundle bundle = {.name = (char *)manifest, .catalog = builder->catalog};
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_PIPELINES]; at++) {
         struct kiln_pipeline pipeline;
         KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
-        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : rehearse(generator, &bundle, &pipeline));
+        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : dry_run(generator, &bundle, &pipeline));
     }
     return KILN_OK;
 }

@@ -1,4 +1,4 @@
-#include "op/answers.h"
+#include "op/reference.h"
 
 #include "engines/pad/pad.h"
 
@@ -18,9 +18,9 @@ static int64_t source_of(int64_t place, int64_t extent, uint32_t mode)
     return place;
 }
 
-static bool solve(const struct kiln_question *question, kiln_value *output)
+static bool compute(const struct kiln_host_call *host, kiln_value *output)
 {
-    const struct kiln_call *call = question->call;
+    const struct kiln_call *call = host->call;
     const kiln_desc *desc = &call->operands[0].desc;
     const bool in_place = call->rules->writes_padding;
     const int64_t *before = call->options[KILN_PAD_BEFORE].list.items;
@@ -32,7 +32,7 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
         whole[axis] = origin[axis] + call->shape[axis] + (in_place ? desc->pad_after : after)[axis];
     }
     int64_t index[KILN_MAX_RANK] = {0};
-    const kiln_value *earlier = question->operands[0];
+    const kiln_value *earlier = host->operands[0];
     do {
         bool is_kept = mode == KILN_BORDER_UNDEFINED;
         bool is_constant = false;
@@ -46,11 +46,11 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
                                 : position * call->shape[axis] + source;
         }
         *output++ = is_kept       ? *earlier
-                    : is_constant ? question->element
-                                  : question->operands[in_place ? 0 : 1][position];
+                    : is_constant ? host->element
+                                  : host->operands[in_place ? 0 : 1][position];
         earlier++;
     } while (kiln_next_index(call->rank, whole, index));
     return true;
 }
 
-const struct kiln_answers kiln_pad_answers = {.solve = solve};
+const struct kiln_reference kiln_pad_reference = {.compute = compute};

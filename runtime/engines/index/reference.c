@@ -1,4 +1,4 @@
-#include "op/answers.h"
+#include "op/reference.h"
 
 // Its kernels are reached only through pipelines, so no call of one can be drawn.
-const struct kiln_answers kiln_index_answers = {0};
+const struct kiln_reference kiln_index_reference = {0};

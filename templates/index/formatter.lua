@@ -1,15 +1,15 @@
--- Spells a formula stage's expressions, and gathers the `conditions` under which its reads need no checks.
+-- Formats a formula stage's expressions, and gathers the `conditions` under which its reads need no checks.
 
 local expression = require("lib.expression")
 local new_linear = require("index.linear")
 local types = require("types")
 local util = require("lib.util")
 
-local Spelling = {}
-Spelling.__index = Spelling
+local Formatter = {}
+Formatter.__index = Formatter
 
 -- The deepest loop of `across` that a text depends on, and whether it depends on the channel.
-function Spelling:reach(text)
+function Formatter:reach(text)
   local reach = { level = 0 }
   for _, name in ipairs(expression.names(text)) do
     local other = self.reaches[name] or reach
@@ -19,16 +19,16 @@ function Spelling:reach(text)
 end
 
 -- How many totals a term has in a pixel.
-function Spelling:slots(term)
+function Formatter:slots(term)
   return self.reaches[term.label].by_channel and self.h.channels(self.stage) or 1
 end
 
-function Spelling:require(condition)
+function Formatter:require(condition)
   self.conditions[#self.conditions + 1] = not util.find(self.conditions, condition) and condition or nil
 end
 
 -- The function of the conditions gets the outer coordinates. The others go to their ends.
-function Spelling:require_within(text, extent)
+function Formatter:require_within(text, extent)
   for _, name in ipairs(expression.names(text)) do
     local last = self.last_of[name]
     for _, corner in ipairs(last and { "0L", last } or {}) do
@@ -47,7 +47,7 @@ function Spelling:require_within(text, extent)
 end
 
 -- "always" if the index is in range by its form, and "inside" if the conditions see to that.
-function Spelling:sureness(text, extent)
+function Formatter:sureness(text, extent)
   if self.extent_of[text] == extent or math.type(extent) and text:find("^%d+$") and tonumber(text) < extent then
     return "always"
   end
@@ -58,13 +58,13 @@ function Spelling:sureness(text, extent)
   return linear and "inside"
 end
 
-function Spelling:value(given)
+function Formatter:value(given)
   local named = self.stage.named[given]
   return type(named) == "table" and self.h.scalar(named) or named or given
 end
 
 -- What lies outside an input whose border is a constant.
-function Spelling:fill(input)
+function Formatter:fill(input)
   local h, type, value = self.h, input.type, input.border.value
   return ("(%s)(%s)"):format(type.compute.storage,
     math.type(value) and h.decode(h.literal(type, value), type, 1) or h.as_pixel(self:value(value), type))
@@ -77,7 +77,7 @@ local function as_floats(operand)
     { outputs = { util.merged(formula.outputs[1], { type = types.f32 }) } }) })
 end
 
-function Spelling:reader(input, operand)
+function Formatter:reader(input, operand)
   local h = self.h
   local by_words, floats = h.reads_words(input, operand), as_floats(operand)
   if by_words then
@@ -89,13 +89,13 @@ function Spelling:reader(input, operand)
 end
 
 -- An input that is never read out of range needs no function, and its elements have addresses.
-function Spelling:read_trusted(input, operand, arguments)
+function Formatter:read_trusted(input, operand, arguments)
   return self.h.decode(self.h.element(operand, util.map(arguments, function(index)
     return "(" .. self:text(index) .. ")"
   end)), input.type, 1)
 end
 
-function Spelling:read(input, operand, arguments)
+function Formatter:read(input, operand, arguments)
   local masks, indices, is_checked = { always = 0, inside = 0 }, {}, false
   for place, text in ipairs(arguments) do
     local extent, is_position = operand.extents[place], input.filter and input.interpolated[place]
@@ -120,8 +120,8 @@ function Spelling:read(input, operand, arguments)
   return ("%s(%s)"):format(name, self.h.commas("s, is_inside", sure, table.concat(indices, ", ")))
 end
 
-function Spelling:text(text)
-  return self.h.spell(text, self.real, function(name, arguments)
+function Formatter:text(text)
+  return self.h.format_expression(text, self.real, function(name, arguments)
     local place = self.input_place[name]
     if place then
       local input = self.formula.inputs[place]
@@ -133,7 +133,7 @@ function Spelling:text(text)
 end
 
 -- Each has the `storage`, `label` and `value` of a size or a parameter.
-function Spelling:constants()
+function Formatter:constants()
   return util.joined(util.map(self.formula.sizes, function(label)
     return { storage = util.find(self.formula.long or {}, label) and "long" or "int", label = label,
       value = self:value(label) }
@@ -146,7 +146,7 @@ return function(h, stage, name, real)
   local formula = stage.formula
   local self = setmetatable({ h = h, stage = stage, name = name, formula = formula, real = real, conditions = {},
     linear = new_linear(formula), is_named = util.set(formula.sizes), input_place = {}, extent_of = {}, last_of = {},
-    reaches = {} }, Spelling)
+    reaches = {} }, Formatter)
   for place, input in ipairs(formula.inputs) do
     self.input_place[input.label] = place
   end

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-// With fewer elements for each output, the second stage would take most of the time.
+// With fewer elements for each output, the second pass would take most of the time.
 enum { FEWEST_REORDERED = 16 };
 
-// Whether to write partial results in the input's order, for the last stage to put in the output's.
+// Whether to write partial results in the input's order, for the last pass to put in the output's.
 static bool is_worth_reordering(const struct kiln_planner *planner,
                                 const struct kiln_kernel *kernel, const struct kiln_space *space)
 {
@@ -47,15 +47,15 @@ kiln_results kiln_final_results(const struct kiln_call *call)
     return results;
 }
 
-int64_t kiln_stage_chunk(const struct kiln_planner *planner, const struct kiln_stage *stage,
-                         int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits)
+int64_t kiln_pass_chunk(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                        int64_t groups, int64_t max_splits, struct kiln_chunk_limits limits)
 {
-    const int64_t length = kiln_max(kiln_space_count(&stage->reduced), 1);
+    const int64_t length = kiln_max(kiln_space_count(&pass->reduced), 1);
     const int64_t splits =
-        kiln_min(planner->compute_units * stage->kernel->waves / groups, max_splits);
+        kiln_min(planner->compute_units * pass->kernel->waves / groups, max_splits);
     const int64_t chunk = kiln_max(kiln_ceil_div(length, kiln_max(splits, 1)), limits.shortest);
-    return kiln_min(kiln_min(kiln_ceil_div(chunk, limits.step) * limits.step, limits.longest),
-                    length);
+    return kiln_min(
+        kiln_min(kiln_ceil_div(chunk, limits.multiple) * limits.multiple, limits.longest), length);
 }
 
 // A kernel finds an index at its value's number in the arena, plus `index_offset`. That number
@@ -70,38 +70,37 @@ static void rebase_indices(struct kiln_launch *launch, const struct kiln_buffer 
     memcpy(launch->job, &results, sizeof results);
 }
 
-struct kiln_launch kiln_stage_begin(const struct kiln_planner *planner,
-                                    const struct kiln_stage *stage, const struct kiln_space *kept,
-                                    kiln_divisor *period)
+struct kiln_launch kiln_pass_begin(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                                   const struct kiln_space *kept, kiln_divisor *period)
 {
-    struct kiln_launch launch = kiln_planner_begin(planner, stage->kernel, kept->operands);
+    struct kiln_launch launch = kiln_planner_begin(planner, pass->kernel, kept->operands);
     // A walk of one element may share its slot with the other's last axis, which must win.
-    const bool kept_last = kept->rank > stage->reduced.rank;
-    kiln_space_encode(kept_last ? &stage->reduced : kept, kept_last, period, launch.operands);
-    kiln_space_encode(kept_last ? kept : &stage->reduced, !kept_last, period, launch.operands);
-    if (stage->writes_partials) {
-        launch.buffers[0] = stage->partials;
-        launch.operands[0].base += stage->output_base;
-    } else if (stage->reads_partials) {
-        launch.buffers[1] = stage->partials;
+    const bool kept_last = kept->rank > pass->reduced.rank;
+    kiln_space_encode(kept_last ? &pass->reduced : kept, kept_last, period, launch.operands);
+    kiln_space_encode(kept_last ? kept : &pass->reduced, !kept_last, period, launch.operands);
+    if (pass->writes_partials) {
+        launch.buffers[0] = pass->partials;
+        launch.operands[0].base += pass->output_base;
+    } else if (pass->reads_partials) {
+        launch.buffers[1] = pass->partials;
         // Only steps after the reduction take parameters.
-        launch.param_count *= planner->call->record->scaled != 0;
+        launch.param_count *= kiln_finish_takes_params(planner->call->record);
         launch.finishes = true;
     }
-    if ((stage->writes_partials || stage->reads_partials) && planner->call->record->gives_index) {
+    if ((pass->writes_partials || pass->reads_partials) && planner->call->record->gives_index) {
         launch.after_packing = rebase_indices;
     }
     return launch;
 }
 
-uint32_t kiln_stage_output_type(const struct kiln_planner *planner, const struct kiln_stage *stage)
+uint32_t kiln_pass_output_type(const struct kiln_planner *planner, const struct kiln_pass *pass)
 {
-    return stage->writes_partials ? KILN_NO_TYPE : planner->call->operands[0].desc.type;
+    return pass->writes_partials ? KILN_NO_TYPE : planner->call->operands[0].desc.type;
 }
 
-bool kiln_stage_streams(const struct kiln_planner *planner, const struct kiln_stage *stage,
-                        const struct kiln_space *kept)
+bool kiln_pass_streams(const struct kiln_planner *planner, const struct kiln_pass *pass,
+                       const struct kiln_space *kept)
 {
-    return !stage->writes_partials && kiln_planner_streams(planner, stage->kernel) &&
+    return !pass->writes_partials && kiln_planner_streams(planner, pass->kernel) &&
            kiln_space_is_dense(kept, 0);
 }

@@ -1,4 +1,4 @@
-#include "bundle/draft.h"
+#include "bundle/builder.h"
 
 #include "base/hash.h"
 
@@ -15,10 +15,10 @@ static char **text_field(void *record, const struct kiln_field *field)
 }
 
 // Returns the record.
-static char *free_strings(struct draft *draft, enum kiln_table_id table, uint32_t index)
+static char *free_strings(struct builder *builder, enum kiln_table_id table, uint32_t index)
 {
     const struct kiln_schema *schema = &kiln_schemas[table];
-    char *record = (char *)draft->catalog.tables[table] + index * schema->record_size;
+    char *record = (char *)builder->catalog.tables[table] + index * schema->record_size;
     for (size_t field = 0; field < schema->field_count; field++) {
         char **text = text_field(record, &schema->fields[field]);
         free(text ? *text : NULL);
@@ -26,36 +26,36 @@ static char *free_strings(struct draft *draft, enum kiln_table_id table, uint32_
     return record;
 }
 
-void draft_remove(struct draft *draft, enum kiln_table_id table, uint32_t index)
+void builder_remove(struct builder *builder, enum kiln_table_id table, uint32_t index)
 {
     const size_t size = kiln_schemas[table].record_size;
-    char *record = free_strings(draft, table, index);
-    memmove(record, record + size, (--draft->catalog.count[table] - index) * size);
+    char *record = free_strings(builder, table, index);
+    memmove(record, record + size, (--builder->catalog.count[table] - index) * size);
 }
 
-void draft_free(struct draft *draft)
+void builder_free(struct builder *builder)
 {
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
-        for (uint32_t at = 0; at < draft->catalog.count[table]; at++) {
-            free_strings(draft, (enum kiln_table_id)table, at);
+        for (uint32_t at = 0; at < builder->catalog.count[table]; at++) {
+            free_strings(builder, (enum kiln_table_id)table, at);
         }
     }
-    for (uint32_t at = 0; at < draft->catalog.count[KILN_BLOBS]; at++) {
-        free(draft->stored[at]);
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
+        free(builder->stored[at]);
     }
-    free(draft->stored);
-    kiln_catalog_free(&draft->catalog);
-    *draft = (struct draft){0};
+    free(builder->stored);
+    kiln_catalog_free(&builder->catalog);
+    *builder = (struct builder){0};
 }
 
-uint32_t draft_add(struct draft *draft, enum kiln_table_id table, const void *record)
+uint32_t builder_add(struct builder *builder, enum kiln_table_id table, const void *record)
 {
     const struct kiln_schema *schema = &kiln_schemas[table];
-    const uint32_t index = draft->catalog.count[table]++;
-    draft->catalog.tables[table] =
-        grow_array(draft->catalog.tables[table], index, schema->record_size);
-    void *copy = memcpy((char *)draft->catalog.tables[table] + index * schema->record_size, record,
-                        schema->record_size);
+    const uint32_t index = builder->catalog.count[table]++;
+    builder->catalog.tables[table] =
+        grow_array(builder->catalog.tables[table], index, schema->record_size);
+    void *copy = memcpy((char *)builder->catalog.tables[table] + index * schema->record_size,
+                        record, schema->record_size);
     for (size_t field = 0; field < schema->field_count; field++) {
         char **text = text_field(copy, &schema->fields[field]);
         if (text) {
@@ -65,21 +65,22 @@ uint32_t draft_add(struct draft *draft, enum kiln_table_id table, const void *re
     return index;
 }
 
-uint32_t draft_add_blob(struct draft *draft, const struct kiln_blob *blob, const uint8_t *stored)
+uint32_t builder_add_blob(struct builder *builder, const struct kiln_blob *blob,
+                          const uint8_t *stored)
 {
     const size_t size = (size_t)blob->stored_size;
-    const uint32_t count = draft->catalog.count[KILN_BLOBS];
+    const uint32_t count = builder->catalog.count[KILN_BLOBS];
     for (uint32_t at = 0; at < count; at++) {
-        const struct kiln_blob *known = &draft->catalog.blobs[at];
+        const struct kiln_blob *known = &builder->catalog.blobs[at];
         if (known->checksum == blob->checksum && known->kind == blob->kind &&
             known->codec == blob->codec && known->stored_size == size &&
-            memcmp(draft->stored[at], stored, size) == 0) {
+            memcmp(builder->stored[at], stored, size) == 0) {
             return at;
         }
     }
-    draft->stored = grow_array(draft->stored, count, sizeof *draft->stored);
-    draft->stored[count] = memcpy(allocate_zeroed(size + 1, 1), stored, size);
-    return draft_add(draft, KILN_BLOBS, blob);
+    builder->stored = grow_array(builder->stored, count, sizeof *builder->stored);
+    builder->stored[count] = memcpy(allocate_zeroed(size + 1, 1), stored, size);
+    return builder_add(builder, KILN_BLOBS, blob);
 }
 
 struct kiln_blob plain_blob(enum kiln_blob_kind kind, struct kiln_bytes bytes)
@@ -104,7 +105,7 @@ uint8_t *compress_blob(struct kiln_blob *blob, const uint8_t *plain)
     return packed;
 }
 
-static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
+static kiln_status copy_bundle(struct builder *builder, const kiln_bundle *bundle)
 {
     const struct kiln_catalog *catalog = &bundle->catalog;
     if (catalog->skipped_newer_parts) {
@@ -114,8 +115,8 @@ static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
     }
     for (int table = 0; table < KILN_TABLE_COUNT; table++) {
         for (uint32_t at = 0; table != KILN_BLOBS && at < catalog->count[table]; at++) {
-            draft_add(draft, (enum kiln_table_id)table,
-                      (char *)catalog->tables[table] + at * kiln_schemas[table].record_size);
+            builder_add(builder, (enum kiln_table_id)table,
+                        (char *)catalog->tables[table] + at * kiln_schemas[table].record_size);
         }
     }
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
@@ -124,24 +125,24 @@ static kiln_status copy_bundle(struct draft *draft, const kiln_bundle *bundle)
         KILN_TRY(kiln_bundle_read_program(bundle, &catalog->programs[at], &bytes));
         free(bytes.data);
         KILN_TRY(kiln_bundle_read_stored(bundle, blob, &bytes));
-        draft->catalog.programs[at].blob = draft_add_blob(draft, blob, bytes.data);
+        builder->catalog.programs[at].blob = builder_add_blob(builder, blob, bytes.data);
         free(bytes.data);
     }
     for (uint32_t at = 0; at < catalog->count[KILN_PIECES]; at++) {
         struct kiln_bytes bytes;
         KILN_TRY(kiln_bundle_read_piece(bundle, &catalog->pieces[at], &bytes));
-        draft->catalog.pieces[at].blob =
-            draft_add_blob(draft, &catalog->blobs[catalog->pieces[at].blob], bytes.data);
+        builder->catalog.pieces[at].blob =
+            builder_add_blob(builder, &catalog->blobs[catalog->pieces[at].blob], bytes.data);
         free(bytes.data);
     }
     return KILN_OK;
 }
 
-kiln_status draft_load(struct draft *draft, const char *path)
+kiln_status builder_load(struct builder *builder, const char *path)
 {
     kiln_bundle *bundle = NULL;
     KILN_TRY(kiln_bundle_open(path, &bundle));
-    const kiln_status status = copy_bundle(draft, bundle);
+    const kiln_status status = copy_bundle(builder, bundle);
     kiln_bundle_destroy(bundle);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "op/answers.h"
+#include "op/reference.h"
 
 #include "base/object.h"
 
@@ -40,9 +40,9 @@ static double result_of(const struct summary *it, size_t op)
     return results[op];
 }
 
-static bool solve(const struct kiln_question *question, kiln_value *output)
+static bool compute(const struct kiln_host_call *host, kiln_value *output)
 {
-    const struct kiln_call *call = question->call;
+    const struct kiln_call *call = host->call;
     size_t op = 0;
     while (strcmp(ops[op], call->record->name) != 0) {
         if (++op == KILN_COUNT(ops)) {
@@ -64,11 +64,11 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
             for (int32_t axis = 0; axis < call->rank; axis++) {
                 index[axis] = outer[axis] + inner[axis];
             }
-            add(&summary, creal(kiln_value_at(question, 1, index)));
+            add(&summary, creal(kiln_value_at(host, 1, index)));
         } while (kiln_next_index(call->rank, reduced, inner));
         *output++ = result_of(&summary, op);
     } while (kiln_next_index(call->rank, kept, outer));
     return true;
 }
 
-const struct kiln_answers kiln_reduce_answers = {.solve = solve};
+const struct kiln_reference kiln_reduce_reference = {.compute = compute};

@@ -1,4 +1,4 @@
-#include "op/answers.h"
+#include "op/reference.h"
 
 #include <math.h>
 
@@ -15,9 +15,9 @@ static void solve_row(const kiln_value *row, int64_t length, int64_t stride, boo
     }
 }
 
-static bool solve(const struct kiln_question *question, kiln_value *output)
+static bool compute(const struct kiln_host_call *host, kiln_value *output)
 {
-    const struct kiln_call *call = question->call;
+    const struct kiln_call *call = host->call;
     const bool takes_logarithm = strcmp(call->record->name, "log_softmax") == 0;
     const int32_t along = __builtin_ctz(call->axes);
     const int64_t length = call->shape[along];
@@ -27,11 +27,10 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
     }
     for (int64_t block = 0; block < call->operands[1].count; block += length * stride) {
         for (int64_t first = block; first < block + stride; first++) {
-            solve_row(question->operands[1] + first, length, stride, takes_logarithm,
-                      output + first);
+            solve_row(host->operands[1] + first, length, stride, takes_logarithm, output + first);
         }
     }
     return takes_logarithm || strcmp(call->record->name, "softmax") == 0;
 }
 
-const struct kiln_answers kiln_softmax_answers = {.solve = solve};
+const struct kiln_reference kiln_softmax_reference = {.compute = compute};

@@ -7,13 +7,13 @@
 
 #include <stdlib.h>
 
-// Close the shelf even after a failure.
-static kiln_status open_shelf(struct kiln_shelf *shelf, kiln_bundle *bundle,
-                              const struct kiln_target_list *targets, const char *mismatch)
+// Close it even after a failure.
+static kiln_status open_loaded(struct kiln_loaded_bundle *loaded, kiln_bundle *bundle,
+                               const struct kiln_target_list *targets, const char *mismatch)
 {
     const uint32_t *count = bundle->catalog.count;
     kiln_retain(bundle);
-    *shelf = (struct kiln_shelf){
+    *loaded = (struct kiln_loaded_bundle){
         .bundle = bundle,
         .targets = *targets,
         .mismatch = mismatch ? strdup(mismatch) : NULL,
@@ -25,36 +25,36 @@ static kiln_status open_shelf(struct kiln_shelf *shelf, kiln_bundle *bundle,
         .used_pipelines = calloc(count[KILN_PIPELINES] + 1, sizeof(atomic_bool)),
         .weights = calloc(count[KILN_PIPELINES] + 1, sizeof(struct kiln_weights)),
     };
-    if ((mismatch && !shelf->mismatch) || !shelf->programs || !shelf->groups || !shelf->spares ||
-        !shelf->used_kernels || !shelf->used_signatures || !shelf->used_pipelines ||
-        !shelf->weights) {
+    if ((mismatch && !loaded->mismatch) || !loaded->programs || !loaded->groups ||
+        !loaded->spares || !loaded->used_kernels || !loaded->used_signatures ||
+        !loaded->used_pipelines || !loaded->weights) {
         return KILN_NO_MEMORY();
     }
     for (uint32_t at = 0; at < count[KILN_PROGRAMS]; at++) {
-        atomic_init(&shelf->groups[at], bundle->catalog.programs[at].group);
+        atomic_init(&loaded->groups[at], bundle->catalog.programs[at].group);
     }
     return KILN_OK;
 }
 
-// Either list of targets may be null. The count rises last, once the shelves are whole.
-static kiln_status add_shelves(kiln_context *context, kiln_bundle *bundle,
-                               const struct kiln_target_list *binaries,
-                               const struct kiln_target_list *source, const char *mismatch)
+// Either list of targets may be null. The count rises last, once the new entries are whole.
+static kiln_status add_loaded(kiln_context *context, kiln_bundle *bundle,
+                              const struct kiln_target_list *binaries,
+                              const struct kiln_target_list *source, const char *mismatch)
 {
-    struct kiln_shelf *added = &context->shelves[context->shelf_count];
+    struct kiln_loaded_bundle *added = &context->bundles[context->bundle_count];
     size_t count = 0;
-    kiln_status status = binaries ? open_shelf(&added[count++], bundle, binaries, NULL) : KILN_OK;
+    kiln_status status = binaries ? open_loaded(&added[count++], bundle, binaries, NULL) : KILN_OK;
     if (status == KILN_OK && source) {
-        status = open_shelf(&added[count++], bundle, source, mismatch);
+        status = open_loaded(&added[count++], bundle, source, mismatch);
     }
     while (status != KILN_OK && count > 0) {
-        kiln_shelf_close(&added[--count]);
+        kiln_loaded_close(&added[--count]);
     }
-    context->shelf_count += count;
+    context->bundle_count += count;
     return status;
 }
 
-kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
+kiln_status kiln_loaded_open(kiln_context *context, kiln_bundle *bundle)
 {
     const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
     const struct kiln_target_list binaries =
@@ -68,8 +68,8 @@ kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
         mismatch = kiln_last_error();
     }
     if (binaries.count > 0 || may_bake) {
-        return add_shelves(context, bundle, binaries.count > 0 ? &binaries : NULL,
-                           may_bake ? &source : NULL, mismatch);
+        return add_loaded(context, bundle, binaries.count > 0 ? &binaries : NULL,
+                          may_bake ? &source : NULL, mismatch);
     }
     return KILN_FAIL(
         KILN_WRONG_DEVICE, "%s; %s", kiln_last_error(),
@@ -79,40 +79,41 @@ kiln_status kiln_shelves_open(kiln_context *context, kiln_bundle *bundle)
             : "build it again for this device");
 }
 
-void kiln_shelf_close(struct kiln_shelf *shelf)
+void kiln_loaded_close(struct kiln_loaded_bundle *loaded)
 {
-    for (uint32_t at = 0; shelf->spares && at < shelf->bundle->catalog.count[KILN_KERNELS]; at++) {
-        struct kiln_spares *spares = &shelf->spares[at];
+    for (uint32_t at = 0; loaded->spares && at < loaded->bundle->catalog.count[KILN_KERNELS];
+         at++) {
+        struct kiln_spares *spares = &loaded->spares[at];
         while (spares->count > 0) {
             CL(ReleaseKernel)(spares->handles[--spares->count]);
         }
         free(spares->handles);
     }
-    for (uint32_t at = 0; shelf->programs && at < shelf->bundle->catalog.count[KILN_PROGRAMS];
+    for (uint32_t at = 0; loaded->programs && at < loaded->bundle->catalog.count[KILN_PROGRAMS];
          at++) {
-        if (shelf->programs[at]) {
-            CL(ReleaseProgram)(shelf->programs[at]);
+        if (loaded->programs[at]) {
+            CL(ReleaseProgram)(loaded->programs[at]);
         }
     }
-    for (uint32_t at = 0; shelf->weights && at < shelf->bundle->catalog.count[KILN_PIPELINES];
+    for (uint32_t at = 0; loaded->weights && at < loaded->bundle->catalog.count[KILN_PIPELINES];
          at++) {
-        if (shelf->weights[at].buffer) {
-            CL(ReleaseMemObject)(shelf->weights[at].buffer);
+        if (loaded->weights[at].buffer) {
+            CL(ReleaseMemObject)(loaded->weights[at].buffer);
         }
     }
-    free(shelf->weights);
-    free(shelf->used_pipelines);
-    free(shelf->programs);
-    free(shelf->groups);
-    free(shelf->spares);
-    free(shelf->used_kernels);
-    free(shelf->used_signatures);
-    free(shelf->mismatch);
-    kiln_bundle_destroy(shelf->bundle);
+    free(loaded->weights);
+    free(loaded->used_pipelines);
+    free(loaded->programs);
+    free(loaded->groups);
+    free(loaded->spares);
+    free(loaded->used_kernels);
+    free(loaded->used_signatures);
+    free(loaded->mismatch);
+    kiln_bundle_destroy(loaded->bundle);
 }
 
 // A folder that cannot be written costs only a bake in the next process too.
-static void keep_and_report(const kiln_context *context, const struct kiln_shelf *shelf,
+static void keep_and_report(const kiln_context *context, const struct kiln_loaded_bundle *loaded,
                             const char *name, struct kiln_digest key,
                             const struct kiln_baked *baked)
 {
@@ -123,7 +124,7 @@ static void keep_and_report(const kiln_context *context, const struct kiln_shelf
         kiln_text_add(&text, "left out the fast program %s, so its calls run more slowly: %.2000s",
                       name, kiln_last_error());
     } else {
-        kiln_text_add(&text, "baked program %s from source, because %s", name, shelf->mismatch);
+        kiln_text_add(&text, "baked program %s from source, because %s", name, loaded->mismatch);
     }
     const bool kept =
         kiln_store_put(options->bake_folder, options->bake_folder_bytes, key, baked) == KILN_OK;
@@ -152,10 +153,10 @@ static kiln_status bake_or_leave_out(kiln_context *context, const struct kiln_ca
 }
 
 // Replaces the source in `content` with its binary.
-static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf *shelf,
+static kiln_status bake_or_recall(kiln_context *context, const struct kiln_loaded_bundle *loaded,
                                   uint32_t program, struct kiln_bytes *content)
 {
-    const struct kiln_catalog *catalog = &shelf->bundle->catalog;
+    const struct kiln_catalog *catalog = &loaded->bundle->catalog;
     const struct kiln_program *record = &catalog->programs[program];
     const struct kiln_identity identity = kiln_identity_of(&context->device, context->options.tag);
     const char *source = (const char *)content->data;
@@ -164,41 +165,42 @@ static kiln_status bake_or_recall(kiln_context *context, const struct kiln_shelf
     struct kiln_baked baked;
     if (!kiln_store_get(context->options.bake_folder, key, &baked)) {
         KILN_TRY(bake_or_leave_out(context, catalog, program, source, &baked));
-        keep_and_report(context, shelf, record->name, key, &baked);
+        keep_and_report(context, loaded, record->name, key, &baked);
     }
-    atomic_store(&shelf->groups[program], baked.group);
+    atomic_store(&loaded->groups[program], baked.group);
     free(content->data);
     const kiln_status status = kiln_blob_unpack(&baked.blob, baked.stored, content);
     free(baked.stored);
     return status;
 }
 
-static kiln_status load(kiln_context *context, const struct kiln_shelf *shelf, uint32_t program)
+static kiln_status load(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                        uint32_t program)
 {
-    const struct kiln_program *record = &shelf->bundle->catalog.programs[program];
+    const struct kiln_program *record = &loaded->bundle->catalog.programs[program];
     struct kiln_bytes content;
-    KILN_TRY(kiln_bundle_read_program(shelf->bundle, record, &content));
+    KILN_TRY(kiln_bundle_read_program(loaded->bundle, record, &content));
     kiln_status status =
-        shelf->mismatch ? bake_or_recall(context, shelf, program, &content) : KILN_OK;
-    if (status == KILN_OK && atomic_load(&shelf->groups[program]) > 0) {
+        loaded->mismatch ? bake_or_recall(context, loaded, program, &content) : KILN_OK;
+    if (status == KILN_OK && atomic_load(&loaded->groups[program]) > 0) {
         status = kiln_program_load(context->handle, &context->device, content, record->options,
-                                   &shelf->programs[program]);
+                                   &loaded->programs[program]);
     }
     free(content.data);
     if (status != KILN_OK) {
-        kiln_set_error("cannot load program %s of %s: %s", record->name, shelf->bundle->name,
+        kiln_set_error("cannot load program %s of %s: %s", record->name, loaded->bundle->name,
                        kiln_last_error());
     }
     return status;
 }
 
-kiln_status kiln_shelf_program(kiln_context *context, const struct kiln_shelf *shelf,
-                               uint32_t program, cl_program *handle)
+kiln_status kiln_loaded_program(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                                uint32_t program, cl_program *handle)
 {
     pthread_mutex_lock(&context->load_lock);
-    const bool is_settled = shelf->programs[program] || atomic_load(&shelf->groups[program]) == 0;
-    const kiln_status status = is_settled ? KILN_OK : load(context, shelf, program);
-    *handle = shelf->programs[program];
+    const bool is_settled = loaded->programs[program] || atomic_load(&loaded->groups[program]) == 0;
+    const kiln_status status = is_settled ? KILN_OK : load(context, loaded, program);
+    *handle = loaded->programs[program];
     pthread_mutex_unlock(&context->load_lock);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "op/answers.h"
+#include "op/reference.h"
 
 #include <math.h>
 
@@ -88,7 +88,7 @@ static const struct formula {
 
 static kiln_value product(const struct kiln_call *call, kiln_value *factors)
 {
-    // Quantised inputs with an integer output multiply their codes.
+    // Quantised inputs with an integer output multiply their quantised values.
     for (int at = 0; at < 2 && kiln_type_is_integer(call->operands[0].desc.type); at++) {
         const kiln_desc *input = &call->operands[at + 1].desc;
         if (kiln_type_is_quantised(input->type)) {
@@ -99,14 +99,14 @@ static kiln_value product(const struct kiln_call *call, kiln_value *factors)
     return factors[0] * factors[1] * scale.numerator / scale.denominator;
 }
 
-static bool solve(const struct kiln_question *question, kiln_value *output)
+static bool compute(const struct kiln_host_call *host, kiln_value *output)
 {
-    const struct kiln_call *call = question->call;
+    const struct kiln_call *call = host->call;
     const struct formula *formula = formulas;
     while (formula->op && strcmp(formula->op, call->record->name) != 0) {
         formula++;
     }
-    if (!formula->op && call->input_count > 0 && !call->record->scaled) {
+    if (!formula->op && call->input_count > 0 && !kiln_map_takes_scale(call->record)) {
         return false;
     }
     const kiln_type type = call->operands[call->input_count].desc.type;
@@ -115,14 +115,14 @@ static bool solve(const struct kiln_question *question, kiln_value *output)
     do {
         kiln_value x[KILN_MAX_INPUTS] = {0};
         for (size_t at = 0; at < call->input_count; at++) {
-            x[at] = kiln_value_at(question, at + 1, index);
+            x[at] = kiln_value_at(host, at + 1, index);
         }
-        *output++ = formula->op ? formula->value(creal(x[0]), creal(x[1]), creal(x[2]), bits,
-                                                 question->params)
-                    : call->record->scaled ? product(call, x)
-                                           : question->element;
+        *output++ = formula->op
+                        ? formula->value(creal(x[0]), creal(x[1]), creal(x[2]), bits, host->params)
+                    : kiln_map_takes_scale(call->record) ? product(call, x)
+                                                         : host->element;
     } while (kiln_next_index(call->rank, call->shape, index));
     return true;
 }
 
-const struct kiln_answers kiln_map_answers = {.solve = solve};
+const struct kiln_reference kiln_map_reference = {.compute = compute};
