@@ -29,22 +29,27 @@ local function signature_record(signature, params)
   return record
 end
 
+local function add_unbuilt_signatures(records, request, name)
+  for _, type_text in ipairs(request.ops[name].mixed_signatures or {}) do
+    local inputs = {}
+    for type in type_text:gmatch("(%w+)[,-]") do
+      inputs[#inputs + 1] = types[type]
+    end
+    if not request.signatures[name .. " " .. type_text] then
+      table.insert(records, { op = name, inputs = packed(inputs), output = types[type_text:match("%w+$")].id,
+        is_default = inputs[1] ~= inputs[#inputs] })
+    end
+  end
+end
+
 -- Every built-in op is listed, and so is each mixed-type signature, with or without kernels. That
 -- lets the runtime tell a call that needs a manifest line from one that nothing can serve.
 return function(request, targets)
   local result = { ops = {}, signatures = {}, params = {}, targets = {}, keys = {} }
   for _, name in ipairs(util.sorted_keys(request.ops)) do
-    local op = request.ops[name]
-    result.ops[#result.ops + 1] = not request.pipelines[name] and op or nil
-    for _, type_text in ipairs(not request.pipelines[name] and op.mixed_signatures or {}) do
-      local inputs = {}
-      for type in type_text:gmatch("(%w+)[,-]") do
-        inputs[#inputs + 1] = types[type]
-      end
-      if not request.signatures[name .. " " .. type_text] then
-        table.insert(result.signatures, { op = name, inputs = packed(inputs),
-          output = types[type_text:match("%w+$")].id, is_default = inputs[1] ~= inputs[#inputs] })
-      end
+    if not request.pipelines[name] then
+      table.insert(result.ops, request.ops[name])
+      add_unbuilt_signatures(result.signatures, request, name)
     end
   end
   for _, key in ipairs(util.sorted_keys(request.signatures)) do

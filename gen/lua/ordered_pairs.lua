@@ -68,6 +68,9 @@ return function(names)
   end
 
   return ordered_next, function(map)
-    return ordered_next, type(map) == "table" and map or error("pairs needs a table, not " .. type(map), 2), nil
+    if type(map) ~= "table" then
+      error("pairs needs a table, not " .. type(map), 2)
+    end
+    return ordered_next, map, nil
   end
 end

@@ -29,12 +29,15 @@ end
 
 local function with_path(message, main)
   local number, rest = message:match("^\1(%d+)(.*)$")
-  local is_located = false
-  for _, path in ipairs(paths) do
-    is_located = is_located or message:sub(1, #path + 1) == path .. ":"
+  if number and paths[tonumber(number)] then
+    return paths[tonumber(number)] .. rest
   end
-  return paths[tonumber(number or 0)] and paths[tonumber(number)] .. rest or is_located and message
-    or main .. ": " .. message
+  for _, path in ipairs(paths) do
+    if message:sub(1, #path + 1) == path .. ":" then
+      return message
+    end
+  end
+  return main .. ": " .. message
 end
 
 -- `explain` turns an unknown global's name into the message for it.

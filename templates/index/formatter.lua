@@ -40,7 +40,10 @@ function Formatter:require_within(text, extent)
     end
   end
   self:require(("(ulong)(%s) < %s"):format(expression.rewrite(text, function(name)
-    return self.extent_of[name] and "(long)" .. name .. "_" or self.is_named[name] and name .. "_" or nil
+    if self.extent_of[name] then
+      return "(long)" .. name .. "_"
+    end
+    return self.is_named[name] and name .. "_" or nil
   end):gsub("%$(%d+)", function(index)
     return self.stage.across[index - #self.formula.over]
   end), extent))
@@ -60,7 +63,10 @@ end
 
 function Formatter:value(given)
   local named = self.stage.named[given]
-  return type(named) == "table" and self.h.scalar(named) or named or given
+  if type(named) == "table" then
+    return self.h.scalar(named)
+  end
+  return named or given
 end
 
 -- What lies outside an input whose border is a constant.
@@ -100,7 +106,12 @@ function Formatter:read(input, operand, arguments)
   for place, text in ipairs(arguments) do
     local extent, is_position = operand.extents[place], input.filter and input.interpolated[place]
     local sureness = not is_position and self:sureness(text, extent)
-    local conversion = is_position and "" or sureness and "(int)" or self.h.as_index()
+    local conversion = ""
+    if sureness then
+      conversion = "(int)"
+    elseif not is_position then
+      conversion = self.h.as_index()
+    end
     indices[place] = ("%s(%s)"):format(conversion, self:text(text))
     masks[sureness or "never"] = (masks[sureness or "never"] or 0) | 1 << place - 1
     is_checked = is_checked or not sureness
@@ -112,11 +123,15 @@ function Formatter:read(input, operand, arguments)
     self:require(self:value(input.border.mode) .. " <= 1")
   end
   local name = self:reader(input, operand)
-  name = not input.filter and name or self.h.use(name .. "_" .. input.filter, "index/sample.cl",
-    { input = input, read = name, real = input.type == types.f64 and types.f64 or types.f32,
-      cubic_a = self:value(input.cubic_a or "-0.75f") })
-  local sure = masks.inside == 0 and masks.always
-    or ("is_inside ? %d : %d"):format(masks.always | masks.inside, masks.always)
+  if input.filter then
+    local real = input.type == types.f64 and types.f64 or types.f32
+    name = self.h.use(name .. "_" .. input.filter, "index/sample.cl",
+      { input = input, read = name, real = real, cubic_a = self:value(input.cubic_a or "-0.75f") })
+  end
+  local sure = masks.always
+  if masks.inside ~= 0 then
+    sure = ("is_inside ? %d : %d"):format(masks.always | masks.inside, masks.always)
+  end
   return ("%s(%s)"):format(name, self.h.commas("s, is_inside", sure, table.concat(indices, ", ")))
 end
 
@@ -125,8 +140,8 @@ function Formatter:text(text)
     local place = self.input_place[name]
     if place then
       local input = self.formula.inputs[place]
-      return (input.is_trusted and self.read_trusted or self.read)(self, input, self.stage.operands[place], arguments),
-        true
+      local read = input.is_trusted and self.read_trusted or self.read
+      return read(self, input, self.stage.operands[place], arguments), true
     end
     return self.is_named[name] and name .. "_" or nil
   end)
@@ -135,8 +150,8 @@ end
 -- Each has the `storage`, `label` and `value` of a size or a parameter.
 function Formatter:constants()
   return util.joined(util.map(self.formula.sizes, function(label)
-    return { storage = util.find(self.formula.long or {}, label) and "long" or "int", label = label,
-      value = self:value(label) }
+    local is_long = util.find(self.formula.long or {}, label)
+    return { storage = is_long and "long" or "int", label = label, value = self:value(label) }
   end), util.map(self.formula.params, function(param)
     return { storage = param.type.storage, label = param.label, value = self:value(param.label) }
   end))
@@ -155,8 +170,9 @@ return function(h, stage, name, real)
     local extent = stage.extents[index] or stage.across[level]
     self.is_named[axis.label], self.extent_of[axis.label] = true, extent
     self.reaches[axis.label] = { level = level, by_channel = index == stage.channel }
-    self.last_of[axis.label] = (level > 0 or index == stage.channel)
-      and ("(%s - 1L)"):format(math.type(extent) and extent or "$" .. index) or nil
+    if level > 0 or index == stage.channel then
+      self.last_of[axis.label] = ("(%s - 1L)"):format(math.type(extent) and extent or "$" .. index)
+    end
   end
   for _, each in ipairs(util.joined(util.joined(formula.params, formula.lets), formula.terms)) do
     self.is_named[each.label], self.reaches[each.label] = true, each.expr and self:reach(each.expr)

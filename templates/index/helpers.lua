@@ -192,7 +192,8 @@ return function(h, program)
 
   local function function_of(stage, is_batched)
     local formatter = h.formatter_of(stage)
-    return h.use(h.name_of(stage) .. (is_batched and "_batched" or ""), ("index/%s.cl"):format(stage.kind),
+    local name = h.name_of(stage) .. (is_batched and "_batched" or "")
+    return h.use(name, ("index/%s.cl"):format(stage.kind),
       { stage = formatter and formatter.stage or stage, formatter = formatter, is_batched = is_batched or false })
   end
 

@@ -32,9 +32,22 @@ local function linear_term(term, known)
     return inner and { text = "(" .. inner.text .. ")", terms = inner.terms }
   end
   local factors = expression.split(term, "*")
-  local other = known.moving[factors[1]] and (factors[2] or "1") or known.moving[factors[2] or false] and factors[1]
-  return #factors <= 2 and other and (other:find("^[%w_]+$") or other:find("^%b()$")) and is_fixed(other, known)
-    and { text = term, terms = 1 } or nil
+  if #factors > 2 then
+    return nil
+  end
+  local coefficient
+  if known.moving[factors[1]] then
+    coefficient = factors[2] or "1"
+  elseif factors[2] and known.moving[factors[2]] then
+    coefficient = factors[1]
+  else
+    return nil
+  end
+  local is_one_factor = coefficient:find("^[%w_]+$") or coefficient:find("^%b()$")
+  if is_one_factor and is_fixed(coefficient, known) then
+    return { text = term, terms = 1 }
+  end
+  return nil
 end
 
 -- Nil if the index is not linear. Otherwise its `text` with the lets written out, and its count of moving `terms`.
@@ -47,7 +60,11 @@ function linear(text, known)
   local parts, signs = expression.split(text, "+%-")
   local result = { text = "", terms = 0 }
   for index, part in ipairs(parts) do
-    local term = (index == 1 or part ~= "") and not part:find("[*/%%]$") and linear_term(part, known)
+    -- A sign that follows another operator is not the sum's.
+    if (index > 1 and part == "") or part:find("[*/%%]$") then
+      return nil
+    end
+    local term = linear_term(part, known)
     if not term then
       return nil
     end

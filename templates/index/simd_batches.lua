@@ -17,7 +17,7 @@ end
 -- Whether an index is x, plus terms that do not move.
 local function keeps_stride(index, x, moving)
   local parts, signs = expression.split(index, "+%-")
-  local others = util.map(parts, function(part, at) return (part ~= x or signs[at] == "-") and part or nil end)
+  local others = util.filter(parts, function(part, at) return part ~= x or signs[at] == "-" end)
   return #others == #parts - 1 and not moves(table.concat(others, " "), moving)
 end
 
@@ -34,7 +34,9 @@ local function reads_along_rows(stage)
       local operand = operand_of[name]
       for place, index in ipairs(operand ~= nil and indices or {}) do
         local is_row = operand and place == stages.inner_place(operand)
-        does = does and (not moves(index, moving) or is_row and keeps_stride(index, x, moving))
+        if moves(index, moving) and not (is_row and keeps_stride(index, x, moving)) then
+          does = false
+        end
       end
     end)
   end
@@ -44,6 +46,10 @@ end
 -- The root's formula, if it is such a one.
 return function(root)
   local stage = stages.along_rows(root)
-  return stage and stage.formula and not stage.formula.factors and not stages.is_unrolled(stage)
-    and reads_along_rows(stage) and stage
+  if not stage or not stage.formula then
+    return nil
+  elseif stage.formula.factors or stages.is_unrolled(stage) or not reads_along_rows(stage) then
+    return false
+  end
+  return stage
 end

@@ -47,10 +47,14 @@ end
 
 -- The root, and below it each stage whose pixels the last one takes, down to a formula.
 local function chain_of(root)
-  local below = root.kind ~= "formula" and util.map(root.operands, function(operand)
-    return (root.order or stages.takes_pixels(root, operand)) and operand or nil
-  end)[1]
-  return util.joined({ root }, below and chain_of(below) or {})
+  if root.kind ~= "formula" then
+    for _, operand in ipairs(root.operands) do
+      if root.order or stages.takes_pixels(root, operand) then
+        return util.joined({ root }, chain_of(operand))
+      end
+    end
+  end
+  return { root }
 end
 
 -- The coordinates in the operand of a stage that has an `order`.
@@ -86,9 +90,11 @@ function stages.margin(root)
 end
 
 function stages.has_line(stage, device)
+  if not stage.line or not stage.line[device] or stage.line.along ~= stages.inner_place(stage) then
+    return false
+  end
   local first = stage.operands[1]
-  return stage.line and stage.line[device] and stage.line.along == stages.inner_place(stage)
-    and (not is_computed(first) or stages.takes_pixels(stage, first))
+  return not is_computed(first) or stages.takes_pixels(stage, first)
 end
 
 -- The last stage of the root's chain, if its rows are the root's.

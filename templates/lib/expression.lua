@@ -8,13 +8,21 @@ local expression = {}
 function expression.split(text, marks)
   local parts, before, depth, start = {}, { "" }, 0, 1
   for position, mark in text:gmatch("()([()" .. marks .. "])") do
-    depth = depth + (mark == "(" and 1 or mark == ")" and -1 or 0)
-    if depth == 0 and mark ~= ")" then
+    if mark == "(" then
+      depth = depth + 1
+    elseif mark == ")" then
+      depth = depth - 1
+    elseif depth == 0 then
       parts[#parts + 1], before[#before + 1], start = text:sub(start, position - 1), mark, position + 1
     end
   end
   parts[#parts + 1] = text:sub(start)
   return util.map(parts, function(part) return part:match("^%s*(.-)%s*$") end), before
+end
+
+local function arguments_of(list)
+  local inside = list:match("%((.*)%)")
+  return inside:find("%S") and expression.split(inside, ",") or {}
 end
 
 -- Calls `replace(name, arguments)` for each name, with the list of its arguments if it is called. That returns nil or
@@ -28,8 +36,7 @@ function expression.rewrite(text, replace)
     end
     local list, new, is_whole = text:match("^ *%b()", stop + 1), nil, nil
     if not dot:find(".", 1, true) and not word:find("^%d") then
-      local inside = list and list:match("%((.*)%)")
-      new, is_whole = replace(word, inside and (inside:find("%S") and expression.split(inside, ",") or {}))
+      new, is_whole = replace(word, list and arguments_of(list))
     end
     parts[#parts + 1] = text:sub(from, start - 1) .. dot .. (new or word)
     from = stop + 1 + (is_whole and #list or 0)
@@ -44,12 +51,18 @@ function expression.names(text)
   return list
 end
 
+-- Whether it is a cast to a float type, or any constant but the limit of an integer type.
+local function may_name_float(name)
+  if name:find("float") or name:find("double") then
+    return true
+  end
+  return name:find("^%u[%u%d_]+$") and not name:find("^U?[CSIL]%u+_M[AI][XN]$")
+end
+
 -- Every float comes from an operand, a literal, a cast or a constant. `is_float` has true or false for each operand.
 function expression.may_be_float(text, is_float)
   for _, name in ipairs(expression.names(text)) do
-    local is_other = name:find("float") or name:find("double") or name:find("^%u[%u%d_]+$") and
-      not name:find("^U?[CSIL]%u+_M[AI][XN]$")
-    if is_float[name] or is_float[name] == nil and is_other then
+    if is_float[name] or (is_float[name] == nil and may_name_float(name)) then
       return true
     end
   end

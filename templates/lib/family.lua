@@ -19,7 +19,9 @@ function family.new(fields)
   local result = util.merged(fields)
   result.inputs, result.params = fields.step.inputs, (fields.epilogue or fields.step).params
   result.needs_f64 = fields.needs_f64 or fields.output == types.f64 or steps.uses_f64(fields.step)
-    or fields.epilogue and steps.uses_f64(fields.epilogue) or false
+  if fields.epilogue and steps.uses_f64(fields.epilogue) then
+    result.needs_f64 = true
+  end
   return result
 end
 
@@ -28,16 +30,18 @@ end
 function family.lanes(of, profile, wide_from)
   local size = of.output and of.output.size or 1
   for index, input in ipairs(of.inputs) do
-    size = math.max(size, input.type.size // (index >= (wide_from or math.huge) and 2 or 1))
+    local vectors = index >= (wide_from or math.huge) and 2 or 1
+    size = math.max(size, input.type.size // vectors)
   end
   return math.max(2, math.min(profile.max_lanes, profile.vector_bytes // size))
 end
 
 -- The signatures of an op that only copies bits. All types of one size share its family.
 function family.by_size(op, type, shared)
-  return util.map(types.all, function(each)
-    return each.size == type.size and { inputs = op.input_count == 0 and {} or { each }, output = each,
-      default = true, family = shared, text = each.name, hides_params = true } or nil
+  local same_size = util.filter(types.all, function(each) return each.size == type.size end)
+  return util.map(same_size, function(each)
+    local inputs = op.input_count == 0 and {} or { each }
+    return { inputs = inputs, output = each, default = true, family = shared, text = each.name, hides_params = true }
   end)
 end
 

@@ -88,13 +88,18 @@ function steps.uses_f64(step)
   for _, link in ipairs(step.links or {}) do
     found = found or steps.uses_f64(link.step)
   end
-  return found or step.first ~= nil and (steps.uses_f64(step.first) or steps.uses_f64(step.second))
+  if step.first then
+    found = found or steps.uses_f64(step.first) or steps.uses_f64(step.second)
+  end
+  return found
 end
 
 -- The bits of a parameter's default, as a kernel takes them. Infinity means an end of the range.
 function steps.default_bits(type, value)
-  if type.class == "float" then
-    return (string.unpack(type.size == 4 and "<I4" or "<i8", string.pack(type.size == 4 and "<f" or "<d", value)))
+  if type.class == "float" and type.size == 4 then
+    return (string.unpack("<I4", string.pack("<f", value)))
+  elseif type.class == "float" then
+    return (string.unpack("<i8", string.pack("<d", value)))
   end
   local top = 1 << (type.size * 8 - 1)
   if value == math.huge then

@@ -29,9 +29,12 @@ function axes.forms()
 end
 
 function axes.place(node, axis)
-  return shapes.place(node.shape, axis)
-    or shapes.fail("axis %d of %s is not known; state the axes of the pipeline's inputs", axis,
+  local place = shapes.place(node.shape, axis)
+  if not place then
+    shapes.fail("axis %d of %s is not known; state the axes of the pipeline's inputs", axis,
       shapes.format_tensor(node))
+  end
+  return place
 end
 
 -- Calls `make` on a view that has the axis last, and moves that axis of its results back.

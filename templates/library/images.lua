@@ -30,8 +30,10 @@ function images.forms(...)
     local function form(axes, channels)
       return util.merged(util.joined({ "image[" .. axes .. "]" }, others), { channels = channels })
     end
-    return fixed.layout == "chw" and { form("h, w"), form("..., c, h, w") }
-      or { form("..., h, w, 3", 3), form("..., h, w, 4", 4), form("h, w"), form("..., h, w, c") }
+    if fixed.layout == "chw" then
+      return { form("h, w"), form("..., c, h, w") }
+    end
+    return { form("..., h, w, 3", 3), form("..., h, w, 4", 4), form("h, w"), form("..., h, w, c") }
   end
 end
 
@@ -40,7 +42,12 @@ Picture.__index = Picture
 
 -- The arguments in the image's order. `channel` stands for the channel, if the kernel has one.
 function Picture:order(y, x, channel)
-  return not self.channels and { y, x } or self.is_planar and { channel, y, x } or { y, x, channel }
+  if not self.channels then
+    return { y, x }
+  elseif self.is_planar then
+    return { channel, y, x }
+  end
+  return { y, x, channel }
 end
 
 function Picture:input()
@@ -105,7 +112,9 @@ function images.picture(kit, node, layout, only_few)
     node = kit:view("move_axis", node, { from = -3, to = -1 })
     picture.is_planar, picture.is_stored_as_pixels = false, true
   end
-  picture.channels = (are_few or are_many and not picture.is_planar) and count or nil
+  if are_few or (are_many and not picture.is_planar) then
+    picture.channels = count
+  end
   picture.has_many = picture.channels and not are_few
   picture.has_planes, picture.is_moved = not picture.channels, not picture.channels and not picture.is_planar
   picture.node = picture.is_moved and kit:view("move_axis", node, { from = -1, to = -3 }) or node

@@ -26,9 +26,12 @@ local Op = {}
 Op.__index = Op
 
 function Op:usual_signatures(type)
-  return util.find(self.types, type) and util.map(self.others and self.others(type) or { {} }, function(others)
-    return util.joined({ type }, others)
-  end) or {}
+  if not util.find(self.types, type) then
+    return {}
+  elseif not self.others then
+    return { { type } }
+  end
+  return util.map(self.others(type), function(others) return util.joined({ type }, others) end)
 end
 
 function Op:params_for(type)

@@ -60,9 +60,11 @@ function compact.body(kit, _, x, mask)
   kit:require_equal(x.shape[#mask.shape], n, "the mask must have an entry for each of x")
   local indices, count = kit:task({ template = "library/scan_*.cl", settings = { compacts = true }, with = { n = n },
     inputs = { { "x", mask, n } }, outputs = { { "indices", types.i32, n }, { "count", types.i32 } } })
-  return kit:rearrange({ x, indices }, { inputs = { has_rows and "x[n, d]" or "x[n]", "indices[n]" },
-    over = has_rows and "i < n, j < d" or "i < n", expr = has_rows and "x(indices(i), j)" or "x(indices(i))" }, {}),
-    indices, count
+  local gather = { inputs = { "x[n]", "indices[n]" }, over = "i < n", expr = "x(indices(i))" }
+  if has_rows then
+    gather = { inputs = { "x[n, d]", "indices[n]" }, over = "i < n, j < d", expr = "x(indices(i), j)" }
+  end
+  return kit:rearrange({ x, indices }, gather, {}), indices, count
 end
 
 return { cumsum = cumsum, compact = compact }

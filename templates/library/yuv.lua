@@ -116,9 +116,14 @@ function yuv.others()
 end
 
 function yuv.forms(fixed, count)
-  return { count == 1 and { "frame[..., bytes]" }
-    or count == 3 and { "y[..., h, w]", "u[..., uh, uw]", "v[..., vh, vw]" }
-    or fixed.format:find("^nv") and { "y[..., h, w]", "chroma[..., ch, cw, 2]" } or nil }
+  if count == 1 then
+    return { { "frame[..., bytes]" } }
+  elseif count == 3 then
+    return { { "y[..., h, w]", "u[..., uh, uw]", "v[..., vh, vw]" } }
+  elseif fixed.format:find("^nv") then
+    return { { "y[..., h, w]", "chroma[..., ch, cw, 2]" } }
+  end
+  return {}
 end
 
 function yuv.body(kit, options, ...)

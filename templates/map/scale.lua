@@ -17,7 +17,8 @@ local function classify(numerator, denominator, rounding)
   if numerator * 255 == denominator then
     return "KILN_SCALE_BY_255", 0, nearest and 127 or 0, 0, 0
   end
-  return numerator == denominator and "KILN_SCALE_ONE" or "KILN_SCALE_OTHER", 0, nearest and 1 or 0, 0, 0
+  local kind = numerator == denominator and "KILN_SCALE_ONE" or "KILN_SCALE_OTHER"
+  return kind, 0, nearest and 1 or 0, 0, 0
 end
 
 return function(options, input, output)

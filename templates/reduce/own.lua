@@ -58,7 +58,10 @@ local function literal(entry, number, type)
   if number == math.huge or number == -math.huge then
     return number > 0 and type.max or type.min
   elseif number ~= number then
-    return type.class == "float" and "NAN" or entry:fail("identity", "%s has no NaN to be the identity", type.name)
+    if type.class ~= "float" then
+      entry:fail("identity", "%s has no NaN to be the identity", type.name)
+    end
+    return "NAN"
   elseif whole == math.mininteger then
     return "LONG_MIN"
   elseif whole and math.abs(whole) > 1 << 24 then
@@ -82,8 +85,11 @@ end
 
 local function read_name(entry, declared)
   local name, output = entry:string("combine"):lower(), declared.output
-  local row = rows.ops[name] or entry:fail(entry.fields.combine, 'unknown reduction "%s"; the reductions are %s',
-    entry.fields.combine, table.concat(util.sorted_keys(rows.ops), ", "))
+  local row = rows.ops[name]
+  if not row then
+    entry:fail(entry.fields.combine, 'unknown reduction "%s"; the reductions are %s', entry.fields.combine,
+      table.concat(util.sorted_keys(rows.ops), ", "))
+  end
   local rule = rows.combines[row.combine].rule
   if output == types.bool and rule ~= "truth" then
     entry:fail("output", "%s cannot give bool; any and all do", name)

@@ -8,12 +8,18 @@ local function shape(inputs, options)
   local whole = shapes.broadcast(inputs)
   local places = shapes.places(whole, options.axes)
   if not places then
-    return options.axes == "all" and not options.keep_dims and {} or shapes.unknown()
+    local is_scalar = options.axes == "all" and not options.keep_dims
+    return is_scalar and {} or shapes.unknown()
   end
-  local is_reduced = util.set(places)
-  return util.merged(util.map(whole, function(extent, place)
-    return not is_reduced[place] and extent or options.keep_dims and 1 or nil
-  end), { leading = whole.leading })
+  local is_reduced, result = util.set(places), { leading = whole.leading }
+  for place, extent in ipairs(whole) do
+    if not is_reduced[place] then
+      table.insert(result, extent)
+    elseif options.keep_dims then
+      table.insert(result, 1)
+    end
+  end
+  return result
 end
 
 local fusion = { takes_quantised = true, finishes_with_params = true }

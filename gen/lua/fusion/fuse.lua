@@ -50,10 +50,12 @@ end
 local function needs_own_kernels(group)
   local root = group.root
   local is_specialised = root.op.fusion and root.op.fusion.is_specialised
-  return #group.members > 1
-    or is_specialised and is_specialised(root)
-    or util.any(root.inputs, function(input) return input.is_scalar end)
-    or util.any(root.params, function(param) return param.kind ~= "scalar" end)
+  if #group.members > 1 or (is_specialised and is_specialised(root)) then
+    return true
+  end
+  local has_scalar_input = util.any(root.inputs, function(input) return input.is_scalar end)
+  local has_tensor_param = util.any(root.params, function(param) return param.kind ~= "scalar" end)
+  return has_scalar_input or has_tensor_param
 end
 
 -- Each of these gives a list of a `root` and the `fields` that turn it into one op.

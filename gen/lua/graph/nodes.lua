@@ -69,8 +69,11 @@ function nodes.bits(number, element)
   elseif element.quantised_as then
     shapes.fail("a number cannot stand for %s, which has a scale; use a float type", element.name)
   end
-  return host.scalar_bits(number, element.id)
-    or shapes.fail("%s cannot hold %s; cast the tensor first", element.name, number)
+  local bits = host.scalar_bits(number, element.id)
+  if not bits then
+    shapes.fail("%s cannot hold %s; cast the tensor first", element.name, number)
+  end
+  return bits
 end
 
 local function flatten(list, shape, depth, numbers)

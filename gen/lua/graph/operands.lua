@@ -120,8 +120,11 @@ function operands.read_label(given)
 end
 
 function operands.read_type(name)
-  return types.named(tostring(name))
-    or shapes.fail("unknown type %q; the types are %s", tostring(name), util.names(types.all))
+  local element = types.named(tostring(name))
+  if not element then
+    shapes.fail("unknown type %q; the types are %s", tostring(name), util.names(types.all))
+  end
+  return element
 end
 
 return operands

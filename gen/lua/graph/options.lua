@@ -62,7 +62,11 @@ function readers.sizes(row, value)
 end
 
 function readers.size(row, value)
-  return sizes.from(value) or shapes.fail("%s takes a whole number or a size", row.name)
+  local checked = sizes.from(value)
+  if not checked then
+    shapes.fail("%s takes a whole number or a size", row.name)
+  end
+  return checked
 end
 
 function readers.number(row, value)
@@ -76,7 +80,11 @@ function readers.element(row, value)
   if type(value) == "boolean" then
     return util.bit(value)
   end
-  return number_or_size(value) or shapes.fail("%s takes a number", row.name)
+  local checked = number_or_size(value)
+  if not checked then
+    shapes.fail("%s takes a number", row.name)
+  end
+  return checked
 end
 
 function readers.ratio(row, value)

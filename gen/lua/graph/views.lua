@@ -15,7 +15,11 @@ local function size_options(...)
 end
 
 local function require_option(options, name)
-  return options[name] or shapes.fail("it needs the option %s", name)
+  local value = options[name]
+  if not value then
+    shapes.fail("it needs the option %s", name)
+  end
+  return value
 end
 
 local function whole_shape(options)
@@ -107,7 +111,10 @@ local function slice(inputs, options)
     options.start = -util.bit(options.step < 0)
   end
   if not options.count then
-    take_rest(options, shape[place] or shapes.fail("it needs a count, since the axis's extent is not known"))
+    if not shape[place] then
+      shapes.fail("it needs a count, since the axis's extent is not known")
+    end
+    take_rest(options, shape[place])
   end
   if not place then
     return shapes.unknown()

@@ -11,34 +11,58 @@ local OPERATIONS = {
   ["+"] = function(a, b) return a + b end,
   ["-"] = function(a, b) return a - b end,
   ["*"] = function(a, b) return a * b end,
-  ["/"] = function(a, b) return b ~= 0 and a // b or nil end,
-  ["%"] = function(a, b) return b ~= 0 and a % b or nil end,
+  ["/"] = function(a, b) return a // b end,
+  ["%"] = function(a, b) return a % b end,
 }
 
 local extents = {}
+
+-- `marks` has the operator before each part.
+local function evaluate_chain(parts, marks, named)
+  local is_negation = parts[1] == "" and marks[2] == "-"
+  local result = is_negation and 0 or extents.evaluate(parts[1], named)
+  if not result then
+    return nil
+  end
+  for index = 2, #parts do
+    local operand = extents.evaluate(parts[index], named)
+    local divides = marks[index] == "/" or marks[index] == "%"
+    if not operand or (divides and operand == 0) then
+      return nil
+    end
+    result = OPERATIONS[marks[index]](result, operand)
+  end
+  return result
+end
+
+local function evaluate_min_or_max(name, arguments, named)
+  if #arguments ~= 2 then
+    return nil
+  end
+  local first, second = extents.evaluate(arguments[1], named), extents.evaluate(arguments[2], named)
+  if first and second then
+    return sizes[name](first, second)
+  end
+  return nil
+end
 
 -- The size that the text stands for, given the `named` ones. Nil if it is no size.
 function extents.evaluate(text, named)
   for _, marks in ipairs({ "+%-", "*/%%" }) do
     local parts, before = expression.split(text, marks)
     if #parts > 1 then
-      local result = parts[1] == "" and before[2] == "-" and 0 or extents.evaluate(parts[1], named)
-      for index = 2, #parts do
-        local operand = result and extents.evaluate(parts[index], named)
-        result = operand and OPERATIONS[before[index]](result, operand)
-      end
-      return result
+      return evaluate_chain(parts, before, named)
     end
   end
   local name, inside = text:match("^%s*(%l*)%s*%((.*)%)%s*$")
   if name == "min" or name == "max" then
-    local pair = util.map(expression.split(inside, ","), function(part)
-      return extents.evaluate(part, named) or false
-    end)
-    return #pair == 2 and pair[1] and pair[2] and sizes[name](pair[1], pair[2]) or nil
+    return evaluate_min_or_max(name, expression.split(inside, ","), named)
+  elseif name == "" then
+    return extents.evaluate(inside, named)
+  elseif #text <= 10 and text:find("^%d+$") then
+    return math.tointeger(tonumber(text))
   end
-  return name == "" and extents.evaluate(inside, named) or named[text]
-    or #text <= 10 and text:find("^%d+$") and math.tointeger(tonumber(text)) or nil
+  return named[text]
 end
 
 -- Each has a `label` and the text of its `extent`.

@@ -60,7 +60,21 @@ local function read_border(entry, input, given)
     entry:fail("border", "the border of %s is a number that %s can hold, or one of %s", input.label, input.type.name,
       table.concat(formula.BORDERS, ", "))
   end
-  input.border = { mode = (mode or 1) - 1, value = mode and 0 or given }
+  if mode then
+    input.border = { mode = mode - 1, value = 0 }
+  else
+    input.border = { mode = 0, value = given }
+  end
+end
+
+-- The place of the first axis of that name that is not interpolated yet.
+local function free_axis(input, name)
+  for place, axis in ipairs(input.axes) do
+    if tostring(axis) == name and not input.interpolated[place] then
+      return place
+    end
+  end
+  return nil
 end
 
 local function read_filter(entry, input, given)
@@ -68,10 +82,11 @@ local function read_filter(entry, input, given)
   local names = filter and expression.split(list, ",") or {}
   input.filter, input.interpolated = filter and filter:lower(), {}
   for _, name in ipairs(names) do
-    local place = util.map(input.axes, function(axis, at)
-      return tostring(axis) == name and not input.interpolated[at] and at or nil
-    end)[1]
-    input.interpolated[place or entry:fail(given, "%s has no axis %q to interpolate", input.label, name)] = true
+    local place = free_axis(input, name)
+    if not place then
+      entry:fail(given, "%s has no axis %q to interpolate", input.label, name)
+    end
+    input.interpolated[place] = true
   end
   if not util.find(FILTERS, input.filter) or #names > MAX_INTERPOLATED then
     entry:fail("interpolate", 'interpolate takes %s, and up to %d axes, as in "linear(h, w)"',
@@ -81,8 +96,12 @@ end
 
 local function read_outputs(entry, key, scope)
   if entry.fields.outputs == nil then
-    return { { label = "output", type = entry:type(entry:string("output")), text = entry.fields.output,
-      expr = (key == "expr" or entry.fields[key] ~= nil) and entry:string(key) or "total" } }
+    local type = entry:type(entry:string("output"))
+    local output = { label = "output", type = type, text = entry.fields.output, expr = "total" }
+    if key == "expr" or entry.fields[key] ~= nil then
+      output.expr = entry:string(key)
+    end
+    return { output }
   elseif entry.fields.output ~= nil then
     entry:fail("outputs", "%s has both output and outputs", entry.what)
   end

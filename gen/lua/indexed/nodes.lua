@@ -29,7 +29,10 @@ end
 -- `named` has a value for each of the formula's sizes, and a scalar node for each of its parameters.
 function nodes.add_formula(trace, label, formula, inputs, named, fields)
   local function extent_of(axis)
-    local extent = extents.evaluate(axis.extent, named) or shapes.fail("%s divides by zero", axis.extent)
+    local extent = extents.evaluate(axis.extent, named)
+    if not extent then
+      shapes.fail("%s divides by zero", axis.extent)
+    end
     if math.type(extent) and extent < 0 then
       shapes.fail("%s is %d", axis.extent, extent)
     end

@@ -17,7 +17,12 @@ local function bit_of(value)
 end
 
 local function number_of(row, value)
-  return row.words and util.find(row.words, value) - 1 or math.type(value) and value or value and 1 or 0
+  if row.words then
+    return util.find(row.words, value) - 1
+  elseif math.type(value) then
+    return value
+  end
+  return util.bit(value)
 end
 
 local function format_value(value)
@@ -27,34 +32,55 @@ end
 -- The values that an entry lists for a field, or all that are `possible`.
 local function chosen(entry, key, possible)
   local given = entry.fields[key]
-  local list = given == nil and possible or type(given) == "table" and given or { given }
-  for _, value in ipairs(#list > 0 and list or { {} }) do
-    if not util.find(possible, type(value) == "string" and value:lower() or value) then
-      entry:fail(key, "%s takes a list of %s", key, table.concat(util.map(possible, format_value), ", "))
-    end
+  if given == nil then
+    return possible
+  elseif type(given) ~= "table" then
+    given = { given }
   end
-  return util.map(list, function(value) return type(value) == "string" and value:lower() or value end)
+  local list = util.map(given, function(value) return type(value) == "string" and value:lower() or value end)
+  if #list == 0 or not util.all(list, function(value) return util.find(possible, value) end) then
+    entry:fail(key, "%s takes a list of %s", key, table.concat(util.map(possible, format_value), ", "))
+  end
+  return list
+end
+
+local function static_options(op)
+  return util.filter(op.options, function(row) return row.is_static end)
 end
 
 -- Each is a table of the static options' values.
 local function static_choices(entry, op)
   local choices = { {} }
-  for _, row in ipairs(op.options) do
+  for _, row in ipairs(static_options(op)) do
     local wider = {}
-    for _, value in ipairs(row.is_static and chosen(entry, row.name, row.words or { false, true }) or {}) do
+    for _, value in ipairs(chosen(entry, row.name, row.words or { false, true })) do
       for _, choice in ipairs(choices) do
         wider[#wider + 1] = util.merged(choice, { [row.name] = value })
       end
     end
-    choices = row.is_static and wider or choices
+    choices = wider
   end
   return choices
 end
 
+local VALUES_OF_KIND = { flag = "true or false", pair = "height and width", factors = "one factor or two" }
+
 local function format_option(row)
-  local values = row.words and table.concat(row.words, " or ") or ({ flag = "true or false", pair = "height and width",
-    factors = "one factor or two" })[row.kind] or "a whole number"
+  local values = VALUES_OF_KIND[row.kind] or "a whole number"
+  if row.words then
+    values = table.concat(row.words, " or ")
+  end
   return ("%s: %s%s."):format(row.name, values, row.usual ~= nil and ", by default " .. tostring(row.usual) or "")
+end
+
+-- A bit for each value that a word's or a flag's port takes, or 0 if it takes any.
+local function allowed_values(row, fixed)
+  if row.is_static then
+    return bit_of(number_of(row, fixed[row.name]))
+  elseif row.kind == "flag" then
+    return bit_of(0) | bit_of(1)
+  end
+  return 0
 end
 
 -- Adds an option's ports. Returns what the body gets for it.
@@ -70,10 +96,11 @@ local function add_ports(ports, row, fixed, form)
   local unset = row.is_optional and { type = types.i64, default = -1 } or { default = row.usual }
   if row.kind == "word" or row.kind == "flag" then
     local size = port("." .. row.name, { words = row.words and table.concat(row.words, " "),
-      default = number_of(row, row.usual),
-      allowed = row.is_static and bit_of(number_of(row, fixed[row.name]))
-        or row.kind == "flag" and 3 * bit_of(0) or 0 })
-    return not row.is_static and size or row.is_static and fixed[row.name]
+      default = number_of(row, row.usual), allowed = allowed_values(row, fixed) })
+    if row.is_static then
+      return fixed[row.name]
+    end
+    return size
   elseif row.kind == "axis" then
     port(row.name, { type = types.i64, default = row.usual,
       allowed = bit_of(form.axis) | bit_of(form.other_axis or form.axis) })
@@ -87,7 +114,10 @@ local function add_ports(ports, row, fixed, form)
   end
   local list = row.kind == "pair" and { port("height", unset), port("width", unset) } or { port(row.name, unset) }
   list.is_given = row.is_optional and sizes.min(sizes.max(list[1] + 1, 0), 1) or 1
-  return (row.kind == "pair" or row.is_optional) and list or list[1]
+  if row.kind == "pair" or row.is_optional then
+    return list
+  end
+  return list[1]
 end
 
 local function declaration_of(op, input_types, fixed)
@@ -128,18 +158,27 @@ local function signatures_of(entry, op)
     for name in (text .. ","):gmatch("([^,]*),") do
       given[#given + 1] = entry:type(name, text)
     end
-    local found = op:takes(given) and #given > 1 and { given } or #given == 1 and op:usual_signatures(given[1]) or {}
-    list = #found > 0 and util.joined(list, found)
-      or entry:fail(text, '%s does not take "%s"; it takes %s', op.name, text, op.type_names)
+    local found = {}
+    if #given == 1 then
+      found = op:usual_signatures(given[1])
+    elseif op:takes(given) then
+      found = { given }
+    end
+    if #found == 0 then
+      entry:fail(text, '%s does not take "%s"; it takes %s', op.name, text, op.type_names)
+    end
+    list = util.joined(list, found)
   end
   return list
 end
 
 -- Each pipeline has a `key`, which sorts it among the others.
 return function(entry, op)
-  local fields = util.map(op.options, function(row) return row.is_static and row.name or nil end)
-  entry:allow("types", "strategies", "optional",
-    table.unpack(util.joined(fields, { op.has_channels and "channels" or nil })))
+  local fields = util.column(static_options(op), "name")
+  if op.has_channels then
+    table.insert(fields, "channels")
+  end
+  entry:allow("types", "strategies", "optional", table.unpack(fields))
   local channels, list = util.set(chosen(entry, "channels", { 1, 3, 4 })), {}
   for _, input_types in ipairs(signatures_of(entry, op)) do
     for _, fixed in ipairs(static_choices(entry, op)) do

@@ -49,15 +49,26 @@ function Entry:string(key)
   return value
 end
 
+local function is_list_of_strings(value)
+  if type(value) ~= "table" then
+    return false
+  end
+  for _, item in pairs(value) do
+    if type(item) ~= "string" then
+      return false
+    end
+  end
+  return util.count(value) == #value
+end
+
 -- A list of strings. One string counts as a list of one.
 function Entry:strings(key, may_be_empty)
   local list = self.fields[key]
-  list = type(list) == "string" and { list } or list == nil and may_be_empty and {} or list
-  local count = 0
-  for _, value in pairs(type(list) == "table" and list or {}) do
-    count = type(value) == "string" and count + 1 or math.huge
-  end
-  if type(list) ~= "table" or count ~= #list or (count == 0 and not may_be_empty) then
+  if type(list) == "string" then
+    return { list }
+  elseif list == nil and may_be_empty then
+    return {}
+  elseif not is_list_of_strings(list) or (#list == 0 and not may_be_empty) then
     self:fail(key, '%s needs %s = { "...", ... }, a list of strings', self.what, key)
   end
   return list
@@ -73,8 +84,11 @@ end
 
 -- `within` is the string that the name was taken from.
 function Entry:type(name, within)
-  return types.named(name)
-    or self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
+  local element = types.named(name)
+  if not element then
+    self:fail(within or name, 'unknown type "%s"; the types are %s', name, util.names(types.all))
+  end
+  return element
 end
 
 -- The set of short names in the entry's `strategies`, which may be any of those listed.

@@ -47,7 +47,10 @@ function Files:include(name, globals)
     sandbox.fail(origin, "files are included more than %d deep", MAX_NESTING)
   elseif not self.results[relative] then
     local text, problem = host.read_file(path)
-    self:add(path, text or sandbox.fail(origin, "%s", problem), relative)
+    if not text then
+      sandbox.fail(origin, "%s", problem)
+    end
+    self:add(path, text, relative)
     self.results[relative], self.depth = false, self.depth + 1
     self.results[relative], self.depth = table.pack(sandbox.load(text, path, globals)()), self.depth - 1
   end

@@ -14,15 +14,24 @@ local WORDS = {
 
 local lets = {}
 
+-- Kiln's name for a type, such as f32, stands for OpenCL C's.
+local function opencl_type(name)
+  local named = types[name:lower()]
+  if SCALARS[name] or type(named) ~= "table" then
+    return name
+  elseif named.compute == named and named.class ~= "complex" then
+    return named.storage
+  end
+  return name
+end
+
 -- Such as "int kind = label(y, x)". Gives its `storage`, `label`, `expr` and `origin`.
 function lets.read_one(entry, text, scope)
   local storage, label, expr = text:match("^%s*([%w_]+)%s+([^%s=]+)%s*=(.*)$")
   if not storage then
     entry:fail(text, '%q should be a type, a name and a value, as in "float half_x = x * 0.5f"', text:sub(1, 80))
   end
-  local named = types[storage:lower()]
-  storage = not SCALARS[storage] and type(named) == "table" and named.compute == named and named.class ~= "complex"
-    and named.storage or storage
+  storage = opencl_type(storage)
   if not SCALARS[storage:match("^(%l+)[2348]$") or storage:match("^(%l+)16$") or storage] then
     entry:fail(text, '"%s" is no type of OpenCL C; use one such as int, long or float', storage)
   end

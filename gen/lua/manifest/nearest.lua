@@ -26,7 +26,9 @@ return function(name, known)
     if away < least then
       least, found = away, {}
     end
-    found[#found + 1] = away == least and #found < MOST_NAMES and candidate or nil
+    if away == least and #found < MOST_NAMES then
+      table.insert(found, candidate)
+    end
   end
   return found
 end

@@ -43,7 +43,10 @@ end
 
 local function default_of(entry, type, text, within)
   local bits, reason = host.default_bits(text, type.id)
-  return bits or entry:fail(within, "%s", reason)
+  if not bits then
+    entry:fail(within, "%s", reason)
+  end
+  return bits
 end
 
 -- Such as "h, w, 3" or "..., c". Gives a list of names and numbers, which may have `is_open` for the dots.
@@ -68,28 +71,35 @@ local function read_axes(entry, text, within)
 end
 
 local function format_axes(axes)
-  return axes and "[" .. table.concat(util.joined({ axes.is_open and "..." }, axes), ", ") .. "]" or ""
+  local leading = axes.is_open and { "..." } or {}
+  return "[" .. table.concat(util.joined(leading, axes), ", ") .. "]"
 end
 
 -- Each has a `type`, a `label` and its `text`, and maybe `axes` or the bits of a `default`.
 function operands.read(entry, key, scope)
+  local takes_axes = key == "inputs" and scope.has_axes
   return util.map(operands.list(entry, key, scope), function(text)
     local type_name, label, rest = text:match("^%s*(%S+)%s+([^%s=[]+)%s*(.-)%s*$")
     local default = rest and key == "params" and rest:match("^=%s*(%S.*)$")
-    local axes = rest and key == "inputs" and scope.has_axes and rest:match("^%[(.*)%]$")
+    local axes = rest and takes_axes and rest:match("^%[(.*)%]$")
     if not label or (rest ~= "" and not default and not axes) then
       entry:fail(text, '%q should be a type and a name, as in "f32 x%s"', text:sub(1, 80),
-        key == "inputs" and scope.has_axes and "[h, w, 3]" or "")
+        takes_axes and "[h, w, 3]" or "")
     end
     local type = entry:type(type_name, text)
     operands.claim(entry, label, text, scope)
     if key == "params" and (type.class == "complex" or type.compute ~= type and type ~= types.bool) then
       entry:fail(text, "a parameter cannot be %s; use bool, an integer type, f32 or f64", type.name)
     end
-    axes = axes and read_axes(entry, axes, text) or nil
-    return { type = type, label = label, axes = axes, default = default and default_of(entry, type, default, text)
-      or nil,
-      text = ("%s %s%s%s"):format(type.name, label, format_axes(axes), default and " = " .. default or "") }
+    local operand = { type = type, label = label, text = type.name .. " " .. label }
+    if axes then
+      operand.axes = read_axes(entry, axes, text)
+      operand.text = operand.text .. format_axes(operand.axes)
+    elseif default then
+      operand.default = default_of(entry, type, default, text)
+      operand.text = operand.text .. " = " .. default
+    end
+    return operand
   end)
 end
 

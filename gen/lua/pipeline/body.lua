@@ -140,7 +140,9 @@ setmetatable(op, {
       sandbox.fail(named_at, "op can be used only in a pipeline's body")
     end
     local call = callable(name, trace.request)
-      or sandbox.fail(named_at, "%s", explain_unknown(tostring(name), trace.request))
+    if not call then
+      sandbox.fail(named_at, "%s", explain_unknown(tostring(name), trace.request))
+    end
     return function(...)
       -- `return op.name(...)` leaves no trace of the caller's line.
       if debug.getinfo(1, "t").istailcall then

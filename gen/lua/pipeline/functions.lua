@@ -22,8 +22,11 @@ end
 
 local function real_size(type)
   return function(_, arguments)
-    return reals.compute(type, arguments[1], { table.unpack(arguments, 2, arguments.n) })
-      or shapes.fail("it takes one of %s, and then its numbers or sizes", reals.OPERATIONS)
+    local result = reals.compute(type, arguments[1], { table.unpack(arguments, 2, arguments.n) })
+    if not result then
+      shapes.fail("it takes one of %s, and then its numbers or sizes", reals.OPERATIONS)
+    end
+    return result
   end
 end
 

@@ -20,28 +20,40 @@ local function possible_kernels(family)
   local kernels = {}
   for _, name in ipairs(family.shared or family.strategies) do
     local strategy = engines.strategies[name]
-    for _, variant in ipairs(strategy.fits and not strategy.fits(family) and {} or strategy.variants or { false }) do
-      kernels[#kernels + 1] = { key = family.name .. "_" .. strategy.short .. (variant or ""), strategy = name,
-        variant = variant, family = family }
+    if not strategy.fits or strategy.fits(family) then
+      for _, variant in ipairs(strategy.variants or { false }) do
+        kernels[#kernels + 1] = { key = family.name .. "_" .. strategy.short .. (variant or ""), strategy = name,
+          variant = variant, family = family }
+      end
     end
   end
   return kernels
 end
 
+-- `chosen` is the set of names in the entry's `strategies`, or nil if it lists none.
+local function is_wanted(kernel, chosen)
+  local strategy = engines.strategies[kernel.strategy]
+  local is_default = util.find(kernel.family.strategies, kernel.strategy)
+  if not chosen then
+    return is_default
+  elseif is_default and strategy.always then
+    return true
+  end
+  return chosen[strategy.short] or chosen[strategy.short .. (kernel.variant or "")]
+end
+
 function Request:add_kernels(entry, family, chosen, filter)
-  local usual = util.set(family.strategies)
   for _, kernel in ipairs(possible_kernels(family)) do
-    local strategy = engines.strategies[kernel.strategy]
-    local named = chosen and (chosen[strategy.short] or chosen[strategy.short .. (kernel.variant or "")])
-    local wanted = named or usual[kernel.strategy] and (strategy.always or not chosen)
-    if wanted and (not filter or filter(kernel)) then
+    if is_wanted(kernel, chosen) and (not filter or filter(kernel)) then
       local known = self.kernels[kernel.key]
       if not known then
         self.kernel_count = self.kernel_count + 1
         known, self.kernels[kernel.key] = kernel, kernel
       end
       -- The first entry that insists on the kernel is the one to blame if it cannot be built.
-      known.insisted_at = known.insisted_at or not entry:flag("optional") and entry:origin(entry.fields.expr) or nil
+      if not known.insisted_at and not entry:flag("optional") then
+        known.insisted_at = entry:origin(entry.fields.expr)
+      end
     end
   end
   if self.kernel_count > MAX_KERNELS then
@@ -54,8 +66,9 @@ function Request:list(entry, op, signatures, chosen, filter)
     local type_text = format_types(signature.inputs, signature.output)
     local opening = op.listed_by and ('%s { ops = { "%s" },'):format(op.listed_by, op.name) or op.name .. " {"
     signature.op = op
-    signature.declaration = signature.declaration
-      or ('%s types = { "%s" }'):format(opening, signature.text or type_text)
+    if not signature.declaration then
+      signature.declaration = ('%s types = { "%s" }'):format(opening, signature.text or type_text)
+    end
     self.signatures[op.name .. " " .. type_text] = signature
   end
   local family = signatures[1].family
@@ -67,7 +80,10 @@ end
 
 function Request:add(entry, op, signatures)
   local family = signatures[1].family
-  local chosen = entry.fields.strategies ~= nil and entry:strategies(family.shared or family.strategies) or nil
+  local chosen
+  if entry.fields.strategies ~= nil then
+    chosen = entry:strategies(family.shared or family.strategies)
+  end
   self:list(entry, op, signatures, chosen, op.kernel_filter and op.kernel_filter(entry))
 end
 
@@ -122,20 +138,26 @@ function Request:add_own(entry, engine, name)
   local inputs = name .. " " .. util.names(signature.inputs)
   self.defaults[inputs] = self.defaults[inputs] or signature.output
   signature.default = self.defaults[inputs] == signature.output
-  self.overloads[name] = util.joined(self.overloads[name] or {}, { not earlier and signature or nil })
+  self.overloads[name] = self.overloads[name] or {}
+  if not earlier then
+    self.overloads[name] = util.joined(self.overloads[name], { signature })
+  end
   self:add(entry, op, { signature })
 end
 
 -- Indexed ops may share a name, if their inputs' types differ.
+local function may_share_name(first, second)
+  if not (first.is_indexed and second.is_indexed) or #first.inputs ~= #second.inputs then
+    return false
+  end
+  return util.names(util.types_of(first.inputs)) ~= util.names(util.types_of(second.inputs))
+end
+
 function Request:add_pipeline(entry, pipeline)
   local name = pipeline.name
   local others = self.pipelines[name] or {}
-  local is_taken = self.claims[name] and #others == 0
-  for _, other in ipairs(others) do
-    is_taken = is_taken or not (other.is_indexed and pipeline.is_indexed) or #other.inputs ~= #pipeline.inputs
-      or util.names(util.types_of(other.inputs)) == util.names(util.types_of(pipeline.inputs))
-  end
-  if is_taken then
+  local is_an_op = self.claims[name] and #others == 0
+  if is_an_op or not util.all(others, function(other) return may_share_name(other, pipeline) end) then
     entry:fail(name, '"%s" was declared before', name)
   end
   trace(pipeline, self)

@@ -52,7 +52,10 @@ return function(h, program)
   end
 
   function h.has_memo(stage)
-    return stage and stage == h.lined and stage.line.has_memo or false
+    if not stage or stage ~= h.lined then
+      return false
+    end
+    return stage.line.has_memo or false
   end
 
   function h.line_head(name, stage)

@@ -30,7 +30,10 @@ return function(h, program)
     if lanes == 1 then
       return ("*(%s) = %s"):format(pointer, value)
     end
-    local streams = program.on_cpu and program.profile.stream_bytes > 0 and (stream or "false")
+    local streams = false
+    if program.on_cpu and program.profile.stream_bytes > 0 then
+      streams = stream or "false"
+    end
     return ("%s(%s)"):format(h.memory("store", type, lanes), h.commas(pointer, value, streams))
   end
 

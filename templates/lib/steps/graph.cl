@@ -11,4 +11,10 @@
 %   local values = each(#link.operands, function(at) return format_operand(link.operands[at + 1]) end)
 const ${vector(link.step.output, lanes)} step${index} = ${apply_in_graph(link, lanes, values)};
 % end
-return ${step.result and format_operand(step.result) or #step.links > 0 and "step" .. #step.links or "in1"};
+% if step.result then
+return ${format_operand(step.result)};
+% elseif #step.links > 0 then
+return step${#step.links};
+% else
+return in1;
+% end
