@@ -31,6 +31,15 @@ static const struct stored_cost stored_costs[KILN_COST_COUNT] = {
     [KILN_COST_LAUNCH_ROUNDS] = {7, {{"softmax.strided", 3}}},
     [KILN_COST_LONGEST_ROW] = {640, {{"pad.short", 400}}},
     [KILN_COST_LONGEST_NARROW_ROW] = {.value = 96},
+    [KILN_COST_BORDER_COST] = {.value = 16},
+    [KILN_COST_COALESCED_ITEMS] = {.value = 32},
+    [KILN_COST_MOST_JOINED] = {.value = 8},
+    [KILN_COST_CACHED_ELEMENTS] = {.value = 1 << 14},
+    [KILN_COST_LEAST_CHUNKED_ROW] = {.value = 1 << 12},
+    [KILN_COST_MOST_TASK_ELEMENTS] = {.value = 1 << 19},
+    [KILN_COST_LEAST_ROW_VECTORS] = {.value = 6},
+    [KILN_COST_MOST_ROW_THREADS] = {.value = 128},
+    [KILN_COST_LEAST_REORDERED] = {.value = 16},
 };
 
 int64_t kiln_cost_of(const struct kiln_kernel *kernel, enum kiln_cost cost)

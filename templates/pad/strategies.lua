@@ -29,7 +29,7 @@ return {
   },
   ["pad.rows"] = {
     job = "engines/pad/rows_job.h",
-    costs = { "launch_elements" },
+    costs = { "launch_elements", "border_cost" },
     tunes = { "group", "vector_bytes", "run" },
     cpu = { template = "pad/rows_cpu.cl" },
     gpu = { template = "pad/rows_gpu.cl" },

@@ -10,10 +10,15 @@ local function held(of, profile)
 end
 
 return {
-  ["softmax.general"] = { job = JOB, template = "softmax/general.cl", scalar = true, costs = { "task_elements" } },
+  ["softmax.general"] = {
+    job = JOB,
+    template = "softmax/general.cl",
+    scalar = true,
+    costs = { "task_elements", "most_task_elements" },
+  },
   ["softmax.rows"] = {
     job = JOB,
-    costs = { "task_elements", "launch_rounds" },
+    costs = { "task_elements", "most_task_elements", "launch_rounds", "least_row_vectors", "most_row_threads" },
     cpu = { template = "softmax/rows_cpu.cl", tunes = { "vector_bytes", "tile_bytes" } },
     gpu = { template = "softmax/rows_gpu.cl", tunes = { "group", "unroll" } },
     trials = function(n)
@@ -38,7 +43,8 @@ return {
   ["softmax.strided"] = {
     job = "engines/softmax/strided_job.h",
     replaces = "columns",
-    costs = { "task_elements", "gather_cost", "launch_rounds" },
+    costs = { "task_elements", "gather_cost", "launch_rounds", "coalesced_items", "most_joined", "cached_elements",
+      "least_chunked_row" },
     cpu = {
       template = "softmax/strided_cpu.cl",
       tunes = { "vector_bytes", "tile_bytes", "waves" },

@@ -4,9 +4,6 @@
 #include "engines/pad/pad.h"
 #include "shape/boxes.h"
 
-// Past this many elements of output for each of the border, filling them all would be a waste.
-enum { THIN_BORDER = 16 };
-
 // Narrows each padded axis, from `first` outwards, to the input's own indices.
 static struct kiln_space without_borders(const struct kiln_space *padded, int first)
 {
@@ -60,7 +57,7 @@ static kiln_status plan_border(struct kiln_planner *planner, const struct kiln_s
     if (rows && count > data_count && kiln_space_is_dense(space, 0) &&
         planner->call->options[KILN_PAD_MODE].word == KILN_BORDER_CONSTANT &&
         (count < kiln_cost_of(rows, KILN_COST_LAUNCH_ELEMENTS) ||
-         count / THIN_BORDER < count - data_count)) {
+         count / kiln_cost_of(rows, KILN_COST_BORDER_COST) < count - data_count)) {
         return fill_all(planner, rows, space);
     }
     for (int at = 0; at < space->rank; at++) {

@@ -45,7 +45,7 @@ static bool wants_more_threads(const struct kiln_planner *planner, const struct 
     const int64_t wanted = planner->compute_units * pass->kernel->waves;
     const int64_t width = tile_vectors(planner, pass);
     const bool idle = width >= 2 * all_vectors(pass, &pass->kept);
-    const bool starved = width > KILN_MANY_THREADS
+    const bool starved = width > kiln_cost_of(pass->kernel, KILN_COST_COALESCED_ITEMS)
                              ? tiles < 2 * wanted
                              : width > KILN_FEW_THREADS && tiles * max_splits < wanted;
     return 2 * pass->threads * pass->kernel->unroll <= kiln_space_count(&pass->reduced) &&

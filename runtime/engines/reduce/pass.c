@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-// With fewer elements for each output, the second pass would take most of the time.
-enum { FEWEST_REORDERED = 16 };
-
 // Whether to write partial results in the input's order, for the last pass to put in the output's.
 static bool is_worth_reordering(const struct kiln_planner *planner,
                                 const struct kiln_kernel *kernel, const struct kiln_space *space)
@@ -14,7 +11,8 @@ static bool is_worth_reordering(const struct kiln_planner *planner,
     const int64_t count = kiln_space_count(space);
     const int64_t length = kiln_final_results(planner->call).total;
     return (kernel->serial || count > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS)) &&
-           length >= FEWEST_REORDERED && count / length <= kiln_partial_budget(planner->call);
+           length >= kiln_cost_of(kernel, KILN_COST_LEAST_REORDERED) &&
+           count / length <= kiln_partial_budget(planner->call);
 }
 
 const struct kiln_kernel *kiln_reduce_vector_kernel(const struct kiln_planner *planner,

@@ -11,8 +11,8 @@ enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS, KILN_REDUCE_ALLOW_EMPTY };
 // A row of at least this many vectors is read well, whatever its alignment.
 enum { KILN_GOOD_ROW = 16 };
 
-// A GPU's neighbouring work-items read at least this many neighbouring vectors where they can.
-enum { KILN_MANY_THREADS = 32, KILN_FEW_THREADS = 8 };
+// The fewest neighbouring work-items of a GPU that should read neighbouring vectors.
+enum { KILN_FEW_THREADS = 8 };
 
 extern const struct kiln_strategy kiln_reduce_folded, kiln_reduce_short_cpu, kiln_reduce_short_gpu,
     kiln_reduce_rows, kiln_reduce_columns, kiln_reduce_broadcast, kiln_reduce_general,

@@ -25,26 +25,27 @@ static bool rows_want_more_threads(const struct kiln_planner *planner, const str
 {
     const struct kiln_kernel *kernel = pass->kernel;
     const int64_t row = pass->reduced.axis[0].extent;
+    const int64_t coalesced = kiln_cost_of(kernel, KILN_COST_COALESCED_ITEMS);
     const int64_t rounds = row / (2 * pass->threads * kernel->unroll * kernel->lanes);
     const bool starved =
         groups_per_split(planner, pass) < 2 * planner->compute_units * kernel->waves;
     const bool wasteful =
         pass->threads >= KILN_FEW_THREADS &&
         2 * row_cost(kernel, row, 2 * pass->threads) > 3 * row_cost(kernel, row, pass->threads);
-    return rounds >= 1 &&
-           (starved || (!wasteful && (pass->threads < KILN_MANY_THREADS || rounds >= 2)));
+    return rounds >= 1 && (starved || (!wasteful && (pass->threads < coalesced || rounds >= 2)));
 }
 
 static bool elements_want_more_threads(const struct kiln_planner *planner,
                                        const struct kiln_pass *pass, int64_t max_splits)
 {
     const struct kiln_axis *row = &pass->reduced.axis[0];
+    const int64_t coalesced = kiln_cost_of(pass->kernel, KILN_COST_COALESCED_ITEMS);
     const bool contiguous = kiln_abs(row->stride[1]) < kiln_abs(pass->kept.axis[0].stride[1]);
     const bool starved = groups_per_split(planner, pass) * max_splits <
                          planner->compute_units * pass->kernel->waves / 2;
     return pass->threads * pass->kernel->unroll <= kiln_space_count(&pass->reduced) &&
-           ((contiguous && 2 * pass->threads <= kiln_min(row->extent, KILN_MANY_THREADS)) ||
-            starved || kiln_space_count(&pass->kept) < KILN_MANY_THREADS);
+           ((contiguous && 2 * pass->threads <= kiln_min(row->extent, coalesced)) || starved ||
+            kiln_space_count(&pass->kept) < coalesced);
 }
 
 // A GPU's thread group takes several short rows at a time, if the device would otherwise be idle.

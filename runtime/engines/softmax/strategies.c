@@ -3,15 +3,6 @@
 #include "engines/softmax/softmax_job.h"
 #include "shape/encode.h"
 
-// A CPU's work-item gains nothing from more.
-enum { MOST_CPU_ELEMENTS = 1 << 19 };
-
-// In a row of fewer vectors, a GPU spends most of its time on the elements around them.
-enum { FEWEST_VECTORS = 6 };
-
-// A larger thread group is quicker only if the device has room to spare.
-enum { MANY_THREADS = 128 };
-
 void kiln_softmax_encode(const struct kiln_space *space, kiln_divisor *period,
                          kiln_operand *operands)
 {
@@ -26,7 +17,8 @@ static int64_t cpu_batch(const struct kiln_planner *planner, const struct kiln_k
                          int64_t tasks, int64_t length)
 {
     const int64_t share = tasks / (planner->compute_units * kernel->waves);
-    return kiln_max(kiln_min(share, MOST_CPU_ELEMENTS / length),
+    const int64_t most = kiln_cost_of(kernel, KILN_COST_MOST_TASK_ELEMENTS) / length;
+    return kiln_max(kiln_min(share, most),
                     kiln_ceil_div(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), length));
 }
 
@@ -101,11 +93,11 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
     // softmax.strided fills the device better, since it cuts a few long rows into chunks.
     const int64_t lanes = kernel->lanes;
     const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * lanes;
-    const bool is_long =
-        row->extent >
-        (kernel->serial ? MOST_CPU_ELEMENTS : kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * held);
-    const bool is_ragged =
-        !kernel->serial && row->extent < FEWEST_VECTORS * lanes && row->extent % lanes != 0;
+    const int64_t longest = kernel->serial ? kiln_cost_of(kernel, KILN_COST_MOST_TASK_ELEMENTS)
+                                           : kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * held;
+    const bool is_long = row->extent > longest;
+    const int64_t shortest = kiln_cost_of(kernel, KILN_COST_LEAST_ROW_VECTORS) * lanes;
+    const bool is_ragged = !kernel->serial && row->extent < shortest && row->extent % lanes != 0;
     return is_ragged || (is_long && is_starved(planner, kernel, space)) ? NULL : kernel;
 }
 
@@ -114,7 +106,8 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
                              const struct kiln_space *space)
 {
     const int64_t group = kiln_planner_group(planner, kernel);
-    const int64_t most = is_starved(planner, kernel, space) ? group : kiln_min(group, MANY_THREADS);
+    const int64_t useful = kiln_cost_of(kernel, KILN_COST_MOST_ROW_THREADS);
+    const int64_t most = is_starved(planner, kernel, space) ? group : kiln_min(group, useful);
     int64_t threads = 1;
     while (threads < most &&
            threads * kernel->unroll < kiln_softmax_row(space)->extent / kernel->lanes) {

@@ -5,23 +5,11 @@
 #include "engines/softmax/strided_job.h"
 #include "shape/encode.h"
 
-// A GPU reads well if this many neighbouring work-items take neighbouring elements.
-enum { BAND = 32 };
-
 // A partial result has room for two doubles, and all of them stay within 1 MiB.
 enum { PARTIAL_BYTES = 16, MOST_PARTIALS = (1 << 20) / PARTIAL_BYTES };
 
-// Where each member would join more partial results than this, a launch of its own does it once.
-enum { MOST_JOINED = 8 };
-
 // So few are not worth a thread group, or a vector.
 enum { FEW_ELEMENTS = 16 };
-
-// A CPU's chunks of all rows together stay in its cache.
-enum { CPU_CHUNK_ELEMENTS = 1 << 14 };
-
-// On a CPU, a shorter row is not worth the launches that chunks take.
-enum { LONG_CPU_ROW = 1 << 12 };
 
 // What the launches of one box share.
 struct passes {
@@ -60,10 +48,11 @@ static int64_t neighbours_in(const struct kiln_space *space, int operand)
 }
 
 // An output whose rows are long spans of their own leaves the input to choose their order.
-static struct kiln_space in_order(const struct kiln_space *space)
+static struct kiln_space in_order(const struct kiln_kernel *kernel, const struct kiln_space *space)
 {
+    const int64_t band = kiln_cost_of(kernel, KILN_COST_COALESCED_ITEMS);
     struct kiln_space ordered = *space;
-    if (neighbours_in(space, 0) == 1 && kiln_softmax_row(space)->extent >= BAND) {
+    if (neighbours_in(space, 0) == 1 && kiln_softmax_row(space)->extent >= band) {
         ordered.rank--;
         kiln_space_sort(&ordered, 1);
         ordered.rank++;
@@ -78,15 +67,16 @@ static kiln_thread_group thread_group_for(const struct kiln_planner *planner,
     const int64_t group = kiln_planner_group(planner, kernel);
     const int64_t length = kiln_softmax_row(space)->extent;
     const int64_t neighbours = neighbours_in(space, operand);
+    const int64_t band = kiln_cost_of(kernel, KILN_COST_COALESCED_ITEMS);
     if (neighbours == 1) {
         // A small thread group makes room for the rows that share the input's cache lines.
-        const int64_t most = kiln_max(BAND, group / neighbours_in(space, 1)) * kernel->unroll;
+        const int64_t most = kiln_max(band, group / neighbours_in(space, 1)) * kernel->unroll;
         return kiln_thread_group_along(group, kernel->unroll, kiln_min(length, most));
     }
     // The widest band whose rows fit the registers, or else one that reads well.
     int64_t width = group / kiln_ceil_div(length, kernel->unroll);
-    if (width < kiln_min(neighbours, BAND)) {
-        width = kiln_min(neighbours / 2 < BAND ? neighbours : BAND, group);
+    if (width < kiln_min(neighbours, band)) {
+        width = kiln_min(neighbours / 2 < band ? neighbours : band, group);
     }
     return kiln_thread_group_of(group / width, width, true);
 }
@@ -99,9 +89,10 @@ static int64_t chunk_for(const struct kiln_planner *planner, const struct passes
     const int64_t most = kiln_max(MOST_PARTIALS / passes->job.rows - 1, 1);
     const int64_t round = (int64_t)thread_group.size * passes->kernel->unroll;
     const int64_t bands = kiln_ceil_div(passes->job.rows, thread_group.width);
+    const int64_t cached = kiln_cost_of(passes->kernel, KILN_COST_CACHED_ELEMENTS);
     const int64_t wanted =
         passes->kernel->serial
-            ? kiln_ceil_div(bands * passes->job.length, CPU_CHUNK_ELEMENTS)
+            ? kiln_ceil_div(bands * passes->job.length, cached)
             : kiln_max(planner->compute_units * passes->kernel->waves / bands, 1);
     return kiln_ceil_div(kiln_ceil_div(passes->job.length, round), kiln_min(wanted, most)) * round;
 }
@@ -120,7 +111,9 @@ static kiln_status plan_chunks(struct kiln_planner *planner, struct passes *pass
     job->writes_partials = true;
     KILN_TRY(add_launch(planner, passes, readers, chunk));
     job->read_count = job->first_written = (uint32_t)chunks;
-    if (chunks > (passes->kernel->serial ? 1 : (int64_t)writers.size) * MOST_JOINED) {
+    // Where each member would join many partial results, a launch of its own does it once.
+    const int64_t most_joined = kiln_cost_of(passes->kernel, KILN_COST_MOST_JOINED);
+    if (chunks > (passes->kernel->serial ? 1 : (int64_t)writers.size) * most_joined) {
         const int64_t group = kiln_planner_group(planner, passes->kernel);
         KILN_TRY(
             add_launch(planner, passes, kiln_thread_group_along(group, 1, chunks), job->length));
@@ -142,7 +135,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     // A member's stride from one of its elements to the next has 32 bits.
     const struct kiln_axis *row = kiln_softmax_row(space);
     const int64_t stride = kiln_max(kiln_abs(row->stride[0]), kiln_abs(row->stride[1]));
-    const struct kiln_space ordered = in_order(space);
+    const struct kiln_space ordered = in_order(kernel, space);
     const int64_t threads = kiln_max(thread_group_for(planner, kernel, &ordered, 0).size,
                                      thread_group_for(planner, kernel, &ordered, 1).size);
     return kernel->serial || stride <= INT32_MAX / threads ? kernel : NULL;
@@ -157,7 +150,8 @@ static kiln_status plan_cpu(struct kiln_planner *planner, struct passes *passes,
     const int64_t cost = neighbours_in(space, 0) > 1 && neighbours_in(space, 1) > 1
                              ? kiln_cost_of(passes->kernel, KILN_COST_GATHER_COST)
                              : 1;
-    if (cost * passes->job.rows < 2 * planner->compute_units * lanes && length >= LONG_CPU_ROW) {
+    if (cost * passes->job.rows < 2 * planner->compute_units * lanes &&
+        length >= kiln_cost_of(passes->kernel, KILN_COST_LEAST_CHUNKED_ROW)) {
         const kiln_thread_group along = kiln_thread_group_of(lanes, 1, false);
         return plan_chunks(planner, passes, along, along);
     }
@@ -180,7 +174,7 @@ static kiln_status plan_gpu(struct kiln_planner *planner, struct passes *passes,
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                         const struct kiln_space *unordered)
 {
-    const struct kiln_space ordered = in_order(unordered);
+    const struct kiln_space ordered = in_order(kernel, unordered);
     const struct kiln_space *space = &ordered;
     const int64_t length = kiln_softmax_row(space)->extent;
     struct passes passes = {.kernel = kernel,
