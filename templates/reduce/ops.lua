@@ -2,7 +2,7 @@
 -- Expressions are valid for scalars and for vectors, whose type is $T.
 --
 --   integer   replaces expr for integer types
---   degree    the power of a quantised input's step that the total holds; 1 unless given
+--   degree    the power of a quantised input's scale that the total holds; 1 unless given
 --   magnitude expr drops the sign, which only a user's expression knows in its own type
 --   average   the total is divided by the number of elements
 --   finish    an expression of `total`, computed in floating point
