@@ -131,7 +131,7 @@ function calls.view(trace, name, arguments)
       shapes.fail("its inputs are %s and %s; op.cast converts", inputs[1].type.name, input.type.name)
     end
   end
-  local given = arguments[2] or {}
+  local given = tensors.shape_as_list(arguments[2] or {})
   local options = read_options(given, views[name].options, { "label" })
   return calls.add_view(trace, name, inputs, options, operands.read_label(given.label) or name)
 end

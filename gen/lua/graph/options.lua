@@ -2,6 +2,7 @@
 
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
+local tensors = require("graph.tensors")
 local util = require("lib.util")
 
 local MAX_LIST = 16
@@ -104,13 +105,14 @@ end
 
 -- `rows` are the op's options, and `others` the further names that the caller reads itself. Returns the options.
 return function(given, rows, others)
+  given = tensors.shape_as_list(given)
   if not util.is_plain_table(given) then
     shapes.fail("it got an operand too many; options go in a table, as in { name = value }")
   end
   local has_unnamed = #given > 0 and rows[1] and given[rows[1].name] == nil
   local options, names = {}, {}
   for index, row in ipairs(rows) do
-    local value = given[row.name]
+    local value = tensors.shape_as_list(given[row.name])
     if index == 1 and has_unnamed then
       value = unnamed_value(given, row)
     elseif value == nil then

@@ -22,6 +22,8 @@ function tensors.node(value)
   return node_of[value]
 end
 
+local is_user_shape = setmetatable({}, { __mode = "k" })
+
 local function shape_for_user(shape)
   local function fail(text)
     sandbox.fail(sandbox.here(), "%s; the shape is %s", text, shapes.format(shape))
@@ -46,10 +48,17 @@ local function shape_for_user(shape)
   function Shape.__tostring()
     return shapes.format(shape)
   end
-  if shape.leading then
-    return setmetatable({}, Shape)
+  local known = shape.leading and {} or shapes.copy(shape)
+  is_user_shape[known] = true
+  return setmetatable(known, Shape)
+end
+
+-- A tensor's `shape` may stand for a list of sizes. Any other value is returned as it is.
+function tensors.shape_as_list(value)
+  if is_user_shape[value] then
+    return { table.unpack(value) }
   end
-  return setmetatable(shapes.copy(shape), Shape)
+  return value
 end
 
 function Tensor.__index(tensor, key)
