@@ -6,9 +6,9 @@
 % takes(tile, group)
 % local per_row, passes = tile.columns // 8, result_type.size // 2
 % local pitch, rows_at_once = passes * (per_row + 1), group // per_row
-% local function each_pair(first, step, body)
+% local function each_pair(first, increment, body)
 #pragma unroll
-    for (int i = ${first}; i < ${tile.warp_rows // 8}; i += ${step}) {
+    for (int i = ${first}; i < ${tile.warp_rows // 8}; i += ${increment}) {
 #pragma unroll
         for (int j = 0; j < ${tile.warp_columns // 8}; j++) {
             const int row = warp_row + i * 8 + (lane >> 2);
@@ -25,10 +25,10 @@
         const int row = min(first_row + self / ${per_row} + i * ${rows_at_once}, last_row);
         local const uint4 *chunk = memory + (row - first_row) * ${pitch} + self % ${per_row};
 %   else
-        const int staged_row = self / ${per_row} + i * ${rows_at_once};
-        const int row = first_row + staged_row / 8 * 16 + ${pass * 8} + staged_row % 8;
-        local const uint4 *chunk = memory + staged_row * ${pitch} + self % ${per_row} * 2;
-        if (staged_row >= ${tile.rows // 2} || row > last_row) {
+        const int buffered_row = self / ${per_row} + i * ${rows_at_once};
+        const int row = first_row + buffered_row / 8 * 16 + ${pass * 8} + buffered_row % 8;
+        local const uint4 *chunk = memory + buffered_row * ${pitch} + self % ${per_row} * 2;
+        if (buffered_row >= ${tile.rows // 2} || row > last_row) {
             break;
         }
 %   end
@@ -37,7 +37,7 @@
         % body()
     }
 % end
-% local function stage_pair()
+% local function buffer_pair()
 %   if passes == 1 then
     ((local uint *)memory)[row * ${4 * pitch} + column / 2] = pack_pair(pair[0], pair[1]);
 %   else
@@ -62,7 +62,7 @@ if (job.result.split_k > 1) {
     }
     % end)
 } else {
-    % each_pair(pass, passes, stage_pair)
+    % each_pair(pass, passes, buffer_pair)
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 if (job.result.split_k == 1 && column <= last_column) {
