@@ -45,6 +45,11 @@ struct kiln_faults {
     bool is_used;               // A run has been queued that may write to the slot.
     struct kiln_report *closed; // The oldest of those that may have something to tell.
     struct kiln_report *last;
+    size_t closed_count;
+    // The ring's slots are read to this mapped buffer. NVIDIA's driver takes 60 us more for a read
+    // to ordinary memory that does not block.
+    cl_mem mirror;
+    struct kiln_fault *mirrored;
 };
 
 struct kiln_queue {
@@ -72,7 +77,7 @@ struct kiln_context {
     pthread_mutex_t load_lock;
     pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
-    pthread_mutex_t reports_lock; // For the reports that tensors' memories hold.
+    pthread_mutex_t reports_lock; // For reports' faults, and those that tensors hold.
     kiln_queue *queues;
     kiln_queue *default_queue; // Holds no reference, or the two would keep each other alive.
 };

@@ -33,14 +33,26 @@ static bool describe(const struct kiln_catalog *catalog, const struct kiln_fault
     return false;
 }
 
-kiln_status kiln_report_check(const kiln_context *context, struct kiln_report *report)
+// After the read has ended. It frees the report's place in the mirror.
+static bool holds_fault(kiln_context *context, struct kiln_report *report)
+{
+    pthread_mutex_lock(&context->reports_lock);
+    if (report->landing) {
+        report->fault = *report->landing;
+        report->landing = NULL;
+    }
+    pthread_mutex_unlock(&context->reports_lock);
+    return report->fault.is_set;
+}
+
+kiln_status kiln_report_check(kiln_context *context, struct kiln_report *report)
 {
     cl_event read = report ? report->read : NULL;
     if (!read) {
         return KILN_OK;
     }
     KILN_TRY(CL_CHECKED(WaitForEvents, 1, &read));
-    if (!report->fault.is_set) {
+    if (!holds_fault(context, report)) {
         return KILN_OK;
     }
     report->is_told = true;
@@ -65,9 +77,27 @@ static kiln_status open_report(struct kiln_faults *faults)
     return faults->open ? KILN_OK : KILN_NO_MEMORY();
 }
 
+static kiln_status open_mirror(kiln_queue *queue)
+{
+    cl_int code = CL_SUCCESS;
+    cl_mem mirror =
+        CL(CreateBuffer)(queue->context->handle, CL_MEM_ALLOC_HOST_PTR, RING_BYTES, NULL, &code);
+    KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
+    queue->faults.mirrored =
+        CL(EnqueueMapBuffer)(queue->handle, mirror, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                             RING_BYTES, 0, NULL, NULL, &code);
+    if (code == CL_SUCCESS) {
+        queue->faults.mirror = mirror;
+    } else {
+        CL(ReleaseMemObject)(mirror);
+    }
+    return kiln_cl_status(code, "clEnqueueMapBuffer");
+}
+
 kiln_status kiln_faults_reserve(kiln_queue *queue)
 {
     struct kiln_faults *faults = &queue->faults;
+    KILN_TRY(faults->mirror ? KILN_OK : open_mirror(queue));
     if (!faults->ring) {
         cl_mem ring = NULL;
         KILN_TRY(kiln_buffer_allocate(queue->context, RING_BYTES, &ring));
@@ -91,17 +121,19 @@ static bool is_read(const struct kiln_report *report)
 
 // Drops the reports that have nothing left to tell, and all but the first that has. Gives that one
 // or null. Reads end in order, so it stops at the first that has not.
-static struct kiln_report *prune(struct kiln_faults *faults)
+static struct kiln_report *prune(kiln_queue *queue)
 {
+    struct kiln_faults *faults = &queue->faults;
     struct kiln_report *untold = NULL;
     struct kiln_report **link = &faults->closed;
     while (*link && is_read(*link)) {
         struct kiln_report *report = *link;
-        if (report->fault.is_set && !report->is_told && !untold) {
+        if (holds_fault(queue->context, report) && !report->is_told && !untold) {
             untold = report;
             link = &report->next;
         } else {
             *link = report->next;
+            faults->closed_count--;
             kiln_report_release(report);
         }
     }
@@ -115,12 +147,15 @@ static kiln_status close_slot(kiln_queue *queue, struct kiln_report **closed)
 {
     struct kiln_faults *faults = &queue->faults;
     struct kiln_report *report = faults->open;
+    prune(queue);
+    const bool is_mirror_full = faults->closed_count >= SLOTS;
+    struct kiln_fault *landing = is_mirror_full ? &report->fault : &faults->mirrored[faults->slot];
     cl_event read = NULL;
     KILN_TRY(CL_CHECKED(EnqueueReadBuffer, queue->handle, faults->ring, CL_FALSE,
-                        faults->slot * sizeof report->fault, sizeof report->fault, &report->fault,
-                        0, NULL, &read));
+                        faults->slot * sizeof *landing, sizeof *landing, landing, 0, NULL, &read));
+    report->landing = is_mirror_full ? NULL : landing;
     report->read = read;
-    prune(faults);
+    faults->closed_count++;
     *(faults->last ? &faults->last->next : &faults->closed) = report;
     faults->last = report;
     faults->open = NULL;
@@ -174,13 +209,13 @@ kiln_status kiln_faults_list_untold(kiln_queue *queue, struct kiln_report ***lis
         return KILN_OK;
     }
     pthread_mutex_lock(&queue->arena_lock);
-    prune(&queue->faults);
+    prune(queue);
     const kiln_status status = list_closed(&queue->faults, list);
     pthread_mutex_unlock(&queue->arena_lock);
     return status;
 }
 
-kiln_status kiln_reports_check(const kiln_context *context, struct kiln_report *const *list)
+kiln_status kiln_reports_check(kiln_context *context, struct kiln_report *const *list)
 {
     for (; list && *list; list++) {
         KILN_TRY((*list)->is_told ? KILN_OK : kiln_report_check(context, *list));
@@ -202,7 +237,7 @@ kiln_status kiln_faults_check(kiln_queue *queue)
         return KILN_OK;
     }
     pthread_mutex_lock(&queue->arena_lock);
-    const kiln_status status = kiln_report_check(queue->context, prune(&queue->faults));
+    const kiln_status status = kiln_report_check(queue->context, prune(queue));
     pthread_mutex_unlock(&queue->arena_lock);
     return status;
 }
@@ -213,9 +248,15 @@ void kiln_faults_free(kiln_queue *queue)
     while (faults->closed) {
         struct kiln_report *report = faults->closed;
         faults->closed = report->next;
+        holds_fault(queue->context, report); // Its outputs may outlive the mirror.
         kiln_report_release(report);
     }
     kiln_report_release(faults->open);
+    if (faults->mirror) {
+        CL(EnqueueUnmapMemObject)(queue->handle, faults->mirror, faults->mirrored, 0, NULL, NULL);
+        CL(Finish)(queue->handle);
+        CL(ReleaseMemObject)(faults->mirror);
+    }
     if (faults->ring) {
         CL(ReleaseMemObject)(faults->ring);
     }

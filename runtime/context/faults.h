@@ -11,8 +11,9 @@
 // What the runs between two waits met. The queue, events and outputs share it.
 struct kiln_report {
     struct kiln_object object;
-    struct kiln_report *next; // Among the queue's closed ones.
-    _Atomic(cl_event) read;   // Null while it is open.
+    struct kiln_report *next;         // Among the queue's closed ones.
+    _Atomic(cl_event) read;           // Null while it is open.
+    const struct kiln_fault *landing; // Its place in the mirror, until that is copied to `fault`.
     struct kiln_fault fault;
     atomic_bool is_told;
 };
@@ -21,7 +22,7 @@ struct kiln_report {
 void kiln_report_release(struct kiln_report *report);
 
 // Fails if the report is closed and holds a fault. It waits for the read.
-kiln_status kiln_report_check(const kiln_context *context, struct kiln_report *report);
+kiln_status kiln_report_check(kiln_context *context, struct kiln_report *report);
 
 // With arena_lock held: gives the queue its ring, and an open report.
 kiln_status kiln_faults_reserve(kiln_queue *queue);
@@ -35,7 +36,7 @@ kiln_status kiln_faults_close(kiln_queue *queue, struct kiln_report **closed);
 kiln_status kiln_faults_list_untold(kiln_queue *queue, struct kiln_report ***list);
 
 // Fails with the list's first fault that no wait has told.
-kiln_status kiln_reports_check(const kiln_context *context, struct kiln_report *const *list);
+kiln_status kiln_reports_check(kiln_context *context, struct kiln_report *const *list);
 
 void kiln_reports_free(struct kiln_report **list);
 
