@@ -34,8 +34,16 @@ local function add_params(node, params, seen)
   return params
 end
 
+-- A cast between two other steps only changes how a value is held, so its name is left out.
 function groups.joined_labels(members)
-  local text = table.concat(util.column(members, "label"), "+")
+  local labels = {}
+  for index, member in ipairs(members) do
+    local is_inner_cast = member.label == "cast" and index > 1 and index < #members
+    if not is_inner_cast then
+      table.insert(labels, member.label)
+    end
+  end
+  local text = table.concat(labels, "+")
   if #text > MAX_LABEL then
     return ("%s+%d more"):format(members[1].label, #members - 1)
   end
