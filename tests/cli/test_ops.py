@@ -18,6 +18,9 @@ SIGNED = (IMAGE.astype(np.float32) - 128) / 32
 POSITIVE = (IMAGE.astype(np.float32) + 1) / 64
 OTHER = SIGNED[::-1, :, ::-1].copy()
 MASK = IMAGE[:, :, :1] > 100
+WHOLE = IMAGE.astype(np.int32) - 128
+COUNTS = WHOLE[::-1] % 7 + 1
+UNIT = SIGNED / 4.5
 BORDER = ((2, 2), (2, 2), (0, 0))
 
 
@@ -55,6 +58,20 @@ EXACT = {
     "cast": ([SIGNED * 100], "--out-type u8", lambda x: x.clip(0, 255).astype(np.uint8)),
     "quantize": ([SIGNED], "--out-quant 0.03125:128", lambda _: IMAGE),
     "dequantize": ([IMAGE], "--in-quant 0.03125:128", lambda _: SIGNED),
+    "sign": ([SIGNED], "", np.sign),
+    "is_nan": ([np.where(MASK, np.float32("nan"), SIGNED)], "", np.isnan),
+    "quotient": ([WHOLE, COUNTS], "", lambda a, b: np.int32(a / b)),
+    "fmod": ([WHOLE, COUNTS], "", np.fmod),
+    "mod": ([WHOLE, -COUNTS], "", np.mod),
+    "bitwise_not": ([WHOLE], "", np.invert),
+    "bitwise_and": ([WHOLE, COUNTS], "", np.bitwise_and),
+    "bitwise_or": ([WHOLE, COUNTS], "", np.bitwise_or),
+    "bitwise_xor": ([WHOLE, COUNTS], "", np.bitwise_xor),
+    "shift_left": ([WHOLE, COUNTS], "", np.left_shift),
+    "shift_right": ([WHOLE, COUNTS], "", np.right_shift),
+    "logical_not": ([MASK], "", np.logical_not),
+    "logical_and": ([MASK, WHOLE > 50], "", np.logical_and),
+    "logical_or": ([MASK, WHOLE < -50], "", np.logical_or),
     "sum": ([IMAGE], "--axes 0,1", lambda x: x.sum((0, 1), np.uint64)),
     "sum_square": ([IMAGE], "", lambda x: (x.astype(np.uint64) ** 2).sum()),
     "prod": ([IMAGE], "--axes -1", lambda x: x.prod(-1, np.uint64)),
@@ -88,6 +105,21 @@ CLOSE = {
     "rsqrt": ([POSITIVE], "", lambda x: x**-0.5),
     "exp": ([SIGNED], "", np.exp),
     "log": ([POSITIVE], "", np.log),
+    "expm1": ([SIGNED], "", np.expm1),
+    "log1p": ([POSITIVE], "", np.log1p),
+    "erf": ([SIGNED], "", np.vectorize(math.erf)),
+    "sin": ([SIGNED], "", np.sin),
+    "cos": ([SIGNED], "", np.cos),
+    "tan": ([UNIT], "", np.tan),
+    "asin": ([UNIT], "", np.arcsin),
+    "acos": ([UNIT], "", np.arccos),
+    "atan": ([SIGNED], "", np.arctan),
+    "sinh": ([SIGNED], "", np.sinh),
+    "cosh": ([SIGNED], "", np.cosh),
+    "asinh": ([SIGNED], "", np.arcsinh),
+    "acosh": ([POSITIVE + 1], "", np.arccosh),
+    "atanh": ([UNIT], "", np.arctanh),
+    "softplus": ([SIGNED], "", lambda x: np.logaddexp(0, x)),
     "sigmoid": ([SIGNED], "", sigmoid),
     "tanh": ([SIGNED], "", np.tanh),
     "gelu": ([SIGNED], "", lambda x: x * (1 + np.vectorize(math.erf)(x / math.sqrt(2))) / 2),
