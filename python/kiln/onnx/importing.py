@@ -124,7 +124,8 @@ def import_model(
         graph = graph.rewritten(optimised)
         if not precision.f16:
             return written(graph, stem, title)
-        kept, errors = chosen_layers(graph, precision.f32_layers, title), Errors()
+        kept = chosen_layers(graph, precision.f32_layers, title)
+        errors: Errors = {}
         if precision.samples and start:
             trial = Trial(
                 graph, precision.samples, lambda each: start(written(each, "model", title))

@@ -34,7 +34,7 @@ def name_of(node: onnx.NodeProto) -> str:
 def producers_of(nodes: Sequence[onnx.NodeProto]) -> dict[str, int]:
     producers: dict[str, int] = {}
     for at, node in enumerate(nodes):
-        for name in filter(None, node.output):
+        for name in (each for each in node.output if each):
             if producers.setdefault(name, at) != at:
                 raise Invalid(f'two nodes give "{printable(name)}"')
     return producers

@@ -114,7 +114,7 @@ class Projection(NamedTuple):
 
 def projection(operand: Value, uses: Uses) -> Projection | None:
     """What the operand is, if nothing else reads any step of it."""
-    views = []
+    views: list[Value] = []
     while operand.op in ("reshape", "transpose") and len(views) < MOST_VIEWS:
         views.append(operand)
         operand = operand.inputs[0]

@@ -42,7 +42,7 @@ def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
 def has_same_bits(a: Value, b: Value) -> bool:
     if a.array is None or b.array is None or a.array.size <= SAMPLED:
         return True
-    bits = object if a.op == "sizes" else f"u{a.array.itemsize}"
+    bits = "O" if a.op == "sizes" else f"u{a.array.itemsize}"
     return np.array_equal(a.array.view(bits), b.array.view(bits))
 
 
