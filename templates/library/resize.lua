@@ -143,6 +143,7 @@ local function resized(kit, picture, axes, options)
     fields.inputs_are = { image = { is_fixed = true, cubic_a = with.cubic_a and "cubic_a" } }
   elseif method ~= "nearest" then
     fields.across, fields.factors = "tap_y < taps_y, tap_x < taps_x", { "weight_y", "weight_x" }
+    fields.factors_vary_by = { "y", "x" }
     fields.combine, fields.expr = "sum", "float total = " .. fields.expr
   end
   return kit:formula({ picture.node }, fields, with)

@@ -1,14 +1,18 @@
 """resize and letterbox against their references."""
 
+import os
+
 import library
 import numpy as np
 import pytest
 import resize_references as reference
 from forms import GREY, RGB, Form, assert_close, cases
-from harness import assert_same
+from harness import assert_same, build, in_full
 from library import large
 from resize_references import COORDINATES, ROUNDINGS
 from views import call, draws, extent, pick
+
+import kiln
 
 k = library.having("letterbox", "resize")
 
@@ -115,3 +119,18 @@ def some_fit(rng):
         old, size = (extent(rng), extent(rng)), (extent(rng), extent(rng))
         if all(n > 0.5 and n.denominator != 2 for n in reference.fitted(old, size)):
             return old, size
+
+
+@pytest.mark.parametrize(("shape", "layout"), [((5, 4, 4), "chw"), *in_full(((4, 4, 16), "hwc"))])
+def test_a_fixed_side_of_a_few_pixels_is_not_taken_for_channels(shape, layout):
+    options = f'size = {{ 3, 3 }}, antialias = true, layout = "{layout}"'
+    manifest = f"""pipeline "job" {{
+      inputs = {{ "f32 x{list(shape)}" }},
+      body = function(op, x) return op.resize(x, {{ {options} }}) end,
+    }}"""
+    build(manifest, "--source-only", "--profile", os.environ["KILN_TEST_PROFILE"])
+    job = kiln.open("app.kiln", bake_folder=os.environ["KILN_BAKE_FOLDER"]).job
+    image = np.random.default_rng(0).random(shape, np.float32)
+    order = (1, 2, 0) if layout == "chw" else (0, 1, 2)
+    expected = reference.resize(image.transpose(order), size=(3, 3), antialias=True)
+    np.testing.assert_allclose(job(image).numpy().transpose(order), expected, atol=1e-5)

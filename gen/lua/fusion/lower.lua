@@ -32,11 +32,19 @@ function lower.is_padded(stage, place)
     and (stage.before[place] ~= 0 or stage.extents[place] ~= stage.operands[1].extents[place])
 end
 
+local function may_be_channel(stage, place)
+  local varied = stage.formula and stage.formula.factors_vary_by
+  if varied and util.find(varied, stage.formula.over[place].label) then
+    return false
+  end
+  return is_narrow(stage.extents[place])
+end
+
 local function own_channel(stage)
-  local extents, place = stage.extents, nil
-  if is_narrow(extents[#extents]) then
-    place = #extents
-  elseif #extents > 2 and is_narrow(extents[1]) then
+  local rank, place = #stage.extents, nil
+  if may_be_channel(stage, rank) then
+    place = rank
+  elseif rank > 2 and may_be_channel(stage, 1) then
     place = 1
   end
   if lower.is_padded(stage, place) then

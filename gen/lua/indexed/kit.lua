@@ -94,13 +94,15 @@ end
 --   inputs_are   further fields of its inputs
 --   long         the sizes that are not ints
 --   factors      a let for each of two coordinates `across`. The total is then the mean that their product weighs
+--   factors_vary_by  the coordinates that those lets read. Channels share one weight, so none of them is the channel
 --   is_in_range  its expression is a float that needs only rounding to the nearest to fit its narrow output
 --   work         further fields of the node's work: the `line` that templates/index/helpers/lines.lua describes, or
 --                the template of a `prologue` for each element
 function Kit:formula(inputs, fields, with)
   local entry = new_entry({ file = "library", lines = {} }, 1, self.label, declaration(inputs, fields, with))
   local read, named = formula.read(entry, fields.combine ~= nil), util.merged(with)
-  read.long, read.factors, read.is_in_range = fields.long, fields.factors, fields.is_in_range
+  read.long, read.is_in_range = fields.long, fields.is_in_range
+  read.factors, read.factors_vary_by = fields.factors, fields.factors_vary_by
   for index, input in ipairs(read.inputs) do
     read.inputs[index] = util.merged(input, (fields.inputs_are or {})[input.label] or {})
     self:bind_axes(input, inputs[index], named)
