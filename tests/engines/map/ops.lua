@@ -40,3 +40,8 @@ for op, types in pairs {
 } do
   op { types = types, strategies = { "general" } }
 end
+
+-- The command's tests call these in the default bundle's type.
+for _, op in ipairs { fmod, mod, bitwise_not, bitwise_and, bitwise_or, bitwise_xor, shift_left } do
+  op { types = { "i32" }, strategies = { "general" } }
+end
