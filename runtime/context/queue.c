@@ -33,6 +33,8 @@ kiln_status kiln_queue_open(kiln_context *context, cl_command_queue adopted, kil
 kiln_status kiln_queue_close(kiln_queue *queue)
 {
     kiln_context *context = queue->context;
+    // The outputs of its last runs outlive it, and must know of their faults.
+    const kiln_status closed = kiln_faults_close(queue, NULL);
     const cl_int finished = CL(Finish)(queue->handle);
     pthread_mutex_lock(&context->queues_lock);
     kiln_queue **link = &context->queues;
@@ -48,7 +50,7 @@ kiln_status kiln_queue_close(kiln_queue *queue)
     CL(ReleaseCommandQueue)(queue->handle);
     pthread_mutex_destroy(&queue->arena_lock);
     kiln_object_free(queue);
-    return kiln_cl_status(finished, "clFinish");
+    return closed == KILN_OK ? kiln_cl_status(finished, "clFinish") : closed;
 }
 
 // The lock is not held while waiting: the work may depend on a thread that needs it.

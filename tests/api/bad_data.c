@@ -116,6 +116,18 @@ Test(bad_data, a_fault_waits_for_a_finish_if_its_event_is_dropped)
     destroy(&bad);
 }
 
+Test(bad_data, an_output_stays_spoilt_when_its_queue_is_gone)
+{
+    const struct pick bad = plan_pick(3);
+    int32_t value = 0;
+    kiln_queue *queue = NULL;
+    OK(kiln_queue_create(fixture.context, &queue));
+    OK(run(&bad, queue));
+    OK(kiln_queue_destroy(queue));
+    IS_BAD(kiln_tensor_read(bad.output, fixture.queue, &value, sizeof value), 3);
+    destroy(&bad);
+}
+
 Test(bad_data, a_trace_fails)
 {
     const struct pick bad = plan_pick(3);
