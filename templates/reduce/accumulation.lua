@@ -6,6 +6,7 @@
 --            elements, so that sums of narrow integers fit 32 bits
 --   word_lane  replaces both on a GPU, where narrow arithmetic costs more instructions
 --   total    the accumulator of scalar code, and of partial results
+--   range    the type whose end is the identity, if that of `total` would wrap in the output
 --   is_wide  the accumulators are two words, which only scalar code can add
 
 local tables = require("reduce.ops")
@@ -49,6 +50,7 @@ function rules.extreme(_, _, type)
     return { operand = types.i32, total = types.i64, is_exact_quantised = true, outputs = { type, types.f32 } }
   end
   return { operand = type.compute, total = widest(type.compute),
+    range = type.class == "integer" and type.signed and type,
     outputs = { type, type == types.bool and type or type.compute },
     word_lane = type.compute.size < 4 and types.integer(4, type.compute.signed) or nil }
 end
@@ -131,7 +133,7 @@ function accumulation.shared_finish(name, of)
       table.move(other.outputs, 1, #other.outputs, #outputs + 1, outputs)
     end
   end
-  local shared = util.merged(of, { outputs = distinct(outputs), operand = of.total, lane = of.total })
+  local shared = util.merged(of, { outputs = distinct(outputs), operand = of.total, lane = of.total, range = false })
   return finish_key(of), shared
 end
 

@@ -26,8 +26,9 @@ typedef struct {
 
 INLINE ${V} ${name}_identity(void)
 {
+% local range = reduction.range or type
 % origin(reduction.origin)
-    return ${lanes > 1 and "(" .. V .. ")" or ""}(${type.storage})(${type[reduction.bound] or reduction.identity});
+    return ${lanes > 1 and "(" .. V .. ")" or ""}(${type.storage})(${range[reduction.bound] or reduction.identity});
 }
 
 % if indexed then

@@ -256,6 +256,24 @@ def test_a_fixed_extent_is_not_taken_for_the_parameter_of_that_number():
     assert_same(k.job([[1], [2]], gain=10, offset=5).numpy(), np.float32([[25], [15]]))
 
 
+@pytest.mark.parametrize("type", ["i32", *in_full("i8", "i16", "i64", "u8", "u32")])
+def test_the_extremes_of_no_integers_are_the_ends_of_their_range(type):
+    body = ", ".join(f"op.{name}(x, {{ 1, allow_empty = true }})" for name in ("min", "max"))
+    k = open_lazily(pipeline(f"return {body}", f'"{type} x[n, c]"', 'strategies = "general",'))
+    limits = np.iinfo(f"{type[0]}{int(type[1:]) // 8}")
+    least, most = k.job(np.zeros((2, 0), limits.dtype))
+    assert_same(least.numpy(), np.full(2, limits.max, limits.dtype))
+    assert_same(most.numpy(), np.full(2, limits.min, limits.dtype))
+
+
+def test_a_parameter_hides_the_option_of_its_name():
+    own = """reduce "shifted" { inputs = "f32 x", params = "f32 allow_empty", output = "f32",
+      expr = "x + allow_empty", combine = "max", strategies = "general" }"""
+    body = "return op.shifted(x, { 1, allow_empty = 2.5 })"
+    k = open_lazily(own + pipeline(body, fields='strategies = "general",'))
+    assert_same(k.job(X).numpy(), X.max(1) + np.float32(2.5))
+
+
 def test_an_empty_axis_has_a_maximum_only_on_request():
     manifest = "".join(
         pipeline(

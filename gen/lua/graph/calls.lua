@@ -58,27 +58,24 @@ local function arranged(trace, op, node, index, options)
   end)
 end
 
--- The values of GENERAL_KEYS. A parameter of a user's op hides the one of its name.
-local function general_values(given, overloads)
-  local values = {}
-  if util.is_plain_table(given) then
-    for _, key in ipairs(GENERAL_KEYS) do
-      values[key] = given[key]
-    end
+-- A parameter of a user's op hides the option or the general key of its name, which may be newer than the manifest.
+local function without_params(given, overloads)
+  if not overloads or not util.is_plain_table(given) then
+    return given
   end
-  if overloads then
-    for _, param in ipairs(overloads[1].family.params) do
-      values[param.label] = nil
-    end
+  local rest = util.merged(given, {})
+  for _, param in ipairs(overloads[1].family.params) do
+    rest[param.label] = nil
   end
-  return values
+  return rest
 end
 
 -- `overloads` are those of a user's op, and nil for a built-in one.
 function calls.op(trace, op, overloads, arguments)
   check_count(op, arguments)
   local given = arguments[op.input_count + 1] or {}
-  local general = general_values(given, overloads)
+  local rest = without_params(given, overloads)
+  local general = util.is_plain_table(rest) and rest or {}
   local output = general.output and operands.read_type(general.output)
   local signature
   if overloads then
@@ -90,7 +87,7 @@ function calls.op(trace, op, overloads, arguments)
   if signature.hides_params then
     params = {}
   end
-  local options = read_options(given, engines.options_of(op), util.joined(util.column(params, "label"), GENERAL_KEYS))
+  local options = read_options(rest, engines.options_of(op), util.joined(util.column(params, "label"), GENERAL_KEYS))
   local inputs = util.map(signature.inputs, function(wanted, index)
     if op.is_elementwise then
       return operands.read(trace, arguments[index], wanted)
