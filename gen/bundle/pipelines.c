@@ -107,8 +107,11 @@ static kiln_status merge_pipeline(struct builder *builder, const struct builder 
         }
         // Two releases may compute a built-in op differently, and each target needs its own.
         if (!added->is_built_in) {
-            return KILN_INVALID("the pipeline \"%s\" has other %s there", added->name,
-                                part == KILN_PART_PIECES ? "weights" : "steps");
+            return part == KILN_PART_PIECES
+                       ? KILN_INVALID("the pipeline \"%s\" has other weights there", added->name)
+                       : KILN_INVALID("the pipeline \"%s\" has other steps there; if the manifest "
+                                      "is the same, build both bundles with one release",
+                                      added->name);
         }
     }
     copy_pipeline(builder, from, added);
