@@ -39,6 +39,11 @@ static bool push_dict(lua_State *lua, PyObject *dict)
     PyObject *item = NULL;
     lua_newtable(lua);
     for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &item);) {
+        // Lua would raise an error for a key of nil or NaN, and nothing here could catch it.
+        if (!PyUnicode_Check(key) && !PyLong_Check(key)) {
+            PyErr_SetString(PyExc_TypeError, "a key must be a str or an int");
+            return false;
+        }
         if (!push(lua, key) || !push(lua, item)) {
             return false;
         }

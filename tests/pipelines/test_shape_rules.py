@@ -231,3 +231,9 @@ def test_the_rules_agree(name, direct_ops, tmp_path):
     assert len(taken) > count // 10
     for call, expected in taken:
         check_taken(rng, name, call, expected)
+
+
+@pytest.mark.parametrize("key", [None, float("nan")])
+def test_a_key_that_lua_cannot_hold_is_refused(key):
+    with generator.session(), pytest.raises(TypeError, match="key"):
+        ask("infer", "sum", [("f32", (1,))], {key: 1})
