@@ -78,18 +78,44 @@ static void check_plan(uint32_t target, const struct kiln_signature *signature, 
                    drawn.axes[0], bundle->catalog.targets[target].profile, fault);
 }
 
-Test(launches, keep_their_grids_and_scratch_within_bounds)
+// A tuning table, or a damaged bundle, may give any of these.
+static void draw_costs(void)
+{
+    for (int cost = 0; cost < KILN_COST_COUNT; cost++) {
+        const int64_t values[] = {1, KILN_MAX_COST, random_length(1, KILN_MAX_COST)};
+        const uint32_t value = (uint32_t)RANDOM_ITEM(values);
+        for (uint32_t at = 0; at < bundle->catalog.count[KILN_KERNELS]; at++) {
+            bundle->catalog.kernels[at].costs[cost] = value;
+        }
+    }
+}
+
+static void check_plans(int64_t draws)
 {
     const struct kiln_catalog *catalog = &bundle->catalog;
     for (uint32_t at = 0; at < catalog->count[KILN_SIGNATURES]; at++) {
         const struct kiln_signature *signature = &catalog->signatures[at];
         const bool narrow_index =
             kiln_catalog_op(catalog, signature->op)->gives_index && signature->output != KILN_I64;
-        for (int64_t draw = 0; *signature->family && draw < setting_draws(); draw++) {
+        for (int64_t draw = 0; *signature->family && draw < draws; draw++) {
             const uint32_t target = (uint32_t)draw % catalog->count[KILN_TARGETS];
             const int64_t most = narrow_index ? INT32_MAX : INT64_C(1) << 36;
             check_plan(target, signature, one_in(4) ? most : random_length(1 << 10, most));
         }
+    }
+}
+
+Test(launches, keep_their_grids_and_scratch_within_bounds)
+{
+    check_plans(setting_draws());
+}
+
+Test(launches, keep_those_bounds_at_any_costs)
+{
+    enum { DRAWS = 16 };
+    for (int64_t drawn = 0; drawn < setting_draws(); drawn += DRAWS) {
+        draw_costs();
+        check_plans(DRAWS);
     }
 }
 
