@@ -10,6 +10,7 @@ import pytest
 from harness import full
 from models import assert_agrees, calls, normal, parse
 
+import kiln
 from kiln.onnx.graph import sizes
 from kiln.onnx.graph.generator import ask, session
 
@@ -138,6 +139,27 @@ def test_a_real_size_is_rounded_as_f32_rounds_it(steps):
     model = parse(text, odd=41.0, a_third=1 / 3, zero=[0])
     assert calls(model) == {"slice": 1}
     assert_agrees(model, *({"x": normal(length)} for length in range(50)))
+
+
+def test_the_length_of_a_resampled_recording_may_be_rounded_on_its_way():
+    text = """(float[N] x) => (float[a] y) {
+        shape = Shape(x)
+        raised = Mul(shape, new_rate)
+        real = Cast <to = 1> (raised)
+        lowered = Div(real, old_rate)
+        rounded = Ceil(lowered)
+        end = Cast <to = 7> (rounded)
+        y = Slice(x, zero, end)
+    }"""
+    model = parse(text, new_rate=[160], old_rate=441.0, zero=[0])
+    assert_agrees(model, *({"x": normal(length)} for length in (1000, 200_003, 882_102)))
+
+
+def test_an_empty_size_over_itself_is_not_one():
+    text = "(float[N] x) => (float[1] y) { s = Shape(x) n = Cast <to = 1> (s) y = Div(n, n) }"
+    built = assert_agrees(parse(text), {"x": normal(3)})
+    with pytest.raises(kiln.Error, match='node "y": a size of 0 is divided by itself'):
+        built.run({"x": normal(0)})
 
 
 def test_top_k_and_resize_take_what_sizes_give():

@@ -31,7 +31,7 @@ class Ratio:
 
     @property
     def is_binary(self) -> bool:
-        """Otherwise the float is rounded, and only the whole numbers next to it are sure."""
+        """Otherwise the float is rounded, and the plan must round as it does."""
         return self.bottom.bit_count() == 1 and self.bottom <= MOST_DENOMINATOR
 
 
@@ -74,7 +74,7 @@ def exact_result(op: str, elements: tuple[Any, ...]) -> Ratio | None:
     ratios = [ratio for ratio in map(ratio_of, elements) if ratio]
     if op not in ON_RATIOS or len(ratios) < len(elements):
         return None
-    if op not in ("floor", "ceil") and not all(ratio.is_binary for ratio in ratios):
+    if not all(ratio.is_binary for ratio in ratios):
         return None
     if not (result := ON_RATIOS[op](*ratios)):
         return None
@@ -86,8 +86,10 @@ def real_step(op: str, type: str, *elements: Real | Size | float) -> Real | floa
     if not any(isinstance(each, Real | Size) for each in elements):
         arrays = [np.asarray(each, DTYPES[type]) for each in elements]
         return float(arrays[0] if op == "cast" else fold(op, arrays, {}))
-    if op == "div" and elements[0] == elements[1]:
-        return 1.0  # As for the batch in a Resize's scales of size / Shape(x).
+    if op == "div" and elements[0] == elements[1] and (ratio := ratio_of(elements[0])):
+        # As for the batch in a Resize's scales of size / Shape(x).
+        require(magnitude(ratio.top) - 1, "a size of 0 is divided by itself")
+        return 1.0
     operands = [each.handle if isinstance(each, Real) else each for each in elements]
     if not (handle := ask("real", type, op, operands)):
         raise OnlyOnDevice
@@ -107,7 +109,7 @@ def quotient(a: Extent, b: Extent) -> Extent:
 def whole(element: Real | Extent | float) -> Extent:
     if not isinstance(element, Real):
         return element if isinstance(element, Size) else int(element)
-    if not (ratio := element.ratio):
+    if not (ratio := element.ratio) or not ratio.is_binary:
         size: Extent = ask("truncate", element.handle)
         return size
     limit = EXACT_UP_TO[element.type]
@@ -161,7 +163,8 @@ def for_each(function: Callable[..., Any], arrays: list[Array]) -> Any:
     def on_plain(*elements: Any) -> Any:
         return function(*(int(each) if isinstance(each, bool) else each for each in elements))
 
-    return np.frompyfunc(on_plain, len(arrays), 1)(*(array.astype(object) for array in arrays))
+    with np.errstate(all="ignore"):
+        return np.frompyfunc(on_plain, len(arrays), 1)(*(array.astype(object) for array in arrays))
 
 
 def step_on_sizes(op: str, arrays: list[Array], type: str, options: dict[str, Any]) -> Any:
