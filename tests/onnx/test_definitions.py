@@ -136,6 +136,21 @@ def test_a_hidden_key_may_be_nan_and_a_query_may_see_nothing():
     assert np.isfinite(y[0, 0]).all() and np.isnan(y[0, 1]).all()
 
 
+def test_a_guard_on_the_unmasked_scores_does_not_see_the_mask():
+    text = """(float[2, 4] q, float[4, 3] k, float[3, 4] v, float[2, 3] mask) => (float[2, 4] y) {
+        scores = MatMul(q, k)
+        masked = Add(scores, mask)
+        weights = Softmax(masked)
+        largest = ReduceMax <axes = [-1]> (scores)
+        is_empty = Equal(largest, lowest)
+        guarded = Where(is_empty, zero, weights)
+        y = MatMul(guarded, v)
+    }"""
+    mask = np.float32([[0, 0, 0], [-np.inf] * 3])
+    feeds = {"q": normal(2, 4), "k": normal(4, 3), "v": normal(3, 4), "mask": mask}
+    assert_agrees(parse(text, lowest=-np.inf, zero=0.0), feeds)
+
+
 @pytest.mark.parametrize("head, is_fused", [("128", True), ("129", False), ("D", False)])
 def test_only_a_head_that_the_fast_kernels_take_is_fused(head, is_fused):
     made = calls(parse(ATTENTION.replace("D", head), hidden=-np.inf))
@@ -146,6 +161,12 @@ def test_an_f16_files_factor_is_not_folded_out_of_range():
     text = "(float16[N, 2] x) => (float16[N, 1] y) { p = MatMul(x, w) y = Mul(p, factor) }"
     model = parse(text, w=np.float16([[100], [-100]]), factor=np.float16(1000))
     assert results(model, x=np.float16([[0.5, 0.25]])) == [[[np.float16(25000)]]]
+
+
+def test_a_factor_is_not_folded_into_subnormal_weights():
+    text = "(float[1, 1] x) => (float[1, 1] y) { h = MatMul(x, w) y = Mul(h, factor) }"
+    y = build(parse(text, w=[[1e-10]], factor=1e-30)).run({"x": np.float32([[1e30]])})["y"]
+    np.testing.assert_allclose(y, [[1e-10]], rtol=1e-6)
 
 
 def test_one_f16_op_rounds_only_its_result():

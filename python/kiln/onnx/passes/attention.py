@@ -43,6 +43,10 @@ def readings(scores: Value) -> Iterator[Masked]:
         yield Masked(if_false, keeps, float(fill))
 
 
+def is_product(scores: Value) -> bool:
+    return unscaled(scores).base.op == "matmul"
+
+
 def guard_of(test: Value, weights: Value) -> str | None:
     """Attention's guard, if that is where the test puts zeros in place of a softmax's weights."""
     if test.op == "is_nan" and test.inputs[0] is weights:
@@ -50,7 +54,7 @@ def guard_of(test: Value, weights: Value) -> str | None:
     if test.op != "equal" or scalar(test.inputs[1]) != -math.inf or weights.op != "softmax":
         return None
     largest, scores = test.inputs[0], weights.inputs[0]
-    masks = [mask for _, mask in either_order(scores, "add")]
+    masks = [mask for _, mask in either_order(scores, "add") if not is_product(mask)]
     sees_no_key = reduces_last_axis(largest, "max") and largest.inputs[0] in (scores, *masks)
     return "empty" if sees_no_key else None
 

@@ -22,14 +22,20 @@ def is_per_channel(layer: Value, operand: Value) -> bool:
     return operand.op == "constant" and operand.rank <= layer.rank and is_vector
 
 
+def is_faint(weights: Value) -> bool:
+    """Whether even the largest is so near the subnormals that others which count may be flushed."""
+    return bool(abs(np.asarray(weights.array)).max(initial=0) < 2.0**-100)
+
+
 def combined(op: str, weights: Value, operand: Value) -> Value | None:
-    """The sum or the product, unless it would overflow, or a narrow float would round it."""
+    """The sum or the product, unless it would leave the range, or a narrow float would round it."""
     if weights.type in NARROW_FLOATS:
         exact = step(op, cast(weights, "f32"), cast(operand, "f32"))
         result = cast(exact, weights.type)
         is_kept = np.array_equal(np.asarray(cast(result, "f32").array), np.asarray(exact.array))
     else:
-        result, is_kept = step(op, weights, operand), True
+        result = step(op, weights, operand)
+        is_kept = op != "mul" or result.array is None or not is_faint(result) or is_faint(weights)
     if not is_kept or result.array is None or not np.isfinite(result.array).all():
         return None
     result.label = weights.label if weights.rank else operand.label
