@@ -75,6 +75,24 @@ def test_the_command_binds_constants_and_dimensions(value):
     assert "f32 x[5]" in text and "k = 2" in text
 
 
+@pytest.mark.parametrize("text, spelt", [(".5", "0.5"), ("-inf", "-math.huge")])
+def test_a_constant_may_be_any_float(text, spelt):
+    onnx.save(parse("(float[N] x, float s) => (float[N] y) { y = Max(x, s) }"), "m.onnx")
+    command("m.onnx", "-o", "m.lua", "--constant", f"s={text}")
+    with open("m.lua") as manifest:
+        assert f"t[1], {spelt}" in manifest.read()
+
+
+def test_a_damaged_sample_is_named():
+    onnx.save(TAKE, "m.onnx")
+    np.savez_compressed("s.npz", x=np.arange(1000))
+    with open("s.npz", "r+b") as sample:
+        sample.seek(70)
+        sample.write(b"\xff" * 50)
+    result = command("m.onnx", "-o", "m.lua", "--f16", "--sample", "s.npz", status=2)
+    assert "cannot read s.npz" in result.stderr
+
+
 @pytest.mark.parametrize(
     "options, cause",
     [

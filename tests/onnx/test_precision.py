@@ -8,6 +8,8 @@ import pytest
 from harness import full
 from models import assert_agrees, build, calls, command, message_of, normal, parse
 
+import kiln
+
 LOWEST = np.finfo(np.float32).min
 WIDE = 64
 IDENTITY = np.eye(WIDE, dtype=np.float32)
@@ -57,15 +59,27 @@ def test_what_f16_cannot_hold_stays_in_f32(case):
     assert_agrees(model, {"x": x}, f16=True)
 
 
-def test_a_mask_input_may_hide_a_whole_row():
-    text = f"""(float[N, {WIDE}] x, float[N, {WIDE}] mask) => (float[N, {WIDE}] y) {{
+@pytest.mark.parametrize("op", ["Gather", "MatMul"])
+def test_a_layer_that_gives_angles_stays_in_f32(op):
+    declared, x = {"Gather": ("int64[N]", np.int64([5])), "MatMul": ("float[N]", normal(WIDE))}[op]
+    text = f"({declared} x) => (float[a, b] y) {{ angles = {op}(w, x) y = Cos(angles) }}"
+    assert_agrees(parse(text, w=100 * normal(WIDE, WIDE)), {"x": x}, f16=True)
+
+
+@pytest.mark.parametrize(
+    "between", ["Identity(masked)", "Reshape(masked, rows)", "Div(masked, four)"]
+)
+def test_a_mask_input_may_hide_a_whole_row(between):
+    text = f"""(float[N, {WIDE}] x, float[N, {WIDE}] mask) => (float[a, b] y) {{
         h = MatMul(x, w)
         masked = Add(h, mask)
-        y = Softmax(masked)
+        scores = {between}
+        y = Softmax(scores)
     }}"""
     mask = np.full((2, WIDE), LOWEST)
     mask[0, :5] = 0
-    assert_agrees(parse(text, w=IDENTITY), {"x": normal(2, WIDE), "mask": mask}, f16=True)
+    model = parse(text, w=IDENTITY, rows=[-1, WIDE // 2], four=4.0)
+    assert_agrees(model, {"x": normal(2, WIDE), "mask": mask}, f16=True)
 
 
 @full
@@ -100,6 +114,25 @@ def test_samples_measure_the_error():
     assert built.errors["y"] >= 1 and built.f32_layers == []
 
 
+def test_a_sample_takes_its_inputs_types_and_may_hold_more():
+    sample = {"x": THOUSANDS["x"].astype(">f8"), "label": np.array("cat")}
+    assert build(CANCELLING, f16=True, samples=[sample]).errors["y"] >= 1
+
+
+@pytest.mark.parametrize(
+    "sample, cause",
+    [
+        ({"arr_0": THOUSANDS["x"]}, 'sample 2: it has no array "x"; it has arr_0'),
+        ({"x": normal(2, 3)}, 'sample 2: the input "x": its shape is'),
+        ({"x": np.full((2, WIDE), 1e300)}, "sample 2: .* cannot hold"),
+        ({"x": normal(0, WIDE)}, "sample 2 gives no finite result"),
+    ],
+)
+def test_a_wrong_sample_is_named(sample, cause):
+    with pytest.raises(kiln.Error, match=cause):
+        build(CANCELLING, f16=True, samples=[THOUSANDS, sample])
+
+
 @pytest.mark.parametrize(
     "options, kept",
     [
@@ -131,6 +164,7 @@ def test_the_command_reports_what_it_kept():
         ({"samples": [THOUSANDS]}, "only with f16"),
         ({"f16": True, "f32_layers": -1}, "is -1"),
         ({"f16": True, "f32_layers": ["absent"]}, 'no layer "absent"'),
+        ({"f16": True, "f32_layers": ["b"]}, 'no layer "b"'),
         ({"f16": True, "tolerance": 0.1}, "needs sample inputs"),
         ({"f16": True, "samples": [THOUSANDS], "tolerance": np.nan}, "from 0 up"),
     ],

@@ -7,11 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from .._error import Error
+from .._tensor import Tensor
+from .errors import Invalid
 from .graph.elementwise import cast, where
 from .graph.types import Array
 from .graph.values import Value, in_order
 from .graph.views import reshape, take_range
-from .names import unused
+from .inputs import bound
+from .names import printable, unused
 from .passes.halving import halved
 from .passes.ranges import data_inputs, narrow_layers
 from .translation import Graph
@@ -59,12 +63,41 @@ def with_switches(graph: Graph, layers: list[Value]) -> Graph:
     )
 
 
+def feeds_of(graph: Graph, sample: Feeds) -> Feeds:
+    """In the inputs' types, since NumPy saves plain numbers in 64 bits. Other arrays are left."""
+    feeds = {}
+    for input in graph.inputs:
+        name = input.options["name"]
+        if name not in sample:
+            known = ", ".join(map(printable, sample)) or "none"
+            raise Error(f'it has no array "{printable(name)}"; it has {known}')
+        if isinstance(sample[name], Tensor):
+            feeds[name] = sample[name]
+            continue
+        try:
+            feeds[name] = bound(input, sample[name], "array").array
+        except Invalid as error:
+            raise Error(f'the input "{printable(name)}": {error}') from None
+    return feeds
+
+
 class Trial:
     """Compares builds in f16 with the graph's own in f32, on some samples."""
 
     def __init__(self, graph: Graph, samples: Sequence[Feeds], build: Builder) -> None:
-        self._graph, self._samples, self._build = graph, samples, build
-        self._expected = list(map(build(graph), samples))
+        self._graph, self._build = graph, build
+        self._samples: list[Feeds] = []
+        self._expected: list[Results] = []
+        run = build(graph)
+        for number, sample in enumerate(samples, 1):
+            try:
+                self._samples.append(feeds_of(graph, sample))
+                self._expected.append(run(self._samples[-1]))
+            except Error as error:
+                error.args = (f"sample {number}: {error}", *error.args[1:])
+                raise
+            if not any(np.isfinite(each).any() for each in self._expected[-1].values()):
+                raise Error(f"sample {number} gives no finite result in f32, so it shows no error")
 
     def _errors(self, run: Callable[[Feeds], Results]) -> Errors:
         errors = dict.fromkeys(self._graph.outputs, 0.0)

@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -54,7 +56,7 @@ def read_numpy(path: str) -> Any:
     try:
         loaded = np.load(path)
         return loaded if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is no file of NumPy's numbers"
         raise argparse.ArgumentTypeError(f"cannot read {path}: {cause or error}") from None
 
@@ -63,8 +65,10 @@ def constant(text: str) -> tuple[str, Any]:
     name, value = assignment(text)
     if value.lower().endswith(".npy"):
         return name, read_numpy(value)
-    try:
+    with suppress(ValueError):
         return name, np.array(json.loads(value.lower()))
+    try:
+        return name, np.array(float(value))  # JSON has no .5 and no -inf.
     except ValueError:
         message = f'"{value}" is no number, list such as [1, 2], or .npy file'
         raise argparse.ArgumentTypeError(message) from None

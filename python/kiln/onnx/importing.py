@@ -22,7 +22,7 @@ from .manifest import Manifest, write_manifest
 from .names import identifier, printable
 from .passes import optimised
 from .passes.halving import halved
-from .passes.ranges import narrow_layers
+from .passes.ranges import ATTENTIONS, narrow_layers
 from .passes.weights import PRODUCTS
 from .refusal import Refusal
 from .translation import Graph, translate
@@ -97,8 +97,12 @@ def chosen_layers(graph: Graph, choice: int | Sequence[str], title: str) -> list
         first = set(in_order([value for value in order if value.op in PRODUCTS][:choice]))
         return [layer for layer in layers if layer in first]
     names = set(map(printable, choice))
-    if strangers := names - {value.label for value in order}:
-        raise Error(f'{title} has no layer "{min(strangers)}"')
+    known = {value.label for value in order if value.op in (*PRODUCTS, *ATTENTIONS, "gather")}
+    if strangers := names - known:
+        raise Error(
+            f'{title} has no layer "{min(strangers)}"; a layer is a convolution, a product or a '
+            "Gather, and attention goes by its last product's name"
+        )
     return [layer for layer in layers if layer.label in names]
 
 

@@ -88,19 +88,19 @@ class Inputs:
             raise Error(f'{source} has no free dimension "{key}"; it has {known}')
 
 
-def bound(input: Value, given: Any) -> Value:
-    """The constant that takes an input's place. It must lose nothing but a float's last bits."""
+def bound(input: Value, given: Any, role: str = "constant") -> Value:
+    """What is given for an input, in its type. It must lose nothing but a float's last bits."""
     array = np.asarray(given)
     if array.dtype.kind not in "biuf" and array.dtype != DTYPES["bf16"]:
-        raise Invalid(f"its constant must hold real numbers, not {array.dtype}")
+        raise Invalid(f"its {role} must hold real numbers, not {array.dtype}")
     extents = zip(input.shape, array.shape, strict=False)
     if array.ndim != input.rank or any(isinstance(a, int) and a != b for a, b in extents):
         raise Invalid(
-            f"its shape is {spell(input.shape)}, but its constant's is {spell(array.shape)}"
+            f"its shape is {spell(input.shape)}, but its {role}'s is {spell(array.shape)}"
         )
     value = constant(array.copy(), input.type)
     held = np.asarray(value.array)
     is_lost = np.isinf(held) != np.isinf(array) if input.type in FLOATS else held != array
     if is_lost.any():
-        raise Invalid(f"it is {input.type}, which cannot hold its constant's {array[is_lost][0]}")
+        raise Invalid(f"it is {input.type}, which cannot hold its {role}'s {array[is_lost][0]}")
     return value

@@ -17,6 +17,7 @@ from .ranges import (
     growing_values,
     huge_values,
     is_small,
+    masked_scores,
     narrow_layers,
 )
 from .weights import PRODUCTS
@@ -68,19 +69,12 @@ def activations(order: list[Value], layers: Collection[Value]) -> set[Value]:
     return found
 
 
-def is_masked_softmax(value: Value) -> bool:
-    """A mask that is added can be so large that f16 would lose the scores beside it."""
-    if value.op != "softmax" or value.inputs[0].op not in ("add", "sub"):
-        return False
-    return all(each.op != "constant" for each in value.inputs[0].inputs)
-
-
 class Halving:
     def __init__(self, outputs: list[Value], kept: Collection[Value]) -> None:
         self._order = in_order(outputs)
         self._kernels = Kernels(self._order, set(outputs))
         self._layers = set(narrow_layers(self._order)).difference(kept)
-        self._huge = huge_values(self._order)
+        self._huge = huge_values(self._order) | masked_scores(self._order)
         self._activations = activations(self._order, self._layers)
         self._narrow = self._narrow_values(outputs)
         self._results: dict[Value, Value] = {}
@@ -97,7 +91,7 @@ class Halving:
                 narrow.add(value)
             if value in self._layers:
                 must_be_narrow.update(data_inputs(value))
-            elif value.op in PRODUCTS + ATTENTIONS or is_masked_softmax(value):
+            elif value.op in PRODUCTS + ATTENTIONS:
                 must_be_wide.update(value.inputs)
             elif value.kind == "view" and value in narrow:
                 must_be_narrow.update(value.inputs)

@@ -1,6 +1,6 @@
 """Which of a graph's f32 layers gain from f16, and which values f16 could not hold."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ LARGEST, LEAST_NORMAL = 65504.0, 2.0**-14
 # Up to this many elements, a tensor's size does not matter.
 SMALL = 1024
 ATTENTIONS = ("attention", "masked_attention")
+PERIODIC = ("sin", "cos", "tan")
 BOUNDED = ("sin", "cos", "tanh", "sigmoid", "erf", "sign", "log", "log1p", "atan")
 
 
@@ -65,6 +66,26 @@ def growing_values(order: list[Value]) -> set[Value]:
     return growing
 
 
+def leading_to(order: list[Value], ops: Collection[str]) -> set[Value]:
+    """The values that reach one of those ops through nothing but views and elementwise steps."""
+    found: set[Value] = set()
+    for value in reversed(order):
+        if value.op in ops or value in found and value.kind in ("elementwise", "view"):
+            found.update(value.inputs)
+    return found
+
+
+def masked_scores(order: list[Value]) -> set[Value]:
+    """A mask that is added can be so large that f16 would lose the scores beside it."""
+    scores, masked = leading_to(order, ["softmax"]), set[Value]()
+    for value in (each for each in order if each in scores):
+        is_sum = value.op in ("add", "sub") and all(each.op != "constant" for each in value.inputs)
+        passes_on = value.kind in ("elementwise", "view") and not masked.isdisjoint(value.inputs)
+        if is_sum or passes_on:
+            masked.add(value)
+    return masked
+
+
 def has_large_weights(value: Value) -> bool:
     return any(each.op == "constant" and not is_small(each) for each in data_inputs(value))
 
@@ -84,6 +105,8 @@ def gains_from_f16(value: Value, is_of_data: bool) -> bool:
 def narrow_layers(order: list[Value]) -> list[Value]:
     """The products, attentions and tables that are to be in f16, unless they are kept in f32."""
     huge, of_data, layers = huge_values(order), set[Value](), []
+    # An angle needs more bits the more turns it makes. A convolution's result makes few.
+    angles = {each for each in leading_to(order, PERIODIC) if not each.op.startswith("conv")}
     for value in order:
         is_of_data = not of_data.isdisjoint(value.inputs)
         gains = value.type == "f32" and gains_from_f16(value, is_of_data)
@@ -94,6 +117,6 @@ def narrow_layers(order: list[Value]) -> list[Value]:
             each.type == "f32" and each not in huge and (each.op != "constant" or fits_f16(each))
             for each in operands
         )
-        if gains and fits:
+        if gains and fits and value not in angles:
             layers.append(value)
     return layers
