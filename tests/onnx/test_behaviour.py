@@ -109,7 +109,7 @@ def test_the_manuals_commands():
     onnx.save(parse(text), "model.onnx")
     np.save("ids.npy", ROWS)
     np.save("mask.npy", ROWS * 2)
-    script = block("docs/onnx.md", "sh", "kiln-onnx").replace(" [--f16]", "")
+    script = block("docs/onnx.md", "sh", "[--f16]").replace(" [--f16]", "")
     shell(script.replace("kiln-onnx", '"$PYTHON" -m kiln.onnx'), PYTHON=sys.executable)
     assert_same(np.load("hidden.npy"), ROWS * 3)
 
