@@ -255,3 +255,33 @@ def test_nodes_may_come_in_any_order():
 def test_layer_normalization_is_read_in_an_older_opset():
     text = "(float[N, 4] x) => (float[N, 4] y) { y = LayerNormalization(x, scale, shift) }"
     assert_agrees(parse(text, 14, scale=normal(4), shift=normal(4, seed=1)), {"x": normal(3, 4)})
+
+
+def test_a_guard_on_the_mask_gives_zeros_whatever_the_scores():
+    text = """(float[2, 8] q, float[8, 3] k, float[3, 8] v, float[2, 3] mask) => (float[2, 8] y) {
+        scores = MatMul(q, k)
+        masked = Add(scores, mask)
+        shares = Softmax(masked)
+        top = ReduceMax <axes = [-1]> (mask)
+        sees_nothing = Equal(top, hidden)
+        guarded = Where(sees_nothing, zero, shares)
+        y = MatMul(guarded, v)
+    }"""
+    model = parse(text, hidden=-np.inf, zero=0.0)
+    assert calls(model)["masked_attention"] == 1
+    q, mask = np.full((2, 8), np.nan, np.float32), np.float32([[-np.inf] * 3, [0] * 3])
+    feeds = {"q": q, "k": normal(8, 3), "v": normal(3, 8), "mask": mask}
+    y = assert_agrees(model, feeds).run(feeds)["y"]
+    assert not y[0].any() and np.isnan(y[1]).all()
+
+
+def test_terms_that_seem_idle_are_kept():
+    text = """(float[N, 1] x) => (float[N, 1] rounded, float[N, 1] inverse) {
+        p = MatMul(x, w)
+        lifted = Add(p, magic)
+        rounded = Sub(lifted, magic)
+        signless = Add(x, zero)
+        inverse = Reciprocal(signless)
+    }"""
+    model = parse(text, w=[[1.0]], magic=1.5 * 2**23, zero=0.0)
+    assert results(model, x=np.float32([[-0.0], [0.25]])) == [[[0], [0]], [[np.inf], [4]]]

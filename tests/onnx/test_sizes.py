@@ -172,3 +172,16 @@ def test_top_k_and_resize_take_what_sizes_give():
         small = Resize(x, "", scales)
     }"""
     assert_agrees(parse(text, wanted=[4.0, 6.0]), {"x": normal(3, 7)}, {"x": normal(41, 5)})
+
+
+def test_a_size_that_i32_cannot_hold_fails_the_plan():
+    text = """(float[N] x) => (int32[1] area, bool[1] is_nan) {
+        shape = Shape(x)
+        side = Cast <to = 6> (shape)
+        [square] area = Mul(side, side)
+        real = Cast <to = 1> (shape)
+        is_nan = Equal(real, nan)
+    }"""
+    built = assert_agrees(parse(text, nan=np.nan), {"x": normal(5)})
+    with pytest.raises(kiln.Error, match='node "square": a size is too large for i32'):
+        built.run({"x": normal(70000)})

@@ -1,5 +1,6 @@
 """Elementwise ops on sizes, which a plan computes in place of the device."""
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -119,6 +120,8 @@ def whole(element: Real | Extent | float) -> Extent:
 
 
 def real_less(type: str, a: Any, b: Any) -> Extent:
+    if any(isinstance(each, float) and not math.isfinite(each) for each in (a, b)):
+        raise OnlyOnDevice  # Their difference could be NaN.
     excess = real_step("maximum", type, real_step("sub", type, b, a), 0.0)
     return whole(real_step("ceil", type, real_step("minimum", type, excess, 1.0)))
 
@@ -167,6 +170,13 @@ def for_each(function: Callable[..., Any], arrays: list[Array]) -> Any:
         return np.frompyfunc(on_plain, len(arrays), 1)(*(array.astype(object) for array in arrays))
 
 
+def within(type: str, size: Extent) -> Extent:
+    """A plan computes in 64 bits, so it cannot wrap as an i32 would."""
+    if type == "i32" and isinstance(size, Size):
+        require((1 << 31) - 1 - magnitude(size), "a size is too large for i32")
+    return size
+
+
 def step_on_sizes(op: str, arrays: list[Array], type: str, options: dict[str, Any]) -> Any:
     """`type` is that of the operands."""
 
@@ -187,14 +197,14 @@ def step_on_sizes(op: str, arrays: list[Array], type: str, options: dict[str, An
         return for_each(lambda a, b: COMPARISONS[op](less, a, b), arrays)
     if op not in ON_WHOLES:
         raise OnlyOnDevice
-    return for_each(ON_WHOLES[op], arrays)
+    return for_each(lambda *elements: within(type, ON_WHOLES[op](*elements)), arrays)
 
 
 def cast_sizes(array: Array, source: str, type: str) -> Any:
     def to_whole(element: Any) -> Extent:
         if isinstance(element, float):
             return int(fold_cast(np.array([element]), source, type)[0])
-        return whole(element)
+        return within(type, whole(element))
 
     if type == "bool":
         return step_on_sizes("not_equal", [array, np.zeros((), int)], source, {})

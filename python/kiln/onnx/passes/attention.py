@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..graph.elementwise import add, cast, step
+from ..graph.elementwise import add, cast, step, where
 from ..graph.generator import describe
 from ..graph.layers import matmul
 from ..graph.reductions import reduces_last_axis
@@ -53,18 +53,20 @@ def guard_of(test: Value, weights: Value) -> str | None:
         return "nan"
     if test.op != "equal" or scalar(test.inputs[1]) != -math.inf or weights.op != "softmax":
         return None
-    largest, scores = test.inputs[0], weights.inputs[0]
-    masks = [mask for _, mask in either_order(scores, "add") if not is_product(mask)]
-    sees_no_key = reduces_last_axis(largest, "max") and largest.inputs[0] in (scores, *masks)
-    return "empty" if sees_no_key else None
+    largest = test.inputs[0]
+    if not reduces_last_axis(largest, "max"):
+        return None
+    return "empty" if largest.inputs[0] is weights.inputs[0] else "none"
 
 
-def without_guard(weights: Value) -> tuple[Value, str]:
+def without_guard(weights: Value) -> tuple[Value, str, Value | None]:
+    """The softmax and its guard. A test of anything but the scores, such as of the mask, gives
+    the rows of the result that are to be zeros."""
     if weights.op == "where" and scalar(weights.inputs[1]) == 0:
         test, _, inner = weights.inputs
         if (guard := guard_of(test, inner)) and inner.shape == weights.shape:
-            return inner, guard
-    return weights, "none"
+            return inner, guard, test if guard == "none" else None
+    return weights, "none", None
 
 
 def scale_option(scale: float, q: Value) -> float | None:
@@ -87,7 +89,7 @@ def is_zeros(mask: Value) -> bool:
 def attention(value: Value, uses: Uses) -> Value | None:
     if value.op != "matmul":
         return None
-    (weights, guard), v = without_guard(value.inputs[0]), value.inputs[1]
+    (weights, guard, is_zeroed), v = without_guard(value.inputs[0]), value.inputs[1]
     if weights.op != "softmax" or weights.options["axes"] != (weights.rank - 1,):
         return None
     for scores, mask, fill in readings(weights.inputs[0]):
@@ -102,8 +104,10 @@ def attention(value: Value, uses: Uses) -> Value | None:
             continue
         options = {"scale": scale_option(scale, q), "guard": guard}
         if mask and (fill is not None or not is_zeros(mask)):
-            return cast(call("masked_attention", q, k, v, mask, fill=fill, **options), value.type)
-        return cast(call("attention", q, k, v, **options), value.type)
+            result = call("masked_attention", q, k, v, mask, fill=fill, **options)
+        else:
+            result = call("attention", q, k, v, **options)
+        return cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
     return None
 
 

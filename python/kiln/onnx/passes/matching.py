@@ -8,6 +8,8 @@ from ..graph.types import FLOATS
 from ..graph.values import Value, scalar
 
 MOST_STEPS = 4
+# A larger term may be there to round what it is added to, so it must not be merged with another.
+LARGEST_TERM = 4096
 
 
 class Affine(NamedTuple):
@@ -37,7 +39,8 @@ def one_step(value: Value) -> Affine | None:
         number = scalar(other)
         if number is not None and math.isfinite(number) and x.shape == value.shape:
             if value.op in ("add", "sub"):
-                return Affine(x, 1, number if value.op == "add" else -number)
+                offset = number if value.op == "add" else -number
+                return Affine(x, 1, offset) if abs(offset) <= LARGEST_TERM else None
             return Affine(x, number if value.op == "mul" else 1 / number) if number else None
     return None
 

@@ -8,10 +8,10 @@ from .rewriting import Uses
 
 
 def simpler(value: Value, uses: Uses) -> Value | None:
-    """Drops `x * 1` and `x + 0`, and factors that undo each other."""
-    form = one_step(value)
-    inner = form and form.offset == 0 and one_step(form.base)
-    if form and inner and inner.offset == 0 and form.scale * inner.scale == 1:
+    """Drops `x * 1`, and factors that undo each other. `x + 0` stays, as it makes -0 into 0."""
+    form = one_step(value) if value.op in ("mul", "div") else None
+    inner = form and form.base.op in ("mul", "div") and one_step(form.base)
+    if form and inner and form.scale * inner.scale == 1:
         return inner.base
     return form.base if form and form == Affine(form.base) else None
 

@@ -9,7 +9,7 @@ from ..graph.sizes import count
 from ..graph.types import NARROW_FLOATS
 from ..graph.values import Value
 from ..graph.views import along, reshape
-from .matching import either_order
+from .matching import LARGEST_TERM, either_order
 from .rewriting import Uses
 
 PRODUCTS = ("conv", "conv_transpose", "matmul")
@@ -25,6 +25,10 @@ def is_per_channel(layer: Value, operand: Value) -> bool:
 def is_faint(weights: Value) -> bool:
     """Whether even the largest is so near the subnormals that others which count may be flushed."""
     return bool(abs(np.asarray(weights.array)).max(initial=0) < 2.0**-100)
+
+
+def is_modest(bias: Value) -> bool:
+    return bool((abs(np.asarray(bias.array)) <= LARGEST_TERM).all())
 
 
 def combined(op: str, weights: Value, operand: Value) -> Value | None:
@@ -65,7 +69,7 @@ def split_bias(value: Value, uses: Uses) -> tuple[Value, Value | None] | None:
         return value, None
     for layer, bias in either_order(value, "add"):
         is_own = layer.op in PRODUCTS + NORMS and uses[layer] <= 1 and layer.shape == value.shape
-        if is_own and is_per_channel(layer, bias):
+        if is_own and is_per_channel(layer, bias) and is_modest(bias):
             return layer, bias
     return None
 
