@@ -31,8 +31,10 @@ class Op:
 
     def __init__(self, context: TensorMaker, description: Description, provide: Provider) -> None:
         self._context, self._description, self._provide = context, description, provide
-        self._options = {part.name: part for part in description.of_kind("option")}
         self._params = frozenset(part.name for part in description.of_kind("param"))
+        # A user's parameter hides an option of its name.
+        options = description.of_kind("option")
+        self._options = {part.name: part for part in options if part.name not in self._params}
         self._output_names = tuple(part.name for part in description.of_kind("output"))
         self._named = outputs_class(self._output_names)
         self._takes_out = "out" not in self._params and "out" not in self._options

@@ -272,6 +272,7 @@ def test_a_parameter_hides_the_option_of_its_name():
     body = "return op.shifted(x, { 1, allow_empty = 2.5 })"
     k = open_lazily(own + pipeline(body, fields='strategies = "general",'))
     assert_same(k.job(X).numpy(), X.max(1) + np.float32(2.5))
+    assert_same(k.shifted(X, axes=1, allow_empty=2.5).numpy(), X.max(1) + np.float32(2.5))
 
 
 def test_an_empty_axis_has_a_maximum_only_on_request():
