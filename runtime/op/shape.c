@@ -2,37 +2,48 @@
 
 #include <inttypes.h>
 
-// An operand's extent along an axis of a larger rank.
-static int64_t extent_at(const kiln_desc *desc, int32_t rank, int32_t axis)
+// The extent of an operand's first `own_rank` axes, along an axis of a larger rank.
+static int64_t extent_at(const kiln_desc *desc, int32_t own_rank, int32_t rank, int32_t axis)
 {
-    const int32_t own = axis - (rank - desc->rank);
+    const int32_t own = axis - (rank - own_rank);
     return own >= 0 ? desc->shape[own] : 1;
+}
+
+kiln_status kiln_broadcast_batches(const struct kiln_geometry *operands, size_t count,
+                                   const int32_t *kept_axes, int32_t *rank, int64_t *shape)
+{
+    int32_t ranks[KILN_MAX_OPERANDS];
+    *rank = 0;
+    for (size_t at = 0; at < count; at++) {
+        ranks[at] = operands[at].desc.rank - (kept_axes ? kept_axes[at] : 0);
+        *rank = (int32_t)kiln_max(*rank, ranks[at]);
+    }
+    for (int32_t axis = 0; axis < *rank; axis++) {
+        const kiln_desc *decider = NULL;
+        shape[axis] = 1;
+        for (size_t at = 0; at < count; at++) {
+            const kiln_desc *desc = &operands[at].desc;
+            const int64_t extent = extent_at(desc, ranks[at], *rank, axis);
+            if (decider && extent != 1 && extent != shape[axis]) {
+                return KILN_INVALID("%sshapes %s and %s do not broadcast (axis %d: %" PRId64
+                                    " and %" PRId64 ")",
+                                    kept_axes ? "the leading axes of " : "", KILN_SHAPE(*decider),
+                                    KILN_SHAPE(*desc), axis, shape[axis], extent);
+            }
+            if (!decider && extent != 1) {
+                decider = desc;
+                shape[axis] = extent;
+            }
+        }
+    }
+    return KILN_OK;
 }
 
 kiln_status kiln_call_broadcast(struct kiln_call *call, size_t first, size_t last,
                                 kiln_desc *output)
 {
-    call->rank = 0;
-    for (size_t at = first; at <= last; at++) {
-        call->rank = (int32_t)kiln_max(call->rank, call->operands[at].desc.rank);
-    }
-    for (int32_t axis = 0; axis < call->rank; axis++) {
-        const kiln_desc *decider = NULL;
-        call->shape[axis] = 1;
-        for (size_t at = first; at <= last; at++) {
-            const kiln_desc *desc = &call->operands[at].desc;
-            const int64_t extent = extent_at(desc, call->rank, axis);
-            if (decider && extent != 1 && extent != call->shape[axis]) {
-                return KILN_INVALID(
-                    "shapes %s and %s do not broadcast (axis %d: %" PRId64 " and %" PRId64 ")",
-                    KILN_SHAPE(*decider), KILN_SHAPE(*desc), axis, call->shape[axis], extent);
-            }
-            if (!decider && extent != 1) {
-                decider = desc;
-                call->shape[axis] = extent;
-            }
-        }
-    }
+    KILN_TRY(kiln_broadcast_batches(call->operands + first, last + 1 - first, NULL, &call->rank,
+                                    call->shape));
     output->rank = call->rank;
     memcpy(output->shape, call->shape, (size_t)call->rank * sizeof(int64_t));
     // The output may end up smaller than this shape, so its size is checked here.

@@ -4,6 +4,11 @@
 
 #include "op/call.h"
 
+// The shape that the operands broadcast to, each without its last `kept_axes`. With a null list
+// they are taken whole.
+kiln_status kiln_broadcast_batches(const struct kiln_geometry *operands, size_t count,
+                                   const int32_t *kept_axes, int32_t *rank, int64_t *shape);
+
 // Makes the call's shape, and the output's, the one that operands `first` to `last` broadcast to.
 kiln_status kiln_call_broadcast(struct kiln_call *call, size_t first, size_t last,
                                 kiln_desc *output);

@@ -1,5 +1,7 @@
 #include "engines/index/index.h"
 
+#include "op/shape.h"
+
 #include <inttypes.h>
 
 static const struct kiln_option options[] = {
@@ -54,35 +56,17 @@ static kiln_status check_axes(const kiln_desc *desc, const struct kiln_index_for
     return KILN_OK;
 }
 
-// Widens the call's shape to the batch that this operand broadcasts to.
-static kiln_status join_batch(struct kiln_call *call, const kiln_desc *desc, int32_t rank)
-{
-    const int32_t added = (int32_t)kiln_max(rank - call->rank, 0);
-    memmove(call->shape + added, call->shape, (size_t)call->rank * sizeof *call->shape);
-    call->rank += added;
-    for (int32_t axis = 0; axis < rank; axis++) {
-        int64_t *joined = &call->shape[call->rank - rank + axis];
-        if (axis < added || *joined == 1) {
-            *joined = desc->shape[axis];
-        } else if (desc->shape[axis] != 1 && desc->shape[axis] != *joined) {
-            return KILN_INVALID("the leading axes of shape %s do not broadcast: axis %d is %" PRId64
-                                ", and another input has %" PRId64,
-                                KILN_SHAPE(*desc), axis, desc->shape[axis], *joined);
-        }
-    }
-    return KILN_OK;
-}
-
 static kiln_status infer(struct kiln_call *call, kiln_desc *output)
 {
     struct kiln_index_form forms[KILN_MAX_OPERANDS] = {0};
     KILN_TRY(kiln_index_forms(call, forms));
-    call->rank = 0;
+    int32_t indexed_axes[KILN_MAX_OPERANDS];
     for (size_t at = 1; at <= call->input_count; at++) {
-        const kiln_desc *desc = &call->operands[at].desc;
-        KILN_TRY(check_axes(desc, &forms[at]));
-        KILN_TRY(join_batch(call, desc, desc->rank - forms[at].rank));
+        KILN_TRY(check_axes(&call->operands[at].desc, &forms[at]));
+        indexed_axes[at - 1] = forms[at].rank;
     }
+    KILN_TRY(kiln_broadcast_batches(call->operands + 1, call->input_count, indexed_axes,
+                                    &call->rank, call->shape));
     if (call->rank + forms->rank > KILN_MAX_RANK) {
         return KILN_INVALID("the output would have more than %d axes", KILN_MAX_RANK);
     }

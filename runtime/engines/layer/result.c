@@ -1,5 +1,6 @@
 #include "engines/layer/result.h"
 
+#include "op/shape.h"
 #include "shape/boxes.h"
 #include "shape/encode.h"
 
@@ -11,30 +12,13 @@ enum { K_FOR_AN_ELEMENT = 256 };
 kiln_status kiln_result_batch(const struct kiln_call *call, size_t inputs, int32_t added,
                               kiln_desc *output)
 {
-    int32_t rank = 0;
-    for (size_t at = 1; at <= inputs; at++) {
-        rank = (int32_t)kiln_max(rank, call->operands[at].desc.rank - 2);
+    int32_t matrix_axes[KILN_MAX_OPERANDS];
+    for (size_t at = 0; at < inputs; at++) {
+        matrix_axes[at] = 2;
     }
-    output->rank = rank + added;
-    for (int32_t axis = 0; axis < rank; axis++) {
-        const kiln_desc *decider = NULL;
-        output->shape[axis] = 1;
-        for (size_t at = 1; at <= inputs; at++) {
-            const kiln_desc *desc = &call->operands[at].desc;
-            const int32_t own = axis - rank + desc->rank - 2;
-            if (own < 0 || desc->shape[own] == 1) {
-                continue;
-            }
-            if (decider && desc->shape[own] != output->shape[axis]) {
-                return KILN_INVALID("the leading axes of shapes %s and %s do not broadcast (axis "
-                                    "%d: %" PRId64 " and %" PRId64 ")",
-                                    KILN_SHAPE(*decider), KILN_SHAPE(*desc), axis,
-                                    output->shape[axis], desc->shape[own]);
-            }
-            decider = desc;
-            output->shape[axis] = desc->shape[own];
-        }
-    }
+    KILN_TRY(kiln_broadcast_batches(call->operands + 1, inputs, matrix_axes, &output->rank,
+                                    output->shape));
+    output->rank += added;
     return KILN_OK;
 }
 
