@@ -120,12 +120,12 @@ function Formatter:format(value)
 end
 
 -- It formats the sizes of one manifest, which has the named ones in `n` and keeps others in `s`.
-function queries.new_speller()
+function queries.new_formatter()
   return setmetatable({ names = {}, count = 0 }, Formatter)
 end
 
 -- Gives the text, and the lines that must come before it.
-function queries.spell(formatter, value)
+function queries.format(formatter, value)
   formatter.lines = {}
   return { formatter:format(value), formatter.lines }
 end

@@ -82,7 +82,7 @@ struct kiln_kernel {
     uint32_t tile;
     uint32_t waves;
     uint32_t stream_bytes;
-    uint32_t serial; // It is a CPU's algorithm: a work-group is one work-item.
+    uint32_t for_cpu; // It is a CPU's algorithm: a work-group is one work-item.
 
     uint32_t costs[KILN_COST_COUNT]; // From the table of costs, or 0. Read them with kiln_cost_of.
 };

@@ -99,7 +99,7 @@ static bool node_is_sound(const struct kiln_pipeline *pipeline, uint32_t number)
            (node->kind != KILN_NODE_EXTRA_OUTPUT || node->item_count == 1) &&
            has_items_below(pipeline, node->first_item, node->item_count,
                            pipeline->port_count[KILN_PORT_INPUT] + number) &&
-           has_rows(pipeline, KILN_PART_ATTRIBUTES, node->first_setting, node->setting_count) &&
+           has_rows(pipeline, KILN_PART_ATTRIBUTES, node->first_attribute, node->attribute_count) &&
            has_rows(pipeline, KILN_PART_PIECES, node->first_piece, node->piece_count);
 }
 

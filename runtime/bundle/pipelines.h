@@ -122,12 +122,12 @@ struct kiln_node_record {
 
     // Its layout, with four bits for each axis. The lowest bits name the axis that is innermost in
     // memory, counted from 1. So 0x132 puts axis 1 innermost, then 2, then 0. 0 is row-major.
-    uint32_t storage;
+    uint32_t layout;
 
     uint32_t first_item; // The values that it reads.
     uint32_t item_count;
-    uint32_t first_setting; // Its attributes.
-    uint32_t setting_count;
+    uint32_t first_attribute;
+    uint32_t attribute_count;
     uint32_t first_piece; // A constant's bytes.
     uint32_t piece_count;
 };

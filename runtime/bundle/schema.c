@@ -51,7 +51,7 @@ static const struct kiln_field kernel_fields[] = {
     FIELD(kiln_kernel, target),   FIELD(kiln_kernel, name),         FIELD(kiln_kernel, strategy),
     FIELD(kiln_kernel, revision), FIELD(kiln_kernel, program),      FIELD(kiln_kernel, lanes),
     FIELD(kiln_kernel, run),      FIELD(kiln_kernel, unroll),       FIELD(kiln_kernel, tile),
-    FIELD(kiln_kernel, waves),    FIELD(kiln_kernel, stream_bytes), FIELD(kiln_kernel, serial),
+    FIELD(kiln_kernel, waves),    FIELD(kiln_kernel, stream_bytes), FIELD(kiln_kernel, for_cpu),
 };
 static const struct kiln_field blob_fields[] = {
     FIELD(kiln_blob, kind),        FIELD(kiln_blob, codec), FIELD(kiln_blob, offset),
@@ -91,13 +91,20 @@ static const struct kiln_field size_fields[] = {
     FIELD(kiln_size_record, right),
 };
 static const struct kiln_field node_fields[] = {
-    FIELD(kiln_node_record, kind),          FIELD(kiln_node_record, op),
-    FIELD(kiln_node_record, label),         FIELD(kiln_node_record, origin),
-    FIELD(kiln_node_record, type),          FIELD(kiln_node_record, step_bits),
-    FIELD(kiln_node_record, zero_point),    FIELD(kiln_node_record, storage),
-    FIELD(kiln_node_record, first_item),    FIELD(kiln_node_record, item_count),
-    FIELD(kiln_node_record, first_setting), FIELD(kiln_node_record, setting_count),
-    FIELD(kiln_node_record, first_piece),   FIELD(kiln_node_record, piece_count),
+    FIELD(kiln_node_record, kind),
+    FIELD(kiln_node_record, op),
+    FIELD(kiln_node_record, label),
+    FIELD(kiln_node_record, origin),
+    FIELD(kiln_node_record, type),
+    FIELD(kiln_node_record, step_bits),
+    FIELD(kiln_node_record, zero_point),
+    FIELD(kiln_node_record, layout),
+    FIELD(kiln_node_record, first_item),
+    FIELD(kiln_node_record, item_count),
+    FIELD(kiln_node_record, first_attribute),
+    FIELD(kiln_node_record, attribute_count),
+    FIELD(kiln_node_record, first_piece),
+    FIELD(kiln_node_record, piece_count),
 };
 static const struct kiln_field attribute_fields[] = {
     FIELD(kiln_attribute_record, name),       FIELD(kiln_attribute_record, is_param),

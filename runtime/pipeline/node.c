@@ -36,9 +36,9 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
     op->output_type = (kiln_type)node->type;
     op->attrs = made->attrs;
     op->params = made->params;
-    for (uint32_t at = 0; at < node->setting_count; at++) {
+    for (uint32_t at = 0; at < node->attribute_count; at++) {
         const struct kiln_attribute_record *attribute =
-            &call->pipeline.attributes[node->first_setting + at];
+            &call->pipeline.attributes[node->first_attribute + at];
         if (attribute->is_param ? op->param_count == KILN_MAX_PARAMS
                                 : op->attr_count == KILN_MAX_OPTIONS) {
             return KILN_FAIL(KILN_BAD_BUNDLE, "it has more attributes than an op can take");
@@ -57,9 +57,9 @@ static const struct kiln_param_value *linked_to(const struct kiln_pipeline_call 
                                                 const struct kiln_node_record *node,
                                                 const char *name)
 {
-    for (uint32_t at = 0; name && at < node->setting_count; at++) {
+    for (uint32_t at = 0; name && at < node->attribute_count; at++) {
         const struct kiln_attribute_record *attribute =
-            &call->pipeline.attributes[node->first_setting + at];
+            &call->pipeline.attributes[node->first_attribute + at];
         if (attribute->kind == KILN_ATTRIBUTE_PARAM && strcmp(attribute->name, name) == 0) {
             return &call->params[call->pipeline.items[attribute->first_item].value];
         }

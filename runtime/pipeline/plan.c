@@ -154,7 +154,7 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
     struct kiln_node_view view;
     value *result = kiln_node_result(it->call, node);
     KILN_TRY(kiln_node_view(it->call, node, &view));
-    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result, node->storage));
+    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result, node->layout));
     int64_t start = 0;
     for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
         value *input = kiln_node_input(it->call, node, at);
@@ -211,7 +211,7 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     value *result = kiln_node_result(it->call, node);
     const value *operands[KILN_MAX_OPERANDS] = {result};
     for (uint32_t at = kiln_node_extra_outputs(it->call, node) + 1; at-- > 0;) {
-        KILN_TRY(ensure_place(it, result + at, node[at].storage));
+        KILN_TRY(ensure_place(it, result + at, node[at].layout));
     }
     KILN_TRY(kiln_node_call(it->call, node, &result->view.desc, &inner));
     for (uint32_t at = 0; at < inner.input_count; at++) {

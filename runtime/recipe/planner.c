@@ -19,7 +19,7 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
     if (!kernel) {
         return NULL;
     }
-    const enum kiln_algorithm own = kernel->serial ? KILN_FOR_CPU : KILN_FOR_GPU;
+    const enum kiln_algorithm own = kernel->for_cpu ? KILN_FOR_CPU : KILN_FOR_GPU;
     return strategy->algorithm == KILN_FOR_ANY || strategy->algorithm == own ? kernel : NULL;
 }
 
@@ -120,7 +120,7 @@ static const struct kiln_strategy *find_lacked(const struct kiln_planner *planne
     const struct kiln_strategy *lacked = NULL;
     struct kiln_kernel usual = *general;
     struct kiln_planner supposing = *planner;
-    usual.lanes = general->serial ? 16 : 4;
+    usual.lanes = general->for_cpu ? 16 : 4;
     usual.tile = 4096;
     supposing.stand_in = &usual;
     for (const struct kiln_strategy *const *row = planner->call->rules->strategies; !(*row)->always;

@@ -173,5 +173,5 @@ class Graph:
         yield self.feeds({name: self.integer(0, 4) for name in USUAL_EXTENTS})
 
 
-def spell(model):
+def as_text(model):
     return onnx.printer.to_text(model)

@@ -164,7 +164,7 @@ SPELLINGS = {
         {"conv": 1, "add": 1},
     ),
     "factors that undo each other": (
-        "a = Mul(x, two) b = Mul(a, half) c = Add(b, zero) y = Relu(c)",
+        "a = Mul(x, two) b = Mul(a, half) c = Mul(b, one) y = Relu(c)",
         {"relu": 1},
     ),
     "axes swapped between reshapes": (

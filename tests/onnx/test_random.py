@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from models import ORT_ERRORS, build, session_of
 from near_misses import feeds_for, near_miss
-from random_graphs import spell
+from random_graphs import as_text
 from random_nodes import random_graph
 
 import kiln
@@ -96,7 +96,7 @@ def compared(model, all_feeds, **options):
 def test_a_random_graph_agrees_at_any_extents(seed):
     graph = random_graph(seed)
     model, halves = graph.model(), seed % 6 == 1
-    print(spell(model))
+    print(as_text(model))
     tolerance = 2e-2 if halves or graph.float_type == np.float16 else 1e-4
     runs = list(compared(model, graph.all_feeds(), f16=halves))
     assert runs
@@ -122,7 +122,7 @@ def sensitivity(session, feeds, expected):
 @pytest.mark.parametrize("seed", seeds(quick=range(3), full=90))
 def test_a_near_miss_of_a_fused_pattern_agrees(seed):
     model = near_miss(seed)
-    print(spell(model))
+    print(as_text(model))
     session = session_of(model)
     all_feeds = list(feeds_for(model, seed))
     if has_op(model, "ReduceMax", "ReduceMin"):  # ONNX leaves their result for a NaN open.

@@ -29,7 +29,7 @@ STEPS = [
 
 def evaluated(size, named):
     """Runs the lines that a manifest would have, which Python can read too."""
-    text, lines = ask("spell", ask("new_speller"), size)
+    text, lines = ask("format", ask("new_formatter"), size)
     op = SimpleNamespace(min_size=min, max_size=max)
     names = {"n": SimpleNamespace(**named), "s": {}, "op": op}
     exec("\n".join(lines), names)

@@ -88,7 +88,7 @@ class FreeSizes:
 
     def evaluate(self, size):
         """The Lua that spells a size is Python too."""
-        text, lines = ask("spell", ask("new_speller"), size)
+        text, lines = ask("format", ask("new_formatter"), size)
         scope = {"n": SimpleNamespace(**self.values), "s": {}, "op": SIZE_FUNCTIONS}
         exec("\n".join(lines), scope)
         return eval(text, scope)

@@ -83,7 +83,7 @@ local function program_of(kernel, profile, located)
     group = traits.group or profile.group,
     needs_f64 = family.needs_f64,
     kernels = { util.merged(traits, traits.record or {}, { name = name, strategy = kernel.strategy,
-      revision = algorithm.revision, waves = profile.waves, stream_bytes = profile.stream_bytes, serial = on_cpu,
+      revision = algorithm.revision, waves = profile.waves, stream_bytes = profile.stream_bytes, for_cpu = on_cpu,
       costs = costs_of(algorithm, profile) }) },
   }
 end

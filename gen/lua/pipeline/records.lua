@@ -82,7 +82,7 @@ function Rows:add_attributes(node, record)
   if node.kind == "constant" then
     options = { shape = node.shape }
   end
-  record.first_setting = #self.attributes
+  record.first_attribute = #self.attributes
   for _, name in ipairs(util.sorted_keys(options)) do
     local attribute = { name = name }
     if type(options[name]) == "string" then
@@ -93,7 +93,7 @@ function Rows:add_attributes(node, record)
   for index, scalar in ipairs(node.params or {}) do
     self:add_attribute({ name = node.signature.family.params[index].label, is_param = true }, self:param(scalar))
   end
-  record.setting_count = #self.attributes - record.first_setting
+  record.attribute_count = #self.attributes - record.first_attribute
 end
 
 -- A piece has its `bytes`, or says where in a file they are.
@@ -138,7 +138,7 @@ end
 
 function Rows:add_node(node, origin)
   local record = util.merged(node.quant or {}, { kind = NODE_KINDS[kind_of(node)], op = (node.op or node).name,
-    label = node.label, origin = origin, type = node.type.id, storage = packed_layout(node) })
+    label = node.label, origin = origin, type = node.type.id, layout = packed_layout(node) })
   self:with_items(record, util.map(node.inputs, function(input) return self.number_of[input] end))
   self:add_attributes(node, record)
   self:add_pieces(node, record)

@@ -9,7 +9,7 @@ import onnx
 
 from .._error import Error
 from .errors import Invalid, Unsupported
-from .graph.sizes import Extent, named, spell
+from .graph.sizes import Extent, format_shape, named
 from .graph.types import DTYPES, FLOATS, type_of_code
 from .graph.values import Value, constant
 from .names import identifier, printable, unused
@@ -95,9 +95,8 @@ def bound(input: Value, given: Any, role: str = "constant") -> Value:
         raise Invalid(f"its {role} must hold real numbers, not {array.dtype}")
     extents = zip(input.shape, array.shape, strict=False)
     if array.ndim != input.rank or any(isinstance(a, int) and a != b for a, b in extents):
-        raise Invalid(
-            f"its shape is {spell(input.shape)}, but its {role}'s is {spell(array.shape)}"
-        )
+        wanted, found = format_shape(input.shape), format_shape(array.shape)
+        raise Invalid(f"its shape is {wanted}, but its {role}'s is {found}")
     value = constant(array.copy(), input.type)
     held = np.asarray(value.array)
     is_lost = np.isinf(held) != np.isinf(array) if input.type in FLOATS else held != array

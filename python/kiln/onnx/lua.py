@@ -1,4 +1,4 @@
-"""Lua's spelling of text, numbers and sizes."""
+"""Lua's form of text, numbers and sizes."""
 
 import math
 import re
@@ -20,11 +20,11 @@ def number(value: float) -> str:
     return "0 / 0" if math.isnan(value) else "math.huge" if value > 0 else "-math.huge"
 
 
-class Speller:
-    """Spells options. A size that is more than a sum gets a line of its own in `lines`."""
+class Formatter:
+    """Formats options. A size that is more than a sum gets a line of its own in `lines`."""
 
     def __init__(self, lines: list[str]) -> None:
-        self._lines, self._sizes = lines, ask("new_speller")
+        self._lines, self._sizes = lines, ask("new_formatter")
 
     def __call__(self, value: Any) -> str:
         if isinstance(value, dict):
@@ -32,7 +32,7 @@ class Speller:
         if isinstance(value, tuple | list):
             return f"{{ {', '.join(map(self, value))} }}" if value else "{}"
         if isinstance(value, Handle | Real):
-            text, lines = ask("spell", self._sizes, getattr(value, "handle", value))
+            text, lines = ask("format", self._sizes, getattr(value, "handle", value))
             self._lines += lines
             return str(text)
         if isinstance(value, str):

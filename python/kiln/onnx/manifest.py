@@ -9,7 +9,7 @@ from .graph.generator import current
 from .graph.sizes import Extent
 from .graph.types import Array
 from .graph.values import Value, in_order, scalar
-from .lua import Speller, number, quoted
+from .lua import Formatter, number, quoted
 from .names import printable, unused
 from .refusal import Refusal
 from .translation import Graph
@@ -45,7 +45,7 @@ class Writer:
     def __init__(self, inputs: list[Value]) -> None:
         self.lines: list[str] = []
         self.weights: dict[str, Array] = {}
-        self.spell = Speller(self.lines)
+        self.format = Formatter(self.lines)
         self._names = {value: f"t[{at + 1}]" for at, value in enumerate(inputs)}
         self._tensor_count = max(len(inputs), 1)
 
@@ -66,11 +66,11 @@ class Writer:
         type = "i64" if value.type == "bool" else value.type
         parts = []
         for element in np.asarray(value.array).flat:
-            text = self.spell(int(element) if isinstance(element, bool) else element)
+            text = self.format(int(element) if isinstance(element, bool) else element)
             parts.append(self._assign(f'op.add(op.constant("{type}", {{ 0 }}), {text})'))
         joined = f"op.concat({{ {', '.join(parts)} }}, {{ axis = 0 }})" if parts[1:] else parts[0]
         joined = f'op.cast({joined}, {{ output = "bool" }})' if value.type == "bool" else joined
-        return self._assign(f"op.reshape({joined}, {{ shape = {self.spell(value.shape)} }})")
+        return self._assign(f"op.reshape({joined}, {{ shape = {self.format(value.shape)} }})")
 
     def tensor(self, value: Value) -> str:
         """Constants and sizes go to the device only if a call takes them as tensors."""
@@ -80,7 +80,7 @@ class Writer:
 
     def _literal(self, value: Value) -> str:
         if value.op == "sizes" and value.array is not None and value.array.size == 1:
-            return self.spell(value.array.item()) if value.type != "bool" else ""
+            return self.format(value.array.item()) if value.type != "bool" else ""
         element = scalar(value)
         is_exact = isinstance(element, float) and not math.isnan(element)
         return (
@@ -106,7 +106,7 @@ class Writer:
         operands = [f"{{ {', '.join(operands)} }}"] if value.op == "concat" else operands
         is_named = value.label and not is_follower(value)
         if options := value.options | ({"label": value.label} if is_named else {}):
-            operands.append(self.spell(options))
+            operands.append(self.format(options))
         return f"op.{value.op}({', '.join(operands)})"
 
     def write(self, value: Value) -> None:
@@ -118,7 +118,7 @@ class Writer:
             self._names[value] = self._assign(self._call(value))
 
     def require(self, size: Extent, message: str) -> None:
-        self.lines.append(f"op.require({self.spell(size)}, {quoted(message)})")
+        self.lines.append(f"op.require({self.format(size)}, {quoted(message)})")
 
 
 def is_follower(value: Value) -> bool:
@@ -150,8 +150,8 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     text = TEMPLATE.format(
         weights=quoted(weights_file),
         name=quoted(name),
-        inputs=writer.spell([declared(value) for value in graph.inputs] or [PLACEHOLDER]),
-        outputs=writer.spell(list(outputs)),
+        inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),
+        outputs=writer.format(list(outputs)),
         body="\n    ".join([*writer.lines, f"return {', '.join(outputs.values())}"]),
     )
     check_limit(source, "bytes of manifest", len(text.encode()), MOST_BYTES)

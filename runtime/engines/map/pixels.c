@@ -23,7 +23,7 @@ bool kiln_pixel_rows_suit(const struct kiln_kernel *kernel, const struct kiln_ax
     }
     const int64_t lanes = kernel->lanes;
     return row->extent % lanes == 0 ||
-           row->extent >= lanes * (kernel->serial || rank == 1 ? 8 : 64);
+           row->extent >= lanes * (kernel->for_cpu || rank == 1 ? 8 : 64);
 }
 
 const struct kiln_kernel *kiln_pixels_choose(const struct kiln_planner *planner,

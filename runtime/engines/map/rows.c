@@ -8,7 +8,7 @@ static bool buffers_rows(const struct kiln_kernel *kernel, const struct kiln_spa
 {
     const int64_t row = space->axis[0].extent;
     const int64_t lanes = kernel->lanes;
-    return kernel->serial && row <= KILN_MAX_BUFFERED_ROW &&
+    return kernel->for_cpu && row <= KILN_MAX_BUFFERED_ROW &&
            (row % lanes != 0 || row <= 2 * lanes) && kiln_space_is_dense(space, 0);
 }
 

@@ -101,7 +101,7 @@ static kiln_status launch_tiles(struct kiln_planner *planner, const struct kiln_
     tile.operands = 1;
     kiln_space_encode(&tile, false, job.write_period, launch.operands);
     kiln_space_encode(&outer, true, job.period, launch.operands);
-    const int64_t groups = kiln_ceil_div(job.tiles, kernel->serial ? CPU_BATCH : 1);
+    const int64_t groups = kiln_ceil_div(job.tiles, kernel->for_cpu ? CPU_BATCH : 1);
     return KILN_LAUNCH(planner, launch, kiln_min(groups, planner->compute_units * kernel->waves),
                        job);
 }
@@ -146,12 +146,12 @@ static kiln_status launch_apart(struct kiln_planner *planner, const struct kiln_
 kiln_status kiln_tiles_plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                             const struct kiln_space *space)
 {
-    const int64_t busy = planner->compute_units * (kernel->serial ? 4 * kernel->waves : 1);
+    const int64_t busy = planner->compute_units * (kernel->for_cpu ? 4 * kernel->waves : 1);
     const int64_t capacity =
-        kernel->serial ? kernel->tile : kiln_planner_group(planner, kernel) * kernel->unroll;
+        kernel->for_cpu ? kernel->tile : kiln_planner_group(planner, kernel) * kernel->unroll;
     const int64_t share = kiln_max(kiln_space_count(space) / busy, SMALLEST_TILE);
     const int64_t bias =
-        kernel->serial || space->operands > 2 ? 1 : kiln_cost_of(kernel, KILN_COST_WRITE_COST);
+        kernel->for_cpu || space->operands > 2 ? 1 : kiln_cost_of(kernel, KILN_COST_WRITE_COST);
     const struct kiln_tiling tiling = kiln_tiling_of(space, (int)kiln_max(turned_input(space), 1),
                                                      kiln_min(capacity, share), bias);
     return may_work_in_place(planner, space) ? launch_apart(planner, kernel, &tiling)
@@ -167,7 +167,7 @@ const struct kiln_kernel *kiln_tiles_choose(const struct kiln_planner *planner,
     if (!kernel || space->rank > KILN_TILES_RANK || !turned_input(space)) {
         return NULL;
     }
-    const bool is_small = !kernel->serial &&
+    const bool is_small = !kernel->for_cpu &&
                           kiln_space_count(space) < kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
     return is_small && may_work_in_place(planner, space) ? NULL : kernel;
 }

@@ -45,7 +45,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const bool is_aligned =
         down->stride[1] % kernel->lanes == 0 && across->stride[0] % kernel->lanes == 0;
     const bool suits = kiln_min(down->extent, across->extent) >= kernel->tile / 4 &&
-                       (is_aligned || kernel->serial);
+                       (is_aligned || kernel->for_cpu);
     return suits || !kiln_tiles_choose(planner, &kiln_move_tiles, space) ? kernel : NULL;
 }
 

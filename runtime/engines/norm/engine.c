@@ -36,7 +36,7 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
            (int64_t)kernel->unroll * kernel->lanes << job.log2_threads < columns) {
         job.log2_threads++;
     }
-    const int64_t rows = kernel->serial
+    const int64_t rows = kernel->for_cpu
                              ? kiln_ceil_div(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), columns)
                              : launch.group >> job.log2_threads;
     return kiln_result_launch(planner, &launch, result,

@@ -70,7 +70,7 @@ struct kiln_tiling kiln_gemm_any_tiling(const struct kiln_planner *planner,
 {
     enum { CPU_TILE = 256 };
     const struct kiln_result_space *result = &gemm->result;
-    const int64_t size = kernel->serial ? CPU_TILE : kiln_planner_group(planner, kernel);
+    const int64_t size = kernel->for_cpu ? CPU_TILE : kiln_planner_group(planner, kernel);
     const int64_t columns = result->axis[KILN_COLUMNS].extent;
     const int64_t by_rows = size / kiln_min(kiln_result_rows(result), size);
     const int64_t width = kiln_result_has_rows(result)

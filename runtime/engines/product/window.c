@@ -38,8 +38,8 @@ static kiln_status plan_window(struct kiln_planner *planner, const struct kiln_k
     struct kiln_gemm blocks = *kiln_gemm_of(batch);
     struct kiln_axis *axis = blocks.result.axis;
     axis[KILN_YS].extent = kiln_ceil_div(axis[KILN_YS].extent, block_height);
-    axis[KILN_XS].extent = kernel->serial ? 1 : kiln_ceil_div(axis[KILN_XS].extent, block_width);
-    const int64_t columns = kernel->serial ? axis[KILN_COLUMNS].extent : kernel->lanes;
+    axis[KILN_XS].extent = kernel->for_cpu ? 1 : kiln_ceil_div(axis[KILN_XS].extent, block_width);
+    const int64_t columns = kernel->for_cpu ? axis[KILN_COLUMNS].extent : kernel->lanes;
     return kiln_gemm_launch(
         planner, kernel, &blocks,
         (struct kiln_tiling){1, columns, 0, 1, kiln_planner_group(planner, kernel)});

@@ -28,8 +28,8 @@ static int64_t cpu_tile_vectors(const struct kiln_pass *pass)
 
 static int64_t tile_vectors(const struct kiln_planner *planner, const struct kiln_pass *pass)
 {
-    return pass->kernel->serial ? cpu_tile_vectors(pass)
-                                : kiln_planner_group(planner, pass->kernel) / pass->threads;
+    return pass->kernel->for_cpu ? cpu_tile_vectors(pass)
+                                 : kiln_planner_group(planner, pass->kernel) / pass->threads;
 }
 
 static int64_t tiles_of(const struct kiln_planner *planner, const struct kiln_pass *pass,
@@ -65,7 +65,7 @@ static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, i
     const struct kiln_chunk_limits limits = {
         .multiple = multiple,
         .shortest =
-            kernel->serial
+            kernel->for_cpu
                 ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs, multiple)
                 : 4 * multiple,
         // A thread group adds its members' sums in the lanes' own type.

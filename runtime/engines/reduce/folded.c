@@ -36,7 +36,8 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
     }
     const int64_t budget = kiln_partial_budget(planner->call);
     const bool may_leave_rows =
-        kernel->serial || kiln_space_count(space) > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
+        kernel->for_cpu ||
+        kiln_space_count(space) > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
     int64_t block = 1;
     int64_t deferred = 1; // The block's reduced elements, which are left to the last pass.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {

@@ -10,7 +10,7 @@ static bool is_worth_reordering(const struct kiln_planner *planner,
 {
     const int64_t count = kiln_space_count(space);
     const int64_t length = kiln_final_results(planner->call).total;
-    return (kernel->serial || count > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS)) &&
+    return (kernel->for_cpu || count > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS)) &&
            length >= kiln_cost_of(kernel, KILN_COST_LEAST_REORDERED) &&
            count / length <= kiln_partial_budget(planner->call);
 }

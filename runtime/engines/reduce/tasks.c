@@ -75,7 +75,7 @@ static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, i
     const int64_t multiple = pass->threads * kernel->lanes * kernel->unroll;
     const struct kiln_chunk_limits limits = {
         .multiple = multiple,
-        .shortest = kernel->serial
+        .shortest = kernel->for_cpu
                         ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS), multiple)
                         : 4 * multiple,
         .longest = longest};
@@ -89,7 +89,7 @@ static kiln_status launch_tasks(struct kiln_planner *planner, const struct kiln_
     const int64_t outputs = kiln_space_count(kept);
     const int64_t tasks = outputs * kiln_pass_splits(pass);
     const int64_t task_elements = kiln_cost_of(pass->kernel, KILN_COST_TASK_ELEMENTS);
-    const int64_t batch = pass->kernel->serial
+    const int64_t batch = pass->kernel->for_cpu
                               ? kiln_max(task_elements / (pass->chunk + 16), 1)
                               : kiln_planner_group(planner, pass->kernel) / pass->threads;
     kiln_task_job job = {.results = pass->results,

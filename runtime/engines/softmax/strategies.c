@@ -37,7 +37,7 @@ static kiln_status add_launch(struct kiln_planner *planner, const struct kiln_ke
 {
     const int64_t tasks = kiln_space_inner_count(space, space->rank - 1);
     const int64_t length = kiln_softmax_row(space)->extent;
-    const int64_t batch = kernel->serial ? cpu_batch(planner, kernel, tasks, length) : 1;
+    const int64_t batch = kernel->for_cpu ? cpu_batch(planner, kernel, tasks, length) : 1;
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, 2);
     kiln_softmax_job job = {.levels = (uint32_t)space->rank - 2,
                             .tasks = (uint32_t)tasks,
@@ -76,8 +76,8 @@ static bool is_starved(const struct kiln_planner *planner, const struct kiln_ker
                        const struct kiln_space *space)
 {
     const int64_t rows = kiln_space_inner_count(space, space->rank - 1);
-    return kernel->serial ? rows < planner->compute_units
-                          : 4 * rows < planner->compute_units * kernel->waves;
+    return kernel->for_cpu ? rows < planner->compute_units
+                           : 4 * rows < planner->compute_units * kernel->waves;
 }
 
 static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
@@ -93,11 +93,11 @@ static const struct kiln_kernel *choose_rows(const struct kiln_planner *planner,
     // softmax.strided fills the device better, since it cuts a few long rows into chunks.
     const int64_t lanes = kernel->lanes;
     const int64_t held = kiln_planner_group(planner, kernel) * kernel->unroll * lanes;
-    const int64_t longest = kernel->serial ? kiln_cost_of(kernel, KILN_COST_MOST_TASK_ELEMENTS)
-                                           : kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * held;
+    const int64_t longest = kernel->for_cpu ? kiln_cost_of(kernel, KILN_COST_MOST_TASK_ELEMENTS)
+                                            : kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS) * held;
     const bool is_long = row->extent > longest;
     const int64_t shortest = kiln_cost_of(kernel, KILN_COST_LEAST_ROW_VECTORS) * lanes;
-    const bool is_ragged = !kernel->serial && row->extent < shortest && row->extent % lanes != 0;
+    const bool is_ragged = !kernel->for_cpu && row->extent < shortest && row->extent % lanes != 0;
     return is_ragged || (is_long && is_starved(planner, kernel, space)) ? NULL : kernel;
 }
 

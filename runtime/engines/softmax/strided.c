@@ -33,7 +33,7 @@ static kiln_status add_launch(struct kiln_planner *planner, struct passes *passe
     const int64_t most =
         kiln_min(kiln_min(worthwhile, widest), planner->compute_units * passes->kernel->waves);
     return KILN_LAUNCH(planner, passes->launch,
-                       passes->kernel->serial ? kiln_min(job->tasks, most) : job->tasks, *job);
+                       passes->kernel->for_cpu ? kiln_min(job->tasks, most) : job->tasks, *job);
 }
 
 // How many rows lie among each other in an operand. If several do, it is best read across them.
@@ -91,7 +91,7 @@ static int64_t chunk_for(const struct kiln_planner *planner, const struct passes
     const int64_t bands = kiln_ceil_div(passes->job.rows, thread_group.width);
     const int64_t cached = kiln_cost_of(passes->kernel, KILN_COST_CACHED_ELEMENTS);
     const int64_t wanted =
-        passes->kernel->serial
+        passes->kernel->for_cpu
             ? kiln_ceil_div(bands * passes->job.length, cached)
             : kiln_max(planner->compute_units * passes->kernel->waves / bands, 1);
     return kiln_ceil_div(kiln_ceil_div(passes->job.length, round), kiln_min(wanted, most)) * round;
@@ -113,7 +113,7 @@ static kiln_status plan_chunks(struct kiln_planner *planner, struct passes *pass
     job->read_count = job->first_written = (uint32_t)chunks;
     // Where each member would join many partial results, a launch of its own does it once.
     const int64_t most_joined = kiln_cost_of(passes->kernel, KILN_COST_MOST_JOINED);
-    if (chunks > (passes->kernel->serial ? 1 : (int64_t)writers.size) * most_joined) {
+    if (chunks > (passes->kernel->for_cpu ? 1 : (int64_t)writers.size) * most_joined) {
         const int64_t group = kiln_planner_group(planner, passes->kernel);
         KILN_TRY(
             add_launch(planner, passes, kiln_thread_group_along(group, 1, chunks), job->length));
@@ -138,7 +138,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const struct kiln_space ordered = in_order(kernel, space);
     const int64_t threads = kiln_max(thread_group_for(planner, kernel, &ordered, 0).size,
                                      thread_group_for(planner, kernel, &ordered, 1).size);
-    return kernel->serial || stride <= INT32_MAX / threads ? kernel : NULL;
+    return kernel->for_cpu || stride <= INT32_MAX / threads ? kernel : NULL;
 }
 
 // Lanes lie across rows, unless that would leave many lanes or cores idle.
@@ -186,7 +186,7 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
     kiln_softmax_encode(space, passes.job.period, passes.launch.operands);
     // The third buffer holds partial results. Without any, the output stands in for it.
     passes.launch.buffers[passes.launch.operand_count++] = passes.launch.buffers[0];
-    return kernel->serial ? plan_cpu(planner, &passes, space) : plan_gpu(planner, &passes, space);
+    return kernel->for_cpu ? plan_cpu(planner, &passes, space) : plan_gpu(planner, &passes, space);
 }
 
 const struct kiln_strategy kiln_softmax_strided = {

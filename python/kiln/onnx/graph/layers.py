@@ -6,7 +6,7 @@ from ..errors import Invalid
 from .elementwise import mul
 from .folding import computed_as
 from .reductions import reduce
-from .sizes import require_equal, spell
+from .sizes import format_shape, require_equal
 from .types import NARROW_FLOATS
 from .values import Value, call, constant, constant_arrays, takes
 from .views import reshape, unsqueeze
@@ -24,7 +24,9 @@ def matmul(a: Value, b: Value, rounds: bool = True) -> Value:
         *batch, rows, columns = product.shape
         return reshape(product, batch + [rows] * (a.rank > 1) + [columns] * (b.rank > 1))
     if a.type != b.type or not a.rank or not b.rank:
-        raise Invalid(f"{a.type} {spell(a.shape)} and {b.type} {spell(b.shape)} have no product")
+        raise Invalid(
+            f"{a.type} {format_shape(a.shape)} and {b.type} {format_shape(b.shape)} have no product"
+        )
     if not takes("matmul", a.type):
         require_equal(a.shape[-1], b.shape[-2], "the axes that it sums over differ")
         return reduce("sum", mul(unsqueeze(a, -1), unsqueeze(b, -3)), [-2], keeps=False)

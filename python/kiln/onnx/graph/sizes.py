@@ -42,7 +42,7 @@ def joint_shape(*shapes: Shape) -> Shape:
     return shape
 
 
-def spell(shape: Shape) -> str:
+def format_shape(shape: Shape) -> str:
     return f"[{', '.join(map(str, shape))}]"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import Invalid, Unsupported
 from .generator import ask_once, describe
-from .sizes import Extent, Shape, count, spell
+from .sizes import Extent, Shape, count, format_shape
 from .types import DTYPES, Array
 
 MOST_AXES = 8
@@ -45,7 +45,7 @@ class Value:
         """Counted from 0, among its own axes and `added` more."""
         rank = self.rank + added
         if not -rank <= given < rank:
-            raise Invalid(f"axis {given} is out of range for the shape {spell(self.shape)}")
+            raise Invalid(f"axis {given} is out of range for the shape {format_shape(self.shape)}")
         return given % rank
 
     def redone(self, *inputs: "Value", **options: Any) -> "Value":
@@ -64,7 +64,7 @@ def check_shape(shape: Shape) -> None:
     if len(shape) > MOST_AXES:
         raise Unsupported(f"with more than {MOST_AXES} axes")
     if any(isinstance(extent, int) and not 0 <= extent < 1 << 59 for extent in shape):
-        raise Invalid(f"its result would have the shape {spell(shape)}")
+        raise Invalid(f"its result would have the shape {format_shape(shape)}")
 
 
 def takes(op: str, type: str) -> bool:

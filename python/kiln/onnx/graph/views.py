@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import Invalid
-from .sizes import Extent, Shape, count, joint_shape, larger, require_broadcast, spell
+from .sizes import Extent, Shape, count, format_shape, joint_shape, larger, require_broadcast
 from .values import Value, call, check_shape, constant, known_arrays
 
 
@@ -113,9 +113,8 @@ def concat(parts: Sequence[Value], axis: int) -> Value:
     axis = first.axis(axis)
     for part in parts:
         if (part.type, part.rank) != (first.type, first.rank):
-            raise Invalid(
-                f"{first.type} {spell(first.shape)} and {part.type} {spell(part.shape)} do not join"
-            )
+            both = (f"{each.type} {format_shape(each.shape)}" for each in (first, part))
+            raise Invalid(f"{' and '.join(both)} do not join")
     parts = [part for part in parts if part.shape[axis] != 0] or [first]
     if len(parts) == 1:
         return parts[0]

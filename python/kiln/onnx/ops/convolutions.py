@@ -7,7 +7,7 @@ from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast
 from ..graph.indexing import gather, pad, pad_or_crop
 from ..graph.layers import unrounded
-from ..graph.sizes import Extent, count, require_equal, spell
+from ..graph.sizes import Extent, count, format_shape, require_equal
 from ..graph.values import Value, constant, fixed
 from ..graph.views import along, differ, move_axis, reshape, take_range, unsqueeze, with_extent
 from .table import translates
@@ -21,7 +21,9 @@ def filter_size(x: Value, w: Value, channels: Extent) -> list[int]:
     if x.rank > 5:
         raise Unsupported("of more than three spatial axes")
     if (x.type, x.rank) != (w.type, w.rank) or differ(x.shape[1], channels):
-        raise Invalid(f"weights {w.type} {spell(w.shape)} do not fit {x.type} {spell(x.shape)}")
+        raise Invalid(
+            f"weights {w.type} {format_shape(w.shape)} do not fit {x.type} {format_shape(x.shape)}"
+        )
     size = [fixed(extent, "filter's size") for extent in w.shape[2:]]
     if len(size) == 3 and size[0] > MOST_DEPTH:
         raise Unsupported(f"with a filter more than {MOST_DEPTH} deep")
