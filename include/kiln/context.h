@@ -74,6 +74,13 @@ KILN_API kiln_status kiln_context_destroy(kiln_context *context);
 KILN_API kiln_status kiln_context_get_device(const kiln_context *context, kiln_device_info *info,
                                              size_t info_size);
 
+// Host memory that the device copies to and from at full speed, aligned to 128 bytes. On a GPU with
+// memory of its own the pages are pinned, so allocating is slow: reuse it.
+KILN_API kiln_status kiln_host_allocate(kiln_context *context, size_t bytes, void **memory);
+
+// Null does nothing.
+KILN_API kiln_status kiln_host_free(void *memory);
+
 // Writes the manifest of every kernel that this context has planned, which builds the smallest
 // bundle for the same calls. A user's pipeline appears as an `include` of the file that declared
 // it. As with snprintf, at most `capacity` bytes are written, the last a NUL, and `length` receives
