@@ -77,7 +77,8 @@ static bool attribute_is_sound(const struct kiln_pipeline *pipeline,
         return !it->is_param && has_items_below(pipeline, it->first_item, it->item_count,
                                                 pipeline->record->count[KILN_PART_SIZES]);
     }
-    if (it->kind == KILN_ATTRIBUTE_WORD || it->kind == KILN_ATTRIBUTE_REALS) {
+    if (it->kind == KILN_ATTRIBUTE_WORD || it->kind == KILN_ATTRIBUTE_METADATA ||
+        it->kind == KILN_ATTRIBUTE_REALS) {
         return !it->is_param && has_rows(pipeline, KILN_PART_ITEMS, it->first_item, it->item_count);
     }
     if (it->kind == KILN_ATTRIBUTE_SIZE || it->kind == KILN_ATTRIBUTE_REAL_SIZE) {

@@ -48,8 +48,10 @@ struct kiln_port {
     const char *name;
     const char *spelling; // As the manifest has it, such as "u8 frame[h, w, 3]".
     const char *help;
-    const char *words; // If a size is given as a word, those that it may be, with spaces between.
-    uint32_t allowed;  // If not 0, a size must be k - 8 for one of its bits k.
+    // If a size is given as a word, those that it may be, with spaces between. For an input or an
+    // output, the alias that a runner knows it by, or empty.
+    const char *words;
+    uint32_t allowed; // If not 0, a size must be k - 8 for one of its bits k.
     uint32_t type;   // A size's is u64, i64 if it may be negative, or f64 for a term of a fraction.
     uint32_t number; // An output's value, or a size's row.
     uint32_t first_item; // An input's or an output's last axes, as rows of sizes.
@@ -140,6 +142,7 @@ enum kiln_attribute_kind {
     KILN_ATTRIBUTE_REALS,     // The bits of doubles.
     KILN_ATTRIBUTE_PARAM,     // The number of one of the pipeline's parameters.
     KILN_ATTRIBUTE_REAL_SIZE, // One real row of sizes.
+    KILN_ATTRIBUTE_METADATA,  // Not a node's: the pipeline's key and value, as a name and a word.
     KILN_ATTRIBUTE_KINDS,
 };
 

@@ -9,6 +9,7 @@ static kiln_attr attr_of(const struct kiln_pipeline_call *call,
     const uint32_t first = attribute->first_item;
     switch (attribute->kind) {
     case KILN_ATTRIBUTE_WORD:
+    case KILN_ATTRIBUTE_METADATA:
         return kiln_attr_word(attribute->name, attribute->word);
     case KILN_ATTRIBUTE_SIZE:
         return kiln_attr_int(attribute->name, call->lists[first]);

@@ -85,7 +85,7 @@ REFUSED = {
         'for i = 1, 1e6 do map("op" .. i) { inputs = "u8 x", output = "u8", expr = "x" } end',
         "more than 10000 kernels",
     ),
-    "is too long": ("-" * (2**20 + 1), "the limit is 1048576"),
+    "is too long": ("-" * (2**25 + 1), "the limit is 33554432"),
     "is empty": ("", "names no kernels"),
     "is UTF-16": (MUL.encode("utf-16"), "save it as UTF-8"),
 }

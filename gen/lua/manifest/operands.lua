@@ -41,6 +41,23 @@ function operands.list(entry, key, scope)
   return list
 end
 
+-- Each alias must belong to one of the names, and no two of those may end up the same.
+function operands.check_aliases(entry, key, aliases, names)
+  local known, seen = util.set(names), {}
+  for _, name in ipairs(util.sorted_keys(aliases)) do
+    if not known[name] or aliases[name] == "" then
+      entry:fail(key, "%s has %q, which is none of %s, or whose alias is empty", key, name, table.concat(names, ", "))
+    end
+  end
+  for _, name in ipairs(names) do
+    local alias = aliases[name] or name
+    if seen[alias] then
+      entry:fail(key, "%s would give two the name %q", key, alias)
+    end
+    seen[alias] = true
+  end
+end
+
 local function default_of(entry, type, text, within)
   local bits, reason = host.default_bits(text, type.id)
   if not bits then

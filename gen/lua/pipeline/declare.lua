@@ -18,9 +18,27 @@ local function check_axes(entry, inputs, params)
   end
 end
 
+local function is_text(value)
+  return type(value) == "string" and utf8.len(value) ~= nil and not value:find("\0", 1, true)
+end
+
+local function read_texts(entry, key)
+  local texts = entry.fields[key] or {}
+  if not util.is_plain_table(texts) then
+    entry:fail(key, '%s should be a table, as in { name = "text" }', key)
+  end
+  for name, text in next, texts do
+    if not is_text(name) or not is_text(text) then
+      entry:fail(key, "the keys and values of %s must be UTF-8 text with no NUL", key)
+    end
+  end
+  return util.merged(texts)
+end
+
 return function(entry, name)
   operands.check_name(entry, name)
-  entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional")
+  entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
+    "metadata", "input_aliases", "output_aliases")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local pipeline = {
     name = name,
@@ -32,6 +50,9 @@ return function(entry, name)
     help = "",
     fuses = entry.fields.fuse == nil or entry:flag("fuse"),
     warns = entry.fields.warns == nil or entry:flag("warns"),
+    metadata = read_texts(entry, "metadata"),
+    input_aliases = read_texts(entry, "input_aliases"),
+    output_aliases = read_texts(entry, "output_aliases"),
   }
   if entry.fields.outputs ~= nil then
     pipeline.output_names = operands.list(entry, "outputs", scope)
@@ -40,9 +61,10 @@ return function(entry, name)
     pipeline.help = entry:string("help")
   end
   check_axes(entry, pipeline.inputs, pipeline.params)
+  operands.check_aliases(entry, "input_aliases", pipeline.input_aliases, util.column(pipeline.inputs, "label"))
   if type(pipeline.body) ~= "function" then
     entry:fail("body", "%s needs body = function(op, ...) ... end", entry.what)
-  elseif #pipeline.help > MAX_HELP or not utf8.len(pipeline.help) or pipeline.help:find("\0", 1, true) then
+  elseif #pipeline.help > MAX_HELP or not is_text(pipeline.help) then
     entry:fail("help", "help must be UTF-8 text of %d bytes at most", MAX_HELP)
   end
   return pipeline

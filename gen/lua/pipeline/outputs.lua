@@ -2,6 +2,7 @@
 
 local host = require("host")
 local nodes = require("graph.nodes")
+local operands = require("manifest.operands")
 local tensors = require("graph.tensors")
 local util = require("lib.util")
 
@@ -34,7 +35,7 @@ local function usual_names(returned)
   return util.map(returned, function(_, index) return "output" .. index end)
 end
 
--- `results` are as table.pack gives them. Each output has a `name` and a `node`.
+-- `results` are as table.pack gives them. Each output has a `name`, a `node` and maybe an `alias`.
 return function(trace, pipeline, results)
   local returned = returned_table(pipeline, results)
   local names, count = pipeline.output_names or usual_names(returned), util.count(returned)
@@ -43,8 +44,8 @@ return function(trace, pipeline, results)
   elseif count == 0 or count > host.max_ports then
     refuse(pipeline, "the body returns %d tensors, but must return 1 to %d", count, host.max_ports)
   end
-  local seen = {}
-  return util.map(names, function(name, index)
+  local seen, aliases = {}, pipeline.output_aliases or {}
+  local outputs = util.map(names, function(name, index)
     local node = tensors.node(rawget(returned, name) or rawget(returned, index))
     if not nodes.is_label(name) or seen[name] then
       refuse(pipeline, "each output needs a name of its own, which is %s", nodes.LABEL_RULE)
@@ -52,6 +53,8 @@ return function(trace, pipeline, results)
       refuse(pipeline, "the body returns no tensor of its own for the output %q", name)
     end
     seen[name] = true
-    return { name = name, node = node }
+    return { name = name, node = node, alias = aliases[name] }
   end)
+  operands.check_aliases(pipeline.entry, "output_aliases", aliases, names)
+  return outputs
 end

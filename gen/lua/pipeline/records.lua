@@ -13,7 +13,7 @@ local MAX_WEIGHT_BYTES = 4 << 30
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
 local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5 }
 local ATTRIBUTE_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8,
-  real_size = 9 }
+  real_size = 9, metadata = 10 }
 
 local Rows = {}
 Rows.__index = Rows
@@ -155,8 +155,9 @@ end
 function Rows:add_inputs(pipeline)
   for index, node in ipairs(pipeline.input_nodes) do
     self.number_of[node] = index - 1
-    self:add_port("input", pipeline.inputs[index],
-      self:with_items({ has_leading_axes = node.shape.leading ~= nil }, self.size_rows:of_list(node.shape)))
+    local input = pipeline.inputs[index]
+    local fields = { has_leading_axes = node.shape.leading ~= nil, words = (pipeline.input_aliases or {})[input.label] }
+    self:add_port("input", input, self:with_items(fields, self.size_rows:of_list(node.shape)))
   end
 end
 
@@ -168,7 +169,7 @@ function Rows:add_outputs(pipeline)
       extents = node.extents
     end
     local text = ("%s %s%s"):format(node.type.name, output.name, shapes.format(node.shape))
-    self:add_port("output", { label = output.name, type = node.type, text = text },
+    self:add_port("output", { label = output.name, type = node.type, text = text, words = output.alias },
       self:with_items({ number = self.number_of[node], has_leading_axes = true }, self.size_rows:of_list(extents)))
   end
 end
@@ -187,6 +188,9 @@ return function(pipeline, graph, relative)
     declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
     ports = {}, sizes = size_rows.list, nodes = {}, attributes = {}, items = {}, pieces = {},
     size_rows = size_rows, number_of = {}, weight_bytes = 0 }, Rows)
+  for _, key in ipairs(util.sorted_keys(pipeline.metadata or {})) do
+    rows:add_attribute({ name = key, word = pipeline.metadata[key] }, "metadata", {})
+  end
   rows:add_inputs(pipeline)
   local option_rows = size_rows:of_list(util.map(util.column(pipeline.sizes, "label"), sizes.named))
   for _, check in ipairs(pipeline.checks) do
