@@ -231,14 +231,25 @@ void kiln_pipeline_call_free(struct kiln_pipeline_call *call)
     free(call->values);
 }
 
+kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size_t output)
+{
+    kiln_desc dense = *output_of(call, output);
+    dense.strided = 0;
+    memset(dense.strides, 0, sizeof dense.strides);
+    return dense;
+}
+
+kiln_status kiln_pipeline_check_output_count(const struct kiln_pipeline_call *call, size_t count)
+{
+    return check_count(call, KILN_PORT_OUTPUT, call->values, count);
+}
+
 kiln_status kiln_pipeline_give_outputs(const struct kiln_pipeline_call *call, kiln_desc *outputs,
                                        size_t output_count, size_t output_size)
 {
     KILN_TRY(check_count(call, KILN_PORT_OUTPUT, outputs, output_count));
     for (size_t at = 0; at < output_count; at++) {
-        kiln_desc dense = *output_of(call, at);
-        dense.strided = 0;
-        memset(dense.strides, 0, sizeof dense.strides);
+        const kiln_desc dense = kiln_pipeline_dense_output(call, at);
         KILN_TRY(
             kiln_desc_give(&dense, (kiln_desc *)((char *)outputs + at * output_size), output_size));
     }

@@ -67,7 +67,8 @@ kiln_status kiln_pipeline_give_outputs(const struct kiln_pipeline_call *call, ki
 kiln_status kiln_pipeline_check_outputs(const struct kiln_pipeline_call *call,
                                         const kiln_desc *const *outputs, size_t output_count);
 
-// Makes the planner's empty recipe that of the pipeline. A call can be planned only once.
+// Makes the planner's empty recipe that of the pipeline. A call can be planned only once. With null
+// `outputs` they are dense.
 kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc *const *outputs,
                                size_t output_count, struct kiln_planner *planner);
 
@@ -77,6 +78,10 @@ kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipel
                               size_t output_size);
 
 // The rest is for this folder.
+
+kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size_t output);
+
+kiln_status kiln_pipeline_check_output_count(const struct kiln_pipeline_call *call, size_t count);
 
 kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view);
 

@@ -116,7 +116,8 @@ static kiln_status place_ports(const struct placing *it, const kiln_desc *const 
     value *values = it->call->values;
     value given;
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
-        KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs[at], 0, &given));
+        const kiln_desc dense = kiln_pipeline_dense_output(it->call, at);
+        KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs ? outputs[at] : &dense, 0, &given));
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
         KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, it->call->request->inputs[at], 0, &values[at]));
@@ -248,7 +249,8 @@ kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc 
     const struct kiln_port *ports = call->pipeline.ports[KILN_PORT_OUTPUT];
     planner->recipe->pipeline = call->pipeline.record;
     planner->recipe->name = call->pipeline.record->name;
-    KILN_TRY(kiln_pipeline_check_outputs(call, outputs, output_count));
+    KILN_TRY(outputs ? kiln_pipeline_check_outputs(call, outputs, output_count)
+                     : kiln_pipeline_check_output_count(call, output_count));
     KILN_TRY(place_ports(&it, outputs));
     for (uint32_t at = 0; at < output_count; at++) {
         const value place = output_place(&it, at);

@@ -136,6 +136,24 @@ static kiln_status prepare(kiln_plan *plan, const struct kiln_request *request)
     return plan->loaded ? status : prepare_op(plan, request);
 }
 
+kiln_status kiln_plan_open(kiln_context *context, const struct kiln_request *request,
+                           kiln_plan **plan)
+{
+    kiln_plan *made = kiln_object_new(KILN_KIND_PLAN, sizeof *made);
+    if (!made) {
+        return KILN_NO_MEMORY();
+    }
+    kiln_retain(context);
+    made->context = context;
+    const kiln_status status = prepare(made, request);
+    if (status != KILN_OK) {
+        kiln_plan_destroy(made);
+        return status;
+    }
+    *plan = made;
+    return KILN_OK;
+}
+
 kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
                                    const kiln_desc *const *inputs, size_t input_count,
                                    const kiln_desc *const *outputs, size_t output_count,
@@ -149,19 +167,7 @@ kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_check_pointer(outputs, "the list of outputs"));
     KILN_TRY(kiln_op_read(op, &request.op));
-    kiln_plan *made = kiln_object_new(KILN_KIND_PLAN, sizeof *made);
-    if (!made) {
-        return KILN_NO_MEMORY();
-    }
-    kiln_retain(context);
-    made->context = context;
-    const kiln_status status = prepare(made, &request);
-    if (status != KILN_OK) {
-        kiln_plan_destroy(made);
-        return status;
-    }
-    *plan = made;
-    return KILN_OK;
+    return kiln_plan_open(context, &request, plan);
 }
 
 kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
@@ -171,13 +177,28 @@ kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
     return kiln_plan_create_multi(context, op, inputs, input_count, &output, 1, plan);
 }
 
+static bool reads_param(const struct kiln_recipe *recipe, const struct kiln_launch *launch,
+                        const char *name)
+{
+    for (size_t at = 0; at < launch->param_count; at++) {
+        const char *own = recipe->params[launch->first_param + at].name;
+        if (own && strcmp(own, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value)
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
     KILN_TRY(
         kiln_params_set(plan->recipe.params, plan->recipe.param_count, (kiln_param){name, value}));
     for (size_t at = 0; at < plan->binding_count; at++) {
-        plan->bindings[at].launch = NULL;
+        struct kiln_binding *binding = &plan->bindings[at];
+        if (binding->launch && reads_param(&plan->recipe, binding->launch, name)) {
+            binding->launch = NULL;
+        }
     }
     return KILN_OK;
 }

@@ -34,6 +34,10 @@ struct kiln_plan {
     struct kiln_place *places; // For each buffer, during a run.
 };
 
+// A request for a pipeline may leave its outputs null. They are then dense.
+kiln_status kiln_plan_open(kiln_context *context, const struct kiln_request *request,
+                           kiln_plan **plan);
+
 // The tensors of one run.
 struct kiln_run_tensors {
     kiln_tensor *const *inputs;

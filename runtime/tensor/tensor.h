@@ -54,6 +54,10 @@ kiln_status kiln_tensor_check_memory(const kiln_tensor *tensor);
 kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue,
                                      kiln_access access);
 
+// Writes a dense tensor for later work on this queue only, so it need not wait for the copy's end.
+kiln_status kiln_tensor_upload(const kiln_tensor *tensor, const kiln_queue *queue,
+                               const void *elements);
+
 // Whether two tensors with memory may share a byte of their elements.
 bool kiln_tensors_overlap(const kiln_tensor *a, const kiln_tensor *b);
 

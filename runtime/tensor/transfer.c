@@ -130,6 +130,16 @@ static void copy_spans(const struct kiln_geometry *geometry, uint8_t *storage, u
     }
 }
 
+kiln_status kiln_tensor_upload(const kiln_tensor *tensor, const kiln_queue *queue,
+                               const void *elements)
+{
+    const size_t bytes = (size_t)(tensor->geometry.count * tensor->geometry.element_size);
+    return bytes == 0
+               ? KILN_OK
+               : CL_CHECKED(EnqueueWriteBuffer, queue->handle, tensor->memory->handle, CL_TRUE,
+                            (size_t)kiln_tensor_origin(tensor), bytes, elements, 0, NULL, NULL);
+}
+
 static kiln_status copy_elements(const kiln_tensor *tensor, const kiln_queue *queue,
                                  kiln_access access, void *elements, size_t bytes)
 {
@@ -145,8 +155,7 @@ static kiln_status copy_elements(const kiln_tensor *tensor, const kiln_queue *qu
                               elements, 0, NULL, NULL);
         }
         // A blocking write may return once the driver has its own copy of the bytes.
-        KILN_TRY(CL_CHECKED(EnqueueWriteBuffer, queue->handle, buffer, CL_TRUE, offset, bytes,
-                            elements, 0, NULL, NULL));
+        KILN_TRY(kiln_tensor_upload(tensor, queue, elements));
         return CL_CHECKED(Finish, queue->handle);
     }
     void *storage = NULL;
