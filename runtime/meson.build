@@ -16,6 +16,7 @@ runtime_sources = files(
   'context/context.c',
   'context/event.c',
   'context/faults.c',
+  'context/host_memory.c',
   'context/kernels.c',
   'context/queue.c',
   'context/resolve.c',
@@ -51,6 +52,9 @@ runtime_sources = files(
   'recipe/arena.c',
   'recipe/planner.c',
   'recipe/recipe.c',
+  'runner/plans.c',
+  'runner/run.c',
+  'runner/runner.c',
   'shape/boxes.c',
   'shape/encode.c',
   'shape/geometry.c',
@@ -82,8 +86,7 @@ endif
 libkiln = both_libraries(
   'kiln',
   runtime_sources,
-  # Nothing throws through the runtime, and a debugger unwinds it by its debug information.
-  c_args: runtime_args + cc.get_supported_arguments('-fno-asynchronous-unwind-tables'),
+  c_args: runtime_args,
   include_directories: runtime_include,
   dependencies: runtime_deps,
   gnu_symbol_visibility: 'hidden',

@@ -14,7 +14,9 @@ from itertools import pairwise
 from pathlib import Path
 
 TREES = ["runtime", "gen", "templates", "python"]
-RUNTIME_ORDER = "base shape bundle op recipe engines pipeline driver bake context tensor plan"
+RUNTIME_ORDER = (
+    "base shape bundle op recipe engines pipeline driver bake context tensor plan runner"
+)
 
 C_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]*)"', re.MULTILINE)
 LUA_REQUIRE = re.compile(r'(?<![\w.:])require\("([\w.]+)"\)')

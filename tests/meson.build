@@ -20,6 +20,7 @@ pocl_caches = meson.current_build_dir() / 'pocl'
 test_sources = files(
   'api/attributes.c',
   'api/bad_data.c',
+  'api/runners.c',
   'api/contexts.c',
   'api/descriptors.c',
   'api/handles.c',
@@ -110,7 +111,7 @@ static_library(
 subdir('bundles')
 
 # Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
-api_suites = 'attributes|bad_data|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|shapes|views|wrapper'
+api_suites = 'attributes|bad_data|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|runners|shapes|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
 every_engine = any_bundle + '|*_overruns|repeats|special_values|turned'

@@ -9,6 +9,7 @@
 #include <kiln/op.h>
 #include <kiln/plan.h>
 #include <kiln/queue.h>
+#include <kiln/runner.h>
 #include <kiln/status.h>
 #include <kiln/tensor.h>
 #include <kiln/trace.h>

@@ -367,6 +367,59 @@ public:
     }
 };
 
+class Runner : public Handle<kiln_runner, kiln_runner_destroy>
+{
+public:
+    using Handle::Handle;
+
+    static Runner create(kiln_context *context, const char *pipeline = nullptr,
+                         const kiln_runner_options &options = kiln_runner_options_make())
+    {
+        return Runner(make(kiln_runner_create, context, pipeline, &options));
+    }
+
+    void run(std::initializer_list<kiln_input> inputs, std::initializer_list<kiln_attr> sizes = {},
+             std::initializer_list<kiln_param> params = {}) const
+    {
+        check(kiln_runner_run_with(get(), inputs.begin(), inputs.size(), sizes.begin(),
+                                   sizes.size(), params.begin(), params.size()));
+    }
+
+    // The runner owns it.
+    kiln_tensor *tensor(const char *name = nullptr) const
+    {
+        kiln_tensor *result = nullptr;
+        check(kiln_runner_get_tensor(get(), name, &result));
+        return result;
+    }
+
+    kiln_output read(const char *name = nullptr) const
+    {
+        kiln_output result;
+        check(kiln_runner_read(get(), name, &result, sizeof result));
+        return result;
+    }
+
+    std::vector<kiln_input_info> inputs() const
+    {
+        kiln_runner_info info;
+        check(kiln_runner_get_info(get(), &info, sizeof info));
+        std::vector<kiln_input_info> results(info.input_count);
+        for (size_t at = 0; at < results.size(); at++) {
+            check(kiln_runner_get_input(get(), at, &results[at], sizeof(kiln_input_info)));
+        }
+        return results;
+    }
+
+    // Null if there is no such key.
+    const char *metadata(const char *key) const
+    {
+        const char *value = nullptr;
+        check(kiln_runner_find_metadata(get(), key, &value));
+        return value;
+    }
+};
+
 class Trace : public Handle<kiln_trace, kiln_trace_destroy>
 {
 public:

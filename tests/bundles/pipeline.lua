@@ -20,3 +20,18 @@ pipeline "extremes" {
     return op.max(shifted * named.gain, { 1 }), op.argmin(shifted, { 1 })
   end,
 }
+
+pipeline "shifted" {
+  inputs = { "f32 x[rows, 3]", "f32 shift[3]" },
+  outputs = { "sum", "first_rows" },
+  sizes = { "kept = 1" },
+  params = { "f32 gain = 1" },
+  input_aliases = { x = "/in/x.0" },
+  output_aliases = { first_rows = "first rows" },
+  metadata = { labels = "cat\ndog", author = "" },
+  strategies = { "general" },
+  body = function(op, x, shift, n)
+    local sum = (x + shift) * n.gain
+    return sum, op.slice(sum, { axis = 0, start = 0, count = n.kept })
+  end,
+}

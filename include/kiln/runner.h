@@ -1,0 +1,131 @@
+// A runner runs one pipeline, such as an imported model, at any shape. It takes inputs by name,
+// makes the outputs, and keeps the plans of recent shapes. It serves one thread at a time. The
+// runners of one context share the weights.
+#ifndef KILN_RUNNER_H
+#define KILN_RUNNER_H
+
+#include <kiln/op.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kiln_runner kiln_runner;
+
+typedef struct kiln_runner_options {
+    size_t size;
+    kiln_queue *queue; // It must outlive the runner. Null means the context's default queue.
+    size_t max_plans;  // Past it, the least recently used plan goes. 0 means 64.
+} kiln_runner_options;
+
+static inline kiln_runner_options kiln_runner_options_make(void)
+{
+    kiln_runner_options options;
+    memset(&options, 0, sizeof options);
+    options.size = sizeof options;
+    return options;
+}
+
+// A null `pipeline` means the only one of the context's bundles. `options` may be null.
+KILN_API kiln_status kiln_runner_create(kiln_context *context, const char *pipeline,
+                                        const kiln_runner_options *options, kiln_runner **runner);
+
+KILN_API kiln_status kiln_runner_destroy(kiln_runner *runner);
+
+// One input of a run. Make it with one of the two functions below. This struct will not grow.
+typedef struct kiln_input {
+    const char *name;
+    kiln_tensor *tensor;
+    const kiln_desc *desc;
+    const void *elements;
+} kiln_input;
+
+// The elements are dense and in row-major order. A run has copied them when it returns.
+static inline kiln_input kiln_input_host(const char *name, const kiln_desc *desc,
+                                         const void *elements)
+{
+    kiln_input input = {name, NULL, desc, elements};
+    return input;
+}
+
+static inline kiln_input kiln_input_tensor(const char *name, kiln_tensor *tensor)
+{
+    kiln_input input = {name, tensor, NULL, NULL};
+    return input;
+}
+
+// Queues a run on all of the pipeline's inputs, in any order. It ends the last run's outputs, even
+// if it fails.
+KILN_API kiln_status kiln_runner_run(kiln_runner *runner, const kiln_input *inputs,
+                                     size_t input_count);
+
+// The same, for a pipeline that has sizes or parameters. They hold for this run only.
+KILN_API kiln_status kiln_runner_run_with(kiln_runner *runner, const kiln_input *inputs,
+                                          size_t input_count, const kiln_attr *sizes,
+                                          size_t size_count, const kiln_param *params,
+                                          size_t param_count);
+
+// An output of the last run, on the device. The runner owns it, so do not destroy it. A null name
+// means the first output.
+KILN_API kiln_status kiln_runner_get_tensor(kiln_runner *runner, const char *name,
+                                            kiln_tensor **tensor);
+
+typedef struct kiln_output {
+    kiln_type type;
+    int32_t rank;
+    int64_t shape[KILN_MAX_RANK];
+    size_t count;
+    const void *elements; // Dense, in row-major order. They last until the runner's next run.
+} kiln_output;
+
+// Waits for the last run, and copies one of its outputs to host memory that the runner owns.
+KILN_API kiln_status kiln_runner_read(kiln_runner *runner, const char *name, kiln_output *output,
+                                      size_t output_size);
+
+// The strings that the calls below give live as long as the runner.
+
+typedef struct kiln_runner_info {
+    const char *pipeline;
+    size_t input_count;
+    size_t output_count;
+    size_t metadata_count;
+    size_t plan_count; // Those that it keeps now.
+} kiln_runner_info;
+
+KILN_API kiln_status kiln_runner_get_info(const kiln_runner *runner, kiln_runner_info *info,
+                                          size_t info_size);
+
+typedef struct kiln_input_info {
+    const char *name; // For an imported model, ONNX's.
+    kiln_type type;
+    int32_t rank;
+    int64_t shape[KILN_MAX_RANK];          // -1 for a free extent.
+    const char *axis_names[KILN_MAX_RANK]; // Empty for a fixed extent.
+    uint32_t has_leading_axes;             // Any number of axes may come before those.
+} kiln_input_info;
+
+KILN_API kiln_status kiln_runner_get_input(const kiln_runner *runner, size_t index,
+                                           kiln_input_info *info, size_t info_size);
+
+// An output's shape follows from each run's inputs.
+typedef struct kiln_output_info {
+    const char *name;
+    kiln_type type;
+} kiln_output_info;
+
+KILN_API kiln_status kiln_runner_get_output(const kiln_runner *runner, size_t index,
+                                            kiln_output_info *info, size_t info_size);
+
+// The pipeline's metadata, in the order of its keys.
+KILN_API kiln_status kiln_runner_get_metadata(const kiln_runner *runner, size_t index,
+                                              const char **key, const char **value);
+
+// `value` is null if there is no such key.
+KILN_API kiln_status kiln_runner_find_metadata(const kiln_runner *runner, const char *key,
+                                               const char **value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
