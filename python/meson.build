@@ -17,6 +17,7 @@ if python_dep.found()
     'native/op.c',
     'native/plan.c',
     'native/replay.c',
+    'native/runner.c',
     'native/tensor.c',
   )
   subdir('kiln')

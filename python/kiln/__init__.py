@@ -12,7 +12,9 @@ from ._call import Call, Outputs, PlanInfo
 from ._context import Context, FilePath
 from ._device import Device, devices
 from ._error import Error
+from ._host_memory import host_array
 from ._op import Op
+from ._runner import Input, Runner
 from ._tensor import Tensor
 from ._trace import Launch, Trace
 
@@ -21,14 +23,17 @@ __all__ = [
     "Context",
     "Device",
     "Error",
+    "Input",
     "Launch",
     "Op",
     "Outputs",
     "PlanInfo",
+    "Runner",
     "Tensor",
     "Trace",
     "build",
     "devices",
+    "host_array",
     "open",
 ]
 __version__: str = _native.VERSION

@@ -40,7 +40,7 @@ foreach name, manifest : {'built-ins': '../../cache/default.lua', 'library': 'li
 endforeach
 foreach name : '''
   __init__.py __main__.py _arrays.py _builder.py _call.py _context.py _description.py _device.py
-  _error.py _generator.pyi _indexing.py _native.pyi _op.py _queue.py _spares.py _tensor.py
+  _error.py _generator.pyi _host_memory.py _indexing.py _native.pyi _op.py _queue.py _runner.py _spares.py _tensor.py
   _tensor_maker.py _trace.py _types.py py.typed
 '''.split()
   python_package += custom_target(input: name, output: name, command: copy, build_by_default: true, kwargs: package)

@@ -156,7 +156,7 @@ DEFINE(context_queue)
     }
     const kiln_status status = adopted ? kiln_queue_from_cl(context, adopted, &queue)
                                        : kiln_context_get_queue(context, &queue);
-    return own(status, queue, adopted ? QUEUE : BORROWED_QUEUE);
+    return own(status, queue, adopted ? QUEUE : BORROWED);
 }
 
 DEFINE(queue_cl)

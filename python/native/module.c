@@ -27,17 +27,20 @@ PyObject *nothing(kiln_status status)
 static void destroy(void *object, enum handle_kind kind)
 {
     PyThreadState *const saved = PyEval_SaveThread();
-    (void)(kind == BUNDLE    ? kiln_bundle_destroy(object)
-           : kind == CONTEXT ? kiln_context_destroy(object)
-           : kind == QUEUE   ? kiln_queue_destroy(object)
-           : kind == TENSOR  ? kiln_tensor_destroy(object)
-           : kind == PLAN    ? kiln_plan_destroy(object)
-           : kind == TRACE   ? kiln_trace_destroy(object)
-                             : KILN_OK);
+    (void)(kind == BUNDLE        ? kiln_bundle_destroy(object)
+           : kind == CONTEXT     ? kiln_context_destroy(object)
+           : kind == QUEUE       ? kiln_queue_destroy(object)
+           : kind == TENSOR      ? kiln_tensor_destroy(object)
+           : kind == PLAN        ? kiln_plan_destroy(object)
+           : kind == TRACE       ? kiln_trace_destroy(object)
+           : kind == RUNNER      ? kiln_runner_destroy(object)
+           : kind == HOST_MEMORY ? kiln_host_free(object)
+                                 : KILN_OK);
     PyEval_RestoreThread(saved);
 }
 
-static enum handle_kind kinds[] = {BUNDLE, CONTEXT, QUEUE, BORROWED_QUEUE, TENSOR, PLAN, TRACE};
+static enum handle_kind kinds[] = {BUNDLE, CONTEXT, QUEUE,  BORROWED,   TENSOR,
+                                   PLAN,   TRACE,   RUNNER, HOST_MEMORY};
 
 static void destroy_capsule(PyObject *capsule)
 {
@@ -72,6 +75,7 @@ static bool fill_module(PyObject *module)
                            PyModule_AddFunctions(module, tensor_functions) == 0 &&
                            PyModule_AddFunctions(module, plan_functions) == 0 &&
                            PyModule_AddFunctions(module, replay_functions) == 0 &&
+                           PyModule_AddFunctions(module, runner_functions) == 0 &&
                            PyModule_AddFunctions(module, dlpack_functions) == 0;
     Py_XDECREF(errors);
     return is_filled;

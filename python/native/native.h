@@ -13,7 +13,7 @@
 
 // Each ends with a row of zeros.
 extern PyMethodDef context_functions[], tensor_functions[], plan_functions[], replay_functions[],
-    dlpack_functions[];
+    runner_functions[], dlpack_functions[];
 
 // Raises kiln.Error unless the status is KILN_OK.
 bool check(kiln_status status);
@@ -29,7 +29,7 @@ bool check(kiln_status status);
 // None, or null if the status is a failure.
 PyObject *nothing(kiln_status status);
 
-enum handle_kind { BUNDLE, CONTEXT, QUEUE, BORROWED_QUEUE, TENSOR, PLAN, TRACE };
+enum handle_kind { BUNDLE, CONTEXT, QUEUE, BORROWED, TENSOR, PLAN, TRACE, RUNNER, HOST_MEMORY };
 
 // A capsule that owns the object, or null if the status is a failure.
 PyObject *own(kiln_status status, void *object, enum handle_kind kind);

@@ -10,11 +10,11 @@ from .graph.sizes import Extent
 from .graph.types import Array
 from .graph.values import Value, in_order, scalar
 from .lua import Formatter, number, quoted
-from .names import printable, unused
+from .names import printable, storable, unused
 from .refusal import Refusal
 from .translation import Graph
 
-MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 1 << 20, 128, 200
+MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 32 << 20, 128, 200
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
 
@@ -25,7 +25,7 @@ local w = weights {weights}
 pipeline {name} {{
   inputs = {inputs},
   outputs = {outputs},
-  warns = false,
+  warns = false,{texts}
   body = function(op, ...)
     local t, s = {{ ... }}, {{}}
     local n = table.remove(t)
@@ -134,6 +134,16 @@ def declared(value: Value) -> str:
     return f"{value.type} {value.label}[{', '.join(map(str, value.shape))}]"
 
 
+def aliases(names: dict[str, str]) -> dict[str, str]:
+    return {label: name for label, name in names.items() if label != name}
+
+
+def text_field(key: str, table: dict[str, str]) -> str:
+    pairs = (map(quoted, map(storable, pair)) for pair in table.items())
+    rows = "".join(f"\n    [{name}] = {text}," for name, text in pairs)
+    return f"\n  {key} = {{{rows}\n  }},"
+
+
 def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> Manifest:
     order, writer = in_order(list(graph.outputs.values())), Writer(graph.inputs)
     check_limit(source, "calls", sum(bool(value.inputs) for value in order), MOST_CALLS)
@@ -147,7 +157,13 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     outputs: dict[str, str] = {}
     for label, value in graph.outputs.items():
         outputs[unused(printable(label, MOST_LABEL), outputs, MOST_LABEL)] = writer.tensor(value)
+    texts = {
+        "input_aliases": aliases({each.label: each.options["name"] for each in graph.inputs}),
+        "output_aliases": aliases(dict(zip(outputs, graph.outputs, strict=True))),
+        "metadata": graph.metadata,
+    }
     text = TEMPLATE.format(
+        texts="".join(text_field(key, table) for key, table in texts.items() if table),
         weights=quoted(weights_file),
         name=quoted(name),
         inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),

@@ -1,7 +1,6 @@
 """A model that is built and ready to run."""
 
 import tempfile
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from .._builder import cache_folder
 from .._call import Call
 from .._context import Context, FilePath
 from .._error import Error
-from .._tensor import Tensor
+from .._runner import Runner
 from .._trace import Trace
 from .accuracy import Feeds, Results
 from .graph.types import DTYPES, Array
@@ -21,7 +20,8 @@ from .inputs import Dims
 
 
 class Model:
-    """`inputs` and `outputs` give each one's type by its name. `op` is the pipeline.
+    """`inputs` and `outputs` give each one's type by its name. `op` is the pipeline, and
+    `metadata` is ONNX's `metadata_props`.
 
     With f16, `f32_layers` names the layers that were kept in f32, and `errors` has each output's
     error on the samples.
@@ -31,8 +31,12 @@ class Model:
         self.context, self.op = context, context[imported.name]
         self.inputs, self.outputs = imported.inputs, imported.outputs
         self.f32_layers, self.errors = imported.f32_layers, imported.errors
-        # So that one thread's bad data cannot fail another's run.
-        self._lock = threading.Lock()
+        self._runner = self.runner()
+        self.metadata = self._runner.metadata
+
+    def runner(self) -> Runner:
+        """A runner with plans and outputs of its own. It shares the weights."""
+        return Runner(self.context, self.op.__name__)
 
     def _in_order(self, feeds: Mapping[str, Any]) -> list[Any]:
         if feeds.keys() != self.inputs.keys():
@@ -41,13 +45,12 @@ class Model:
 
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Array]:
         """Takes arrays or tensors by the model's names, and waits for the outputs."""
-        with self._lock:
-            results = self.op(*self._in_order(feeds))
-            tensors = [results] if isinstance(results, Tensor) else results
-            return {
-                name: tensor.numpy().astype(DTYPES[type], copy=False)
-                for (name, type), tensor in zip(self.outputs.items(), tensors, strict=True)
-            }
+        inputs = dict(zip(self._runner.inputs, self._in_order(feeds), strict=True))
+        results = self._runner.run(inputs).values()
+        return {
+            name: array.astype(DTYPES[type], copy=False)
+            for (name, type), array in zip(self.outputs.items(), results, strict=True)
+        }
 
     def bind(self, feeds: Mapping[str, Any]) -> Call:
         """Plans a run, whose outputs stay on the device."""

@@ -12,6 +12,12 @@ def printable(text: object, most_bytes: int = MOST_SHOWN) -> str:
     return end.encode()[-most_bytes:].decode(errors="ignore")
 
 
+def storable(text: str | bytes) -> str:
+    """A bundle's text is UTF-8 with no NUL. Protobuf gives bytes for what is not UTF-8."""
+    decoded = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return decoded.replace("\0", "\ufffd")
+
+
 def identifier(text: str) -> str:
     """The text as a name that a manifest can hold."""
     name = re.sub(r"[^A-Za-z0-9_]", "_", text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import onnx
@@ -36,10 +36,11 @@ Scope = dict[str, Value | None]
 class Graph:
     inputs: list[Value]
     outputs: dict[str, Value]
+    metadata: dict[str, str] = field(default_factory=dict)
 
     def rewritten(self, rewrite: Callable[[list[Value]], list[Value]]) -> "Graph":
         values = rewrite(list(self.outputs.values()))
-        return Graph(self.inputs, dict(zip(self.outputs, values, strict=True)))
+        return replace(self, outputs=dict(zip(self.outputs, values, strict=True)))
 
 
 def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
@@ -211,4 +212,4 @@ def translate(
     outputs = {name: found for name in names if (found := scope.get(name))}
     if missing := [name for name in names if name not in outputs]:
         raise Error(f'{source}: no node gives the output "{printable(missing[0])}"')
-    return Graph(inputs, outputs)
+    return Graph(inputs, outputs, {each.key: each.value for each in model.metadata_props})
