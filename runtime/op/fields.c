@@ -2,11 +2,9 @@
 
 #include "base/object.h"
 
-static void add_if(bool given, kiln_attr attr, struct kiln_fields *fields)
+static void add(struct kiln_fields *fields, kiln_attr attr)
 {
-    if (given) {
-        fields->attrs[fields->count++] = attr;
-    }
+    fields->attrs[fields->count++] = attr;
 }
 
 // A list past the limit must repeat axes, as reverse allows. Each is kept once, and one twice.
@@ -31,6 +29,25 @@ static size_t copy_axes(const kiln_op *op, int64_t *axes)
     return count;
 }
 
+static void add_unless_zero(const char *name, int64_t value, struct kiln_fields *fields)
+{
+    if (value != 0) {
+        add(fields, kiln_attr_int(name, value));
+    }
+}
+
+static void add_axes(const kiln_op *op, struct kiln_fields *fields)
+{
+    if (op->axis_count) {
+        add(fields, kiln_attr_ints("axes", fields->axes, copy_axes(op, fields->axes)));
+    }
+    if (op->flags & KILN_ALL_AXES) {
+        add(fields, kiln_attr_word("axes", "all"));
+    }
+    add_unless_zero("keep_dims", (op->flags & KILN_KEEP_DIMS) != 0, fields);
+    add_unless_zero("innermost_first", (op->flags & KILN_INNERMOST_FIRST) != 0, fields);
+}
+
 static void add_widths(const char *name, const int64_t *widths, int32_t rank,
                        struct kiln_fields *fields)
 {
@@ -38,7 +55,9 @@ static void add_widths(const char *name, const int64_t *widths, int32_t rank,
     while (used > 0 && widths[used - 1] == 0) {
         used--;
     }
-    add_if(used > 0, kiln_attr_ints(name, widths, (size_t)(used > rank ? used : rank)), fields);
+    if (used > 0) {
+        add(fields, kiln_attr_ints(name, widths, (size_t)(used > rank ? used : rank)));
+    }
 }
 
 kiln_status kiln_fields_read(const kiln_op *op, int32_t rank, struct kiln_fields *fields)
@@ -53,19 +72,17 @@ kiln_status kiln_fields_read(const kiln_op *op, int32_t rank, struct kiln_fields
     fields->count = 0;
     fields->scale[0] = op->scale.numerator;
     fields->scale[1] = op->scale.denominator;
-    add_if(op->axis_count, kiln_attr_ints("axes", fields->axes, copy_axes(op, fields->axes)),
-           fields);
-    add_if(op->flags & KILN_ALL_AXES, kiln_attr_word("axes", "all"), fields);
-    add_if(op->flags & KILN_KEEP_DIMS, kiln_attr_int("keep_dims", 1), fields);
-    add_if(op->flags & KILN_INNERMOST_FIRST, kiln_attr_int("innermost_first", 1), fields);
-    add_if(op->scale.numerator != 1 || op->scale.denominator != 1,
-           kiln_attr_reals("scale", fields->scale, 2), fields);
-    add_if(op->rounding, kiln_attr_int("round", op->rounding), fields);
-    add_if(op->overflow, kiln_attr_int("overflow", op->overflow), fields);
+    add_axes(op, fields);
+    if (op->scale.numerator != 1 || op->scale.denominator != 1) {
+        add(fields, kiln_attr_reals("scale", fields->scale, 2));
+    }
+    add_unless_zero("round", op->rounding, fields);
+    add_unless_zero("overflow", op->overflow, fields);
     add_widths("before", op->before, rank, fields);
     add_widths("after", op->after, rank, fields);
-    add_if(op->mode, kiln_attr_int("mode", op->mode), fields);
-    add_if(op->value.as.u != 0 || (unsigned)op->value.kind > KILN_SCALAR_COMPLEX,
-           kiln_attr_number("value", op->value), fields);
+    add_unless_zero("mode", op->mode, fields);
+    if (op->value.as.u != 0 || (unsigned)op->value.kind > KILN_SCALAR_COMPLEX) {
+        add(fields, kiln_attr_number("value", op->value));
+    }
     return KILN_OK;
 }
