@@ -51,6 +51,13 @@ def error_of(actual: Any, expected: Any) -> float:
     return float(np.abs(actual - expected).max() / np.ptp(expected))
 
 
+def pinned(context: kiln.Context, feeds: Feeds) -> Feeds:
+    copies = {name: kiln.host_array(context, each.shape, each.dtype) for name, each in feeds.items()}
+    for name, array in feeds.items():
+        copies[name][...] = array
+    return copies
+
+
 def planning_seconds(context: kiln.Context, op: kiln.Op, case: Case) -> float:
     samples = []
     for step in range(1, NEW_SHAPES + 1):
@@ -103,6 +110,7 @@ class Measurement:
         feeds = feeds_for(self.case, shape)
         call = op.bind(*(context.tensor(each, copy=True) for each in feeds.values()))
         error = error_of(call().numpy(), self.expected(shape))
+        runner = kiln.Runner(context)
         runs = 1 if context.device.kind == "cpu" else QUEUED_RUNS
         record: Record = {
             "shape": spell(shape),
@@ -110,7 +118,8 @@ class Measurement:
             "launches": call.info.launches,
             "arena_bytes": call.info.scratch_bytes,
             "device_seconds": median_seconds(partial(call.time, runs)) / runs,
-            "host_seconds": median_seconds(lambda: op(*feeds.values()).numpy()),
+            "host_seconds": median_seconds(partial(runner.run, feeds)),
+            "pinned_seconds": median_seconds(partial(runner.run, pinned(context, feeds))),
             "peers": {},
         }
         if type == "f32" and shape[0] == 1:

@@ -37,7 +37,8 @@ def print_model(record: Record) -> None:
         print(
             f"  {run['shape']:<11} {run['launches']:>3} launches, arena "
             f"{run['arena_bytes'] / 2**20:.1f} MiB, device {run['device_seconds'] * 1e3:.3f} ms, "
-            f"host to host {run['host_seconds'] * 1e3:.3f} ms{''.join(peers)}",
+            f"host to host {run['host_seconds'] * 1e3:.3f} ms "
+            f"({run['pinned_seconds'] * 1e3:.3f} from pinned memory){''.join(peers)}",
             flush=True,
         )
 

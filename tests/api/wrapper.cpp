@@ -122,3 +122,18 @@ Test(wrapper, runs_and_traces_a_pipeline)
     const kiln::Trace trace = kiln::Trace::run(plan, context.queue(), {input}, {largest, least_at});
     cr_expect(trace.text().find("extremes: 3 launches") != std::string::npos);
 }
+
+Test(wrapper, a_runner_takes_inputs_by_name)
+{
+    const kiln::Runner runner = kiln::Runner::create(open_context(), "shifted");
+    const kiln_desc table = kiln::desc(KILN_F32, {1, 3});
+    const kiln_desc row = kiln::desc(KILN_F32, {3});
+    const floats values{1, 2, 3};
+    runner.run({kiln_input_host("/in/x.0", &table, values.data()),
+                kiln_input_host("shift", &row, values.data())},
+               {}, {{"gain", kiln_real(0.5)}});
+    const kiln_output sum = runner.read("sum");
+    const float *elements = static_cast<const float *>(sum.elements);
+    cr_expect(floats(elements, elements + sum.count) == values);
+    cr_expect(runner.inputs().size() == 2 && runner.tensor() && !runner.metadata("absent"));
+}

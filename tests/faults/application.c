@@ -65,6 +65,23 @@ static kiln_status run_pipeline(struct application *it, bool *is_right)
     return KILN_OK;
 }
 
+static kiln_status run_runner(struct application *it, bool *is_right)
+{
+    static uint8_t elements[LENGTH];
+    const kiln_desc desc = input_desc();
+    kiln_input_info info;
+    kiln_output total;
+    memset(elements, ELEMENT, sizeof elements);
+    KILN_TRY(kiln_runner_create(it->context, "sums", NULL, &it->runner));
+    KILN_TRY(kiln_runner_get_input(it->runner, 0, &info, sizeof info));
+    const kiln_input input = kiln_input_host(info.name, &desc, elements);
+    KILN_TRY(kiln_runner_run(it->runner, &input, 1));
+    KILN_TRY(kiln_runner_read(it->runner, NULL, &total, sizeof total));
+    *is_right = total.type == KILN_U64 && total.count == 1 &&
+                *(const uint64_t *)total.elements == (uint64_t)LENGTH / 2 * ELEMENT;
+    return KILN_OK;
+}
+
 kiln_status application_run(struct application *it)
 {
     kiln_queue *reader = NULL;
@@ -81,8 +98,10 @@ kiln_status application_run(struct application *it)
     KILN_TRY(kiln_tensor_read(it->output, reader, &total, sizeof total));
     KILN_TRY(kiln_event_wait(it->event));
     KILN_TRY(kiln_queue_finish(it->queue));
+    bool is_runner_right = false;
+    KILN_TRY(run_runner(it, &is_runner_right));
     KILN_TRY(run_pipeline(it, &it->is_right));
-    it->is_right = it->is_right && total == (uint64_t)LENGTH * ELEMENT;
+    it->is_right = it->is_right && is_runner_right && total == (uint64_t)LENGTH * ELEMENT;
     return kiln_context_get_manifest(it->context, NULL, 0, &manifest_length);
 }
 
@@ -94,6 +113,7 @@ void application_end(struct application *it)
     DESTROY(context, it->context);
     DESTROY(plan, it->plan);
     DESTROY(plan, it->pipeline);
+    DESTROY(runner, it->runner);
     DESTROY(trace, it->trace);
     DESTROY(tensor, it->second_output);
     DESTROY(queue, it->queue);

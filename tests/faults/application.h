@@ -16,6 +16,7 @@ struct application {
     kiln_context *context;
     kiln_plan *plan;
     kiln_plan *pipeline;
+    kiln_runner *runner;
     kiln_trace *trace;
     kiln_queue *queue;
     kiln_tensor *input;

@@ -72,6 +72,19 @@ def test_the_whole_program():
     assert shell(block("docs/api.md", "sh", "cc app.c"), **LIBRARY).endswith("\n6 15\n")
 
 
+def test_the_readmes_runner():
+    model = """pipeline "model" { inputs = "i64 input_ids[batch, length]", outputs = "logits",
+      body = function(op, ids) return op.neg(ids) end }"""
+    build(general_only(model), output="model.kiln")
+    before = """#include <kiln/kiln.h>
+        #include <stdio.h>
+        int main(void) { int64_t length = 2, ids[] = {5, 7};"""
+    after = 'printf("%d %d", (int)logits.shape[1], (int)((const int64_t *)logits.elements)[1]); }'
+    write("app.c", "\n".join([before, block("README.md", "c"), after]))
+    shell(f"{COMPILE} -o app")
+    assert execute("./app", env=LIBRARY).stdout == "2 -7"
+
+
 def test_a_plan_with_options():
     build(general_only('mean { types = { "u8" } }'))
     before = """

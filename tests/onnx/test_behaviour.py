@@ -170,3 +170,16 @@ def test_a_stopped_command_leaves_nothing(number):
         assert process.stderr.read() == "" and process.wait() == -number
     assert not Path("/proc", generator).exists()
     assert [path.name for path in Path().iterdir()] == ["m.onnx"]
+
+
+def test_a_bundle_keeps_the_models_names_and_metadata():
+    model = parse(SHIFT, w=[1.0, 2.0, 3.0])
+    model.graph.input[0].name = model.graph.node[0].input[0] = "in/x:0"
+    model.graph.output[0].name = model.graph.node[0].output[0] = "y" * 300
+    metadata = {"character": 'é\n"]]\\' * 300_000, "empty": ""}
+    onnx.helper.set_model_props(model, metadata)
+    built = build(model)
+    runner = kiln.Runner(built.context)
+    assert runner.inputs == {"in/x:0": ("f32", ("N", 3))}
+    assert runner.metadata == built.metadata == metadata
+    assert_same(runner.run({"in/x:0": ROWS})["y" * 300], ROWS + np.float32([1, 2, 3]))
