@@ -4,8 +4,6 @@
 
 #include <kiln/op.h>
 
-enum { CONSTANT_ALIGNMENT = 128 };
-
 const struct kiln_pipeline_record *kiln_catalog_pipeline(const struct kiln_catalog *catalog,
                                                          const char *name)
 {
@@ -142,15 +140,12 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                            record->name);
 }
 
-uint64_t kiln_constant_place(const struct kiln_catalog *catalog,
-                             const struct kiln_pipeline *pipeline,
-                             const struct kiln_node_record *node, uint64_t *end)
+uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog, const struct kiln_pipeline *pipeline,
+                             const struct kiln_node_record *node)
 {
-    const uint64_t start =
-        (*end + CONSTANT_ALIGNMENT - 1) / CONSTANT_ALIGNMENT * CONSTANT_ALIGNMENT;
-    *end = start;
+    uint64_t bytes = 0;
     for (uint32_t at = 0; at < node->piece_count; at++) {
-        *end += catalog->blobs[pipeline->pieces[node->first_piece + at].blob].size;
+        bytes += catalog->blobs[pipeline->pieces[node->first_piece + at].blob].size;
     }
-    return start;
+    return bytes;
 }

@@ -190,10 +190,7 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                                const struct kiln_pipeline_record *record,
                                struct kiln_pipeline *pipeline);
 
-// Where a constant lies among its pipeline's weights, if the constants before it end at `*end`.
-// Moves `*end` past it.
-uint64_t kiln_constant_place(const struct kiln_catalog *catalog,
-                             const struct kiln_pipeline *pipeline,
-                             const struct kiln_node_record *node, uint64_t *end);
+uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog, const struct kiln_pipeline *pipeline,
+                             const struct kiln_node_record *node);
 
 #endif

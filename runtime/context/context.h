@@ -15,10 +15,26 @@ struct kiln_spares {
     size_t count;
 };
 
-// A pipeline's constants on the device.
-struct kiln_weights {
-    cl_mem buffer; // Null until the pipeline's first plan.
+// Where one of a pipeline's constants lies on the device.
+struct kiln_constant {
+    cl_mem buffer;
     uint64_t serial;
+    uint64_t offset;
+
+    // The rest is for weights.c.
+    const struct kiln_node_record *node; // Null for a node that is no constant.
+    const struct kiln_piece *pieces;
+    uint64_t bytes;
+    const struct kiln_constant *same; // An equal one, whose place it shares.
+    const struct kiln_constant *next; // Another that starts with the same blob.
+    bool owns_buffer;
+};
+
+// A bundle's constants on the device. The context's load_lock guards them.
+struct kiln_weights {
+    struct kiln_constant **by_pipeline; // One for each node, from the pipeline's first plan on.
+    const struct kiln_constant **by_first_blob;
+    uint64_t bytes;
 };
 
 // A bundle's binaries, or its source, as this context's device sees them. The arrays follow the
@@ -33,7 +49,7 @@ struct kiln_loaded_bundle {
     atomic_bool *used_kernels;
     atomic_bool *used_signatures;
     atomic_bool *used_pipelines;
-    struct kiln_weights *weights; // For each pipeline.
+    struct kiln_weights *weights;
 };
 
 // context/faults.h describes these. The queue's arena_lock guards them.
@@ -113,10 +129,15 @@ void kiln_loaded_close(struct kiln_loaded_bundle *loaded);
 kiln_status kiln_loaded_program(kiln_context *context, const struct kiln_loaded_bundle *loaded,
                                 uint32_t program, cl_program *handle);
 
-// Loads a pipeline's constants if this is their first use. The context keeps the reference.
+// Null if memory runs out.
+struct kiln_weights *kiln_weights_new(const struct kiln_catalog *catalog);
+void kiln_weights_free(struct kiln_weights *weights, const struct kiln_catalog *catalog);
+
+// Loads a pipeline's constants if this is their first use. Gives a list by node, which the context
+// keeps.
 kiln_status kiln_loaded_weights(kiln_context *context, const struct kiln_loaded_bundle *loaded,
                                 const struct kiln_pipeline_record *record,
-                                struct kiln_weights *weights);
+                                const struct kiln_constant **constants);
 
 // A kernel object of a loaded program, for the caller alone until it gives it back.
 kiln_status kiln_loaded_take_kernel(kiln_context *context, const struct kiln_loaded_bundle *loaded,

@@ -23,7 +23,7 @@ static kiln_status open_loaded(struct kiln_loaded_bundle *loaded, kiln_bundle *b
         .used_kernels = calloc(count[KILN_KERNELS] + 1, sizeof(atomic_bool)),
         .used_signatures = calloc(count[KILN_SIGNATURES] + 1, sizeof(atomic_bool)),
         .used_pipelines = calloc(count[KILN_PIPELINES] + 1, sizeof(atomic_bool)),
-        .weights = calloc(count[KILN_PIPELINES] + 1, sizeof(struct kiln_weights)),
+        .weights = kiln_weights_new(&bundle->catalog),
     };
     if ((mismatch && !loaded->mismatch) || !loaded->programs || !loaded->groups ||
         !loaded->spares || !loaded->used_kernels || !loaded->used_signatures ||
@@ -95,13 +95,7 @@ void kiln_loaded_close(struct kiln_loaded_bundle *loaded)
             CL(ReleaseProgram)(loaded->programs[at]);
         }
     }
-    for (uint32_t at = 0; loaded->weights && at < loaded->bundle->catalog.count[KILN_PIPELINES];
-         at++) {
-        if (loaded->weights[at].buffer) {
-            CL(ReleaseMemObject)(loaded->weights[at].buffer);
-        }
-    }
-    free(loaded->weights);
+    kiln_weights_free(loaded->weights, &loaded->bundle->catalog);
     free(loaded->used_pipelines);
     free(loaded->programs);
     free(loaded->groups);

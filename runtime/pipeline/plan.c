@@ -15,9 +15,9 @@ struct placing {
 typedef struct kiln_pipeline_value value;
 
 static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role role,
-                              const kiln_desc *desc, uint64_t offset, value *placed)
+                              const kiln_desc *desc, uint32_t node, value *placed)
 {
-    struct kiln_buffer buffer = {.role = role, .offset = offset};
+    struct kiln_buffer buffer = {.role = role, .node = node};
     KILN_TRY(kiln_geometry_from(desc, &buffer.geometry));
     *placed = (value){.view = kiln_view_of(&buffer.geometry), .has_place = true};
     return kiln_recipe_add_buffer(it->planner->recipe, &buffer, &placed->buffer);
@@ -87,7 +87,6 @@ static kiln_status copy_unless_there(const struct placing *it, const value *from
 static kiln_status place_constants(const struct placing *it)
 {
     const struct kiln_pipeline *pipeline = &it->call->pipeline;
-    uint64_t end = 0;
     for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
         value *constant = kiln_node_result(it->call, node);
@@ -98,9 +97,9 @@ static kiln_status place_constants(const struct placing *it)
         if (node->kind != KILN_NODE_CONSTANT) {
             continue;
         }
-        const uint64_t start = kiln_constant_place(it->planner->catalog, pipeline, node, &end);
-        KILN_TRY(add_buffer(it, KILN_BUFFER_CONSTANT, &constant->view.desc, start, constant));
-        if (it->planner->recipe->buffers[constant->buffer].geometry.layout.bytes != end - start) {
+        const uint64_t bytes = kiln_constant_bytes(it->planner->catalog, pipeline, node);
+        KILN_TRY(add_buffer(it, KILN_BUFFER_CONSTANT, &constant->view.desc, at, constant));
+        if (it->planner->recipe->buffers[constant->buffer].geometry.layout.bytes != bytes) {
             return KILN_FAIL(KILN_BAD_BUNDLE, "the size of the constant \"%s\" is wrong",
                              node->label);
         }

@@ -114,7 +114,7 @@ static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *
     KILN_TRY(load_recipe(plan, request, pipeline, NULL));
     pipeline = plan->recipe.pipeline;
     if (plan->recipe.has_constants) {
-        KILN_TRY(kiln_loaded_weights(plan->context, loaded, pipeline, &plan->weights));
+        KILN_TRY(kiln_loaded_weights(plan->context, loaded, pipeline, &plan->constants));
     }
     atomic_store(&loaded->used_pipelines[pipeline - loaded->bundle->catalog.pipelines], true);
     return has_one_queue(plan->context) ? kiln_plan_reserve(plan, plan->context->default_queue)

@@ -27,7 +27,7 @@ struct kiln_plan {
     kiln_context *context;
     const struct kiln_loaded_bundle *loaded;
     struct kiln_recipe recipe;
-    struct kiln_weights weights;
+    const struct kiln_constant *constants; // By the pipeline's node.
     struct kiln_binding *bindings;
     size_t binding_count;
     uint32_t *binding_of;      // For each launch.

@@ -101,15 +101,17 @@ static struct kiln_place own_place(const kiln_plan *plan, const kiln_queue *queu
                                    const struct kiln_buffer *buffer)
 {
     const struct kiln_faults *faults = &queue->faults;
-    const int64_t origin = (int64_t)buffer->offset / buffer->geometry.element_size;
+    const int64_t element_size = buffer->geometry.element_size;
     switch (buffer->role) {
-    case KILN_BUFFER_CONSTANT:
-        return (struct kiln_place){plan->weights.buffer, plan->weights.serial, origin};
+    case KILN_BUFFER_CONSTANT: {
+        const struct kiln_constant *constant = &plan->constants[buffer->node];
+        return (struct kiln_place){constant->buffer, constant->serial, (int64_t)constant->offset / element_size};
+    }
     case KILN_BUFFER_FAULT:
         return (struct kiln_place){faults->ring, faults->serial,
                                    (int64_t)faults->slot * buffer->geometry.count};
     default:
-        return (struct kiln_place){queue->arena, queue->arena_serial, origin};
+        return (struct kiln_place){queue->arena, queue->arena_serial, (int64_t)buffer->offset / element_size};
     }
 }
 

@@ -23,7 +23,8 @@ struct kiln_buffer {
     bool uses_padding;             // Its padding must match too.
     bool may_be_output;            // An input that may be exactly the output's tensor.
     bool is_read;                  // By a launch.
-    uint64_t offset;               // In the arena, or among the weights.
+    uint64_t offset;               // A temporary's, in the arena.
+    uint32_t node; // A constant's, in its pipeline.
 };
 
 // One op of the recipe, for traces.

@@ -3,6 +3,7 @@
 //   no-f64               the device has no f64 arithmetic
 //   no-long              it is an embedded device with no 64-bit integers
 //   small-local-memory   it has 4 KiB
+//   small-memory         it has 300,000 bytes, and allows 100,000 in one buffer
 //   few-arguments        a kernel may take 1,024 bytes of them
 //   integrated-gpu       it is a GPU that shares the host's memory
 //   9999-units           it has that many compute units
@@ -63,6 +64,8 @@ static const struct {
 } numbers[] = {
     {"no-f64", CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 0},
     {"small-local-memory", CL_DEVICE_LOCAL_MEM_SIZE, 4096},
+    {"small-memory", CL_DEVICE_GLOBAL_MEM_SIZE, 300000},
+    {"small-memory", CL_DEVICE_MAX_MEM_ALLOC_SIZE, 100000},
     {"few-arguments", CL_DEVICE_MAX_PARAMETER_SIZE, 1024},
     {"integrated-gpu", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
     {"9999-units", CL_DEVICE_MAX_COMPUTE_UNITS, 9999},

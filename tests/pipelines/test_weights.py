@@ -1,11 +1,12 @@
 """Constants from safetensors files, included files, and bundles that hold pipelines."""
 
+import re
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MUL, assert_same, build, failure, full, inspect, run, run_failure, square, write
+from harness import MUL, assert_same, build, failure, full, inspect, run, run_failure, shim, square, write
 from harness import kiln as command
 from planned import floats, mistake, pipeline, safetensors
 
@@ -124,3 +125,34 @@ def test_a_manifest_reads_only_in_or_below_its_folder(monkeypatch):
     )
     assert mistake('include "broken.lua"').startswith("broken.lua:3: unknown type")
     assert mistake('include "loop.lua"').startswith("loop.lua:1: app.lua includes itself")
+
+
+def build_sum_of(arrays):
+    """Adds the first three elements of each array. No step fuses, so all share one kernel."""
+    write("w.safetensors", safetensors({f"w{at}": each for at, each in enumerate(arrays)}))
+    body = f"""for at = 0, {len(arrays) - 1} do
+        x = x + op.slice(w["w" .. at], {{ axis = 0, start = 0, count = 3 }})
+      end
+      return x"""
+    job = pipeline(body, '"f32 x[3]"', 'fuse = false, strategies = "general",')
+    build('local w = weights "w.safetensors"\n' + job)
+
+
+def test_weights_take_several_buffers_and_equal_ones_share():
+    arrays = [np.arange(10_000, dtype=np.float32) + 100 * (at % 5) for at in range(15)]
+    build_sum_of(arrays)
+    total = run("job", [np.zeros(3, np.float32)], bundle="app.kiln", env=shim("small-memory"))
+    assert_same(total, sum(arrays)[:3])
+
+
+@pytest.mark.parametrize(
+    "lengths, cause",
+    [
+        ([10_000] * 8, "would take 320000 bytes, but .* has 300000"),
+        ([3, 30_000], '"w1" has 120000 bytes, but .* allows 100000 in one buffer'),
+    ],
+)
+def test_weights_that_cannot_fit_are_refused_with_both_sizes(lengths, cause):
+    build_sum_of([floats(length, seed=at) for at, length in enumerate(lengths)])
+    message = run_failure("job", [floats(3)], bundle="app.kiln", env=shim("small-memory"))
+    assert re.search(cause, message)
