@@ -86,7 +86,8 @@ endif
 libkiln = both_libraries(
   'kiln',
   runtime_sources,
-  c_args: runtime_args,
+  # GCC's inline copies of descriptors on x86 take a fifth of the time to plan a model.
+  c_args: runtime_args + cc.get_supported_arguments('-mstringop-strategy=libcall'),
   include_directories: runtime_include,
   dependencies: runtime_deps,
   gnu_symbol_visibility: 'hidden',

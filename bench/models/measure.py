@@ -52,7 +52,9 @@ def error_of(actual: Any, expected: Any) -> float:
 
 
 def pinned(context: kiln.Context, feeds: Feeds) -> Feeds:
-    copies = {name: kiln.host_array(context, each.shape, each.dtype) for name, each in feeds.items()}
+    copies = {
+        name: kiln.host_array(context, each.shape, each.dtype) for name, each in feeds.items()
+    }
     for name, array in feeds.items():
         copies[name][...] = array
     return copies

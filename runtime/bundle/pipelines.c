@@ -140,7 +140,8 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                            record->name);
 }
 
-uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog, const struct kiln_pipeline *pipeline,
+uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog,
+                             const struct kiln_pipeline *pipeline,
                              const struct kiln_node_record *node)
 {
     uint64_t bytes = 0;

@@ -190,7 +190,8 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                                const struct kiln_pipeline_record *record,
                                struct kiln_pipeline *pipeline);
 
-uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog, const struct kiln_pipeline *pipeline,
+uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog,
+                             const struct kiln_pipeline *pipeline,
                              const struct kiln_node_record *node);
 
 #endif

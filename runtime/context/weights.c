@@ -69,11 +69,13 @@ static kiln_status check_room(const struct loading *it, uint64_t new_bytes)
                          "the bundle's would take %" PRIu64 " bytes, but %s has %" PRIu64,
                          it->weights->bytes + new_bytes, device->name, device->memory_bytes);
     }
-    for (const struct kiln_constant *each = it->constants; each < it->constants + it->count; each++) {
+    for (const struct kiln_constant *each = it->constants; each < it->constants + it->count;
+         each++) {
         if (each->bytes > device->max_tensor_bytes) {
-            return KILN_FAIL(KILN_OUT_OF_MEMORY,
-                             "\"%s\" has %" PRIu64 " bytes, but %s allows %" PRIu64 " in one buffer",
-                             each->node->label, each->bytes, device->name, device->max_tensor_bytes);
+            return KILN_FAIL(
+                KILN_OUT_OF_MEMORY,
+                "\"%s\" has %" PRIu64 " bytes, but %s allows %" PRIu64 " in one buffer",
+                each->node->label, each->bytes, device->name, device->max_tensor_bytes);
         }
     }
     return KILN_OK;

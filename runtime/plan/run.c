@@ -105,13 +105,15 @@ static struct kiln_place own_place(const kiln_plan *plan, const kiln_queue *queu
     switch (buffer->role) {
     case KILN_BUFFER_CONSTANT: {
         const struct kiln_constant *constant = &plan->constants[buffer->node];
-        return (struct kiln_place){constant->buffer, constant->serial, (int64_t)constant->offset / element_size};
+        return (struct kiln_place){constant->buffer, constant->serial,
+                                   (int64_t)constant->offset / element_size};
     }
     case KILN_BUFFER_FAULT:
         return (struct kiln_place){faults->ring, faults->serial,
                                    (int64_t)faults->slot * buffer->geometry.count};
     default:
-        return (struct kiln_place){queue->arena, queue->arena_serial, (int64_t)buffer->offset / element_size};
+        return (struct kiln_place){queue->arena, queue->arena_serial,
+                                   (int64_t)buffer->offset / element_size};
     }
 }
 

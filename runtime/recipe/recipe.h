@@ -24,7 +24,7 @@ struct kiln_buffer {
     bool may_be_output;            // An input that may be exactly the output's tensor.
     bool is_read;                  // By a launch.
     uint64_t offset;               // A temporary's, in the arena.
-    uint32_t node; // A constant's, in its pipeline.
+    uint32_t node;                 // A constant's, in its pipeline.
 };
 
 // One op of the recipe, for traces.

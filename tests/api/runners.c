@@ -60,7 +60,7 @@ static bool holds_sums(const kiln_output *output, int64_t rows, float start, flo
 
 Test(runners, any_shape_runs_and_the_cache_stays_bounded)
 {
-    kiln_runner *runner = runner_of("shifted", NULL, 3);
+    kiln_runner *runner = runner_of("biased", NULL, 3);
     const int64_t rows[] = {2, 2, 40, 1, 2, 7, 40, 3, 2};
     const size_t plans[] = {1, 1, 2, 3, 3, 3, 3, 3, 3};
     for (size_t at = 0; at < sizeof rows / sizeof *rows; at++) {
@@ -75,7 +75,7 @@ Test(runners, any_shape_runs_and_the_cache_stays_bounded)
 
 Test(runners, sizes_and_parameters_hold_for_one_run)
 {
-    kiln_runner *runner = runner_of("shifted", NULL, 0);
+    kiln_runner *runner = runner_of("biased", NULL, 0);
     for (int64_t kept = 0; kept < 4; kept++) {
         const kiln_attr size = kiln_attr_int("kept", kept % 3);
         const kiln_param gain = {"gain", kiln_int(kept + 2)};
@@ -92,7 +92,7 @@ Test(runners, sizes_and_parameters_hold_for_one_run)
 
 Test(runners, tensors_of_one_shape_may_differ_in_their_strides)
 {
-    kiln_runner *runner = runner_of("shifted", NULL, 0);
+    kiln_runner *runner = runner_of("biased", NULL, 0);
     kiln_tensor *x = tensor_of(DESC(KILN_F32, 1, 3), VALUES(1, 2, 3));
     kiln_tensor *forward = tensor_of(DESC(KILN_F32, 3), VALUES(10, 20, 30));
     kiln_tensor *backward = tensor_slice(forward, 0, 2, 3, -1);
@@ -114,7 +114,7 @@ Test(runners, tensors_of_one_shape_may_differ_in_their_strides)
 
 Test(runners, it_describes_its_pipeline)
 {
-    kiln_runner *runner = runner_of("shifted", NULL, 0);
+    kiln_runner *runner = runner_of("biased", NULL, 0);
     const kiln_runner_info info = info_of(runner);
     cr_expect(info.input_count == 2 && info.output_count == 2 && info.metadata_count == 2);
     kiln_input_info x;
@@ -144,7 +144,7 @@ Test(runners, a_mistake_is_named_and_leaves_no_outputs)
           "several pipelines");
     FAILS(kiln_runner_create(fixture.context, "mul", NULL, &runner), KILN_MISSING_KERNEL,
           "no pipeline \"mul\"");
-    runner = runner_of("shifted", NULL, 0);
+    runner = runner_of("biased", NULL, 0);
     const kiln_desc row = DESC(KILN_F32, 3);
     const kiln_desc table = DESC(KILN_F32, 1, 3);
     kiln_desc padded = table;
@@ -207,8 +207,8 @@ Test(runners, threads_have_one_each_with_or_without_a_queue)
 {
     kiln_queue *own = NULL;
     OK(kiln_queue_create(fixture.context, &own));
-    kiln_runner *runners[] = {runner_of("shifted", NULL, 4), runner_of("shifted", NULL, 0),
-                              runner_of("shifted", own, 0)};
+    kiln_runner *runners[] = {runner_of("biased", NULL, 4), runner_of("biased", NULL, 0),
+                              runner_of("biased", own, 0)};
     pthread_t threads[3];
     for (size_t at = 0; at < 3; at++) {
         cr_assert_eq(pthread_create(&threads[at], NULL, run_many, runners[at]), 0);

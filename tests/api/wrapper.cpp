@@ -24,10 +24,11 @@ static_assert(is_move_only<kiln::Bundle>() && is_move_only<kiln::Context>() &&
 
 using floats = std::vector<float>;
 
-kiln::Context open_context()
+// The first bundle has the pipelines, and the last the ops.
+kiln::Context open_context(bool for_pipelines = false)
 {
     const path_list list = setting_bundles();
-    const kiln::Bundle bundle = kiln::Bundle::open(list.paths[list.count - 1]);
+    const kiln::Bundle bundle = kiln::Bundle::open(list.paths[for_pipelines ? 0 : list.count - 1]);
     kiln_bundle *handle = bundle;
     kiln_context_options options = kiln_context_options_make();
     options.device_name = setting_device();
@@ -125,7 +126,7 @@ Test(wrapper, runs_and_traces_a_pipeline)
 
 Test(wrapper, a_runner_takes_inputs_by_name)
 {
-    const kiln::Runner runner = kiln::Runner::create(open_context(), "shifted");
+    const kiln::Runner runner = kiln::Runner::create(open_context(true), "biased");
     const kiln_desc table = kiln::desc(KILN_F32, {1, 3});
     const kiln_desc row = kiln::desc(KILN_F32, {3});
     const floats values{1, 2, 3};

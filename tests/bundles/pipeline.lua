@@ -21,7 +21,7 @@ pipeline "extremes" {
   end,
 }
 
-pipeline "shifted" {
+pipeline "biased" {
   inputs = { "f32 x[rows, 3]", "f32 shift[3]" },
   outputs = { "sum", "first_rows" },
   sizes = { "kept = 1" },

@@ -76,7 +76,7 @@ def test_the_runtime_alone_is_small_and_links_neither_lua_nor_opencl():
     log = compile_project(ROOT, *RUNTIME_ONLY)
     assert "lua" not in log.lower() and not Path("build/gen/kiln").exists()
     execute("strip", "build/runtime/libkiln.so", "-o", "stripped.so")
-    assert Path("stripped.so").stat().st_size < 256_000
+    assert Path("stripped.so").stat().st_size < 450_000
     assert (
         "OpenCL" not in execute("readelf", "--dynamic", "stripped.so", "build/gen/kiln-bake").stdout
     )

@@ -6,7 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import MUL, assert_same, build, failure, full, inspect, run, run_failure, shim, square, write
+from harness import (
+    MUL,
+    assert_same,
+    build,
+    failure,
+    full,
+    inspect,
+    run,
+    run_failure,
+    shim,
+    square,
+    write,
+)
 from harness import kiln as command
 from planned import floats, mistake, pipeline, safetensors
 
