@@ -82,11 +82,16 @@ static uint64_t grown_size(const kiln_context *context, uint64_t old, uint64_t n
     return roomy > needed && roomy <= context->device.info.max_tensor_bytes ? roomy : needed;
 }
 
+static bool is_same_view(const struct kiln_geometry *a, const struct kiln_geometry *b)
+{
+    return a->desc.type == b->desc.type && a->desc.step == b->desc.step &&
+           a->desc.zero_point == b->desc.zero_point && kiln_geometry_same_places(a, b);
+}
+
 static kiln_status fit_view(kiln_context *context, struct kiln_port_memory *memory,
                             const struct kiln_geometry *wanted)
 {
-    if (memory->view &&
-        memcmp(&memory->view->geometry.desc, &wanted->desc, sizeof(kiln_desc)) == 0) {
+    if (memory->view && is_same_view(&memory->view->geometry, wanted)) {
         return KILN_OK;
     }
     drop(&memory->view);
