@@ -83,6 +83,52 @@ static bool takes_same_calls(const struct kiln_catalog *ours,
     return same;
 }
 
+static const struct kiln_attribute_record *metadata_at(const struct kiln_pipeline *pipeline,
+                                                       uint32_t at)
+{
+    const bool has = at < pipeline->record->count[KILN_PART_ATTRIBUTES] &&
+                     pipeline->attributes[at].kind == KILN_ATTRIBUTE_METADATA;
+    return has ? &pipeline->attributes[at] : NULL;
+}
+
+static bool texts_differ(const struct kiln_pipeline *a, const struct kiln_pipeline *b)
+{
+    for (enum kiln_port_role role = KILN_PORT_INPUT; role <= KILN_PORT_OUTPUT; role++) {
+        for (uint32_t at = 0; at < a->port_count[role] && at < b->port_count[role]; at++) {
+            if (strcmp(a->ports[role][at].words, b->ports[role][at].words) != 0) {
+                return true;
+            }
+        }
+    }
+    for (uint32_t at = 0;; at++) {
+        const struct kiln_attribute_record *left = metadata_at(a, at);
+        const struct kiln_attribute_record *right = metadata_at(b, at);
+        if (!left || !right) {
+            return left || right;
+        }
+        if (strcmp(left->name, right->name) != 0 || strcmp(left->word, right->word) != 0) {
+            return true;
+        }
+    }
+}
+
+// `part` is the first in which the two differ.
+static kiln_status refuse(const struct kiln_catalog *ours, const struct kiln_pipeline_record *known,
+                          const struct kiln_catalog *theirs,
+                          const struct kiln_pipeline_record *added, enum kiln_part part)
+{
+    struct kiln_pipeline a;
+    struct kiln_pipeline b;
+    if (part == KILN_PART_PIECES) {
+        return KILN_INVALID("the pipeline \"%s\" has other weights there", added->name);
+    }
+    const bool in_texts = kiln_pipeline_open(ours, known, &a) == KILN_OK &&
+                          kiln_pipeline_open(theirs, added, &b) == KILN_OK && texts_differ(&a, &b);
+    return KILN_INVALID("the pipeline \"%s\" has other %s there; if the manifest is the same, "
+                        "build both bundles with one release",
+                        added->name, in_texts ? "aliases or metadata" : "steps");
+}
+
 static kiln_status merge_pipeline(struct builder *builder, const struct builder *from,
                                   const struct kiln_pipeline_record *added)
 {
@@ -107,11 +153,7 @@ static kiln_status merge_pipeline(struct builder *builder, const struct builder 
         }
         // Two releases may compute a built-in op differently, and each target needs its own.
         if (!added->is_built_in) {
-            return part == KILN_PART_PIECES
-                       ? KILN_INVALID("the pipeline \"%s\" has other weights there", added->name)
-                       : KILN_INVALID("the pipeline \"%s\" has other steps there; if the manifest "
-                                      "is the same, build both bundles with one release",
-                                      added->name);
+            return refuse(&builder->catalog, known, &from->catalog, added, part);
         }
     }
     copy_pipeline(builder, from, added);

@@ -82,7 +82,8 @@ typedef struct kiln_output {
 KILN_API kiln_status kiln_runner_read(kiln_runner *runner, const char *name, kiln_output *output,
                                       size_t output_size);
 
-// The strings that the calls below give live as long as the runner.
+// The strings that the calls below give live as long as the runner. If merged bundles gave the
+// pipeline a form for each of several types, they describe the first.
 
 typedef struct kiln_runner_info {
     const char *pipeline;

@@ -11,6 +11,7 @@ from . import _native
 from ._arrays import Array, from_bf16
 from ._context import Context
 from ._error import Error
+from ._op import TYPELESS
 from ._types import STORED, Desc, number, option_value
 
 # The NumPy types whose elements are stored as they are.
@@ -48,12 +49,12 @@ class Runner:
         is_plain = type(given) is np.ndarray and given.dtype in PLAIN_TYPES
         if is_plain and given.flags.c_contiguous and not self.context.device.shares_memory:
             return (name, Desc(PLAIN_TYPES[given.dtype], given.shape), given.ctypes.data), given
-        is_typeless = type(given) in (bool, int, float, list, tuple) and name in self.inputs
+        is_typeless = type(given) in TYPELESS and name in self.inputs
         tensor = self.context.tensor(given, self.inputs[name].type if is_typeless else None)
         return (name, tensor._handle), tensor
 
-    def _read(self, name: str, type: str) -> Array:
-        tensor, shape = _native.runner_output(self._handle, name)
+    def _read(self, name: str) -> Array:
+        tensor, type, shape = _native.runner_output(self._handle, name)
         array = np.empty(shape, STORED[type])
         _native.tensor_read(tensor, self.context._queue, array.reshape(-1).view(np.uint8))
         return from_bf16(array) if type == "bf16" else array
@@ -69,4 +70,4 @@ class Runner:
                 _native.runner_run(self._handle, items, (self.pipeline, "", sizes), params)
             except OverflowError as error:
                 raise Error(f"{self.pipeline}: {error}") from None
-            return {name: self._read(name, type) for name, type in self.outputs.items()}
+            return {name: self._read(name) for name in self.outputs}

@@ -156,7 +156,8 @@ DEFINE(runner_output)
         !check(kiln_tensor_get_desc(tensor, &desc, sizeof desc))) {
         return NULL;
     }
-    return Py_BuildValue("NN", own(KILN_OK, tensor, BORROWED), from_extents(desc.shape, desc.rank));
+    return Py_BuildValue("NsN", own(KILN_OK, tensor, BORROWED), kiln_type_name(desc.type),
+                         from_extents(desc.shape, desc.rank));
 }
 
 DEFINE(host_allocate)

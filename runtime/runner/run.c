@@ -67,6 +67,31 @@ static kiln_status order_inputs(kiln_runner *runner, const kiln_input *inputs, s
     return KILN_OK;
 }
 
+// Bundles may hold several things of one name, and a plan is for the first that takes the inputs.
+// The runner put those in its own pipeline's order.
+static kiln_status check_same_names(const kiln_runner *runner, const kiln_plan *plan)
+{
+    const struct kiln_pipeline_record *planned = plan->recipe.pipeline;
+    const char *name = runner->pipeline.record->name;
+    if (planned == runner->pipeline.record) {
+        return KILN_OK;
+    }
+    if (!planned) {
+        return KILN_INVALID("an earlier bundle's op hides the pipeline %s", name);
+    }
+    const struct kiln_port *ours = runner->pipeline.ports[KILN_PORT_INPUT];
+    const struct kiln_port *theirs =
+        plan->loaded->bundle->catalog.ports + planned->first[KILN_PART_PORTS];
+    for (size_t at = 0; at < input_count_of(runner) + output_count_of(runner); at++) {
+        if (strcmp(kiln_port_alias(&ours[at]), kiln_port_alias(&theirs[at])) != 0) {
+            return KILN_INVALID("%s: these inputs select another pipeline of that name, which has "
+                                "\"%s\" in place of \"%s\"",
+                                name, kiln_port_alias(&theirs[at]), kiln_port_alias(&ours[at]));
+        }
+    }
+    return KILN_OK;
+}
+
 static void drop(kiln_tensor **tensor)
 {
     if (*tensor) {
@@ -148,6 +173,7 @@ kiln_status kiln_runner_run_with(kiln_runner *runner, const kiln_input *inputs, 
     request.op.param_count = param_count;
     kiln_plan *plan = NULL;
     KILN_TRY(kiln_plan_cache_get(&runner->plans, runner->context, &request, &plan));
+    KILN_TRY(check_same_names(runner, plan));
     KILN_TRY(place_inputs(runner));
     KILN_TRY(place_outputs(runner, plan));
     KILN_TRY(kiln_plan_run_multi(plan, runner->queue, runner->tensors, input_count,

@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 from harness import assert_same, build, failure, no_device, write
+from harness import kiln as command
 
 import kiln
 
@@ -43,6 +44,43 @@ def test_it_takes_any_array_and_its_results_stay(runner):
     for at, result in enumerate(results):
         assert_same(result["sum"], (ROWS + at) * 2)
         assert_same(result["first"], ROWS[:at])
+
+
+def difference(type, first="a", second="b", fields=""):
+    inputs = f'{{ "{type} {first}[n]", "{type} {second}[n]" }}'
+    body = "function(op, x, y) return x - y end"
+    return f'pipeline "job" {{ inputs = {inputs}, body = {body}, {fields} }}'
+
+
+def bundles(*manifests):
+    paths = [f"{at}.kiln" for at in range(len(manifests))]
+    for manifest, path in zip(manifests, paths, strict=True):
+        build(manifest, "--source-only", output=path, env=no_device())
+    return paths
+
+
+def test_a_merged_pipeline_runs_in_each_form_that_has_its_names():
+    forms = difference("f32"), difference("i32"), difference("u32", "b", "a")
+    command("merge", *bundles(*forms), "-o", "app.kiln")
+    runner = kiln.Runner(kiln.open("app.kiln", bake_folder=os.environ["KILN_BAKE_FOLDER"]))
+    for type in np.float32, np.int32:
+        assert_same(runner.run({"a": type([5]), "b": type([2])})["output"], type([3]))
+    with pytest.raises(kiln.Error, match='has "b" in place of "a"'):
+        runner.run({"a": np.uint32([5]), "b": np.uint32([2])})
+
+
+def test_it_does_not_run_an_op_of_its_pipelines_name():
+    op = 'map "job" { inputs = { "i32 a", "i32 b" }, output = "i32", expr = "a + b" }'
+    paths = bundles(op, difference("i32"))
+    runner = kiln.Runner(kiln.Context(paths, bake_folder=os.environ["KILN_BAKE_FOLDER"]))
+    with pytest.raises(kiln.Error, match="op hides the pipeline job"):
+        runner.run({"a": [5], "b": [2]})
+
+
+@pytest.mark.parametrize("fields", ['metadata = { k = "v" }', 'input_aliases = { a = "c" }'])
+def test_a_merge_names_the_texts_that_differ(fields):
+    paths = bundles(difference("f32"), difference("f32", fields=fields))
+    assert "has other aliases or metadata" in failure("merge", *paths, "-o", "app.kiln")
 
 
 def test_a_mistake_is_named(runner):
