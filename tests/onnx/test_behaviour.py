@@ -183,3 +183,17 @@ def test_a_bundle_keeps_the_models_names_and_metadata():
     assert runner.inputs == {"in/x:0": ("f32", ("N", 3))}
     assert runner.metadata == built.metadata == metadata
     assert_same(runner.run({"in/x:0": ROWS})["y" * 300], ROWS + np.float32([1, 2, 3]))
+
+
+def test_names_that_a_bundle_cannot_hold_stay_apart():
+    text = """(float[N] in_A, float[N] in_B, float[N] in_C, float[N] in_D)
+        => (float[N] out_A, float[N] out_B) { out_A = Sub(in_A, in_B) out_B = Neg(in_C) }"""
+    model = parse(text)
+    model.graph.input[3].name = ""
+    stored = model.SerializeToString()
+    for old, new in (b"_A", b"_\xff"), (b"_B", b"_\xfe"), (b"_C", b"_\0"):
+        stored = stored.replace(old, new)
+    built = build(onnx.load_from_string(stored))
+    assert list(built.runner().inputs) == ["in_\ufffd", "in_\ufffd_2", "in_\ufffd_3", "m"]
+    results = built.run(dict(zip(built.inputs, [[5], [2], [7], [0]], strict=True)))
+    assert [each.tolist() for each in results.values()] == [[3], [-7]]

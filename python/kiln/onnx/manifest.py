@@ -14,7 +14,7 @@ from .names import printable, storable, unused
 from .refusal import Refusal
 from .translation import Graph
 
-MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 32 << 20, 128, 200
+MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 16 << 20, 128, 200
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
 
@@ -135,7 +135,15 @@ def declared(value: Value) -> str:
 
 
 def aliases(names: dict[str, str]) -> dict[str, str]:
-    return {label: name for label, name in names.items() if label != name}
+    """From ONNX's names, by label. One that a bundle cannot hold gives way to those that it can."""
+    free = {name for name in names.values() if name and storable(name) == name}
+    taken, chosen = set(free), {}
+    for label, name in names.items():
+        text = storable(name) or label
+        chosen[label] = name if name in free else unused(text, taken, len(text) + 8)
+        free.discard(name)
+        taken.add(chosen[label])
+    return {label: name for label, name in chosen.items() if label != name}
 
 
 def text_field(key: str, table: dict[str, str]) -> str:
