@@ -50,6 +50,8 @@ class Context(TensorMaker):
         super().__init__(handle, 0 if queue is None else queue.int_ptr)
         self._builder = Builder(self.device, tag)
         self._lock = threading.RLock()
+        # Runners share the queue, where one thread's bad data would fail another's run.
+        self._run_lock = threading.Lock()
         self._descriptions: dict[str, Description] = {}
         self._ops: dict[str, Op] = {}
         self._built: list[str] = []

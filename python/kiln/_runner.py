@@ -1,6 +1,5 @@
 """Runs a pipeline on inputs by name, and gives its outputs as arrays."""
 
-import threading
 from collections.abc import Mapping
 from types import EllipsisType
 from typing import Any, NamedTuple
@@ -25,7 +24,7 @@ class Input(NamedTuple):
 
 
 class Runner:
-    """It keeps the plans of recent shapes. Threads take turns at one runner.
+    """It keeps the plans of recent shapes. Threads take turns at the runners of one context.
 
     `inputs` gives each one's type and shape by its name, and `outputs` each one's type.
     """
@@ -34,7 +33,7 @@ class Runner:
         """With no name it takes the context's only pipeline."""
         if max_plans < 1:
             raise Error(f"max_plans is {max_plans}, and must be at least 1")
-        self.context, self._lock = context, threading.Lock()
+        self.context = context
         self._handle = _native.runner_create(context._handle, context._queue, pipeline, max_plans)
         self.pipeline, inputs, outputs, metadata = _native.runner_describe(self._handle)
         self.inputs = {
@@ -64,7 +63,7 @@ class Runner:
         given = [self._input(*each) for each in inputs.items()]
         params = [(key, number(key, options.pop(key))) for key in self._params & options.keys()]
         sizes = tuple((key, option_value(key, value)) for key, value in options.items())
-        with self._lock:
+        with self.context._run_lock:
             try:
                 items = [item for item, _ in given]
                 _native.runner_run(self._handle, items, (self.pipeline, "", sizes), params)

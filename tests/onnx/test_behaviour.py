@@ -3,6 +3,7 @@
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import PIPE, Popen
 
@@ -197,3 +198,19 @@ def test_names_that_a_bundle_cannot_hold_stay_apart():
     assert list(built.runner().inputs) == ["in_\ufffd", "in_\ufffd_2", "in_\ufffd_3", "m"]
     results = built.run(dict(zip(built.inputs, [[5], [2], [7], [0]], strict=True)))
     assert [each.tolist() for each in results.values()] == [[3], [-7]]
+
+
+def test_one_runners_bad_index_does_not_fail_another():
+    model = build(parse("(int64[N] at) => (float[N] y) { y = Gather(w, at) }", w=[1.0, 2.0]))
+
+    def count_failures(index):
+        runner, failures = model.runner(), 0
+        for _ in range(200):
+            try:
+                runner.run({"at": [index]})
+            except kiln.Error:
+                failures += 1
+        return failures
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(count_failures, [1, 9])) == [0, 200]
