@@ -33,7 +33,8 @@ static kiln_status describe_input(kiln_runner *runner, const kiln_input *input, 
     KILN_TRY(kiln_geometry_from(input->desc, geometry));
     runner->descs[number] = &geometry->desc;
     const uint64_t dense_bytes = (uint64_t)(geometry->count * geometry->element_size);
-    if (!kiln_geometry_is_dense(geometry) || geometry->layout.bytes != dense_bytes) {
+    const bool has_gaps = geometry->count > 0 && !kiln_geometry_is_dense(geometry);
+    if (has_gaps || geometry->layout.bytes != dense_bytes) {
         return KILN_INVALID("host elements must be dense; import other memory as a tensor");
     }
     return dense_bytes > 0 ? kiln_check_pointer(input->elements, "the array") : KILN_OK;

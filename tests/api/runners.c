@@ -112,6 +112,19 @@ Test(runners, tensors_of_one_shape_may_differ_in_their_strides)
     DESTROY(x, forward, backward);
 }
 
+Test(runners, host_inputs_may_be_empty_or_have_no_axes)
+{
+    kiln_runner *runner = runner_of("as_it_is", NULL, 0);
+    const kiln_desc empty = DESC(KILN_F32, 2, 0);
+    const kiln_desc scalar = kiln_desc_make(KILN_F32, 0, NULL);
+    OK(kiln_runner_run(runner, (kiln_input[]){kiln_input_host("x", &empty, NULL)}, 1));
+    const kiln_output nothing = output_of(runner, NULL);
+    cr_expect(nothing.count == 0 && nothing.rank == 2 && nothing.shape[0] == 2);
+    OK(kiln_runner_run(runner, (kiln_input[]){kiln_input_host("x", &scalar, shift)}, 1));
+    cr_expect_eq(*(const float *)output_of(runner, NULL).elements, shift[0]);
+    OK(kiln_runner_destroy(runner));
+}
+
 Test(runners, it_describes_its_pipeline)
 {
     kiln_runner *runner = runner_of("biased", NULL, 0);

@@ -35,3 +35,9 @@ pipeline "biased" {
     return sum, op.slice(sum, { axis = 0, start = 0, count = n.kept })
   end,
 }
+
+pipeline "as_it_is" {
+  inputs = { "f32 x" },
+  strategies = { "general" },
+  body = function(_, x) return x end,
+}
