@@ -266,6 +266,12 @@ def test_the_extremes_of_no_integers_are_the_ends_of_their_range(type):
     assert_same(most.numpy(), np.full(2, limits.min, limits.dtype))
 
 
+def test_an_empty_quantised_axis_has_no_maximum():
+    k = open_lazily('max { types = { "qu8->f32" }, strategies = "general" }')
+    with pytest.raises(kiln.Error, match="is empty"):
+        k.max(k.empty((0,), "qu8", quant=(0.5, 0)), allow_empty=True, dtype="f32")
+
+
 def test_a_parameter_hides_the_option_of_its_name():
     own = """reduce "shifted" { inputs = "f32 x", params = "f32 allow_empty", output = "f32",
       expr = "x + allow_empty", combine = "max", strategies = "general" }"""

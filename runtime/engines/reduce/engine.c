@@ -40,8 +40,10 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
             KILN_SHAPE(*call));
     }
     const int64_t length = kiln_final_results(call).total;
+    // A quantised total has no infinity to give a float.
+    const bool is_quantised = kiln_type_is_quantised(call->operands[1].desc.type);
     const bool may_be_empty =
-        call->options[KILN_REDUCE_ALLOW_EMPTY].flag && !call->record->gives_index;
+        call->options[KILN_REDUCE_ALLOW_EMPTY].flag && !call->record->gives_index && !is_quantised;
     if (length == 0 && call->record->needs_elements && !may_be_empty) {
         return KILN_INVALID("a reduced axis of shape %s is empty, and the op has no identity",
                             KILN_SHAPE(*call));
