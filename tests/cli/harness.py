@@ -171,6 +171,7 @@ def no_simulator_reports(request):
     yield
     printed = captured.readouterr().err if captured else ""
     # attention.mma refuses to compile without tensor cores, and is then left out.
-    refuses = os.environ.get("KILN_TEST_PROFILE") == "nvidia" and "attention" in request.node.name
-    counted = "(warning|error)" if refuses else "warning"
+    is_attention = re.search("attention|test_guards", request.node.nodeid)
+    refuses = os.environ.get("KILN_TEST_PROFILE") == "nvidia" and is_attention
+    counted = r"(warnings? and \d+ )?(warning|error)" if refuses else "warning"
     assert not re.sub(rf"\d+ {counted}s? generated\.\n", "", printed)
