@@ -75,3 +75,26 @@ kiln_status kiln_buffer_wrap(const kiln_context *context, void *host, uint64_t b
     return bytes > 0 ? create(context, CL_MEM_USE_HOST_PTR, (size_t)bytes, host, buffer)
                      : kiln_buffer_allocate(context, 0, buffer);
 }
+
+kiln_status kiln_buffer_pin(const kiln_context *context, cl_command_queue queue, cl_bool waits,
+                            size_t bytes, cl_mem *buffer, void **host)
+{
+    cl_mem made = NULL;
+    cl_int code = CL_SUCCESS;
+    KILN_TRY(create(context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &made));
+    *host = CL(EnqueueMapBuffer)(queue, made, waits, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL,
+                                 NULL, &code);
+    if (code == CL_SUCCESS) {
+        *buffer = made;
+    } else {
+        CL(ReleaseMemObject)(made);
+    }
+    return kiln_cl_status(code, "clEnqueueMapBuffer");
+}
+
+void kiln_buffer_unpin(cl_command_queue queue, cl_mem buffer, void *host)
+{
+    CL(EnqueueUnmapMemObject)(queue, buffer, host, 0, NULL, NULL);
+    CL(Finish)(queue);
+    CL(ReleaseMemObject)(buffer);
+}

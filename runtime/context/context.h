@@ -116,6 +116,14 @@ kiln_status kiln_buffer_allocate(const kiln_context *context, uint64_t bytes, cl
 kiln_status kiln_buffer_wrap(const kiln_context *context, void *host, uint64_t bytes,
                              cl_mem *buffer);
 
+// A buffer of pinned pages, mapped at `host`. Unless it `waits`, only the queue's later work may
+// use them at once.
+kiln_status kiln_buffer_pin(const kiln_context *context, cl_command_queue queue, cl_bool waits,
+                            size_t bytes, cl_mem *buffer, void **host);
+
+// Waits for the queue, and releases the buffer.
+void kiln_buffer_unpin(cl_command_queue queue, cl_mem buffer, void *host);
+
 // A number that nothing else has had. OpenCL may reuse a cl_mem's address.
 uint64_t kiln_next_serial(void);
 

@@ -77,27 +77,15 @@ static kiln_status open_report(struct kiln_faults *faults)
     return faults->open ? KILN_OK : KILN_NO_MEMORY();
 }
 
-static kiln_status open_mirror(kiln_queue *queue)
-{
-    cl_int code = CL_SUCCESS;
-    cl_mem mirror =
-        CL(CreateBuffer)(queue->context->handle, CL_MEM_ALLOC_HOST_PTR, RING_BYTES, NULL, &code);
-    KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
-    queue->faults.mirrored =
-        CL(EnqueueMapBuffer)(queue->handle, mirror, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                             RING_BYTES, 0, NULL, NULL, &code);
-    if (code == CL_SUCCESS) {
-        queue->faults.mirror = mirror;
-    } else {
-        CL(ReleaseMemObject)(mirror);
-    }
-    return kiln_cl_status(code, "clEnqueueMapBuffer");
-}
-
 kiln_status kiln_faults_reserve(kiln_queue *queue)
 {
     struct kiln_faults *faults = &queue->faults;
-    KILN_TRY(faults->mirror ? KILN_OK : open_mirror(queue));
+    if (!faults->mirror) {
+        void *host = NULL;
+        KILN_TRY(kiln_buffer_pin(queue->context, queue->handle, CL_FALSE, RING_BYTES,
+                                 &faults->mirror, &host));
+        faults->mirrored = host;
+    }
     if (!faults->ring) {
         cl_mem ring = NULL;
         KILN_TRY(kiln_buffer_allocate(queue->context, RING_BYTES, &ring));
@@ -183,14 +171,10 @@ kiln_status kiln_faults_close(kiln_queue *queue, struct kiln_report **closed)
 
 static kiln_status list_closed(const struct kiln_faults *faults, struct kiln_report ***list)
 {
-    size_t count = 0;
-    for (const struct kiln_report *report = faults->closed; report; report = report->next) {
-        count++;
-    }
-    if (count == 0) {
+    if (!faults->closed) {
         return KILN_OK;
     }
-    struct kiln_report **items = calloc(count + 1, sizeof(struct kiln_report *));
+    struct kiln_report **items = calloc(faults->closed_count + 1, sizeof(struct kiln_report *));
     if (!items) {
         return KILN_NO_MEMORY();
     }
@@ -253,9 +237,7 @@ void kiln_faults_free(kiln_queue *queue)
     }
     kiln_report_release(faults->open);
     if (faults->mirror) {
-        CL(EnqueueUnmapMemObject)(queue->handle, faults->mirror, faults->mirrored, 0, NULL, NULL);
-        CL(Finish)(queue->handle);
-        CL(ReleaseMemObject)(faults->mirror);
+        kiln_buffer_unpin(queue->handle, faults->mirror, faults->mirrored);
     }
     if (faults->ring) {
         CL(ReleaseMemObject)(faults->ring);

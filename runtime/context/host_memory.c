@@ -16,27 +16,14 @@ struct header {
 
 _Static_assert(sizeof(struct header) <= HEADER_BYTES, "the header must fit");
 
-static kiln_status map_new_buffer(struct header *header, size_t size, void **start)
-{
-    cl_int code = CL_SUCCESS;
-    header->buffer =
-        CL(CreateBuffer)(header->context->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
-    KILN_TRY(kiln_cl_status(code, "clCreateBuffer"));
-    *start = CL(EnqueueMapBuffer)(header->queue, header->buffer, CL_TRUE,
-                                  CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);
-    if (code != CL_SUCCESS) {
-        CL(ReleaseMemObject)(header->buffer);
-    }
-    return kiln_cl_status(code, "clEnqueueMapBuffer");
-}
-
 static kiln_status pin(struct header *header, size_t size, void **start)
 {
     const kiln_context *context = header->context;
     cl_int code = CL_SUCCESS;
     header->queue = CL(CreateCommandQueue)(context->handle, context->device.id, 0, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateCommandQueue"));
-    const kiln_status status = map_new_buffer(header, size, start);
+    const kiln_status status =
+        kiln_buffer_pin(context, header->queue, CL_TRUE, size, &header->buffer, start);
     if (status != KILN_OK) {
         CL(ReleaseCommandQueue)(header->queue);
     }
@@ -73,10 +60,8 @@ kiln_status kiln_host_free(void *memory)
     const struct header header = *start;
     if (header.buffer) {
         start->object.kind = 0;
-        CL(EnqueueUnmapMemObject)(header.queue, header.buffer, start, 0, NULL, NULL);
-        CL(Finish)(header.queue);
+        kiln_buffer_unpin(header.queue, header.buffer, start);
         CL(ReleaseCommandQueue)(header.queue);
-        CL(ReleaseMemObject)(header.buffer);
     } else {
         kiln_object_free(start);
     }
