@@ -7,14 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._arrays import Array, from_bf16
+from ._arrays import Array
 from ._context import Context
 from ._error import Error
 from ._op import TYPELESS
-from ._types import STORED, Desc, number, option_value
-
-# The NumPy types whose elements are stored as they are.
-PLAIN_TYPES = {dtype: name for name, dtype in STORED.items() if name[0] != "q" and name != "bf16"}
+from ._tensor import Tensor
+from ._types import NAMES, Desc, number, option_value
 
 
 class Input(NamedTuple):
@@ -45,18 +43,16 @@ class Runner:
 
     def _input(self, name: str, given: Any) -> tuple[tuple[Any, ...], Any]:
         """What the runner takes, and what must live until it has run."""
-        is_plain = type(given) is np.ndarray and given.dtype in PLAIN_TYPES
+        is_plain = type(given) is np.ndarray and given.dtype in NAMES
         if is_plain and given.flags.c_contiguous and not self.context.device.shares_memory:
-            return (name, Desc(PLAIN_TYPES[given.dtype], given.shape), given.ctypes.data), given
+            return (name, Desc(NAMES[given.dtype], given.shape), given.ctypes.data), given
         is_typeless = type(given) in TYPELESS and name in self.inputs
         tensor = self.context.tensor(given, self.inputs[name].type if is_typeless else None)
         return (name, tensor._handle), tensor
 
     def _read(self, name: str) -> Array:
-        tensor, type, shape = _native.runner_output(self._handle, name)
-        array = np.empty(shape, STORED[type])
-        _native.tensor_read(tensor, self.context._queue, array.reshape(-1).view(np.uint8))
-        return from_bf16(array) if type == "bf16" else array
+        handle, type, shape = _native.runner_output(self._handle, name)
+        return Tensor(self.context, handle, Desc(type, shape)).numpy()
 
     def run(self, inputs: Mapping[str, Any], /, **options: Any) -> dict[str, Array]:
         """Takes arrays or tensors, and waits. Sizes and parameters are keywords."""

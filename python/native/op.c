@@ -1,6 +1,6 @@
 #include "op.h"
 
-static bool is_too_long(Py_ssize_t count, size_t most)
+bool is_too_long(Py_ssize_t count, size_t most)
 {
     if (count >= 0 && (size_t)count > most) {
         PyErr_Format(PyExc_OverflowError, "a list has %zd items; the limit is %zu", count, most);

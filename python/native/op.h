@@ -6,6 +6,9 @@
 
 enum { MOST_LIST_ITEMS = 512 };
 
+// Raises OverflowError if it is. An earlier error counts too.
+bool is_too_long(Py_ssize_t count, size_t most);
+
 // Its strings are those of the tuple that it was made from.
 struct op {
     kiln_op op;

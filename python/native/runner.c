@@ -90,19 +90,10 @@ static bool to_input(PyObject *tuple, kiln_input *input, kiln_desc *desc)
                             &input->elements);
 }
 
-static bool fits(Py_ssize_t count)
-{
-    if (count > KILN_MAX_PORTS) {
-        PyErr_Format(PyExc_OverflowError, "%zd values were given; the limit is %d", count,
-                     KILN_MAX_PORTS);
-    }
-    return count >= 0 && count <= KILN_MAX_PORTS;
-}
-
 static int to_inputs(PyObject *list, void *result)
 {
     struct inputs *inputs = result;
-    bool is_read = fits(PyList_Size(list));
+    bool is_read = !is_too_long(PyList_Size(list), KILN_MAX_PORTS);
     for (inputs->count = 0; is_read && inputs->count < (size_t)PyList_Size(list); inputs->count++) {
         const size_t at = inputs->count;
         is_read =
@@ -119,7 +110,7 @@ struct params {
 static int to_params(PyObject *list, void *result)
 {
     struct params *params = result;
-    bool is_read = fits(PyList_Size(list));
+    bool is_read = !is_too_long(PyList_Size(list), KILN_MAX_PORTS);
     for (params->count = 0; is_read && params->count < (size_t)PyList_Size(list); params->count++) {
         kiln_param *param = &params->items[params->count];
         is_read = PyArg_ParseTuple(PyList_GetItem(list, (Py_ssize_t)params->count), "sO&",

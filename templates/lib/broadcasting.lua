@@ -87,12 +87,7 @@ local function members(size)
 end
 
 local function is_covered(extent, list)
-  for _, member in ipairs(list) do
-    if covers(member, extent) then
-      return true
-    end
-  end
-  return false
+  return util.any(list, function(member) return covers(member, extent) end)
 end
 
 local function uncovered(extents, list)
