@@ -43,10 +43,6 @@ def readings(scores: Value) -> Iterator[Masked]:
         yield Masked(if_false, keeps, float(fill))
 
 
-def is_product(scores: Value) -> bool:
-    return unscaled(scores).base.op == "matmul"
-
-
 def guard_of(test: Value, weights: Value) -> str | None:
     """Attention's guard, if that is where the test puts zeros in place of a softmax's weights."""
     if test.op == "is_nan" and test.inputs[0] is weights:
