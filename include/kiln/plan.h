@@ -53,6 +53,31 @@ typedef struct kiln_plan_info {
 KILN_API kiln_status kiln_plan_get_info(const kiln_plan *plan, kiln_plan_info *info,
                                         size_t info_size);
 
+KILN_API kiln_status kiln_plan_get_output(const kiln_plan *plan, size_t index, kiln_desc *desc,
+                                          size_t desc_size);
+
+// Keeps the plans of recent calls, as a runner does, for callers who make the outputs themselves.
+// Past `max_plans`, the least recently used plan goes. It serves one thread at a time.
+typedef struct kiln_plan_cache kiln_plan_cache;
+
+KILN_API kiln_status kiln_plan_cache_create(kiln_context *context, size_t max_plans,
+                                            kiln_plan_cache **cache);
+
+// The plan for a call, with the op's parameters set. The cache owns it, and it lasts until the
+// cache's next call. If `outputs` is null, they are dense, and kiln_plan_get_output describes them.
+KILN_API kiln_status kiln_plan_cache_get(kiln_plan_cache *cache, const kiln_op *op,
+                                         const kiln_desc *const *inputs, size_t input_count,
+                                         const kiln_desc *const *outputs, size_t output_count,
+                                         kiln_plan **plan);
+
+// The same, but it makes no plan: `plan` is null if the cache has none for the call.
+KILN_API kiln_status kiln_plan_cache_find(kiln_plan_cache *cache, const kiln_op *op,
+                                          const kiln_desc *const *inputs, size_t input_count,
+                                          const kiln_desc *const *outputs, size_t output_count,
+                                          kiln_plan **plan);
+
+KILN_API kiln_status kiln_plan_cache_destroy(kiln_plan_cache *cache);
+
 #ifdef __cplusplus
 }
 #endif

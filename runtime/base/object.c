@@ -38,8 +38,8 @@ kiln_status kiln_check_not_forked(void)
 
 void kiln_set_handle_error(const void *handle, enum kiln_kind kind)
 {
-    static const char *const names[] = {"bundle", "context", "queue",  "event",      "tensor",
-                                        "plan",   "trace",   "runner", "host memory"};
+    static const char *const names[] = {"bundle", "context", "queue",      "event",  "tensor",
+                                        "plan",   "trace",   "plan cache", "runner", "host memory"};
     const char *wanted = names[kind - KILN_KIND_BUNDLE];
     if (!handle) {
         kiln_set_error("the %s is null", wanted);

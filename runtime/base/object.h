@@ -22,6 +22,7 @@ enum kiln_kind {
     KILN_KIND_TENSOR,
     KILN_KIND_PLAN,
     KILN_KIND_TRACE,
+    KILN_KIND_PLAN_CACHE,
     KILN_KIND_RUNNER,
     KILN_KIND_HOST_MEMORY,
     KILN_KIND_REPORT,
@@ -67,6 +68,12 @@ static inline kiln_status kiln_check_handle(const void *handle, enum kiln_kind k
 static inline kiln_status kiln_check_pointer(const void *pointer, const char *what)
 {
     return pointer ? KILN_OK : KILN_INVALID("%s is null", what);
+}
+
+static inline kiln_status kiln_check_index(size_t index, size_t count, const char *what)
+{
+    return index < count ? KILN_OK
+                         : KILN_INVALID("there is no %s %zu; the count is %zu", what, index, count);
 }
 
 // The start of every create call: checks the result pointer, and leaves the result null.

@@ -40,6 +40,18 @@ struct kiln_request {
     size_t output_count;
 };
 
+// kiln_op_read gives it its op.
+static inline struct kiln_request kiln_request_of(const kiln_desc *const *inputs,
+                                                  size_t input_count,
+                                                  const kiln_desc *const *outputs,
+                                                  size_t output_count)
+{
+    return (struct kiln_request){.inputs = inputs,
+                                 .input_count = input_count,
+                                 .outputs = outputs,
+                                 .output_count = output_count};
+}
+
 // Copies a caller's op.
 kiln_status kiln_op_read(const kiln_op *theirs, kiln_op *ours);
 

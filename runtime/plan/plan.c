@@ -78,7 +78,9 @@ static kiln_status load_recipe(kiln_plan *plan, const struct kiln_request *reque
     }
     plan->binding_of = calloc(plan->recipe.launch_count + 1, sizeof *plan->binding_of);
     plan->places = calloc(plan->recipe.buffer_count + 1, sizeof *plan->places);
-    if (!plan->binding_of || !plan->places) {
+    plan->spans =
+        calloc(plan->recipe.input_count + plan->recipe.output_count + 1, sizeof *plan->spans);
+    if (!plan->binding_of || !plan->places || !plan->spans) {
         return KILN_NO_MEMORY();
     }
     for (size_t at = 0; at < plan->recipe.launch_count; at++) {
@@ -159,10 +161,7 @@ kiln_status kiln_plan_create_multi(kiln_context *context, const kiln_op *op,
                                    const kiln_desc *const *outputs, size_t output_count,
                                    kiln_plan **plan)
 {
-    struct kiln_request request = {.inputs = inputs,
-                                   .input_count = input_count,
-                                   .outputs = outputs,
-                                   .output_count = output_count};
+    struct kiln_request request = kiln_request_of(inputs, input_count, outputs, output_count);
     KILN_BEGIN_CREATE(plan);
     KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     KILN_TRY(kiln_check_pointer(outputs, "the list of outputs"));
@@ -221,6 +220,7 @@ kiln_status kiln_plan_destroy(kiln_plan *plan)
     free(plan->bindings);
     free(plan->binding_of);
     free(plan->places);
+    free(plan->spans);
     kiln_recipe_free(&plan->recipe);
     kiln_context_release(plan->context);
     kiln_object_free(plan);
@@ -240,4 +240,13 @@ kiln_status kiln_plan_get_info(const kiln_plan *plan, kiln_plan_info *info, size
     }
     return kiln_write_struct(info, info_size, &own, sizeof own,
                              KILN_SIZE_THROUGH(kiln_plan_info, scratch_bytes));
+}
+
+// A recipe's first buffers are its outputs.
+kiln_status kiln_plan_get_output(const kiln_plan *plan, size_t index, kiln_desc *desc,
+                                 size_t desc_size)
+{
+    KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
+    KILN_TRY(kiln_check_index(index, plan->recipe.output_count, "output"));
+    return kiln_desc_give(&plan->recipe.buffers[index].geometry.desc, desc, desc_size);
 }

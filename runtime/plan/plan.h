@@ -13,6 +13,15 @@ struct kiln_place {
     int64_t origin;
 };
 
+// The bytes that one of a run's tensors lies within.
+struct kiln_span {
+    uintptr_t space;
+    uint64_t start;
+    uint64_t end;
+    const kiln_tensor *tensor;
+    size_t buffer;
+};
+
 // A kernel object and the arguments that it holds, so that a run sets only those that changed.
 struct kiln_binding {
     const struct kiln_kernel *record;
@@ -32,6 +41,7 @@ struct kiln_plan {
     size_t binding_count;
     uint32_t *binding_of;      // For each launch.
     struct kiln_place *places; // For each buffer, during a run.
+    struct kiln_span *spans;   // For each input and output, too.
 };
 
 // A request for a pipeline may leave its outputs null. They are then dense.
@@ -45,6 +55,10 @@ struct kiln_run_tensors {
     kiln_tensor *const *outputs;
     size_t output_count;
 };
+
+// Checks the caller's tensors, and notes where each is.
+kiln_status kiln_plan_place_tensors(kiln_plan *plan, const kiln_queue *queue,
+                                    const struct kiln_run_tensors *given);
 
 // Runs the plan with the queue's arena. Its launches go to `timed` if that is not null, and then
 // each leaves an event in `events` and the call waits for them.

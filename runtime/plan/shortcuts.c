@@ -21,8 +21,8 @@ static kiln_status list_descs(kiln_tensor *const *tensors, size_t count, const c
 kiln_status kiln_run_multi(kiln_queue *queue, const kiln_op *op, kiln_tensor *const *inputs,
                            size_t input_count, kiln_tensor *const *outputs, size_t output_count)
 {
-    const kiln_desc *input_descs[KILN_MAX_PORTS] = {0};
-    const kiln_desc *output_descs[KILN_MAX_PORTS] = {0};
+    const kiln_desc *input_descs[KILN_MAX_PORTS];
+    const kiln_desc *output_descs[KILN_MAX_PORTS];
     kiln_plan *plan = NULL;
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
     KILN_TRY(list_descs(outputs, output_count, "outputs", output_descs));

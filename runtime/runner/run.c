@@ -33,8 +33,7 @@ static kiln_status describe_input(kiln_runner *runner, const kiln_input *input, 
     KILN_TRY(kiln_geometry_from(input->desc, geometry));
     runner->descs[number] = &geometry->desc;
     const uint64_t dense_bytes = (uint64_t)(geometry->count * geometry->element_size);
-    const bool has_gaps = geometry->count > 0 && !kiln_geometry_is_dense(geometry);
-    if (has_gaps || geometry->layout.bytes != dense_bytes) {
+    if (!kiln_geometry_is_dense(geometry) || geometry->layout.bytes != dense_bytes) {
         return KILN_INVALID("host elements must be dense; import other memory as a tensor");
     }
     return dense_bytes > 0 ? kiln_check_pointer(input->elements, "the array") : KILN_OK;
@@ -173,7 +172,7 @@ kiln_status kiln_runner_run_with(kiln_runner *runner, const kiln_input *inputs, 
     request.op.params = params;
     request.op.param_count = param_count;
     kiln_plan *plan = NULL;
-    KILN_TRY(kiln_plan_cache_get(&runner->plans, runner->context, &request, &plan));
+    KILN_TRY(kiln_plan_cache_serve(runner->plans, &request, &plan));
     KILN_TRY(check_same_names(runner, plan));
     KILN_TRY(place_inputs(runner));
     KILN_TRY(place_outputs(runner, plan));

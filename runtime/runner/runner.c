@@ -70,12 +70,13 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
                                   "kiln_runner_options"));
     }
     runner->queue = options.queue ? options.queue : runner->context->default_queue;
-    runner->plans.most = options.max_plans ? options.max_plans : USUAL_PLANS;
     KILN_TRY(kiln_check_handle(runner->queue, KILN_KIND_QUEUE));
     if (runner->queue->context != runner->context) {
         return KILN_INVALID("the queue belongs to another context");
     }
     KILN_TRY(open_pipeline(runner, pipeline));
+    KILN_TRY(kiln_plan_cache_create(
+        runner->context, options.max_plans ? options.max_plans : USUAL_PLANS, &runner->plans));
     return allocate_lists(runner);
 }
 
@@ -113,7 +114,9 @@ static void free_port_memory(const struct kiln_port_memory *memory)
 kiln_status kiln_runner_destroy(kiln_runner *runner)
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
-    kiln_plan_cache_free(&runner->plans);
+    if (runner->plans) {
+        kiln_plan_cache_destroy(runner->plans);
+    }
     for (size_t at = 0; runner->memory && at < port_total(runner); at++) {
         free_port_memory(&runner->memory[at]);
     }
@@ -167,15 +170,9 @@ kiln_status kiln_runner_get_info(const kiln_runner *runner, kiln_runner_info *in
                                   .input_count = pipeline->port_count[KILN_PORT_INPUT],
                                   .output_count = pipeline->port_count[KILN_PORT_OUTPUT],
                                   .metadata_count = count_metadata(pipeline),
-                                  .plan_count = runner->plans.count};
+                                  .plan_count = runner->plans->count};
     return kiln_write_struct(info, info_size, &own, sizeof own,
                              KILN_SIZE_THROUGH(kiln_runner_info, plan_count));
-}
-
-static kiln_status check_index(size_t index, size_t count, const char *what)
-{
-    return index < count ? KILN_OK
-                         : KILN_INVALID("there is no %s %zu; the count is %zu", what, index, count);
 }
 
 kiln_status kiln_runner_get_input(const kiln_runner *runner, size_t index, kiln_input_info *info,
@@ -183,7 +180,7 @@ kiln_status kiln_runner_get_input(const kiln_runner *runner, size_t index, kiln_
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
     const struct kiln_pipeline *pipeline = &runner->pipeline;
-    KILN_TRY(check_index(index, pipeline->port_count[KILN_PORT_INPUT], "input"));
+    KILN_TRY(kiln_check_index(index, pipeline->port_count[KILN_PORT_INPUT], "input"));
     const struct kiln_port *port = &pipeline->ports[KILN_PORT_INPUT][index];
     kiln_input_info own = {.name = kiln_port_alias(port),
                            .type = (kiln_type)port->type,
@@ -204,7 +201,7 @@ kiln_status kiln_runner_get_output(const kiln_runner *runner, size_t index, kiln
                                    size_t info_size)
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
-    KILN_TRY(check_index(index, runner->pipeline.port_count[KILN_PORT_OUTPUT], "output"));
+    KILN_TRY(kiln_check_index(index, runner->pipeline.port_count[KILN_PORT_OUTPUT], "output"));
     const struct kiln_port *port = &runner->pipeline.ports[KILN_PORT_OUTPUT][index];
     const kiln_output_info own = {kiln_port_alias(port), (kiln_type)port->type};
     return kiln_write_struct(info, info_size, &own, sizeof own,
@@ -217,7 +214,7 @@ kiln_status kiln_runner_get_metadata(const kiln_runner *runner, size_t index, co
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
     KILN_TRY(kiln_check_pointer(key, "the pointer for the key"));
     KILN_TRY(kiln_check_pointer(value, "the pointer for the value"));
-    KILN_TRY(check_index(index, count_metadata(&runner->pipeline), "item of metadata"));
+    KILN_TRY(kiln_check_index(index, count_metadata(&runner->pipeline), "item of metadata"));
     *key = runner->pipeline.attributes[index].name;
     *value = runner->pipeline.attributes[index].word;
     return KILN_OK;

@@ -1,7 +1,7 @@
 #ifndef KILN_RUNNER_RUNNER_H
 #define KILN_RUNNER_RUNNER_H
 
-#include "runner/plans.h"
+#include "plan/cache.h"
 
 #include <kiln/runner.h>
 
@@ -18,7 +18,7 @@ struct kiln_runner {
     kiln_context *context;
     kiln_queue *queue;
     struct kiln_pipeline pipeline;
-    struct kiln_plan_cache plans;
+    kiln_plan_cache *plans;
     bool has_outputs; // The last run was queued.
 
     // Each of these has the inputs', and then the outputs'.

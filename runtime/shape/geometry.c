@@ -114,7 +114,7 @@ bool kiln_geometry_same_places(const struct kiln_geometry *a, const struct kiln_
 bool kiln_geometry_is_dense(const struct kiln_geometry *geometry)
 {
     int64_t stride = 1;
-    for (int32_t axis = geometry->desc.rank - 1; axis >= 0; axis--) {
+    for (int32_t axis = geometry->desc.rank - 1; geometry->count > 0 && axis >= 0; axis--) {
         if (geometry->desc.shape[axis] > 1 && geometry->layout.strides[axis] != stride) {
             return false;
         }

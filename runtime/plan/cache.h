@@ -1,6 +1,6 @@
-// A bounded cache of one pipeline's plans.
-#ifndef KILN_RUNNER_PLANS_H
-#define KILN_RUNNER_PLANS_H
+// A bounded cache of plans.
+#ifndef KILN_PLAN_CACHE_H
+#define KILN_PLAN_CACHE_H
 
 #include "plan/plan.h"
 
@@ -20,17 +20,16 @@ struct kiln_cached_plan {
 };
 
 struct kiln_plan_cache {
+    struct kiln_object object;
+    kiln_context *context;
     struct kiln_cached_plan *newest;
     size_t count;
     size_t most;
     struct kiln_plan_key key; // Kept, so that a repeated request allocates nothing.
 };
 
-// The plan for a request whose inputs are checked and whose outputs are left to be inferred, with
-// the request's parameters set. It lasts until the next call.
-kiln_status kiln_plan_cache_get(struct kiln_plan_cache *cache, kiln_context *context,
-                                const struct kiln_request *request, kiln_plan **plan);
-
-void kiln_plan_cache_free(struct kiln_plan_cache *cache);
+// As kiln_plan_cache_get. The requests of one cache must agree in their capacity.
+kiln_status kiln_plan_cache_serve(kiln_plan_cache *cache, const struct kiln_request *request,
+                                  kiln_plan **plan);
 
 #endif
