@@ -10,13 +10,13 @@ python_dep = interpreter.dependency(include_type: 'system', required: get_option
 if python_dep.found()
   python_home = interpreter.get_install_dir(pure: false)
   native_sources = files(
+    'native/call.c',
     'native/context.c',
     'native/convert.c',
     'native/dlpack.c',
     'native/module.c',
     'native/op.c',
     'native/plan.c',
-    'native/replay.c',
     'native/runner.c',
     'native/tensor.c',
   )

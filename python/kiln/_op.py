@@ -1,6 +1,7 @@
 """Ops and pipelines, as functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from . import _native
@@ -12,7 +13,7 @@ from ._tensor_maker import TensorMaker
 from ._trace import Trace
 from ._types import Desc, extents, number, option_value, quantised, type_name
 
-MOST_PLANS = 256
+MOST_CONSTANTS = 256
 OF_THE_OUTPUT = ("out", "dtype", "quant", "shape")
 NUMBERS = (bool, int, float, complex)
 TYPELESS = (*NUMBERS, list, tuple)
@@ -38,9 +39,16 @@ class Op:
         self._output_names = tuple(part.name for part in description.of_kind("output"))
         self._named = outputs_class(self._output_names)
         self._takes_out = "out" not in self._params and "out" not in self._options
-        self._plans: dict[bytes, tuple[Any, ...]] = {}
-        # python/native/replay.c describes these.
-        self._state = (self._plans, self._params, self._takes_out, Tensor, context, context._queue)
+        self._usual = {name: part.usual for name, part in self._options.items() if part.usual}
+        self._input_count = len(description.of_kind("input"))
+        self._constants: dict[tuple[str, ...], tuple[Tensor | None, ...]] = {}
+        self._idle_caches: list[object] = []
+        # python/native/call.c describes these.
+        self._callee = (
+            (description.name, frozenset(self._options), self._params, len(self._output_names)),
+            (self._constants, self._idle_caches),
+            (Tensor, context, context._spares.recent, context._handle, context._queue),
+        )
         self.__name__, self.__doc__ = description.name, description.text()
 
     def __repr__(self) -> str:
@@ -48,36 +56,42 @@ class Op:
 
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         """Queues the work, and returns a Tensor, or Outputs if there are several."""
-        outputs = _native.replay(self._state, inputs, keywords)
+        outputs = _native.call_op(self._callee, inputs, self._with_usual(inputs, keywords), False)
         if outputs is None:
-            outputs = self._plan_and_run(inputs, keywords)
+            outputs = self._check_and_run(inputs, keywords)
         return outputs[0] if len(outputs) == 1 else self._named(outputs)
 
-    def _plan_and_run(self, given: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
-        tensors, keywords = self._as_tensors(given), self._plain(keywords)
-        inputs = tuple(
-            each if type(each) in NUMBERS else tensor
-            for each, tensor in zip(given, tensors, strict=True)
-        )
-        while (outputs := _native.replay(self._state, inputs, keywords)) is None:
-            plan, descs = self._new_plan(tensors, keywords)
-            key = _native.call_key(self._state, inputs, keywords)
-            if key is None:
-                raise Error(f"{self.__name__}: the call has too many inputs, or a number too large")
-            for old in list(self._plans)[:-MOST_PLANS]:
-                self._plans.pop(old, None)
-            constants = tuple(
-                None if each is tensor else tensor
-                for each, tensor in zip(inputs, tensors, strict=True)
-            )
-            spares = tuple((desc, self._context._spares.list_for(desc)) for desc in descs)
-            self._plans[key] = (plan, constants, spares)
+    def _with_usual(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+        """A further input takes the place of an option."""
+        takes_usual = self._usual and len(inputs) == self._input_count
+        return self._usual | keywords if takes_usual else keywords
+
+    def _check_and_run(self, given: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        inputs = self._as_tensors(given)
+        self._keep_constants(given, inputs)
+        keywords = self._with_usual(inputs, self._plain(keywords))
+        if outputs := _native.call_op(self._callee, inputs, keywords, False):
+            return outputs
+        with self._naming_overflows():
+            _, descs = self._prepare(inputs, keywords)
+            if of_output := {"quant", "shape"} & (
+                keywords.keys() - self._options.keys() - self._params
+            ):
+                out = self._outputs(keywords) or tuple(map(self._context._new_result, descs))
+                keywords = {name: keywords[name] for name in keywords.keys() - of_output}
+                keywords["out"] = out
+            outputs = _native.call_op(self._callee, inputs, keywords, True)
+        assert outputs, "the call is plain by now"
         return outputs
 
     def bind(self, /, *inputs: Any, **keywords: Any) -> Call:
         """Plans the call and makes its outputs, but does not run it."""
-        tensors, keywords = self._as_tensors(inputs), self._plain(keywords)
-        plan, descs = self._new_plan(tensors, keywords)
+        tensors = self._as_tensors(inputs)
+        keywords = self._with_usual(tensors, self._plain(keywords))
+        with self._naming_overflows():
+            op, descs = self._prepare(tensors, keywords)
+            given = tuple(tensor._desc for tensor in tensors)
+            plan = _native.plan_create(self._context._handle, op, given, descs)
         outputs = self._outputs(keywords) or [self._context._new_result(desc) for desc in descs]
         call = Call(plan, tensors, outputs, self._named)
         call.set(**{name: keywords[name] for name in self._params & keywords.keys()})
@@ -119,14 +133,25 @@ class Op:
             tensor._check_writable()
         return outputs
 
-    def _as_tensors(self, inputs: Sequence[Any]) -> list[Tensor]:
+    def _as_tensors(self, inputs: Sequence[Any]) -> tuple[Tensor, ...]:
         """Python's numbers and lists take the type that suits the other inputs."""
         context = self._context
         typed = [None if type(each) in TYPELESS else context.tensor(each) for each in inputs]
-        return [
+        return tuple(
             context._constant(each, self._type_for(at, typed)) if tensor is None else tensor
             for at, (each, tensor) in enumerate(zip(inputs, typed, strict=True))
-        ]
+        )
+
+    def _keep_constants(self, given: Sequence[Any], tensors: Sequence[Tensor]) -> None:
+        """So that a repeated call with the same numbers uploads nothing."""
+        numbers = {at: tensors[at] for at, each in enumerate(given) if type(each) in NUMBERS}
+        key = tuple(
+            repr(given[at]) if at in numbers else each.type for at, each in enumerate(tensors)
+        )
+        if len(self._constants) >= MOST_CONSTANTS:
+            self._constants.clear()
+        if numbers:
+            self._constants[key] = tuple(map(numbers.get, range(len(given))))
 
     def _type_for(self, index: int, typed: list[Tensor | None]) -> str | None:
         known = {at: tensor.type for at, tensor in enumerate(typed) if tensor is not None}
@@ -141,18 +166,21 @@ class Op:
         any_form = forms if self._description.is_built_in and index > 0 else []
         return next((form[index] for form in [*fitting, *any_form]), None)
 
-    def _new_plan(
+    @contextmanager
+    def _naming_overflows(self) -> Iterator[None]:
+        try:
+            yield
+        except OverflowError as error:
+            raise Error(f"{self.__name__}: {error}") from None
+
+    def _prepare(
         self, inputs: Sequence[Tensor], keywords: dict[str, Any]
-    ) -> tuple[object, tuple[Desc, ...]]:
-        """A plan, and its outputs' descriptors."""
+    ) -> tuple["_native.Op", tuple[Desc, ...]]:
+        """Builds the kernels that the call lacks. Gives its op, and its outputs' descriptors."""
         options = {name: keywords[name] for name in self._options if name in keywords}
         of_output = {
             name: keywords[name] for name in keywords.keys() - options.keys() - self._params
         }
-        if len(inputs) == len(self._description.of_kind("input")):
-            options = {
-                name: part.usual for name, part in self._options.items() if part.usual
-            } | options
         op = (self.__name__, of_output.get("dtype", ""), tuple(options.items()))
         descs, quant = tuple(tensor._desc for tensor in inputs), of_output.get("quant")
         outputs = tuple(tensor._desc for tensor in self._outputs(keywords))
@@ -160,12 +188,9 @@ class Op:
             if inputs or outputs:
                 raise Error("shape is only for an op that has neither an input nor an out")
             outputs = (quantised(Desc(op[1] or "f32", extents(of_output["shape"])), quant),)
-        context = self._context
-        try:
-            self._provide(self._description, op, descs, outputs)
-            if not outputs:
-                inferred = _native.infer(context._handle, False, op, descs, len(self._output_names))
-                outputs = tuple(quantised(Desc(*desc), quant) for desc in inferred)
-            return _native.plan_create(context._handle, op, descs, outputs), outputs
-        except OverflowError as error:
-            raise Error(f"{self.__name__}: {error}") from None
+        self._provide(self._description, op, descs, outputs)
+        if not outputs:
+            count = len(self._output_names)
+            inferred = _native.infer(self._context._handle, False, op, descs, count)
+            outputs = tuple(quantised(Desc(*desc), quant) for desc in inferred)
+        return op, outputs

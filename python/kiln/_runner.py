@@ -57,7 +57,9 @@ class Runner:
     def run(self, inputs: Mapping[str, Any], /, **options: Any) -> dict[str, Array]:
         """Takes arrays or tensors, and waits. Sizes and parameters are keywords."""
         given = [self._input(*each) for each in inputs.items()]
-        params = [(key, number(key, options.pop(key))) for key in self._params & options.keys()]
+        params = tuple(
+            (key, number(key, options.pop(key))) for key in self._params & options.keys()
+        )
         sizes = tuple((key, option_value(key, value)) for key, value in options.items())
         with self.context._run_lock:
             try:

@@ -1,6 +1,7 @@
 """Keeps the memory of dropped results for the next ones."""
 
 import math
+from typing import Any
 from weakref import WeakValueDictionary
 
 from . import _native
@@ -11,7 +12,7 @@ MOST_SPARES = 16384
 
 
 class Handles(list[object]):
-    """The spares of one descriptor. They go with the last plan or tensor that has it."""
+    """The spares of one descriptor. A tensor puts its handle here when it is dropped."""
 
 
 class Spares:
@@ -20,17 +21,18 @@ class Spares:
     def __init__(self, context: object, most_bytes: int) -> None:
         self._context, self._most_bytes = context, most_bytes
         self._lists: WeakValueDictionary[Desc, Handles] = WeakValueDictionary()
+        self.recent: dict[Desc, tuple[Desc, Handles]] = {}  # Those used since the last `free`.
         self._allocated = 0  # Since the spares were last freed, which bounds their size too.
 
-    def list_for(self, desc: Desc) -> list[object]:
-        """A tensor puts its handle here when it is dropped."""
-        return self._lists.setdefault(desc, Handles())
-
-    def take(self, desc: Desc) -> object:
+    def take(self, fields: tuple[Any, ...]) -> tuple[object, Desc, Handles]:
+        """A handle, its descriptor and the list that it returns to."""
+        desc = Desc(*fields)
+        handles = self._lists.setdefault(desc, Handles())
+        self.recent[desc] = desc, handles
         try:
-            return self.list_for(desc).pop()
+            return handles.pop(), desc, handles
         except IndexError:
-            return self.allocate(desc)
+            return self.allocate(desc), desc, handles
 
     def allocate(self, desc: Desc) -> object:
         size = math.prod(desc.shape) * STORED[desc.type].itemsize
@@ -47,5 +49,6 @@ class Spares:
 
     def free(self) -> None:
         self._allocated = 0
+        self.recent.clear()
         for handles in list(self._lists.values()):
             handles.clear()

@@ -91,8 +91,8 @@ class TensorMaker(DeviceQueue):
         )
         return Tensor(self, handle, desc)
 
-    def _new_result(self, desc: Desc) -> Tensor:
-        return Tensor(self, self._spares.take(desc), desc, self._spares.list_for(desc))
+    def _new_result(self, desc: tuple[Any, ...]) -> Tensor:
+        return Tensor(self, *self._spares.take(desc))
 
     def _constant(self, values: Any, name: str | None) -> Tensor:
         """A tensor of a Python number or list."""

@@ -89,12 +89,13 @@ PyObject *append(PyObject *list, PyObject *item)
 
 PyObject *from_extents(const int64_t *items, int32_t count)
 {
-    PyObject *list = PyList_New(0);
-    for (int32_t at = 0; list && at < count; at++) {
-        list = append(list, PyLong_FromLongLong(items[at]));
+    PyObject *tuple = PyTuple_New(count);
+    for (int32_t at = 0; tuple && at < count; at++) {
+        PyObject *item = PyLong_FromLongLong(items[at]);
+        if (!item || PyTuple_SetItem(tuple, at, item) != 0) {
+            Py_CLEAR(tuple);
+        }
     }
-    PyObject *tuple = list ? PyList_AsTuple(list) : NULL;
-    Py_XDECREF(list);
     return tuple;
 }
 

@@ -32,6 +32,7 @@ static void destroy(void *object, enum handle_kind kind)
            : kind == QUEUE       ? kiln_queue_destroy(object)
            : kind == TENSOR      ? kiln_tensor_destroy(object)
            : kind == PLAN        ? kiln_plan_destroy(object)
+           : kind == PLAN_CACHE  ? kiln_plan_cache_destroy(object)
            : kind == TRACE       ? kiln_trace_destroy(object)
            : kind == RUNNER      ? kiln_runner_destroy(object)
            : kind == HOST_MEMORY ? kiln_host_free(object)
@@ -39,8 +40,8 @@ static void destroy(void *object, enum handle_kind kind)
     PyEval_RestoreThread(saved);
 }
 
-static enum handle_kind kinds[] = {BUNDLE, CONTEXT, QUEUE,  BORROWED,   TENSOR,
-                                   PLAN,   TRACE,   RUNNER, HOST_MEMORY};
+static enum handle_kind kinds[] = {BUNDLE, CONTEXT,    QUEUE, BORROWED, TENSOR,
+                                   PLAN,   PLAN_CACHE, TRACE, RUNNER,   HOST_MEMORY};
 
 static void destroy_capsule(PyObject *capsule)
 {
@@ -74,7 +75,7 @@ static bool fill_module(PyObject *module)
                            PyModule_AddFunctions(module, context_functions) == 0 &&
                            PyModule_AddFunctions(module, tensor_functions) == 0 &&
                            PyModule_AddFunctions(module, plan_functions) == 0 &&
-                           PyModule_AddFunctions(module, replay_functions) == 0 &&
+                           PyModule_AddFunctions(module, call_functions) == 0 &&
                            PyModule_AddFunctions(module, runner_functions) == 0 &&
                            PyModule_AddFunctions(module, dlpack_functions) == 0;
     Py_XDECREF(errors);

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 
 // Each ends with a row of zeros.
-extern PyMethodDef context_functions[], tensor_functions[], plan_functions[], replay_functions[],
+extern PyMethodDef context_functions[], tensor_functions[], plan_functions[], call_functions[],
     runner_functions[], dlpack_functions[];
 
 // Raises kiln.Error unless the status is KILN_OK.
@@ -29,7 +29,18 @@ bool check(kiln_status status);
 // None, or null if the status is a failure.
 PyObject *nothing(kiln_status status);
 
-enum handle_kind { BUNDLE, CONTEXT, QUEUE, BORROWED, TENSOR, PLAN, TRACE, RUNNER, HOST_MEMORY };
+enum handle_kind {
+    BUNDLE,
+    CONTEXT,
+    QUEUE,
+    BORROWED,
+    TENSOR,
+    PLAN,
+    PLAN_CACHE,
+    TRACE,
+    RUNNER,
+    HOST_MEMORY
+};
 
 // A capsule that owns the object, or null if the status is a failure.
 PyObject *own(kiln_status status, void *object, enum handle_kind kind);

@@ -8,15 +8,15 @@ bool is_too_long(Py_ssize_t count, size_t most)
     return PyErr_Occurred();
 }
 
-static bool read_list(struct op *op, const char *name, PyObject *tuple, kiln_attr *attr)
+static bool read_list(struct op *op, const char *name, PyObject *list, kiln_attr *attr)
 {
-    const Py_ssize_t count = PyTuple_Size(tuple);
+    const Py_ssize_t count = PyObject_Length(list);
     int64_t *ints = op->ints + op->item_count;
     double *reals = op->reals + op->item_count;
     bool is_whole = true;
     for (Py_ssize_t at = 0; !is_too_long(count, MOST_LIST_ITEMS - op->item_count) && at < count;
          at++) {
-        PyObject *item = PyTuple_GetItem(tuple, at);
+        PyObject *item = item_of(list, at);
         is_whole = is_whole && PyLong_Check(item);
         ints[at] = is_whole ? PyLong_AsLongLong(item) : 0;
         reals[at] = PyErr_Occurred() ? 0 : PyFloat_AsDouble(item);
@@ -27,14 +27,21 @@ static bool read_list(struct op *op, const char *name, PyObject *tuple, kiln_att
     return !PyErr_Occurred();
 }
 
-static bool read_attr(struct op *op, PyObject *pair, kiln_attr *attr)
+void begin_op(struct op *op, const char *name)
 {
-    const char *name = NULL;
-    PyObject *value = NULL;
-    if (!PyArg_ParseTuple(pair, "sO", &name, &value)) {
+    op->op = kiln_op_make(name);
+    op->op.attrs = op->attrs;
+    op->op.params = op->params;
+    op->item_count = 0;
+}
+
+bool add_option(struct op *op, const char *name, PyObject *value)
+{
+    if (is_too_long((Py_ssize_t)op->op.attr_count + 1, KILN_MAX_PORTS)) {
         return false;
     }
-    if (PyTuple_Check(value)) {
+    kiln_attr *attr = &op->attrs[op->op.attr_count++];
+    if (PyTuple_Check(value) || PyList_Check(value)) {
         return read_list(op, name, value, attr);
     }
     if (PyUnicode_Check(value)) {
@@ -45,26 +52,40 @@ static bool read_attr(struct op *op, PyObject *pair, kiln_attr *attr)
     return to_scalar(value, &attr->as.number);
 }
 
+bool add_param(struct op *op, const char *name, PyObject *number)
+{
+    if (is_too_long((Py_ssize_t)op->op.param_count + 1, KILN_MAX_PORTS)) {
+        return false;
+    }
+    kiln_param *param = &op->params[op->op.param_count++];
+    param->name = name;
+    return to_scalar(number, &param->value);
+}
+
+bool add_pairs(struct op *op, PyObject *pairs, bool (*add)(struct op *, const char *, PyObject *))
+{
+    bool is_added = true;
+    for (Py_ssize_t at = 0; is_added && at < PyTuple_Size(pairs); at++) {
+        const char *name = NULL;
+        PyObject *value = NULL;
+        is_added = PyArg_ParseTuple(PyTuple_GetItem(pairs, at), "sO", &name, &value) &&
+                   add(op, name, value);
+    }
+    return is_added;
+}
+
 int to_op(PyObject *tuple, void *op)
 {
     struct op *made = op;
+    const char *name = NULL;
     const char *type = NULL;
     PyObject *options = NULL;
-    made->op = kiln_op_make(NULL);
-    made->item_count = 0;
-    if (!PyArg_ParseTuple(tuple, "ssO!", &made->op.name, &type, &PyTuple_Type, &options) ||
-        is_too_long(PyTuple_Size(options), KILN_MAX_PORTS)) {
+    if (!PyArg_ParseTuple(tuple, "ssO!", &name, &type, &PyTuple_Type, &options)) {
         return false;
     }
+    begin_op(made, name);
     made->op.output_type = kiln_type_from_name(type);
-    made->op.attrs = made->attrs;
-    made->op.attr_count = (size_t)PyTuple_Size(options);
-    for (size_t at = 0; at < made->op.attr_count; at++) {
-        if (!read_attr(made, PyTuple_GetItem(options, (Py_ssize_t)at), &made->attrs[at])) {
-            return false;
-        }
-    }
-    return true;
+    return add_pairs(made, options, add_option);
 }
 
 int to_descs(PyObject *tuple, void *descs)

@@ -72,12 +72,6 @@ DEFINE(runner_describe)
                          list_of(describe_metadata, runner, info.metadata_count));
 }
 
-struct inputs {
-    kiln_input items[KILN_MAX_PORTS];
-    kiln_desc descs[KILN_MAX_PORTS];
-    size_t count;
-};
-
 // From (name, tensor), or from (name, descriptor, address).
 static bool to_input(PyObject *tuple, kiln_input *input, kiln_desc *desc)
 {
@@ -90,49 +84,40 @@ static bool to_input(PyObject *tuple, kiln_input *input, kiln_desc *desc)
                             &input->elements);
 }
 
-static int to_inputs(PyObject *list, void *result)
+static PyObject *run(kiln_runner *runner, PyObject *list, const kiln_op *op, kiln_input *inputs,
+                     kiln_desc *descs)
 {
-    struct inputs *inputs = result;
-    bool is_read = !is_too_long(PyList_Size(list), KILN_MAX_PORTS);
-    for (inputs->count = 0; is_read && inputs->count < (size_t)PyList_Size(list); inputs->count++) {
-        const size_t at = inputs->count;
-        is_read =
-            to_input(PyList_GetItem(list, (Py_ssize_t)at), &inputs->items[at], &inputs->descs[at]);
+    const Py_ssize_t count = PyList_Size(list);
+    for (Py_ssize_t at = 0; at < count; at++) {
+        if (!to_input(PyList_GetItem(list, at), &inputs[at], &descs[at])) {
+            return NULL;
+        }
     }
-    return is_read;
-}
-
-struct params {
-    kiln_param items[KILN_MAX_PORTS];
-    size_t count;
-};
-
-static int to_params(PyObject *list, void *result)
-{
-    struct params *params = result;
-    bool is_read = !is_too_long(PyList_Size(list), KILN_MAX_PORTS);
-    for (params->count = 0; is_read && params->count < (size_t)PyList_Size(list); params->count++) {
-        kiln_param *param = &params->items[params->count];
-        is_read = PyArg_ParseTuple(PyList_GetItem(list, (Py_ssize_t)params->count), "sO&",
-                                   &param->name, to_scalar, &param->value);
-    }
-    return is_read;
+    kiln_status status;
+    WITHOUT_GIL(status, kiln_runner_run_with(runner, inputs, (size_t)count, op->attrs,
+                                             op->attr_count, op->params, op->param_count));
+    return nothing(status);
 }
 
 DEFINE(runner_run)
 {
     kiln_runner *runner = NULL;
-    struct inputs inputs;
-    struct op sizes;
-    struct params params;
-    kiln_status status;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", to_handle, &runner, to_inputs, &inputs, to_op,
-                          &sizes, to_params, &params)) {
+    PyObject *list = NULL;
+    PyObject *params = NULL;
+    struct op op;
+    if (!PyArg_ParseTuple(arguments, "O&O!O&O!", to_handle, &runner, &PyList_Type, &list, to_op,
+                          &op, &PyTuple_Type, &params) ||
+        !add_pairs(&op, params, add_param)) {
         return NULL;
     }
-    WITHOUT_GIL(status, kiln_runner_run_with(runner, inputs.items, inputs.count, sizes.op.attrs,
-                                             sizes.op.attr_count, params.items, params.count));
-    return nothing(status);
+    const size_t count = (size_t)PyList_Size(list) + 1;
+    kiln_input *inputs = PyMem_Calloc(count, sizeof *inputs);
+    kiln_desc *descs = PyMem_Calloc(count, sizeof *descs);
+    PyObject *result =
+        inputs && descs ? run(runner, list, &op.op, inputs, descs) : PyErr_NoMemory();
+    PyMem_Free(inputs);
+    PyMem_Free(descs);
+    return result;
 }
 
 // The handle is the runner's own, and ends with its next run.

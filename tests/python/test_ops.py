@@ -28,8 +28,17 @@ def k():
 def test_a_repeated_call_stays_in_c(k, monkeypatch, axes):
     x = k.tensor(X)
     k.sum(x, axes=axes, keep_dims=True)
-    monkeypatch.delattr(kiln.Op, "_plan_and_run")
+    monkeypatch.delattr(kiln.Op, "_check_and_run")
     assert_same(np.asarray(k.sum(x, axes=axes, keep_dims=True)), X.sum(1, keepdims=True))
+
+
+def test_a_repeated_number_stays_in_c_and_keeps_its_sign(k, monkeypatch):
+    x, numbers = k.tensor(X), (2, 0.0, -0.0)
+    for number in numbers:
+        k.mul(x, number)
+    monkeypatch.delattr(kiln.Op, "_check_and_run")
+    for number in numbers:
+        assert np.asarray(k.mul(x, number)).tobytes() == (X * number).tobytes()
 
 
 def test_options_and_parameters_are_keywords(k):

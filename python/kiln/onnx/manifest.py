@@ -14,7 +14,7 @@ from .names import printable, storable, unused
 from .refusal import Refusal
 from .translation import Graph
 
-MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 16 << 20, 128, 200
+MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 16 << 20, 1024, 200
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
 
