@@ -13,7 +13,7 @@ extern "C" {
 #define KILN_MAX_PARAMS 8
 
 // A pipeline may have this many inputs, and as many outputs, parameters and sizes.
-#define KILN_MAX_PORTS 128
+#define KILN_MAX_PORTS 1024
 
 typedef enum kiln_op_flag {
     KILN_ALL_AXES = 1,       // In place of a list of axes.

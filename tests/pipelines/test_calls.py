@@ -224,8 +224,8 @@ def test_a_pipeline_says_that_it_cannot_work_in_place():
         k.job(x, out=x)
 
 
-def test_a_call_with_many_inputs_and_outputs_is_replayed(monkeypatch):
-    count = 56
+def test_a_call_with_many_inputs_and_outputs_keeps_its_plan(monkeypatch):
+    count = 1024
     inputs = ", ".join(f'"f32 x{at}[a, b, c, d]"' for at in range(count))
     k = open_lazily(f"""
         pipeline "job" {{ inputs = {{ {inputs} }}, strategies = {{ "general" }},
@@ -240,9 +240,13 @@ def test_a_call_with_many_inputs_and_outputs_is_replayed(monkeypatch):
     tensors, out = [k.tensor(each) for each in arrays], [k.empty((1, 2, 3, 4)) for _ in arrays]
     k.job(*tensors, out=out)
     assert_same(np.stack(out), -np.stack(arrays))
-    monkeypatch.delattr(kiln.Op, "_plan_and_run")
+    monkeypatch.delattr(kiln.Op, "_check_and_run")
     k.job(*tensors[::-1], out=tuple(out))
     assert_same(np.stack(out), -np.stack(arrays[::-1]))
+    with pytest.raises(kiln.Error, match="overlaps another output"):
+        k.job(*tensors, out=(*out[:-1], out[500]))
+    results = kiln.Runner(k).run({f"x{at}": each for at, each in enumerate(arrays)})
+    assert_same(np.stack(list(results.values())), -np.stack(arrays))
 
 
 def test_a_fixed_extent_is_not_taken_for_the_parameter_of_that_number():
