@@ -21,6 +21,7 @@ test_sources = files(
   'api/attributes.c',
   'api/bad_data.c',
   'api/runners.c',
+  'api/states.c',
   'api/contexts.c',
   'api/descriptors.c',
   'api/handles.c',
@@ -111,7 +112,7 @@ static_library(
 subdir('bundles')
 
 # Criterion's suites. Any that is not listed holds examples of ops, and needs the bundle of every op.
-api_suites = 'attributes|bad_data|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|runners|shapes|views|wrapper'
+api_suites = 'attributes|bad_data|contexts|descriptors|handles|interop|memory|names|pipelines|plans|process|queues|runners|shapes|states|views|wrapper'
 signature_suites = 'default_signatures|validation'
 any_bundle = 'coverage|properties|splitting'
 every_engine = any_bundle + '|*_overruns|repeats|special_values|turned'

@@ -400,6 +400,35 @@ public:
         return result;
     }
 
+    int64_t length() const
+    {
+        int64_t result = 0;
+        check(kiln_runner_get_length(get(), &result));
+        return result;
+    }
+
+    void reset() const
+    {
+        check(kiln_runner_reset(get()));
+    }
+
+    void rewind(int64_t length) const
+    {
+        check(kiln_runner_rewind(get(), length));
+    }
+
+    kiln_output read_state(const char *name) const
+    {
+        kiln_output result;
+        check(kiln_runner_read_state(get(), name, &result, sizeof result));
+        return result;
+    }
+
+    void write_state(const kiln_input &value) const
+    {
+        check(kiln_runner_write_state(get(), &value));
+    }
+
     std::vector<kiln_input_info> inputs() const
     {
         kiln_runner_info info;

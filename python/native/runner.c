@@ -7,12 +7,16 @@ DEFINE(runner_create)
     const char *name = NULL;
     kiln_runner_options options = kiln_runner_options_make();
     Py_ssize_t max_plans = 0;
+    long long capacity = 0;
+    int ignores_state = 0;
     kiln_runner *runner = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&zn", to_handle, &context, to_handle, &options.queue,
-                          &name, &max_plans)) {
+    if (!PyArg_ParseTuple(arguments, "O&O&z(nLp)", to_handle, &context, to_handle, &options.queue,
+                          &name, &max_plans, &capacity, &ignores_state)) {
         return NULL;
     }
     options.max_plans = (size_t)max_plans;
+    options.capacity = capacity;
+    options.ignores_state = (uint32_t)ignores_state;
     const kiln_status status = kiln_runner_create(context, name, &options, &runner);
     return own(status, runner, RUNNER);
 }
@@ -26,8 +30,8 @@ static PyObject *describe_input(const kiln_runner *runner, size_t index)
         axes = append(axes, info.shape[axis] < 0 ? from_text(info.axis_names[axis])
                                                  : PyLong_FromLongLong(info.shape[axis]));
     }
-    return axes ? Py_BuildValue("NsNI", from_text(info.name), kiln_type_name(info.type), axes,
-                                info.has_leading_axes)
+    return axes ? Py_BuildValue("NsNIi", from_text(info.name), kiln_type_name(info.type), axes,
+                                info.has_leading_axes, (int)info.kind)
                 : NULL;
 }
 
@@ -35,7 +39,8 @@ static PyObject *describe_output(const kiln_runner *runner, size_t index)
 {
     kiln_output_info info;
     return check(kiln_runner_get_output(runner, index, &info, sizeof info))
-               ? Py_BuildValue("Ns", from_text(info.name), kiln_type_name(info.type))
+               ? Py_BuildValue("NsI", from_text(info.name), kiln_type_name(info.type),
+                               info.is_state)
                : NULL;
 }
 
@@ -66,7 +71,7 @@ DEFINE(runner_describe)
         !check(kiln_runner_get_info(runner, &info, sizeof info))) {
         return NULL;
     }
-    return Py_BuildValue("NNNN", from_text(info.pipeline),
+    return Py_BuildValue("NLNNN", from_text(info.pipeline), (long long)info.capacity,
                          list_of(describe_input, runner, info.input_count),
                          list_of(describe_output, runner, info.output_count),
                          list_of(describe_metadata, runner, info.metadata_count));
@@ -121,19 +126,74 @@ DEFINE(runner_run)
 }
 
 // The handle is the runner's own, and ends with its next run.
-DEFINE(runner_output)
+DEFINE(runner_tensor)
 {
     kiln_runner *runner = NULL;
     const char *name = NULL;
+    int is_state = 0;
     kiln_tensor *tensor = NULL;
     kiln_desc desc;
-    if (!PyArg_ParseTuple(arguments, "O&s", to_handle, &runner, &name) ||
-        !check(kiln_runner_get_tensor(runner, name, &tensor)) ||
+    if (!PyArg_ParseTuple(arguments, "O&sp", to_handle, &runner, &name, &is_state) ||
+        !check(
+            (is_state ? kiln_runner_get_state : kiln_runner_get_tensor)(runner, name, &tensor)) ||
         !check(kiln_tensor_get_desc(tensor, &desc, sizeof desc))) {
         return NULL;
     }
-    return Py_BuildValue("NsN", own(KILN_OK, tensor, BORROWED), kiln_type_name(desc.type),
-                         from_extents(desc.shape, desc.rank));
+    return Py_BuildValue("NN", own(KILN_OK, tensor, BORROWED), from_desc(&desc));
+}
+
+DEFINE(runner_trace)
+{
+    kiln_runner *runner = NULL;
+    kiln_trace *trace = NULL;
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&", to_handle, &runner)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status, kiln_runner_trace(runner, &trace));
+    return own(status, trace, TRACE);
+}
+
+DEFINE(runner_length)
+{
+    kiln_runner *runner = NULL;
+    int64_t length = 0;
+    return PyArg_ParseTuple(arguments, "O&", to_handle, &runner) &&
+                   check(kiln_runner_get_length(runner, &length))
+               ? PyLong_FromLongLong(length)
+               : NULL;
+}
+
+DEFINE(runner_reset)
+{
+    kiln_runner *runner = NULL;
+    return PyArg_ParseTuple(arguments, "O&", to_handle, &runner)
+               ? nothing(kiln_runner_reset(runner))
+               : NULL;
+}
+
+DEFINE(runner_rewind)
+{
+    kiln_runner *runner = NULL;
+    long long length = 0;
+    return PyArg_ParseTuple(arguments, "O&L", to_handle, &runner, &length)
+               ? nothing(kiln_runner_rewind(runner, length))
+               : NULL;
+}
+
+DEFINE(runner_write)
+{
+    kiln_runner *runner = NULL;
+    PyObject *item = NULL;
+    kiln_input value;
+    kiln_desc desc;
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&O!", to_handle, &runner, &PyTuple_Type, &item) ||
+        !to_input(item, &value, &desc)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status, kiln_runner_write_state(runner, &value));
+    return nothing(status);
 }
 
 DEFINE(host_allocate)
@@ -151,6 +211,15 @@ DEFINE(host_allocate)
 }
 
 PyMethodDef runner_functions[] = {
-    FUNCTION(runner_create), FUNCTION(runner_describe), FUNCTION(runner_run),
-    FUNCTION(runner_output), FUNCTION(host_allocate),   {0},
+    FUNCTION(runner_create),
+    FUNCTION(runner_describe),
+    FUNCTION(runner_run),
+    FUNCTION(runner_tensor),
+    FUNCTION(runner_trace),
+    FUNCTION(runner_length),
+    FUNCTION(runner_reset),
+    FUNCTION(runner_rewind),
+    FUNCTION(runner_write),
+    FUNCTION(host_allocate),
+    {0},
 };

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#include <kiln/op.h>
+#include <inttypes.h>
 
 const struct kiln_pipeline_record *kiln_catalog_pipeline(const struct kiln_catalog *catalog,
                                                          const char *name)
@@ -54,6 +54,32 @@ static bool port_is_sound(const struct kiln_pipeline *pipeline, const struct kil
     }
 }
 
+// Once the outputs are counted.
+static bool kind_is_sound(const struct kiln_pipeline *pipeline, const struct kiln_port *input)
+{
+    const uint32_t growing = input->growing_axes;
+    const bool has_output = input->number < pipeline->port_count[KILN_PORT_OUTPUT];
+    if (input->input_kind != KILN_INPUT_PLAIN &&
+        (input->has_leading_axes || growing >> input->item_count ||
+         pipeline->port_count[KILN_PORT_OUTPUT] == 0)) {
+        return false;
+    }
+    switch (input->input_kind) {
+    case KILN_INPUT_PLAIN:
+    case KILN_INPUT_KEPT:
+        return true;
+    case KILN_INPUT_MASK:
+    case KILN_INPUT_POSITIONS:
+        return input->item_count > 0 && input->number < pipeline->record->count[KILN_PART_SIZES];
+    case KILN_INPUT_RECURRENT:
+        return has_output;
+    case KILN_INPUT_CACHE:
+        return has_output && __builtin_popcount(growing) == 1;
+    default:
+        return false;
+    }
+}
+
 static bool find_ports(const struct kiln_port *ports, struct kiln_pipeline *pipeline)
 {
     const struct kiln_port *end = ports + pipeline->record->count[KILN_PART_PORTS];
@@ -64,6 +90,9 @@ static bool find_ports(const struct kiln_port *ports, struct kiln_pipeline *pipe
             sound =
                 port_is_sound(pipeline, ports) && ++pipeline->port_count[role] <= KILN_MAX_PORTS;
         }
+    }
+    for (uint32_t at = 0; sound && at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
+        sound = kind_is_sound(pipeline, &pipeline->ports[KILN_PORT_INPUT][at]);
     }
     return sound && ports == end;
 }
@@ -149,4 +178,22 @@ uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog,
         bytes += catalog->blobs[pipeline->pieces[node->first_piece + at].blob].size;
     }
     return bytes;
+}
+
+kiln_status kiln_check_capacity(int64_t length, int64_t capacity)
+{
+    return length <= capacity ? KILN_OK
+                              : KILN_INVALID("the cache would have %" PRId64
+                                             " positions, but the runner's capacity is %" PRId64,
+                                             length, capacity);
+}
+
+size_t kiln_metadata_count(const struct kiln_pipeline *pipeline)
+{
+    size_t count = 0;
+    while (count < pipeline->record->count[KILN_PART_ATTRIBUTES] &&
+           pipeline->attributes[count].kind == KILN_ATTRIBUTE_METADATA) {
+        count++;
+    }
+    return count;
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <kiln/runner.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -51,15 +52,36 @@ struct kiln_port {
     // If a size is given as a word, those that it may be, with spaces between. For an input or an
     // output, the alias that a runner knows it by, or empty.
     const char *words;
-    uint32_t allowed; // If not 0, a size must be k - 8 for one of its bits k.
-    uint32_t type;   // A size's is u64, i64 if it may be negative, or f64 for a term of a fraction.
-    uint32_t number; // An output's value, or a size's row.
+    union {
+        uint32_t allowed;      // If not 0, a size must be k - 8 for one of its bits k.
+        uint32_t growing_axes; // Bit k: a run may change a state's extent along axis k.
+    };
+    uint32_t type; // A size's is u64, i64 if it may be negative, or f64 for a term of a fraction.
+    // An output's value, or a size's row. For a cache or a recurrent state, the output that
+    // replaces it. For a mask or positions, the row that counts a run's new positions.
+    uint32_t number;
     uint32_t first_item; // An input's or an output's last axes, as rows of sizes.
     uint32_t item_count;
     uint32_t has_leading_axes; // Any number of axes may come before those.
     uint32_t has_default;
-    uint64_t default_bits;
+    union {
+        uint64_t default_bits;
+        uint64_t input_kind; // A kiln_input_kind.
+    };
 };
+
+// What users call an input or an output.
+static inline const char *kiln_port_alias(const struct kiln_port *port)
+{
+    return *port->words ? port->words : port->name;
+}
+
+static inline int32_t kiln_cache_axis(const struct kiln_port *cache)
+{
+    return __builtin_ctz(cache->growing_axes);
+}
+
+kiln_status kiln_check_capacity(int64_t length, int64_t capacity);
 
 enum kiln_size_kind {
     KILN_SIZE_NUMBER, // It is `left`.
@@ -177,6 +199,13 @@ struct kiln_pipeline {
     const struct kiln_piece *pieces;
 };
 
+// The row of sizes for one of the port's last axes.
+static inline uint64_t kiln_port_axis(const struct kiln_pipeline *pipeline,
+                                      const struct kiln_port *port, uint32_t axis)
+{
+    return pipeline->items[port->first_item + axis].value;
+}
+
 struct kiln_catalog;
 
 // The pipeline of that name or, failing that, of that name in another letter case. Null if there is
@@ -189,6 +218,9 @@ const struct kiln_pipeline_record *kiln_catalog_pipeline(const struct kiln_catal
 kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                                const struct kiln_pipeline_record *record,
                                struct kiln_pipeline *pipeline);
+
+// A pipeline's metadata is its first attributes.
+size_t kiln_metadata_count(const struct kiln_pipeline *pipeline);
 
 uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog,
                              const struct kiln_pipeline *pipeline,

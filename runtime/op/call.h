@@ -38,6 +38,10 @@ struct kiln_request {
     size_t input_count;
     const kiln_desc *const *outputs; // Null if they are to be inferred.
     size_t output_count;
+
+    // If not 0, each of a pipeline's caches has room and strides for this many positions, and its
+    // output is the same memory.
+    int64_t capacity;
 };
 
 // kiln_op_read gives it its op.

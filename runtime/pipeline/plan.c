@@ -108,18 +108,45 @@ static kiln_status place_constants(const struct placing *it)
     return KILN_OK;
 }
 
+// Puts a cache at the start of its output, where the concatenation that extends it then finds it.
+static kiln_status place_cache(const struct placing *it, const struct kiln_port *port, value *cache)
+{
+    struct kiln_buffer *buffers = it->planner->recipe->buffers;
+    const int32_t axis = kiln_cache_axis(port);
+    const kiln_desc *dense = &buffers[port->number].geometry.desc;
+    kiln_desc longer = cache->view.desc;
+    longer.shape[axis] = dense->shape[axis];
+    if (longer.type != dense->type || longer.rank != dense->rank ||
+        memcmp(longer.shape, dense->shape, (size_t)dense->rank * sizeof(int64_t)) != 0) {
+        return KILN_FAIL(KILN_BAD_BUNDLE, "the output for the cache \"%s\" does not extend it",
+                         port->name);
+    }
+    if (kiln_check_capacity(longer.shape[axis], it->call->request->capacity) != KILN_OK) {
+        return KILN_INVALID("%s, input \"%s\": %s", it->call->pipeline.record->name,
+                            kiln_port_alias(port), kiln_last_error());
+    }
+    buffers[cache->buffer].is_in_output = true;
+    cache->buffer = port->number;
+    return kiln_geometry_from(&longer, &buffers[port->number].geometry);
+}
+
 // The recipe's first buffers are the outputs', and then the inputs'.
 static kiln_status place_ports(const struct placing *it, const kiln_desc *const *outputs)
 {
     const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    const struct kiln_request *request = it->call->request;
     value *values = it->call->values;
     value given;
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
-        const kiln_desc dense = kiln_pipeline_dense_output(it->call, at);
+        const kiln_desc dense = outputs ? (kiln_desc){0} : kiln_pipeline_dense_output(it->call, at);
         KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs ? outputs[at] : &dense, 0, &given));
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
-        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, it->call->request->inputs[at], 0, &values[at]));
+        const struct kiln_port *port = &pipeline->ports[KILN_PORT_INPUT][at];
+        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, request->inputs[at], 0, &values[at]));
+        if (request->capacity > 0 && port->input_kind == KILN_INPUT_CACHE) {
+            KILN_TRY(place_cache(it, port, &values[at]));
+        }
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_PARAM]; at++) {
         KILN_TRY(kiln_recipe_add_param(it->planner->recipe, &it->call->params[at]));

@@ -66,7 +66,7 @@ static kiln_status refuse_shape(struct kiln_pipeline_call *call, uint32_t input)
     const bool may_rename = !call->pipeline.record->is_built_in && !port->has_leading_axes &&
                             desc->rank == (int32_t)port->item_count;
     for (int32_t axis = 0; may_rename && axis < desc->rank; axis++) {
-        const uint64_t size = call->pipeline.items[port->first_item + (uint32_t)axis].value;
+        const uint64_t size = kiln_port_axis(&call->pipeline, port, (uint32_t)axis);
         if (call->sizes[size] != desc->shape[axis]) {
             call->clashing_input = is_named(call, size) ? port : NULL;
             call->clashing_axis = axis;
@@ -83,7 +83,7 @@ static bool bind_axes(struct kiln_pipeline_call *call, const struct kiln_port *p
     const int32_t leading = desc->rank - (int32_t)port->item_count;
     bool fits = port->has_leading_axes ? leading >= 0 : leading == 0;
     for (uint32_t axis = 0; fits && axis < port->item_count; axis++) {
-        const uint64_t size = call->pipeline.items[port->first_item + axis].value;
+        const uint64_t size = kiln_port_axis(&call->pipeline, port, axis);
         const int64_t extent = desc->shape[leading + (int32_t)axis];
         if (is_named(call, size) && call->sizes[size] == KILN_UNBOUND) {
             call->sizes[size] = extent;

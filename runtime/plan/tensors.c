@@ -121,8 +121,10 @@ kiln_status kiln_plan_place_tensors(kiln_plan *plan, const kiln_queue *queue,
         KILN_TRY(check_match(recipe, buffer, &tensor->geometry));
         const struct kiln_memory *memory = tensor->memory;
         const uint64_t start = memory->address + (uint64_t)tensor->start;
-        plan->spans[span_count++] = (struct kiln_span){
-            (uintptr_t)memory->space, start, start + tensor->geometry.layout.bytes, tensor, at};
+        if (!buffer->is_in_output) {
+            plan->spans[span_count++] = (struct kiln_span){
+                (uintptr_t)memory->space, start, start + tensor->geometry.layout.bytes, tensor, at};
+        }
         plan->places[at] =
             (struct kiln_place){memory->handle, memory->serial,
                                 kiln_tensor_origin(tensor) / tensor->geometry.element_size};

@@ -22,6 +22,7 @@ struct kiln_buffer {
     struct kiln_geometry geometry; // What the caller's tensor must match.
     bool uses_padding;             // Its padding must match too.
     bool may_be_output;            // An input that may be exactly the output's tensor.
+    bool is_in_output;             // A cache, which is the start of its output.
     bool is_read;                  // By a launch.
     uint64_t offset;               // A temporary's, in the arena.
     uint32_t node;                 // A constant's, in its pipeline.

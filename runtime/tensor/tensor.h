@@ -9,6 +9,7 @@ struct kiln_memory {
     struct kiln_object object;
     cl_mem handle;
     uint64_t serial;
+    uint64_t runner;         // The serial of the runner that owns it, or 0.
     kiln_access kernels_may; // An imported buffer may forbid them to read or to write.
     uint8_t *host;           // Imported host memory, or null.
     void (*release)(void *user);

@@ -41,3 +41,22 @@ pipeline "as_it_is" {
   strategies = { "general" },
   body = function(_, x) return x end,
 }
+
+pipeline "cached_picks" {
+  inputs = { "i32 index[1]", "i32 table[n]", "i32 past[p]" },
+  state = { table = true, past = "output" },
+  strategies = { "general" },
+  body = function(op, index, table, past)
+    return op.concat({ past, op.checked_pick(table, index) })
+  end,
+}
+
+pipeline "delayed_picks" {
+  inputs = { "i32 index[1]", "i32 table[n]", "i32 past[p]", "i32 last[1]" },
+  outputs = { "present", "picked" },
+  state = { table = true, past = "present", last = "picked" },
+  strategies = { "general" },
+  body = function(op, index, table, past, last)
+    return op.concat({ past, last }), op.checked_pick(table, index)
+  end,
+}

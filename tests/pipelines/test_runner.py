@@ -31,7 +31,10 @@ def runner():
 
 
 def test_it_describes_its_pipeline(runner):
-    assert runner.inputs == {"é/x": ("f32", ("rows", 3)), "shift": ("f32", (...,))}
+    assert runner.inputs == {
+        "é/x": ("f32", ("rows", 3), "plain"),
+        "shift": ("f32", (...,), "plain"),
+    }
     assert runner.outputs == {"sum": "f32", "first": "f32"}
     assert runner.metadata == {"a b": ']]"\n'}
 

@@ -38,7 +38,7 @@ end
 return function(entry, name)
   operands.check_name(entry, name)
   entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
-    "metadata", "input_aliases", "output_aliases")
+    "metadata", "input_aliases", "output_aliases", "state", "defaults")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local pipeline = {
     name = name,

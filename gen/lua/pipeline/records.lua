@@ -2,6 +2,7 @@
 
 local host = require("host")
 local new_size_rows = require("pipeline.size_rows")
+local read_roles = require("pipeline.state")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
 local steps = require("lib.steps")
@@ -11,6 +12,7 @@ local util = require("lib.util")
 local MAX_WEIGHT_BYTES = 4 << 30
 
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
+local INPUT_KINDS = { mask = 1, positions = 2, kept = 3, recurrent = 4, cache = 5 }
 local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5 }
 local ATTRIBUTE_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8,
   real_size = 9, metadata = 10 }
@@ -152,11 +154,29 @@ function Rows:add_port(role, declared, fields)
     default_bits = declared.default }, fields or {}))
 end
 
+-- An input keeps these in fields that other ports use for other things.
+function Rows:role_fields(role)
+  local fields = { default_bits = INPUT_KINDS[role.kind], allowed = 0 }
+  for _, place in ipairs(role.growing_places or {}) do
+    fields.allowed = fields.allowed | 1 << place - 1
+  end
+  if role.output then
+    fields.number = role.output - 1
+  elseif role.growth then
+    fields.number = self.size_rows:of(role.growth)
+  end
+  return fields
+end
+
 function Rows:add_inputs(pipeline)
+  local roles = read_roles(pipeline)
   for index, node in ipairs(pipeline.input_nodes) do
     self.number_of[node] = index - 1
     local input = pipeline.inputs[index]
     local fields = { has_leading_axes = node.shape.leading ~= nil, words = (pipeline.input_aliases or {})[input.label] }
+    if roles[index] then
+      fields = util.merged(fields, self:role_fields(roles[index]))
+    end
     self:add_port("input", input, self:with_items(fields, self.size_rows:of_list(node.shape)))
   end
 end

@@ -1,0 +1,143 @@
+// Makes the attention mask and the positions that a run leaves out. Both follow from the caches'
+// length, and from the padding in the last mask that was given.
+#include "runner/runner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// A run's new positions.
+struct step {
+    int64_t start;
+    int64_t count;
+    const struct kiln_padding *padding;
+};
+
+static bool is_padding(const struct kiln_padding *padding, int64_t row, int64_t position)
+{
+    return padding->flags && row < padding->rows && position < padding->length &&
+           padding->flags[row * padding->stride + position];
+}
+
+static int64_t last_extent(const struct kiln_geometry *geometry)
+{
+    return geometry->desc.shape[geometry->desc.rank - 1];
+}
+
+static int64_t rows_of(const struct kiln_geometry *geometry)
+{
+    return geometry->count / kiln_max(last_extent(geometry), 1);
+}
+
+// Gives the port an input of this last extent, with room on the host for its elements.
+static kiln_status make_input(kiln_runner *runner, size_t number, int64_t extent)
+{
+    const struct kiln_port *port = kiln_runner_input(runner, number);
+    struct kiln_runner_port *own = &runner->ports[number];
+    kiln_desc desc = kiln_desc_make((kiln_type)port->type, (int32_t)port->item_count, NULL);
+    for (uint32_t axis = 0; axis + 1 < port->item_count; axis++) {
+        desc.shape[axis] =
+            kiln_runner_extent(runner, kiln_port_axis(&runner->pipeline, port, axis));
+    }
+    desc.shape[desc.rank - 1] = extent;
+    KILN_TRY(kiln_geometry_from(&desc, &own->geometry));
+    KILN_TRY(kiln_fit_host(runner, &own->memory, own->geometry.layout.bytes));
+    own->made = kiln_input_host(port->name, &own->geometry.desc, own->memory.host);
+    own->given = &own->made;
+    runner->descs[number] = &own->geometry.desc;
+    return KILN_OK;
+}
+
+static void store(const struct kiln_runner_port *port, int64_t index, int64_t value)
+{
+    const int64_t size = port->geometry.element_size;
+    kiln_store_le((uint8_t *)port->memory.host + index * size, (int)size, (uint64_t)value);
+}
+
+static kiln_status make_mask(kiln_runner *runner, size_t number, struct step step)
+{
+    const struct kiln_runner_port *port = &runner->ports[number];
+    const int64_t total = step.start + step.count;
+    KILN_TRY(make_input(runner, number, total));
+    for (int64_t row = 0; row < rows_of(&port->geometry); row++) {
+        for (int64_t at = 0; at < total; at++) {
+            store(port, row * total + at, !is_padding(step.padding, row, at));
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status read_mask(kiln_runner *runner, size_t number, struct step step)
+{
+    struct kiln_runner_port *port = &runner->ports[number];
+    const struct kiln_geometry *geometry = &port->geometry;
+    const int64_t total = step.start + step.count;
+    if (last_extent(geometry) != total) {
+        return KILN_INVALID("it covers %" PRId64 " positions, but the caches hold %" PRId64
+                            " and the run adds %" PRId64,
+                            last_extent(geometry), step.start, step.count);
+    }
+    KILN_TRY(port->given->desc ? KILN_OK
+                               : kiln_read_to_host(runner, port->given->tensor, &port->memory));
+    const uint8_t *elements = port->given->desc ? port->given->elements : port->memory.host;
+    bool *flags = calloc((size_t)geometry->count + 1, sizeof *flags);
+    if (!flags) {
+        return KILN_NO_MEMORY();
+    }
+    for (int64_t at = 0; at < geometry->count; at++) {
+        const int64_t size = geometry->element_size;
+        flags[at] = kiln_load_le(elements + at * size, (int)size) == 0;
+    }
+    kiln_set_padding(runner, &runner->run_padding,
+                     (struct kiln_padding){flags, rows_of(geometry), total, total});
+    return KILN_OK;
+}
+
+// A position counts those before it that are not padding. A plain list has no rows to differ in.
+static kiln_status make_positions(kiln_runner *runner, size_t number, struct step step)
+{
+    const struct kiln_runner_port *port = &runner->ports[number];
+    KILN_TRY(make_input(runner, number, step.count));
+    const bool skips = port->geometry.desc.rank > 1 && step.padding->flags;
+    for (int64_t row = 0; row < rows_of(&port->geometry); row++) {
+        int64_t position = skips ? 0 : step.start;
+        for (int64_t at = position; at < step.start + step.count; at++) {
+            if (at >= step.start) {
+                store(port, row * step.count + at - step.start, position);
+            }
+            position += !skips || !is_padding(step.padding, row, at);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status make(kiln_runner *runner, size_t number, kiln_input_kind kind)
+{
+    const bool is_given = runner->ports[number].given;
+    const struct step step = {kiln_states_start(runner),
+                              kiln_runner_extent(runner, kiln_runner_input(runner, number)->number),
+                              &runner->run_padding};
+    if (step.count < 0) {
+        return KILN_FAIL(KILN_BAD_BUNDLE, "no other input gives the count of new positions");
+    }
+    if (kind == KILN_INPUT_MASK) {
+        return (is_given ? read_mask : make_mask)(runner, number, step);
+    }
+    return is_given ? KILN_OK : make_positions(runner, number, step);
+}
+
+kiln_status kiln_defaults_make(kiln_runner *runner)
+{
+    if (runner->state_count == 0) {
+        return KILN_OK;
+    }
+    kiln_set_padding(runner, &runner->run_padding, runner->held_padding);
+    runner->run_padding.length = kiln_min(runner->run_padding.length, kiln_states_start(runner));
+    for (kiln_input_kind kind = KILN_INPUT_MASK; kind <= KILN_INPUT_POSITIONS; kind++) {
+        for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
+            if (kiln_runner_input_kind(runner, at) == kind) {
+                KILN_TRY(kiln_runner_blame(runner, at, make(runner, at, kind)));
+            }
+        }
+    }
+    return KILN_OK;
+}
