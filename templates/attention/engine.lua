@@ -17,12 +17,11 @@ local function shape(inputs)
   return rules.batched(inputs, { queries[#queries - 1], values[#values] })
 end
 
--- Models go on to join each query's heads.
+-- Models go on to join each query's heads. Grouped heads have two axes.
+local QUERIES_BEFORE_HEADS = { [4] = { 1, 3, 2, 4 }, [5] = { 1, 4, 2, 3, 5 } }
+
 local function result_layout(node)
-  if #node.shape == 4 and not node.shape.leading then
-    return { 1, 3, 2, 4 }
-  end
-  return nil
+  return QUERIES_BEFORE_HEADS[#node.shape]
 end
 
 local function is_useful(kernel, node)

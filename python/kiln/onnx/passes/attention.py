@@ -12,7 +12,7 @@ from ..graph.generator import describe
 from ..graph.layers import matmul
 from ..graph.reductions import reduces_last_axis
 from ..graph.sizes import count
-from ..graph.values import Value, add_labels, call, constant, scalar
+from ..graph.values import MOST_AXES, Value, add_labels, call, constant, scalar
 from ..graph.views import broadcast, concat, filled, reshape, take_range, transpose
 from .matching import either_order, unscaled
 from .rewriting import Uses
@@ -82,6 +82,43 @@ def is_zeros(mask: Value) -> bool:
     return mask.op == "constant" and mask.array is not None and not mask.array.any()
 
 
+def without_repeats(operand: Value) -> tuple[Value, int]:
+    """Keys or values with an axis of 1 after their heads, and how often each head was repeated."""
+    repeated = operand.inputs[0] if operand.op == "reshape" and operand.rank >= 3 else operand
+    if (
+        repeated is operand
+        or repeated.op != "broadcast"
+        or repeated.inputs[0].rank != repeated.rank
+    ):
+        return operand, 1
+    source, (*batch, heads, keys, depth) = repeated.inputs[0], operand.shape
+    axes = [axis for axis, extent in enumerate(source.shape) if extent != repeated.shape[axis]]
+    times = repeated.shape[axes[0]] if len(axes) == 1 else None
+    if not isinstance(times, int) or not isinstance(heads, int) or not times or heads % times:
+        return operand, 1
+    if source.shape[axes[0]] != 1 or count(repeated.shape[axes[0] + 1 :]) != keys * depth:
+        return operand, 1
+    return reshape(source, (*batch, heads // times, 1, keys, depth)), times
+
+
+def grouped_heads(value: Value) -> Value | None:
+    """Gives each group of the queries' heads an axis, along which keys and values broadcast."""
+    if not 3 <= value.rank < MOST_AXES:
+        return None
+    q, k, v, *masks = value.inputs
+    heads, (k, times), (v, v_times) = value.shape[-3], without_repeats(k), without_repeats(v)
+    if times == 1 or v_times != times or {k.shape[-4] * times, v.shape[-4] * times} != {heads}:
+        return None
+    others = []
+    for each in (q, *masks):
+        own = each.shape[-3] if each.rank >= 3 else None
+        if own not in (None, 1, heads):
+            return None
+        groups = (heads // times, times) if own == heads else (1, 1)
+        others.append(reshape(each, (*each.shape[:-3], *groups, *each.shape[-2:])) if own else each)
+    return reshape(value.redone(others[0], k, v, *others[1:]), value.shape)
+
+
 def attention(value: Value, uses: Uses) -> Value | None:
     if value.op != "matmul":
         return None
@@ -90,7 +127,9 @@ def attention(value: Value, uses: Uses) -> Value | None:
         return None
     for scores, mask, fill in readings(weights.inputs[0]):
         product, scale, _ = unscaled(scores)
-        if product.op != "matmul" or product.shape != weights.shape:
+        # A mask may have its own name for the count of keys, but the values then settle it.
+        has_keys = product.shape[-1:] in (weights.shape[-1:], v.shape[-2:-1])
+        if product.op != "matmul" or product.shape[:-1] != weights.shape[:-1] or not has_keys:
             continue
         (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
         k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
@@ -103,6 +142,7 @@ def attention(value: Value, uses: Uses) -> Value | None:
             result = call("masked_attention", q, k, v, mask, fill=fill, **options)
         else:
             result = call("attention", q, k, v, **options)
+        result = grouped_heads(result) or result
         return cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
     return None
 
