@@ -15,13 +15,14 @@ endforeach
 
 onnx_runs = {
   'import': files('test_behaviour.py', 'test_inputs.py', 'test_patterns.py', 'test_refusals.py'),
-  'results': files('test_definitions.py', 'test_precision.py', 'test_sizes.py'),
+  'results': files('test_definitions.py', 'test_precision.py', 'test_sizes.py', 'test_state.py'),
   'random': files('test_random.py'),
 }
 if full
   onnx_runs += {
     'nodes': files('test_nodes.py'),
     'families': files('test_families.py'),
+    'decoders': files('test_decoders.py'),
     'real-models': files('test_real_models.py'),
   }
 endif

@@ -112,6 +112,17 @@ def new_parser() -> argparse.ArgumentParser:
         metavar="INPUT=VALUE",
         help="bind an input to a number, a list such as [1, 2], or a .npy file",
     )
+    parser.add_argument(
+        "--state",
+        action="store_true",
+        help="let a runner hold the cache, pairing past and present by their usual names",
+    )
+    add_list(
+        "--tie",
+        type=assignment,
+        metavar="INPUT=OUTPUT",
+        help="let a runner hold any other state, by feeding the output to the input",
+    )
     parser.add_argument("--f16", action="store_true", help="store weights and activations in f16")
     add_list(
         "--sample",
@@ -151,7 +162,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         parser.error(f"nothing is built for a .lua, so {for_build[0]} does not apply")
     if not arguments.output.parent.is_dir() or arguments.output.is_dir():
         parser.error(f"{arguments.output} must name a file in a folder that exists")
-    for option in ("dim", "constant"):
+    if arguments.state and arguments.tie:
+        parser.error("give --state or --tie, not both")
+    for option in ("dim", "constant", "tie"):
         names = [name for name, _ in getattr(arguments, option)]
         if repeated := [name for name in names if names.count(name) > 1]:
             parser.error(f'--{option} gives "{repeated[0]}" twice')
@@ -195,6 +208,7 @@ def run(arguments: argparse.Namespace, for_build: list[str]) -> int:
         arguments.output.stem,
         constants=dict(arguments.constant),
         dims=dict(arguments.dim),
+        state=dict(arguments.tie) or arguments.state,
         start=trial_starter(int(device) if device and device.isdigit() else device),
         f16=arguments.f16,
         f32_layers=arguments.f32_layer or arguments.f32_layers,

@@ -25,6 +25,7 @@ from .passes.halving import halved
 from .passes.ranges import ATTENTIONS, narrow_layers
 from .passes.weights import PRODUCTS
 from .refusal import Refusal
+from .state import Choice, with_halved_state, with_state
 from .translation import Graph, translate
 
 Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
@@ -112,6 +113,7 @@ def import_model(
     *,
     constants: Mapping[str, Any] | None = None,
     dims: Dims | None = None,
+    state: Choice = False,
     start: Callable[[Imported], Callable[[Feeds], Results]] | None = None,
     **choices: Any,
 ) -> Imported:
@@ -125,7 +127,7 @@ def import_model(
     title = str(path or "the model")
     with session():
         graph = translate(source, Reader(path), title, constants or {}, dims or {})
-        graph = graph.rewritten(optimised)
+        graph = with_state(graph, state, title).rewritten(optimised)
         if not precision.f16:
             return written(graph, stem, title)
         kept = chosen_layers(graph, precision.f32_layers, title)
@@ -136,6 +138,7 @@ def import_model(
             )
             tolerance = math.inf if precision.tolerance is None else precision.tolerance
             kept, errors = trial.within(tolerance, kept)
-        imported = written(graph.rewritten(lambda outputs: halved(outputs, kept)), stem, title)
+        graph = with_halved_state(graph.rewritten(lambda outputs: halved(outputs, kept)))
+        imported = written(graph, stem, title)
         names = list(dict.fromkeys(layer.label for layer in kept))
         return replace(imported, f32_layers=names, errors=errors)

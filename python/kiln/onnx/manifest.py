@@ -1,6 +1,7 @@
 """Writes a graph as a manifest: one line for each call."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from .graph.values import Value, in_order, scalar
 from .lua import Formatter, number, quoted
 from .names import printable, storable, unused
 from .refusal import Refusal
+from .state import defaults
 from .translation import Graph
 
 MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 16 << 20, 1024, 200
@@ -146,10 +148,20 @@ def aliases(names: dict[str, str]) -> dict[str, str]:
     return {label: name for label, name in chosen.items() if label != name}
 
 
-def text_field(key: str, table: dict[str, str]) -> str:
-    pairs = (map(quoted, map(storable, pair)) for pair in table.items())
-    rows = "".join(f"\n    [{name}] = {text}," for name, text in pairs)
+def table_field(key: str, table: Mapping[str, str | bool]) -> str:
+    def formatted(value: str | bool) -> str:
+        return quoted(storable(value)) if isinstance(value, str) else str(value).lower()
+
+    rows = "".join(f"\n    [{formatted(name)}] = {formatted(table[name])}," for name in table)
     return f"\n  {key} = {{{rows}\n  }},"
+
+
+def state_field(graph: Graph, output_labels: dict[str, str]) -> dict[str, str | bool]:
+    labels = {each.options["name"]: each.label for each in graph.inputs}
+    return {
+        labels[name]: True if output is None else output_labels[output]
+        for name, output in graph.state.items()
+    }
 
 
 def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> Manifest:
@@ -165,13 +177,15 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     outputs: dict[str, str] = {}
     for label, value in graph.outputs.items():
         outputs[unused(printable(label, MOST_LABEL), outputs, MOST_LABEL)] = writer.tensor(value)
-    texts = {
+    texts: dict[str, Mapping[str, str | bool]] = {
         "input_aliases": aliases({each.label: each.options["name"] for each in graph.inputs}),
         "output_aliases": aliases(dict(zip(outputs, graph.outputs, strict=True))),
+        "state": state_field(graph, dict(zip(graph.outputs, outputs, strict=True))),
+        "defaults": {each.label: kind for each, kind in defaults(graph).items()},
         "metadata": graph.metadata,
     }
     text = TEMPLATE.format(
-        texts="".join(text_field(key, table) for key, table in texts.items() if table),
+        texts="".join(table_field(key, table) for key, table in texts.items() if table),
         weights=quoted(weights_file),
         name=quoted(name),
         inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),

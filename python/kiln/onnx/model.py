@@ -17,6 +17,7 @@ from .accuracy import Feeds, Results
 from .graph.types import DTYPES, Array
 from .importing import Imported, Source, import_model
 from .inputs import Dims
+from .state import Choice
 
 
 class Model:
@@ -31,12 +32,12 @@ class Model:
         self.context, self.op = context, context[imported.name]
         self.inputs, self.outputs = imported.inputs, imported.outputs
         self.f32_layers, self.errors = imported.f32_layers, imported.errors
-        self._runner = self.runner()
+        self._runner = Runner(context, imported.name, ignores_state=True)
         self.metadata = self._runner.metadata
 
-    def runner(self) -> Runner:
-        """A runner with plans and outputs of its own. It shares the weights."""
-        return Runner(self.context, self.op.__name__)
+    def runner(self, capacity: int | None = None) -> Runner:
+        """A runner with state, plans and outputs of its own. It shares the weights."""
+        return Runner(self.context, self.op.__name__, capacity=capacity)
 
     def _in_order(self, feeds: Mapping[str, Any]) -> list[Any]:
         if feeds.keys() != self.inputs.keys():
@@ -44,7 +45,7 @@ class Model:
         return [feeds[name] for name in self.inputs] or [np.zeros((), np.uint8)]
 
     def run(self, feeds: Mapping[str, Any]) -> dict[str, Array]:
-        """Takes arrays or tensors by the model's names, and waits for the outputs."""
+        """Takes arrays or tensors by the model's names, and waits. It holds no state."""
         inputs = dict(zip(self._runner.inputs, self._in_order(feeds), strict=True))
         results = self._runner.run(inputs).values()
         return {
@@ -94,6 +95,7 @@ def build(
     tolerance: float | None = None,
     constants: Mapping[str, Any] | None = None,
     dims: Dims | None = None,
+    state: Choice = False,
     device: str | int | None = None,
     queue: Any = None,
     bake_folder: FilePath | None = None,
@@ -106,6 +108,8 @@ def build(
     tolerance    with samples, keeps enough layers in f32 to bring each error within it
     constants    values for some of its inputs, which then are inputs no more
     dims         an extent or a new name for a free dimension, by its name or by "INPUT:AXIS"
+    state        what its runners hold: True pairs past and present by their usual names, and a
+                 dict gives the output that feeds each input, or None to keep the input as it is
     bake_folder  compiles only the kernels that runs launch, when they do, and keeps them there
     """
     imported = import_model(
@@ -113,6 +117,7 @@ def build(
         "model",
         constants=constants,
         dims=dims,
+        state=state,
         start=trial_starter(device, queue, bake_folder),
         f16=f16,
         f32_layers=f32_layers,

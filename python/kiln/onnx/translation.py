@@ -37,6 +37,8 @@ class Graph:
     inputs: list[Value]
     outputs: dict[str, Value]
     metadata: dict[str, str] = field(default_factory=dict)
+    state: dict[str, str | None] = field(default_factory=dict)
+    """By an input's name, the output that feeds it, or None if it is only kept."""
 
     def rewritten(self, rewrite: Callable[[list[Value]], list[Value]]) -> "Graph":
         values = rewrite(list(self.outputs.values()))

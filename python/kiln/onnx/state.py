@@ -1,0 +1,130 @@
+"""Finds a model's state: the inputs that a runner holds from run to run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from .._error import Error
+from .graph.elementwise import cast
+from .graph.sizes import format_shape
+from .graph.types import FLOATS
+from .graph.values import Value, add_labels, in_order
+from .graph.views import differ
+from .names import printable
+from .translation import Graph
+
+# True goes by the usual names. Otherwise it has the output that feeds each input, or None for an
+# input that is only kept.
+Choice = bool | Mapping[str, str | None]
+
+PAST = re.compile(r"past(_key_values)?")
+OF_THE_ENCODER = re.compile(r"encoder|cross")
+DEFAULTS = {"attention_mask": "mask", "position_ids": "positions", "cache_position": "positions"}
+
+
+def inputs_by_name(graph: Graph) -> dict[str, Value]:
+    return {each.options["name"]: each for each in graph.inputs}
+
+
+def usual_state(graph: Graph) -> dict[str, str | None]:
+    """An encoder's keys and values never change, so a decoder has no output for them."""
+    state: dict[str, str | None] = {}
+    for name in filter(PAST.match, inputs_by_name(graph)):
+        outputs = (PAST.sub("present", name, count=1), name.replace("past", "present", 1))
+        output = next((each for each in outputs if each in graph.outputs), None)
+        if output or OF_THE_ENCODER.search(name):
+            state[name] = output
+    return state
+
+
+def check_pair(graph: Graph, name: str, output: str | None) -> None:
+    old = inputs_by_name(graph).get(name)
+    if not old:
+        raise Error(f'it has no input "{printable(name)}"')
+    if output is None:
+        return
+    if output not in graph.outputs:
+        raise Error(f'it has no output "{printable(output)}"')
+    new = graph.outputs[output]
+    pairs = zip(old.shape, new.shape, strict=False)
+    if (old.type, old.rank) != (new.type, new.rank) or any(
+        isinstance(a, int) and differ(a, b) for a, b in pairs
+    ):
+        raise Error(
+            f'the output "{printable(output)}" is {new.type} {format_shape(new.shape)}, so it '
+            f'cannot feed the input "{printable(name)}", which is {old.type} '
+            f"{format_shape(old.shape)}"
+        )
+
+
+def with_state(graph: Graph, choice: Choice, title: str) -> Graph:
+    state = dict(choice) if isinstance(choice, Mapping) else usual_state(graph) if choice else {}
+    outputs = [each for each in state.values() if each is not None]
+    try:
+        if choice and not isinstance(choice, Mapping) and not outputs:
+            raise Error(
+                'no input "past…" has an output "present…"; say which output feeds which input'
+            )
+        for name, output in state.items():
+            check_pair(graph, name, output)
+        if len(set(outputs)) < len(outputs):
+            raise Error("one output feeds two inputs")
+    except Error as error:
+        raise Error(f"{title} cannot have that state: {error}") from None
+    return replace(graph, state=state)
+
+
+def caches(graph: Graph) -> dict[Value, Value]:
+    """Each input that an output only extends, with that output."""
+    pairs = ((each, graph.state.get(name)) for name, each in inputs_by_name(graph).items())
+    tied = {each: graph.outputs[output] for each, output in pairs if output}
+    return {old: new for old, new in tied.items() if new.op == "concat" and new.inputs[0] is old}
+
+
+def defaults(graph: Graph) -> dict[Value, str]:
+    """The inputs that a runner can make, if the others give it their shapes."""
+    inputs = inputs_by_name(graph)
+    plain = [each for name, each in inputs.items() if name not in DEFAULTS | graph.state]
+    known = {extent for each in plain for extent in each.shape}
+    for old, new in list(caches(graph).items())[:1]:
+        growth = new.shape[new.options["axis"]] - old.shape[new.options["axis"]]
+        return {
+            each: DEFAULTS[name]
+            for name, each in inputs.items()
+            if name in DEFAULTS.keys() - graph.state.keys()
+            if each.rank and each.type not in FLOATS
+            if all(isinstance(n, int) or n in known for n in (growth, *each.shape[:-1]))
+        }
+    return {}
+
+
+def with_halved_state(graph: Graph) -> Graph:
+    """Stores a cache or a kept input in f16, if that is all that the graph reads it as."""
+    order, users = in_order(list(graph.outputs.values())), defaultdict[Value, list[Value]](list)
+    for value in order:
+        for each in value.inputs:
+            users[each].append(value)
+    extended, results = caches(graph), list(graph.outputs.values())
+    new: dict[Value, Value] = {}
+    for name, old in inputs_by_name(graph).items():
+        whole = extended.get(old, old)
+        if old in extended:
+            is_private = users[old] == [whole] and results.count(whole) == 1 and old not in results
+        else:
+            is_private = graph.state.get(name, name) is None and old not in results
+        reads = {(each.op, each.type) for each in users[whole]}
+        if old.type == "f32" and is_private and reads == {("cast", "f16")}:
+            new[old] = replace(old, type="f16")
+    halved = set(new)
+    for old in order:
+        inputs = [new[each] for each in old.inputs]
+        if old.op == "concat" and old.inputs[0] in halved:
+            inputs = [add_labels(cast(each, "f16"), old.label) for each in inputs]
+        is_needless = old.op == "cast" and inputs[0].type == old.type
+        new.setdefault(old, inputs[0] if is_needless else old.redone(*inputs))
+    return replace(
+        graph,
+        inputs=[new.get(each, each) for each in graph.inputs],
+        outputs={name: new[each] for name, each in graph.outputs.items()},
+    )
