@@ -80,6 +80,36 @@ static void describe_ops(cJSON *list, const struct kiln_catalog *catalog)
     }
 }
 
+static void describe_for_runners(cJSON *object, const struct kiln_pipeline *pipeline)
+{
+    static const char *const kinds[] = {"", "mask", "positions", "kept", "recurrent", "cache"};
+    static const char *const keys[] = {"input_aliases", "output_aliases"};
+    for (enum kiln_port_role role = KILN_PORT_INPUT; role <= KILN_PORT_OUTPUT; role++) {
+        cJSON *aliases = cJSON_AddObjectToObject(object, keys[role]);
+        for (uint32_t at = 0; at < pipeline->port_count[role]; at++) {
+            const struct kiln_port *port = &pipeline->ports[role][at];
+            if (*port->words) {
+                cJSON_AddStringToObject(aliases, port->name, port->words);
+            }
+        }
+    }
+    cJSON *state = cJSON_AddObjectToObject(object, "state");
+    cJSON *defaults = cJSON_AddObjectToObject(object, "defaults");
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
+        const struct kiln_port *port = &pipeline->ports[KILN_PORT_INPUT][at];
+        if (port->input_kind != KILN_INPUT_PLAIN) {
+            cJSON_AddStringToObject(port->input_kind >= KILN_INPUT_KEPT ? state : defaults,
+                                    port->name, kinds[port->input_kind]);
+        }
+    }
+    cJSON *metadata = cJSON_AddObjectToObject(object, "metadata");
+    const size_t count = kiln_metadata_count(pipeline);
+    for (size_t at = 0; at < count; at++) {
+        cJSON_AddStringToObject(metadata, pipeline->attributes[at].name,
+                                pipeline->attributes[at].word);
+    }
+}
+
 static kiln_status describe_pipeline(cJSON *object, const struct kiln_catalog *catalog,
                                      const struct kiln_pipeline_record *record)
 {
@@ -95,6 +125,7 @@ static kiln_status describe_pipeline(cJSON *object, const struct kiln_catalog *c
             cJSON_AddItemToArray(list, cJSON_CreateString(pipeline.ports[role][at].spelling));
         }
     }
+    describe_for_runners(object, &pipeline);
     for (uint32_t at = 0; at < record->count[KILN_PART_PIECES]; at++) {
         weight_bytes += (double)catalog->blobs[pipeline.pieces[at].blob].size;
     }
@@ -167,6 +198,21 @@ static void print_op(const cJSON *op)
     printf("\n");
 }
 
+// A model's text may be long, or hold control characters.
+static void print_quoted(const char *text)
+{
+    enum { LONGEST = 60 };
+    cJSON *string = cJSON_CreateString(text);
+    char *quoted = cJSON_PrintUnformatted(string);
+    int length = (int)kiln_min((int64_t)strlen(quoted), LONGEST);
+    while ((quoted[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    printf("%.*s%s", length, quoted, quoted[length] ? "..." : "");
+    free(quoted);
+    cJSON_Delete(string);
+}
+
 static void print_pipeline(const cJSON *pipeline)
 {
     printf("\npipeline %s: %.0f nodes, %.0f bytes of constants\n", text_of(pipeline, "name"),
@@ -174,7 +220,14 @@ static void print_pipeline(const cJSON *pipeline)
            cJSON_GetNumberValue(cJSON_GetObjectItem(pipeline, "weight_bytes")));
     for (const cJSON *list = pipeline->child; list; list = list->next) {
         for (const cJSON *port = list->child; port; port = port->next) {
-            printf("  %-20s %s\n", port == list->child ? list->string : "", port->valuestring);
+            printf("  %-20s %s", port == list->child ? list->string : "",
+                   port->string ? "" : port->valuestring);
+            if (port->string) {
+                print_quoted(port->string);
+                printf(": ");
+                print_quoted(port->valuestring);
+            }
+            printf("\n");
         }
     }
 }

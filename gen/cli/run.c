@@ -72,20 +72,54 @@ static kiln_status record_manifest(const kiln_context *context, const char *path
     return status;
 }
 
-static kiln_status make_tensors(struct session *session, kiln_queue *queue)
+static kiln_status upload_inputs(struct session *session, kiln_queue *queue)
 {
-    for (size_t at = 0; at < session->output_count; at++) {
-        KILN_TRY(kiln_tensor_create(session->context, &session->outputs[at],
-                                    &session->output_tensors[at]));
-    }
     for (size_t at = 0; at < session->input_count; at++) {
         KILN_TRY(kiln_tensor_create(session->context, session->input_descs[at],
                                     &session->input_tensors[at]));
         KILN_TRY(input_upload(&session->inputs[at], queue, session->input_tensors[at]));
     }
-    return session->keeps_elements
-               ? input_upload(&session->inputs[0], queue, session->output_tensors[0])
-               : KILN_OK;
+    return KILN_OK;
+}
+
+// Each input and output has a file, so a model's state is passed as ONNX passes it.
+static kiln_status run_by_runner(struct session *session)
+{
+    static kiln_input inputs[KILN_MAX_PORTS];
+    const kiln_op *op = &session->request.op;
+    kiln_runner_options options = kiln_runner_options_make();
+    options.ignores_state = true;
+    KILN_TRY(kiln_runner_create(session->context, op->name, &options, &session->runner));
+    for (size_t at = 0; at < session->input_count; at++) {
+        kiln_input_info input;
+        KILN_TRY(kiln_runner_get_input(session->runner, at, &input, sizeof input));
+        inputs[at] = kiln_input_tensor(input.name, session->input_tensors[at]);
+    }
+    KILN_TRY(kiln_runner_run_with(session->runner, inputs, session->input_count, op->attrs,
+                                  op->attr_count, op->params, op->param_count));
+    for (size_t at = 0; at < session->output_count; at++) {
+        KILN_TRY(kiln_runner_get_tensor(session->runner,
+                                        kiln_port_alias(&session->output_ports[at]),
+                                        &session->output_tensors[at]));
+    }
+    return KILN_OK;
+}
+
+static kiln_status run_by_plan(struct session *session, kiln_queue *queue)
+{
+    static const kiln_desc *outputs[KILN_MAX_PORTS];
+    for (size_t at = 0; at < session->output_count; at++) {
+        outputs[at] = &session->outputs[at];
+        KILN_TRY(kiln_tensor_create(session->context, outputs[at], &session->output_tensors[at]));
+    }
+    if (session->keeps_elements) {
+        KILN_TRY(input_upload(&session->inputs[0], queue, session->output_tensors[0]));
+    }
+    KILN_TRY(kiln_plan_create_multi(session->context, &session->request.op, session->input_descs,
+                                    session->input_count, outputs, session->output_count,
+                                    &session->plan));
+    return kiln_plan_run_multi(session->plan, queue, session->input_tensors, session->input_count,
+                               session->output_tensors, session->output_count);
 }
 
 // To the path, or else to what the command prints.
@@ -110,8 +144,10 @@ static kiln_status trace(struct session *session, kiln_queue *queue)
     if (!prints && !path) {
         return KILN_OK;
     }
-    KILN_TRY(kiln_plan_trace(session->plan, queue, session->input_tensors, session->input_count,
-                             session->output_tensors, session->output_count, &session->trace));
+    KILN_TRY(session->runner ? kiln_runner_trace(session->runner, &session->trace)
+                             : kiln_plan_trace(session->plan, queue, session->input_tensors,
+                                               session->input_count, session->output_tensors,
+                                               session->output_count, &session->trace));
     KILN_TRY(prints ? write_trace(session->trace, KILN_TRACE_TABLE, NULL) : KILN_OK);
     return path ? write_trace(session->trace, KILN_TRACE_CHROME, path) : KILN_OK;
 }
@@ -119,24 +155,16 @@ static kiln_status trace(struct session *session, kiln_queue *queue)
 static kiln_status execute(struct session *session)
 {
     const char *const *paths = session->arguments->values[OPTION_OUTPUT];
-    const kiln_desc *outputs[KILN_MAX_PORTS] = {0};
     kiln_queue *queue = NULL;
-    for (size_t at = 0; at < session->output_count; at++) {
-        outputs[at] = &session->outputs[at];
-    }
     KILN_TRY(kiln_context_get_queue(session->context, &queue));
-    KILN_TRY(make_tensors(session, queue));
-    KILN_TRY(kiln_plan_create_multi(session->context, &session->request.op, session->input_descs,
-                                    session->input_count, outputs, session->output_count,
-                                    &session->plan));
-    KILN_TRY(kiln_plan_run_multi(session->plan, queue, session->input_tensors, session->input_count,
-                                 session->output_tensors, session->output_count));
+    KILN_TRY(upload_inputs(session, queue));
+    KILN_TRY(session->suits_runner ? run_by_runner(session) : run_by_plan(session, queue));
     KILN_TRY(trace(session, queue));
     for (size_t at = 0; at < session->output_count; at++) {
         KILN_TRY(output_save(session->output_tensors[at], queue, paths[at]));
         if (session->output_count > 1) {
             printf("%s: %s, %s %s\n", paths[at], session->output_ports[at].name,
-                   kiln_type_name(outputs[at]->type), KILN_SHAPE(*outputs[at]));
+                   kiln_type_name(session->outputs[at].type), KILN_SHAPE(session->outputs[at]));
         }
     }
     return KILN_OK;
@@ -184,10 +212,11 @@ static kiln_status run(const struct arguments *arguments)
     DESTROY(plan, session.plan);
     for (size_t at = 0; at < KILN_MAX_PORTS; at++) {
         DESTROY(tensor, session.input_tensors[at]);
-        DESTROY(tensor, session.output_tensors[at]);
+        DESTROY(tensor, session.runner ? NULL : session.output_tensors[at]);
         DESTROY(bundle, session.bundles[at]);
         free(session.inputs[at].file.data);
     }
+    DESTROY(runner, session.runner);
     DESTROY(context, session.context);
     return status;
 }

@@ -80,6 +80,18 @@ static kiln_status check_numbers(const struct session *session)
     return KILN_OK;
 }
 
+static size_t count_forms(const struct session *session, const char *name)
+{
+    size_t count = 0;
+    for (size_t bundle = 0; bundle < session->bundle_count; bundle++) {
+        const struct kiln_catalog *catalog = &session->bundles[bundle]->catalog;
+        for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
+            count += kiln_same_word(catalog->pipelines[at].name, name);
+        }
+    }
+    return count;
+}
+
 static kiln_status describe_pipeline(struct session *session, const struct kiln_catalog *catalog,
                                      const struct kiln_pipeline_record *record)
 {
@@ -95,6 +107,7 @@ static kiln_status describe_pipeline(struct session *session, const struct kiln_
         const struct kiln_port *param = &pipeline.ports[KILN_PORT_PARAM][at];
         request_check_param(arguments, &session->request, param->name, (kiln_type)param->type);
     }
+    session->suits_runner = !record->is_built_in && count_forms(session, record->name) == 1;
     session->output_ports = pipeline.ports[KILN_PORT_OUTPUT];
     return infer_output(session);
 }

@@ -4,7 +4,7 @@
 
 #include "cli/run_files.h"
 
-#include <kiln/trace.h>
+#include <kiln/runner.h>
 
 struct session {
     const struct arguments *arguments;
@@ -22,9 +22,11 @@ struct session {
     size_t output_count;
     const struct kiln_port *output_ports; // Null unless it runs a pipeline.
     bool keeps_elements;                  // The output starts as the first file.
+    bool suits_runner; // It is a manifest's pipeline, with no other form to choose from.
 
     kiln_tensor *input_tensors[KILN_MAX_PORTS];
     kiln_tensor *output_tensors[KILN_MAX_PORTS];
+    kiln_runner *runner; // It owns the outputs' tensors.
     kiln_plan *plan;
     kiln_trace *trace;
 };
