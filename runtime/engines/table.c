@@ -22,13 +22,16 @@ const struct kiln_op_rules *kiln_rules_at(size_t index)
 
 const struct kiln_op_rules *kiln_rules_of(const struct kiln_op_record *op, size_t input_count)
 {
-    const struct kiln_op_rules *rules = NULL;
-    for (size_t at = 0; (rules = kiln_rules_at(at)); at++) {
-        if (rules->number == op->engine && (!rules->applies || rules->applies(op, input_count))) {
-            break;
+    for (const struct kiln_engine *const *engine = kiln_engines; *engine; engine++) {
+        const struct kiln_op_rules *end = (*engine)->rules + (*engine)->rule_count;
+        for (const struct kiln_op_rules *rules = (*engine)->rules; rules < end; rules++) {
+            if (rules->number == op->engine &&
+                (!rules->applies || rules->applies(op, input_count))) {
+                return rules;
+            }
         }
     }
-    return rules;
+    return NULL;
 }
 
 const struct kiln_strategy *kiln_strategy_of(const struct kiln_kernel *kernel)

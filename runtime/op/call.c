@@ -5,7 +5,8 @@
 
 kiln_status kiln_op_read(const kiln_op *theirs, kiln_op *ours)
 {
-    *ours = kiln_op_make(NULL);
+    ours->attrs = NULL; // The first release's struct ends before these.
+    ours->attr_count = 0;
     KILN_TRY(kiln_read_struct(ours, sizeof *ours, theirs, KILN_SIZE_THROUGH(kiln_op, param_count),
                               "kiln_op"));
     return kiln_check_pointer(ours->name, "the op's name");

@@ -5,16 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view)
-{
-    struct kiln_geometry geometry;
-    kiln_desc dense = *like;
-    dense.strided = 0;
-    KILN_TRY(kiln_geometry_from(&dense, &geometry));
-    *view = kiln_view_of(&geometry);
-    return KILN_OK;
-}
-
 // Its op gives it its batch. Until then `first` is null, and it has none.
 static kiln_status infer_extra_output(const struct kiln_pipeline_call *call,
                                       const struct kiln_node_record *node, const kiln_desc *first,
@@ -54,13 +44,16 @@ static kiln_status infer_op(const struct kiln_pipeline_call *call,
 static kiln_status infer_constant(const struct kiln_pipeline_call *call,
                                   const struct kiln_node_record *node, kiln_desc *result)
 {
-    struct kiln_node_op op;
-    KILN_TRY(kiln_node_op(call, node, &op));
-    if (op.op.attr_count != 1 || op.attrs->kind != KILN_ATTR_INTS ||
-        op.attrs->count > KILN_MAX_RANK) {
+    const struct kiln_attribute_record *shape =
+        node->attribute_count == 1 ? &call->pipeline.attributes[node->first_attribute] : NULL;
+    if (!shape || shape->kind != KILN_ATTRIBUTE_SIZES || shape->item_count > KILN_MAX_RANK) {
         return KILN_FAIL(KILN_BAD_BUNDLE, "the constant has no shape");
     }
-    *result = kiln_desc_make((kiln_type)node->type, (int32_t)op.attrs->count, op.attrs->as.ints);
+    result->size = sizeof *result;
+    result->type = (kiln_type)node->type;
+    for (result->rank = 0; result->rank < (int32_t)shape->item_count; result->rank++) {
+        result->shape[result->rank] = call->lists[shape->first_item + (uint32_t)result->rank];
+    }
     return KILN_OK;
 }
 
@@ -97,24 +90,23 @@ static kiln_status infer_join(const struct kiln_pipeline_call *call,
 }
 
 static kiln_status infer_view(const struct kiln_pipeline_call *call,
-                              const struct kiln_node_record *node, kiln_desc *result)
+                              const struct kiln_node_record *node, struct kiln_view *view)
 {
     struct kiln_node_view made;
-    struct kiln_view view;
     KILN_TRY(kiln_node_view(call, node, &made));
-    KILN_TRY(kiln_dense_view(&kiln_node_input(call, node, 0)->view.desc, &view));
-    KILN_TRY(made.rules->apply ? made.rules->apply(&view, made.options)
-                               : infer_join(call, node, made.options->list.items[0], &view.desc));
-    *result = view.desc;
-    return KILN_OK;
+    *view = kiln_node_input(call, node, 0)->view;
+    KILN_TRY(kiln_desc_make_dense(&view->desc));
+    return made.rules->apply ? made.rules->apply(view, made.options)
+                             : infer_join(call, node, made.options->list.items[0], &view->desc);
 }
 
 static kiln_status infer_result(const struct kiln_pipeline_call *call,
-                                const struct kiln_node_record *node, kiln_desc *result)
+                                const struct kiln_node_record *node, struct kiln_view *view)
 {
+    kiln_desc *result = &view->desc;
     switch (node->kind) {
     case KILN_NODE_VIEW:
-        return infer_view(call, node, result);
+        return infer_view(call, node, view);
     case KILN_NODE_EXTRA_OUTPUT:
         return infer_extra_output(call, node, &kiln_node_input(call, node, 0)->view.desc, result);
     case KILN_NODE_CONSTANT:
@@ -131,13 +123,14 @@ static kiln_status infer_result(const struct kiln_pipeline_call *call,
 static kiln_status infer_node(const struct kiln_pipeline_call *call,
                               const struct kiln_node_record *node)
 {
-    kiln_desc result;
-    KILN_TRY(infer_result(call, node, &result));
+    struct kiln_view *view = &kiln_node_result(call, node)->view;
+    KILN_TRY(infer_result(call, node, view));
     if (node->step_bits != 0 && node->kind != KILN_NODE_VIEW) {
-        memcpy(&result.step, &node->step_bits, sizeof result.step);
-        result.zero_point = (int32_t)node->zero_point;
+        memcpy(&view->desc.step, &node->step_bits, sizeof view->desc.step);
+        view->desc.zero_point = (int32_t)node->zero_point;
     }
-    return kiln_dense_view(&result, &kiln_node_result(call, node)->view);
+    view->offset = 0;
+    return kiln_desc_make_dense(&view->desc);
 }
 
 static kiln_status read_params(struct kiln_pipeline_call *call, const kiln_op *op)
@@ -181,7 +174,7 @@ static kiln_status read_inputs(struct kiln_pipeline_call *call, size_t input_cou
     for (size_t at = 0; at < input_count; at++) {
         struct kiln_geometry geometry;
         KILN_TRY(kiln_geometry_from(call->request->inputs[at], &geometry));
-        call->values[at].view = kiln_view_of(&geometry);
+        kiln_view_of(&geometry, &call->values[at].view);
     }
     return KILN_OK;
 }

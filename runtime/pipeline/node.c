@@ -2,29 +2,40 @@
 #include "engines/table.h"
 #include "pipeline/pipeline.h"
 
-static kiln_attr attr_of(const struct kiln_pipeline_call *call,
-                         const struct kiln_attribute_record *attribute)
+static const kiln_op no_op = {.size = sizeof no_op, .scale = {1, 1}};
+
+// It fills the fields in place, as copying a struct that was just written stalls a processor.
+static void read_attr(const struct kiln_pipeline_call *call,
+                      const struct kiln_attribute_record *attribute, kiln_attr *attr)
 {
     _Static_assert(sizeof(struct kiln_item) == sizeof(double), "a list of items is one of reals");
     const uint32_t first = attribute->first_item;
+    attr->name = attribute->name;
+    attr->kind = KILN_ATTR_NUMBER;
+    attr->count = attribute->item_count;
     switch (attribute->kind) {
     case KILN_ATTRIBUTE_WORD:
     case KILN_ATTRIBUTE_METADATA:
-        return kiln_attr_word(attribute->name, attribute->word);
+        attr->kind = KILN_ATTR_WORD;
+        attr->as.word = attribute->word;
+        break;
     case KILN_ATTRIBUTE_SIZE:
-        return kiln_attr_int(attribute->name, call->lists[first]);
     case KILN_ATTRIBUTE_REAL_SIZE:
-        return kiln_attr_number(
-            attribute->name, (kiln_scalar){.kind = KILN_SCALAR_REAL, .as.i = call->lists[first]});
+        attr->as.number.kind =
+            attribute->kind == KILN_ATTRIBUTE_SIZE ? KILN_SCALAR_INT : KILN_SCALAR_REAL;
+        attr->as.number.as.i = call->lists[first];
+        break;
     case KILN_ATTRIBUTE_SIZES:
-        return kiln_attr_ints(attribute->name, &call->lists[first], attribute->item_count);
+        attr->kind = KILN_ATTR_INTS;
+        attr->as.ints = &call->lists[first];
+        break;
     case KILN_ATTRIBUTE_REALS:
-        return kiln_attr_reals(attribute->name, (const double *)&call->pipeline.items[first],
-                               attribute->item_count);
+        attr->kind = KILN_ATTR_REALS;
+        attr->as.reals = (const double *)&call->pipeline.items[first];
+        break;
     default:
-        return kiln_attr_number(attribute->name,
-                                (kiln_scalar){.kind = (kiln_scalar_kind)attribute->kind,
-                                              .as.u = call->pipeline.items[first].value});
+        attr->as.number.kind = (kiln_scalar_kind)attribute->kind;
+        attr->as.number.as.u = call->pipeline.items[first].value;
     }
 }
 
@@ -33,7 +44,8 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
                          struct kiln_node_op *made)
 {
     kiln_op *op = &made->op;
-    *op = kiln_op_make(node->op);
+    *op = no_op;
+    op->name = node->op;
     op->output_type = (kiln_type)node->type;
     op->attrs = made->attrs;
     op->params = made->params;
@@ -45,10 +57,11 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
             return KILN_FAIL(KILN_BAD_BUNDLE, "it has more attributes than an op can take");
         }
         if (!attribute->is_param) {
-            made->attrs[op->attr_count++] = attr_of(call, attribute);
+            read_attr(call, attribute, &made->attrs[op->attr_count++]);
         } else if (attribute->kind != KILN_ATTRIBUTE_PARAM) {
-            made->params[op->param_count++] =
-                (kiln_param){attribute->name, attr_of(call, attribute).as.number};
+            kiln_attr attr = {0};
+            read_attr(call, attribute, &attr);
+            made->params[op->param_count++] = (kiln_param){attribute->name, attr.as.number};
         }
     }
     return KILN_OK;
@@ -112,7 +125,8 @@ kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
     KILN_TRY(kiln_call_read(made, &op.op, inputs, count, output));
     made->is_node = true;
     KILN_TRY(kiln_call_resolve(made, call->bundle));
-    made->op = kiln_op_make(node->op); // The lists in `op` end here.
+    made->op.attr_count = 0; // The lists in `op` end here.
+    made->op.param_count = 0;
     if (kiln_op_is_built_in(made->record) != (node->kind == KILN_NODE_BUILT_IN)) {
         return KILN_FAIL(KILN_MISSING_KERNEL, "a merge replaced its op, %s, by another", node->op);
     }

@@ -83,8 +83,6 @@ kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size
 
 kiln_status kiln_pipeline_check_output_count(const struct kiln_pipeline_call *call, size_t count);
 
-kiln_status kiln_dense_view(const kiln_desc *like, struct kiln_view *view);
-
 kiln_status kiln_pipeline_bind_options(struct kiln_pipeline_call *call, const kiln_op *op);
 
 kiln_status kiln_size_compute(uint32_t kind, int64_t left, int64_t right, int64_t *result);

@@ -19,7 +19,8 @@ static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role ro
 {
     struct kiln_buffer buffer = {.role = role, .node = node};
     KILN_TRY(kiln_geometry_from(desc, &buffer.geometry));
-    *placed = (value){.view = kiln_view_of(&buffer.geometry), .has_place = true};
+    kiln_view_of(&buffer.geometry, &placed->view);
+    placed->has_place = true;
     return kiln_recipe_add_buffer(it->planner->recipe, &buffer, &placed->buffer);
 }
 
@@ -74,10 +75,10 @@ static kiln_status copy_unless_there(const struct placing *it, const value *from
                                      const struct kiln_node_record *node)
 {
     struct kiln_call inner;
-    const kiln_op op = kiln_op_make("copy");
     if (is_same_place(from, to)) {
         return KILN_OK;
     }
+    const kiln_op op = kiln_op_make("copy");
     KILN_TRY(
         kiln_call_read(&inner, &op, (const kiln_desc *[]){&from->view.desc}, 1, &to->view.desc));
     KILN_TRY(kiln_call_resolve(&inner, it->call->bundle));
@@ -156,12 +157,16 @@ static kiln_status place_ports(const struct placing *it, const kiln_desc *const 
 
 static value output_place(const struct placing *it, uint32_t output)
 {
-    return (value){kiln_view_of(&it->planner->recipe->buffers[output].geometry), output, true};
+    value place = {.buffer = output, .has_place = true};
+    kiln_view_of(&it->planner->recipe->buffers[output].geometry, &place.view);
+    return place;
 }
 
 static void offer(value *wanting, const value *place)
 {
-    *wanting = wanting->has_place ? *wanting : *place;
+    if (!wanting->has_place) {
+        *wanting = *place;
+    }
 }
 
 // The part of a concatenation that its next input fills. `*start` moves past it.
@@ -180,6 +185,9 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
 {
     struct kiln_node_view view;
     value *result = kiln_node_result(it->call, node);
+    if (!result->has_place && strcmp(node->op, "concat") != 0) {
+        return KILN_OK; // It has no place to hand on, and takes its input's.
+    }
     KILN_TRY(kiln_node_view(it->call, node, &view));
     KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result, node->layout));
     int64_t start = 0;
@@ -222,8 +230,8 @@ static kiln_status plan_view(const struct placing *it, const struct kiln_node_re
     value *result = kiln_node_result(it->call, node);
     value seen = *input;
     if (view.rules->apply(&seen.view, view.options) != KILN_OK) {
-        seen = (value){0};
-        KILN_TRY(kiln_dense_view(&input->view.desc, &seen.view));
+        seen = (value){.view.desc = input->view.desc};
+        KILN_TRY(kiln_desc_make_dense(&seen.view.desc));
         KILN_TRY(ensure_place(it, &seen, 0));
         KILN_TRY(copy_unless_there(it, input, &seen, node));
         KILN_TRY(view.rules->apply(&seen.view, view.options));
@@ -271,7 +279,10 @@ static kiln_status plan_nodes(const struct placing *it)
 kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc *const *outputs,
                                size_t output_count, struct kiln_planner *planner)
 {
-    const struct placing it = {call, planner};
+    struct kiln_lookup lookups[KILN_LOOKUPS] = {0};
+    struct kiln_planner recalling = *planner;
+    recalling.lookups = lookups;
+    const struct placing it = {call, &recalling};
     const struct kiln_port *ports = call->pipeline.ports[KILN_PORT_OUTPUT];
     planner->recipe->pipeline = call->pipeline.record;
     planner->recipe->name = call->pipeline.record->name;

@@ -3,8 +3,8 @@
 #include "base/array.h"
 #include "recipe/arena.h"
 
-const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
-                                              const struct kiln_strategy *strategy, int variant)
+static const struct kiln_kernel *look_up(const struct kiln_planner *planner,
+                                         const struct kiln_strategy *strategy, int variant)
 {
     const struct kiln_signature *signature = planner->call->signature;
     const struct kiln_kernel_name name =
@@ -12,8 +12,32 @@ const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner
                          variant, strategy->revision);
     const struct kiln_kernel *kernel =
         kiln_catalog_best_kernel(planner->catalog, planner->targets, name.text);
-    if (!kernel || kernel->revision != strategy->revision || !kiln_kernel_is_plannable(kernel) ||
-        kiln_planner_group(planner, kernel) == 0) {
+    return kernel && kernel->revision == strategy->revision && kiln_kernel_is_plannable(kernel)
+               ? kernel
+               : NULL;
+}
+
+static const struct kiln_kernel *recall(const struct kiln_planner *planner,
+                                        const struct kiln_strategy *strategy, int variant)
+{
+    const struct kiln_signature *signature = planner->call->signature;
+    const uint64_t mixed = ((uintptr_t)signature + 1021 * (uintptr_t)strategy + (uint64_t)variant) *
+                           UINT64_C(0x9e3779b97f4a7c15);
+    struct kiln_lookup *lookup = &planner->lookups[(mixed >> 32) % KILN_LOOKUPS];
+    if (lookup->signature != signature || lookup->strategy != strategy ||
+        lookup->variant != variant) {
+        *lookup =
+            (struct kiln_lookup){signature, strategy, variant, look_up(planner, strategy, variant)};
+    }
+    return lookup->kernel;
+}
+
+const struct kiln_kernel *kiln_planner_kernel(const struct kiln_planner *planner,
+                                              const struct kiln_strategy *strategy, int variant)
+{
+    const struct kiln_kernel *kernel =
+        (planner->lookups ? recall : look_up)(planner, strategy, variant);
+    if (!kernel || kiln_planner_group(planner, kernel) == 0) {
         kernel = planner->stand_in;
     }
     if (!kernel) {

@@ -5,6 +5,16 @@
 
 #include "recipe/recipe.h"
 
+enum { KILN_LOOKUPS = 256 };
+
+// The answer to one search for a kernel. A model's layers repeat the same few.
+struct kiln_lookup {
+    const struct kiln_signature *signature;
+    const struct kiln_strategy *strategy;
+    int variant;
+    const struct kiln_kernel *kernel;
+};
+
 struct kiln_planner {
     const struct kiln_call *call;
     const struct kiln_catalog *catalog;
@@ -19,6 +29,7 @@ struct kiln_planner {
     int64_t offsets[KILN_MAX_OPERANDS];
 
     size_t first_param;
+    struct kiln_lookup *lookups;        // Null, or KILN_LOOKUPS that start as zeros.
     const struct kiln_kernel *stand_in; // If set, it is found for any kernel that the bundle lacks.
 };
 

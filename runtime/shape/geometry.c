@@ -45,9 +45,8 @@ static kiln_status check_fields(const kiln_desc *desc)
 }
 
 // False if a size overflows.
-static bool lay_out(struct kiln_geometry *geometry)
+static bool lay_out(const kiln_desc *desc, struct kiln_geometry *geometry)
 {
-    const kiln_desc *desc = &geometry->desc;
     kiln_layout *layout = &geometry->layout;
     int64_t dense_stride = 1;
     int64_t span = 1;
@@ -79,16 +78,37 @@ static bool lay_out(struct kiln_geometry *geometry)
     return fits;
 }
 
+_Static_assert(sizeof(kiln_desc) == KILN_SIZE_THROUGH(kiln_desc, strides),
+               "kiln_geometry_from must clear the fields that an older caller lacks");
+
+// All but the geometry's own descriptor.
+static kiln_status measure(const kiln_desc *desc, struct kiln_geometry *geometry)
+{
+    KILN_TRY(check_fields(desc));
+    geometry->layout = (kiln_layout){0};
+    geometry->element_size = (int64_t)kiln_type_size(desc->type);
+    return lay_out(desc, geometry)
+               ? KILN_OK
+               : KILN_INVALID("the size of a tensor of shape %s overflows; the limit is 2^58 bytes",
+                              KILN_SHAPE(*desc));
+}
+
 kiln_status kiln_geometry_from(const kiln_desc *desc, struct kiln_geometry *geometry)
 {
-    *geometry = (struct kiln_geometry){0};
     KILN_TRY(kiln_read_struct(&geometry->desc, sizeof geometry->desc, desc,
                               KILN_SIZE_THROUGH(kiln_desc, strides), "kiln_desc"));
-    KILN_TRY(check_fields(&geometry->desc));
-    geometry->element_size = (int64_t)kiln_type_size(geometry->desc.type);
-    if (!lay_out(geometry)) {
-        return KILN_INVALID("the size of a tensor of shape %s overflows; the limit is 2^58 bytes",
-                            KILN_SHAPE(geometry->desc));
+    return measure(desc, geometry);
+}
+
+kiln_status kiln_desc_make_dense(kiln_desc *desc)
+{
+    struct kiln_geometry geometry;
+    desc->strided = 0;
+    KILN_TRY(measure(desc, &geometry));
+    desc->strided = 1;
+    for (int32_t axis = 0; axis < KILN_MAX_RANK; axis++) {
+        desc->shape[axis] = axis < desc->rank ? desc->shape[axis] : 0;
+        desc->strides[axis] = geometry.layout.strides[axis];
     }
     return KILN_OK;
 }

@@ -16,6 +16,9 @@ struct kiln_geometry {
 
 kiln_status kiln_geometry_from(const kiln_desc *desc, struct kiln_geometry *geometry);
 
+// Checks one of our own descriptors, which has no padding, and gives it row-major strides.
+kiln_status kiln_desc_make_dense(kiln_desc *desc);
+
 kiln_status kiln_desc_give(const kiln_desc *ours, kiln_desc *theirs, size_t their_size);
 
 // Whether both place the same elements at the same offsets from their first.

@@ -5,15 +5,21 @@
 
 #include <inttypes.h>
 
-struct kiln_view kiln_view_of(const struct kiln_geometry *geometry)
+void kiln_view_of(const struct kiln_geometry *geometry, struct kiln_view *view)
 {
     const kiln_desc *from = &geometry->desc;
-    struct kiln_view view = {kiln_desc_make(from->type, from->rank, from->shape), 0};
-    view.desc.step = from->step;
-    view.desc.zero_point = from->zero_point;
-    view.desc.strided = 1;
-    memcpy(view.desc.strides, geometry->layout.strides, sizeof view.desc.strides);
-    return view;
+    kiln_desc *desc = &view->desc;
+    memset(view, 0, sizeof *view);
+    desc->size = sizeof *desc;
+    desc->type = from->type;
+    desc->rank = from->rank;
+    desc->step = from->step;
+    desc->zero_point = from->zero_point;
+    desc->strided = 1;
+    for (int32_t axis = 0; axis < from->rank; axis++) {
+        desc->shape[axis] = from->shape[axis];
+        desc->strides[axis] = geometry->layout.strides[axis];
+    }
 }
 
 kiln_status kiln_view_slice(struct kiln_view *view, int64_t axis, int64_t start, int64_t count,

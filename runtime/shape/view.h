@@ -10,7 +10,7 @@ struct kiln_view {
     int64_t offset; // Of its first element, from that of the tensor that it was made from.
 };
 
-struct kiln_view kiln_view_of(const struct kiln_geometry *geometry);
+void kiln_view_of(const struct kiln_geometry *geometry, struct kiln_view *view);
 
 kiln_status kiln_view_slice(struct kiln_view *view, int64_t axis, int64_t start, int64_t count,
                             int64_t step);

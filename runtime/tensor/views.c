@@ -40,7 +40,7 @@ static kiln_status begin(const kiln_tensor *parent, kiln_tensor **result, struct
 {
     KILN_BEGIN_CREATE(result);
     KILN_TRY(kiln_tensor_check_memory(parent));
-    *view = kiln_view_of(&parent->geometry);
+    kiln_view_of(&parent->geometry, view);
     return KILN_OK;
 }
 
