@@ -8,7 +8,17 @@ from manual import block
 from numpy.lib.stride_tricks import sliding_window_view
 from planned import floats, open_lazily, pipeline, safetensors
 
+import kiln
+
 PHOTO = np.random.default_rng(1).integers(0, 256, (30, 128, 3), np.uint8)
+
+
+def test_the_state_of_a_manifest():
+    runner = kiln.Runner(open_lazily(block("docs/state.md", "lua")))
+    for x in [[1, 2]], [[3]]:
+        runner.run({"x": x})
+    state = runner.read()
+    assert (state["past"].tolist(), state["total"].tolist()) == ([[0, 2, 6]], [6])
 
 
 def test_the_built_in_ops():
