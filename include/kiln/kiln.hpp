@@ -424,9 +424,9 @@ public:
         return result;
     }
 
-    void write_state(const kiln_input &value) const
+    void write_state(std::initializer_list<kiln_input> values) const
     {
-        check(kiln_runner_write_state(get(), &value));
+        check(kiln_runner_write_state(get(), values.begin(), values.size()));
     }
 
     std::vector<kiln_input_info> inputs() const

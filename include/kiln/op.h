@@ -12,8 +12,10 @@ extern "C" {
 #define KILN_MAX_INPUTS 8
 #define KILN_MAX_PARAMS 8
 
-// A pipeline may have this many inputs, and as many outputs, parameters and sizes.
+// A pipeline may have this many inputs and as many outputs, and this many parameters and as many
+// sizes.
 #define KILN_MAX_PORTS 1024
+#define KILN_MAX_PIPELINE_PARAMS 128
 
 typedef enum kiln_op_flag {
     KILN_ALL_AXES = 1,       // In place of a list of axes.

@@ -95,8 +95,8 @@ KILN_API kiln_status kiln_runner_get_length(kiln_runner *runner, int64_t *length
 // another batch.
 KILN_API kiln_status kiln_runner_reset(kiln_runner *runner);
 
-// The four calls below wait for the runs that may yet report bad data. A state goes by the name of
-// its input.
+// The four calls below wait for the runs that may yet report bad data. If one does, the call fails
+// with KILN_BAD_DATA and does no more. A state goes by the name of its input.
 
 // Keeps the first `length` positions of each cache. A recurrent state cannot be rewound.
 KILN_API kiln_status kiln_runner_rewind(kiln_runner *runner, int64_t length);
@@ -109,8 +109,9 @@ KILN_API kiln_status kiln_runner_get_state(kiln_runner *runner, const char *name
 KILN_API kiln_status kiln_runner_read_state(kiln_runner *runner, const char *name,
                                             kiln_output *output, size_t output_size);
 
-// Copies the value. An empty one resets that state.
-KILN_API kiln_status kiln_runner_write_state(kiln_runner *runner, const kiln_input *value);
+// Copies all of the values, or none. An empty one resets that state.
+KILN_API kiln_status kiln_runner_write_state(kiln_runner *runner, const kiln_input *values,
+                                             size_t count);
 
 // The strings that the calls below give live as long as the runner. If merged bundles gave the
 // pipeline a form for each of several types, they describe the first.

@@ -141,7 +141,6 @@ class Runner:
 
     def write(self, state: Mapping[str, Any]) -> None:
         """Copies arrays or tensors into some or all of the state."""
-        for name, values in state.items():
-            item, _alive = self._input(name, values)
-            with self.context._run_lock:
-                _native.runner_write(self._handle, item)
+        given = [self._input(*each) for each in state.items()]
+        with self.context._run_lock:
+            _native.runner_write(self._handle, [item for item, _ in given])

@@ -37,7 +37,7 @@ void begin_op(struct op *op, const char *name)
 
 bool add_option(struct op *op, const char *name, PyObject *value)
 {
-    if (is_too_long((Py_ssize_t)op->op.attr_count + 1, KILN_MAX_PORTS)) {
+    if (is_too_long((Py_ssize_t)op->op.attr_count + 1, KILN_MAX_PIPELINE_PARAMS)) {
         return false;
     }
     kiln_attr *attr = &op->attrs[op->op.attr_count++];
@@ -54,7 +54,7 @@ bool add_option(struct op *op, const char *name, PyObject *value)
 
 bool add_param(struct op *op, const char *name, PyObject *number)
 {
-    if (is_too_long((Py_ssize_t)op->op.param_count + 1, KILN_MAX_PORTS)) {
+    if (is_too_long((Py_ssize_t)op->op.param_count + 1, KILN_MAX_PIPELINE_PARAMS)) {
         return false;
     }
     kiln_param *param = &op->params[op->op.param_count++];

@@ -12,8 +12,8 @@ bool is_too_long(Py_ssize_t count, size_t most);
 // Its strings are those of the objects that it was made from.
 struct op {
     kiln_op op;
-    kiln_attr attrs[KILN_MAX_PORTS];
-    kiln_param params[KILN_MAX_PORTS];
+    kiln_attr attrs[KILN_MAX_PIPELINE_PARAMS];
+    kiln_param params[KILN_MAX_PIPELINE_PARAMS];
     int64_t ints[MOST_LIST_ITEMS];
     double reals[MOST_LIST_ITEMS];
     size_t item_count;

@@ -89,19 +89,25 @@ static bool to_input(PyObject *tuple, kiln_input *input, kiln_desc *desc)
                             &input->elements);
 }
 
-static PyObject *run(kiln_runner *runner, PyObject *list, const kiln_op *op, kiln_input *inputs,
-                     kiln_desc *descs)
+// Runs on the list of inputs or, with no op, writes them to the state.
+static PyObject *give_inputs(kiln_runner *runner, PyObject *list, const kiln_op *op)
 {
-    const Py_ssize_t count = PyList_Size(list);
-    for (Py_ssize_t at = 0; at < count; at++) {
-        if (!to_input(PyList_GetItem(list, at), &inputs[at], &descs[at])) {
-            return NULL;
-        }
+    const size_t count = (size_t)PyList_Size(list);
+    kiln_input *inputs = PyMem_Calloc(count + 1, sizeof *inputs);
+    kiln_desc *descs = PyMem_Calloc(count + 1, sizeof *descs);
+    bool is_read = (inputs && descs) || PyErr_NoMemory();
+    for (size_t at = 0; is_read && at < count; at++) {
+        is_read = to_input(PyList_GetItem(list, (Py_ssize_t)at), &inputs[at], &descs[at]);
     }
-    kiln_status status;
-    WITHOUT_GIL(status, kiln_runner_run_with(runner, inputs, (size_t)count, op->attrs,
-                                             op->attr_count, op->params, op->param_count));
-    return nothing(status);
+    kiln_status status = KILN_OK;
+    if (is_read) {
+        WITHOUT_GIL(status, op ? kiln_runner_run_with(runner, inputs, count, op->attrs,
+                                                      op->attr_count, op->params, op->param_count)
+                               : kiln_runner_write_state(runner, inputs, count));
+    }
+    PyMem_Free(inputs);
+    PyMem_Free(descs);
+    return is_read ? nothing(status) : NULL;
 }
 
 DEFINE(runner_run)
@@ -115,14 +121,7 @@ DEFINE(runner_run)
         !add_pairs(&op, params, add_param)) {
         return NULL;
     }
-    const size_t count = (size_t)PyList_Size(list) + 1;
-    kiln_input *inputs = PyMem_Calloc(count, sizeof *inputs);
-    kiln_desc *descs = PyMem_Calloc(count, sizeof *descs);
-    PyObject *result =
-        inputs && descs ? run(runner, list, &op.op, inputs, descs) : PyErr_NoMemory();
-    PyMem_Free(inputs);
-    PyMem_Free(descs);
-    return result;
+    return give_inputs(runner, list, &op.op);
 }
 
 // The handle is the runner's own, and ends with its next run.
@@ -184,16 +183,10 @@ DEFINE(runner_rewind)
 DEFINE(runner_write)
 {
     kiln_runner *runner = NULL;
-    PyObject *item = NULL;
-    kiln_input value;
-    kiln_desc desc;
-    kiln_status status;
-    if (!PyArg_ParseTuple(arguments, "O&O!", to_handle, &runner, &PyTuple_Type, &item) ||
-        !to_input(item, &value, &desc)) {
-        return NULL;
-    }
-    WITHOUT_GIL(status, kiln_runner_write_state(runner, &value));
-    return nothing(status);
+    PyObject *list = NULL;
+    return PyArg_ParseTuple(arguments, "O&O!", to_handle, &runner, &PyList_Type, &list)
+               ? give_inputs(runner, list, NULL)
+               : NULL;
 }
 
 DEFINE(host_allocate)

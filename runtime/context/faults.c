@@ -45,12 +45,6 @@ static bool holds_fault(kiln_context *context, struct kiln_report *report)
     return report->fault.is_set;
 }
 
-bool kiln_report_is_bad(kiln_context *context, struct kiln_report *report)
-{
-    cl_event read = report->read;
-    return CL(WaitForEvents)(1, &read) != CL_SUCCESS || holds_fault(context, report);
-}
-
 kiln_status kiln_report_check(kiln_context *context, struct kiln_report *report)
 {
     cl_event read = report ? report->read : NULL;

@@ -24,9 +24,6 @@ void kiln_report_release(struct kiln_report *report);
 // Fails if the report is closed and holds a fault. It waits for the read.
 kiln_status kiln_report_check(kiln_context *context, struct kiln_report *report);
 
-// Whether a closed report holds a fault. It waits for the read, and leaves the fault untold.
-bool kiln_report_is_bad(kiln_context *context, struct kiln_report *report);
-
 // With arena_lock held: gives the queue its ring, and an open report.
 kiln_status kiln_faults_reserve(kiln_queue *queue);
 

@@ -92,19 +92,21 @@ static kiln_status read_mask(kiln_runner *runner, size_t number, struct step ste
     return KILN_OK;
 }
 
-// A position counts those before it that are not padding. A plain list has no rows to differ in.
+// A position counts those before it that are not padding. The batch is the axis before the last,
+// and a plain list has none.
 static kiln_status make_positions(kiln_runner *runner, size_t number, struct step step)
 {
     const struct kiln_runner_port *port = &runner->ports[number];
     KILN_TRY(make_input(runner, number, step.count));
-    const bool skips = port->geometry.desc.rank > 1 && step.padding->flags;
+    const kiln_desc *desc = &port->geometry.desc;
+    const bool skips = desc->rank > 1 && step.padding->flags;
     for (int64_t row = 0; row < rows_of(&port->geometry); row++) {
         int64_t position = skips ? 0 : step.start;
         for (int64_t at = position; at < step.start + step.count; at++) {
             if (at >= step.start) {
                 store(port, row * step.count + at - step.start, position);
             }
-            position += !skips || !is_padding(step.padding, row, at);
+            position += !skips || !is_padding(step.padding, row % desc->shape[desc->rank - 2], at);
         }
     }
     return KILN_OK;
@@ -130,8 +132,6 @@ kiln_status kiln_defaults_make(kiln_runner *runner)
     if (runner->state_count == 0) {
         return KILN_OK;
     }
-    kiln_set_padding(runner, &runner->run_padding, runner->held_padding);
-    runner->run_padding.length = kiln_min(runner->run_padding.length, kiln_states_start(runner));
     for (kiln_input_kind kind = KILN_INPUT_MASK; kind <= KILN_INPUT_POSITIONS; kind++) {
         for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
             if (kiln_runner_input_kind(runner, at) == kind) {

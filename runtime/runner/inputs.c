@@ -68,7 +68,7 @@ static kiln_status take_named(kiln_runner *runner, const kiln_input *input, size
     if (!input->desc && input->tensor->memory->runner == runner->serial) {
         return kiln_runner_blame(
             runner, number,
-            KILN_INVALID("it is one of this runner's outputs, which a run overwrites"));
+            KILN_INVALID("it is one of this runner's outputs or states, which a run overwrites"));
     }
     return KILN_OK;
 }

@@ -79,7 +79,7 @@ static kiln_status run(kiln_runner *runner, const kiln_op *op)
     KILN_TRY(place_outputs(runner, plan));
     KILN_TRY(kiln_plan_run_multi(plan, runner->queue, runner->tensors, inputs,
                                  runner->tensors + inputs, outputs));
-    kiln_states_commit(runner);
+    KILN_TRY(kiln_states_commit(runner));
     runner->last_plan = plan;
     return KILN_OK;
 }
@@ -116,6 +116,7 @@ kiln_status kiln_runner_trace(kiln_runner *runner, kiln_trace **trace)
                          "%s has no run to trace: its last failed, or its state has changed since",
                          runner->pipeline.record->name);
     }
+    KILN_TRY(kiln_queue_finish(runner->queue)); // Or earlier bad data would mark the state.
     const size_t inputs = kiln_runner_input_count(runner);
     return kiln_plan_trace(runner->last_plan, runner->queue, runner->tensors, inputs,
                            runner->tensors + inputs, kiln_runner_output_count(runner), trace);

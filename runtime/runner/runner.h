@@ -25,9 +25,9 @@ struct kiln_state {
     size_t input;
     kiln_tensor *slots[4];
     struct kiln_state_value held;
-    struct kiln_state_value safe; // From before the runs that may yet report bad data.
-    struct kiln_state_value read; // By the run under way.
-    struct kiln_state_value written;
+    struct kiln_state_value safe;  // From before the runs that may yet report bad data.
+    struct kiln_state_value old;   // What the run under way reads,
+    struct kiln_state_value next;  // and what it writes.
     struct kiln_port_memory shown; // To the caller.
 };
 
@@ -164,7 +164,7 @@ kiln_status kiln_state_place_output(kiln_runner *runner, struct kiln_state *stat
 void kiln_set_padding(kiln_runner *runner, struct kiln_padding *padding, struct kiln_padding value);
 
 // After the run was queued.
-void kiln_states_commit(kiln_runner *runner);
+kiln_status kiln_states_commit(kiln_runner *runner);
 
 // defaults.c
 

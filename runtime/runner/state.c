@@ -84,16 +84,18 @@ static void forget_report(kiln_runner *runner)
     runner->unconfirmed = NULL;
 }
 
-// Undoes the runs that a wait has found to have met bad data, and says whether there were any.
-static bool settle(kiln_runner *runner)
+// Once a wait or an event has closed their report, it confirms the latest runs, or undoes them if
+// they met bad data. It fails with that, unless the caller has been told.
+static kiln_status settle(kiln_runner *runner)
 {
     if (!runner->unconfirmed || !runner->unconfirmed->read) {
-        return false;
+        return KILN_OK;
     }
-    const bool is_bad = kiln_report_is_bad(runner->context, runner->unconfirmed);
+    const bool was_told = runner->unconfirmed->is_told;
+    const kiln_status status = kiln_report_check(runner->context, runner->unconfirmed);
     forget_report(runner);
-    if (!is_bad) {
-        return false;
+    if (status == KILN_OK) {
+        return KILN_OK;
     }
     runner->last_plan = NULL;
     kiln_set_padding(runner, &runner->held_padding, runner->safe_padding);
@@ -103,29 +105,27 @@ static bool settle(kiln_runner *runner)
             kiln_tensor_set_report(*state->held.slot, NULL);
         }
     }
-    return true;
+    return was_told ? KILN_OK : status;
 }
 
 // For a change that no later report may undo.
 static kiln_status confirm(kiln_runner *runner)
 {
-    const bool must_wait = runner->unconfirmed && !runner->unconfirmed->read;
-    const kiln_status status = must_wait ? kiln_queue_finish(runner->queue) : KILN_OK;
-    settle(runner);
-    return status;
+    KILN_TRY(runner->unconfirmed ? kiln_faults_close(runner->queue, NULL) : KILN_OK);
+    return settle(runner);
 }
 
 static kiln_tensor **free_slot(const kiln_runner *runner, struct kiln_state *state)
 {
     kiln_tensor **slot = state->slots;
-    while (slot == state->held.slot || slot == state->read.slot ||
+    while (slot == state->held.slot || slot == state->old.slot ||
            (runner->unconfirmed && slot == state->safe.slot)) {
         slot++;
     }
     return slot;
 }
 
-// Gives the state's `read` value a free slot and this shape, as the view of its input. A cache gets
+// Gives the state's `old` value a free slot and this shape, as the view of its input. A cache gets
 // the room and the strides of its capacity.
 static kiln_status make_room(kiln_runner *runner, struct kiln_state *state, const int64_t *shape)
 {
@@ -140,23 +140,25 @@ static kiln_status make_room(kiln_runner *runner, struct kiln_state *state, cons
     KILN_TRY(kiln_geometry_from(&full, &room));
     desc.strided = is_cache(state);
     memcpy(desc.strides, room.layout.strides, sizeof desc.strides);
-    state->read.slot = NULL;
+    state->old.slot = NULL;
     kiln_tensor **slot = free_slot(runner, state);
     KILN_TRY(kiln_fit_storage(runner, slot, room.layout.bytes));
     kiln_tensor_set_report(*slot, NULL);
-    state->read = (struct kiln_state_value){slot, desc};
+    state->old = (struct kiln_state_value){slot, desc};
     return KILN_OK;
 }
 
-// Makes the input that was taken the `read` value.
+// Makes the input that was taken the `old` value.
 static kiln_status copy_given(kiln_runner *runner, struct kiln_state *state)
 {
     struct kiln_runner_port *port = &runner->ports[state->input];
     const kiln_op copy = kiln_op_make("copy");
     kiln_tensor *from = NULL;
     kiln_tensor *to = NULL;
+    KILN_TRY(port->given->desc ? KILN_OK
+                               : kiln_tensor_check_data(port->given->tensor, runner->queue));
     KILN_TRY(make_room(runner, state, port->geometry.desc.shape));
-    KILN_TRY(kiln_fit_view(*state->read.slot, &state->read.desc, &to));
+    KILN_TRY(kiln_fit_view(*state->old.slot, &state->old.desc, &to));
     kiln_status status;
     if (port->given->desc && kiln_geometry_is_dense(&to->geometry)) {
         status = kiln_tensor_upload(to, runner->queue, port->given->elements);
@@ -186,30 +188,46 @@ static const char *axis_name(const kiln_runner *runner, const struct kiln_state 
     return runner->pipeline.sizes[kiln_port_axis(&runner->pipeline, state->port, axis)].name;
 }
 
-// Makes the `read` value zeros, and empty along the axes that grow. A free extent that the inputs
-// do not give is an error in a run, and otherwise 0.
-static kiln_status start(kiln_runner *runner, struct kiln_state *state, bool is_run)
+// Makes the `old` value zeros.
+static kiln_status make_zeros(kiln_runner *runner, struct kiln_state *state, const int64_t *shape)
 {
-    int64_t shape[KILN_MAX_RANK] = {0};
-    if (is_run && state->port->input_kind == KILN_INPUT_KEPT) {
-        return KILN_INVALID("it is missing; the runner keeps it once it is given or written");
-    }
-    for (uint32_t axis = 0; axis < state->port->item_count; axis++) {
-        const int64_t extent = grows_along(state, axis) ? 0 : wanted_extent(runner, state, axis);
-        if (is_run && extent < 0) {
-            return KILN_INVALID("no other input gives its extent %s; write its first value, or fix "
-                                "that extent when you build",
-                                axis_name(runner, state, axis));
-        }
-        shape[axis] = kiln_max(extent, 0);
-    }
     KILN_TRY(make_room(runner, state, shape));
-    const kiln_tensor *storage = *state->read.slot;
+    const kiln_tensor *storage = *state->old.slot;
     const size_t bytes = is_cache(state) ? 0 : (size_t)storage->geometry.layout.bytes;
     const uint8_t zero = 0;
     return bytes == 0 ? KILN_OK
                       : CL_CHECKED(EnqueueFillBuffer, runner->queue->handle,
                                    storage->memory->handle, &zero, 1, 0, bytes, 0, NULL, NULL);
+}
+
+static kiln_status start(kiln_runner *runner, struct kiln_state *state)
+{
+    int64_t shape[KILN_MAX_RANK] = {0};
+    if (state->port->input_kind == KILN_INPUT_KEPT) {
+        return KILN_INVALID("it is missing; the runner keeps it once it is given or written");
+    }
+    for (uint32_t axis = 0; axis < state->port->item_count; axis++) {
+        shape[axis] = grows_along(state, axis) ? 0 : wanted_extent(runner, state, axis);
+        if (shape[axis] < 0) {
+            return KILN_INVALID("no plain input has its extent %s; give it to the first run, or "
+                                "rename that extent, as kiln-onnx does with --dim",
+                                axis_name(runner, state, axis));
+        }
+    }
+    return make_zeros(runner, state, shape);
+}
+
+// What a caller sees before the start: 0 for each free extent, and a kept input empty.
+static kiln_status make_blank(kiln_runner *runner, struct kiln_state *state)
+{
+    int64_t shape[KILN_MAX_RANK] = {0};
+    for (uint32_t axis = state->port->input_kind == KILN_INPUT_KEPT; axis < state->port->item_count;
+         axis++) {
+        const struct kiln_size_record *size =
+            &runner->pipeline.sizes[kiln_port_axis(&runner->pipeline, state->port, axis)];
+        shape[axis] = size->kind == KILN_SIZE_NUMBER ? (int64_t)size->left : 0;
+    }
+    return make_zeros(runner, state, shape);
 }
 
 // A plan would refuse it too, but would not say what to do.
@@ -230,22 +248,28 @@ static kiln_status check_held(const kiln_runner *runner, const struct kiln_state
 static kiln_status begin(kiln_runner *runner, struct kiln_state *state)
 {
     struct kiln_runner_port *port = &runner->ports[state->input];
-    state->read = state->held;
+    state->old = state->held;
     KILN_TRY(port->given        ? copy_given(runner, state)
              : state->held.slot ? check_held(runner, state)
-                                : start(runner, state, true));
-    state->written = state->read;
-    KILN_TRY(kiln_fit_view(*state->read.slot, &state->read.desc, &port->memory.view));
+                                : start(runner, state));
+    state->next = state->old;
+    KILN_TRY(kiln_fit_view(*state->old.slot, &state->old.desc, &port->memory.view));
     runner->tensors[state->input] = port->memory.view;
-    runner->descs[state->input] = &state->read.desc;
+    runner->descs[state->input] = &state->old.desc;
     return KILN_OK;
 }
 
 kiln_status kiln_states_begin(kiln_runner *runner)
 {
-    settle(runner);
+    KILN_TRY(settle(runner));
+    kiln_set_padding(runner, &runner->run_padding, runner->held_padding);
     EACH_STATE (state, runner) {
         KILN_TRY(kiln_runner_blame(runner, state->input, begin(runner, state)));
+        if (is_cache(state)) {
+            const int64_t kept =
+                runner->ports[state->input].given ? 0 : length_of(state, &state->held);
+            runner->run_padding.length = kiln_min(runner->run_padding.length, kept);
+        }
     }
     return KILN_OK;
 }
@@ -253,30 +277,32 @@ kiln_status kiln_states_begin(kiln_runner *runner)
 int64_t kiln_states_start(const kiln_runner *runner)
 {
     const struct kiln_state *cache = first_cache(runner);
-    return cache ? length_of(cache, &cache->read) : 0;
+    return cache ? length_of(cache, &cache->old) : 0;
 }
 
 kiln_status kiln_state_place_output(kiln_runner *runner, struct kiln_state *state,
                                     const struct kiln_geometry *geometry, kiln_tensor **view)
 {
-    state->written.desc = geometry->desc;
+    state->next.desc = geometry->desc;
     if (!is_cache(state)) {
-        state->written.slot = free_slot(runner, state);
-        KILN_TRY(kiln_fit_storage(runner, state->written.slot, geometry->layout.bytes));
+        state->next.slot = free_slot(runner, state);
+        KILN_TRY(kiln_fit_storage(runner, state->next.slot, geometry->layout.bytes));
     }
-    return kiln_fit_view(*state->written.slot, &geometry->desc, view);
+    return kiln_fit_view(*state->next.slot, &geometry->desc, view);
 }
 
-void kiln_states_commit(kiln_runner *runner)
+kiln_status kiln_states_commit(kiln_runner *runner)
 {
     if (runner->state_count == 0) {
-        return;
+        return KILN_OK;
     }
     struct kiln_report *report = runner->tensors[kiln_runner_input_count(runner)]->memory->report;
     const bool is_new = report != runner->unconfirmed;
-    // Another thread's wait may have closed the old report since the run began.
-    if (is_new && settle(runner)) {
-        return;
+    if (is_new && runner->unconfirmed) {
+        // Another thread's wait has closed it since the run began.
+        const kiln_status status = kiln_report_check(runner->context, runner->unconfirmed);
+        KILN_TRY(settle(runner));
+        KILN_TRY(status);
     }
     if (is_new && report) {
         kiln_retain(report);
@@ -286,15 +312,16 @@ void kiln_states_commit(kiln_runner *runner)
     kiln_set_padding(runner, &runner->held_padding, runner->run_padding);
     EACH_STATE (state, runner) {
         state->safe = is_new ? state->held : state->safe;
-        state->held = state->written;
+        state->held = state->next;
     }
+    return KILN_OK;
 }
 
 kiln_status kiln_runner_get_length(kiln_runner *runner, int64_t *length)
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
     KILN_TRY(kiln_check_pointer(length, "the result pointer"));
-    settle(runner);
+    KILN_TRY(settle(runner));
     const struct kiln_state *cache = first_cache(runner);
     *length = cache ? length_of(cache, &cache->held) : 0;
     return KILN_OK;
@@ -311,9 +338,13 @@ kiln_status kiln_runner_reset(kiln_runner *runner)
     return KILN_OK;
 }
 
-static kiln_status check_rewind(const struct kiln_state *state, int64_t length, int64_t present)
+static kiln_status check_rewind(const kiln_runner *runner, const struct kiln_state *state,
+                                int64_t length, int64_t present)
 {
-    if (state->port->input_kind == KILN_INPUT_RECURRENT && length != present) {
+    const bool changes =
+        state->port->input_kind == KILN_INPUT_RECURRENT &&
+        runner->pipeline.ports[KILN_PORT_OUTPUT][state->port->number].number != state->input;
+    if (changes && length != present) {
         return KILN_INVALID(
             "a recurrent state cannot be rewound; read it, and write it back later");
     }
@@ -339,7 +370,8 @@ kiln_status kiln_runner_rewind(kiln_runner *runner, int64_t length)
                             runner->pipeline.record->name, length, present);
     }
     EACH_STATE (state, runner) {
-        KILN_TRY(kiln_runner_blame(runner, state->input, check_rewind(state, length, present)));
+        KILN_TRY(
+            kiln_runner_blame(runner, state->input, check_rewind(runner, state, length, present)));
     }
     runner->last_plan = NULL;
     EACH_STATE (state, runner) {
@@ -366,13 +398,10 @@ static kiln_status show(kiln_runner *runner, const char *name, struct kiln_port_
 {
     struct kiln_state *state = NULL;
     KILN_TRY(find_state(runner, name, &state));
-    state->read = state->held;
-    for (size_t at = 0; !state->held.slot && at < kiln_runner_input_count(runner); at++) {
-        runner->ports[at].given = NULL;
-    }
-    KILN_TRY(state->held.slot ? KILN_OK : start(runner, state, false));
+    state->old = state->held;
+    KILN_TRY(state->held.slot ? KILN_OK : make_blank(runner, state));
     *shown = &state->shown;
-    return kiln_fit_view(*state->read.slot, &state->read.desc, &state->shown.view);
+    return kiln_fit_view(*state->old.slot, &state->old.desc, &state->shown.view);
 }
 
 kiln_status kiln_runner_get_state(kiln_runner *runner, const char *name, kiln_tensor **tensor)
@@ -392,26 +421,44 @@ kiln_status kiln_runner_read_state(kiln_runner *runner, const char *name, kiln_o
     return kiln_give_output(runner, shown, output, output_size);
 }
 
-kiln_status kiln_runner_write_state(kiln_runner *runner, const kiln_input *value)
+// Gives the state's `old` value a copy of it.
+static kiln_status stage(kiln_runner *runner, const kiln_input *value)
 {
     struct kiln_state *state = NULL;
-    KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
-    KILN_TRY(kiln_check_pointer(value, "the value"));
     KILN_TRY(find_state(runner, value->name, &state));
     KILN_TRY(kiln_runner_take_input(runner, value, state->input));
-    runner->last_plan = NULL;
-    if (runner->ports[state->input].geometry.count == 0) {
-        state->held.slot = NULL;
-        return KILN_OK;
-    }
-    KILN_TRY(kiln_runner_blame(runner, state->input, copy_given(runner, state)));
-    state->held = state->read;
+    state->old.slot = NULL;
+    return runner->ports[state->input].geometry.count == 0
+               ? KILN_OK
+               : kiln_runner_blame(runner, state->input, copy_given(runner, state));
+}
+
+static void keep_staged(kiln_runner *runner, struct kiln_state *state)
+{
+    state->held = state->old;
     runner->held_padding.length = is_cache(state) ? 0 : runner->held_padding.length;
     kiln_tensor_drop(&state->shown.view);
-    for (kiln_tensor **slot = state->slots; slot < state->slots + KILN_COUNT(state->slots);
-         slot++) {
-        if (slot != state->held.slot) {
-            kiln_tensor_drop(slot);
+    for (size_t at = 0; at < KILN_COUNT(state->slots); at++) {
+        if (&state->slots[at] != state->held.slot) {
+            kiln_tensor_drop(&state->slots[at]);
+        }
+    }
+}
+
+kiln_status kiln_runner_write_state(kiln_runner *runner, const kiln_input *values, size_t count)
+{
+    KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
+    runner->last_plan = NULL;
+    EACH_STATE (state, runner) {
+        runner->ports[state->input].given = NULL;
+    }
+    for (size_t at = 0; at < count; at++) {
+        KILN_TRY(kiln_check_pointer(values, "the list of values"));
+        KILN_TRY(stage(runner, &values[at]));
+    }
+    EACH_STATE (state, runner) {
+        if (runner->ports[state->input].given) {
+            keep_staged(runner, state);
         }
     }
     return KILN_OK;

@@ -55,6 +55,9 @@ kiln_status kiln_tensor_check_memory(const kiln_tensor *tensor);
 kiln_status kiln_tensor_check_usable(const kiln_tensor *tensor, const kiln_queue *queue,
                                      kiln_access access);
 
+// Fails if the tensor came from bad data. It waits for a run that may yet report some.
+kiln_status kiln_tensor_check_data(const kiln_tensor *tensor, kiln_queue *queue);
+
 // Writes a dense tensor for later work on this queue only, so it need not wait for the copy's end.
 kiln_status kiln_tensor_upload(const kiln_tensor *tensor, const kiln_queue *queue,
                                const void *elements);

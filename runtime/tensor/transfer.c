@@ -48,6 +48,15 @@ static kiln_status check_faults(const kiln_tensor *tensor, kiln_queue *queue)
     return status == KILN_OK ? kiln_faults_check(queue) : status;
 }
 
+kiln_status kiln_tensor_check_data(const kiln_tensor *tensor, kiln_queue *queue)
+{
+    if (!tensor->memory->report) {
+        return KILN_OK;
+    }
+    KILN_TRY(kiln_faults_close(queue, NULL));
+    return check_faults(tensor, queue);
+}
+
 static kiln_status map_checked(kiln_tensor *tensor, kiln_queue *queue, kiln_access access)
 {
     if (!(access & KILN_READ)) {

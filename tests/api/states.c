@@ -11,7 +11,7 @@ static kiln_runner *runner_of(const char *pipeline)
     OK(kiln_runner_create(fixture.context, pipeline, &options, &runner));
     const kiln_desc three = DESC(KILN_I32, 3);
     const kiln_input table = kiln_input_host("table", &three, (int32_t[]){10, 20, 30});
-    OK(kiln_runner_write_state(runner, &table));
+    OK(kiln_runner_write_state(runner, &table, 1));
     return runner;
 }
 
@@ -55,12 +55,27 @@ Test(states, bad_data_undoes_every_run_since_the_last_wait)
     OK(kiln_runner_destroy(runner));
 }
 
+Test(states, no_run_builds_on_bad_data_that_an_event_has_closed)
+{
+    kiln_runner *runner = runner_of("cached_picks");
+    kiln_event *event = NULL;
+    OK(pick(runner, 0));
+    OK(kiln_queue_finish(fixture.queue));
+    OK(pick(runner, 3));
+    OK(kiln_queue_record(fixture.queue, &event));
+    FAILS(pick(runner, 2), KILN_BAD_DATA, "index 3");
+    OK(pick(runner, 1));
+    EXPECT_HOLDS(state_of(runner, "past"), 10, 20);
+    OK(kiln_event_destroy(event));
+    OK(kiln_runner_destroy(runner));
+}
+
 Test(states, a_cache_is_rewound_and_written_from_any_tensor)
 {
     kiln_runner *runner = runner_of("cached_picks");
     kiln_tensor *forward = tensor_of(DESC(KILN_I32, 4), VALUES(1, 2, 3, 4));
     kiln_tensor *backward = tensor_slice(forward, 0, 3, 4, -1);
-    OK(kiln_runner_write_state(runner, (kiln_input[]){kiln_input_tensor("past", backward)}));
+    OK(kiln_runner_write_state(runner, (kiln_input[]){kiln_input_tensor("past", backward)}, 1));
     OK(pick(runner, 0));
     OK(kiln_runner_rewind(runner, 3));
     OK(pick(runner, 2));

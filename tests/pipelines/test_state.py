@@ -129,6 +129,20 @@ def test_a_given_state_takes_the_runners_place_unless_the_run_fails(runner):
     assert_same(runner.read()["table"], TABLE)
 
 
+def test_a_given_cache_has_no_padding(runner):
+    runner.run({"ids": [[1, 1, 1]], "mask": [[0, 0, 1]]})
+    given = {"ids": [[1]], "past.0": np.zeros((1, 2, 3), np.int32)}
+    assert runner.run(given)["masks"].tolist() == [[1, 1, 1, 1]]
+
+
+def test_a_write_that_fails_writes_nothing(runner):
+    spoilt = runner.context.job([[9]], [[1]], [[0]], [[[0], [0]]], [[0]], TABLE)["next_count"]
+    for count in spoilt, np.zeros((1, 1), np.float32):
+        with pytest.raises(kiln.Error, match="should be i32 count|outside an axis"):
+            runner.write({"table": -TABLE, "count": count})
+        assert_same(runner.read()["table"], TABLE)
+
+
 def test_without_state_it_is_a_plain_pipeline(k):
     plain, ids = Plain(1), np.int32([[1, 2]])
     plain.run(ids)

@@ -5,6 +5,7 @@ local operands = require("manifest.operands")
 local util = require("lib.util")
 
 local MAX_HELP = 4096
+local MAX_PARAMS = 128 -- KILN_MAX_PIPELINE_PARAMS
 
 -- The body finds sizes and parameters in one table.
 local function check_axes(entry, inputs, params)
@@ -40,12 +41,13 @@ return function(entry, name)
   entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
     "metadata", "input_aliases", "output_aliases", "state", "defaults")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
+  local scalars = util.merged(scope, { most = MAX_PARAMS })
   local pipeline = {
     name = name,
     entry = entry,
     inputs = operands.read(entry, "inputs", scope),
-    params = operands.read(entry, "params", scope),
-    sizes = operands.read_sizes(entry, scope),
+    params = operands.read(entry, "params", scalars),
+    sizes = operands.read_sizes(entry, scalars),
     body = entry.fields.body,
     help = "",
     fuses = entry.fields.fuse == nil or entry:flag("fuse"),

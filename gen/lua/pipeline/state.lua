@@ -36,33 +36,32 @@ local function read_field(pipeline, key, example)
   return list
 end
 
-local function growing_places(pipeline, state, output)
+local function check_fit(pipeline, state, output)
   local old, new = state.node, output.node
-  local places = {}
   local fits = old.type == new.type and #old.shape == #new.shape and not new.shape.leading
-  for place = 1, fits and #old.shape or 0 do
-    fits = fits and not (math.type(old.shape[place]) and shapes.differ(old.shape[place], new.shape[place]))
-    if old.shape[place] ~= new.shape[place] and not math.type(old.shape[place]) then
-      table.insert(places, place)
-    end
+  for place, extent in ipairs(old.shape) do
+    fits = fits and not (math.type(extent) and shapes.differ(extent, new.shape[place]))
   end
   if not fits then
     pipeline.entry:fail("state", "the output %s is %s, so it cannot replace %s", output.name, shapes.format_tensor(new),
       pipeline.inputs[state.index].text)
   end
-  return places
 end
 
+-- A state grows where its output is a concatenation, or a window of one.
 local function tie(pipeline, state, number)
-  local output = pipeline.outputs[number]
-  local new, places = output.node, growing_places(pipeline, state, output)
-  local role = { kind = "recurrent", output = number, growing_places = places }
-  if new.name == "concat" and new.inputs[1] == state.node then
-    local place = shapes.place(new.shape, new.options.axis)
-    if util.find(places, place) then
-      role.kind, role.growing_places = "cache", { place }
-      role.growth = new.shape[place] - state.node.shape[place]
-    end
+  check_fit(pipeline, state, pipeline.outputs[number])
+  local new, role = pipeline.outputs[number].node, { kind = "recurrent", output = number }
+  local joined = new
+  while joined.name == "slice" do
+    joined = joined.inputs[1]
+  end
+  local place = joined.name == "concat" and shapes.place(joined.shape, joined.options.axis)
+  if place and not math.type(state.node.shape[place]) then
+    role.growing_places = { place }
+  end
+  if role.growing_places and joined == new and new.inputs[1] == state.node then
+    role.kind, role.growth = "cache", new.shape[place] - state.node.shape[place]
   end
   return role
 end
@@ -113,6 +112,8 @@ local function read_defaults(pipeline, roles)
       entry:fail("defaults", 'a default is "positions" or, for one input at most, "mask"')
     elseif roles[default.index] or #shape == 0 or type.class ~= "integer" and type ~= types.bool then
       entry:fail("defaults", "%s must have an axis and whole numbers, and cannot be state too", default.label)
+    elseif default.value == "mask" and #shape > 2 then
+      entry:fail("defaults", "the mask %s may have a batch and positions, and no more axes", default.label)
     elseif not growth or not is_known(growth) then
       entry:fail("defaults", "%s needs a cache that grows by a number or by a plain input's extent", default.label)
     elseif not util.all({ table.unpack(shape, 1, #shape - 1) }, is_known) then
@@ -123,7 +124,7 @@ local function read_defaults(pipeline, roles)
 end
 
 -- After the body has run. Gives a role for some of the inputs' numbers. Each has a `kind`; if an `output` replaces it,
--- its `growing_places`; and for a cache or a default, the `growth` of the caches in a run.
+-- maybe its `growing_places`; and for a cache or a default, the `growth` of the caches in a run.
 return function(pipeline)
   local roles = {}
   read_state(pipeline, roles)

@@ -62,7 +62,9 @@ def with_state(graph: Graph, choice: Choice, title: str) -> Graph:
     state = dict(choice) if isinstance(choice, Mapping) else usual_state(graph) if choice else {}
     outputs = [each for each in state.values() if each is not None]
     try:
-        if choice and not isinstance(choice, Mapping) and not outputs:
+        if not isinstance(choice, bool | Mapping | None):
+            raise Error("give True, or a dict of the output that feeds each input")
+        if choice is True and not outputs:
             raise Error(
                 'no input "past…" has an output "present…"; say which output feeds which input'
             )
@@ -83,20 +85,30 @@ def caches(graph: Graph) -> dict[Value, Value]:
 
 
 def defaults(graph: Graph) -> dict[Value, str]:
-    """The inputs that a runner can make, if the others give it their shapes."""
-    inputs = inputs_by_name(graph)
-    plain = [each for name, each in inputs.items() if name not in DEFAULTS | graph.state]
-    known = {extent for each in plain for extent in each.shape}
-    for old, new in list(caches(graph).items())[:1]:
-        growth = new.shape[new.options["axis"]] - old.shape[new.options["axis"]]
-        return {
-            each: DEFAULTS[name]
-            for name, each in inputs.items()
-            if name in DEFAULTS.keys() - graph.state.keys()
-            if each.rank and each.type not in FLOATS
-            if all(isinstance(n, int) or n in known for n in (growth, *each.shape[:-1]))
-        }
-    return {}
+    """The inputs that a runner can make, because they have the usual names and shapes."""
+    inputs, extended = inputs_by_name(graph), caches(graph)
+    if not extended:
+        return {}
+    old, new = next(iter(extended.items()))
+    growth = new.shape[new.options["axis"]] - old.shape[new.options["axis"]]
+    others = {name: each for name, each in inputs.items() if name not in DEFAULTS}
+    known = {n for name, each in others.items() if name not in graph.state for n in each.shape}
+    taken = {n for each in others.values() for n in each.shape}
+
+    def suits(input: Value, kind: str) -> bool:
+        if input.type in FLOATS or not input.rank or kind == "mask" and input.rank > 2:
+            return False
+        *batch, last = input.shape
+        is_own = not isinstance(last, int) and last not in taken
+        is_known = all(isinstance(n, int) or n in known for n in (growth, *batch))
+        return is_known and (is_own or kind == "positions" and last == growth)
+
+    named = (
+        (inputs[name], kind)
+        for name, kind in DEFAULTS.items()
+        if name in inputs.keys() - graph.state.keys()
+    )
+    return {input: kind for input, kind in named if suits(input, kind)}
 
 
 def with_halved_state(graph: Graph) -> Graph:

@@ -11,9 +11,9 @@ from ..graph.elementwise import add, cast, step, where
 from ..graph.generator import describe
 from ..graph.layers import matmul
 from ..graph.reductions import reduces_last_axis
-from ..graph.sizes import count
+from ..graph.sizes import Extent, count
 from ..graph.values import MOST_AXES, Value, add_labels, call, constant, scalar
-from ..graph.views import broadcast, concat, filled, reshape, take_range, transpose
+from ..graph.views import broadcast, concat, filled, move_axis, reshape, take_range, transpose
 from .matching import either_order, unscaled
 from .rewriting import Uses
 from .weights import split_bias
@@ -101,6 +101,15 @@ def without_repeats(operand: Value) -> tuple[Value, int]:
     return reshape(source, (*batch, heads // times, 1, keys, depth)), times
 
 
+def in_groups(operand: Value, heads: Extent, times: int) -> Value | None:
+    """Queries, weights or a mask, with two axes for their heads."""
+    if operand.rank < 3:
+        return operand
+    *batch, own, rows, columns = operand.shape
+    groups = (heads // times, times) if own == heads else (1, 1)
+    return reshape(operand, (*batch, *groups, rows, columns)) if own in (1, heads) else None
+
+
 def grouped_heads(value: Value) -> Value | None:
     """Gives each group of the queries' heads an axis, along which keys and values broadcast."""
     if not 3 <= value.rank < MOST_AXES:
@@ -109,14 +118,28 @@ def grouped_heads(value: Value) -> Value | None:
     heads, (k, times), (v, v_times) = value.shape[-3], without_repeats(k), without_repeats(v)
     if times == 1 or v_times != times or {k.shape[-4] * times, v.shape[-4] * times} != {heads}:
         return None
-    others = []
-    for each in (q, *masks):
-        own = each.shape[-3] if each.rank >= 3 else None
-        if own not in (None, 1, heads):
-            return None
-        groups = (heads // times, times) if own == heads else (1, 1)
-        others.append(reshape(each, (*each.shape[:-3], *groups, *each.shape[-2:])) if own else each)
-    return reshape(value.redone(others[0], k, v, *others[1:]), value.shape)
+    others = [in_groups(each, heads, times) for each in (q, *masks)]
+    if not all(others):
+        return None
+    q, *masks = filter(None, others)
+    return reshape(value.redone(q, k, v, *masks), value.shape)
+
+
+def grouped_product(value: Value, uses: Uses) -> Value | None:
+    """The same for the products of an attention that is not fused."""
+    if value.op != "matmul" or not 3 <= value.rank < MOST_AXES:
+        return None
+    a, b = value.inputs
+    is_turned = b.op == "transpose" and b.options["axes"] == (
+        *range(b.rank - 2),
+        b.rank - 1,
+        b.rank - 2,
+    )
+    (b, times), heads = without_repeats(b.inputs[0] if is_turned else b), value.shape[-3]
+    rows = in_groups(a, heads, times) if times > 1 and b.shape[-4] * times == heads else None
+    return rows and reshape(
+        value.redone(rows, move_axis(b, -1, -2) if is_turned else b), value.shape
+    )
 
 
 def attention(value: Value, uses: Uses) -> Value | None:

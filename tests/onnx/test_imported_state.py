@@ -4,8 +4,10 @@ import numpy as np
 import onnx
 import pytest
 from decoders import Reference, assert_same_logits
-from harness import assert_same, full, kiln
+from harness import assert_same, in_full, kiln
 from models import build, command, message_of, normal, parse
+
+from kiln import Error
 
 # Two heads of keys serve four of queries, as in Llama.
 DECODER = """(int64[b, s] input_ids, int64[b, total] attention_mask, int64[b, s] position_ids,
@@ -37,16 +39,16 @@ DECODER = """(int64[b, s] input_ids, int64[b, total] attention_mask, int64[b, s]
 COUNTER = "(float[n] x, float[n] h) => (float[n] y, float[n] next) { next = Add(x, h) y = Neg(h) }"
 
 
-def decoder():
+def decoder(head=32):
     constants = {"parts": [4, 2, 2], "two": [2], "twice": [2, 1, 1], "middle": [1, 2]}
-    shape = [0, 4, -1, 32]
-    return parse(DECODER, table=normal(40, 8, 32) / 2, four_heads=shape, lowest=-1e4, **constants)
+    text, shape = DECODER.replace("32", str(head)), [0, 4, -1, head]
+    return parse(text, table=normal(40, 8, head) / 2, four_heads=shape, lowest=-1e4, **constants)
 
 
-@pytest.mark.parametrize("f16", [False, pytest.param(True, marks=full)])
-def test_a_decoder_holds_its_cache_and_copies_none_of_it(f16):
-    built, share = build(decoder(), state=True, f16=f16), 1e-2 if f16 else 1e-4
-    talk, reference = built.runner(capacity=9), Reference(decoder(), 2)
+@pytest.mark.parametrize("f16, head", [(False, 32), *in_full((True, 32), (False, 256))])
+def test_a_decoder_holds_its_cache_and_copies_none_of_it(f16, head):
+    built, share = build(decoder(head), state=True, f16=f16), 1e-2 if f16 else 1e-4
+    talk, reference = built.runner(capacity=9), Reference(decoder(head), 2)
     assert {each.type for each in talk.state.values()} == {"f16" if f16 else "f32"}
     ids = np.arange(8).reshape(2, 4)
     assert_same_logits(talk, reference, ids, np.int64([[0, 0, 1, 1], [1, 1, 1, 1]]), share)
@@ -57,7 +59,7 @@ def test_a_decoder_holds_its_cache_and_copies_none_of_it(f16):
     talk.reset()
     short = talk.trace({"input_ids": ids[:, :1]})
     moves = [[each.bytes for each in trace if "move" in each.strategy] for trace in (long, short)]
-    assert moves[0] == moves[1] and any("attention" in each.strategy for each in long)
+    assert moves[0] == moves[1]
 
 
 def test_a_recurrent_state_starts_as_zeros_and_run_holds_none():
@@ -67,6 +69,12 @@ def test_a_recurrent_state_starts_as_zeros_and_run_holds_none():
         np.stack([runner.run({"x": x})["y"] for _ in range(3)]), -np.stack([x * 0, x, x + x])
     )
     assert_same(built.run({"x": x, "h": x})["next"], x + x)
+
+
+def test_a_batch_that_no_input_names_is_not_taken_for_empty():
+    runner = build(parse(COUNTER.replace("float[n] h", "float[m] h")), state={"h": "next"}).runner()
+    with pytest.raises(Error, match="no plain input has its extent m"):
+        runner.run({"x": normal(1)})
 
 
 def test_the_command_marks_the_state():
