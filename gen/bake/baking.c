@@ -131,7 +131,7 @@ static kiln_status recall_or_queue(struct jobs *jobs, uint32_t index)
     }
     struct job job = {.program = index};
     KILN_TRY(kiln_blob_unpack(&baking->source->catalog.blobs[program->blob],
-                              baking->source->stored[program->blob], &job.source));
+                              baking->source->stored[program->blob]->bytes, &job.source));
     const struct kiln_identity identity =
         kiln_identity_of(&destination->device, baking->settings->tag);
     job.key = kiln_bake_key(&identity, program, destination->device.info.max_group_size,

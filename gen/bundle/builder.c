@@ -1,13 +1,7 @@
 #include "bundle/builder.h"
 
-#include "base/hash.h"
-
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
-
-// Higher levels save a few percent more, and take longer than a cached build does.
-enum { COMPRESSION_LEVEL = 9 };
 
 static char **text_field(void *record, const struct kiln_field *field)
 {
@@ -40,10 +34,7 @@ void builder_free(struct builder *builder)
             free_strings(builder, (enum kiln_table_id)table, at);
         }
     }
-    for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
-        free(builder->stored[at]);
-    }
-    free(builder->stored);
+    builder_free_blobs(builder);
     kiln_catalog_free(&builder->catalog);
     *builder = (struct builder){0};
 }
@@ -63,46 +54,6 @@ uint32_t builder_add(struct builder *builder, enum kiln_table_id table, const vo
         }
     }
     return index;
-}
-
-uint32_t builder_add_blob(struct builder *builder, const struct kiln_blob *blob,
-                          const uint8_t *stored)
-{
-    const size_t size = (size_t)blob->stored_size;
-    const uint32_t count = builder->catalog.count[KILN_BLOBS];
-    for (uint32_t at = 0; at < count; at++) {
-        const struct kiln_blob *known = &builder->catalog.blobs[at];
-        if (known->checksum == blob->checksum && known->kind == blob->kind &&
-            known->codec == blob->codec && known->stored_size == size &&
-            memcmp(builder->stored[at], stored, size) == 0) {
-            return at;
-        }
-    }
-    builder->stored = grow_array(builder->stored, count, sizeof *builder->stored);
-    builder->stored[count] = memcpy(allocate_zeroed(size + 1, 1), stored, size);
-    return builder_add(builder, KILN_BLOBS, blob);
-}
-
-struct kiln_blob plain_blob(enum kiln_blob_kind kind, struct kiln_bytes bytes)
-{
-    return (struct kiln_blob){.kind = kind,
-                              .stored_size = bytes.size,
-                              .size = bytes.size,
-                              .checksum = kiln_checksum(bytes.data, bytes.size)};
-}
-
-uint8_t *compress_blob(struct kiln_blob *blob, const uint8_t *plain)
-{
-    const size_t capacity = ZSTD_compressBound((size_t)blob->size);
-    uint8_t *packed = allocate_zeroed(capacity, 1);
-    const size_t size =
-        ZSTD_compress(packed, capacity, plain, (size_t)blob->size, COMPRESSION_LEVEL);
-    // With that capacity, only a lack of memory can fail it.
-    allocated(ZSTD_isError(size) ? NULL : packed);
-    blob->codec = KILN_CODEC_ZSTD;
-    blob->stored_size = size;
-    blob->checksum = kiln_checksum(packed, size);
-    return packed;
 }
 
 static kiln_status copy_bundle(struct builder *builder, const kiln_bundle *bundle)
@@ -131,8 +82,11 @@ static kiln_status copy_bundle(struct builder *builder, const kiln_bundle *bundl
     for (uint32_t at = 0; at < catalog->count[KILN_PIECES]; at++) {
         struct kiln_bytes bytes;
         KILN_TRY(kiln_bundle_read_piece(bundle, &catalog->pieces[at], &bytes));
-        builder->catalog.pieces[at].blob =
-            builder_add_blob(builder, &catalog->blobs[catalog->pieces[at].blob], bytes.data);
+        const struct piece_source source = {
+            .path = bundle->name,
+            .offset = KILN_HEADER_SIZE + bundle->index.size,
+            .part = {catalog->blobs[catalog->pieces[at].blob].offset, bytes.size}};
+        builder->catalog.pieces[at].blob = builder_refer_to_piece(builder, &source, bytes);
         free(bytes.data);
     }
     return KILN_OK;

@@ -3,6 +3,7 @@
 #include "support/output.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,22 +46,55 @@ static char *symbol_for(const char *path)
     return symbol;
 }
 
-static kiln_status save_source(const struct buffer *bundle, const char *symbol, const char *path)
+// Passes bytes on as the numbers of an array.
+struct number_sink {
+    struct kiln_sink sink;
+    struct kiln_sink *text;
+    uint64_t count;
+};
+
+static kiln_status write_numbers(struct kiln_sink *sink, const void *bytes, size_t size)
+{
+    enum { PER_LINE = 24, LONGEST_NUMBER = sizeof "\n255," };
+    struct number_sink *it = (struct number_sink *)sink;
+    char text[1 << 16];
+    for (size_t at = 0; at < size;) {
+        size_t length = 0;
+        for (; at < size && length + LONGEST_NUMBER <= sizeof text; at++) {
+            const char *gap = it->count++ % PER_LINE == 0 ? "\n" : "";
+            length += (size_t)snprintf(text + length, LONGEST_NUMBER, "%s%u,", gap,
+                                       ((const uint8_t *)bytes)[at]);
+        }
+        KILN_TRY(it->text->write(it->text, text, length));
+    }
+    return KILN_OK;
+}
+
+struct source {
+    const char *opening;
+    struct kiln_content bundle;
+};
+
+static kiln_status produce_source(const struct kiln_content *content, struct kiln_sink *sink)
+{
+    static const char closing[] = "\n};\n";
+    const struct source *source = content->items;
+    struct number_sink numbers = {.sink = {write_numbers}, .text = sink};
+    KILN_TRY(sink->write(sink, source->opening, strlen(source->opening)));
+    KILN_TRY(source->bundle.produce(&source->bundle, &numbers.sink));
+    return sink->write(sink, closing, strlen(closing));
+}
+
+static kiln_status save_source(struct kiln_content bundle, uint64_t size, const char *symbol,
+                               const char *path)
 {
     char *opening =
         format_text(OPENING "#include <stddef.h>\n\n" DECLARATIONS
-                            "\nconst size_t %s_size = %zu;\nconst unsigned char %s[] = {",
-                    symbol, symbol, symbol, bundle->size, symbol);
-    struct buffer source = {0};
-    buffer_add_text(&source, opening);
-    for (size_t at = 0; at < bundle->size; at++) {
-        char number[8];
-        snprintf(number, sizeof number, "%s%u,", at % 24 == 0 ? "\n" : "", bundle->data[at]);
-        buffer_add_text(&source, number);
-    }
-    buffer_add_text(&source, "\n};\n");
-    const kiln_status status = buffer_save(&source, path);
-    free(source.data);
+                            "\nconst size_t %s_size = %" PRIu64 ";\nconst unsigned char %s[] = {",
+                    symbol, symbol, symbol, size, symbol);
+    const struct source source = {opening, bundle};
+    const kiln_status status =
+        output_write_content(path, (struct kiln_content){produce_source, &source, 1});
     free(opening);
     return status;
 }
@@ -79,11 +113,11 @@ static void save_header(const char *symbol, const char *path)
     free(text);
 }
 
-kiln_status embed_save(const struct buffer *bundle, const char *path)
+kiln_status embed_save(struct kiln_content bundle, uint64_t size, const char *path)
 {
     char *symbol = symbol_for(path);
     char *header = format_text("%.*sh", (int)strlen(path) - 1, path);
-    const kiln_status status = save_source(bundle, symbol, path);
+    const kiln_status status = save_source(bundle, size, symbol, path);
     if (status == KILN_OK) {
         save_header(symbol, header);
     }

@@ -13,6 +13,6 @@ kiln_status embed_check(const char *path);
 
 // ops.c defines ops_kiln and ops_kiln_size, and ops.h declares them. A header that is not Kiln's is
 // left alone, with a note.
-kiln_status embed_save(const struct buffer *bundle, const char *path);
+kiln_status embed_save(struct kiln_content bundle, uint64_t size, const char *path);
 
 #endif

@@ -210,8 +210,7 @@ static void merge_kernels(struct builder *builder, uint32_t own, const struct bu
         if (!copied[kernel.program]) {
             struct kiln_program program = from->catalog.programs[kernel.program];
             program.target = own;
-            program.blob = builder_add_blob(builder, &from->catalog.blobs[program.blob],
-                                            from->stored[program.blob]);
+            program.blob = builder_copy_blob(builder, from, program.blob);
             copied[kernel.program] = builder_add(builder, KILN_PROGRAMS, &program) + 1;
         }
         kernel.target = own;

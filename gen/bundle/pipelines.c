@@ -57,8 +57,7 @@ static void copy_pipeline(struct builder *builder, const struct builder *from,
     for (uint32_t at = record.first[KILN_PART_PIECES]; at < builder->catalog.count[KILN_PIECES];
          at++) {
         const uint32_t blob = builder->catalog.pieces[at].blob;
-        builder->catalog.pieces[at].blob =
-            builder_add_blob(builder, &from->catalog.blobs[blob], from->stored[blob]);
+        builder->catalog.pieces[at].blob = builder_copy_blob(builder, from, blob);
     }
     builder_add(builder, KILN_PIPELINES, &record);
 }

@@ -73,9 +73,9 @@ static uint64_t place_blobs(struct builder *builder)
     for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
         struct kiln_blob *blob = &builder->catalog.blobs[at];
         if (blob->codec == KILN_CODEC_NONE && blob->kind != KILN_BLOB_WEIGHTS) {
-            uint8_t *packed = compress_blob(blob, builder->stored[at]);
-            free(builder->stored[at]);
-            builder->stored[at] = packed;
+            uint8_t *packed = compress_blob(blob, builder->stored[at]->bytes);
+            free(builder->stored[at]->bytes);
+            builder->stored[at]->bytes = packed;
         }
         blob->offset = offset;
         offset += blob->stored_size;
@@ -105,7 +105,8 @@ static void list_costs(struct builder *builder)
     }
 }
 
-struct buffer builder_serialise(struct builder *builder)
+// The header and the index, for the caller to free.
+static struct buffer serialise_index(struct builder *builder)
 {
     const struct kiln_catalog *catalog = &builder->catalog;
     builder_sort(builder);
@@ -133,10 +134,66 @@ struct buffer builder_serialise(struct builder *builder)
                   kiln_checksum(out.data + KILN_HEADER_SIZE, index_size));
     kiln_store_le(out.data + KILN_AT_HEADER_CHECKSUM, 8,
                   kiln_checksum(out.data, KILN_AT_HEADER_CHECKSUM));
-    for (uint32_t at = 0; at < catalog->count[KILN_BLOBS]; at++) {
-        buffer_add(&out, builder->stored[at], (size_t)catalog->blobs[at].stored_size);
+    return out;
+}
+
+struct buffer builder_serialise(struct builder *builder)
+{
+    struct buffer out = serialise_index(builder);
+    for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
+        buffer_add(&out, builder->stored[at]->bytes,
+                   (size_t)builder->catalog.blobs[at].stored_size);
     }
     return out;
+}
+
+static kiln_status write_blob(const struct kiln_blob *blob, const struct stored_blob *stored,
+                              struct piece_reader *reader, struct kiln_sink *sink)
+{
+    struct kiln_bytes bytes = {stored->bytes, (size_t)blob->stored_size};
+    if (!stored->bytes) {
+        KILN_TRY(piece_read(reader, &stored->source, &bytes));
+        if (kiln_checksum(bytes.data, bytes.size) != blob->checksum) {
+            return KILN_FAIL(KILN_IO_ERROR, "%s changed while its weights were in use; try again",
+                             stored->source.path);
+        }
+    }
+    return sink->write(sink, bytes.data, bytes.size);
+}
+
+struct bundle_file {
+    const struct builder *builder;
+    struct buffer index;
+};
+
+static kiln_status produce_bundle(const struct kiln_content *content, struct kiln_sink *sink)
+{
+    const struct bundle_file *file = content->items;
+    const struct kiln_catalog *catalog = &file->builder->catalog;
+    struct piece_reader reader = {0};
+    kiln_status status = sink->write(sink, file->index.data, file->index.size);
+    for (uint32_t at = 0; status == KILN_OK && at < catalog->count[KILN_BLOBS]; at++) {
+        status = write_blob(&catalog->blobs[at], file->builder->stored[at], &reader, sink);
+    }
+    piece_reader_free(&reader);
+    return status;
+}
+
+// A bundle past the reader's limits must not replace a good one.
+static kiln_status check_index(const struct buffer *start, uint64_t file_size)
+{
+    const struct kiln_bytes index = {start->data + KILN_HEADER_SIZE,
+                                     start->size - KILN_HEADER_SIZE};
+    if (index.size > KILN_MAX_INDEX_BYTES) {
+        return KILN_INVALID("the bundle's index would take %zu bytes, and the limit is %d",
+                            index.size, KILN_MAX_INDEX_BYTES);
+    }
+    struct kiln_catalog catalog = {0};
+    const kiln_status status = kiln_index_parse(index, file_size - start->size, &catalog);
+    kiln_catalog_free(&catalog);
+    return status == KILN_BAD_BUNDLE
+               ? KILN_FAIL(status, "the bundle could not be opened: %s", kiln_last_error())
+               : status;
 }
 
 kiln_status builder_check_output(const char *path)
@@ -148,14 +205,14 @@ kiln_status builder_check_output(const char *path)
 kiln_status builder_save(struct builder *builder, const char *path)
 {
     KILN_TRY(builder_check_output(path));
-    struct buffer bytes = builder_serialise(builder);
-    // A bundle past the reader's limits must not replace a good one.
-    kiln_bundle *check = NULL;
-    kiln_status status = kiln_bundle_open_memory(bytes.data, bytes.size, &check);
+    const struct bundle_file file = {builder, serialise_index(builder)};
+    const struct kiln_content content = {produce_bundle, &file, 1};
+    const uint64_t size = kiln_load_le(file.index.data + KILN_AT_FILE_SIZE, 8);
+    kiln_status status = check_index(&file.index, size);
     if (status == KILN_OK) {
-        kiln_bundle_destroy(check);
-        status = (names_c_source(path) ? embed_save : buffer_save)(&bytes, path);
+        status = names_c_source(path) ? embed_save(content, size, path)
+                                      : output_write_content(path, content);
     }
-    free(bytes.data);
+    free(file.index.data);
     return status;
 }

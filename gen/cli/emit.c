@@ -31,7 +31,7 @@ static kiln_status write_program(const struct arguments *arguments,
                                 program->options, program->group);
     const struct kiln_bytes parts[] = {
         {(uint8_t *)opening, strlen(opening)},
-        {source->stored[program->blob], (size_t)source->catalog.blobs[program->blob].size}};
+        {source->stored[program->blob]->bytes, (size_t)source->catalog.blobs[program->blob].size}};
     const kiln_status status = output_write(path, parts, KILN_COUNT(parts));
     free(opening);
     free(path);

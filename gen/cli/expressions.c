@@ -15,8 +15,7 @@ static void add_general_program(const struct builder *source, uint32_t target, c
         if (kernel.target == target && kiln_kernel_in_family(&kernel, family) &&
             kiln_strategy_of(&kernel)->always) {
             struct kiln_program program = catalog->programs[kernel.program];
-            program.blob =
-                builder_add_blob(own, &catalog->blobs[program.blob], source->stored[program.blob]);
+            program.blob = builder_copy_blob(own, source, program.blob);
             program.origin = NULL;
             kernel.program = builder_add(own, KILN_PROGRAMS, &program);
             builder_add(own, KILN_KERNELS, &kernel);

@@ -1,8 +1,8 @@
 #include "generate/files.h"
 
+#include "generate/constants.h"
 #include "generate/default_value.h"
 #include "generate/engines.h"
-#include "generate/rearrange.h"
 #include "generate/safetensors.h"
 
 #include <errno.h>

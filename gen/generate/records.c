@@ -1,9 +1,10 @@
 #include "generate/records.h"
 
+#include "generate/constants.h"
+
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // The largest global size at which PoCL uses its prebuilt variant. It suits other drivers too.
 enum { MAX_GLOBAL = 65534 };
@@ -42,46 +43,6 @@ static void read_table(lua_State *lua, const char *name, enum kiln_table_id tabl
     free(record);
 }
 
-static kiln_status read_from_file(const char *path, uint64_t offset, struct kiln_bytes bytes)
-{
-    int file = -1;
-    uint64_t file_size = 0;
-    KILN_TRY(kiln_file_open(path, &file, &file_size));
-    const kiln_status status = kiln_file_read_at(file, path, offset, bytes.data, bytes.size);
-    close(file);
-    return status;
-}
-
-kiln_status read_constant_bytes(lua_State *lua, struct kiln_bytes *bytes)
-{
-    lua_getfield(lua, -1, "size");
-    lua_getfield(lua, -2, "offset");
-    lua_getfield(lua, -3, "file");
-    lua_getfield(lua, -4, "bytes");
-    size_t size = (size_t)lua_tointeger(lua, -4);
-    const char *given = lua_isstring(lua, -1) ? lua_tolstring(lua, -1, &size) : NULL;
-    *bytes = (struct kiln_bytes){allocate_zeroed(size, 1), size};
-    kiln_status status = KILN_OK;
-    if (given) {
-        memcpy(bytes->data, given, size);
-    } else {
-        status = read_from_file(lua_tostring(lua, -2), (uint64_t)lua_tointeger(lua, -3), *bytes);
-    }
-    lua_pop(lua, 4);
-    return status;
-}
-
-static kiln_status read_piece(lua_State *lua, struct builder *builder)
-{
-    struct kiln_bytes bytes;
-    const kiln_status status = read_constant_bytes(lua, &bytes);
-    const struct kiln_blob blob = plain_blob(KILN_BLOB_WEIGHTS, bytes);
-    builder_add(builder, KILN_PIECES,
-                &(struct kiln_piece){builder_add_blob(builder, &blob, bytes.data)});
-    free(bytes.data);
-    return status;
-}
-
 static kiln_status read_pipeline(lua_State *lua, struct builder *builder)
 {
     static const char *const parts[] = {"ports", "sizes", "nodes", "attributes", "items"};
@@ -93,10 +54,8 @@ static kiln_status read_pipeline(lua_State *lua, struct builder *builder)
         read_table(lua, parts[part], (enum kiln_table_id)(KILN_PORTS + part), builder);
     }
     lua_getfield(lua, -1, "pieces");
-    for (lua_Integer at = 1; lua_rawgeti(lua, -1, at) != LUA_TNIL; at++, lua_pop(lua, 1)) {
-        KILN_TRY(read_piece(lua, builder));
-    }
-    lua_pop(lua, 2);
+    KILN_TRY(read_pieces(lua, builder));
+    lua_pop(lua, 1);
     for (size_t part = 0; part < KILN_PART_COUNT; part++) {
         record.count[part] = counts[part] - record.first[part];
     }

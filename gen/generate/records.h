@@ -14,7 +14,4 @@ kiln_status read_catalog(lua_State *lua, struct builder *builder);
 // A list of programs.
 void read_programs(lua_State *lua, struct builder *builder, uint32_t target);
 
-// The bytes of the constant or the piece on top of the stack. Free them even after a failure.
-kiln_status read_constant_bytes(lua_State *lua, struct kiln_bytes *bytes);
-
 #endif

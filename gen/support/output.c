@@ -132,26 +132,35 @@ kiln_status output_check(const char *path)
 }
 
 static kiln_status write_stream(const char *path, const struct place *place,
-                                const struct kiln_bytes *parts, size_t count)
+                                struct kiln_content content)
 {
     const int stream =
         place->descriptor < 0
             ? open(place->path, O_WRONLY | O_CLOEXEC)
             : dup(place->descriptor == STDOUT_FILENO ? standard_output : place->descriptor);
-    if (stream < 0 || !kiln_write_parts(stream, parts, count) || close(stream) != 0) {
+    if (stream < 0) {
         return KILN_FAIL(KILN_IO_ERROR, "cannot write %s: %s", path, strerror(errno));
     }
-    return KILN_OK;
+    const kiln_status status = kiln_file_write(stream, path, content);
+    if (close(stream) != 0 && status == KILN_OK) {
+        return KILN_FAIL(KILN_IO_ERROR, "cannot write %s: %s", path, strerror(errno));
+    }
+    return status;
+}
+
+kiln_status output_write_content(const char *path, struct kiln_content content)
+{
+    const struct place place = follow(path);
+    if (is_stream(&place)) {
+        return write_stream(path, &place, content);
+    }
+    KILN_TRY(check_permission(path, &place));
+    return kiln_file_replace_with(target_of(path, &place), content);
 }
 
 kiln_status output_write(const char *path, const struct kiln_bytes *parts, size_t count)
 {
-    const struct place place = follow(path);
-    if (is_stream(&place)) {
-        return write_stream(path, &place, parts, count);
-    }
-    KILN_TRY(check_permission(path, &place));
-    return kiln_file_replace(target_of(path, &place), parts, count);
+    return output_write_content(path, kiln_content_of(parts, count));
 }
 
 kiln_status buffer_save(const struct buffer *buffer, const char *path)

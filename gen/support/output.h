@@ -19,6 +19,7 @@ void reserve_standard_output(void);
 kiln_status output_check(const char *path);
 
 // A stream, such as a pipe, is written to. A file is replaced whole, behind any links to it.
+kiln_status output_write_content(const char *path, struct kiln_content content);
 kiln_status output_write(const char *path, const struct kiln_bytes *parts, size_t count);
 kiln_status buffer_save(const struct buffer *buffer, const char *path);
 

@@ -82,18 +82,43 @@ kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *
     return status;
 }
 
-bool kiln_write_parts(int file, const struct kiln_bytes *parts, size_t count)
+static kiln_status produce_parts(const struct kiln_content *content, struct kiln_sink *sink)
 {
-    for (size_t part = 0; part < count; part++) {
-        for (size_t done = 0; done < parts[part].size;) {
-            const ssize_t put = write(file, parts[part].data + done, parts[part].size - done);
-            if (put < 0 && errno != EINTR) {
-                return false;
-            }
-            done += put > 0 ? (size_t)put : 0;
-        }
+    const struct kiln_bytes *parts = content->items;
+    for (size_t at = 0; at < content->count; at++) {
+        KILN_TRY(sink->write(sink, parts[at].data, parts[at].size));
     }
-    return true;
+    return KILN_OK;
+}
+
+struct kiln_content kiln_content_of(const struct kiln_bytes *parts, size_t count)
+{
+    return (struct kiln_content){produce_parts, parts, count};
+}
+
+struct file_sink {
+    struct kiln_sink sink;
+    int file;
+    const char *path;
+};
+
+static kiln_status write_to_file(struct kiln_sink *sink, const void *bytes, size_t size)
+{
+    const struct file_sink *it = (const struct file_sink *)sink;
+    for (size_t done = 0; done < size;) {
+        const ssize_t put = write(it->file, (const char *)bytes + done, size - done);
+        if (put < 0 && errno != EINTR) {
+            return io_error("write", it->path);
+        }
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_file_write(int file, const char *path, struct kiln_content content)
+{
+    struct file_sink sink = {{write_to_file}, file, path};
+    return content.produce(&content, &sink.sink);
 }
 
 // A new file that will be renamed to `target`.
@@ -139,12 +164,12 @@ kiln_status kiln_file_check_writable(const char *path)
     return KILN_OK;
 }
 
-kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count)
+kiln_status kiln_file_replace_with(const char *path, struct kiln_content content)
 {
     struct replacement it;
     KILN_TRY(create_beside(path, &it));
-    kiln_status status = KILN_OK;
-    if (!kiln_write_parts(it.file, parts, count) || fsync(it.file) != 0) {
+    kiln_status status = kiln_file_write(it.file, path, content);
+    if (status == KILN_OK && fsync(it.file) != 0) {
         status = io_error("write", path);
     }
     if (close(it.file) != 0 || (status == KILN_OK && rename(it.temporary, it.target) != 0)) {
@@ -154,6 +179,11 @@ kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, 
         unlink(it.temporary);
     }
     return status;
+}
+
+kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count)
+{
+    return kiln_file_replace_with(path, kiln_content_of(parts, count));
 }
 
 kiln_status kiln_folder_create(const char *path)

@@ -24,10 +24,25 @@ kiln_status kiln_file_read_at(int descriptor, const char *path, uint64_t offset,
 // Reads a whole file of at most `limit` bytes. The caller frees content->data.
 kiln_status kiln_file_read(const char *path, uint64_t limit, struct kiln_bytes *content);
 
-// False, with errno set, if the open file did not take them all.
-bool kiln_write_parts(int file, const struct kiln_bytes *parts, size_t count);
+// Where bytes go, in order.
+struct kiln_sink {
+    kiln_status (*write)(struct kiln_sink *sink, const void *bytes, size_t size);
+};
+
+// What a file is to hold. It need not all be in memory at once.
+struct kiln_content {
+    kiln_status (*produce)(const struct kiln_content *content, struct kiln_sink *sink);
+    const void *items;
+    size_t count;
+};
+
+struct kiln_content kiln_content_of(const struct kiln_bytes *parts, size_t count);
+
+// Writes to an open file, which `path` names in messages.
+kiln_status kiln_file_write(int file, const char *path, struct kiln_content content);
 
 // Writes a temporary file, syncs it and renames it, so `path` is always either old or new.
+kiln_status kiln_file_replace_with(const char *path, struct kiln_content content);
 kiln_status kiln_file_replace(const char *path, const struct kiln_bytes *parts, size_t count);
 
 // Fails as kiln_file_replace would, so that long work need not be done first.

@@ -1,6 +1,7 @@
 -- Chooses how a pipeline's tensors lie in memory. A node's `layout` lists the places of its axes, outermost in memory
 -- first. With none, it is row-major. Shapes never change: only strides do.
 
+local host = require("host")
 local nodes = require("graph.nodes")
 local shapes = require("lib.shapes")
 local util = require("lib.util")
@@ -94,7 +95,7 @@ end
 -- The constant that a node only reorders or reshapes, and the node's strides in it. Nil if there is none.
 local function source_of(node)
   local order, input = layout.axis_order(node), node.inputs[1]
-  if node.kind == "constant" and not node.source then
+  if node.kind == "constant" then
     return node, dense_strides(node.shape)
   elseif node.name == "reshape" and input.kind == "constant" and dense_strides(node.shape) then
     return input, dense_strides(node.shape)
@@ -103,6 +104,18 @@ local function source_of(node)
     return source, source and permuted(strides, order)
   end
   return nil
+end
+
+-- The fields of a constant that takes the source's elements as gen/bundle/rearrange.h describes.
+local function rearranged(source, arrangement)
+  local fields = { kind = "constant", shape = arrangement.shape }
+  if source.bytes then
+    fields.bytes = host.rearranged(source.bytes, arrangement)
+  else
+    fields.file = util.merged(arrangement, { path = source.file, offset = source.offset })
+    fields.offset, fields.size = 0, dense_strides(fields.shape)[1] * fields.shape[1] * arrangement.element_size
+  end
+  return fields
 end
 
 -- A view of a new constant, whose rows are padded to whole vectors.
@@ -119,8 +132,8 @@ local function packed(node, order)
   if row > ROW_MULTIPLE then
     padded[#padded] = (row + ROW_MULTIPLE - 1) // ROW_MULTIPLE * ROW_MULTIPLE
   end
-  local result = new({ kind = "constant", shape = padded, source = source, extents = extents,
-    strides = permuted(strides, order) })
+  local result = new(rearranged(source, { shape = padded, strides = permuted(strides, order), row_elements = row,
+    element_size = node.type.size }))
   if padded[#padded] ~= row then
     result = new({ kind = "view", name = "slice", inputs = { result }, shape = extents,
       options = { axis = #extents - 1, start = 0, count = row, step = 1 } })
