@@ -5,21 +5,24 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
 from onnx import AttributeProto, helper, numpy_helper
 
 from .._error import Error
 from .errors import Invalid
+from .graph.large_arrays import MAPPED_FILES
 from .graph.types import DTYPES, Array, type_of_code
 from .graph.values import Value, constant
 from .names import printable
+from .skeleton import OWN_FILE, Skeleton
 
 
 def load(path: str | os.PathLike[str]) -> onnx.ModelProto:
-    """External data is left for a Reader."""
+    """Its large tensors and its external data are left for a Reader."""
     try:
+        if os.path.isfile(path):
+            return Skeleton(MAPPED_FILES.open(Path(path)).data, MAPPED_FILES.note_read).model()
         return onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError as error:
         raise Error(f"{path} is cut short, nested too deeply or not ONNX: {error}") from None
@@ -35,6 +38,8 @@ class Reader:
         self._files: dict[str, Array] = {}
 
     def _map(self, model: Path, location: str) -> Array:
+        if location == OWN_FILE:
+            return MAPPED_FILES.open(model)
         # A model hub's cache links both the model and its data into one folder of blobs.
         folders = (model.parent.resolve(), model.resolve().parent)
         file = (model.parent / location).resolve()
@@ -42,9 +47,7 @@ class Reader:
             raise Invalid(f'"{printable(location)}" is outside the model\'s folder')
         if not file.is_file():
             raise Invalid(f'there is no file "{printable(location)}"')
-        if not file.stat().st_size:
-            return np.zeros(0, np.uint8)
-        return np.asarray(np.memmap(file, np.uint8, "r"))
+        return MAPPED_FILES.open(file)
 
     def _external_array(self, model: Path, tensor: onnx.TensorProto, type: str) -> Array:
         fields = {entry.key: entry.value for entry in tensor.external_data}
@@ -72,7 +75,9 @@ class Reader:
             return constant(self._external_array(self._path, tensor, type), type)
         except (ValueError, OSError, RuntimeError) as error:
             about = f'"{printable(tensor.name)}": {printable(error, 300)}'
-            raise Error(f"{self._path}: its external data cannot be used: {about}") from None
+            is_own = any(entry.value == OWN_FILE for entry in tensor.external_data)
+            what = "a tensor" if is_own else "its external data"
+            raise Error(f"{self._path}: {what} cannot be used: {about}") from None
 
     def attribute(self, attribute: AttributeProto) -> Any:
         if attribute.type == AttributeProto.TENSOR:

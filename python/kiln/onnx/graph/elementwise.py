@@ -7,9 +7,10 @@ from typing import Any
 
 from ..errors import Invalid
 from .folding import fold, fold_cast
+from .large_arrays import by_blocks
 from .size_steps import OnlyOnDevice, Real, cast_sizes, step_on_sizes
 from .sizes import Size
-from .types import NARROW_FLOATS
+from .types import DTYPES, NARROW_FLOATS
 from .values import Value, call, constant, constant_arrays, known_arrays
 
 Operand = Value | float | Size | Real
@@ -24,7 +25,8 @@ def step(op: str, *operands: Operand, **options: Any) -> Value:
     (type,) = types
     result = call(op, *(as_value(each, type) for each in operands), **options)
     if arrays := constant_arrays(result):
-        return constant(fold(op, arrays, options), result.type)
+        folded = by_blocks(lambda *each: fold(op, list(each), options), arrays, DTYPES[result.type])
+        return constant(folded, result.type)
     if arrays := known_arrays(result):
         with suppress(OnlyOnDevice):
             return constant(step_on_sizes(op, arrays, type, options), result.type)
@@ -43,7 +45,8 @@ def cast(x: Value, type: str) -> Value:
     if x.type == type:
         return x
     if x.array is not None and x.op == "constant":
-        return constant(fold_cast(x.array, x.type, type), type)
+        convert = partial(fold_cast, source=x.type, type=type)
+        return constant(by_blocks(convert, [x.array], DTYPES[type]), type)
     if x.array is not None:
         with suppress(OnlyOnDevice):
             return constant(cast_sizes(x.array, x.type, type), type)

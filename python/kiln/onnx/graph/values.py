@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import Invalid, Unsupported
 from .generator import ask_once, describe
+from .large_arrays import MAPPED_FILES
 from .sizes import Extent, Shape, count, format_shape
 from .types import DTYPES, Array
 
@@ -109,6 +110,7 @@ def constant(elements: Any, type: str) -> Value:
     array = np.asarray(elements)
     if array.dtype == object and not all(isinstance(each, int | float) for each in array.flat):
         return Value("sizes", type, array.shape, array=array)
+    MAPPED_FILES.note_read(array.nbytes)
     with np.errstate(all="ignore"):
         return Value("constant", type, array.shape, array=array.astype(DTYPES[type], copy=False))
 

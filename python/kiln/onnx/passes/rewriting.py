@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
-from ..graph.types import NARROW_FLOATS
+from ..graph.large_arrays import MAPPED_FILES, have_same_bits
+from ..graph.types import NARROW_FLOATS, Array
 from ..graph.values import Value, add_labels, in_order
 from ..graph.views import broadcast, reshape
 
@@ -42,8 +43,16 @@ def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
 def has_same_bits(a: Value, b: Value) -> bool:
     if a.array is None or b.array is None or a.array.size <= SAMPLED:
         return True
-    bits = "O" if a.op == "sizes" else f"u{a.array.itemsize}"
-    return np.array_equal(a.array.view(bits), b.array.view(bits))
+    if a.op == "sizes":
+        return np.array_equal(a.array, b.array)
+    return have_same_bits(a.array, b.array)
+
+
+def sample(array: Array) -> str:
+    spacing = max(-(-array.size // SAMPLED), 1)
+    elements = array.flat[::spacing].tolist()
+    MAPPED_FILES.note_read(array.nbytes)
+    return repr(elements)
 
 
 class Deduplicator:
@@ -56,11 +65,8 @@ class Deduplicator:
         # Each reader widens a narrow float for itself, or the wide copy would be stored.
         if value.op == "cast" and value.inputs[0].type in NARROW_FLOATS:
             return None
-        contents: object = value.options
-        if value.array is not None:
-            spacing = max(-(-value.array.size // SAMPLED), 1)
-            contents = value.array.flat[::spacing].tolist()
-        alike = self._seen[value.op, value.type, value.shape, value.inputs, repr(contents)]
+        contents = repr(value.options) if value.array is None else sample(value.array)
+        alike = self._seen[value.op, value.type, value.shape, value.inputs, contents]
         if twin := next((each for each in alike if has_same_bits(each, value)), None):
             return twin
         alike.append(value)

@@ -1,13 +1,18 @@
 """Folds constant factors and terms, such as a batch norm's, into the weights before them."""
 
+import math
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ..graph.elementwise import add, cast, div, step
+from ..graph.elementwise import add, div, step
+from ..graph.folding import computed_as, fold
+from ..graph.large_arrays import MAPPED_FILES, blocks, by_blocks
 from ..graph.sizes import count
-from ..graph.types import NARROW_FLOATS
-from ..graph.values import Value
+from ..graph.types import NARROW_FLOATS, Array
+from ..graph.values import MOST_GROWN, Value, constant
 from ..graph.views import along, reshape
 from .matching import LARGEST_TERM, either_order
 from .rewriting import Uses
@@ -24,23 +29,40 @@ def is_per_channel(layer: Value, operand: Value) -> bool:
 
 def is_faint(weights: Value) -> bool:
     """Whether even the largest is so near the subnormals that others which count may be flushed."""
-    return bool(abs(np.asarray(weights.array)).max(initial=0) < 2.0**-100)
+    return all(abs(block).max() < 2.0**-100 for block in blocks(np.asarray(weights.array)))
 
 
 def is_modest(bias: Value) -> bool:
     return bool((abs(np.asarray(bias.array)) <= LARGEST_TERM).all())
 
 
+def is_finite(weights: Value) -> bool:
+    return all(np.isfinite(block).all() for block in blocks(np.asarray(weights.array)))
+
+
+def narrow_result(op: str, weights: Value, operand: Value) -> Value | None:
+    """None if the weights' type would round it."""
+    arrays = [np.asarray(weights.array), computed_as(np.asarray(operand.array))]
+    if math.prod(np.broadcast_shapes(*map(np.shape, arrays))) > max(
+        MOST_GROWN, *map(np.size, arrays)
+    ):
+        return None
+    exact = partial(fold, op, options={})
+    result = constant(
+        by_blocks(lambda *pair: exact(list(pair)), arrays, arrays[0].dtype), weights.type
+    )
+    triples = blocks(np.asarray(result.array), *arrays)
+    is_exact = all((computed_as(rounded) == exact(pair)).all() for rounded, *pair in triples)
+    return result if is_exact else None
+
+
 def combined(op: str, weights: Value, operand: Value) -> Value | None:
     """The sum or the product, unless it would leave the range, or a narrow float would round it."""
-    if weights.type in NARROW_FLOATS:
-        exact = step(op, cast(weights, "f32"), cast(operand, "f32"))
-        result = cast(exact, weights.type)
-        is_kept = np.array_equal(np.asarray(cast(result, "f32").array), np.asarray(exact.array))
-    else:
-        result = step(op, weights, operand)
-        is_kept = op != "mul" or result.array is None or not is_faint(result) or is_faint(weights)
-    if not is_kept or result.array is None or not np.isfinite(result.array).all():
+    is_narrow = weights.type in NARROW_FLOATS
+    result = narrow_result(op, weights, operand) if is_narrow else step(op, weights, operand)
+    if not result or result.array is None or not is_finite(result):
+        return None
+    if op == "mul" and not is_narrow and is_faint(result) and not is_faint(weights):
         return None
     result.label = weights.label if weights.rank else operand.label
     return result
@@ -110,15 +132,27 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
     return None
 
 
+def is_subnormal(elements: Array) -> Any:
+    return (abs(elements) < np.finfo(np.float32).tiny) & (elements != 0)
+
+
+def flushed(weights: Value) -> Value:
+    """Weight decay leaves many subnormals in some models, and each costs a CPU a hundred cycles."""
+    array = weights.array
+    if weights.op != "constant" or weights.type != "f32" or array is None:
+        return weights
+    if any(is_subnormal(block).any() for block in blocks(array)):
+        normal = by_blocks(
+            lambda x: np.where(is_subnormal(x), np.float32(0), x), [array], array.dtype
+        )
+        weights = replace(weights, array=normal)
+    MAPPED_FILES.note_read(array.nbytes)
+    return weights
+
+
 def without_subnormals(value: Value, _: Uses) -> Value | None:
-    """Weight decay leaves many in some models, and each costs a CPU a hundred cycles."""
     if value.op not in PRODUCTS:
         return None
     x, weights = value.inputs
-    if weights.op != "constant" or weights.type != "f32" or weights.array is None:
-        return None
-    is_subnormal = (abs(weights.array) < np.finfo(np.float32).tiny) & (weights.array != 0)
-    if not is_subnormal.any():
-        return None
-    flushed = replace(weights, array=np.where(is_subnormal, np.float32(0), weights.array))
-    return value.redone(x, flushed)
+    normal = flushed(weights)
+    return None if normal is weights else value.redone(x, normal)
