@@ -7,6 +7,7 @@ local pipeline_rows = require("pipeline.records")
 local profiles = require("profiles")
 local programs = require("expand.programs")
 local read_manifest = require("request.read")
+local share_tied_tables = require("graph.tied")
 local util = require("lib.util")
 
 local generator = {}
@@ -31,6 +32,7 @@ end
 function generator.catalog()
   local fused_ops = {}
   local pipelines = util.map(request:all_pipelines(), function(pipeline)
+    share_tied_tables(pipeline)
     local graph = fuse(pipeline, fused_ops)
     add_kernels(pipeline, graph, request)
     return pipeline_rows(pipeline, graph, relative)

@@ -118,6 +118,20 @@ local function rearranged(source, arrangement)
   return fields
 end
 
+-- A matrix remembers a view of its first packed copy that has its own shape and elements, for graph/tied.lua.
+local function remember(source, strides, view)
+  if #source.shape ~= 2 or #view.shape ~= 2 or source.as_packed then
+    return
+  end
+  local own, swap = dense_strides(source.shape), { 2, 1 }
+  if is_same(view.shape, source.shape) and is_same(strides, own) then
+    source.as_packed = view
+  elseif is_same(view.shape, permuted(source.shape, swap)) and is_same(strides, permuted(own, swap)) then
+    source.as_packed = nodes.new({ kind = "view", name = "transpose", inputs = { view }, shape = source.shape,
+      options = { axes = { 1, 0 } }, type = source.type, label = source.label, origin = source.origin })
+  end
+end
+
 -- A view of a new constant, whose rows are padded to whole vectors.
 local function packed(node, order)
   local source, strides = source_of(node)
@@ -144,6 +158,7 @@ local function packed(node, order)
       options = { axes = axes } })
   end
   result.is_packed = true
+  remember(source, strides, result)
   return result
 end
 

@@ -7,14 +7,15 @@ from .norms import whole_norm
 from .rewriting import Deduplicator, rewritten
 from .simplifying import padded_conv, simpler, swapped_axes
 from .softmaxes import whole_softmax
+from .tying import with_tied_tables
 from .weights import folded_into_weights, without_subnormals
 
 
 def optimised(outputs: list[Value]) -> list[Value]:
     """A pattern is recognised before folding could take its constants away."""
+    outputs = rewritten(outputs, [simpler, swapped_axes])
+    outputs = with_tied_tables(rewritten(outputs, [Deduplicator()]))
     for rules in (
-        [simpler, swapped_axes],
-        [Deduplicator()],
         [activation, whole_norm, whole_softmax],
         [simpler, padded_conv],
         [attention],

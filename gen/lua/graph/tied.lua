@@ -1,0 +1,29 @@
+-- A tied embedding is a table that one op gathers from, and that a product reads in its own packed order. Both read the
+-- packed copy, so that the bundle holds only that. A gather takes few elements, and can afford the strides.
+
+local sort = require("graph.sort")
+local util = require("lib.util")
+
+local function long_axes(shape)
+  return util.filter(shape, function(extent) return extent ~= 1 end)
+end
+
+-- Such a reshape needs no copy, whatever the strides of its input are.
+local function only_changes_unit_axes(node)
+  if node.name ~= "reshape" then
+    return false
+  end
+  local before, after = long_axes(node.inputs[1].shape), long_axes(node.shape)
+  return #before == #after and util.all(util.range(#before), function(place) return before[place] == after[place] end)
+end
+
+return function(pipeline)
+  for _, node in ipairs(sort(pipeline.outputs).list) do
+    local reader = node.work and node.inputs[1]
+    if reader and reader.as_packed then
+      node.inputs[1] = reader.as_packed
+    elseif reader and only_changes_unit_axes(reader) then
+      reader.inputs[1] = reader.inputs[1].as_packed or reader.inputs[1]
+    end
+  end
+end
