@@ -1,10 +1,15 @@
 // The best packing is NP-hard. Placing the largest block first, each at the lowest gap that fits,
 // is nearly always close to it. Where it is not, the blocks that stuck out go first next time.
+// That takes time for each pair of blocks that are live together, so with very many of those a
+// simpler sweep takes its place.
 #include "recipe/arena.h"
 
 #include <stdlib.h>
 
-enum { MOST_ATTEMPTS = 64 };
+enum { MOST_ATTEMPTS = 64, SIZE_CLASSES = 64 };
+
+// The pairs that all attempts together may look at.
+enum { MOST_PAIRS = 1 << 23, FURTHER_PAIRS_PER_BLOCK = 64 };
 
 static const uint64_t unplaced = UINT64_MAX;
 
@@ -124,12 +129,12 @@ static uint64_t prepare(const struct packing *packing)
     return peak;
 }
 
-static uint64_t pack(const struct packing *packing)
+static uint64_t pack(const struct packing *packing, uint64_t attempts)
 {
     const uint64_t peak = prepare(packing);
     const uint64_t good_enough = peak + peak / 5;
     uint64_t best = UINT64_MAX;
-    for (int round = 0; round < MOST_ATTEMPTS && best > good_enough; round++) {
+    for (uint64_t round = 0; round < attempts && best > good_enough; round++) {
         const uint64_t top = attempt(packing);
         for (size_t at = 0; at < packing->count; at++) {
             struct turn *turn = &packing->turns[at];
@@ -143,8 +148,114 @@ static uint64_t pack(const struct packing *packing)
     return best;
 }
 
+struct gap {
+    uint64_t offset;
+    uint64_t bytes;
+    struct gap *next;
+};
+
+// Class k lists the gaps of at least 2^k bytes, and under twice that.
+struct free_space {
+    struct gap *classes[SIZE_CLASSES];
+    uint64_t top;
+};
+
+static int class_of(uint64_t bytes)
+{
+    return 63 - __builtin_clzll(bytes | 1);
+}
+
+static void give_back(struct free_space *space, struct gap *gap)
+{
+    gap->next = space->classes[class_of(gap->bytes)];
+    space->classes[class_of(gap->bytes)] = gap;
+}
+
+static uint64_t take(struct free_space *space, uint64_t bytes)
+{
+    for (int size_class = class_of(bytes); size_class < SIZE_CLASSES; size_class++) {
+        struct gap *gap = space->classes[size_class];
+        if (gap && gap->bytes >= bytes) {
+            space->classes[size_class] = gap->next;
+            gap->bytes -= bytes;
+            if (gap->bytes > 0) {
+                give_back(space, gap);
+            }
+            return gap->offset + gap->bytes;
+        }
+    }
+    space->top += bytes;
+    return space->top - bytes;
+}
+
+struct ending {
+    uint32_t last;
+    size_t block;
+    struct gap gap; // What it leaves.
+};
+
+static int earliest_first(const void *a, const void *b)
+{
+    const struct ending *left = a;
+    const struct ending *right = b;
+    if (left->last != right->last) {
+        return left->last < right->last ? -1 : 1;
+    }
+    return left->block < right->block ? -1 : 1;
+}
+
+// One pass through the launches, as an allocator would make. It does not join gaps.
+static kiln_status sweep(struct kiln_block *blocks, size_t count, uint64_t *arena_bytes)
+{
+    struct ending *endings = calloc(count + 1, sizeof *endings);
+    if (!endings) {
+        return KILN_NO_MEMORY();
+    }
+    for (size_t at = 0; at < count; at++) {
+        endings[at] = (struct ending){.last = blocks[at].last, .block = at};
+    }
+    qsort(endings, count, sizeof *endings, earliest_first);
+    struct free_space space = {0};
+    struct ending *next = endings;
+    for (size_t at = 0; at < count; at++) {
+        for (; next->last < blocks[at].first; next++) {
+            const struct kiln_block *ended = &blocks[next->block];
+            next->gap = (struct gap){.offset = ended->offset, .bytes = ended->bytes};
+            give_back(&space, &next->gap);
+        }
+        blocks[at].offset = take(&space, blocks[at].bytes);
+    }
+    *arena_bytes = space.top;
+    free(endings);
+    return KILN_OK;
+}
+
+static uint64_t count_live_pairs(const struct kiln_block *blocks, size_t count)
+{
+    uint64_t pairs = 0;
+    for (size_t at = 0; at < count; at++) {
+        size_t low = at + 1;
+        for (size_t high = count; low < high;) {
+            const size_t middle = low + (high - low) / 2;
+            if (blocks[middle].first <= blocks[at].last) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        pairs += low - at - 1;
+    }
+    return pairs;
+}
+
 kiln_status kiln_pack_blocks(struct kiln_block *blocks, size_t count, uint64_t *arena_bytes)
 {
+    const uint64_t affordable = (MOST_PAIRS + (uint64_t)FURTHER_PAIRS_PER_BLOCK * count) /
+                                (count_live_pairs(blocks, count) + 1);
+    if (affordable == 0) {
+        return sweep(blocks, count, arena_bytes);
+    }
+    const uint64_t attempts = affordable < MOST_ATTEMPTS ? affordable : MOST_ATTEMPTS;
     const struct packing packing = {.blocks = blocks,
                                     .count = count,
                                     .turns = calloc(count + 1, sizeof *packing.turns),
@@ -153,7 +264,7 @@ kiln_status kiln_pack_blocks(struct kiln_block *blocks, size_t count, uint64_t *
                                     .offsets = calloc(count + 1, sizeof *packing.offsets)};
     const bool has_memory =
         packing.turns && packing.outlived_by && packing.taken && packing.offsets;
-    *arena_bytes = has_memory ? pack(&packing) : 0;
+    *arena_bytes = has_memory ? pack(&packing, attempts) : 0;
     free(packing.turns);
     free(packing.outlived_by);
     free(packing.taken);
