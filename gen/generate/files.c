@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_FILE_BYTES = 32 << 20 };
+enum { MAX_FILE_BYTES = 128 << 20 };
 
 // Pushes a file's text, or else nil and the cause. Returns how many values that is.
 static int push_file(lua_State *lua, struct files *files, const char *path)

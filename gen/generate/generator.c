@@ -72,6 +72,7 @@ kiln_status generator_open(struct generator *generator, const struct generator_i
     *generator = (struct generator){.lua = lua, .files = {.templates = inputs->templates}};
     luaL_openlibs(lua);
     files_install(lua, &generator->files);
+    limits_install(lua);
     lua_pushlightuserdata(lua, &generator->files);
     lua_pushlightuserdata(lua, (void *)inputs);
     lua_pushcfunction(lua, push_inputs);

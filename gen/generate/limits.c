@@ -3,6 +3,7 @@
 #include "support/memory.h"
 
 #include <lauxlib.h>
+#include <math.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -67,14 +68,58 @@ static void on_timer(int signal_number)
     lua_sethook(running, stop_script, LUA_MASKCOUNT, 1);
 }
 
+static double seconds_left(void)
+{
+    struct itimerval timer;
+    getitimer(ITIMER_PROF, &timer);
+    return (double)timer.it_value.tv_sec + (double)timer.it_value.tv_usec / 1e6;
+}
+
+static void set_seconds_left(double seconds)
+{
+    const struct timeval left = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)};
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_interval = {1, 0}, .it_value = left}, NULL);
+}
+
+// The arguments are seconds and bytes. It adds no time beyond `most_seconds`.
+static int grant(lua_State *lua, double most_seconds)
+{
+    if (byte_limit != SIZE_MAX && !expired) {
+        const double left = seconds_left();
+        set_seconds_left(fmax(left, fmin(left + lua_tonumber(lua, 1), most_seconds)));
+        byte_limit += (size_t)fmin(lua_tonumber(lua, 2), (double)(SIZE_MAX - byte_limit) / 2);
+    }
+    return 0;
+}
+
+static int extend_limits(lua_State *lua)
+{
+    return grant(lua, INFINITY);
+}
+
+// Time that was not needed cannot be saved up for a later loop.
+static int refill_limits(lua_State *lua)
+{
+    return grant(lua, MAX_SECONDS);
+}
+
+void limits_install(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"extend_limits", extend_limits}, {"refill_limits", refill_limits}, {0}};
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    lua_getfield(lua, -1, "host");
+    luaL_setfuncs(lua, functions, 0);
+    lua_pop(lua, 2);
+}
+
 void limits_begin(lua_State *lua, const char *path)
 {
     running = lua;
     last_words = format_text("%s: " TOO_LONG "\n", path);
     byte_limit = bytes_in_use + MAX_BYTES;
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_interval = {1, 0}, .it_value = {MAX_SECONDS, 0}},
-              NULL);
+    set_seconds_left(MAX_SECONDS);
 }
 
 void limits_end(lua_State *lua)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LENGTH_BYTES = 8, MAX_HEADER_BYTES = 16 << 20 };
+enum { LENGTH_BYTES = 8, MAX_HEADER_BYTES = 128 << 20 };
 
 static kiln_type type_named(const char *name)
 {
@@ -145,7 +145,7 @@ static kiln_status read_header(int file, const char *path, uint64_t file_size,
     }
     if (length > MAX_HEADER_BYTES || length > file_size - LENGTH_BYTES) {
         return KILN_INVALID("its header claims %" PRIu64 " bytes, which is %s", length,
-                            length > MAX_HEADER_BYTES ? "past the limit of 16 MiB"
+                            length > MAX_HEADER_BYTES ? "past the limit of 128 MiB"
                                                       : "more than the file has");
     }
     KILN_TRY(kiln_bytes_allocate(header, (size_t)length));

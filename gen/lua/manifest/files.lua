@@ -1,5 +1,6 @@
 -- The files that a manifest reads. They must lie in or below its folder, so that building it reveals no others.
 
+local budget = require("budget")
 local host = require("host")
 local sandbox = require("sandbox")
 
@@ -30,6 +31,7 @@ function Files:find(name, origin, what)
 end
 
 function Files:add(path, text, relative)
+  budget.add_text(text)
   local source = { file = path, lines = {}, relative = relative }
   for line in text:gsub("\r\n?", "\n"):gmatch("[^\n]*") do
     source.lines[#source.lines + 1] = line

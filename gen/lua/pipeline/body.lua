@@ -1,5 +1,6 @@
 -- Runs a pipeline's body once, on symbolic tensors, and keeps the nodes that its calls make.
 
+local budget = require("budget")
 local built_ins = require("pipeline.built_ins")
 local calls = require("graph.calls")
 local inline = require("pipeline.inline")
@@ -13,8 +14,6 @@ local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
 local tensors = require("graph.tensors")
 local util = require("lib.util")
-
-local MAX_CALLS = 10000
 
 -- The one under way. It also has its `request`, and counts its `calls` and the `depth` of inner pipelines.
 local trace
@@ -57,9 +56,10 @@ local function call_at(origin, name, call, arguments)
     sandbox.fail(origin, "%s can be used only in a pipeline's body", name)
   end
   trace.origin, trace.calls = origin, trace.calls + 1
-  if trace.calls > MAX_CALLS then
-    sandbox.fail(origin, "the pipeline has more than %d nodes", MAX_CALLS)
+  if trace.calls > budget.most_calls() then
+    sandbox.fail(origin, "the pipeline has more than %d nodes", budget.most_calls())
   end
+  budget.add_call()
   local results = table.pack(pcall(function()
     check_owners(arguments)
     return call(trace, arguments)
@@ -176,7 +176,7 @@ return function(pipeline, request)
     pipeline.entry:fail(nil, "a pipeline cannot be declared inside another's body")
   end
   trace = new_trace(pipeline.entry:origin())
-  trace.request, trace.calls, trace.depth = request, 0, 0
+  trace.request, trace.calls, trace.depth = request, -1, 0 -- The body's own call does not count.
   local named = {}
   for _, size in ipairs(pipeline.sizes) do
     named[size.label] = sizes.named(size.label)

@@ -1,5 +1,6 @@
 -- A manifest's `weights "file.safetensors"`: a table of constants by name.
 
+local budget = require("budget")
 local host = require("host")
 local nearest = require("manifest.nearest")
 local nodes = require("graph.nodes")
@@ -33,6 +34,7 @@ return function(path, origin)
   if not list then
     sandbox.fail(origin, "%s", problem)
   end
+  budget.add_weights(path, #list)
   local constants, problems = {}, {}
   for _, stored in ipairs(list) do
     if stored.problem then

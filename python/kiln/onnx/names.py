@@ -8,7 +8,9 @@ MOST_NAME, MOST_SHOWN = 48, 100
 
 def printable(text: object, most_bytes: int = MOST_SHOWN) -> str:
     """The end of a name from the model, which tells the most, on one line."""
-    end = "".join(each if each.isprintable() else "_" for each in str(text)[-most_bytes:])
+    end = str(text)[-most_bytes:]
+    if not end.isprintable():
+        end = "".join(each if each.isprintable() else "_" for each in end)
     return end.encode()[-most_bytes:].decode(errors="ignore")
 
 

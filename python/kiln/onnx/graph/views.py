@@ -8,6 +8,9 @@ from ..errors import Invalid
 from .sizes import Extent, Shape, count, format_shape, joint_shape, larger, require_broadcast
 from .values import Value, call, check_shape, constant, known_arrays
 
+# The most inputs that the generator's concat takes.
+MOST_PARTS = 4096
+
 
 def differ(a: Extent, b: Extent) -> bool:
     """Whether they are sure to."""
@@ -118,6 +121,9 @@ def concat(parts: Sequence[Value], axis: int) -> Value:
     parts = [part for part in parts if part.shape[axis] != 0] or [first]
     if len(parts) == 1:
         return parts[0]
+    if len(parts) > MOST_PARTS:
+        starts = range(0, len(parts), MOST_PARTS)
+        return concat([concat(parts[at : at + MOST_PARTS], axis) for at in starts], axis)
     result = call("concat", *parts, axis=axis)
     if arrays := known_arrays(result):
         return constant(np.concatenate(arrays, axis), first.type)
