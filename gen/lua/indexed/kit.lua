@@ -76,6 +76,33 @@ local function declaration(inputs, fields, with)
   return given
 end
 
+local function add_words(value, words)
+  if type(value) ~= "table" then
+    table.insert(words, tostring(value))
+  elseif value.id then -- A type.
+    table.insert(words, value.name)
+  else
+    for _, key in ipairs(util.sorted_keys(value)) do
+      table.insert(words, key)
+      add_words(value[key], words)
+    end
+    table.insert(words, ".")
+  end
+  return words
+end
+
+local formulas_read = {}
+
+-- A model repeats its ops, and reading a formula is most of a call's cost. The caller may set the result's fields.
+local function read_formula(label, given)
+  local key = table.concat(add_words(util.merged(given, { work = false }), {}), "\0")
+  if not formulas_read[key] then
+    local entry = new_entry({ file = "library", lines = {} }, 1, label, given)
+    formulas_read[key] = formula.read(entry, given.combine ~= nil)
+  end
+  return util.merged(formulas_read[key], { inputs = util.merged(formulas_read[key].inputs) })
+end
+
 function Kit:bind_axes(input, node, named)
   for place, extent in ipairs({ self:axes(node, #input.axes, input.text) }) do
     local axis = input.axes[place]
@@ -99,8 +126,7 @@ end
 --   work         further fields of the node's work: the `line` that templates/index/helpers/lines.lua describes, or
 --                the template of a `prologue` for each element
 function Kit:formula(inputs, fields, with)
-  local entry = new_entry({ file = "library", lines = {} }, 1, self.label, declaration(inputs, fields, with))
-  local read, named = formula.read(entry, fields.combine ~= nil), util.merged(with)
+  local read, named = read_formula(self.label, declaration(inputs, fields, with)), util.merged(with)
   read.long, read.is_in_range = fields.long, fields.is_in_range
   read.factors, read.factors_vary_by = fields.factors, fields.factors_vary_by
   for index, input in ipairs(read.inputs) do
