@@ -10,6 +10,9 @@ local shapes = require("lib.shapes")
 local sort = require("graph.sort")
 local util = require("lib.util")
 
+-- Of a pipeline. Each takes a compiler seconds, and a long graph with no repeats could ask for thousands.
+local MOST_FUSED_OPS = 512
+
 local function has_quantised(group)
   local operands = util.joined({ group.root }, groups.input_list(group))
   return util.any(operands, function(node) return node.type.quantised_as end)
@@ -58,6 +61,14 @@ local function needs_own_kernels(group)
   return has_scalar_input or has_tensor_param
 end
 
+local function add_unfused(group, known, kernels)
+  for _, alone in ipairs(util.map(groups.in_order(group), groups.alone)) do
+    if needs_own_kernels(alone) then
+      table.insert(kernels, { root = alone.root, fields = fused_op(alone, known) })
+    end
+  end
+end
+
 -- Each of these gives a list of a `root` and the `fields` that turn it into one op.
 
 local function indexed_kernels(grouping, known)
@@ -74,13 +85,22 @@ local function other_kernels(grouping, known)
       take_neighbours(grouping, node)
     end
   end
-  return util.map(ops, function(node)
+  local kernels, is_used, used_count = {}, {}, 0
+  for _, node in ipairs(ops) do
     local group = grouping.group_of[node]
     if group.root == node and needs_own_kernels(group) then
-      return { root = node, fields = fused_op(group, known) }
+      local fields = fused_op(group, known)
+      if not is_used[fields.op] and used_count < MOST_FUSED_OPS then
+        is_used[fields.op], used_count = true, used_count + 1
+      end
+      if is_used[fields.op] then
+        table.insert(kernels, { root = node, fields = fields })
+      else
+        add_unfused(group, known, kernels)
+      end
     end
-    return nil
-  end)
+  end
+  return kernels
 end
 
 local function collapse(pipeline, find_kernels, known)
