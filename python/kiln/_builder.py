@@ -53,13 +53,14 @@ def prebuilt_sources(path: str | os.PathLike[str]) -> Sources:
         return {os.path.abspath(path): file.read(40).hex()}  # The header's checksums cover it all.
 
 
-def trim(folder: Path) -> None:
-    """Deletes the least recently used bundles once the folder has grown past its limit."""
+def trim(built: Path) -> None:
+    """Deletes the least recently used bundles once the folder has grown past its limit. The one
+    that was just built stays, however large it is."""
     total = 0
     with suppress(FileNotFoundError):  # Another process is doing the same.
-        for record in sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime):
+        for record in sorted(built.parent.glob("*.json"), key=lambda path: -path.stat().st_mtime):
             total += record.with_suffix(".kiln").stat().st_size
-            if total > MOST_BYTES:
+            if total > MOST_BYTES and record.stem != built.stem:
                 record.unlink()
                 record.with_suffix(".kiln").unlink()
 
@@ -126,7 +127,7 @@ class Builder:
                 rows.append((path, seen, content) if is_sure else (path, [], f"at {started}"))
             record.write_text(json.dumps([*rows, (str(bundle), stamp(bundle), "")]))
             record.replace(bundle.with_suffix(".json"))
-        trim(bundle.parent)
+        trim(bundle)
         return {path: content for path, _, content in rows}
 
     def from_file(self, manifest: Path) -> tuple[Path, Sources]:
@@ -144,7 +145,8 @@ class Builder:
         """`files` write what the manifest reads. The text must differ whenever they do."""
         bundle = self._bundle_for(f"text {text}")
         if self._if_fresh(bundle) is None:
-            with tempfile.TemporaryDirectory() as folder:
+            # The system's folder for temporary files may lie in memory.
+            with tempfile.TemporaryDirectory(dir=bundle.parent) as folder:
                 manifest = Path(folder, name)
                 manifest.write_text(text, encoding="utf-8")
                 for file, write in (files or {}).items():
