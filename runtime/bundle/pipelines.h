@@ -10,7 +10,7 @@
 
 // Bundles store the numbers of every enum here, so they never change.
 
-enum { KILN_MAX_NODES = 1 << 15, KILN_PIECE_BYTES = 8 << 20 };
+enum { KILN_MAX_NODES = 1 << 20, KILN_PIECE_BYTES = 8 << 20 };
 
 // A pipeline owns a range of rows in each of these tables. Its rows count from the start of their
 // range when they refer to each other, so a merge copies them unchanged.

@@ -1,5 +1,6 @@
 """What a manifest may say, and where its mistakes are reported."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -85,7 +86,6 @@ REFUSED = {
         'for i = 1, 1e6 do map("op" .. i) { inputs = "u8 x", output = "u8", expr = "x" } end',
         "more than 10000 kernels",
     ),
-    "is too long": ("-" * (2**25 + 1), "the limit is 33554432"),
     "is empty": ("", "names no kernels"),
     "is UTF-16": (MUL.encode("utf-16"), "save it as UTF-8"),
 }
@@ -97,6 +97,11 @@ REFUSED = {
 def test_a_manifest_is_refused_if_it(fault):
     manifest, cause = REFUSED[fault]
     assert cause in refusal(manifest)
+
+
+def test_a_manifest_that_is_too_long_is_refused():
+    os.truncate(write("app.lua", MUL), 2**27 + 1)
+    assert "the limit is 134217728" in failure("build", "app.lua", "-o", "app.kiln")
 
 
 def test_a_missing_manifest_is_named():

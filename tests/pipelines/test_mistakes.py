@@ -1,7 +1,7 @@
 """A mistake in a pipeline is reported at its line."""
 
 import pytest
-from harness import build
+from harness import build, in_full
 from planned import mistake, pipeline
 
 
@@ -49,7 +49,10 @@ from planned import mistake, pipeline
         ("return op.fill(x)", "fill has no input"),
         ("return op.job(x)", 'no op "job"'),
         ("return op.relu(y)", 'unknown name "y"'),
-        ("for i = 1, 10001 do x = -x end return x", "more than 10000 nodes"),
+        *in_full(
+            ("while true do x = -x end", "more than 100000 nodes"),
+            ("for i = 1, 50000 do x = -x end while true do end", "limit of 2 s"),
+        ),
     ],
 )
 def test_in_a_body(line, words):

@@ -1,18 +1,24 @@
 """Constants from safetensors files, included files, and bundles that hold pipelines."""
 
+import json
+import os
 import re
+import resource
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import (
+    KILN,
     MUL,
     assert_same,
     build,
     failure,
     full,
     inspect,
+    no_device,
     run,
     run_failure,
     shim,
@@ -20,7 +26,7 @@ from harness import (
     write,
 )
 from harness import kiln as command
-from planned import floats, mistake, pipeline, safetensors
+from planned import floats, mistake, open_lazily, pipeline, safetensors
 
 BIAS, X = floats(4, seed=3), floats(2, 4)
 ARRAYS = {"odd": np.arange(3, dtype=np.uint8), 'enc.0/"b"]]': BIAS, "none": floats(0, 2)}
@@ -168,3 +174,63 @@ def test_weights_that_cannot_fit_are_refused_with_both_sizes(lengths, cause):
     build_sum_of([floats(length, seed=at) for at, length in enumerate(lengths)])
     message = run_failure("job", [floats(3)], bundle="app.kiln", env=shim("small-memory"))
     assert re.search(cause, message)
+
+
+WEIGHTS = 'local w = weights "w.safetensors"\n'
+SOURCE = ("--source-only", "--profile", "cpu")
+
+
+def write_zeros(*shape):
+    """A sparse file that holds the f32 tensor `a`."""
+    size = 4 * int(np.prod(shape))
+    text = json.dumps({"a": {"dtype": "F32", "shape": shape, "data_offsets": [0, size]}}).encode()
+    os.truncate(write("w.safetensors", struct.pack("<Q", len(text)) + text), 8 + len(text) + size)
+
+
+def test_commands_need_less_memory_than_the_weights():
+    if b"__asan_init" in Path(KILN).read_bytes():
+        pytest.skip("a sanitizer needs more memory")
+    limit = 64 << 20
+    options = {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
+        "env": no_device(),
+    }
+    write_zeros(4096, 4099)
+    build(WEIGHTS + pipeline("return op.matmul(x, w.a)", '"f32 x[n, 4096]"'), *SOURCE, **options)
+    command("merge", "app.kiln", "-o", "app.kiln", **options)
+    assert inspect()["pipelines"][0]["weight_bytes"] > limit
+
+
+def test_weights_past_the_limit_are_refused():
+    write_zeros((1 << 38) + 1)
+    assert "1099511627780 bytes of weights" in mistake(WEIGHTS + pipeline("return x + w.a"))
+
+
+def test_weights_that_change_during_a_build_fail_it():
+    """The build waits on a pipe, after it has read the weights for their checksums."""
+    write("w.safetensors", safetensors({"first": floats(1 << 19), "second": BIAS}))
+    write("app.lua", WEIGHTS + pipeline("return w.first, w.second", fields="strategies = {},"))
+    words = [KILN, "build", "app.lua", *SOURCE, "-o", "-"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        write("w.safetensors", safetensors({"first": floats(1 << 19), "second": -BIAS}))
+        message = process.communicate()[1].decode()
+    assert process.returncode == 1 and "w.safetensors changed while" in message
+
+
+@full
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_packed_weights_may_span_pieces(is_transposed):
+    """Their rows are padded, and a piece ends inside one."""
+    matrix = floats(1501, 3001)
+    write("w.safetensors", safetensors({"a": matrix.T.copy() if is_transposed else matrix}))
+    weights = "op.transpose(w.a, { 1, 0 })" if is_transposed else "w.a"
+    job = open_lazily(WEIGHTS + pipeline(f"return op.matmul(x, {weights})", '"f32 x[n, 1501]"')).job
+    assert_same(np.asarray(job(np.eye(1501, dtype=np.float32))), matrix)
+
+
+def test_a_tied_table_is_stored_once():
+    write("w.safetensors", safetensors({"table": floats(100, 16)}))
+    body = "return op.matmul(op.gather(w.table, x), op.transpose(w.table, { 1, 0 }))"
+    build(WEIGHTS + pipeline(body, '"i32 x[n]"', "strategies = {},"), *SOURCE)
+    assert inspect()["pipelines"][0]["weight_bytes"] == 104 * 16 * 4

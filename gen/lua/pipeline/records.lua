@@ -9,7 +9,7 @@ local steps = require("lib.steps")
 local types = require("types")
 local util = require("lib.util")
 
-local MAX_WEIGHT_BYTES = 4 << 30
+local MAX_WEIGHT_BYTES = 1 << 40
 
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
 local INPUT_KINDS = { mask = 1, positions = 2, kept = 3, recurrent = 4, cache = 5 }
@@ -98,24 +98,25 @@ function Rows:add_attributes(node, record)
   record.attribute_count = #self.attributes - record.first_attribute
 end
 
+-- The bytes that the bundle holds for a node.
+local function size_of(node)
+  return node.size or #(node.bytes or "")
+end
+
 -- A piece has its `bytes`, or says where in a file they are.
 function Rows:add_pieces(node, record)
-  local bytes = node.bytes or ""
-  if node.source then
-    bytes = host.rearranged(node)
-  end
-  local size = node.size or #bytes
+  local size = size_of(node)
   record.first_piece = #self.pieces
   for start = 0, size - 1, host.piece_bytes do
     local piece = { size = math.min(host.piece_bytes, size - start) }
     if node.file then
       piece.file, piece.offset = node.file, node.offset + start
     else
-      piece.bytes = bytes:sub(start + 1, start + piece.size)
+      piece.bytes = node.bytes:sub(start + 1, start + piece.size)
     end
     table.insert(self.pieces, piece)
   end
-  record.piece_count, self.weight_bytes = #self.pieces - record.first_piece, self.weight_bytes + size
+  record.piece_count = #self.pieces - record.first_piece
 end
 
 local function kind_of(node)
@@ -201,13 +202,25 @@ local function origin_of(pipeline, node, relative)
   return ("%s:%d"):format(relative(node.origin.file), node.origin.line)
 end
 
+local function check_limits(pipeline, graph)
+  local node_count, weight_bytes = 0, 0
+  for _, node in ipairs(graph.list) do
+    node_count, weight_bytes = node_count + util.bit(node.kind ~= "input"), weight_bytes + size_of(node)
+  end
+  if weight_bytes > MAX_WEIGHT_BYTES or node_count > host.max_nodes then
+    pipeline.entry:fail(nil, "%s has %d nodes and %d bytes of weights; the limits are %d and %d", pipeline.entry.what,
+      node_count, weight_bytes, host.max_nodes, MAX_WEIGHT_BYTES)
+  end
+end
+
 -- `relative` formats a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
 return function(pipeline, graph, relative)
+  check_limits(pipeline, graph)
   local size_rows = new_size_rows()
   local rows = setmetatable({ name = pipeline.name, help = pipeline.help, is_built_in = pipeline.is_built_in,
     declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
     ports = {}, sizes = size_rows.list, nodes = {}, attributes = {}, items = {}, pieces = {},
-    size_rows = size_rows, number_of = {}, weight_bytes = 0 }, Rows)
+    size_rows = size_rows, number_of = {} }, Rows)
   for _, key in ipairs(util.sorted_keys(pipeline.metadata or {})) do
     rows:add_attribute({ name = key, word = pipeline.metadata[key] }, "metadata", {})
   end
@@ -228,10 +241,6 @@ return function(pipeline, graph, relative)
   end
   for index, size in ipairs(pipeline.sizes) do
     rows:add_port("size", util.merged({ type = types.u64 }, size), { number = option_rows[index] })
-  end
-  if rows.weight_bytes > MAX_WEIGHT_BYTES or #rows.nodes > host.max_nodes then
-    pipeline.entry:fail(nil, "%s has %d nodes and %d bytes of weights; the limits are %d and %d", pipeline.entry.what,
-      #rows.nodes, rows.weight_bytes, host.max_nodes, MAX_WEIGHT_BYTES)
   end
   return rows
 end
