@@ -69,11 +69,26 @@ def activations(order: list[Value], layers: Collection[Value]) -> set[Value]:
     return found
 
 
+def without_split_ties(order: list[Value], layers: set[Value]) -> set[Value]:
+    """The readers of a tied table are all narrow or all wide, or it would be stored twice."""
+    readers: defaultdict[Value, set[Value]] = defaultdict(set)
+    for value in order:
+        weights = value.inputs[1] if value.op == "matmul" else None
+        if weights and weights.op == "transpose" and weights.inputs[0].op == "constant":
+            readers[weights.inputs[0]].add(value)
+    for value in order:
+        if value.op == "gather" and value.inputs[0] in readers:
+            readers[value.inputs[0]].add(value)
+    return layers.difference(*(tied for tied in readers.values() if not tied <= layers))
+
+
 class Halving:
     def __init__(self, outputs: list[Value], kept: Collection[Value]) -> None:
         self._order = in_order(outputs)
         self._kernels = Kernels(self._order, set(outputs))
-        self._layers = set(narrow_layers(self._order)).difference(kept)
+        self._layers = without_split_ties(
+            self._order, set(narrow_layers(self._order)).difference(kept)
+        )
         self._huge = huge_values(self._order) | masked_scores(self._order)
         self._activations = activations(self._order, self._layers)
         self._narrow = self._narrow_values(outputs)
