@@ -144,10 +144,11 @@ def test_an_optimised_file_gets_advice():
     assert 'com.microsoft.FusedConv: node "fused"' in message and "optimis" in message
 
 
-def test_the_limits_on_calls_and_nesting():
-    chain = " ".join(f"v{at + 1} = Neg(v{at})" for at in range(10_001))
-    model = parse(f"(float[3] v0) => (float[3] v10001) {{ {chain} }}")
-    assert "takes 10001 calls, and a pipeline's limit is 10000" in message_of(model)
+def test_the_limits_on_calls_and_nesting(monkeypatch):
+    monkeypatch.setattr("kiln.onnx.manifest.MOST_CALLS", 10)
+    chain = " ".join(f"v{at + 1} = Neg(v{at})" for at in range(11))
+    model = parse(f"(float[3] v0) => (float[3] v11) {{ {chain} }}")
+    assert "takes 11 calls, and a pipeline's limit is 10" in message_of(model)
     endless = """{ y = own.Again(x) }
         <domain: "own", opset_import: ["own" : 1]> Again (a) => (b) { b = own.Again(a) }"""
     assert "nested more than 32 deep" in message_of(parse(ROW + endless))

@@ -15,7 +15,6 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
 
 from .._builder import GENERATOR
 from .._error import Error
@@ -184,10 +183,9 @@ def write_output(imported: Imported, output: Path, for_build: list[str]) -> int:
     with tempfile.TemporaryDirectory(dir=output.parent) as folder:
         manifest, weights = Path(folder, f"{output.stem}.lua"), Path(folder, imported.weights_file)
         manifest.write_text(imported.manifest.text, encoding="utf-8")
-        imported.save_weights(weights)
+        imported.move_weights(weights)
         if output.suffix != ".lua":
             return run_generator("build", *for_build, "-o", output, "--", manifest)
-        weights.chmod(manifest.stat().st_mode)
         weights.replace(output.with_name(weights.name))
         manifest.replace(output)
         return 0
@@ -228,7 +226,7 @@ def main() -> None:
         sys.exit(run(arguments, for_build))
     except Error as error:
         sys.exit(f"kiln-onnx: {error}")
-    except (OSError, SafetensorError) as error:
+    except OSError as error:
         sys.exit(f"kiln-onnx: cannot write {arguments.output}: {error}")
     except Stopped as stopped:
         signal.signal(stopped.args[0], signal.SIG_DFL)

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import onnx
-import safetensors.numpy
 
 from .._error import Error
 from .accuracy import Errors, Feeds, Results, Trial
@@ -27,6 +25,7 @@ from .passes.weights import PRODUCTS
 from .refusal import Refusal
 from .state import Choice, with_halved_state, with_state
 from .translation import Graph, translate
+from .weights_file import file_parts
 
 Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
 
@@ -67,14 +66,16 @@ class Imported:
     f32_layers: list[str] = field(default_factory=list)
     errors: Errors = field(default_factory=dict)
 
-    def save_weights(self, path: Path) -> None:
-        safetensors.numpy.save_file(self.manifest.weights, path)
+    def move_weights(self, path: Path) -> None:
+        """Writes them and lets go of them, so that the generator has the memory."""
+        with path.open("wb") as file:
+            file.writelines(file_parts(self.manifest.weights))
+        self.manifest.weights.clear()
 
     def weights_digest(self) -> str:
         digest = hashlib.sha256()
-        for array in self.manifest.weights.values():
-            digest.update(repr((array.dtype, array.shape)).encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
+        for part in file_parts(self.manifest.weights):
+            digest.update(part)
         return digest.hexdigest()
 
 

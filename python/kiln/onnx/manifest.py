@@ -16,7 +16,10 @@ from .refusal import Refusal
 from .state import defaults
 from .translation import Graph
 
-MOST_CALLS, MOST_BYTES, MOST_PORTS, MOST_LABEL = 10_000, 16 << 20, 1024, 200
+MOST_CALLS, MOST_BYTES, MOST_WEIGHT_BYTES = 500_000, 128 << 20, 1 << 40
+MOST_PORTS, MOST_LABEL = 1024, 200
+# Each different number in a step makes another kernel, so those after this many are weights.
+MOST_LITERALS = 512
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
 
@@ -50,6 +53,7 @@ class Writer:
         self.format = Formatter(self.lines)
         self._names = {value: f"t[{at + 1}]" for at, value in enumerate(inputs)}
         self._tensor_count = max(len(inputs), 1)
+        self._literals: set[str] = set()
 
     def _assign(self, expression: str) -> str:
         self._tensor_count += 1
@@ -60,7 +64,7 @@ class Writer:
         key = value.label or "constant"
         is_taken = key in self.weights or key == "__metadata__"
         key = unused(f"{key}.{len(self.weights)}", self.weights, 256) if is_taken else key
-        self.weights[key] = np.asarray(value.array, order="C")
+        self.weights[key] = np.asarray(value.array)
         return f"w[{quoted(key)}]"
 
     def _sizes(self, value: Value) -> str:
@@ -85,9 +89,12 @@ class Writer:
             return self.format(value.array.item()) if value.type != "bool" else ""
         element = scalar(value)
         is_exact = isinstance(element, float) and not math.isnan(element)
-        return (
-            number(element) if is_exact or type(element) is int and abs(element) < 1 << 53 else ""
-        )
+        if not (is_exact or type(element) is int and abs(element) < 1 << 53):
+            return ""
+        text = number(element)
+        if len(self._literals) < MOST_LITERALS:
+            self._literals.add(text)
+        return text if text in self._literals else ""
 
     def _step_operands(self, value: Value) -> list[str]:
         """Numbers go into the kernel, as long as a tensor gives them their type and the rank."""
@@ -193,6 +200,8 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
         body="\n    ".join([*writer.lines, f"return {', '.join(outputs.values())}"]),
     )
     check_limit(source, "bytes of manifest", len(text.encode()), MOST_BYTES)
+    weight_bytes = sum(array.nbytes for array in writer.weights.values())
+    check_limit(source, "bytes of weights", weight_bytes, MOST_WEIGHT_BYTES)
     return Manifest(text, writer.weights)
 
 

@@ -67,13 +67,13 @@ def load(
     context = Context(device=device, queue=queue, bake_folder=bake_folder)
     if bake_folder is None:
         text = f"{imported.manifest.text}-- {imported.weights_digest()}\n"
-        files = {imported.weights_file: imported.save_weights}
+        files = {imported.weights_file: imported.move_weights}
         context.load(context._builder.from_text(text, "the model", "model.lua", files))
         return Model(context, imported)
     with tempfile.TemporaryDirectory() as folder:
         manifest, bundle = Path(folder, "model.lua"), Path(folder, "model.kiln")
         manifest.write_text(imported.manifest.text, encoding="utf-8")
-        imported.save_weights(Path(folder, imported.weights_file))
+        imported.move_weights(Path(folder, imported.weights_file))
         context._builder.source_only(manifest, bundle, "the model")
         context.load(bundle)
     return Model(context, imported)

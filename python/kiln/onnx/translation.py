@@ -1,5 +1,6 @@
 """Walks a model's nodes, and makes a graph of Kiln's ops."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -49,6 +50,14 @@ def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
     return next((int(each.version) for each in imports if each.domain in STANDARD_DOMAINS), usual)
 
 
+def forget_inputs(node: onnx.NodeProto, unread: Counter[str], scope: Scope) -> None:
+    """Weights that were folded into others are freed after their last reader."""
+    for name in node.input:
+        unread[name] -= 1
+        if not unread[name]:
+            scope.pop(name, None)
+
+
 class Translator:
     def __init__(self, model: onnx.ModelProto, reader: Reader, source: str) -> None:
         self.source, self.lacks, self._reader = source, Lacks(), reader
@@ -68,24 +77,28 @@ class Translator:
             cause = printable(str(error).partition("\n")[0][:300], 300)
             raise Error(f"{self.source}, {place}: {printable(what)}: {cause}") from None
 
-    def walk(
-        self,
-        nodes: Sequence[onnx.NodeProto],
-        outputs: Iterable[str],
-        scope: Scope,
-        opset: int,
-        depth: int,
-    ) -> None:
+    def count(self, nodes: Sequence[onnx.NodeProto], depth: int) -> None:
+        """The model's own nodes count, and those that ONNX defines an op by do not."""
         self._node_count += len(nodes)
         if self._node_count > MOST_NODES or depth > MOST_NESTING:
             raise Refusal(
                 f"{self.source} has more than {MOST_NODES} nodes, "
                 f"or functions nested more than {MOST_NESTING} deep"
             )
+
+    def walk(
+        self,
+        nodes: Sequence[onnx.NodeProto],
+        outputs: Sequence[str],
+        scope: Scope,
+        opset: int,
+        depth: int,
+    ) -> None:
         try:
             ordered = needed(nodes, outputs)
         except Invalid as error:
             raise Error(f"{self.source}: {error}") from None
+        unread = Counter([*outputs, *(name for node, _ in ordered for name in node.input)])
         for node, used in ordered:
             name = name_of(node)
             what = (
@@ -99,6 +112,7 @@ class Translator:
             scope.update(dict.fromkeys(node.output) | dict(zip(node.output, results, strict=False)))
             for result in filter(None, results):
                 add_labels(result, name)
+            forget_inputs(node, unread, scope)
             for graph in subgraphs(node):
                 self._survey(graph, names_read(node), opset, depth)
 
@@ -106,6 +120,7 @@ class Translator:
         """Lists what a subgraph of a refused node needs too."""
         known = outer | {each.name for each in (*graph.input, *graph.initializer)}
         outputs = [each.name for each in graph.output]
+        self.count(graph.node, depth + 1)
         self.walk(graph.node, outputs, dict.fromkeys(known), opset, depth + 1)
 
     def _translate(
@@ -117,6 +132,7 @@ class Translator:
         inputs = [scope[name] if name else None for name in node.input]
         is_reachable = all(scope[name] for name in node.input if name)
         if function := self._functions.get((node.domain, node.op_type, node.overload)):
+            self.count(function.node, depth + 1)
             return self._call(function, node, inputs, opset, depth)
         op = node.op_type
         if (
@@ -187,6 +203,7 @@ def translate(
         raise Refusal(f"{source} has opset {opset}, and the newest known is {NEWEST_OPSET}")
     if strangers := constants.keys() - {info.name for info in graph.input}:
         raise Error(f'{source} has no input "{min(strangers)}"')
+    translator.count(graph.node, 0)
     scope: Scope = {}
     for sparse in graph.sparse_initializer:
         scope[sparse.values.name] = None

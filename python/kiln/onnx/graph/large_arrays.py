@@ -63,5 +63,7 @@ def by_blocks(function: Callable[..., Any], arrays: list[Array], dtype: np.dtype
 
 
 def have_same_bits(a: Array, b: Array) -> bool:
+    if a.size <= BLOCK_ELEMENTS:
+        return a.tobytes() == b.tobytes()
     bits = f"u{a.itemsize}"
     return all(np.array_equal(*pair) for pair in blocks(a.view(bits), b.view(bits)))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,13 +11,19 @@ from ..graph.types import NARROW_FLOATS, Array
 from ..graph.values import Value, add_labels, in_order
 from ..graph.views import broadcast, reshape
 
-# How many times each value is read.
-Uses = Counter[Value]
+
+class Uses(WeakKeyDictionary[Value, int]):
+    """How many times each value is read. It does not keep weights that were replaced again."""
+
+    def __getitem__(self, value: Value) -> int:
+        return self.get(value, 0)
+
+
 # Gives a value to take this one's place, or None.
 Rule = Callable[[Value, Uses], Value | None]
 
-# How many of a constant's elements tell it from most others.
-SAMPLED = 64
+# How many of a large constant's elements tell it from most others.
+SAMPLED, MOST_HASHED = 64, 1 << 16
 
 
 def shaped_like(value: Value, old: Value) -> Value:
@@ -29,7 +36,7 @@ def shaped_like(value: Value, old: Value) -> Value:
 def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
     order = in_order(outputs)
     old_uses = Counter([*outputs, *(each for value in order for each in value.inputs)])
-    uses: Uses = Counter()
+    unread, uses = old_uses.copy(), Uses()
     new: dict[Value, Value] = {}
     for old in order:
         value = old.redone(*(new[each] for each in old.inputs))
@@ -37,22 +44,27 @@ def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
             value = shaped_like(replacement, value)
         new[old] = add_labels(value, old.label)
         uses[value] += old_uses[old]
+        for each in old.inputs:
+            unread[each] -= 1
+            if not unread[each]:
+                del new[each]
     return [new[output] for output in outputs]
 
 
 def has_same_bits(a: Value, b: Value) -> bool:
-    if a.array is None or b.array is None or a.array.size <= SAMPLED:
+    if a.array is None or b.array is None:
         return True
     if a.op == "sizes":
-        return np.array_equal(a.array, b.array)
+        return a.array.size <= SAMPLED or np.array_equal(a.array, b.array)
     return have_same_bits(a.array, b.array)
 
 
-def sample(array: Array) -> str:
-    spacing = max(-(-array.size // SAMPLED), 1)
-    elements = array.flat[::spacing].tolist()
+def fingerprint(array: Array) -> Hashable:
     MAPPED_FILES.note_read(array.nbytes)
-    return repr(elements)
+    if array.size <= MOST_HASHED and array.dtype != object:
+        return hash(array.tobytes())
+    spacing = max(-(-array.size // SAMPLED), 1)
+    return repr(array.flat[::spacing].tolist())
 
 
 class Deduplicator:
@@ -65,7 +77,7 @@ class Deduplicator:
         # Each reader widens a narrow float for itself, or the wide copy would be stored.
         if value.op == "cast" and value.inputs[0].type in NARROW_FLOATS:
             return None
-        contents = repr(value.options) if value.array is None else sample(value.array)
+        contents = repr(value.options) if value.array is None else fingerprint(value.array)
         alike = self._seen[value.op, value.type, value.shape, value.inputs, contents]
         if twin := next((each for each in alike if has_same_bits(each, value)), None):
             return twin

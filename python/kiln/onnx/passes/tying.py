@@ -8,7 +8,7 @@ import numpy as np
 from ..graph.large_arrays import have_same_bits
 from ..graph.types import Array
 from ..graph.values import Value, call, in_order
-from .rewriting import Uses, rewritten, sample
+from .rewriting import Uses, fingerprint, rewritten
 from .weights import flushed
 
 
@@ -17,7 +17,7 @@ def is_matrix(value: Value) -> bool:
 
 
 def key_of(array: Array) -> Hashable:
-    return array.dtype, array.shape, sample(array)
+    return array.dtype, array.shape, fingerprint(array)
 
 
 def tied_tables(order: list[Value]) -> dict[Value, Value]:
