@@ -173,6 +173,20 @@ def test_weights_inside_a_file_are_read_where_they_lie(field):
     assert "its length is 1200 bytes, but its shape takes 1204" in message_of("short.onnx")
 
 
+@pytest.mark.parametrize("code", [TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.BFLOAT16])
+def test_a_factor_is_folded_into_large_weights(code):
+    """They take several blocks, and are transposed. A power of two is exact in any type."""
+    dtype, type = helper.tensor_dtype_to_np_dtype(code), TensorProto.DataType.Name(code).lower()
+    matrix = np.round(normal(1100, 1000) * 8).astype(dtype)
+    factor = (2.0 ** (np.arange(1100) % 5)).astype(dtype)
+    text = f"""({type}[n, 1000] x) => ({type}[n, 1100] y) {{
+        product = Gemm <transB = 1> (x, w) y = Mul(product, factor) }}"""
+    imported = import_model(parse(text, w=matrix, factor=factor), "m")
+    assert list(imported.manifest.weights) == ["w"]
+    imported.move_weights(Path("w.safetensors"))
+    assert Path("w.safetensors").read_bytes().endswith((matrix.T * factor).tobytes())
+
+
 def test_weights_may_pass_4_gib():
     """The file is sparse. A diagonal of each matrix makes all of its pieces differ."""
     width, layers, maker, name = 8192, 17, Maker(8192), "x"

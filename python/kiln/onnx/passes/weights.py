@@ -1,8 +1,6 @@
 """Folds constant factors and terms, such as a batch norm's, into the weights before them."""
 
-import math
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from ..graph.folding import computed_as, fold
 from ..graph.large_arrays import MAPPED_FILES, blocks, by_blocks
 from ..graph.sizes import count
 from ..graph.types import NARROW_FLOATS, Array
-from ..graph.values import MOST_GROWN, Value, constant
+from ..graph.values import Value, constant
 from ..graph.views import along, reshape
 from .matching import LARGEST_TERM, either_order
 from .rewriting import Uses
@@ -42,17 +40,14 @@ def is_finite(weights: Value) -> bool:
 
 def narrow_result(op: str, weights: Value, operand: Value) -> Value | None:
     """None if the weights' type would round it."""
-    arrays = [np.asarray(weights.array), computed_as(np.asarray(operand.array))]
-    if math.prod(np.broadcast_shapes(*map(np.shape, arrays))) > max(
-        MOST_GROWN, *map(np.size, arrays)
-    ):
-        return None
-    exact = partial(fold, op, options={})
-    result = constant(
-        by_blocks(lambda *pair: exact(list(pair)), arrays, arrays[0].dtype), weights.type
-    )
+
+    def exact(*pair: Array) -> Any:
+        return fold(op, list(pair), {})
+
+    arrays = [np.asarray(weights.array), np.asarray(operand.array)]
+    result = constant(by_blocks(exact, arrays, arrays[0].dtype), weights.type)
     triples = blocks(np.asarray(result.array), *arrays)
-    is_exact = all((computed_as(rounded) == exact(pair)).all() for rounded, *pair in triples)
+    is_exact = all((computed_as(rounded) == exact(*pair)).all() for rounded, *pair in triples)
     return result if is_exact else None
 
 
@@ -136,16 +131,17 @@ def is_subnormal(elements: Array) -> Any:
     return (abs(elements) < np.finfo(np.float32).tiny) & (elements != 0)
 
 
+def subnormals_as_zero(elements: Array) -> Any:
+    return np.where(is_subnormal(elements), np.float32(0), elements)
+
+
 def flushed(weights: Value) -> Value:
     """Weight decay leaves many subnormals in some models, and each costs a CPU a hundred cycles."""
     array = weights.array
     if weights.op != "constant" or weights.type != "f32" or array is None:
         return weights
     if any(is_subnormal(block).any() for block in blocks(array)):
-        normal = by_blocks(
-            lambda x: np.where(is_subnormal(x), np.float32(0), x), [array], array.dtype
-        )
-        weights = replace(weights, array=normal)
+        weights = replace(weights, array=by_blocks(subnormals_as_zero, [array], array.dtype))
     MAPPED_FILES.note_read(array.nbytes)
     return weights
 
