@@ -33,6 +33,12 @@ local function copied_types(pipeline, graph)
     may_copy(node, not is_written_afresh(source) or claims[source] ~= nil)
     claims[source] = what
   end
+  -- A runner copies the state that it is given.
+  for index, input in ipairs(pipeline.inputs) do
+    if (pipeline.entry.fields.state or {})[input.label] then
+      may_copy(pipeline.input_nodes[index], true)
+    end
+  end
   for _, output in ipairs(pipeline.outputs) do
     if not is_computed(output.node) or claims[output.node] then
       claim(output.node, "whole")
