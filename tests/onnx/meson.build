@@ -22,6 +22,7 @@ if full
   onnx_runs += {
     'nodes': files('test_nodes.py'),
     'families': files('test_families.py'),
+    'large': files('test_large.py'),
     'decoders': files('test_decoders.py'),
     'real-models': files('test_real_models.py'),
   }

@@ -181,7 +181,7 @@ def test_a_bundle_keeps_the_models_names_and_metadata():
     onnx.helper.set_model_props(model, metadata)
     built = build(model)
     runner = kiln.Runner(built.context)
-    assert runner.inputs == {"in/x:0": ("f32", ("N", 3))}
+    assert runner.inputs == {"in/x:0": ("f32", ("N", 3), "plain")}
     assert runner.metadata == built.metadata == metadata
     assert_same(runner.run({"in/x:0": ROWS})["y" * 300], ROWS + np.float32([1, 2, 3]))
 
