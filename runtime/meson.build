@@ -6,6 +6,7 @@ runtime_sources = files(
   'base/file.c',
   'base/hash.c',
   'base/object.c',
+  'base/processor.c',
   'base/text.c',
   'bundle/bundle.c',
   'bundle/catalog.c',

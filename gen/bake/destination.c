@@ -124,7 +124,8 @@ static kiln_status compile_offline(const struct destination *destination,
                                    uint32_t group, struct kiln_baked *baked)
 {
     struct kiln_bytes binary = {0};
-    struct kiln_build_options options = kiln_build_options(record->options, group, true);
+    struct kiln_build_options options =
+        kiln_build_options(record->options, group, KILN_EXACT_DIVISION);
     const kiln_status status =
         (destination->compiler ? destination->compiler->compile
                                : compile_for_nvidia)(destination, source, options.text, &binary);

@@ -14,11 +14,10 @@ uint32_t kiln_group_within(uint32_t wanted, uint32_t limit)
     return wanted;
 }
 
-struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bool exact_division)
+struct kiln_build_options kiln_build_options(const char *own, uint32_t group, const char *of_device)
 {
     struct kiln_build_options options;
-    snprintf(options.text, sizeof options.text, "%s -w -DGROUP=%u%s", own, group,
-             exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    snprintf(options.text, sizeof options.text, "%s -w -DGROUP=%u%s", own, group, of_device);
     return options;
 }
 
@@ -58,7 +57,7 @@ static kiln_status compile(cl_context context, const struct kiln_device *device,
                            const char *own_options, uint32_t group, cl_program *program)
 {
     const struct kiln_build_options options =
-        kiln_build_options(own_options, group, device->exact_division);
+        kiln_build_options(own_options, group, device->build_options);
     cl_int code = CL_SUCCESS;
     *program = CL(CreateProgramWithSource)(context, 1, &source, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateProgramWithSource"));

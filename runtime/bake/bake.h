@@ -19,8 +19,9 @@ struct kiln_build_options {
     char text[1024];
 };
 
-// What a compiler is given for a program's own options and a work-group size.
-struct kiln_build_options kiln_build_options(const char *own, uint32_t group, bool exact_division);
+// What a compiler is given for a program's own options, a work-group size and a device's options.
+struct kiln_build_options kiln_build_options(const char *own, uint32_t group,
+                                             const char *of_device);
 
 // Turns a failure into KILN_OUT_OF_MEMORY if its message tells of a lack of resources. Such a
 // failure may pass, and says nothing about the program.

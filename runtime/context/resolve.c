@@ -11,6 +11,7 @@ struct kiln_planner kiln_loaded_planner(const kiln_context *context,
                                  .targets = &loaded->targets,
                                  .groups = loaded->groups,
                                  .compute_units = context->device.compute_units,
+                                 .processor = context->device.processor,
                                  .max_elements = (int64_t)context->options.max_launch_elements};
 }
 

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "base/object.h"
 #include "driver/device.h"
 
 #include <inttypes.h>
@@ -106,18 +107,32 @@ static kiln_status describe_names(struct kiln_device *device)
     return KILN_OK;
 }
 
-// Only the embedded profile may lack them. Its native width for `long` says nothing.
-static kiln_status describe_long_integers(struct kiln_device *device)
+static void add_option(struct kiln_device *device, const char *option)
 {
+    const size_t length = strlen(device->build_options);
+    snprintf(device->build_options + length, sizeof device->build_options - length, "%s", option);
+}
+
+static kiln_status describe_extensions(struct kiln_device *device)
+{
+    // Clang defines the macros of extensions that a device lacks, so kernels go by these.
+    static const char *const dots[][2] = {
+        {"cl_khr_integer_dot_product", " -DHAS_KHR_DOT"},
+        {"cl_arm_integer_dot_product_int8", " -DHAS_ARM_DOT"},
+        {"cl_qcom_dot_product8", " -DHAS_QCOM_DOT"},
+    };
     char profile[32];
-    QUERY_TEXT(DEVICE, CL_DEVICE_PROFILE, profile);
-    device->has_long = strcmp(profile, "EMBEDDED_PROFILE") != 0;
-    if (device->has_long) {
-        return KILN_OK;
-    }
     struct kiln_bytes extensions;
+    QUERY_TEXT(DEVICE, CL_DEVICE_PROFILE, profile);
     const kiln_status status = query_whole_text(device, DEVICE, CL_DEVICE_EXTENSIONS, &extensions);
-    device->has_long = status == KILN_OK && strstr((const char *)extensions.data, "cles_khr_int64");
+    const char *listed = status == KILN_OK ? (const char *)extensions.data : "";
+    // Only the embedded profile may lack them. Its native width for `long` says nothing.
+    device->has_long = strcmp(profile, "EMBEDDED_PROFILE") != 0 || strstr(listed, "cles_khr_int64");
+    for (size_t at = 0; at < KILN_COUNT(dots); at++) {
+        if (strstr(listed, dots[at][0])) {
+            add_option(device, dots[at][1]);
+        }
+    }
     free(extensions.data);
     return status;
 }
@@ -154,7 +169,7 @@ kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device)
     cl_bool shares_memory = CL_FALSE;
     KILN_TRY(describe_names(device));
     KILN_TRY(describe_limits(device));
-    KILN_TRY(describe_long_integers(device));
+    KILN_TRY(describe_extensions(device));
     QUERY(CL_DEVICE_TYPE, type);
     QUERY(CL_DEVICE_SINGLE_FP_CONFIG, single);
     QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, f64_lanes);
@@ -165,9 +180,14 @@ kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device)
                  : type & CL_DEVICE_TYPE_CPU ? KILN_DEVICE_CPU
                                              : KILN_DEVICE_OTHER;
     info->has_f64 = f64_lanes > 0;
-    device->exact_division = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) {
+        add_option(device, KILN_EXACT_DIVISION);
+    }
     info->shares_memory = info->kind == KILN_DEVICE_CPU || shares_memory;
     device->is_integrated_gpu = info->kind == KILN_DEVICE_GPU && shares_memory;
+    if (info->kind == KILN_DEVICE_CPU) {
+        device->processor = kiln_host_processor();
+    }
     return describe_architecture(device);
 }
 

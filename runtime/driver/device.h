@@ -1,6 +1,7 @@
 #ifndef KILN_DRIVER_DEVICE_H
 #define KILN_DRIVER_DEVICE_H
 
+#include "base/processor.h"
 #include "driver/opencl.h"
 
 #include <kiln/context.h>
@@ -8,19 +9,22 @@
 
 enum { KILN_MAX_DEVICES = 64 };
 
+#define KILN_EXACT_DIVISION " -cl-fp32-correctly-rounded-divide-sqrt"
+
 struct kiln_device {
     cl_device_id id;
     cl_platform_id platform;
     kiln_device_info info;
-    char architecture[32]; // As offline compilers name it, or empty.
+    char architecture[32];   // As offline compilers name it, or empty.
+    char build_options[128]; // What its compiler is told of it, each after a space.
     uint64_t local_bytes;
     size_t argument_bytes; // For one kernel.
     size_t pointer_bytes;
     int64_t compute_units; // To plan with.
     cl_bool is_little_endian;
     bool has_long;
-    bool exact_division;
-    bool is_integrated_gpu; // It shares the host's memory.
+    bool is_integrated_gpu;          // It shares the host's memory.
+    struct kiln_processor processor; // The host's, if that is the device.
 };
 
 // Every device of every platform, up to KILN_MAX_DEVICES.

@@ -1,8 +1,9 @@
 // What engines plan with. A planner adds one call to a recipe, as launches of the best kernels that
-// a bundle holds. It is a pure function of the call, the catalog and two figures of the device.
+// a bundle holds. It is a pure function of the call, the catalog and a few facts of the device.
 #ifndef KILN_RECIPE_PLANNER_H
 #define KILN_RECIPE_PLANNER_H
 
+#include "base/processor.h"
 #include "recipe/recipe.h"
 
 enum { KILN_LOOKUPS = 256 };
@@ -21,6 +22,7 @@ struct kiln_planner {
     const struct kiln_target_list *targets;
     const atomic_uint *groups; // If set, each program's work-group size. 0 leaves it out.
     int64_t compute_units;
+    struct kiln_processor processor;
     int64_t max_elements; // In one launch.
     struct kiln_recipe *recipe;
 

@@ -21,7 +21,7 @@ function headers.read(path)
       header.lines[#header.lines + 1] = line:gsub("[%w_]+", OPENCL_TYPES):gsub(" +//", " //")
     end
   end
-  for name, value in text:gmatch("(KILN_[%u_]+) = (%d+)") do
+  for name, value in text:gmatch("(KILN_[%u%d_]+) = (%d+)") do
     header.limits[name] = math.tointeger(value)
   end
   for _, other in ipairs(header.includes) do
