@@ -16,6 +16,8 @@ local groups = { MAX_INPUTS = MAX_INPUTS }
 function groups.param_key(scalar)
   if scalar.size then
     return scalar.type.name .. " " .. scalar.size.key
+  elseif scalar.is_argument then
+    return ("%s %x"):format(scalar.type.name, scalar.bits)
   end
   return scalar.param
 end
@@ -153,17 +155,35 @@ local function is_repeated(node, user)
   return false
 end
 
+-- The set of bytes that a layer's launch could give: those that a chain of steps with no other reader makes of it.
+local function requantised(graph)
+  local follows_layer, found = {}, {}
+  for _, node in ipairs(graph.list) do
+    local op = node.op or {}
+    found[node] = op.is_elementwise and util.any(node.inputs, function(input)
+      return follows_layer[input] and #graph.users[input] == 1
+    end)
+    follows_layer[node] = found[node] or op.fusion and op.fusion.keeps_inputs
+    found[node] = found[node] and node.type.size == 1
+  end
+  return found
+end
+
 -- Elementwise nodes join the group that uses them. Any other op has one to itself.
 function groups.find(graph, fuses)
   local grouping = setmetatable({ graph = graph, fuses = fuses, group_of = {} }, Grouping)
+  local is_requantised = requantised(graph)
   for index = #graph.list, 1, -1 do
     local node = graph.list[index]
     if node.kind == "op" then
       local user = node.op.is_elementwise and grouping:map_after(node)
       grouping.group_of[node] = groups.alone(node)
-      -- Fused, a costly op would be computed again for each element that repeats it.
-      if user and not (node.op.is_costly and is_repeated(node, user.root)) then
-        grouping:absorb(user, grouping.group_of[node])
+      -- Fused, a costly op would be computed again for each element that repeats it. And a group joins only one layer,
+      -- so another had better store its bytes than its sums.
+      local stays_apart = user and (node.op.is_costly and is_repeated(node, user.root)
+        or is_requantised[node] and user.has_requantised)
+      if user and not stays_apart and grouping:absorb(user, grouping.group_of[node]) then
+        user.has_requantised = user.has_requantised or is_requantised[node]
       end
     end
   end

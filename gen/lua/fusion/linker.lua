@@ -45,7 +45,7 @@ function Linker:step(name, inputs, result, own_step)
     return { link = #links, type = step.output }
   end
   local function new_operand(node)
-    if node.bits then
+    if node.bits and not node.is_argument then
       return { literal = steps.literal(node.type, node.bits), type = node.type }
     elseif node.kind == "scalar" then
       return self:param(node)

@@ -72,4 +72,13 @@ function functions.constant(trace, arguments)
   return tensors.new(trace:add(nodes.constant(arguments[2], types.named(arguments[1]))))
 end
 
+function functions.argument(trace, arguments)
+  local type = types.named(tostring(arguments[1]))
+  if not type or type.compute ~= type or type.class == "complex" or arguments.n ~= 2 then
+    shapes.fail('it takes an integer type, f32 or f64, and a number, as in op.argument("f32", 0.5)')
+  end
+  return tensors.new(trace:add({ kind = "scalar", type = type, shape = {}, is_scalar = true, is_argument = true,
+    bits = nodes.bits(arguments[2], type) }))
+end
+
 return functions
