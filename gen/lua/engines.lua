@@ -28,7 +28,8 @@
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
 --   layout          function(node): the order in memory that suits its result, as graph/layout.lua has it
---   input_layout    function(index, shape, options): the same for an input
+--   input_layout    function(index, shape, options, type): the same for an input
+--   most_inputs     if it has optional ones, which are zero points
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and

@@ -50,7 +50,7 @@ end
 -- An op's kind, the types that it takes, and the longest last axis that its fast kernels take, if that is limited.
 function queries.describe(name)
   local op = engines.ops[name] or library[name] or {}
-  return { kind_of(name), util.column(op.accepts or op.types or types.all, "name"), op.fast_extent }
+  return { kind_of(name), util.column(op.first_types or op.accepts or op.types or types.all, "name"), op.fast_extent }
 end
 
 -- The names that `describe` and `infer` take.

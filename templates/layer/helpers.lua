@@ -63,9 +63,12 @@ local function add_reading(h, program)
     return h.widened(h.vector_at(operand, offset, lanes), operand, lanes)
   end
 
+  function h.multiply_add_function(lanes)
+    return h.use("multiply_add_x" .. lanes, "layer/multiply_add.cl", { lanes = lanes })
+  end
+
   function h.multiply_add(a, b, c, lanes)
-    local name = h.use("multiply_add_x" .. lanes, "layer/multiply_add.cl", { lanes = lanes })
-    return ("%s(%s, %s, %s)"):format(name, a, b, c)
+    return ("%s(%s, %s, %s)"):format(h.multiply_add_function(lanes), a, b, c)
   end
 
   function h.sum_of(value, lanes)
@@ -158,7 +161,7 @@ return function(h, program, first_beside)
 
   -- A function of layer/ptx.cl.
   function h.ptx(name)
-    h.use("ptx", "layer/ptx.cl", { type = family.types.input })
+    h.use("ptx", "layer/ptx.cl", { type = family.types.input, weight = family.types.weight })
     return name
   end
 end

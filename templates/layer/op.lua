@@ -86,7 +86,7 @@ end
 
 -- The form that leaves a narrow result in its accumulator's type, or nil.
 local function unrounded(form)
-  if form.result == form.accumulator then
+  if form.result == form.accumulator or form.result.class ~= "float" then
     return nil
   end
   return util.merged(form, { result = form.accumulator, is_unrounded = true, only_in_pipelines = true })
@@ -96,19 +96,26 @@ end
 --
 --   mixed        further forms, each with the types of its `inputs`, its `accumulator` and its `result`. One may be
 --                `only_in_pipelines`
+--   is_only_mixed  it has no other forms
 --   params       its f32 parameters, each with a `name` and a `default`
 --   finished_by  the strategy that adds up a split sum
 function layer.op(fields)
   local op = util.merged({ accepts = layer.TYPES, signatures = signatures, fusion = layer.fusion }, fields)
-  op.forms = util.map(layer.TYPES, function(type) return uniform(type, op.input_count) end)
+  local uniform_types = fields.is_only_mixed and {} or layer.TYPES
+  op.forms = util.map(uniform_types, function(type) return uniform(type, op.input_count) end)
+  op.most_inputs = op.input_count
   for _, form in ipairs(fields.mixed or {}) do
     assert(form.accumulator == types.f32 or form.accumulator == types.i32, "a layer sums in f32 or i32")
     table.insert(op.forms, form)
+    op.most_inputs = math.max(op.most_inputs, #form.inputs)
     if not form.only_in_pipelines then
       op.mixed_signatures = op.mixed_signatures or {}
       table.insert(op.mixed_signatures, util.names(form.inputs, ",") .. "->" .. form.result.name)
     end
   end
+  op.first_types = util.filter(types.all, function(type)
+    return util.first(op.forms, function(form) return form.inputs[1] == type end)
+  end)
   op.forms = util.joined(op.forms, util.map(op.forms, unrounded))
   return op
 end
@@ -117,7 +124,7 @@ end
 function layer.fits_tensor_cores(family)
   local of = family.types
   local is_half = of.input == types.f16 or of.input == types.bf16
-  return is_half and of.weight == of.input and of.accumulator == types.f32
+  return is_half and (of.weight == of.input or family.op == "matmul_nbits") and of.accumulator == types.f32
 end
 
 return layer

@@ -80,10 +80,6 @@ return function(program, algorithm, located)
   function h.header(path)
     add_header(path, lines, added)
   end
-  local folder = algorithm.template:match("^[^/]*")
-  if host.has_template(folder .. "/helpers.lua") then
-    require(folder .. ".helpers")(h, program)
-  end
 
   local out = h.as_operand("out", family.output or types.u8, lanes)
   local inputs = util.map(family.inputs, function(input, index)
@@ -91,6 +87,10 @@ return function(program, algorithm, located)
   end)
   out.is_untyped = not family.output
   program.operands = util.joined({ out }, inputs)
+  local folder = algorithm.template:match("^[^/]*")
+  if host.has_template(folder .. "/helpers.lua") then
+    require(folder .. ".helpers")(h, program)
+  end
 
   h.use("prelude", "lib/prelude.cl", { needs_f64 = family.needs_f64 })
   h.header(algorithm.job)

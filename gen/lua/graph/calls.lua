@@ -3,6 +3,7 @@
 local engines = require("engines")
 local host = require("host")
 local layout = require("graph.layout")
+local nodes = require("graph.nodes")
 local operands = require("graph.operands")
 local read_options = require("graph.options")
 local shapes = require("lib.shapes")
@@ -22,14 +23,20 @@ function calls.refuse_count(input_count)
   shapes.fail("it takes %s, and then maybe a table of options", util.counted(input_count, "input"))
 end
 
-local function check_count(op, arguments)
-  for index = 1, op.input_count do
+-- An op's optional inputs come before its table of options.
+local function count_inputs(op, arguments)
+  local count = op.input_count
+  while count < (op.most_inputs or 0) and arguments[count + 1] and not util.is_plain_table(arguments[count + 1]) do
+    count = count + 1
+  end
+  for index = 1, count do
     if arguments[index] == nil and index <= arguments.n then
       shapes.fail("input %d is nil", index)
-    elseif arguments[index] == nil or arguments.n > op.input_count + 1 then
+    elseif arguments[index] == nil or arguments.n > count + 1 then
       calls.refuse_count(op.input_count)
     end
   end
+  return count
 end
 
 local function read_quant(given, output)
@@ -47,7 +54,7 @@ end
 
 -- The input in the layout that the op reads best. Its later inputs are weights.
 local function arranged(trace, op, node, index, options)
-  local order = op.input_layout and not node.shape.leading and op.input_layout(index, node.shape, options)
+  local order = op.input_layout and not node.shape.leading and op.input_layout(index, node.shape, options, node.type)
   if not order then
     return node
   elseif index > 1 then
@@ -72,8 +79,8 @@ end
 
 -- `overloads` are those of a user's op, and nil for a built-in one.
 function calls.op(trace, op, overloads, arguments)
-  check_count(op, arguments)
-  local given = arguments[op.input_count + 1] or {}
+  local count = count_inputs(op, arguments)
+  local given = arguments[count + 1] or {}
   local rest = without_params(given, overloads)
   local general = util.is_plain_table(rest) and rest or {}
   local output = general.output and operands.read_type(general.output)
@@ -81,7 +88,7 @@ function calls.op(trace, op, overloads, arguments)
   if overloads then
     signature = signatures.of_own(op, overloads, arguments, output)
   else
-    signature = signatures.of_built_in(op, arguments, output)
+    signature = signatures.of_built_in(op, table.pack(table.unpack(arguments, 1, count)), output)
   end
   local params = signature.family.params
   if signature.hides_params then
@@ -91,6 +98,9 @@ function calls.op(trace, op, overloads, arguments)
   local inputs = util.map(signature.inputs, function(wanted, index)
     if op.is_elementwise then
       return operands.read(trace, arguments[index], wanted)
+    end
+    if index > op.input_count and math.type(arguments[index]) then
+      return trace:add(nodes.constant(arguments[index], wanted))
     end
     return arranged(trace, op, operands.read_tensor(trace, arguments[index], wanted), index, options)
   end)

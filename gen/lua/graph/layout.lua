@@ -132,7 +132,7 @@ local function remember(source, strides, view)
   end
 end
 
--- A view of a new constant, whose rows are padded to whole vectors.
+-- A view of a new constant, whose rows are padded to whole vectors unless the order `is_dense`.
 local function packed(node, order)
   local source, strides = source_of(node)
   if not source or util.find(node.shape, 0) then
@@ -143,7 +143,7 @@ local function packed(node, order)
   end
   local extents = permuted(node.shape, order)
   local padded, row = shapes.copy(extents), extents[#extents]
-  if row > ROW_MULTIPLE then
+  if row > ROW_MULTIPLE and not order.is_dense then
     padded[#padded] = (row + ROW_MULTIPLE - 1) // ROW_MULTIPLE * ROW_MULTIPLE
   end
   local result = new(rearranged(source, { shape = padded, strides = permuted(strides, order), row_elements = row,
@@ -164,7 +164,7 @@ end
 
 -- Constant weights, rearranged at build time. Any others stay as they are.
 function layout.pack(node, order)
-  local key = table.concat(order, " ")
+  local key = table.concat(order, " ") .. tostring(order.is_dense)
   node.packed = node.packed or {}
   node.packed[key] = node.packed[key] or packed(node, order)
   return node.packed[key]

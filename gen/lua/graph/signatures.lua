@@ -15,7 +15,7 @@ end
 -- The type of each operand, or false if it has none yet; and the last that is not a condition's.
 local function given_types(op, arguments, with_scalars)
   local known, last = {}, nil
-  for index = 1, op.input_count do
+  for index = 1, op.most_inputs and arguments.n or op.input_count do
     local node = tensors.node(arguments[index])
     known[index] = false
     if node and (with_scalars or not node.is_scalar) then
@@ -44,7 +44,9 @@ function signatures.of_built_in(op, arguments, output)
   end
   local inputs, last = known_types(op, arguments)
   for index, known in ipairs(inputs) do
-    if not is_condition(op, index) then
+    if index > op.input_count then
+      inputs[index] = known or inputs[index - 2] -- It is the zero point of that one.
+    elseif not is_condition(op, index) then
       inputs[index] = known or last or types.f32
     elseif known and known ~= types.bool then
       shapes.fail("its condition must be bool, but is %s", known.name)
@@ -58,7 +60,8 @@ function signatures.of_built_in(op, arguments, output)
     if output then
       asked = asked .. "->" .. output.name
     end
-    shapes.fail("it does not take %s; it takes %s, and op.cast converts", asked, util.names(op.accepts))
+    local taken = util.joined(util.column(op.accepts, "name"), op.most_inputs and op.mixed_signatures or {})
+    shapes.fail("it does not take %s; it takes %s, and op.cast converts", asked, table.concat(taken, ", "))
   end
   return signature
 end
