@@ -1,4 +1,4 @@
-// product.blocks: each work-item of a CPU packs the operands of a tile.
+// product.blocks and product.dots: each work-item of a CPU packs the operands of a tile.
 #include "engines/product/product.h"
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
@@ -52,6 +52,14 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
 
 const struct kiln_strategy kiln_product_blocks = {
     .name = "product.blocks",
+    .algorithm = KILN_FOR_CPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_product_job),
+    .choose = choose,
+    .plan = plan,
+};
+const struct kiln_strategy kiln_product_dots = {
+    .name = "product.dots",
     .algorithm = KILN_FOR_CPU,
     .revision = 1,
     .job_bytes = sizeof(kiln_product_job),

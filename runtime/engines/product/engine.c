@@ -1,6 +1,6 @@
 #include "engines/product/product.h"
 
-enum { MATMUL_NUMBER = 11, FIRST_WINDOW_NUMBER };
+enum { MATMUL_NUMBER = 11, FIRST_WINDOW_NUMBER, NBITS_NUMBER = 19 };
 
 #define SIZES(option, about)                                                                       \
     {                                                                                              \
@@ -46,9 +46,19 @@ static const struct kiln_option avg_pool_options[] = {
     {0},
 };
 
+static const struct kiln_option nbits_options[] = {
+    [KILN_BITS] = SIZES("bits", "in a code: 4 or 8"),
+    [KILN_BLOCK] = SIZES("block", "the weights that share a scale"),
+    [KILN_HAS_ZERO_POINTS] = {.name = "has_zero_points",
+                              .kind = KILN_OPTION_FLAG,
+                              .help = "the generator sets it"},
+    {0},
+};
+
 #define MATRIX_STRATEGIES                                                                          \
     &kiln_product_vector, &kiln_product_wgmma, &kiln_product_mma, &kiln_product_tiles,             \
-        &kiln_product_registers, &kiln_product_blocks, &kiln_product_general, &kiln_product_finish
+        &kiln_product_registers, &kiln_product_blocks, &kiln_product_dots, &kiln_product_general,  \
+        &kiln_product_finish
 
 static const struct kiln_strategy *const for_matmul[] = {MATRIX_STRATEGIES, NULL};
 static const struct kiln_strategy *const for_conv[] = {&kiln_product_window, MATRIX_STRATEGIES,
@@ -80,6 +90,16 @@ static const struct kiln_op_rules rules[] = {
     WINDOW_RULES(KILN_MAX_POOL, "max_pool", "Finds the largest in each window.", max_pool_options,
                  for_pools),
     WINDOW_RULES(KILN_AVG_POOL, "avg_pool", "Averages each window.", avg_pool_options, for_pools),
+    {
+        .name = "matmul_nbits",
+        .help = "Multiplies by a matrix whose columns are quantised in blocks.",
+        .number = NBITS_NUMBER,
+        .options = nbits_options,
+        .infer = kiln_nbits_infer,
+        .plan = kiln_nbits_plan,
+        .only_in_pipelines = true,
+        .strategies = for_matmul,
+    },
 };
 
 enum kiln_window_op kiln_window_op_of(const struct kiln_call *call)

@@ -27,9 +27,12 @@ bool kiln_gemm_fits_32_bits(const struct kiln_gemm *gemm)
     const int64_t reach[][KILN_MATRIX_AXES] = {
         {axis[KILN_IMAGES].extent, gemm->y.source, gemm->x.source,
          gemm->is_depthwise ? columns : gemm->channels},
-        {gemm->y.taps, gemm->x.taps, gemm->channels, columns}};
+        {gemm->y.taps, gemm->x.taps, gemm->channels, columns},
+        {0, 0, gemm->channels, columns},
+        {0, 0, gemm->channels, columns}};
     return kiln_gemm_k(gemm) > 0 && gemm->y.source > 0 && gemm->x.source > 0 &&
-           kiln_result_fits_32_bits(&gemm->result, 1 + gemm->has_weights, reach);
+           kiln_result_fits_32_bits(&gemm->result, 1 + gemm->has_weights + gemm->block_inputs,
+                                    reach);
 }
 
 int64_t kiln_gemm_outputs(const struct kiln_gemm *gemm)
@@ -80,13 +83,22 @@ struct kiln_tiling kiln_gemm_any_tiling(const struct kiln_planner *planner,
         .rows = size / width, .columns = width, .split_k = 1, .per_group = 1};
 }
 
+void kiln_gemm_take_rows(struct kiln_gemm *gemm, struct kiln_space rows)
+{
+    kiln_result_take_rows(&gemm->result, rows);
+    const int32_t height = (int32_t)gemm->result.axis[KILN_YS].extent;
+    const int32_t width = (int32_t)gemm->result.axis[KILN_XS].extent;
+    gemm->y = (kiln_window){.source = height, .extent = height, .taps = 1, .stride = 1};
+    gemm->x = (kiln_window){.source = width, .extent = width, .taps = 1, .stride = 1};
+}
+
 kiln_status kiln_gemm_plan(struct kiln_planner *planner, struct kiln_gemm gemm)
 {
     struct kiln_axis *axis = gemm.result.axis;
     kiln_space_simplify(&gemm.result.batch);
     if (gemm.has_weights) {
         // With one channel, the next k is the next tap.
-        if (gemm.channels == 1) {
+        if (gemm.channels == 1 && gemm.block_inputs == 0) {
             axis[KILN_XS].stride[KILN_WEIGHTS] =
                 weight_stride(&gemm, gemm.x.taps > 1 ? KILN_YS : KILN_IMAGES);
         }

@@ -67,8 +67,10 @@ kiln_status kiln_matmul_plan(struct kiln_planner *planner)
     const int32_t matrix_axes = has_columns + (a->rank > 1);
     struct factor rows = factor_of(call, 1, 1 + has_columns);
     struct factor columns = factor_of(call, 2, 1);
-    // A kernel is built for its operands' types, so only equal types can change places.
-    if (a->type == call->operands[2].desc.type && rows.axis.extent > 1 &&
+    // A kernel is built for its operands' types, so only equal types can change places. Bytes have
+    // zero points of their own.
+    if (a->type == call->operands[2].desc.type && kiln_type_size(a->type) > 1 &&
+        rows.axis.extent > 1 &&
         (columns.axis.extent == 1 ||
          kiln_abs(rows.axis.stride[0]) < kiln_abs(columns.axis.stride[0]))) {
         exchange(planner, &rows, &columns);
@@ -88,14 +90,10 @@ kiln_status kiln_matmul_plan(struct kiln_planner *planner)
         struct kiln_space *space = axis.stride[KILN_WEIGHTS] ? &result->batch : &shared;
         space->axis[space->rank++] = axis;
     }
-    kiln_result_take_rows(result, shared);
+    kiln_gemm_take_rows(&gemm, shared);
     result->axis[KILN_XS].stride[KILN_WEIGHTS] = columns.along_k;
     result->axis[KILN_COLUMNS] = columns.axis;
     result->axis[KILN_COLUMNS].stride[KILN_INPUT] = rows.along_k;
     result->axis[KILN_COLUMNS].stride[KILN_WEIGHTS] = columns.along_axis;
-    const int32_t height = (int32_t)result->axis[KILN_YS].extent;
-    const int32_t width = (int32_t)result->axis[KILN_XS].extent;
-    gemm.y = (kiln_window){.source = height, .extent = height, .taps = 1, .stride = 1};
-    gemm.x = (kiln_window){.source = width, .extent = width, .taps = 1, .stride = 1};
     return kiln_gemm_plan(planner, gemm);
 }

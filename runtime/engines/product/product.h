@@ -13,21 +13,28 @@ enum { KILN_LAYOUT, KILN_STRIDE, KILN_DILATION, KILN_PADDING, KILN_SAME, KILN_OW
 enum { KILN_GROUPS = KILN_OWN_OPTIONS, KILN_OUTPUT_PADDING = KILN_SAME };
 enum { KILN_WINDOW = KILN_OWN_OPTIONS, KILN_CEIL, KILN_COUNT_PADDING };
 
+// Those of matmul_nbits.
+enum { KILN_BITS, KILN_BLOCK, KILN_HAS_ZERO_POINTS };
+
 struct kiln_gemm {
     struct kiln_result_space result; // It must be first, for kiln_gemm_of.
     kiln_window y;
     kiln_window x;
     int64_t channels;
+    size_t block_inputs; // The scales and zero points that follow block-quantised weights.
     bool has_weights;
     bool is_depthwise;
 };
 
 extern const struct kiln_strategy kiln_product_general, kiln_product_finish, kiln_product_vector,
-    kiln_product_window, kiln_product_registers, kiln_product_blocks, kiln_product_tiles,
-    kiln_product_mma, kiln_product_wgmma;
+    kiln_product_window, kiln_product_registers, kiln_product_blocks, kiln_product_dots,
+    kiln_product_tiles, kiln_product_mma, kiln_product_wgmma;
 
 kiln_status kiln_matmul_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_matmul_plan(struct kiln_planner *planner);
+
+kiln_status kiln_nbits_infer(struct kiln_call *call, kiln_desc *output);
+kiln_status kiln_nbits_plan(struct kiln_planner *planner);
 
 enum kiln_window_op { KILN_CONV, KILN_CONV_TRANSPOSE, KILN_MAX_POOL, KILN_AVG_POOL };
 
@@ -45,6 +52,9 @@ kiln_status kiln_windowed_read(const struct kiln_call *call, struct kiln_windowe
 kiln_status kiln_windowed_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_windowed_plan(struct kiln_planner *planner);
 enum kiln_window_op kiln_window_op_of(const struct kiln_call *call);
+
+// Gives a product of matrices its rows, which it reads through a window of one.
+void kiln_gemm_take_rows(struct kiln_gemm *gemm, struct kiln_space rows);
 
 // Adds a GEMM's launches, by the first strategy that fits.
 kiln_status kiln_gemm_plan(struct kiln_planner *planner, struct kiln_gemm gemm);

@@ -20,6 +20,8 @@ typedef struct {
     int32_t counted_to;
 } kiln_window;
 
+enum { KILN_HAS_AVX512_VNNI = 1, KILN_HAS_AVX_VNNI = 2 };
+
 // If k is split, the output is partial sums in the order [item][split][row][column].
 typedef struct {
     kiln_result result;
@@ -32,7 +34,7 @@ typedef struct {
     int32_t summed_splits; // For product.finish.
     uint32_t is_depthwise; // Each column reads the channel of its own number.
     uint32_t is_flat;      // The weights at k lie k channels from the first.
-    uint32_t unused;
+    uint32_t processor;    // The instructions that product.dots may use.
 } kiln_product_job;
 
 #endif

@@ -13,6 +13,15 @@ static double cost(const struct kiln_kernel *kernel, enum kiln_cost which)
     return (double)kiln_cost_of(kernel, which);
 }
 
+// The costs are those of floats. Tensor cores take two bytes for each, and the other kernels four.
+static double speed_up(const struct kiln_planner *planner, const struct kiln_kernel *kernel)
+{
+    if (planner->call->operands[KILN_INPUT].element_size > 1) {
+        return 1;
+    }
+    return strcmp(kernel->strategy, kiln_product_mma.name) == 0 ? 2 : 4;
+}
+
 // The cycles of one compute unit. It does the arithmetic of its work-groups in turn, but those that
 // are resident together wait for their loads together.
 static double estimate(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
@@ -31,8 +40,8 @@ static double estimate(const struct kiln_planner *planner, const struct kiln_gem
     const double each_k =
         area / cost(kernel, KILN_COST_PRODUCTS_PER_CYCLE) +
         (double)(tile_rows + tile_columns) / cost(kernel, KILN_COST_LOADS_PER_CYCLE);
-    const double each_group =
-        (double)(k_tiles * tile_k) * each_k + area / cost(kernel, KILN_COST_STORES_PER_CYCLE);
+    const double each_group = (double)(k_tiles * tile_k) * each_k / speed_up(planner, kernel) +
+                              area / cost(kernel, KILN_COST_STORES_PER_CYCLE);
     const double waits = (double)(kiln_ceil_div(turns, resident) * k_tiles);
     const double cycles = (double)turns * each_group + waits * cost(kernel, KILN_COST_WAIT_CYCLES);
     if (split_k == 1) {
