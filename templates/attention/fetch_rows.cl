@@ -8,9 +8,8 @@ INLINE void ${name}(local uint4 *tile, const int lines, global const ushort *fro
         for (int i = 0; i < lines * ${per_line} / GROUP; i++) {
             const int line = item_number() / ${per_line} + i * (GROUP / ${per_line}), chunk =
                 item_number() % ${per_line};
-            copy_chunk(tile + ${ptx("swizzled")}(line, chunk, ${per_line}, lines), from,
-                (first + line) * by_row + chunk * 8,
-                first + line < end && chunk * 8 < width);
+            copy_chunk(tile + ${ptx("swizzled")}(line, chunk, ${per_line}, lines),
+                from + ((first + line) * by_row + chunk * 8), first + line < end && chunk * 8 < width);
         }
         return;
     }

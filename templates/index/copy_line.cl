@@ -7,7 +7,7 @@ for (int plane = 0; plane < ${planes(root)}; plane++) {
     global uchar *to = (global uchar *)&${output_at("low", "plane")};
     uchar *from = (uchar *)(line + plane * ${pitch});
 % for _, lanes in ipairs({ 16, 2 }) do
-%   local words = use("loose_uint" .. lanes, "index/loose_vector.cl", { type = types.u32, lanes = lanes })
+%   local words = use("loose_uint" .. lanes, "lib/loose_vector.cl", { type = types.u32, lanes = lanes })
     if (count >= ${4 * lanes}) {
         for (int i = 0; i < count; i += ${4 * lanes}) {
             const int at = min(i, count - ${4 * lanes});

@@ -1,7 +1,7 @@
 % -- NVIDIA's instructions for tensor cores. The copies have portable forms too, so that any device can test their
 % -- callers.
-% takes(type)
-% local kind = type.name
+% takes(type, weight)
+% local kind, has_bytes = type.name, type.size == 1
 % has_ptx()
 // Where a chunk of 16 bytes lies in a tile. Eight lines' chunks of one number are in different banks. Longer lines are
 // cut into panels of eight chunks, as wgmma wants them.
@@ -13,13 +13,13 @@ INLINE int swizzled(const int line, const int chunk, const int per_line, const i
 
 % -- The second goes through the first cache. That pays only where a narrow tile reads each pixel many times.
 % for _, name in ipairs({ "copy_chunk", "copy_cached_chunk" }) do
-INLINE void ${name}(local uint4 *to, global const ushort *base, const int offset, const bool is_there)
+INLINE void ${name}(local uint4 *to, global const ${type.size == 1 and "void" or "ushort"} *from, const bool is_there)
 {
 #if HAS_PTX
     __asm__ volatile("cp.async.${name == "copy_chunk" and "cg" or "ca"}.shared.global [%0], [%1], 16, %2;"
-        :: "r"((uint)(size_t)to), "l"((ulong)(base + offset)), "r"(is_there ? 16 : 0));
+        :: "r"((uint)(size_t)to), "l"((ulong)from), "r"(is_there ? 16 : 0));
 #else
-    *to = is_there ? *(global const uint4 *)(base + offset) : (uint4)0;
+    *to = is_there ? *(global const uint4 *)from : (uint4)0;
 #endif
 }
 
@@ -37,6 +37,7 @@ INLINE void commit_copies(void)
 #define AWAIT_COPIES(pending)
 #endif
 
+% if not has_bytes then
 INLINE uint pack_pair(const float first, const float second)
 {
 #if HAS_PTX
@@ -48,6 +49,7 @@ INLINE uint pack_pair(const float first, const float second)
 #endif
 }
 
+% end
 % for _, name in ipairs({ "load_fragments", "load_transposed" }) do
 %   local suffix = name == "load_transposed" and ".trans" or ""
 INLINE uint4 ${name}(local const uint4 *line)
@@ -61,13 +63,18 @@ INLINE uint4 ${name}(local const uint4 *line)
 }
 
 % end
-// Adds the product of 16 by 16 and 16 by 8 elements to a warp's sums.
-INLINE void mma(float *sums, const uint4 a, const uint2 b)
+% local instruction, sum, register = ("m16n8k16.row.col.f32.%s.%s.f32"):format(kind, kind), "float", "f"
+% if has_bytes then
+%   local left, right = kind:gsub("i", "s"), weight.name:gsub("i", "s")
+%   instruction, sum, register = ("m16n8k32.row.col.s32.%s.%s.s32"):format(left, right), "int", "r"
+% end
+// Adds the product of 16 rows and 8 columns, each of two chunks of k, to a warp's sums.
+INLINE void mma(${sum} *sums, const uint4 a, const uint2 b)
 {
 #if HAS_PTX
-    __asm__("mma.sync.aligned.m16n8k16.row.col.f32.${kind}.${kind}.f32 "
+    __asm__("mma.sync.aligned.${instruction} "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : ${each(4, ('"+%s"(sums[#])'):format(register))}
         : "r"(a.s0), "r"(a.s1), "r"(a.s2), "r"(a.s3), "r"(b.s0), "r"(b.s1));
 #endif
 }

@@ -3,7 +3,9 @@
 % local floats = vector(from, lanes)
 INLINE ${vector(to, lanes)} ${name}(const ${floats} value)
 {
-    const ${floats} number = value == value ? value : (${floats})0;
+% -- A NaN is not above `low`, which serves where that is 0.
+% local needs_test = to.size >= 4 or to.signed
+    const ${floats} number = ${needs_test and ("value == value ? value : (%s)0"):format(floats) or "value"};
 % if to.size < 4 then
     // Some drivers' saturating conversions are several times slower than this.
     const ${floats} low = ${to.min}, high = ${to.max};

@@ -4,7 +4,7 @@
 INLINE void ${name}(global const uchar *bytes, volatile const int *offsets, uint16 *words)
 {
 % local function loaded(lanes, skipped, from)
-%   local loose = use("loose_uint" .. suffix(lanes), "index/loose_vector.cl", { type = types.u32, lanes = lanes })
+%   local loose = use("loose_uint" .. suffix(lanes), "lib/loose_vector.cl", { type = types.u32, lanes = lanes })
 %   return each(16 // lanes, function(index)
 %     local address = plus(("bytes + offsets[%d]"):format(from + index), skipped)
 %     return ("((volatile global const %s *)(%s))->lanes"):format(loose, address)

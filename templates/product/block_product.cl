@@ -1,6 +1,6 @@
 // Adds ${tile.block_rows} rows of the input times ${vectors} vectors of weights to their sums. Meanwhile it asks for
 // later weights.
-% takes(name, tile, vectors, pitch)
+% takes(name, tile, vectors, pitch, multiply)
 // Inlined, it would lose registers to the constants of the fused steps.
 static __attribute__((noinline)) void ${name}(const ${SUM} *values, const ${SUM16} *weights, ${SUM16} *sums,
     const int count, const bool is_first, global const char *later, const long later_stride)
@@ -22,7 +22,7 @@ static __attribute__((noinline)) void ${name}(const ${SUM} *values, const ${SUM1
         const ${SUM16} weights${j} = weights[${j * (tile.k + 1)} + k];
 % end
 % each_sum(function(sum, _, i, j)
-        ${sum} = ${multiply_add(("(%s)values[%d + k]"):format(SUM16, i * pitch), "weights" .. j, sum, 16)};
+        ${sum} = ${multiply}((${SUM16})values[${i * pitch} + k], weights${j}, ${sum});
 % end)
     }
     if (!is_first) {

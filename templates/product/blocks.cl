@@ -4,7 +4,7 @@
 % local input, weights, pitch = inputs[1], inputs[2], tile.k + 16
 % local function multiply(vectors)
 %   local name = use("multiply_by_" .. vectors, "product/block_product.cl",
-%     { tile = tile, vectors = vectors, pitch = pitch })
+%     { tile = tile, vectors = vectors, pitch = pitch, multiply = multiply_add_function(16) })
             ${name}(packed + i * ${pitch}, panel[v], own + v, count, k_start == 0, later, later_stride);
 % end
 % local function each_row(body)
@@ -33,17 +33,7 @@
     const int block_k = ((job.result.k + blocks - 1) / blocks + 15) & ~15;
     const bool takes_vectors = ${takes_vectors(16)};
     const int out_ahead = ${tile.block_rows} * ${stride("out", "x")};
-    for (int i = 0; i < padded_rows; i++) {
-        const int row = min(first_row + i, last_row);
-        % locate_row("row")
-        top[i] = y * job.y.stride - job.y.before;
-        left[i] = x * job.x.stride - job.x.before;
-        input_at[i] = image * ${stride(input, "image")} + top[i] * ${stride(input, "y")} +
-            left[i] * ${stride(input, "x")};
-        % for _, operand in ipairs(beside_results()) do
-        ${operand}_rows[i] = ${row_offset(operand)};
-        % end
-    }
+    % include("product/locate_rows.cl", { input = input, count = "padded_rows" })
     for (int k_start = 0; k_start < job.result.k; k_start += block_k) {
         const int count = min(block_k, job.result.k - k_start);
         int breaks = 0;
@@ -64,27 +54,16 @@
         % include("product/pack_input.cl", { input = input, pitch = pitch })
         for (int column = first_column; column < end_column; column += 64) {
             const int vectors = min((end_column - column + 15) / 16, 4);
-            if (${stride(weights, "column")} == 1 && job.result.columns >= 16) {
-                for (int k = 0; k < count; k++) {
-#pragma unroll
-                    for (int v = 0; v < 4; v++) {
-                        if (v < vectors) {
-                            panel[v][k] = ${widened_at(weights, "weights_shifts[k] + " .. vector_start, 16)};
-                        }
-                    }
-                }
-            } else {
-                for (int lane = 0; lane < vectors * 16; lane++) {
-                    const int v = lane / 16;
-                    const int from = min(${vector_start} + lane % 16, last_column) * ${stride(weights, "column")};
-#pragma clang loop vectorize(disable) unroll(disable)
-                    for (int k = 0; k < count; k++) {
-                        ((${SUM} *)(panel[v] + k))[lane % 16] =
-                            ${widened_at(weights, "from + weights_shifts[k]", 1)};
-                    }
-                }
+            % if nbits then
+#pragma nounroll
+            for (int v = 0; v < vectors; v++) {
+                const int first = ${vector_start};
+                % include("product/pack_nbits.cl", { inputs = inputs })
             }
-            const long k_stride = ${stride(weights, "channel")};
+            % else
+            %   include("product/pack_weights.cl", { weights = weights, vector_start = vector_start })
+            % end
+            const long k_stride = ${nbits and 0 or stride(weights, "channel")};
             global const char *next_panel = (global const char *)(in2 + (column + 64 < end_column
                 ? k_start * k_stride + column + 64 : (k_start + count) * k_stride + first_column));
             for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {

@@ -1,7 +1,12 @@
 % -- Adds one buffer's products in plain OpenCL C, to the same sums that tensor cores give each work-item. With it, any
 % -- device can test the rest of mma.cl and wgmma.cl.
-% -- Reads: buffer, lane, warp_row, warp_column. Declares nothing. Adds to sums[].
+% -- Reads: buffer, lane, warp_row, warp_column, first_column, last_column. Declares nothing. Adds to sums[].
 % takes(tile, input, weights)
+% local function element(loader, line, place)
+%   local operand, lanes = loader.is_decoded and input.operand or loader.operand, loader.lanes
+%   local chunk = loader.buffered(line, ("%s / %d"):format(place, lanes))
+%   return widened(("((local const %s *)(%s))[%s %% %d]"):format(operand.storage, chunk, place, lanes), operand, 1)
+% end
 #pragma nounroll
 for (int i = 0; i < ${tile.warp_rows // 16}; i++) {
 #pragma nounroll
@@ -9,13 +14,13 @@ for (int i = 0; i < ${tile.warp_rows // 16}; i++) {
         const int row = warp_row + i * 16 + at / 2 % 2 * 8 + (lane >> 2);
         const int column = warp_column + at / 4 * 8 + (lane & 3) * 2 + at % 2;
         for (int k = 0; k < ${tile.k}; k++) {
-            const ushort value = ((local const ushort *)(${input.buffered("row", "k / 8")}))[k % 8];
+            const ${SUM} value = ${centred_input(element(input, "row", "k"))};
 % if weights.is_k_major then
-            const ushort weight = ((local const ushort *)(${weights.buffered("column", "k / 8")}))[k % 8];
+            const ${SUM} weight = ${centred_weights(element(weights, "column", "k"), "first_column + column", 1)};
 % else
-            const ushort weight = ((local const ushort *)(${weights.buffered("k", "column / 8")}))[column % 8];
+            const ${SUM} weight = ${element(weights, "k", "column")};
 % end
-            sums[i][at / 4][at % 4] += ${widened("value", input.operand, 1)} * ${widened("weight", weights.operand, 1)};
+            sums[i][at / 4][at % 4] += value * weight;
         }
     }
 }

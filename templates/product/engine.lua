@@ -1,12 +1,13 @@
 -- The product engine: matmul, convolutions and pools. gen/lua/engines.lua describes these fields.
 
 local layer = require("layer.op")
+local quantised = require("product.quantised_ops")
 local rules = require("product.shapes")
 local strategies = require("product.strategies")
 local util = require("lib.util")
 
-local FOR_MATRICES = { "product.general", "product.vector", "product.blocks", "product.registers", "product.tiles",
-  "product.mma", "product.wgmma" }
+local FOR_MATRICES = { "product.general", "product.vector", "product.blocks", "product.dots", "product.registers",
+  "product.tiles", "product.mma", "product.wgmma" }
 local FOR_POOLS = { "product.general", "product.window" }
 
 -- With fewer, a copy costs more than gathering them does.
@@ -18,8 +19,8 @@ end
 
 local function is_useful_tile(kernel, columns, weights)
   local strategy = strategies[kernel.strategy]
-  -- Constant weights are packed along their columns.
-  if weights.is_packed and strategy.is_k_major and strategy.is_k_major(kernel.variant) then
+  -- Constant weights of floats are packed along their columns.
+  if weights.is_packed and weights.type.size > 1 and strategy.is_k_major and strategy.is_k_major(kernel.variant) then
     return false
   elseif not strategy.tile_of or not math.type(columns) then
     return true
@@ -36,6 +37,10 @@ local function is_useful_matmul(kernel, node)
     return is_useful_tile(kernel, nil, weights)
   end
   return is_useful_tile(kernel, weights.shape[#weights.shape], weights)
+end
+
+local function is_useful_nbits(kernel, node)
+  return is_useful_tile(kernel, node.inputs[2].shape[1], node.inputs[2])
 end
 
 -- Of an option that is 1 by default.
@@ -82,48 +87,68 @@ local function result_layout(node)
   return CHANNELS_LAST[#node.shape]
 end
 
-local function image_layout(shape, options)
-  local is_narrow = math.type(shape[2]) and shape[2] < LEAST_CHANNELS_TO_MOVE
+-- A kernel takes bytes in runs, which even three channels make worth a copy.
+local function image_layout(shape, options, type)
+  local is_narrow = type.size > 1 and math.type(shape[2]) and shape[2] < LEAST_CHANNELS_TO_MOVE
   local is_one_pixel = shape[3] == 1 and (shape[4] or 1) == 1
-  if is_narrow or is_one_pixel then
+  if is_narrow or is_one_pixel or type.size == 1 and shape[2] == 1 then
     return nil
   end
   return result_layout({ shape = shape, options = options })
 end
 
-local function matmul_layout(index, shape)
+-- Every device's dot product takes neighbouring bytes of k.
+local function matmul_layout(index, shape, _, type)
   if index == 2 and #shape == 2 then
-    return { 1, 2 }
+    return type.size == 1 and { 2, 1 } or { 1, 2 }
   end
   return nil
 end
 
--- `weight_order` lists the places of the weights' first two axes, with the one that holds the columns last.
-local function conv(name, weight_order)
-  local function input_layout(index, shape, options)
-    if index == 1 then
-      return image_layout(shape, options)
-    end
-    return TAPS[#shape] and util.joined(TAPS[#shape], weight_order)
-  end
-  return layer.op({ rules = name, input_count = 2, layout = result_layout, input_layout = input_layout,
-    shape = name == "conv_transpose" and rules.conv_transpose or rules.conv, is_useful = is_useful_conv,
-    strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" })
+local function matmul_columns_back(inputs)
+  return math.min(#inputs[2] - 1, 1)
 end
 
-local function pool(name)
+local function channels_back(inputs, options)
+  return options.layout == "nhwc" and 1 or #inputs[2] - 1
+end
+
+-- `channels` and `columns` are the places of the weights' axes for the input's channels and for the result's.
+local function conv(name, channels, columns)
+  local function input_layout(index, shape, options, type)
+    if index == 1 then
+      return image_layout(shape, options, type)
+    elseif index > 2 or not TAPS[#shape] then
+      return nil
+    end
+    local is_depthwise = shape[1] == last(options.groups) and shape[2] == 1
+    if type.size == 1 and not is_depthwise then
+      return util.merged(util.joined(util.joined({ columns }, TAPS[#shape]), { channels }), { is_dense = true })
+    end
+    return util.joined(TAPS[#shape], { channels, columns })
+  end
+  return layer.op({ rules = name, input_count = 2, layout = result_layout, input_layout = input_layout,
+    shape = quantised.with_zero_points(rules[name], channels_back), is_useful = is_useful_conv,
+    mixed = quantised.PRODUCT_FORMS, strategies = util.joined(FOR_MATRICES, { "product.window" }),
+    finished_by = "product.finish" })
+end
+
+local function pool(name, mixed)
   return layer.op({ rules = name, input_count = 1, layout = result_layout, shape = rules.conv,
-    is_useful = is_useful_pool, strategies = FOR_POOLS })
+    is_useful = is_useful_pool, strategies = FOR_POOLS, mixed = mixed })
 end
 
 return {
   strategies = strategies,
   ops = {
     matmul = layer.op({ rules = "matmul", input_count = 2, strategies = FOR_MATRICES, finished_by = "product.finish",
-      shape = rules.matmul, is_useful = is_useful_matmul, input_layout = matmul_layout }),
-    conv = conv("conv", { 2, 1 }),
-    conv_transpose = conv("conv_transpose", { 1, 2 }),
-    max_pool = pool("max_pool"),
-    avg_pool = pool("avg_pool"),
+      shape = quantised.with_zero_points(rules.matmul, matmul_columns_back), is_useful = is_useful_matmul,
+      input_layout = matmul_layout, mixed = quantised.PRODUCT_FORMS }),
+    matmul_nbits = layer.op(util.merged(quantised.NBITS, { strategies = FOR_MATRICES, finished_by = "product.finish",
+      is_useful = is_useful_nbits })),
+    conv = conv("conv", 2, 1),
+    conv_transpose = conv("conv_transpose", 1, 2),
+    max_pool = pool("max_pool", quantised.MAX_POOL_FORMS),
+    avg_pool = pool("avg_pool", quantised.AVG_POOL_FORMS),
   },
 }

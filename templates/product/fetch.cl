@@ -1,10 +1,15 @@
-% -- Fetches a work-item's chunks of one operand, for the tile of k from `k_start`. What is past k or the image is 0.
+% -- Fetches a work-item's chunks of one operand, for the tile of k from `k_start`. What is past k or the image is 0,
+% -- or the input's zero point.
 % -- Reads: k_start, k_end, first_row, first_column, last_column, and what open_loader.cl declares.
 % -- Declares: NAME_k, if the operand is k-major. Sets NAME_chunks[], or starts copies to the buffer.
 % takes(loader)
 % local name, operand, lanes = loader.name, loader.operand, loader.lanes
+% local filler = ("(int4)((uchar)%s * 0x1010101u)"):format(loader.filler)
 % local function take_chunk(offset, is_there)
-%   if not loader.copy then
+%   if has_bytes and not loader.copy then
+        ${name}_chunks[i] = ${is_there} ? *(global const int4 *)(${operand} + (${offset})) : ${filler};
+%     return
+%   elseif not loader.copy then
         ${name}_chunks[i] = ${is_there} ? ${vector_at(operand, offset, lanes)} : (${vector(operand.type, lanes)})0;
 %     return
 %   end
@@ -12,15 +17,24 @@
 %     local lines_left = name == "input" and "job.result.rows - first_row" or "job.result.columns - first_column"
 %     is_there = ("%s & (%s < %s)"):format(is_there, loader.own_line, lines_left)
 %   end
-        ${loader.copy}(${loader.buffered(loader.own_line, name .. "_chunk")}, ${operand}, ${offset},
-            ${is_there});
+%   local to = loader.buffered(loader.own_line, name .. "_chunk")
+%   if loader.filler ~= "0" then
+        if (!(${is_there})) {
+            *(${to}) = as_uint4(${filler});
+            continue;
+        }
+%     is_there = "true"
+%   end
+        ${loader.copy}(${to}, ${operand} + (${offset}), ${is_there});
 % end
-% if loader.is_k_major then
+% if loader.is_decoded then
+%   include("product/fetch_nbits.cl", { loader = loader, only_loads = false })
+% elseif loader.is_k_major then
 const int ${name}_k = k_start + ${name}_chunk * ${lanes};
 if (${name}_is_aligned && (${name}_k + ${lanes} <= k_end || ${name}_k >= k_end)) {
     const int k = ${name}_k;
     % include("product/locate_k.cl", {})
-    % local shift = (name == "input" and has_window) and "input_shift" or "k"
+    % local shift = has_window and (name == "input" or has_bytes) and name .. "_shift" or "k"
 #pragma unroll
     for (int i = 0; i < ${loader.count}; i++) {
         % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there)

@@ -18,7 +18,7 @@ for (int lane = 0; lane < ${lanes}; lane++) {
     % include("product/locate_k.cl", {})
 #pragma unroll
     for (int i = 0; i < ${count}; i++) {
-        ${element} = ${loader.is_there} ? ${operand}[${name}_at[i] + ${name}_shift] : 0;
+        ${element} = ${loader.is_there} ? ${operand}[${name}_at[i] + ${name}_shift] : ${loader.filler};
     }
 % else
     const int column_at = min(weights_column + lane, last_column) * ${stride(operand, "column")};
@@ -37,7 +37,7 @@ for (int i = 0; i < ${count}; i++) {
 %   if buffered then
     *(${buffered}) = as_uint4(${chunk});
 %   else
-    ${name}_chunks[i] = ${chunk};
+    ${name}_chunks[i] = ${has_bytes and "as_int4" or ""}(${chunk});
 %   end
 }
 % end

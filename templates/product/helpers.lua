@@ -1,16 +1,26 @@
 -- What the product engine's templates add to the layers' helpers.
 
+local add_quantised = require("product.helpers.quantised")
 local add_shared = require("layer.helpers")
 local new_loaders = require("product.loaders")
 
 return function(h, program)
   add_shared(h, program)
   local family = program.family
-  h.has_window, h.has_weights = family.op ~= "matmul", family.types.weight ~= nil
+  h.has_window, h.has_weights = not family.op:find("^matmul"), family.types.weight ~= nil
+  add_quantised(h, program)
 
   -- The input's loader and the weights'.
   function h.loaders(how)
     return new_loaders(h, program.operands[2], program.operands[3], how)
+  end
+
+  -- Widened weights of one column, where they are contiguous along k.
+  function h.k_major_weights(column, k, lanes)
+    if h.nbits then
+      return h.nbits.weights(column, k, lanes)
+    end
+    return h.widened_at(program.operands[3], ("%s * %s + %s"):format(column, h.stride("in2", "column"), k), lanes)
   end
 
   -- Where the tile's split of k leaves its partial sum.
@@ -20,11 +30,15 @@ return function(h, program)
   end
 
   -- What a window's total starts from.
-  h.identity = family.op == "max_pool" and "-INFINITY" or "0"
+  h.identity = "0"
+  if family.op == "max_pool" then
+    h.identity = family.types.input.compute.min
+  end
 
   -- The same as a stored vector of the input, which is what padding reads as.
   function h.padding(lanes)
-    return h.encode(("(%s)%s"):format(h.sum_type(lanes), h.identity), family.types.accumulator, family.types.input,
+    local value = h.input_zero or h.identity
+    return h.encode(("(%s)%s"):format(h.sum_type(lanes), value), family.types.accumulator, family.types.input,
       lanes)
   end
 

@@ -35,6 +35,20 @@ return function(h, input, weights, how)
         .. " & ((uint)(top[i] + down) < (uint)job.y.source) & ((uint)(left[i] + right) < (uint)job.x.source)"
     end
 
+    -- What an element that is not there reads as.
+    loader.filler = operand == input and h.input_zero or "0"
+
+    -- The type of a chunk in registers, and its terms. Block-quantised weights are decoded on their way there.
+    loader.is_decoded = operand == weights and h.nbits
+    loader.chunk_type = h.vector(operand.type, how.lanes)
+    if loader.is_decoded or h.has_bytes then
+      loader.chunk_type = h.SUM4
+    end
+
+    function loader.terms(chunk)
+      return loader.chunk_type == h.SUM4 and chunk or h.widened(chunk, operand, 4)
+    end
+
     -- A chunk's address in the `buffer`.
     function loader.buffered(line, chunk)
       return ("buffer + %d + %s(%s, %s, %d, %d)"):format(first_chunk, h.ptx("swizzled"), line, chunk, chunks_per_line,

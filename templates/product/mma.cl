@@ -1,10 +1,10 @@
 // A work-group takes ${tile.rows} by ${tile.columns} sums, ${tile.k} of k at a time, with mma.sync. Each warp has
 // ${tile.warp_rows} by ${tile.warp_columns} of them. Some of ${tile.buffers} buffers of local memory fill while another
 // is multiplied.
-% takes(tile, group, is_k_major)
-% local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = 8, threads = group,
-%   is_k_major = is_k_major, copy = ptx(tile.columns < 64 and "copy_cached_chunk" or "copy_chunk") })
-% local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.buffers - 1
+% takes(tile, group, lanes, is_k_major)
+% local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = lanes,
+%   threads = group, is_k_major = is_k_major, copy = ptx(tile.columns < 64 and "copy_cached_chunk" or "copy_chunk") })
+% local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // lanes, tile.buffers - 1
 % local down, across = tile.warp_rows // 16, tile.warp_columns // 16
 % local chunks = math.max(tile.buffers * buffer_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
 % -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
@@ -16,7 +16,7 @@
     const int k_begin = split * job.k_per_split, k_end = min(job.result.k, k_begin + job.k_per_split);
     % include("product/open_loader.cl", { loader = input })
     % include("product/open_loader.cl", { loader = weights })
-    float sums[${down}][${2 * across}][4];
+    ${SUM} sums[${down}][${2 * across}][4];
 #pragma unroll
     for (int i = 0; i < ${2 * down}; i++) {
 #pragma unroll
@@ -24,6 +24,12 @@
             sums[i / 2][j][i % 2 * 2] = sums[i / 2][j][i % 2 * 2 + 1] = 0;
         }
     }
+
+% if input_zero then
+    // The sums of a row of zero points, and of a column of ones. zero_terms.cl says why.
+    const uint4 zero_row = (uchar)${input_zero} * 0x1010101u;
+    int column_terms[${2 * across}][4] = {{0}}, row_sums[${down}][4] = {{0}}, terms = 0;
+% end
 
     // The first turns only fetch.
     int filled = 0, used = ${tile.buffers - ahead};
@@ -43,21 +49,31 @@
             local const uint4 *buffer = memory + used * ${buffer_chunks};
 #if ${has_ptx()}
 #pragma unroll
-            for (int k16 = 0; k16 < ${tile.k // 16}; k16++) {
+            for (int step = 0; step < ${tile.k // lanes // 2}; step++) {
                 uint4 values[${down}];
 #pragma unroll
                 for (int i = 0; i < ${down}; i++) {
                     values[i] =
-                        load_fragments(${input.buffered("warp_row + i * 16 + (lane & 15)", "k16 * 2 + (lane >> 4)")});
+                        load_fragments(${input.buffered("warp_row + i * 16 + (lane & 15)", "step * 2 + (lane >> 4)")});
+                % if has_weights_zero then
+                    mma(row_sums[i], values[i], (uint2)0x1010101);
+                % end
                 }
+                % if has_weights_zero then
+                terms += 32;
+                % end
 #pragma unroll
                 for (int j = 0; j < ${across}; j++) {
                 % if is_k_major then
                 %   local line = "warp_column + j * 16 + (lane & 7) + (lane >> 4) * 8"
-                    const uint4 pair = load_fragments(${weights.buffered(line, "k16 * 2 + (lane >> 3 & 1)")});
+                    const uint4 pair = load_fragments(${weights.buffered(line, "step * 2 + (lane >> 3 & 1)")});
                 % else
                 %   local chunk = "warp_column / 8 + j * 2 + (lane >> 4)"
-                    const uint4 pair = load_transposed(${weights.buffered("k16 * 16 + (lane & 15)", chunk)});
+                    const uint4 pair = load_transposed(${weights.buffered("step * 16 + (lane & 15)", chunk)});
+                % end
+                % if input_zero then
+                    mma(column_terms[2 * j], zero_row, pair.lo);
+                    mma(column_terms[2 * j + 1], zero_row, pair.hi);
                 % end
 #pragma unroll
                     for (int i = 0; i < ${down}; i++) {
@@ -73,5 +89,20 @@
         used = used + 1 < ${tile.buffers} ? used + 1 : 0;
     }
 
+% if input_zero then
+#pragma unroll
+    for (int j = 0; j < ${4 * across}; j++) {
+%   if has_weights_zero then
+        const int zero = ${weights_zero("first_column + warp_column + j / 2 * 8 + (lane & 3) * 2 + j % 2", 1)};
+%   end
+#pragma unroll
+        for (int i = 0; i < ${2 * down}; i++) {
+            sums[i / 2][j / 2][i % 2 * 2 + j % 2] -= column_terms[j / 2][j % 2]${has_weights_zero and " +" or ";"}
+%   if has_weights_zero then
+                zero * (row_sums[i / 2][i % 2 * 2] - terms * ${input_zero});
+%   end
+        }
+    }
+% end
     % include("product/put_fragments.cl", { tile = tile, group = group })
 % end)

@@ -15,13 +15,17 @@ for (int k = k_begin; k < k_end; channel = 0) {
     if ((uint)source_y < (uint)job.y.source && (uint)source_x < (uint)job.x.source) {
         const long pixel = image * ${long_stride(input, "image")} + source_y * ${long_stride(input, "y")} +
             source_x * ${long_stride(input, "x")} + (job.is_depthwise ? column : 0) * ${long_stride(input, "column")};
-% if has_weights then
+% if has_weights and not nbits then
         const long filter = tap_y * ${long_stride(weights, "tap_y")} + tap_x * ${long_stride(weights, "tap_x")} +
             column * ${long_stride(weights, "column")};
 % end
         for (int at = channel; at < channel + count; at++) {
-            const ${SUM} value = ${widened_at(input, "pixel + at * " .. long_stride(input, "column"), 1)};
-% local weight = has_weights and widened_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1)
+            const ${SUM} value =
+                ${centred_input(widened_at(input, "pixel + at * " .. long_stride(input, "column"), 1))};
+% local weight = nbits and nbits.weights("column", "at", 1)
+% if has_weights and not nbits then
+%   weight = centred_weights(widened_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1), "column", 1)
+% end
             total = ${combined("total", "value", weight, 1)};
         }
     }

@@ -1,6 +1,7 @@
 % -- Finds a work-item's chunks of one operand, as loaders.lua describes. Lines past the result repeat its last one.
-% -- Reads: self, first_row, last_row, first_column, last_column.
+% -- Reads: self, first_row, last_row, first_column, last_column, k_begin, k_end.
 % -- Declares: NAME_chunk, NAME_line, NAME_is_aligned; NAME_at[] or weights_column; in a window, top[] and left[].
+% -- For block-quantised weights: weights_codes[], weights_scales[] and weights_zeros[].
 % takes(loader)
 % local name, operand, lanes, count = loader.name, loader.operand, loader.lanes, loader.count
 % local thread = loader.threads > 1 and "self" or "0"
@@ -26,14 +27,22 @@ for (int i = 0; i < ${count}; i++) {
 }
 const bool input_is_aligned = ${stride(operand, "column")} == 1 && ${is_aligned(operand, lanes, { "image", "y", "x" })}
     && (job.channels == job.result.k || job.channels % ${lanes} == 0);
+% elseif loader.is_decoded then
+${nbits.type(lanes)} weights_codes[${count}];
+float weights_scales[${count}], weights_zeros[${count}];
+%   include("product/fetch_nbits.cl", { loader = loader, only_loads = true })
 % elseif loader.is_k_major then
 int weights_at[${count}];
 #pragma unroll
 for (int i = 0; i < ${count}; i++) {
     weights_at[i] = min(first_column + ${loader.own_line}, last_column) * ${stride(operand, "column")};
 }
-const bool weights_is_aligned = job.is_flat && ${stride(operand, "channel")} == 1 &&
-    ${is_aligned(operand, lanes, { "column" })};
+const bool weights_is_aligned = ${stride(operand, "channel")} == 1 && ${is_aligned(operand, lanes, { "column" })} &&
+%   if has_window and has_bytes then
+    (job.is_flat || (job.channels % ${lanes} == 0 && ${is_aligned(operand, lanes, { "tap_y", "tap_x" })}));
+%   else
+    job.is_flat;
+%   end
 % else
 const int weights_column = first_column + weights_chunk * ${lanes};
 const bool weights_is_aligned = weights_column > last_column || (job.is_flat && ${stride(operand, "column")} == 1 &&

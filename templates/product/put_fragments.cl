@@ -1,6 +1,6 @@
 % -- Writes the sums of mma.cl or wgmma.cl. A work-item has two neighbouring sums in every block of 8 by 8, so results
 % -- go through local memory, to be written in whole vectors. A split's partial sums are written as they are.
-% -- f32 results take twice the room, so they go in two passes, each with every other block of 8 rows.
+% -- Results of 32 bits take twice the room, so they go in two passes, each with every other block of 8 rows.
 % -- Reads: sums[], self, lane, warp_row, warp_column, and the tile of layer/open_tile.cl.
 % -- Declares: column. Overwrites memory[].
 % takes(tile, group)
@@ -13,7 +13,7 @@
         for (int j = 0; j < ${tile.warp_columns // 8}; j++) {
             const int row = warp_row + i * 8 + (lane >> 2);
             const int column = warp_column + j * 8 + (lane & 3) * 2;
-            float *pair = sums[i / 2][j] + i % 2 * 2;
+            ${SUM} *pair = sums[i / 2][j] + i % 2 * 2;
             % body()
         }
     }
@@ -41,19 +41,21 @@
 %   if passes == 1 then
     ((local uint *)memory)[row * ${4 * pitch} + column / 2] = pack_pair(pair[0], pair[1]);
 %   else
-    ((local float2 *)memory)[(row / 16 * 8 + row % 8) * ${2 * pitch} + column / 2] = (float2)(pair[0], pair[1]);
+    ((local ${sum_type(2)} *)memory)[(row / 16 * 8 + row % 8) * ${2 * pitch} + column / 2] =
+        (${sum_type(2)})(pair[0], pair[1]);
 %   end
 % end
 % local eight, one = "as_ushort8(*chunk)", "((local const ushort *)chunk)[at]"
 % if passes == 2 then
-%   eight, one = "(float8)(as_float4(chunk[0]), as_float4(chunk[1]))", "((local const float *)chunk)[at]"
+%   eight = ("(%s8)(as_%s(chunk[0]), as_%s(chunk[1]))"):format(SUM, SUM4, SUM4)
+%   one = ("((local const %s *)chunk)[at]"):format(SUM)
 % end
 const int column = first_column + self % ${per_row} * 8;
 % for pass = 0, passes - 1 do
 barrier(CLK_LOCAL_MEM_FENCE);
 if (job.result.split_k > 1) {
     % each_pair(pass, passes, function()
-    global float *first = ${partial_at("first_row + row", "first_column + column")};
+    global ${SUM} *first = ${partial_at("first_row + row", "first_column + column")};
     if (first_row + row <= last_row && first_column + column <= last_column) {
         first[0] = pair[0];
     }

@@ -1,12 +1,16 @@
 -- The product engine's strategies. gen/lua/engines.lua describes the fields.
 
 local layer = require("layer.op")
+local types = require("types")
 local util = require("lib.util")
 
 local JOB = "engines/product/product_job.h"
 
 -- The variants after these many are the same tiles, for k-major weights.
 local TILE_SIZES = 4
+
+-- The bytes that a GPU fetches at once.
+local BYTE_LANES = 16
 
 -- With several `slices`, as many work-items share each sum.
 local TILES = {
@@ -48,6 +52,19 @@ local function with_few_outputs(variant)
   return { op = "matmul", shape = { 64, 8192 }, second = { 8192, 256 }, variant = variant }
 end
 
+local function has_bytes(family)
+  return family.types.weight ~= nil and family.types.accumulator == types.i32
+end
+
+local function has_floats(family)
+  return not has_bytes(family)
+end
+
+-- Quantised weights are stored k-major.
+local function suits_order(family, is_k_major)
+  return is_k_major or not (has_bytes(family) or family.bits)
+end
+
 local function is_k_major(variant)
   return variant > TILE_SIZES
 end
@@ -57,6 +74,7 @@ local function tile_traits(tile, others)
 end
 
 -- A strategy with a variant for each size and each order of the weights. `traits(tile)` gives its lanes and group.
+-- Bytes have more lanes, and the tile as much more of k.
 local function by_sizes(list, fields, traits)
   local function tile_of(variant)
     return list[(variant - 1) % TILE_SIZES + 1]
@@ -67,58 +85,74 @@ local function by_sizes(list, fields, traits)
       table.insert(variants, variant)
     end
   end
-  return util.merged({
+  local strategy = util.merged({
     job = JOB, tile_of = tile_of, is_k_major = is_k_major, variants = variants, costs = COST_MODEL, tunes = { "waves" },
     trials = function() return { square(1024, 2), with_few_outputs(3) } end,
-    traits = function(_, _, variant)
-      local tile = tile_of(variant)
-      return tile_traits(tile, util.merged(traits(tile), { is_k_major = is_k_major(variant) }))
-    end,
   }, fields)
+  function strategy.suits(family, profile, variant)
+    return suits_order(family, is_k_major(variant)) and fields.suits(family, profile, variant)
+  end
+  function strategy.traits(family, _, variant)
+    local tile, own = tile_of(variant), traits(tile_of(variant))
+    if has_bytes(family) then
+      tile, own.lanes = util.merged(tile, { k = tile.k * BYTE_LANES // own.lanes }), BYTE_LANES
+    end
+    return tile_traits(tile, util.merged(own, { is_k_major = is_k_major(variant) }))
+  end
+  return strategy
 end
 
-local function on_tensor_cores(list, name)
-  local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = layer.fits_tensor_cores }
+local function fits_mma(family)
+  return layer.fits_tensor_cores(family) or has_bytes(family)
+end
+
+local function on_tensor_cores(list, name, suits)
+  local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = suits }
   return by_sizes(list, fields, function(tile)
     return { lanes = 8, group = 32 * tile.rows * tile.columns // (tile.warp_rows * tile.warp_columns) }
   end)
 end
 
-local tiles = by_sizes(TILES, { template = "product/tiles.cl", features = { "local-memory" } }, function(tile)
-  return { lanes = 4, group = tile.slices * tile.rows * tile.columns // (tile.thread_rows * tile.thread_columns) }
-end)
-
 -- Beside tensor cores, one size serves the devices that turn out to have none.
-function tiles.suits(family, profile, variant)
-  return variant == 3 or not (profile.features.mma and layer.fits_tensor_cores(family))
+local function suits_tiles(family, profile, variant)
+  local spare = suits_order(family, false) and 3 or 3 + TILE_SIZES
+  return variant == spare or not (profile.features.mma and fits_mma(family))
 end
+
+local tiles = by_sizes(TILES, { template = "product/tiles.cl", features = { "local-memory" }, suits = suits_tiles },
+  function(tile)
+    return { lanes = 4, group = tile.slices * tile.rows * tile.columns // (tile.thread_rows * tile.thread_columns) }
+  end)
 
 local registers = { job = JOB, template = "product/registers.cl", variants = { 1, 1 + TILE_SIZES },
-  is_k_major =
-  is_k_major, costs = { "least_split" }, tunes = { "group", "unroll" },
+  is_k_major = is_k_major, costs = { "least_split" }, tunes = { "group", "unroll" },
   trials = function() return { square(512, 1) } end }
 
-function registers.suits(_, profile)
-  return not profile.features["local-memory"]
+function registers.suits(family, profile, variant)
+  return not profile.features["local-memory"] and suits_order(family, is_k_major(variant))
 end
 
-function registers.traits(_, profile, variant)
-  return tile_traits({ rows = profile.unroll, columns = 4, k = 4 }, { lanes = 4, is_k_major = is_k_major(variant) })
+function registers.traits(family, profile, variant)
+  local lanes = has_bytes(family) and BYTE_LANES or 4
+  return tile_traits({ rows = profile.unroll, columns = 4, k = lanes },
+    { lanes = lanes, is_k_major = is_k_major(variant) })
 end
 
-local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, costs = { "packing_cost" },
-  tunes = { "tile_bytes" }, trials = function() return { square(512, 1) } end }
+local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, suits = has_floats,
+  costs = { "packing_cost" }, tunes = { "tile_bytes" }, trials = function() return { square(512, 1) } end }
 
 function blocks.traits(_, profile)
   local tile = { rows = 192, columns = 256, k = math.max(profile.tile_bytes // 256, 16), block_rows = 6 }
   return { lanes = 16, tile = tile, record = { run = tile.rows, tile = tile.columns, unroll = tile.block_rows } }
 end
 
+local dots = util.merged(blocks, { template = "product/dots.cl", suits = has_bytes })
+
 local function streaming_lanes(family, profile)
   if profile.on_cpu then
     return 16
   end
-  local size = math.max(family.types.input.size, (family.types.weight or family.types.input).size)
+  local size = math.max(family.types.input.size, (family.types.weight or family.types.input).size, 2)
   return math.min(16 // size, math.max(profile.max_lanes, 4))
 end
 
@@ -127,6 +161,10 @@ local vector = { job = JOB, variants = { 1, 2 }, costs = { "least_split_weights"
 
 function vector.is_k_major(variant)
   return variant == 2
+end
+
+function vector.suits(family, _, variant)
+  return has_floats(family) and suits_order(family, vector.is_k_major(variant))
 end
 
 -- With 0 `columns`, a work-group takes as many as it has thread groups of `column_threads`.
@@ -192,8 +230,9 @@ return {
   ["product.window"] = window,
   ["product.vector"] = vector,
   ["product.blocks"] = blocks,
+  ["product.dots"] = dots,
   ["product.registers"] = registers,
   ["product.tiles"] = tiles,
-  ["product.mma"] = on_tensor_cores(MMA, "mma"),
-  ["product.wgmma"] = on_tensor_cores(WGMMA, "wgmma"),
+  ["product.mma"] = on_tensor_cores(MMA, "mma", fits_mma),
+  ["product.wgmma"] = on_tensor_cores(WGMMA, "wgmma", layer.fits_tensor_cores),
 }

@@ -51,9 +51,9 @@
             const ${SUM16} values = ${widened_at(input, "k", 16)};
 #pragma unroll
             for (int j = 0; j < ${tile.streams}; j++) {
-                const int from = min(first + j, last_column) * ${stride(weights, "column")} + k;
-                fetch_ahead(in2 + from + 256);
-                sums[j] = ${multiply_add("values", widened_at(weights, "from", 16), "sums[j]", 16)};
+                const int column = min(first + j, last_column);
+                fetch_ahead(in2 + column * ${stride(weights, "column")} + k / ${nbits and 8 // nbits.bits or 1} + 256);
+                sums[j] = ${multiply_add("values", k_major_weights("column", "k", 16), "sums[j]", 16)};
             }
         }
         const ${SUM} totals[] = {${each(tile.streams, sum_of("sums[#]", 16))}};
@@ -61,8 +61,7 @@
         for (int column = first; column < min(first + ${tile.streams}, end_column); column++) {
             ${SUM} total = totals[column - first];
             for (int rest = k; rest < k_end; rest++) {
-                const ${SUM} weight =
-                    ${widened_at(weights, ("column * %s + rest"):format(stride(weights, "column")), 1)};
+                const ${SUM} weight = ${k_major_weights("column", "rest", 1)};
                 total = ${multiply_add(widened_at(input, "rest", 1), "weight", "total", 1)};
             }
             % finish("column", "total")

@@ -58,12 +58,13 @@
     %   function(load)
 #pragma unroll 4
     for (int k = k_begin + self % THREADS * ${lanes}; k < whole_end; k += THREADS * ${lanes}) {
-        sums = ${multiply_add(load(input, "k"), load(weights, "from + k"), "sums", lanes)};
+        const ${V} weights = ${nbits and nbits.weights("column", "k", lanes) or load(weights, "from + k")};
+        sums = ${multiply_add(load(input, "k"), "weights", "sums", lanes)};
     }
     % end)
     ${SUM} total = ${sum_of("sums", lanes)};
     for (int k = whole_end + self % THREADS; k < k_end; k += THREADS) {
-        total = ${multiply_add(widened_at(input, "k", 1), widened_at(weights, "from + k", 1), "total", 1)};
+        total = ${multiply_add(widened_at(input, "k", 1), k_major_weights("column", "k", 1), "total", 1)};
     }
     shared[self] = total;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,12 +1,15 @@
 % -- Computes and writes a block of pixels of a depthwise convolution or a pool, for one vector of channels. If the
 % -- block has fixed `taps` and a `stride` along x, each input pixel is loaded once a line.
-% -- Reads: image, top_y, left_x, column. Declares: outside, left, corner, sums[].
+% -- Reads: image, top_y, left_x, column. Declares: outside, left, corner, sums[], zeros.
 % takes(inputs, lanes, block)
 % local input, weights, V = inputs[1], inputs[2], sum_type(lanes)
 % local width, height, taps, x_stride = block.width, block.height, block.taps, block.stride
 % local function weight_at(tap_x)
-%   return widened_at(weights, ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x,
-%     stride(weights, "tap_x")), lanes)
+%   local at = ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x, stride(weights, "tap_x"))
+%   return widened_at(weights, at, lanes) .. (has_weights_zero and " - zeros" or "")
+% end
+% local function pixel(number)
+%   return centred_input(widened(input:unpack(("pixel%d_raw"):format(number)), input, lanes))
 % end
 % local function load_pixel(name, right)
 %   local at = ("line_at + (%s) * %s"):format(right, stride(input, "x"))
@@ -40,6 +43,9 @@
     ${sum} = ${combined(sum, name, weight, lanes)};
 % end
 const ${input.carrier} outside = ${input:pack(padding(lanes))};
+% if has_weights_zero then
+const ${V} zeros = ${weights_zero("column", lanes)};
+% end
 const int left = left_x * job.x.stride - job.x.before;
 const int corner = image * ${stride(input, "image")} + left * ${stride(input, "x")} + column;
 ${V} sums[${height}][${width}] = {${each(height, ("{%s}"):format(each(width, ("(%s)%s"):format(V, identity))))}};
@@ -59,7 +65,7 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
     %     load_pixel("pixel" .. right, right)
     %   end
     %   for right = 0, (width - 1) * x_stride + taps - 1 do
-    const ${V} pixel${right} = ${widened(input:unpack(("pixel%d_raw"):format(right)), input, lanes)};
+    const ${V} pixel${right} = ${pixel(right)};
     %     for output = math.max((right - taps) // x_stride + 1, 0), math.min(right // x_stride, width - 1) do
     %       add("pixel" .. right, output, "weight" .. right - output * x_stride)
     %     end
@@ -73,7 +79,7 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
         % each_line(function()
         %   for output = 0, width - 1 do
         %     load_pixel("pixel" .. output, ("%d * job.x.stride + tap_x * job.x.dilation"):format(output))
-        const ${V} pixel${output} = ${widened(input:unpack(("pixel%d_raw"):format(output)), input, lanes)};
+        const ${V} pixel${output} = ${pixel(output)};
         %     add("pixel" .. output, output, "weight")
         %   end
         % end)

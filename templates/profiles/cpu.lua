@@ -26,6 +26,7 @@ return {
   ["move.transpose"] = { tile_bytes = 65536 },
   ["pad.rows"] = { border_cost = 16 },
   ["product.blocks"] = { tile_bytes = 65536, packing_cost = 16 },
+  ["product.dots"] = { tile_bytes = 65536, packing_cost = 16 },
   ["product.general"] = { least_split = 512 },
   ["product.vector"] = { waves = 2, least_split_weights = 1 << 16 },
   ["reduce.general"] = { unroll = 1 },

@@ -93,7 +93,7 @@ return function(h, program)
 
   -- Loads and stores vectors in private memory, at any element.
   function h.peek(pointer, type, lanes)
-    local name = h.use("loose_" .. h.vector(type, lanes), "index/loose_vector.cl", { type = type, lanes = lanes })
+    local name = h.use("loose_" .. h.vector(type, lanes), "lib/loose_vector.cl", { type = type, lanes = lanes })
     return ("((%s *)(%s))->lanes"):format(name, pointer)
   end
 

@@ -1,0 +1,30 @@
+% -- Loads and decodes `lanes` block-quantised weights of one column, from a multiple of `lanes` along k.
+% takes(lanes)
+% local bits, F, U = nbits.bits, vector(types.f32, lanes), vector(types.u32, lanes)
+% local bytes, per_word = math.max(lanes * bits // 8, 1), 32 // bits
+% local words = math.max(bytes // 4, 1)
+% local W = vector(types.u32, words)
+typedef ${W} codes_x${lanes};
+
+INLINE ${W} load_codes_x${lanes}(global const uchar *column, const ${offset_type} by_byte, const int k)
+{
+    global const uchar *const from = column + k / ${8 // bits} * by_byte;
+% if lanes == 1 then
+    return *from >> k % ${8 // bits} * ${bits};
+% else
+%   local whole = bytes < 4 and "ushort" or W
+    if (by_byte == 1 && (size_t)from % ${bytes} == 0) {
+        return *(global const ${whole} *)from;
+    }
+    return as_${whole}(${build(types.u8, bytes, "from[# * by_byte]")});
+% end
+}
+
+// A code under the exponent of 2^23 is a float that needs no conversion, which is slow on GPUs.
+INLINE ${F} decode_codes_x${lanes}(const ${W} codes, const float scale, const float zero)
+{
+    const ${U} spread = ${build(types.u32, lanes, function(at) return lane("codes", at // per_word, words) end)};
+    const ${U} shifts = ${build(types.u32, lanes, function(at) return at % per_word * bits end)};
+    const ${F} raised = as_${F}(spread >> shifts & ${(1 << bits) - 1} | 0x4b000000);
+    return (${nbits.has_whole_zeros and "raised - (zero + 0x1p23f)" or "raised - 0x1p23f - zero"}) * scale;
+}

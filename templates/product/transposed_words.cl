@@ -1,0 +1,46 @@
+// Reads up to 64 bytes along k from each of 16 columns, and gives a vector of the columns for each word. Bytes from
+// `count` on are 0. Columns past the last repeat it. Offsets below `room` may be read.
+% takes(name)
+static __attribute__((noinline)) void ${name}(global const uchar *matrix, const int start, const int last_lane,
+    const int by_column, const int by_byte, const int count, const int room, int16 *words)
+{
+    uint16 lines[16];
+    const int farthest = start + max(last_lane * by_column, 0);
+    if (by_byte == 1 && (count == 64 || farthest + 64 <= room)) {
+        const int16 kept = clamp(count - 4 * ${lane_numbers(types.i32, 16)}, 0, 4);
+        const uint16 mask = ~(~(uint16)0 << as_uint16(4 * kept) << as_uint16(4 * kept));
+#pragma unroll
+        for (int lane = 0; lane < 16; lane++) {
+            global const uchar *const from = matrix + (start + min(lane, last_lane) * by_column);
+            fetch_ahead(from + 16L * by_column);
+            lines[lane] = ${loose_words("global", "from", 16)} & mask;
+        }
+    } else {
+        uint16 gathered[16];
+#pragma nounroll
+        for (int lane = 0; lane < 16; lane++) {
+            gathered[lane] = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (int at = 0; at < count; at++) {
+                ((uchar *)(gathered + lane))[at] = matrix[start + min(lane, last_lane) * by_column + at * by_byte];
+            }
+        }
+#pragma unroll
+        for (int lane = 0; lane < 16; lane++) {
+            lines[lane] = gathered[lane];
+        }
+    }
+    // Parting the even lanes from the odd ones four times is a transpose.
+% local rows = "lines[#]"
+% for round = 1, 4 do
+%   for at = 0, 15 do
+%     local a, b = rows:gsub("#", at % 8 * 2), rows:gsub("#", at % 8 * 2 + 1)
+%     local half = at < 8 and "even" or "odd"
+    const uint16 round${round}_${at} = (uint16)(${a}.${half}, ${b}.${half});
+%   end
+%   rows = ("round%d_#"):format(round)
+% end
+% for at = 0, 15 do
+    words[${at}] = as_int16(round4_${at});
+% end
+}
