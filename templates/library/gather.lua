@@ -1,6 +1,7 @@
--- gather and check_index.
+-- gather, gather_nbits and check_index.
 
 local axes = require("library.axes")
+local quantised = require("product.quantised_ops")
 local shapes = require("lib.shapes")
 local types = require("types")
 local util = require("lib.util")
@@ -81,6 +82,44 @@ function gather.body(kit, options, data, indices)
   return reshaped(kit, kit:rearrange(inputs, fields, with), result_shape)
 end
 
+local gather_nbits = {
+  types = { types.u8 }, inputs = { "codes", "indices", "scales", "zero_points" }, only_in_pipelines = true,
+  options = { { name = "bits", kind = "size", usual = 4 }, { name = "block", kind = "size", usual = 32 },
+    gather.pipeline_options[1] },
+}
+
+function gather_nbits.others()
+  return { { types.i64, types.f32 }, { types.i64, types.f32, types.u8 } }
+end
+
+function gather_nbits.also(given)
+  local has_scales = given[3].class == "float" and given[3].compute == types.f32
+  return given[2].class == "integer" and has_scales and util.find({ types.u8, given[3] }, given[4] or types.u8)
+end
+
+function gather_nbits.body(kit, options, codes, indices, scales, zero_points)
+  local bits, block = options.bits, options.block
+  quantised.check_blocks(bits, block)
+  if #codes.shape ~= 2 or #scales.shape ~= 2 or indices.shape.leading then
+    shapes.fail("its codes and scales need two axes, and its indices a known rank")
+  end
+  local width = scales.shape[2] * block
+  kit:require_equal(codes.shape[2] * 8, width * bits, "it needs a scale for each block of codes")
+  local inputs, with = { codes, scales, zero_points }, { width = width }
+  local fields = { inputs = { "codes[n, bytes]", "scales[n, blocks]", zero_points and "zeros[n, blocks]" },
+    over = "i < count, j < width", output = scales.type.name, work = {},
+    let = { "long row = " .. from_start("indices(i)", indices.type),
+      ("int code = codes(row, j / %d) >> j %% %d * %d & %d"):format(8 // bits, 8 // bits, bits, (1 << bits) - 1) },
+    expr = ("(code - %s) * scales(row, j / %d)"):format(
+      zero_points and ("zeros(row, j / %d)"):format(block) or 1 << bits - 1, block) }
+  table.insert(inputs, reshaped(kit, indices, { shapes.count(indices.shape) }))
+  table.insert(fields.inputs, "indices[count]")
+  if options.checked then
+    add_check(kit, inputs, fields, with)
+  end
+  return reshaped(kit, kit:formula(inputs, fields, with), util.joined(indices.shape, { width }))
+end
+
 local check_index = {
   types = { types.i32, types.i64 }, inputs = { "indices" }, only_in_pipelines = true,
   options = { { name = "extent", kind = "size" } },
@@ -99,4 +138,4 @@ function check_index.body(kit, options, indices)
   return reshaped(kit, kit:formula(inputs, fields, with), indices.shape)
 end
 
-return { gather = gather, check_index = check_index }
+return { gather = gather, gather_nbits = gather_nbits, check_index = check_index }

@@ -50,7 +50,7 @@ function Op:takes(types)
 end
 
 local ops = {}
-for _, file in ipairs({ "resize", "warp", "filter", "yuv", "histogram", "gather", "scan", "ranking" }) do
+for _, file in ipairs({ "resize", "warp", "filter", "yuv", "histogram", "gather", "scan", "ranking", "quantised" }) do
   for name, op in pairs(require("library." .. file)) do
     ops[name] = setmetatable(op, Op)
     local signatures = op:usual_signatures(op.types[1])
