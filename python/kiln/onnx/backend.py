@@ -8,8 +8,21 @@ import onnx
 from onnx.backend import base
 
 from .._error import Error
+from .graph.types import DTYPES, SUB_BYTES, Array
 from .model import Model, build
 from .refusal import Refusal
+
+
+def in_whole_bytes(array: Array) -> Array:
+    for code, (type, _) in SUB_BYTES.items():
+        if array.dtype == onnx.helper.tensor_dtype_to_np_dtype(code):
+            return array.astype(DTYPES[type])
+    return array
+
+
+def as_declared(array: Array, info: onnx.ValueInfoProto) -> Array:
+    code = info.type.tensor_type.elem_type
+    return array.astype(onnx.helper.tensor_dtype_to_np_dtype(code)) if code in SUB_BYTES else array
 
 
 class BackendRep(base.BackendRep):  # type: ignore[misc,unused-ignore]
@@ -48,8 +61,10 @@ class BackendRep(base.BackendRep):  # type: ignore[misc,unused-ignore]
             inputs if isinstance(inputs, Mapping) else dict(zip(self._names, inputs, strict=True))
         )
         model = self._model_for(feeds)
-        results = model.run({name: np.asarray(feeds[name]) for name in model.inputs})
-        return tuple(results[info.name] for info in self._proto.graph.output)
+        results = model.run(
+            {name: in_whole_bytes(np.asarray(feeds[name])) for name in model.inputs}
+        )
+        return tuple(as_declared(results[info.name], info) for info in self._proto.graph.output)
 
 
 class Backend(base.Backend):  # type: ignore[misc,unused-ignore]

@@ -20,8 +20,7 @@ from .manifest import Manifest, write_manifest
 from .names import identifier, printable
 from .passes import optimised
 from .passes.halving import halved
-from .passes.ranges import ATTENTIONS, narrow_layers
-from .passes.weights import PRODUCTS
+from .passes.ranges import ATTENTIONS, PRODUCTS, narrow_layers
 from .refusal import Refusal
 from .state import Choice, with_halved_state, with_state
 from .translation import Graph, translate

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import onnx
 from .._error import Error
 from .errors import Invalid, Unsupported
 from .graph.sizes import Extent, format_shape, named
-from .graph.types import DTYPES, FLOATS, type_of_code
+from .graph.types import DTYPES, FLOATS, stored_type
 from .graph.values import Value, constant
 from .names import identifier, printable, unused
 
@@ -74,12 +75,12 @@ class Inputs:
         if not info.type.HasField("tensor_type"):
             raise Unsupported("that is no tensor")
         tensor = info.type.tensor_type
-        type = type_of_code(tensor.elem_type)
+        type, bits = stored_type(tensor.elem_type)
         if not tensor.HasField("shape"):
             raise Unsupported("of unknown rank")
         name = self._claim(str(info.name))
         shape = tuple(self._extent(info, name, axis) for axis in range(len(tensor.shape.dim)))
-        return Value("input", type, shape, options={"name": info.name}, label=name)
+        return Value("input", type, shape, options={"name": info.name}, label=name, bits=bits)
 
     def check_all_used(self, source: str) -> None:
         if self._unused_keys:
@@ -102,4 +103,4 @@ def bound(input: Value, given: Any, role: str = "constant") -> Value:
     is_lost = np.isinf(held) != np.isinf(array) if input.type in FLOATS else held != array
     if is_lost.any():
         raise Invalid(f"it is {input.type}, which cannot hold its {role}'s {array[is_lost][0]}")
-    return value
+    return replace(value, bits=input.bits)

@@ -2,9 +2,11 @@
 
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped,unused-ignore]
 from onnx import AttributeProto, helper, numpy_helper
@@ -12,7 +14,7 @@ from onnx import AttributeProto, helper, numpy_helper
 from .._error import Error
 from .errors import Invalid
 from .graph.large_arrays import MAPPED_FILES
-from .graph.types import DTYPES, Array, type_of_code
+from .graph.types import DTYPES, Array, stored_type
 from .graph.values import Value, constant
 from .names import printable
 from .skeleton import OWN_FILE, Skeleton
@@ -49,30 +51,40 @@ class Reader:
             raise Invalid(f'there is no file "{printable(location)}"')
         return MAPPED_FILES.open(file)
 
-    def _external_array(self, model: Path, tensor: onnx.TensorProto, type: str) -> Array:
+    def _external_array(self, model: Path, tensor: onnx.TensorProto) -> Array:
         fields = {entry.key: entry.value for entry in tensor.external_data}
         location, offset = fields.get("location", ""), int(fields.get("offset") or 0)
-        size = math.prod(tensor.dims) * DTYPES[type].itemsize
+        type, bits = stored_type(tensor.data_type)
+        size = -(-math.prod(tensor.dims) * (bits or 8 * DTYPES[type].itemsize) // 8)
         if location not in self._files:
             self._files[location] = self._map(model, location)
         if int(fields.get("length") or size) != size:
             raise Invalid(f"its length is {fields['length']} bytes, but its shape takes {size}")
         if not 0 <= offset <= self._files[location].size - size:
             raise Invalid(f'"{printable(location)}" does not hold {size} bytes at {offset}')
-        return self._files[location][offset : offset + size].view(DTYPES[type]).reshape(tensor.dims)
+        data = self._files[location][offset : offset + size]
+        if bits:
+            packed = onnx.TensorProto(
+                dims=tensor.dims, data_type=tensor.data_type, raw_data=data.tobytes()
+            )
+            return np.asarray(numpy_helper.to_array(packed))
+        return data.view(DTYPES[type]).reshape(tensor.dims)
 
     def tensor(self, tensor: onnx.TensorProto) -> Value:
-        type = type_of_code(tensor.data_type)
+        type, bits = stored_type(tensor.data_type)
+        return replace(constant(self._array(tensor), type), bits=bits)
+
+    def _array(self, tensor: onnx.TensorProto) -> Array:
         if any(extent < 0 for extent in tensor.dims):
             raise Invalid("it has a negative extent")
         if tensor.data_location != onnx.TensorProto.EXTERNAL:
-            return constant(numpy_helper.to_array(tensor), type)
+            return np.asarray(numpy_helper.to_array(tensor))
         if self._path is None:
             raise Invalid(
                 "its data is in another file; give the model's path, so that it can be found"
             )
         try:
-            return constant(self._external_array(self._path, tensor, type), type)
+            return self._external_array(self._path, tensor)
         except (ValueError, OSError, RuntimeError) as error:
             about = f'"{printable(tensor.name)}": {printable(error, 300)}'
             is_own = any(entry.value == OWN_FILE for entry in tensor.external_data)

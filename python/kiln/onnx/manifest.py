@@ -92,6 +92,8 @@ class Writer:
         if not (is_exact or type(element) is int and abs(element) < 1 << 53):
             return ""
         text = number(element)
+        if "is_argument" in value.options:
+            return f'op.argument("{value.type}", {text})'
         if len(self._literals) < MOST_LITERALS:
             self._literals.add(text)
         return text if text in self._literals else ""
@@ -119,10 +121,11 @@ class Writer:
         return f"op.{value.op}({', '.join(operands)})"
 
     def write(self, value: Value) -> None:
-        if value.op == "top_k":
+        if value.op in ("top_k", "quantize_dynamic"):
             self._names[value] = f"{self._assign(f'{{ {self._call(value)} }}')}[1]"
-        elif value.op == "second":
-            self._names[value] = self._names[value.inputs[0]].removesuffix("[1]") + "[2]"
+        elif value.op == "further":
+            results = self._names[value.inputs[0]].removesuffix("[1]")
+            self._names[value] = f"{results}[{value.options['at'] + 1}]"
         elif value.inputs:
             self._names[value] = self._assign(self._call(value))
 
@@ -197,7 +200,7 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
         name=quoted(name),
         inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),
         outputs=writer.format(list(outputs)),
-        body="\n    ".join([*writer.lines, f"return {', '.join(outputs.values())}"]),
+        body="\n    ".join([*writer.lines, f"return {{ {', '.join(outputs.values())} }}"]),
     )
     check_limit(source, "bytes of manifest", len(text.encode()), MOST_BYTES)
     weight_bytes = sum(array.nbytes for array in writer.weights.values())

@@ -26,6 +26,14 @@ MOST_NODES, MOST_NESTING = 100_000, 32
 STANDARD_DOMAINS = ("", "ai.onnx")
 # ONNX Runtime's optimiser writes these into opsets that lack them.
 EARLY_OPS = {"LayerNormalization": 17}
+# It writes these into ONNX's domain, which lacks them.
+FOREIGN_OPS = {"SimplifiedLayerNormalization": "com.microsoft"}
+SUB_BYTE_READERS = (
+    "Identity",
+    "QuantizeLinear",
+    "DequantizeLinear",
+    "com.microsoft.GatherBlockQuantized",
+)
 # What a node whose inputs or attributes do not fit each other makes Python and NumPy raise.
 MISFITS = (ValueError, IndexError, TypeError, ArithmeticError, onnx.checker.ValidationError)
 
@@ -48,6 +56,18 @@ class Graph:
 
 def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
     return next((int(each.version) for each in imports if each.domain in STANDARD_DOMAINS), usual)
+
+
+def op_of(node: onnx.NodeProto) -> str:
+    domain = FOREIGN_OPS.get(node.op_type, "") if node.domain in STANDARD_DOMAINS else node.domain
+    return f"{domain}.{node.op_type}" if domain else str(node.op_type)
+
+
+def check_opset(op: str, opset: int) -> None:
+    if not onnx.defs.has(op, opset):
+        raise Unsupported(f"in opset {opset}, which has no such op")
+    if opset < OLDEST_OPSET and onnx.defs.get_schema(op, OLDEST_OPSET).since_version > opset:
+        raise Unsupported(f"as it was before opset {OLDEST_OPSET}")
 
 
 def forget_inputs(node: onnx.NodeProto, unread: Counter[str], scope: Scope) -> None:
@@ -101,11 +121,8 @@ class Translator:
         unread = Counter([*outputs, *(name for node, _ in ordered for name in node.input)])
         for node, used in ordered:
             name = name_of(node)
-            what = (
-                node.op_type if node.domain in STANDARD_DOMAINS else f"{node.domain}.{node.op_type}"
-            )
             results: Sequence[Value | None] = ()
-            with self.blaming(what, f'node "{name}"'):
+            with self.blaming(op_of(node), f'node "{name}"'):
                 results = self._translate(node, scope, opset, depth)
                 if 0 < len(results) < used:
                     raise Unsupported(f"with more than {len(results)} of its outputs in use")
@@ -134,29 +151,34 @@ class Translator:
         if function := self._functions.get((node.domain, node.op_type, node.overload)):
             self.count(function.node, depth + 1)
             return self._call(function, node, inputs, opset, depth)
-        op = node.op_type
-        if (
-            node.domain not in STANDARD_DOMAINS
-            or op not in TRANSLATIONS
-            and op not in BY_DEFINITION
-        ):
+        op = op_of(node)
+        if op not in TRANSLATIONS and op not in BY_DEFINITION:
             raise Unsupported
         opset = max(opset, EARLY_OPS.get(op, opset))
-        if not onnx.defs.has(op, opset):
-            raise Unsupported(f"in opset {opset}, which has no such op")
-        if opset < OLDEST_OPSET and onnx.defs.get_schema(op, OLDEST_OPSET).since_version > opset:
-            raise Unsupported(f"as it was before opset {OLDEST_OPSET}")
+        if "." not in op:
+            check_opset(op, opset)
         attributes = {each.name: self._reader.attribute(each) for each in node.attribute}
         if op in TRANSLATIONS and (lacking := list(lacking_attributes(op, attributes))):
             raise Unsupported(" and ".join(lacking))
-        check_node(node, opset)
+        if "." not in op:
+            check_node(node, opset)
+        if op not in SUB_BYTE_READERS and (
+            bits := max((x.bits or 0 for x in inputs if x), default=0)
+        ):
+            raise Unsupported(f"of type INT{bits} or UINT{bits}")
         if not is_reachable:
             return ()
         if op in BY_DEFINITION:
             return self._call(definition(node, opset, inputs), node, inputs, opset, depth)
         extras = {"opset": opset, "outputs": len(node.output)}
-        attributes |= {name: extras[name] for name in extras.keys() & keywords_of(op)}
-        results = TRANSLATIONS[op](*inputs, **attributes)
+        attributes = {name: extras[name] for name in extras.keys() & keywords_of(op)} | attributes
+        try:
+            results = TRANSLATIONS[op](*inputs, **attributes)
+        except AttributeError:
+            if "." not in op:
+                raise
+            # No schema has checked this node.
+            raise Invalid("it lacks an input, or an attribute has the wrong type") from None
         return [results] if isinstance(results, Value) else results
 
     def _call(

@@ -7,7 +7,7 @@ from .elementwise import mul
 from .folding import computed_as
 from .reductions import reduce
 from .sizes import format_shape, require_equal
-from .types import NARROW_FLOATS
+from .types import BYTES, NARROW_FLOATS
 from .values import Value, call, constant, constant_arrays, takes
 from .views import reshape, unsqueeze
 
@@ -27,7 +27,7 @@ def matmul(a: Value, b: Value, rounds: bool = True) -> Value:
         raise Invalid(
             f"{a.type} {format_shape(a.shape)} and {b.type} {format_shape(b.shape)} have no product"
         )
-    if not takes("matmul", a.type):
+    if a.type in BYTES or not takes("matmul", a.type):
         require_equal(a.shape[-1], b.shape[-2], "the axes that it sums over differ")
         return reduce("sum", mul(unsqueeze(a, -1), unsqueeze(b, -3)), [-2], keeps=False)
     result = call("matmul", a, b) if rounds else unrounded("matmul", a, b)

@@ -16,6 +16,8 @@ MOST_AXES = 8
 # Folding may make a constant this large from smaller ones, or by joining others. A larger one is
 # left to the device.
 MOST_GROWN, MOST_JOINED = 1 << 16, 1 << 22
+# No op of Kiln's has these names. quantised.py describes them.
+MARKS = ("quantise", "dequantise")
 
 
 @dataclass(eq=False)
@@ -29,6 +31,8 @@ class Value:
     options: dict[str, Any] = field(default_factory=dict)
     array: Array | None = field(default=None, repr=False)
     label: str = ""
+    bits: int | None = None
+    """The width of its type in ONNX, if that is under a byte."""
 
     def __post_init__(self) -> None:
         check_shape(self.shape)
@@ -40,7 +44,11 @@ class Value:
     @property
     def kind(self) -> str:
         """That of its op, as the generator describes it."""
-        return describe(self.op).kind if self.inputs and self.op != "second" else self.op
+        return (
+            describe(self.op).kind
+            if self.inputs and self.op not in ("further", *MARKS)
+            else self.op
+        )
 
     def axis(self, given: int, added: int = 0) -> int:
         """Counted from 0, among its own axes and `added` more."""
@@ -53,8 +61,8 @@ class Value:
         """The same call, with these inputs and with some options changed."""
         if inputs == self.inputs and not options:
             return self
-        if self.op == "second":
-            value = second(inputs[0])
+        if self.op == "further":
+            value = further(inputs[0], **self.options)
         else:
             value = call(self.op, *inputs, **self.options | options)
         value.label = self.label
@@ -74,6 +82,8 @@ def takes(op: str, type: str) -> bool:
 
 def inferred(op: str, inputs: Sequence[Value], options: dict[str, Any]) -> Any:
     """The type and the shape of each result."""
+    if op in MARKS:
+        return [(options["output"], inputs[0].shape)]
     if not takes(op, type := inputs[op == "where"].type):
         raise Unsupported(f"of type {type}")
     return ask_once("infer", op, [(each.type, each.shape) for each in inputs], options)
@@ -86,10 +96,10 @@ def call(op: str, /, *inputs: Value, **options: Any) -> Value:
     return Value(op, type, shape, inputs, options)
 
 
-def second(first: Value) -> Value:
-    """The second result of a call."""
-    type, shape = inferred(first.op, first.inputs, first.options)[1]
-    return Value("second", type, shape, (first,))
+def further(first: Value, at: int) -> Value:
+    """A later result of a call."""
+    type, shape = inferred(first.op, first.inputs, first.options)[at]
+    return Value("further", type, shape, (first,), {"at": at})
 
 
 class NotKnown(Unsupported):
@@ -155,6 +165,10 @@ def scalar(value: Value) -> Any:
     """The number that a constant of one element holds, or None."""
     is_one = value.op == "constant" and value.array is not None and value.array.size == 1
     return numbers(value, "value")[0] if is_one else None
+
+
+def is_zeros(value: Value) -> bool:
+    return value.op == "constant" and not np.asarray(value.array).any()
 
 
 def in_order(outputs: Sequence[Value]) -> list[Value]:

@@ -8,6 +8,7 @@ from ..graph.elementwise import add, cast
 from ..graph.indexing import gather, pad, pad_or_crop
 from ..graph.layers import unrounded
 from ..graph.sizes import Extent, count, format_shape, require_equal
+from ..graph.types import BYTES
 from ..graph.values import Value, constant, fixed
 from ..graph.views import along, differ, move_axis, reshape, take_range, unsqueeze, with_extent
 from .table import translates
@@ -17,10 +18,13 @@ MOST_DEPTH = 64
 PLANE = slice(1, None)
 
 
-def filter_size(x: Value, w: Value, channels: Extent) -> list[int]:
+def filter_size(x: Value, w: Value, channels: Extent, has_bytes: bool = False) -> list[int]:
+    if (x.type in BYTES) != has_bytes:
+        raise Unsupported(f"of type {x.type}")
+    is_pair = w.type in BYTES if has_bytes else w.type == x.type
     if x.rank > 5:
         raise Unsupported("of more than three spatial axes")
-    if (x.type, x.rank) != (w.type, w.rank) or differ(x.shape[1], channels):
+    if not is_pair or x.rank != w.rank or differ(x.shape[1], channels):
         raise Invalid(
             f"weights {w.type} {format_shape(w.shape)} do not fit {x.type} {format_shape(x.shape)}"
         )
@@ -46,20 +50,24 @@ def batch_to_depth(x: Value, n: Extent, depth: Extent) -> Value:
     return move_axis(reshape(x, (n, depth, *x.shape[1:])), 1, 2)
 
 
-def pad_depth(x: Value, before: Extent, after: Extent) -> Value:
-    return pad_or_crop(x, [0, 0, before, 0, 0], [0, 0, after, 0, 0])
+def pad_depth(x: Value, before: Extent, after: Extent, value: Value | int = 0) -> Value:
+    return pad_or_crop(x, [0, 0, before, 0, 0], [0, 0, after, 0, 0], value)
 
 
-def convolved(x: Value, w: Value, window: Window, groups: int) -> Value:
+def convolved(x: Value, w: Value, window: Window, groups: int, *zeros: Value) -> Value:
     window.check_rank(x)
     if x.rank < 5:
-        return unrounded("conv", x, w, groups=None if groups == 1 else groups, **window.options())
+        return unrounded(
+            "conv", x, w, *zeros, groups=None if groups == 1 else groups, **window.options()
+        )
     depth = window.steps(0, x.shape[2])
-    padded, parts = pad_depth(x, *window.padding(0, x.shape[2])), []
+    padded, parts = pad_depth(x, *window.padding(0, x.shape[2]), *zeros[:1]), []
     for tap in range(window.size[0]):
         planes = take_range(padded, 2, tap * window.dilations[0], depth, window.strides[0])
         weights = gather(w, constant(tap, "i64"), 2)
-        parts.append(convolved(depth_to_batch(planes), weights, window.on_axes(PLANE), groups))
+        parts.append(
+            convolved(depth_to_batch(planes), weights, window.on_axes(PLANE), groups, *zeros)
+        )
     return batch_to_depth(reduce(add, parts), x.shape[0], depth)
 
 

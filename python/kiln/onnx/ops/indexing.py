@@ -6,7 +6,7 @@ from ..graph.elementwise import add, cast, mul, step, sub, where
 from ..graph.indexing import checked, from_start, gather, positions
 from ..graph.reductions import reduce
 from ..graph.sizes import Extent, count, require, require_equal, smaller
-from ..graph.values import Value, call, constant, extents, fixed, numbers, second
+from ..graph.values import Value, call, constant, extents, fixed, further, numbers
 from ..graph.views import broadcast, reshape, unsqueeze, with_extent
 from .table import translates
 
@@ -92,7 +92,7 @@ def top_k(
     axis, k = x.axis(axis), extents(wanted, "k")[0] if wanted else k
     require(smaller(k, x.shape[axis] - k), "k must be from 0 to the extent of the axis")
     values = call("top_k", x, k=k, axis=axis, largest=bool(largest))
-    return values, cast(second(values), "i64")
+    return values, cast(further(values, 1), "i64")
 
 
 @translates("ReverseSequence")

@@ -2,7 +2,8 @@
 
 A translation takes a node's inputs in order, with None for one that is left out, and its attributes
 as keywords. It gives a value for each output. An attribute that it does not name is refused, and so
-is a value outside a `Literal`. It may also ask for `opset`, and for the number of `outputs`.
+is a value outside a `Literal`. It may also ask for `opset`, and for the number of `outputs`. The
+name of an op of another domain than ONNX's starts with that domain.
 """
 
 import inspect
@@ -16,6 +17,7 @@ Translation = Callable[..., Value | Sequence[Value]]
 Function = TypeVar("Function", bound=Translation)
 
 TRANSLATIONS: dict[str, Translation] = {}
+LIKENESSES: dict[str, Translation | None] = {}
 
 # ONNX defines these in terms of other ops, and its definitions serve.
 BY_DEFINITION = """
@@ -24,9 +26,12 @@ BY_DEFINITION = """
 """.split()
 
 
-def translates(*ops: str) -> Callable[[Function], Function]:
+def translates(*ops: str, like: Translation | None = None) -> Callable[[Function], Function]:
+    """It takes the attributes of the function that it is `like`, too."""
+
     def register(function: Function) -> Function:
         TRANSLATIONS.update(dict.fromkeys(ops, function))
+        LIKENESSES.update(dict.fromkeys(ops, like))
         return function
 
     return register
@@ -34,7 +39,8 @@ def translates(*ops: str) -> Callable[[Function], Function]:
 
 @cache
 def keywords_of(op: str) -> dict[str, Any]:
-    parameters = inspect.signature(TRANSLATIONS[op]).parameters.values()
+    functions = filter(None, (LIKENESSES.get(op), TRANSLATIONS[op]))
+    parameters = (each for one in functions for each in inspect.signature(one).parameters.values())
     return {each.name: each.annotation for each in parameters if each.kind == each.KEYWORD_ONLY}
 
 

@@ -12,6 +12,7 @@ from ..graph.sizes import joint_shape
 from ..graph.values import Value, add_labels, call, in_order
 from .ranges import (
     ATTENTIONS,
+    PRODUCTS,
     data_inputs,
     fits_f16,
     growing_values,
@@ -20,7 +21,6 @@ from .ranges import (
     masked_scores,
     narrow_layers,
 )
-from .weights import PRODUCTS
 
 
 class Kernels:
@@ -152,7 +152,7 @@ class Halving:
         return layer.op in PRODUCTS and is_stored_narrow and not is_scaled
 
     def _redone(self, old: Value) -> Value:
-        if old.op == "second":
+        if old.op == "further":
             return old.redone(self._results[old.inputs[0]])
         reads_f16, inputs = self._reads_f16(old), []
         for at, each in enumerate(old.inputs):

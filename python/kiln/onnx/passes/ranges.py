@@ -4,14 +4,16 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ..graph.large_arrays import blocks
 from ..graph.sizes import count
 from ..graph.types import FLOATS
 from ..graph.values import Value
-from .weights import PRODUCTS
+from .weights import PRODUCTS as PLAIN_PRODUCTS
 
 LARGEST, LEAST_NORMAL = 65504.0, 2.0**-14
 # Up to this many elements, a tensor's size does not matter.
 SMALL = 1024
+PRODUCTS = (*PLAIN_PRODUCTS, "matmul_nbits")
 ATTENTIONS = ("attention", "masked_attention")
 PERIODIC = ("sin", "cos", "tan")
 BOUNDED = ("sin", "cos", "tanh", "sigmoid", "erf", "sign", "log", "log1p", "atan")
@@ -23,8 +25,9 @@ def is_small(value: Value) -> bool:
 
 
 def largest_finite(numbers: object) -> float:
-    magnitudes = abs(np.asarray(numbers, np.float32))
-    return float(magnitudes.max(initial=0, where=np.isfinite(magnitudes)))
+    magnitudes = map(abs, blocks(np.asarray(numbers, np.float32)))
+    largest = (each.max(initial=0, where=np.isfinite(each)) for each in magnitudes)
+    return float(max(largest, default=0))
 
 
 def fits_f16(constant: Value) -> bool:
@@ -34,6 +37,8 @@ def fits_f16(constant: Value) -> bool:
 
 def data_inputs(layer: Value) -> Sequence[Value]:
     """Those that have the layer's own type. A mask may stay in f32, and indices are whole."""
+    if layer.op == "matmul_nbits":
+        return [each for each in layer.inputs if each.type in FLOATS]
     return layer.inputs[: 1 if layer.op == "gather" else 3]
 
 
@@ -99,7 +104,7 @@ def gains_from_f16(value: Value, is_of_data: bool) -> bool:
         return False
     if all(map(is_small, (value, *value.inputs))):
         return False
-    return is_of_data or value.op.startswith("conv") or has_large_weights(value)
+    return is_of_data or value.op != "matmul" and value.op in PRODUCTS or has_large_weights(value)
 
 
 def narrow_layers(order: list[Value]) -> list[Value]:

@@ -31,7 +31,12 @@ def swapped_axes(value: Value, uses: Uses) -> Value | None:
 
 def padded_conv(value: Value, uses: Uses) -> Value | None:
     """A convolution pads with zeros at no cost."""
-    if value.op != "conv" or value.inputs[0].op != "pad" or "same" in value.options:
+    if (
+        value.op != "conv"
+        or len(value.inputs) > 2
+        or value.inputs[0].op != "pad"
+        or "same" in value.options
+    ):
         return None
     pad, weights = value.inputs
     before, after = pad.options["before"], pad.options["after"]

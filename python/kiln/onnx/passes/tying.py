@@ -43,7 +43,8 @@ def with_tied_tables(outputs: list[Value]) -> list[Value]:
 
     def tied(value: Value, _: Uses) -> Value | None:
         if value.op == "matmul" and (table := table_of.get(value.inputs[1])):
-            return value.redone(value.inputs[0], call("transpose", stored[table], axes=(1, 0)))
+            weights = call("transpose", stored[table], axes=(1, 0))
+            return value.redone(value.inputs[0], weights, *value.inputs[2:])
         if value.op == "gather" and value.inputs[0] in stored:
             return value.redone(stored[value.inputs[0]], value.inputs[1])
         return None

@@ -9,7 +9,7 @@ from ..graph.elementwise import add, div, step
 from ..graph.folding import computed_as, fold
 from ..graph.large_arrays import MAPPED_FILES, blocks, by_blocks
 from ..graph.sizes import count
-from ..graph.types import NARROW_FLOATS, Array
+from ..graph.types import FLOATS, NARROW_FLOATS, Array
 from ..graph.values import Value, constant
 from ..graph.views import along, reshape
 from .matching import LARGEST_TERM, either_order
@@ -80,7 +80,7 @@ def scaled_layer(layer: Value, factor: Value, uses: Uses) -> Value | None:
 
 def split_bias(value: Value, uses: Uses) -> tuple[Value, Value | None] | None:
     """The layer and its bias, if nothing else reads them."""
-    if uses[value] > 1:
+    if uses[value] > 1 or value.type not in FLOATS:
         return None
     if value.op in PRODUCTS + NORMS:
         return value, None
@@ -147,7 +147,7 @@ def flushed(weights: Value) -> Value:
 
 
 def without_subnormals(value: Value, _: Uses) -> Value | None:
-    if value.op not in PRODUCTS:
+    if value.op not in PRODUCTS or value.type not in FLOATS:
         return None
     x, weights = value.inputs
     normal = flushed(weights)
