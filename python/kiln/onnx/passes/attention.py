@@ -1,24 +1,17 @@
-"""Recognises attention, and computes its queries, keys and values in one product."""
+"""Recognises attention."""
 
 import math
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
-import numpy as np
-
-from ..graph.elementwise import add, cast, step, where
+from ..graph.elementwise import cast, step, where
 from ..graph.generator import describe
-from ..graph.layers import matmul
 from ..graph.reductions import reduces_last_axis
 from ..graph.sizes import Extent, count
-from ..graph.values import MOST_AXES, Value, add_labels, call, constant, scalar
-from ..graph.views import broadcast, concat, filled, move_axis, reshape, take_range, transpose
+from ..graph.values import MOST_AXES, Value, call, is_zeros, scalar
+from ..graph.views import move_axis, reshape, transpose
 from .matching import either_order, unscaled
 from .rewriting import Uses
-from .weights import split_bias
-
-MOST_VIEWS = 8
 
 
 class Masked(NamedTuple):
@@ -78,10 +71,6 @@ def has_fast_heads(*operands: Value) -> bool:
     return all(isinstance(each.shape[-1], int) and 0 < each.shape[-1] <= most for each in operands)
 
 
-def is_zeros(mask: Value) -> bool:
-    return mask.op == "constant" and mask.array is not None and not mask.array.any()
-
-
 def without_repeats(operand: Value) -> tuple[Value, int]:
     """Keys or values with an axis of 1 after their heads, and how often each head was repeated."""
     repeated = operand.inputs[0] if operand.op == "reshape" and operand.rank >= 3 else operand
@@ -127,7 +116,7 @@ def grouped_heads(value: Value) -> Value | None:
 
 def grouped_product(value: Value, uses: Uses) -> Value | None:
     """The same for the products of an attention that is not fused."""
-    if value.op != "matmul" or not 3 <= value.rank < MOST_AXES:
+    if value.op != "matmul" or len(value.inputs) > 2 or not 3 <= value.rank < MOST_AXES:
         return None
     a, b = value.inputs
     is_turned = b.op == "transpose" and b.options["axes"] == (
@@ -168,60 +157,3 @@ def attention(value: Value, uses: Uses) -> Value | None:
         result = grouped_heads(result) or result
         return cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
     return None
-
-
-class Projection(NamedTuple):
-    """`views` lead from x @ weights + bias to an operand of attention, the last one first."""
-
-    views: list[Value]
-    x: Value
-    weights: Value
-    bias: Value
-
-
-def projection(operand: Value, uses: Uses) -> Projection | None:
-    """What the operand is, if nothing else reads any step of it."""
-    views: list[Value] = []
-    while operand.op in ("reshape", "transpose") and len(views) < MOST_VIEWS:
-        views.append(operand)
-        operand = operand.inputs[0]
-    is_own = all(uses[each] <= 1 for each in (*views, operand))
-    layer, bias = split_bias(operand.inputs[0] if operand.op == "cast" else operand, uses) or (
-        None,
-        None,
-    )
-    if not is_own or not layer or layer.op != "matmul" or layer.inputs[0].type != operand.type:
-        return None
-    x, weights = layer.inputs
-    if (weights.op, weights.rank) != ("constant", 2):
-        return None
-    bias = reshape(cast(bias, "f32"), [count(bias.shape)]) if bias else filled(0, "f32", [1])
-    return Projection(views, x, weights, broadcast(bias, weights.shape[1:]))
-
-
-def merged(parts: list[Projection], label: str) -> Iterator[Value]:
-    """The operands, as views of one product."""
-    x = parts[0].x
-    weights = constant(np.hstack([np.asarray(part.weights.array) for part in parts]), x.type)
-    whole = add(matmul(x, weights, rounds=False), concat([part.bias for part in parts], 0))
-    whole = add_labels(cast(whole, x.type), label)
-    widths = [part.weights.shape[1] for part in parts]
-    for part, start, width in zip(parts, accumulate([0, *widths]), widths, strict=False):
-        operand = take_range(whole, whole.rank - 1, start, width)
-        for view in reversed(part.views):
-            operand = view.redone(operand)
-        yield operand
-
-
-def merged_projections(value: Value, uses: Uses) -> Value | None:
-    if value.op not in ("attention", "masked_attention"):
-        return None
-    by_input: dict[Value, dict[int, Projection]] = {}
-    for at, operand in enumerate(value.inputs[:3]):
-        if found := projection(operand, uses):
-            by_input.setdefault(found.x, {})[at] = found
-    inputs = dict(enumerate(value.inputs))
-    for parts in by_input.values():
-        if len(parts) > 1:
-            inputs |= zip(parts, merged(list(parts.values()), f"{value.label}/qkv"), strict=True)
-    return value.redone(*inputs.values())
