@@ -20,6 +20,8 @@ if (part == 0 && self == 0) {
 }
 % local quantised = span("x", "first", "last", is_dense("x", 1) .. " && " .. is_dense("codes", 1))
 % function quantised.body(values, lanes)
-${store("&CODES(at)", cast(("rint(%s / step) + zero"):format(values), types.f32, types.u8, lanes), types.u8, lanes)};
+%   local rounded = use("round_even_x" .. lanes, "lib/round_even.cl", { lanes = lanes })
+%   local code = ("%s(%s / step) + zero"):format(rounded, values)
+${store("&CODES(at)", cast(code, types.f32, types.u8, lanes), types.u8, lanes)};
 % end
 % include("library/each_vector.cl", quantised)

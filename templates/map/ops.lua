@@ -109,7 +109,7 @@ return {
   atanh = fn("atanh(x)"),
   floor = fn("floor(x)"),
   ceil = fn("ceil(x)"),
-  round = fn("rint(x)"),
+  round = { inputs = unary, types = fractional, expr = "rint(x)", f32 = "lib/round_even.cl" },
   clamp = { inputs = unary, types = real,
     params = { { name = "min", default = -math.huge }, { name = "max", default = math.huge } },
     expr = "min != min || max != max ? min + max : x > max || (x == x && min > max) ? max : x < min ? min : x",
