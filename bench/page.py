@@ -16,7 +16,7 @@ Run = dict[str, Any]
 
 
 def device_of(run: Run) -> str:
-    return str(run["device"] if "models" in run else run["device"]["name"])
+    return str(run["device"] if isinstance(run["device"], str) else run["device"]["name"])
 
 
 def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
@@ -24,12 +24,15 @@ def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
         for type in ("f32", "f16"):
             yield f"models-{type}", list(models.shape_rows(run["models"], type))
         yield "models-start", list(models.start_rows(run["models"]))
+    yield "models-quantised", list(models.quantised_rows(run.get("quantised", [])))
     for name, records in run.get("sets", {}).items():
         yield name, [report.row(name, record, list(run["peers"])) for record in records]
 
 
 def summaries_of(run: Run) -> Iterator[str]:
     yield from models.summary(run.get("models", []))
+    if "quantised" in run:
+        yield from models.quantised_summary(run)
     for name, records in run.get("sets", {}).items():
         yield from (f"{name}: {line}" for line in report.summary(name, records, list(run["peers"])))
     if run["failures"]:

@@ -77,3 +77,23 @@ def start_rows(records: list[Record]) -> Iterator[Row]:
             "Host MiB": f"{record['load_bytes'] / 2**20:.0f}",
             "New shape ms": f"{record['plan_seconds'] * 1e3:.2f}",
         }
+
+
+def quantised_rows(records: list[Record]) -> Iterator[Row]:
+    for record in records:
+        for run in record["shapes"]:
+            yield {
+                "Workload": f"{record['name']} {run['shape']}",
+                "Launches": str(run["launches"]),
+                "ms": f"{run['seconds'] * 1e3:.3g}",
+                "Error": f"{record['error']:.2f}x",
+                "Weights": f"{record['weights']:.2f}x",
+            } | {f"vs {peer}": f"{t / run['seconds']:.2f}x" for peer, t in run["peers"].items()}
+
+
+def quantised_summary(figures: Record) -> Iterator[str]:
+    runs = [run for record in figures["quantised"] for run in record["shapes"]]
+    if ratios := [min(run["peers"].values()) / run["seconds"] for run in runs]:
+        mean = statistics.geometric_mean(ratios)
+        yield f"Over the peer: geometric mean {mean:.2f}x, least {min(ratios):.2f}x."
+    yield f"A large product of bytes, over f32: {figures['product']:.2f}x."

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable
 
-LEAST_RUNS, MOST_RUNS, SECONDS = 3, 200, 0.4
+LEAST_RUNS, MOST_RUNS, SECONDS, ROUNDS = 3, 200, 0.4, 3
 
 
 def median_seconds(run: Callable[[], object], warm_ups: int = 1) -> float:
@@ -16,3 +16,9 @@ def median_seconds(run: Callable[[], object], warm_ups: int = 1) -> float:
         run()
         samples.append(time.perf_counter() - start)
     return statistics.median(samples)
+
+
+def medians_in_turn(runs: list[Callable[[], object]]) -> list[float]:
+    """They take turns, so that a busy moment of the machine slows them alike."""
+    rounds = [list(map(median_seconds, runs)) for _ in range(ROUNDS)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
