@@ -35,7 +35,9 @@ def normal(*shape, seed=0):
 
 def parse(text, opset=17, **initializers):
     """`text` is a graph without its name."""
-    header = f'<ir_version: 10, opset_import: ["" : {opset}, "own" : 1]> model '
+    header = (
+        f'<ir_version: 10, opset_import: ["" : {opset}, "own" : 1, "com.microsoft" : 1]> model '
+    )
     model = onnx.parser.parse_model(header + text)
     for name, values in initializers.items():
         array = np.asarray(values)

@@ -28,12 +28,7 @@ STANDARD_DOMAINS = ("", "ai.onnx")
 EARLY_OPS = {"LayerNormalization": 17}
 # It writes these into ONNX's domain, which lacks them.
 FOREIGN_OPS = {"SimplifiedLayerNormalization": "com.microsoft"}
-SUB_BYTE_READERS = (
-    "Identity",
-    "QuantizeLinear",
-    "DequantizeLinear",
-    "com.microsoft.GatherBlockQuantized",
-)
+SUB_BYTE_READERS = ("Identity", "QuantizeLinear", "DequantizeLinear", "GatherBlockQuantized")
 # What a node whose inputs or attributes do not fit each other makes Python and NumPy raise.
 MISFITS = (ValueError, IndexError, TypeError, ArithmeticError, onnx.checker.ValidationError)
 
@@ -162,9 +157,8 @@ class Translator:
             raise Unsupported(" and ".join(lacking))
         if "." not in op:
             check_node(node, opset)
-        if op not in SUB_BYTE_READERS and (
-            bits := max((x.bits or 0 for x in inputs if x), default=0)
-        ):
+        bits = max((each.bits or 0 for each in inputs if each), default=0)
+        if bits and node.op_type not in SUB_BYTE_READERS:
             raise Unsupported(f"of type INT{bits} or UINT{bits}")
         if not is_reachable:
             return ()

@@ -34,7 +34,7 @@ from .window import AutoPad, Window
 Zero = Value | None
 
 
-@translates("QuantizeLinear")
+@translates("QuantizeLinear", "com.microsoft.QuantizeLinear")
 def quantize_linear(
     x: Value,
     scale: Value,
@@ -56,7 +56,7 @@ def quantize_linear(
     return codes
 
 
-@translates("DequantizeLinear")
+@translates("DequantizeLinear", "com.microsoft.DequantizeLinear")
 def dequantize_linear(
     x: Value,
     scale: Value,

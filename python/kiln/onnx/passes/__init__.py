@@ -5,7 +5,7 @@ from .activations import activation
 from .attention import attention, grouped_product
 from .norms import whole_norm
 from .projections import merged_projections
-from .quantised import with_codes_kept, without_marks
+from .quantised import scale_as_argument, with_codes_kept, without_marks
 from .rewriting import Deduplicator, rewritten
 from .simplifying import padded_conv, simpler, swapped_axes
 from .softmaxes import whole_softmax
@@ -24,7 +24,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
         [grouped_product],
         [folded_into_weights],
         [merged_projections],
-        [without_subnormals],
+        [without_subnormals, scale_as_argument],
         [Deduplicator()],
     ):
         outputs = rewritten(outputs, rules)

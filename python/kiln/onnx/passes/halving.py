@@ -58,13 +58,20 @@ class Kernels:
         return not root and (not is_prologue or value in self._anchor_of)
 
 
+def is_scaled_sum(value: Value) -> bool:
+    """Whether it is the real result of a product of bytes."""
+    sums = (each.inputs[0] for each in value.inputs if each.op == "cast")
+    return value.op == "mul" and any(each.op in PRODUCTS and each.type == "i32" for each in sums)
+
+
 def activations(order: list[Value], layers: Collection[Value]) -> set[Value]:
     """The large values that come from a narrow layer, and so are as coarse as f16 already."""
     found: set[Value] = set()
     for value in order:
         starts_afresh = value.op in PRODUCTS + ATTENTIONS or value.kind == "reduce"
         follows = not starts_afresh and not found.isdisjoint(value.inputs)
-        if value.type == "f32" and (value in layers or follows) and not is_small(value):
+        is_coarse = value in layers or follows or is_scaled_sum(value)
+        if value.type == "f32" and is_coarse and not is_small(value):
             found.add(value)
     return found
 

@@ -171,6 +171,13 @@ def block_reader(value: Value, _: Uses) -> Value | None:
     return take_range(rows, rows.rank - 1, 0, weights.shape[1])
 
 
+def scale_as_argument(value: Value, _: Uses) -> Value | None:
+    """That of some weights, which meets a dynamic one."""
+    pairs = either_order(value, "mul")
+    found = (value.redone(a, argument(b)) for a, b in pairs if a.op == "further" and scalar(b))
+    return next(found, None)
+
+
 def divided(x: Value, scale: Value, uses: Uses, depth: int = 0) -> Value | None:
     """x / scale, where the factor and the terms after a product of bytes can take the division."""
     if uses[x] > 1 or x.type != "f32" or depth > MOST_STEPS:

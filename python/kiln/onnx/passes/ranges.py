@@ -115,7 +115,13 @@ def narrow_layers(order: list[Value]) -> list[Value]:
     for value in order:
         is_of_data = not of_data.isdisjoint(value.inputs)
         gains = value.type == "f32" and gains_from_f16(value, is_of_data)
-        if gains or is_of_data or value.op == "input" and value.type in FLOATS:
+        is_source = (
+            value.op == "input"
+            and value.type in FLOATS
+            or value.op in PRODUCTS
+            and value.type == "i32"
+        )
+        if gains or is_of_data or is_source:
             of_data.add(value)
         operands = data_inputs(value) if gains else ()
         fits = all(
