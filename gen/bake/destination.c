@@ -37,6 +37,8 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
     struct destination *destination = user;
     (void)job;
     if (destination->compiler) {
+        struct kiln_device *device = &destination->device;
+        snprintf(device->build_options, sizeof device->build_options, KILN_EXACT_DIVISION);
         KILN_TRY(destination->compiler->describe(destination));
     } else {
         KILN_TRY(choose(destination->name, &destination->device));
@@ -125,7 +127,7 @@ static kiln_status compile_offline(const struct destination *destination,
 {
     struct kiln_bytes binary = {0};
     struct kiln_build_options options =
-        kiln_build_options(record->options, group, KILN_EXACT_DIVISION);
+        kiln_build_options(record->options, group, destination->device.build_options);
     const kiln_status status =
         (destination->compiler ? destination->compiler->compile
                                : compile_for_nvidia)(destination, source, options.text, &binary);

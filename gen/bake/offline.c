@@ -72,6 +72,9 @@ static kiln_status assemble_for(struct kiln_bytes ptx, struct needed_architectur
                                 const char *architecture, struct kiln_bytes *binary)
 {
     const char *body = strstr((const char *)ptx.data, ".address_size");
+    if (!needed.number && body && strstr(body, "dp4a.")) {
+        needed.number = KILN_FIRST_WITH_DP4A;
+    }
     if (!needed.number || !body) {
         return assemble_ptx(ptx, architecture, binary);
     }
@@ -152,7 +155,7 @@ static kiln_status describe_nvidia(struct destination *destination)
                             name);
     }
     KILN_TRY(note_clang(destination));
-    snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%s", name + 3);
+    kiln_device_name_nvidia(device, strtol(name + 3, NULL, 10));
     snprintf(device->info.vendor, sizeof device->info.vendor, "NVIDIA Corporation");
     device->info.has_f64 = 1;
     return note_tool_version(destination, (const char *[]){"ptxas", "--version", NULL});

@@ -64,6 +64,20 @@ static kiln_status query_text(const struct kiln_device *device, enum source sour
     return status;
 }
 
+static void add_option(struct kiln_device *device, const char *option)
+{
+    const size_t length = strlen(device->build_options);
+    snprintf(device->build_options + length, sizeof device->build_options - length, "%s", option);
+}
+
+void kiln_device_name_nvidia(struct kiln_device *device, long version)
+{
+    snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%ld", version);
+    if (version >= KILN_FIRST_WITH_DP4A) {
+        add_option(device, " -DHAS_DP4A");
+    }
+}
+
 // Older drivers pack the version in other fields, and leave out the revision.
 static void name_intel_architecture(struct kiln_device *device, cl_uint version)
 {
@@ -85,7 +99,7 @@ static kiln_status describe_architecture(struct kiln_device *device)
     }
     if (vendor == 0x10de && CL(GetDeviceInfo)(id, NVIDIA_MAJOR, sizeof major, &major, NULL) == 0) {
         QUERY(NVIDIA_MINOR, minor);
-        snprintf(device->architecture, sizeof device->architecture, "nvidia:sm_%u%u", major, minor);
+        kiln_device_name_nvidia(device, 10L * major + minor);
     } else if (vendor == 0x8086 &&
                CL(GetDeviceInfo)(id, INTEL_IP_VERSION, sizeof major, &major, NULL) == 0) {
         name_intel_architecture(device, major);
@@ -105,12 +119,6 @@ static kiln_status describe_names(struct kiln_device *device)
     QUERY_TEXT(PLATFORM, CL_PLATFORM_NAME, info->platform_name);
     QUERY_TEXT(PLATFORM, CL_PLATFORM_VERSION, info->platform_version);
     return KILN_OK;
-}
-
-static void add_option(struct kiln_device *device, const char *option)
-{
-    const size_t length = strlen(device->build_options);
-    snprintf(device->build_options + length, sizeof device->build_options - length, "%s", option);
 }
 
 static kiln_status describe_extensions(struct kiln_device *device)

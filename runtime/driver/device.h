@@ -7,7 +7,7 @@
 #include <kiln/context.h>
 #include <stdbool.h>
 
-enum { KILN_MAX_DEVICES = 64 };
+enum { KILN_MAX_DEVICES = 64, KILN_FIRST_WITH_DP4A = 61 };
 
 #define KILN_EXACT_DIVISION " -cl-fp32-correctly-rounded-divide-sqrt"
 
@@ -31,6 +31,9 @@ struct kiln_device {
 kiln_status kiln_device_list(cl_device_id *ids, size_t *count);
 
 kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device);
+
+// Sets the architecture, such as 90 for sm_90, and the build options that follow from it.
+void kiln_device_name_nvidia(struct kiln_device *device, long version);
 
 // Fails, in plain words, if the device lacks something that every kernel needs.
 kiln_status kiln_device_check_usable(const struct kiln_device *device);

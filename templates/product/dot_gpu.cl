@@ -6,7 +6,7 @@
 % has_ptx()
 INLINE int ${name}(const int a, const int b, int sum)
 {
-#if HAS_PTX
+#if HAS_PTX && defined(HAS_DP4A)
     __asm__("dp4a.${letter(left)}32.${letter(right)}32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
     return sum;
 #elif defined(HAS_KHR_DOT) && defined(__opencl_c_integer_dot_product_input_4x8bit_packed)

@@ -16,7 +16,7 @@ for (int i = 0; i < ${tile.warp_rows // 16}; i++) {
         for (int k = 0; k < ${tile.k}; k++) {
             const ${SUM} value = ${centred_input(element(input, "row", "k"))};
 % if weights.is_k_major then
-            const ${SUM} weight = ${centred_weights(element(weights, "column", "k"), "first_column + column", 1)};
+            const ${SUM} weight = ${centred_weights(element(weights, "column", "k"), weights.column_of("column"), 1)};
 % else
             const ${SUM} weight = ${element(weights, "k", "column")};
 % end

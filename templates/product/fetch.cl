@@ -13,7 +13,10 @@
         ${name}_chunks[i] = ${is_there} ? ${vector_at(operand, offset, lanes)} : (${vector(operand.type, lanes)})0;
 %     return
 %   end
-%   if loader.is_k_major then
+%   -- put_block.cl writes the last row again for those past it, so rows of bytes must repeat it.
+%   if name == "weights" and has_bytes then
+%     is_there = ("%s & (%s <= last_column)"):format(is_there, loader.column_of(loader.own_line))
+%   elseif loader.is_k_major and not has_bytes then
 %     local lines_left = name == "input" and "job.result.rows - first_row" or "job.result.columns - first_column"
 %     is_there = ("%s & (%s < %s)"):format(is_there, loader.own_line, lines_left)
 %   end
@@ -39,8 +42,12 @@ if (${name}_is_aligned && (${name}_k + ${lanes} <= k_end || ${name}_k >= k_end))
     for (int i = 0; i < ${loader.count}; i++) {
         % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there)
     }
+% if has_bytes then
+} else if (${name}_has_words) {
+    % include("product/gather.cl", { loader = loader, step = 4 })
+% end
 } else {
-    % include("product/gather.cl", { loader = loader })
+    % include("product/gather.cl", { loader = loader, step = 1 })
 }
 % else
 if (weights_is_aligned) {
@@ -51,6 +58,6 @@ if (weights_is_aligned) {
         %   loader.is_there .. " & (weights_column <= last_column)")
     }
 } else {
-    % include("product/gather.cl", { loader = loader })
+    % include("product/gather.cl", { loader = loader, step = 1 })
 }
 % end

@@ -14,6 +14,7 @@ local util = require("lib.util")
 --
 --   copy              the function of layer/ptx.cl that starts copying a chunk to the `buffer` in local memory
 --   gathers_in_place  unaligned chunks go there an element at a time, which is slow but takes no registers
+--   deals_columns     the lines of k-major weights hold their columns in the order of dealt.cl
 return function(h, input, weights, how)
   local function new_loader(name, operand, is_k_major, extent, first_chunk)
     local lines, line_length = how.k, extent
@@ -27,6 +28,12 @@ return function(h, input, weights, how)
 
     -- The line of a work-item's chunk `i`.
     loader.own_line = ("%s_line + i * %d"):format(name, line_stride)
+
+    -- The column that a line of k-major weights holds.
+    function loader.column_of(line)
+      local column = how.deals_columns and ("%s(%s)"):format(h.use("dealt", "product/dealt.cl", {}), line)
+      return "first_column + " .. (column or line)
+    end
 
     -- Whether the element at `k` of that line exists. In a window, it reads what locate_k.cl declares.
     loader.is_there = "(k < k_end)"

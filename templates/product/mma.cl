@@ -3,10 +3,12 @@
 // is multiplied.
 % takes(tile, group, lanes, is_k_major)
 % local input, weights = loaders({ rows = tile.rows, columns = tile.columns, k = tile.k, lanes = lanes,
-%   threads = group, is_k_major = is_k_major, copy = ptx(tile.columns < 64 and "copy_cached_chunk" or "copy_chunk") })
+%   threads = group, is_k_major = is_k_major, deals_columns = has_bytes,
+%   copy = ptx(tile.columns < 64 and "copy_cached_chunk" or "copy_chunk") })
 % local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // lanes, tile.buffers - 1
 % local down, across = tile.warp_rows // 16, tile.warp_columns // 16
-% local chunks = math.max(tile.buffers * buffer_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
+% local result_chunks = has_bytes and 0 or tile.rows * (tile.columns // 8 + 1)
+% local chunks = math.max(tile.buffers * buffer_chunks, result_chunks)
 % -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
 % tile_kernel({ bands = true }, function()
     local uint4 memory[${chunks}] __attribute__((aligned(16)));
@@ -89,20 +91,33 @@
         used = used + 1 < ${tile.buffers} ? used + 1 : 0;
     }
 
-% if input_zero then
+% if has_bytes then
+%   local column_of = "first_column + warp_column + j * 32 + (lane & 3) * 8"
+%   local function eight(pattern)
+%     return build(types.i32, 8, function(at) return pattern:format(at // 2, at % 2) end)
+%   end
+    int8 block[${2 * down}][${across // 2}];
 #pragma unroll
-    for (int j = 0; j < ${4 * across}; j++) {
+    for (int j = 0; j < ${across // 2}; j++) {
 %   if has_weights_zero then
-        const int zero = ${weights_zero("first_column + warp_column + j / 2 * 8 + (lane & 3) * 2 + j % 2", 1)};
+        const int8 zeros = ${weights_zero(column_of, 8)};
 %   end
 #pragma unroll
         for (int i = 0; i < ${2 * down}; i++) {
-            sums[i / 2][j / 2][i % 2 * 2 + j % 2] -= column_terms[j / 2][j % 2]${has_weights_zero and " +" or ";"}
+            block[i][j] = ${eight("sums[i / 2][4 * j + %d][i %% 2 * 2 + %d]")};
+%   if input_zero then
+            block[i][j] -= ${eight("column_terms[4 * j + %d][%d]")};
+%   end
 %   if has_weights_zero then
-                zero * (row_sums[i / 2][i % 2 * 2] - terms * ${input_zero});
+            block[i][j] -= zeros * (row_sums[i / 2][i % 2 * 2] - terms * ${input_zero});
 %   end
         }
     }
-% end
+    % include("product/put_block.cl", { sums = "block", rows = 2 * down, vectors = across // 2, lanes = 8,
+    %   row_of = "first_row + warp_row + i * 8 + (lane >> 2)", column_of = column_of })
+    // PoCL miscompiles branches after the last barrier.
+    barrier(CLK_LOCAL_MEM_FENCE);
+% else
     % include("product/put_fragments.cl", { tile = tile, group = group })
+% end
 % end)

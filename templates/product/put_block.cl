@@ -1,6 +1,6 @@
-% -- Writes a work-item's sums, which are `rows` by `vectors` of 4. `row_of` is an expression of i, and `column_of` of
-% -- j. Reads: sums[], which it spoils, and the tile of layer/open_tile.cl. Declares nothing.
-% takes(rows, vectors, row_of, column_of)
+% -- Writes a work-item's `sums`, which are `rows` by `vectors` of `lanes`. `row_of` is an expression of i, and
+% -- `column_of` of j. Reads: those sums, which it spoils, and the tile of layer/open_tile.cl. Declares nothing.
+% takes(sums, rows, vectors, lanes, row_of, column_of)
 % local function each_vector(before_row, body)
 #pragma unroll
     for (int i = 0; i < ${rows}; i++) {
@@ -14,16 +14,16 @@
         }
     }
 % end
-if (job.result.split_k > 1 && job.result.columns % 4 == 0) {
+if (job.result.split_k > 1 && job.result.columns % ${lanes} == 0) {
     % each_vector(function() end, function()
-    *(global ${SUM4} *)(${partial_at("row", column_of)}) = sums[i][j];
+    *(global ${sum_type(lanes)} *)(${partial_at("row", column_of)}) = ${sums}[i][j];
     % end)
-} else if (${takes_vectors(4)}) {
+} else if (${takes_vectors(lanes)}) {
     % each_vector(function()
     %   locate_row("row")
     %   find_rows()
     % end, function()
-    %   put("sums[i][j]", column_of, 4)
+    %   put(sums .. "[i][j]", column_of, lanes)
     % end)
 } else {
     // Rows move up to the first place, so that the loop stays rolled and the sums stay in registers.
@@ -33,15 +33,15 @@ if (job.result.split_k > 1 && job.result.columns % 4 == 0) {
         % locate_row("row")
 #pragma unroll
         for (int j = 0; j < ${vectors}; j++) {
-            ${SUM4} rest = sums[0][j];
+            ${sum_type(lanes)} rest = ${sums}[0][j];
 #pragma nounroll
-            for (int column = ${column_of}; column < min(${column_of} + 4, job.result.columns); column++) {
+            for (int column = ${column_of}; column < min(${column_of} + ${lanes}, last_column + 1); column++) {
                 % include("product/put_sum.cl", { row = "row", column = "column", total = "rest.s0" })
-                rest = rest.s1230;
+                rest = rest.s${("1234567"):sub(1, lanes - 1)}0;
             }
 #pragma unroll
             for (int later = 1; later < ${rows}; later++) {
-                sums[later - 1][j] = sums[later][j];
+                ${sums}[later - 1][j] = ${sums}[later][j];
             }
         }
     }

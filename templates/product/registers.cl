@@ -39,6 +39,6 @@
     }
 
     % zero_terms("close", 0, false)
-    % include("product/put_block.cl", { rows = tile.rows, vectors = 1, row_of = "first_row + i",
-    %   column_of = "first_column" })
+    % include("product/put_block.cl", { sums = "sums", rows = tile.rows, vectors = 1, lanes = 4,
+    %   row_of = "first_row + i", column_of = "first_column" })
 % end)

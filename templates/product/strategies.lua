@@ -106,6 +106,11 @@ local function fits_mma(family)
   return layer.fits_tensor_cores(family) or has_bytes(family)
 end
 
+-- Requantising takes so many registers that the larger tiles lose on bytes.
+local function suits_mma(family, _, variant)
+  return layer.fits_tensor_cores(family) or has_bytes(family) and variant > TILE_SIZES + 2
+end
+
 local function on_tensor_cores(list, name, suits)
   local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = suits }
   return by_sizes(list, fields, function(tile)
@@ -233,6 +238,6 @@ return {
   ["product.dots"] = dots,
   ["product.registers"] = registers,
   ["product.tiles"] = tiles,
-  ["product.mma"] = on_tensor_cores(MMA, "mma", fits_mma),
+  ["product.mma"] = on_tensor_cores(MMA, "mma", suits_mma),
   ["product.wgmma"] = on_tensor_cores(WGMMA, "wgmma", layer.fits_tensor_cores),
 }

@@ -31,7 +31,7 @@
 %   end
     }
 % end
-% local block = { rows = tile.thread_rows, vectors = vectors,
+% local block = { sums = "sums", lanes = 4, rows = tile.thread_rows, vectors = vectors,
 %   row_of = ("first_row + own_y * 4 + i / 4 * %d + i %% 4"):format(tile.rows // blocks),
 %   column_of = ("first_column + (own_x + j * %d) * 4"):format(threads_across) }
 % local function zero_terms(part)

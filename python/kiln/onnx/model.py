@@ -1,7 +1,9 @@
 """A model that is built and ready to run."""
 
 import tempfile
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +85,15 @@ def trial_starter(
     device: str | int | None, queue: Any = None, bake_folder: FilePath | None = None
 ) -> Callable[[Imported], Callable[[Feeds], Results]]:
     """A trial compiles only the kernels that its samples launch."""
-    return lambda trial: load(trial, device, queue, bake_folder or cache_folder() / "trials").run
+
+    def run(model: Model, feeds: Feeds) -> Results:
+        # A bake folder cannot hold every fast kernel, and a trial's speed does not matter.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "left out the fast program")
+            return model.run(feeds)
+
+    folder = bake_folder or cache_folder() / "trials"
+    return lambda trial: partial(run, load(trial, device, queue, folder))
 
 
 def build(

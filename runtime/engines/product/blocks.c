@@ -5,7 +5,8 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                                         const struct kiln_strategy *strategy,
                                         const struct kiln_space *batch)
 {
-    return kiln_gemm_kernel(planner, strategy, kiln_gemm_of(batch), 1);
+    const struct kiln_gemm *gemm = kiln_gemm_of(batch);
+    return kiln_gemm_takes_tiles(gemm) ? kiln_gemm_kernel(planner, strategy, gemm, 1) : NULL;
 }
 
 // The extent of each of `count` even pieces, rounded up to a multiple.

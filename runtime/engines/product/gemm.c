@@ -48,17 +48,19 @@ int64_t kiln_gemm_tiles(const struct kiln_gemm *gemm, int64_t rows, int64_t colu
            kiln_ceil_div(kiln_gemm_columns(gemm), columns);
 }
 
+bool kiln_gemm_takes_tiles(const struct kiln_gemm *gemm)
+{
+    enum { LEAST_OUTPUTS = 16 };
+    return !gemm->is_depthwise && kiln_gemm_fits_32_bits(gemm) &&
+           kiln_result_rows(&gemm->result) * kiln_gemm_columns(gemm) >= LEAST_OUTPUTS;
+}
+
 // The variants after the first KILN_TILE_SIZES are the same tiles, for k-major weights. Either of a
 // pair takes any weights, so the other one serves if a bundle lacks the best.
 const struct kiln_kernel *kiln_gemm_kernel(const struct kiln_planner *planner,
                                            const struct kiln_strategy *strategy,
                                            const struct kiln_gemm *gemm, int size)
 {
-    enum { LEAST_OUTPUTS = 16 };
-    if (gemm->is_depthwise || !kiln_gemm_fits_32_bits(gemm) ||
-        kiln_result_rows(&gemm->result) * kiln_gemm_columns(gemm) < LEAST_OUTPUTS) {
-        return NULL;
-    }
     const int first = kiln_gemm_has_k_major_weights(gemm) ? KILN_TILE_SIZES : 0;
     const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, first + size);
     if (!kernel) {

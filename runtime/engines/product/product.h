@@ -89,8 +89,9 @@ bool kiln_gemm_is_flat(const struct kiln_gemm *gemm);
 // Whether the weights are contiguous along k, and not along the columns.
 bool kiln_gemm_has_k_major_weights(const struct kiln_gemm *gemm);
 
-// The strategy's kernel for a size of tile, from 1 to KILN_TILE_SIZES. Null if the bundle lacks it,
-// or the GEMM does not suit tiles.
+bool kiln_gemm_takes_tiles(const struct kiln_gemm *gemm);
+
+// The strategy's kernel for a size of tile, from 1 to KILN_TILE_SIZES. Null if the bundle lacks it.
 enum { KILN_TILE_SIZES = 4 };
 const struct kiln_kernel *kiln_gemm_kernel(const struct kiln_planner *planner,
                                            const struct kiln_strategy *strategy,

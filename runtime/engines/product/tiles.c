@@ -13,56 +13,83 @@ static double cost(const struct kiln_kernel *kernel, enum kiln_cost which)
     return (double)kiln_cost_of(kernel, which);
 }
 
-// The costs are those of floats. Tensor cores take two bytes for each, and the other kernels four.
-static double speed_up(const struct kiln_planner *planner, const struct kiln_kernel *kernel)
+// What a kernel's work-group costs, however k is split.
+struct model {
+    int64_t tiles;
+    int64_t k_tiles;
+    int64_t resident;
+    double area;
+    double each_k_tile;
+    double storing;
+    double waiting;
+};
+
+static struct model model_of(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
+                             const struct kiln_kernel *kernel)
 {
-    if (planner->call->operands[KILN_INPUT].element_size > 1) {
-        return 1;
+    const int64_t rows = kiln_tile_rows(kernel);
+    const int64_t columns = kiln_tile_columns(kernel);
+    const double area = (double)(rows * columns);
+    const double each_k = area / cost(kernel, KILN_COST_PRODUCTS_PER_CYCLE) +
+                          (double)(rows + columns) / cost(kernel, KILN_COST_LOADS_PER_CYCLE);
+    struct model model = {
+        .tiles = kiln_gemm_tiles(gemm, rows, columns),
+        .k_tiles = kiln_ceil_div(kiln_gemm_k(gemm), kiln_tile_k(kernel)),
+        .resident = kiln_max(kiln_cost_of(kernel, KILN_COST_RESIDENT_SUMS) / (rows * columns), 1),
+        .area = area,
+        .each_k_tile = (double)kiln_tile_k(kernel) * each_k,
+        .storing = area / cost(kernel, KILN_COST_STORES_PER_CYCLE),
+        .waiting = cost(kernel, KILN_COST_WAIT_CYCLES),
+    };
+    if (planner->call->operands[KILN_INPUT].element_size == 1) {
+        // The costs are those of floats. Tensor cores take two bytes for each, and the other
+        // kernels four. Sums past the last column are not requantised.
+        const int64_t used = kiln_gemm_columns(gemm);
+        model.each_k_tile /= strcmp(kernel->strategy, kiln_product_mma.name) == 0 ? 2 : 4;
+        model.storing *= (double)used / (double)(kiln_ceil_div(used, columns) * columns);
     }
-    return strcmp(kernel->strategy, kiln_product_mma.name) == 0 ? 2 : 4;
+    return model;
 }
 
 // The cycles of one compute unit. It does the arithmetic of its work-groups in turn, but those that
 // are resident together wait for their loads together.
-static double estimate(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
-                       const struct kiln_kernel *kernel, int64_t split_k)
+static double estimate(const struct model *model, int64_t compute_units, int64_t split_k)
 {
-    const int64_t tile_rows = kiln_tile_rows(kernel);
-    const int64_t tile_columns = kiln_tile_columns(kernel);
-    const int64_t tile_k = kiln_tile_k(kernel);
-    const int64_t groups = kiln_gemm_tiles(gemm, tile_rows, tile_columns) * split_k;
-    const int64_t turns = kiln_ceil_div(groups, planner->compute_units);
-    const int64_t resident =
-        kiln_max(kiln_cost_of(kernel, KILN_COST_RESIDENT_SUMS) / (tile_rows * tile_columns), 1);
-    const int64_t k_tiles = kiln_ceil_div(kiln_gemm_k(gemm), split_k * tile_k);
+    const int64_t turns = kiln_ceil_div(model->tiles * split_k, compute_units);
+    const int64_t k_tiles = kiln_ceil_div(model->k_tiles, split_k);
+    const double each_group = (double)k_tiles * model->each_k_tile + model->storing;
+    const double waits = (double)(kiln_ceil_div(turns, model->resident) * k_tiles);
+    return (double)turns * each_group + waits * model->waiting;
+}
 
-    const double area = (double)(tile_rows * tile_columns);
-    const double each_k =
-        area / cost(kernel, KILN_COST_PRODUCTS_PER_CYCLE) +
-        (double)(tile_rows + tile_columns) / cost(kernel, KILN_COST_LOADS_PER_CYCLE);
-    const double each_group = (double)(k_tiles * tile_k) * each_k / speed_up(planner, kernel) +
-                              area / cost(kernel, KILN_COST_STORES_PER_CYCLE);
-    const double waits = (double)(kiln_ceil_div(turns, resident) * k_tiles);
-    const double cycles = (double)turns * each_group + waits * cost(kernel, KILN_COST_WAIT_CYCLES);
-    if (split_k == 1) {
-        return cycles;
+static void keep_best(struct choice *best, struct choice other)
+{
+    if (!best->kernel || other.cycles < best->cycles) {
+        *best = other;
     }
-    const double partials = (double)groups * area / (double)planner->compute_units;
-    return cycles + (cost(kernel, KILN_COST_LAUNCH_CYCLES) +
-                     partials / cost(kernel, KILN_COST_PARTIALS_PER_CYCLE));
 }
 
 static void try_splits(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
                        const struct kiln_kernel *kernel, struct choice *best)
 {
-    const int64_t tiles = kiln_gemm_tiles(gemm, kiln_tile_rows(kernel), kiln_tile_columns(kernel));
-    const int64_t most = kiln_gemm_split_k(planner, kernel, gemm, tiles,
+    const struct model model = model_of(planner, gemm, kernel);
+    const int64_t units = planner->compute_units;
+    keep_best(best, (struct choice){kernel, 1, estimate(&model, units, 1)});
+    const int64_t most = kiln_gemm_split_k(planner, kernel, gemm, model.tiles,
                                            kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT));
-    for (int64_t split_k = 1; split_k <= most; split_k += 1 + split_k / 4) {
-        const double cycles = estimate(planner, gemm, kernel, split_k);
-        if (!best->kernel || cycles < best->cycles) {
-            *best = (struct choice){kernel, split_k, cycles};
+    if (most == 1) {
+        return;
+    }
+    const double launch = cost(kernel, KILN_COST_LAUNCH_CYCLES);
+    const double each_split = (double)model.tiles * model.area / (double)units /
+                              cost(kernel, KILN_COST_PARTIALS_PER_CYCLE);
+    for (int64_t split_k = 2; split_k <= most; split_k += 1 + split_k / 4) {
+        const double finishing = launch + (double)split_k * each_split;
+        if (finishing >= best->cycles) {
+            break;
         }
+        keep_best(best,
+                  (struct choice){kernel, split_k, estimate(&model, units, split_k) + finishing});
     }
 }
 
@@ -70,7 +97,8 @@ static struct choice best_of(const struct kiln_planner *planner,
                              const struct kiln_strategy *strategy, const struct kiln_gemm *gemm)
 {
     struct choice best = {0};
-    for (int size = 1; size <= KILN_TILE_SIZES; size++) {
+    const bool takes_tiles = kiln_gemm_takes_tiles(gemm);
+    for (int size = 1; takes_tiles && size <= KILN_TILE_SIZES; size++) {
         const struct kiln_kernel *kernel = kiln_gemm_kernel(planner, strategy, gemm, size);
         if (kernel) {
             try_splits(planner, gemm, kernel, &best);
