@@ -36,7 +36,7 @@
 --                     maybe `store`, the `output` type and the node's `options`
 --     most_inputs     that `load` may have. With `takes_quantised` they may be quantised
 --     keeps_inputs    it has no `load`, but its `store` may read further tensors. `parts` then has the types of all its
---                     `inputs`, the kernel's `params`, and a step for each of the op's `own_params`
+--                     `inputs`, their `shapes`, the kernel's `params`, and a step for each of the op's `own_params`
 --     own_step        function(signature): a step of its own that `load` must end with
 --     takes_epilogue  function(node): whether it can have a `store`
 --     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left

@@ -32,6 +32,9 @@ local function add_reading(h, program)
 
   -- An operand's offset at `image`, `y` and `x`.
   function h.row_offset(operand)
+    if operand.varies then
+      return "0"
+    end
     return ("image * %s + y * %s + x * %s"):format(h.stride(operand, "image"), h.stride(operand, "y"),
       h.stride(operand, "x"))
   end
@@ -107,7 +110,9 @@ local function add_writing(h, program, first_beside)
     for index, operand in ipairs(h.beside_results()) do
       local by_column = h.stride(operand, "column")
       local test = ("%s == 1 && %s"):format(by_column, h.is_aligned(operand, lanes, { "image", "y", "x" }))
-      if index > 1 then
+      if operand.varies == "never" then
+        test = "true"
+      elseif index > 1 and not operand.varies then
         test = ("(%s == 0 || (%s))"):format(by_column, test)
       end
       table.insert(tests, test)
@@ -136,6 +141,9 @@ end
 return function(h, program, first_beside)
   local family = program.family
   h.on_cpu, h.result_type = program.on_cpu, family.types.result
+  for index, variation in pairs(family.variations or {}) do
+    program.operands[index + 1].varies = index > family.own_count and variation
+  end
   add_reading(h, program)
   add_writing(h, program, first_beside or family.own_count + 1)
 

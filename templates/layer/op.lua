@@ -6,6 +6,7 @@
 --               fused step
 --   own_count   how many inputs are the op's own. The others go to its `epilogue`, after the result
 --   own_params  in a fused family, a step that gives each of the op's own parameters
+--   variations  by its number, "never" for an input that is known to be one value, and "by_column" for one row
 
 local steps = require("lib.steps")
 local types = require("types")
@@ -35,7 +36,8 @@ function layer.fusion.family(signature, parts)
     needs_f64 = needs_f64 or steps.uses_f64(step)
   end
   return new_family(util.merged(signature.family, { name = parts.name, output = parts.output, params = parts.params,
-    epilogue = parts.store, own_params = parts.own_params, needs_f64 = needs_f64 }), parts.inputs)
+    epilogue = parts.store, own_params = parts.own_params, variations = parts.variations, needs_f64 = needs_f64 }),
+    parts.inputs)
 end
 
 -- Such as matmul_f16, or masked_attention_f16_bool: a later type is named only if it is not the first input's.

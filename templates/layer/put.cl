@@ -5,7 +5,11 @@
     const int put_column = ${column};
 % for _, operand in ipairs(loaded) do
 %   local V, by_column = vector(operand.type, lanes), stride(operand, "column")
-%   if lanes == 1 then
+%   if operand.varies == "never" then
+    const ${V} ${operand}_value = *${operand};
+%   elseif operand.varies and lanes > 1 then
+    const ${V} ${operand}_value = ${vector_at(operand, "put_column", lanes)};
+%   elseif lanes == 1 then
     const ${V} ${operand}_value = ${operand}[${operand}_row + put_column * ${by_column}];
 %   else
 %     local whole = vector_at(operand, operand.name .. "_row + put_column", lanes)

@@ -21,7 +21,7 @@
         sum -= zeros * row_sums[done];
 %   end
 %   for _, operand in ipairs(beside_results()) do
-        const int ${operand}_row = ${operand}_rows[done];
+        const int ${operand}_row = ${operand.varies and 0 or operand.name .. "_rows[done]"};
 %   end
         % body()
     }

@@ -127,10 +127,9 @@ local function conv(name, channels, columns)
     end
     return util.joined(TAPS[#shape], { channels, columns })
   end
-  return layer.op({ rules = name, input_count = 2, layout = result_layout, input_layout = input_layout,
-    shape = quantised.with_zero_points(rules[name], channels_back), is_useful = is_useful_conv,
-    mixed = quantised.PRODUCT_FORMS, strategies = util.joined(FOR_MATRICES, { "product.window" }),
-    finished_by = "product.finish" })
+  return layer.op(util.merged(quantised.product(rules[name], channels_back), { rules = name, input_count = 2,
+    layout = result_layout, input_layout = input_layout, is_useful = is_useful_conv,
+    strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" }))
 end
 
 local function pool(name, mixed)
@@ -141,9 +140,9 @@ end
 return {
   strategies = strategies,
   ops = {
-    matmul = layer.op({ rules = "matmul", input_count = 2, strategies = FOR_MATRICES, finished_by = "product.finish",
-      shape = quantised.with_zero_points(rules.matmul, matmul_columns_back), is_useful = is_useful_matmul,
-      input_layout = matmul_layout, mixed = quantised.PRODUCT_FORMS }),
+    matmul = layer.op(util.merged(quantised.product(rules.matmul, matmul_columns_back), { rules = "matmul",
+      input_count = 2, strategies = FOR_MATRICES, finished_by = "product.finish", is_useful = is_useful_matmul,
+      input_layout = matmul_layout })),
     matmul_nbits = layer.op(util.merged(quantised.NBITS, { strategies = FOR_MATRICES, finished_by = "product.finish",
       is_useful = is_useful_nbits })),
     conv = conv("conv", 2, 1),

@@ -10,11 +10,11 @@ local BYTES = { types.u8, types.i8 }
 local quantised = {}
 
 -- In a pipeline, the input's zero point may follow the weights, and then the weights' own.
-quantised.PRODUCT_FORMS = {}
+local PRODUCT_FORMS = {}
 for _, input in ipairs(BYTES) do
   for _, weight in ipairs(BYTES) do
     for count = 2, 4 do
-      table.insert(quantised.PRODUCT_FORMS, { inputs = { table.unpack({ input, weight, input, weight }, 1, count) },
+      table.insert(PRODUCT_FORMS, { inputs = { table.unpack({ input, weight, input, weight }, 1, count) },
         accumulator = types.i32, result = types.i32, only_in_pipelines = count > 2 })
     end
   end
@@ -39,9 +39,21 @@ local function check_zero_points(shape, back, what)
   end
 end
 
--- Adds the zero points' checks to a product's shape rule. `columns_back(shapes, options)` finds its columns.
-function quantised.with_zero_points(rule, columns_back)
-  return function(inputs, options)
+local function variation(shape, back)
+  local found = "never"
+  for place, extent in ipairs(shape) do
+    if extent ~= 1 then
+      found = math.type(extent) and place == #shape + 1 - back and found and "by_column"
+    end
+  end
+  return not shape.leading and found
+end
+
+-- The fields of a product that takes bytes. `columns_back(shapes, options)` counts its columns' axis from the end.
+function quantised.product(rule, columns_back)
+  local fields = { mixed = PRODUCT_FORMS, fusion = util.merged(layer.fusion) }
+
+  function fields.shape(inputs, options)
     if inputs[3] then
       check_zero_points(inputs[3], 0, "the input takes one zero point")
     end
@@ -51,6 +63,26 @@ function quantised.with_zero_points(rule, columns_back)
     end
     return rule({ inputs[1], inputs[2] }, options)
   end
+
+  -- Requantising costs as much as a short sum, so a kernel is told which inputs are the same in every row.
+  local function variations(parts)
+    local found = {}
+    for index = 3, parts.inputs[1].size == 1 and #parts.shapes or 0 do
+      found[index] = variation(parts.shapes[index], columns_back(parts.shapes, parts.options)) or nil
+    end
+    return found
+  end
+
+  function fields.fusion.key(parts)
+    local found = variations(parts)
+    return table.concat(util.map(util.sorted_keys(found), function(index) return index .. found[index] end))
+  end
+
+  function fields.fusion.family(signature, parts)
+    return layer.fusion.family(signature, util.merged(parts, { variations = variations(parts) }))
+  end
+
+  return fields
 end
 
 function quantised.check_blocks(bits, block)

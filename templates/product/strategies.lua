@@ -216,6 +216,10 @@ function window.traits(family, profile, variant)
   if profile.on_cpu or block.stride == 1 or (block.stride and converts_weights) then
     block.width = 4
   end
+  -- Bytes are so cheap that a CPU would spend most of its time on a block's addresses.
+  if profile.on_cpu and has_bytes(family) and block.taps == 3 then
+    block.width = 8
+  end
   -- The GPUs that lack fast local memory are short of registers too.
   if block.stride == 1 and not profile.on_cpu and profile.features["local-memory"] then
     block.height = 2

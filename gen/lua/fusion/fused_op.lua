@@ -53,7 +53,7 @@ local function link_after(group, linker, parts)
     parts.store = linker:step("epilogue", util.joined({ anchor }, further), group.root)
   end
   local inputs = util.joined(anchor.inputs, further)
-  parts.params, parts.inputs = linker.params, util.types_of(inputs)
+  parts.params, parts.inputs, parts.shapes = linker.params, util.types_of(inputs), util.column(inputs, "shape")
   return inputs
 end
 
