@@ -3,12 +3,14 @@
 layer_draws = files('test_properties.py')
 layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py', 'test_types.py')
 layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py', 'test_wide_results.py')
+layer_quantised = files('test_bytes.py', 'test_nbits.py')
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
 layer_runs = {
   'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_profiles.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
   'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
+  'cpu-quantised': {'tests': [layer_quantised, files('test_processors.py')], 'env': {'KILN_TEST_DRAWS': full ? '16' : '8'}},
   'oclgrind-matrix': {
     'tests': files('test_matrix_strategies.py'),
     'simulated': true,
@@ -31,6 +33,16 @@ foreach profile, chosen : {
       },
     }
   endif
+endforeach
+foreach profile : full ? ['gpu', 'mali', 'nvidia'] : []
+  layer_runs += {
+    'oclgrind-quantised-' + profile: {
+      'tests': [layer_quantised, '-k', 'even_conv-u8-i8-2 or odd_matmul-i8-u8 or depthwise_conv-u8-u8 or dynamic or f16-4-16 or f32-4-32'],
+      'profile': profile,
+      'simulated': true,
+      'env': simulated + {'KILN_TEST_DRAWS': '6'},
+    },
+  }
 endforeach
 if full
   layer_runs += {

@@ -112,3 +112,13 @@ def test_the_template():
 def test_the_python_program():
     printed = execute(sys.executable, "-c", block("docs/python.md", "python")).stdout
     assert printed == 'mean { types = { "u8->f32" } }\n\n'
+
+
+def test_the_quantised_layer():
+    rng = np.random.default_rng(0)
+    x, codes = rng.integers(0, 256, (3, 64), np.uint8), rng.integers(-9, 9, (64, 16), np.int8)
+    scales, bias = np.full(16, 2.0**-6, np.float32), np.arange(16, dtype=np.float32)
+    write("layer.safetensors", safetensors({"codes": codes, "scales": scales, "bias": bias}))
+    result = open_lazily(block("docs/quantised.md", "lua")).layer(x).numpy()
+    real = (np.int32(x) - 128) @ codes * scales + bias
+    assert_same(result, np.uint8(np.clip(np.rint(real) + 3, 0, 255)))

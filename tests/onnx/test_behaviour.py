@@ -214,3 +214,11 @@ def test_one_runners_bad_index_does_not_fail_another():
 
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(count_failures, [1, 9])) == [0, 200]
+
+
+def test_a_model_may_have_1024_outputs():
+    outputs = [f"y{at}" for at in range(1024)]
+    listed = ", ".join(f"float[1] {name}" for name in outputs)
+    model = parse(f"(float[1024] x) => ({listed}) {{ {', '.join(outputs)} = Split(x) }}")
+    results = build(model).run({"x": normal(1024)})
+    assert_same(np.concatenate(list(results.values())), normal(1024))

@@ -26,6 +26,7 @@ WEIGHTS = {
     "table": normal(20, 24),
     "bytes": codes(24, 72, type=np.int8),
     "steps": abs(normal(72)) / 500,
+    "is_first": normal(5, 24) > 0,
     "one": 0.02,
     "other": 0.03,
     "fine": 1 / 256,
@@ -69,6 +70,7 @@ BYTE_NODES = [
     "QLinearSigmoid(x, one, zero, fine, none)",
     "QLinearLeakyRelu<alpha = 0.2>(x, one, zero, other, zero)",
     "QLinearSoftmax<axis = -1, opset = 13>(x, other, zero, fine, none)",
+    "QLinearWhere(is_first, x, one, zero, x, other, none, other, zero)",
     "QLinearConcat<axis = 1>(one, zero, x, one, zero, x, other, none)",
     "QLinearAveragePool<kernel_shape = [3], pads = [1, 1], channels_last = 1>"
     "(x, one, zero, other, zero)",

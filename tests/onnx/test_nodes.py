@@ -81,8 +81,9 @@ def test_a_listed_op_is_refused_only_for_a_type_or_for_chance():
 
 def test_the_manual_has_the_ops_and_the_counts():
     table = MANUAL.partition("## Ops")[2].partition("\n## ")[0]
-    listed = re.findall(r"(?m)^\| [^|]* \| `([\w ]+)` \|$", table)
-    assert sorted(" ".join(listed).split()) == sorted(LISTED)
+    rows = re.findall(r"(?m)^\| (?:`([\w.]+)`)?[^|]* \| `([\w ]+)` \|$", table)
+    listed = [f"{domain}.{op}".lstrip(".") for domain, ops in rows for op in ops.split()]
+    assert sorted(listed) == sorted(LISTED)
     refused = len(CASES) - len(IMPORTED)
     assert f"Of the {len(CASES):,} node tests" in MANUAL and f"{len(PASSING):,} pass" in MANUAL
     assert f"{refused:,} are refused" in MANUAL

@@ -10,7 +10,7 @@ from harness import build, failure, no_device, write
 
 import kiln
 
-STORED_TYPES = {"float32": "F32", "float16": "F16", "uint8": "U8"}
+STORED_TYPES = {"float32": "F32", "float16": "F16", "uint8": "U8", "int8": "I8"}
 
 
 def open_lazily(manifest, profile="cpu"):

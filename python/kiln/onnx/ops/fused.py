@@ -46,7 +46,6 @@ TRANSLATIONS.update(
         "com.microsoft.Gelu": lambda x: gelu(x),
         "com.microsoft.BiasGelu": lambda x, bias: gelu(add(x, bias)),
         "com.microsoft.FastGelu": lambda x, bias=None: gelu(plus(x, bias), approximate="tanh"),
-        "com.microsoft.BiasAdd": lambda x, bias, skip: plus(x, bias, skip),
     }
 )
 
