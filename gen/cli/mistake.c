@@ -65,7 +65,7 @@ void locate_mistake(struct generator *generator, const struct baking *failed)
     if (generator_expand(generator, failed->failed->target, failed->failed->name, &located, 0) ==
             KILN_OK &&
         baking_run(&again, ALL_TARGETS) == KILN_COMPILE_ERROR) {
-        keep_first_error((const char *)located.stored[again.failed->blob]);
+        keep_first_error((const char *)located.stored[again.failed->blob]->bytes);
         explain_error();
     } else {
         kiln_set_error("%s", message);
