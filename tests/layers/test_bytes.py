@@ -115,7 +115,8 @@ def test_a_pool_equals_the_reference(kind, type):
         if problem.op == "max_pool":
             assert_same(result, np.maximum(exact, np.iinfo(x.dtype).min).astype(x.dtype))
         else:
-            np.testing.assert_allclose(result, np.float32(exact), 1e-6, strict=True)
+            assert (result.dtype, result.shape) == (np.float32, exact.shape)
+            np.testing.assert_allclose(result, exact, 1e-6)
 
 
 @pytest.mark.parametrize(("input", "weight"), [PAIRS[0], *in_full(*PAIRS[1:])])

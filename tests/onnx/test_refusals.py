@@ -138,10 +138,10 @@ def test_the_list_looks_inside_branches_and_names_a_node_by_any_output():
 
 
 def test_an_optimised_file_gets_advice():
-    model = parse(ROW + "{ [fused] y = com.microsoft.FusedConv(x, x) }")
+    model = parse(ROW + "{ [fused] y = com.microsoft.BiasSplitGelu(x, x) }")
     model.opset_import.add(domain="com.microsoft", version=1)
     message = message_of(model)
-    assert 'com.microsoft.FusedConv: node "fused"' in message and "optimis" in message
+    assert 'com.microsoft.BiasSplitGelu: node "fused"' in message and "optimis" in message
 
 
 def test_the_limits_on_calls_and_nesting(monkeypatch):

@@ -203,6 +203,24 @@ def gather(rng):
     return Call([data, shape(rng, 0, 3)], some(rng, axis=axis(rng, data)), ("f32", "i32"))
 
 
+def in_blocks(rng):
+    """The length of a column, the shapes of the codes and the scales, and the options."""
+    n, blocks, bits, block = extent(rng), extent(rng), rng.choice([4, 8]), rng.choice([16, 32])
+    shapes = [[n, blocks * block * bits // 8], *[[n, blocks]] * rng.randint(1, 2)]
+    length = max(blocks * block - rng.randrange(block), 0)
+    return length, [nearly(rng, each) for each in shapes], {"bits": bits, "block": block}
+
+
+def matmul_nbits(rng):
+    length, weights, options = in_blocks(rng)
+    return Call([[*shape(rng, 0, 2), length], *weights], options, ("f32", "u8", "f32"))
+
+
+def gather_nbits(rng):
+    _, (codes, *others), options = in_blocks(rng)
+    return Call([codes, shape(rng, 0, 2), *others], options, ("u8", "i32", "f32"))
+
+
 def top_k(rng):
     x = shape(rng, 1)
     along = axis(rng, x)
@@ -301,6 +319,9 @@ BY_NAME = {
     "histogram": lambda rng: image(rng, **some(rng, bins=MayBeFree(extent(rng)))),
     "yuv_to_rgb": yuv_to_rgb,
     "gather": gather,
+    "gather_nbits": gather_nbits,
+    "matmul_nbits": matmul_nbits,
+    "quantize_dynamic": lambda rng: Call([shape(rng)], {}),
     "check_index": lambda rng: Call([shape(rng)], {"extent": MayBeFree(extent(rng))}),
     "top_k": top_k,
     "cumsum": cumsum,

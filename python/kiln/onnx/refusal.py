@@ -5,7 +5,7 @@ from .errors import Unsupported
 from .graph.values import NotKnown
 from .names import printable
 
-OPTIMISED = "ONNX Runtime's optimiser writes the com.microsoft ops; import the file from before it."
+OPTIMISED = "ONNX Runtime's optimiser writes such ops; the file from before it may import."
 
 
 class Refusal(Error):
