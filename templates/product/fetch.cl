@@ -42,12 +42,8 @@ if (${name}_is_aligned && (${name}_k + ${lanes} <= k_end || ${name}_k >= k_end))
     for (int i = 0; i < ${loader.count}; i++) {
         % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there)
     }
-% if has_bytes then
-} else if (${name}_has_words) {
-    % include("product/gather.cl", { loader = loader, step = 4 })
-% end
 } else {
-    % include("product/gather.cl", { loader = loader, step = 1 })
+    % include(has_bytes and "product/gather_bytes.cl" or "product/gather.cl", { loader = loader })
 }
 % else
 if (weights_is_aligned) {
@@ -58,6 +54,6 @@ if (weights_is_aligned) {
         %   loader.is_there .. " & (weights_column <= last_column)")
     }
 } else {
-    % include("product/gather.cl", { loader = loader, step = 1 })
+    % include("product/gather.cl", { loader = loader })
 }
 % end
