@@ -95,7 +95,7 @@ local function by_sizes(list, fields, traits)
   function strategy.traits(family, _, variant)
     local tile, own = tile_of(variant), traits(tile_of(variant))
     if has_bytes(family) then
-      tile, own.lanes = util.merged(tile, { k = tile.k * BYTE_LANES // own.lanes }), BYTE_LANES
+      tile, own.lanes = util.merged(tile, { k = tile.k * BYTE_LANES // own.lanes, buffers = 3 }), BYTE_LANES
     end
     return tile_traits(tile, util.merged(own, { is_k_major = is_k_major(variant) }))
   end
@@ -106,9 +106,9 @@ local function fits_mma(family)
   return layer.fits_tensor_cores(family) or has_bytes(family)
 end
 
--- Requantising takes so many registers that the larger tiles lose on bytes.
+-- Requantising takes so many registers that the largest tile loses on bytes.
 local function suits_mma(family, _, variant)
-  return layer.fits_tensor_cores(family) or has_bytes(family) and variant > TILE_SIZES + 2
+  return layer.fits_tensor_cores(family) or has_bytes(family) and variant > TILE_SIZES + 1
 end
 
 local function on_tensor_cores(list, name, suits)
