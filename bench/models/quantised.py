@@ -119,7 +119,7 @@ def main() -> None:
         for each in records
         if not (each["error"] <= MOST_ERROR and each["weights"] <= MOST_WEIGHTS)
     ]
-    figures = {"device": device.name, "quantised": records, "failures": failures}
+    figures: Record = {"device": device.name, "quantised": records, "failures": failures}
     figures["product"] = product_speed_up(options.device)
     print(*quantised_summary(figures), sep="\n")
     if options.save:

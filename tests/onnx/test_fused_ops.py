@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import full, in_full
-from models import assert_agrees, calls, normal, parse
+from models import assert_agrees, build, calls, message_of, normal, parse
 from quantisers import assert_within_a_code, codes
 
 X = {"x": normal(2, 5, 24)}
@@ -25,6 +25,8 @@ WEIGHTS = {
     "ids": np.int32(abs(normal(2, 5)) * 4),
     "table": normal(20, 24),
     "bytes": codes(24, 72, type=np.int8),
+    "rows": codes(20, 24),
+    "row": codes(24),
     "steps": abs(normal(72)) / 500,
     "is_first": normal(5, 24) > 0,
     "one": 0.02,
@@ -48,6 +50,8 @@ FLOAT_NODES = [
     'y, "", "", z = SkipLayerNormalization(x, skip, g, b, b)',
     'y, "", "", z = SkipSimplifiedLayerNormalization<epsilon = 0.1>(x, skip, g)',
     "y, z = EmbedLayerNormalization(ids, flags, table, table, table, g, b, flags)",
+    "y, z = QEmbedLayerNormalization(ids, flags, rows, rows, rows, row, row, flags, "
+    "one, other, fine, one, other, zero, none, zero, none, zero)",
     "y = Attention<num_heads = 3>(x, w, wb, lengths)",
     "y = Attention<num_heads = 3>(x, w, wb, bounds)",
     "y = Attention<num_heads = 3, mask_filter_value = -2.0>(x, w, wb, pairs)",
@@ -62,6 +66,7 @@ FLOAT_NODES = [
 ]
 BYTES_TO_FLOATS = [
     'y = MatMulIntegerToFloat(x, bytes, one, steps, zero, "", wb)',
+    "y = MatMulIntegerToFloat(x, bytes, steps, one, zero)",
     "y = QAttention<num_heads = 3>(x, bytes, wb, one, steps, lengths, zero)",
 ]
 BYTE_NODES = [
@@ -125,3 +130,26 @@ def test_the_simplified_norm_is_in_the_standard_domain():
 def test_attention_is_one_launch_again(node):
     found = calls(model_of(node))
     assert found["attention"] + found["masked_attention"] == 1 and not found["softmax"]
+
+
+@full
+def test_a_free_mask_may_have_ends_or_also_starts():
+    text = """(float[B, 5, 24] x, int32[M] mask) => (float[] y) {
+        y = com.microsoft.Attention<num_heads = 3>(x, w, wb, mask)
+    }"""
+    model = parse(text, w=WEIGHTS["w"], wb=WEIGHTS["wb"])
+    assert_agrees(model, *(X | {"mask": WEIGHTS[name]} for name in ("lengths", "bounds")))
+
+
+@full
+def test_a_row_that_is_wholly_masked_stays_finite_in_f16():
+    text = """(float16[2, 5, 24] x) => (float16[] y) {
+        y = com.microsoft.Attention<num_heads = 3, mask_filter_value = -3e38>(x, w, "", mask)
+    }"""
+    model = parse(text, w=np.float16(WEIGHTS["w"]), mask=np.int32([[1] * 5, [0] * 5]))
+    assert np.isfinite(build(model).run({"x": np.float16(X["x"])})["y"]).all()
+
+
+def test_a_unidirectional_attention_of_unequal_lengths_is_refused():
+    node = "y = MultiHeadAttention<num_heads = 3, unidirectional = 1>(x, past_k, past_k)"
+    assert "a new key for each query" in message_of(model_of(node))

@@ -62,3 +62,18 @@ def test_only_a_products_subnormal_weights_become_zero():
     weights = import_model(model, "m").manifest.weights
     assert weights["w"].tolist() == [[1, 0], [0, tiny]]
     assert weights["v"][0] == np.float32(1e-40)
+
+
+def test_projections_with_gates_of_their_own_stay_apart():
+    gated = "\n".join(
+        f"{x}0 = MatMul(x, {x}w) {x}1 = MatMul(x, {x}g) {x} = Mul({x}0, {x}1)" for x in "qk"
+    )
+    text = f"""(float[6, 48] x) => (float[6, 48] y) {{
+        {gated}
+        turned = Transpose(k) scores = MatMul(q, turned) weights = Softmax(scores)
+        y = MatMul(weights, x)
+    }}"""
+    weights = {f"{x}w": normal(48, 16, seed=at) for at, x in enumerate("qk")}
+    weights |= {f"{x}g": normal(48, 1, seed=at) for at, x in enumerate("qk")}
+    found = calls(parse(text, **weights))
+    assert (found["matmul"], found["attention"]) == (4, 1)

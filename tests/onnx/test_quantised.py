@@ -255,6 +255,9 @@ def test_large_four_bit_weights_are_read_from_their_file():
         ("float[2, 3] x", "QuantizeLinear(x, four)", "does not fit its tensor"),
         ("uint8[2, 3] x", "DequantizeLinear(x, one, signed)", "its zero point is i8"),
         ("float[2, 3] x", "MatMulInteger(x, x)", "not 8-bit integers"),
+        ("uint8[3, 3] x", 'MatMulInteger(x, x, "", pair)', "a zero point for each column"),
+        ("float[3] x", "QuantizeLinear<output_dtype = 22>(x, one, signed)", "its output_dtype"),
+        ("float[3] x", 'com.microsoft.BiasGelu(x, "")', "it lacks an input"),
         ("uint8[1, 1, 3] x", "Conv(x, x)", "Conv of type u8"),
         ("int4[2, 3] x", "Transpose(x)", "of type INT4"),
         ("uint8[2, 3] x", 'com.microsoft.QLinearSigmoid(x, "", "", one)', "it lacks an input"),
@@ -266,5 +269,44 @@ def test_large_four_bit_weights_are_read_from_their_file():
     ],
 )
 def test_a_mistake_is_named(inputs, node, words):
-    weights = {"one": 1.0, "four": [1.0] * 4, "signed": np.int8(0)}
+    weights = {"one": 1.0, "four": [1.0] * 4, "signed": np.int8(0), "pair": codes(2)}
     assert words in message_of(parse(f"({inputs}) => (float[] y) {{ y = {node} }}", 21, **weights))
+
+
+@full
+def test_a_vector_times_rows_with_their_own_zero_points():
+    text = "(uint8[3, 8] a) => (int32[3] y) { y = MatMulInteger(a, b, za) }"
+    a, b, za = codes(3, 8), codes(8), codes(3)
+    exact = (np.int32(a) - za[:, None]) @ np.int32(b)
+    assert_same(build(parse(text, b=b, za=za)).run({"a": a})["y"], exact)
+
+
+@full
+def test_f16_does_not_store_sums_that_lack_a_scale():
+    text = """(float[40, 256] x) => (float[] y) {
+        q, scale, zero = DynamicQuantizeLinear(x)
+        sums = MatMulInteger(q, w, zero)
+        real = Cast<to = 1>(sums)
+        half_way = Mul(real, scale)
+        turned = Transpose(half_way)
+        y = Mul(turned, small)
+    }"""
+    model = parse(text, w=codes(256, 40, type=np.int8), small=1e-4)
+    assert_agrees(model, {"x": 30 * normal(40, 256)}, f16=True)
+
+
+@full
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(
+    "node", ["Gather<axis = 1>(w, ids)", "Gather(w, ids)", "Slice(w, one, six)"]
+)
+def test_only_what_is_picked_is_dequantised(node, axis):
+    text = f"""(int64[2, 3] ids) => (float[] y) {{
+        w = DequantizeLinear<axis = {axis}>(table, scale, zero)
+        y = {node}
+    }}"""
+    weights = {"table": codes(70, 70), "scale": normal(70), "zero": codes(70)}
+    model = parse(text, one=np.int64([1]), six=np.int64([6]), **weights)
+    feeds = {"ids": np.int64([[0, 69, -1], [5, 5, 7]])}
+    launches = assert_agrees(model, feeds).trace(feeds)
+    assert all(launch.bytes < 70 * 70 * 4 for launch in launches)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import onnx
@@ -17,7 +18,7 @@ from .graph.values import Value, add_labels
 from .inputs import Dims, Inputs, bound
 from .loading import Reader
 from .names import printable
-from .ops.table import BY_DEFINITION, TRANSLATIONS, keywords_of, lacking_attributes
+from .ops.table import BY_DEFINITION, TRANSLATIONS, Translation, keywords_of, lacking_attributes
 from .ordering import name_of, names_read, needed, subgraphs
 from .refusal import Lacks, Refusal
 
@@ -63,6 +64,14 @@ def check_opset(op: str, opset: int) -> None:
         raise Unsupported(f"in opset {opset}, which has no such op")
     if opset < OLDEST_OPSET and onnx.defs.get_schema(op, OLDEST_OPSET).since_version > opset:
         raise Unsupported(f"as it was before opset {OLDEST_OPSET}")
+
+
+def unchecked(translation: Translation, /, *inputs: Value | None, **attributes: Any) -> Any:
+    """Translates a node that no schema has checked."""
+    try:
+        return translation(*inputs, **attributes)
+    except (AttributeError, TypeError):
+        raise Invalid("it lacks an input or an attribute, or has one that does not fit") from None
 
 
 def forget_inputs(node: onnx.NodeProto, unread: Counter[str], scope: Scope) -> None:
@@ -166,13 +175,10 @@ class Translator:
             return self._call(definition(node, opset, inputs), node, inputs, opset, depth)
         extras = {"opset": opset, "outputs": len(node.output)}
         attributes = {name: extras[name] for name in extras.keys() & keywords_of(op)} | attributes
-        try:
-            results = TRANSLATIONS[op](*inputs, **attributes)
-        except AttributeError:
-            if "." not in op:
-                raise
-            # No schema has checked this node.
-            raise Invalid("it lacks an input, or an attribute has the wrong type") from None
+        translation: Translation = TRANSLATIONS[op]
+        if "." in op:
+            translation = partial(unchecked, translation)
+        results = translation(*inputs, **attributes)
         return [results] if isinstance(results, Value) else results
 
     def _call(

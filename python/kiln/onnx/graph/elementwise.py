@@ -18,6 +18,8 @@ Operand = Value | float | Size | Real
 
 def step(op: str, *operands: Operand, **options: Any) -> Value:
     """A number or a size takes the type of the other operands."""
+    if any(each is None for each in operands):
+        raise Invalid("it lacks an input")
     typed = operands[1:] if op == "where" else operands
     types = {each.type for each in typed if isinstance(each, Value)}
     if len(types) != 1:

@@ -123,10 +123,13 @@ def integer_matmul(a: Value, b: Value, a_zero: Value | None, b_zero: Value | Non
     """The zero points broadcast to the matrices. Those that the op does not take become terms."""
     if a_zero and not is_single(a_zero):
         sums = integer_matmul(filled(1, a.type, [1, a.shape[-1]]), b, None, b_zero)
-        return sub(integer_matmul(a, b, None, b_zero), mul(cast(a_zero, "i32"), sums))
+        by_row = cast(reshape(a_zero, a_zero.shape[: -1 if b.rank == 1 else None]), "i32")
+        return sub(integer_matmul(a, b, None, b_zero), mul(by_row, sums))
     if b_zero and count(b_zero.shape[:-1]) != 1:
         sums = integer_matmul(a, filled(1, b.type, [b.shape[-2], 1]), a_zero, None)
         return sub(integer_matmul(a, b, a_zero, None), mul(cast(b_zero, "i32"), sums))
+    if b_zero and not is_single(b_zero):
+        require_equal(b_zero.shape[-1], b.shape[-1], "it needs a zero point for each column")
     b_zero = b_zero and reshape(b_zero, b_zero.shape[-1:] if b.rank > 1 else [])
     return call("matmul", a, b, *zero_points(a, a_zero, b_zero))
 

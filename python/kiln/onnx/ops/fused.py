@@ -7,8 +7,9 @@ from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast, div, gated, mul, rounded_once, step, where
 from ..graph.indexing import gather, iota, positions
 from ..graph.layers import matmul
+from ..graph.quantised import dequantise
 from ..graph.reductions import reduce, softmax
-from ..graph.sizes import count, require_equal
+from ..graph.sizes import count, require_equal, smaller
 from ..graph.values import Value, constant, fixed
 from ..graph.views import concat, filled, move_axis, reshape, take_range, transpose, unsqueeze
 from .activations import gelu
@@ -168,6 +169,16 @@ def embed_layer_norm(
     return [layer_norm(total, scale, shift, epsilon=epsilon)[0], lengths, total]
 
 
+@translates("com.microsoft.QEmbedLayerNormalization")
+def quantised_embed_layer_norm(*inputs: Any, epsilon: float = 1e-12) -> list[Value]:
+    """Its three tables, its scale and its shift each have a scale and a zero point."""
+    triples = zip(inputs[2:7], inputs[8:13], inputs[13:18], strict=True)
+    words, places, segments, scale, shift = (each[0] and dequantise(*each) for each in triples)
+    ids, segment_ids, mask = inputs[0], inputs[1], inputs[7]
+    weights = words, places, segments, scale, shift
+    return embed_layer_norm(ids, segment_ids, *weights, mask, epsilon=epsilon)[:2]
+
+
 def kept_keys(mask: Value, scores: Value) -> Value:
     """A mask of lengths, of ends and then starts, or of flags, as bools that fit the scores."""
     batch, keys = scores.shape[0], positions(scores.shape, 3)
@@ -177,11 +188,13 @@ def kept_keys(mask: Value, scores: Value) -> Value:
     if mask.rank != 1:
         raise Unsupported(f"with a mask of {mask.rank} axes")
     bounds = reshape(cast(mask, "i64"), [mask.shape[0], 1, 1, 1])
-    if mask.shape[0] != 2 * batch:
-        require_equal(mask.shape[0], batch, "its mask needs a length for each row")
-        return step("less", keys, bounds)
-    ends, starts = (take_range(bounds, 0, start, batch) for start in (0, batch))
-    return step("logical_and", step("less", keys, ends), step("greater_equal", keys, starts))
+    extra = mask.shape[0] - batch
+    require_equal(extra * (extra - batch), 0, "its mask needs one or two numbers for each row")
+    is_before_end = step("less", keys, take_range(bounds, 0, 0, batch))
+    if extra == 0:
+        return is_before_end
+    starts = mul(take_range(bounds, 0, extra, batch), smaller(extra, 1))
+    return step("logical_and", is_before_end, step("greater_equal", keys, starts))
 
 
 def in_heads(x: Value, heads: int) -> Value:
@@ -204,7 +217,11 @@ def attended(
 ) -> Value:
     """Of tensors that are in heads. A hidden key's score is lowered, and a later key's replaced."""
     scores = mul(matmul(q, move_axis(k, -1, -2)), scale or fixed(q.shape[-1], "width") ** -0.5)
-    lowered = mask and where(kept_keys(mask, scores), constant(0, q.type), mask_filter_value)
+    # Half the type's range leaves room for a bias.
+    filter_value = max(mask_filter_value, -32752) if q.type == "f16" else mask_filter_value
+    # ONNX Runtime passes over a mask of one column.
+    mask = None if mask and mask.shape[1:] == (1,) else mask
+    lowered = mask and where(kept_keys(mask, scores), constant(0, q.type), filter_value)
     term = plus(bias, lowered) if bias else lowered
     if unidirectional:
         own = add(positions(scores.shape, 2), k.shape[2] - q.shape[2])
@@ -289,6 +306,9 @@ def multi_head_attention(
 ) -> list[Value]:
     if not k or not v:
         raise Unsupported("with packed queries, keys or values")
+    if options.get("unidirectional"):
+        unequal = (q.shape[1] - 1) * (q.shape[1] - k.shape[-2])
+        require_equal(unequal, 0, "a unidirectional one needs a new key for each query")
     operands = []
     for at, (x, past) in enumerate([(q, None), (k, past_k), (v, past_v)]):
         # Keys and values that come in heads have their bias already.

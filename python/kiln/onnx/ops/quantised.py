@@ -48,6 +48,8 @@ def quantize_linear(
 ) -> Value:
     type, bits = "u8", zero.bits if zero else None
     if output_dtype:
+        if zero and stored_type(output_dtype) != (zero.type, bits):
+            raise Invalid("its output_dtype is not its zero point's type")
         type, bits = stored_type(output_dtype)
     options = {"bits": bits, "precision": type_of_code(precision) if precision else None}
     scale = cast(scale, "f32") if scale.type == "i32" else scale
@@ -104,6 +106,8 @@ def conv_integer(
 ) -> Value:
     size = filter_size(x, w, w.shape[1] * group, has_bytes=True)
     window = Window(size, strides, dilations, pads, auto_pad)
+    if w_zero and not is_single(w_zero):
+        require_equal(count(w_zero.shape), w.shape[0], "it needs a zero point for each filter")
     zeros = zero_points(x, x_zero, w_zero and along(w_zero, 1, min(x.rank, 4)))
     return convolved(x, w, window, group, *zeros)
 
@@ -133,7 +137,7 @@ def qlinear_conv(*inputs: Any, **attributes: Any) -> Value:
 def real_matrices(inputs: Sequence[Any], at: int, axis: int) -> Value:
     """Each matrix of a batch may have its own scales, which no mark takes."""
     codes, scale, zero = inputs[at : at + 3]
-    if scale.rank < 2:
+    if count(scale.shape) == (scale.shape[axis] if scale.rank > 1 else count(scale.shape)):
         return real(inputs, at, axis)
     return mul(step("sub", cast(codes, scale.type), cast(zero, scale.type)), scale)
 
@@ -163,7 +167,7 @@ def matmul_integer_to_float(
     bias: Value | None = None,
 ) -> Value:
     sums = cast(matmul_integer(a, b, a_zero, b_zero), "f32")
-    y = mul(sums, mul(cast(by_row(a_scale), "f32"), cast(b_scale, "f32")))
+    y = mul(sums, mul(cast(a_scale, "f32"), cast(b_scale, "f32")))
     return cast(add(y, cast(bias, "f32")) if bias else y, a_scale.type)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from ..graph.elementwise import cast
 from ..graph.sizes import joint_shape
 from ..graph.values import Value, add_labels, call, in_order
+from .matching import either_order
 from .ranges import (
     ATTENTIONS,
     PRODUCTS,
@@ -59,9 +60,9 @@ class Kernels:
 
 
 def is_scaled_sum(value: Value) -> bool:
-    """Whether it is the real result of a product of bytes."""
-    sums = (each.inputs[0] for each in value.inputs if each.op == "cast")
-    return value.op == "mul" and any(each.op in PRODUCTS and each.type == "i32" for each in sums)
+    """Whether it is a product of bytes, times the scales of both its operands."""
+    pairs = ((a.inputs[0], b) for a, b in either_order(value, "mul") if a.op == "cast")
+    return any(sums.op in PRODUCTS and sums.type == "i32" and by.op == "mul" for sums, by in pairs)
 
 
 def activations(order: list[Value], layers: Collection[Value]) -> set[Value]:

@@ -71,6 +71,8 @@ def side_by_side(parts: list[Value], widths: list[int], depth: int = 0) -> Value
         (len(part.inputs), part.options) != (len(first.inputs), first.options) for part in parts
     ):
         return None
+    if first.op in COLUMN_AXES and [part.shape[-1] for part in parts] != widths:
+        return None
     inputs: list[Value | None] = []
     for at, operands in enumerate(map(list, zip(*(part.inputs for part in parts), strict=True))):
         is_matrix = at == 1 and first.op == "matmul" or at > 0 and first.op == "matmul_nbits"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ..graph.elementwise import add, cast, div, mul, step
+from ..graph.generator import current
 from ..graph.indexing import are_inside, gather, pad
 from ..graph.quantised import (
     argument,
@@ -13,10 +14,10 @@ from ..graph.quantised import (
     to_reals,
     zero_points,
 )
-from ..graph.sizes import count
+from ..graph.sizes import count, require
 from ..graph.types import BYTES
 from ..graph.values import MARKS, Value, call, in_order, scalar
-from ..graph.views import along, concat, reshape, take_range, transpose
+from ..graph.views import along, concat, reshape, take_range, transpose, with_extent
 from .matching import MOST_STEPS, either_order
 from .ranges import is_small
 from .rewriting import Uses, has_same_bits, rewritten
@@ -55,6 +56,24 @@ def transposed_mark(marked: Value, axes: tuple[int, ...]) -> Value:
     return marked.redone(*inputs, **moved)
 
 
+def picked_mark(value: Value, marked: Value) -> Value | None:
+    """A slice of its codes, or a gather from a table of them."""
+    axis, options = value.options["axis"], value.options
+
+    def picked(x: Value) -> Value:
+        if not x.rank or x is not marked.inputs[0] and x.shape[axis] == 1:
+            added = [1] * (value.rank - marked.rank + 1)
+            return reshape(x, with_extent(x.shape, axis, *added)) if x.rank else x
+        if value.op == "slice":
+            return take_range(x, axis, options["start"], options["count"], options.get("step", 1))
+        return gather(x, value.inputs[1], axis, "checked" in options)
+
+    is_table = marked.inputs[0].op == "constant"
+    if "block" in marked.options or value.op == "gather" and not is_table:
+        return None
+    return marked.redone(*map(picked, marked.inputs))
+
+
 def sees_the_input(pool: Value) -> bool:
     """Whether no window lies wholly in the padding."""
     padding, window = pool.options.get("padding", [0]), pool.options["window"]
@@ -67,12 +86,6 @@ def on_codes(value: Value, marked: Value) -> Value | None:
     options = value.options
     if value.op == "reshape":
         return reshape(codes, value.shape)
-    if value.op == "slice":
-        return take_range(
-            codes, options["axis"], options["start"], options["count"], options.get("step", 1)
-        )
-    if value.op == "gather" and codes.op == "constant":
-        return gather(codes, value.inputs[1], options["axis"], "checked" in options)
     if value.op == "pad" and scalar(zero) is not None and options["value"] == 0:
         return pad(codes, options["before"], options["after"], options["mode"], scalar(zero))
     if value.op == "max_pool" and codes.type in BYTES and (scalar(scale) or 0) > 0:
@@ -86,6 +99,8 @@ def dequantised_later(value: Value, _: Uses) -> Value | None:
         return None
     if value.op == "transpose":
         return transposed_mark(marked, value.options["axes"])
+    if value.op in ("slice", "gather"):
+        return picked_mark(value, marked)
     if not is_uniform(marked):
         return None
     codes, *parameters = marked.inputs
@@ -143,6 +158,8 @@ def integer_product(value: Value, _: Uses) -> Value | None:
         return None
     if isinstance(length, int) and length > LONGEST_SUM:
         return None
+    current.get().place = f'node "{value.label}"'
+    require(LONGEST_SUM - length, f"a quantised product sums {LONGEST_SUM} terms at most")
     (codes, x_scale, x_zero), (weights, w_scale, w_zero) = x.inputs, w.inputs
     if is_matmul:
         sums = integer_matmul(codes, weights, x_zero, w_zero)
