@@ -95,7 +95,10 @@ static PyObject *give_inputs(kiln_runner *runner, PyObject *list, const kiln_op 
     const size_t count = (size_t)PyList_Size(list);
     kiln_input *inputs = PyMem_Calloc(count + 1, sizeof *inputs);
     kiln_desc *descs = PyMem_Calloc(count + 1, sizeof *descs);
-    bool is_read = (inputs && descs) || PyErr_NoMemory();
+    bool is_read = inputs && descs;
+    if (!is_read) {
+        PyErr_NoMemory();
+    }
     for (size_t at = 0; is_read && at < count; at++) {
         is_read = to_input(PyList_GetItem(list, (Py_ssize_t)at), &inputs[at], &descs[at]);
     }

@@ -21,6 +21,7 @@ static kiln_status infer_extra_output(const struct kiln_pipeline_call *call,
     if (!is_whole || batch + extents->count > KILN_MAX_RANK) {
         return KILN_INVALID("a result would have more than %d axes", KILN_MAX_RANK);
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a node and its input always exist.
     *result = kiln_desc_make((kiln_type)node->type, (int32_t)(batch + extents->count), NULL);
     for (size_t axis = 0; axis < (size_t)result->rank; axis++) {
         result->shape[axis] = axis < batch ? first->shape[axis] : extents->as.ints[axis - batch];

@@ -18,12 +18,14 @@ struct kiln_state_value {
     kiln_desc desc;
 };
 
+enum { KILN_STATE_SLOTS = 4 };
+
 // A state lies in one of several slots, so that a run which fails has overwritten nothing. A slot
 // gets memory only when it is needed. A cache or a kept input seldom needs a second.
 struct kiln_state {
     const struct kiln_port *port;
     size_t input;
-    kiln_tensor *slots[4];
+    kiln_tensor *slots[KILN_STATE_SLOTS];
     struct kiln_state_value held;
     struct kiln_state_value safe;  // From before the runs that may yet report bad data.
     struct kiln_state_value old;   // What the run under way reads,

@@ -46,7 +46,7 @@ void kiln_set_padding(kiln_runner *runner, struct kiln_padding *padding, struct 
 void kiln_states_free(kiln_runner *runner)
 {
     EACH_STATE (state, runner) {
-        for (size_t at = 0; at < KILN_COUNT(state->slots); at++) {
+        for (size_t at = 0; at < KILN_STATE_SLOTS; at++) {
             kiln_tensor_drop(&state->slots[at]);
         }
         kiln_port_memory_free(&state->shown);
@@ -438,7 +438,7 @@ static void keep_staged(kiln_runner *runner, struct kiln_state *state)
     state->held = state->old;
     runner->held_padding.length = is_cache(state) ? 0 : runner->held_padding.length;
     kiln_tensor_drop(&state->shown.view);
-    for (size_t at = 0; at < KILN_COUNT(state->slots); at++) {
+    for (size_t at = 0; at < KILN_STATE_SLOTS; at++) {
         if (&state->slots[at] != state->held.slot) {
             kiln_tensor_drop(&state->slots[at]);
         }
