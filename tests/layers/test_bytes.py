@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 DTYPES = {"u8": np.uint8, "i8": np.int8}
 PAIRS = list(itertools.product(DTYPES, DTYPES))
-QUICK = ("odd_matmul", "odd_conv", "depthwise_conv")
+QUICK = ("odd_conv", "depthwise_conv")
 PRODUCTS = [
     kind if kind in QUICK else pytest.param(kind, marks=full)
     for kind in KINDS
@@ -104,8 +104,9 @@ def test_a_product_equals_the_reference(kind, input, weight, zero_count):
         assert_same(result, np.asarray(exact).astype(np.int32))
 
 
-@pytest.mark.parametrize("type", ["u8", *in_full("i8")])
-@pytest.mark.parametrize("kind", ["usual_pool", *in_full("tiny_pool")])
+@full
+@pytest.mark.parametrize("type", DTYPES)
+@pytest.mark.parametrize("kind", ["usual_pool", "tiny_pool"])
 def test_a_pool_equals_the_reference(kind, type):
     for rng in draws(-(-DRAWS // 4), kind, type):
         problem = KINDS[kind](rng)

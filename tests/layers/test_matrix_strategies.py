@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 import pytest
-from harness import assert_same, build, in_full
+from harness import assert_same, build, full, in_full
 from kinds import problems
 
 import kiln
@@ -36,7 +36,8 @@ def test_it_is_launched_and_equals_the_reference(profile, strategy, op, type):
     assert strategy in launched
 
 
-@pytest.mark.parametrize("columns", [72, *in_full(69)])
+@full
+@pytest.mark.parametrize("columns", [72, 69])
 def test_tensor_cores_can_give_sums_that_f16_cannot_hold(columns):
     manifest = """pipeline "wide" {
       inputs = { "f16 x[m, k]", "f16 w[k, n]" },
