@@ -174,6 +174,12 @@ def state_field(graph: Graph, output_labels: dict[str, str]) -> dict[str, str | 
     }
 
 
+def returned(tensors: list[str]) -> str:
+    """Lua cannot return a long list as it stands."""
+    listed = ", ".join(tensors)
+    return f"return {listed}" if len(tensors) <= 128 else f"return table.unpack({{ {listed} }})"
+
+
 def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> Manifest:
     order, writer = in_order(list(graph.outputs.values())), Writer(graph.inputs)
     check_limit(source, "calls", sum(bool(value.inputs) for value in order), MOST_CALLS)
@@ -200,7 +206,7 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
         name=quoted(name),
         inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),
         outputs=writer.format(list(outputs)),
-        body="\n    ".join([*writer.lines, f"return {{ {', '.join(outputs.values())} }}"]),
+        body="\n    ".join([*writer.lines, returned(list(outputs.values()))]),
     )
     check_limit(source, "bytes of manifest", len(text.encode()), MOST_BYTES)
     weight_bytes = sum(array.nbytes for array in writer.weights.values())
