@@ -56,8 +56,15 @@ static kiln_status fail_with_log(cl_program program, cl_device_id device)
 static kiln_status compile(cl_context context, const struct kiln_device *device, const char *source,
                            const char *own_options, uint32_t group, cl_program *program)
 {
-    const struct kiln_build_options options =
+    struct kiln_build_options options =
         kiln_build_options(own_options, group, device->build_options);
+    // Intel's compilers offer the dot products only to OpenCL C 3.
+    char *standard = strstr(options.text, "-cl-std=CL1.2");
+    if (standard && strstr(options.text, "HAS_KHR_DOT") && strstr(source, "HAS_KHR_DOT") &&
+        strncmp(device->info.device_version, "OpenCL 3.", strlen("OpenCL 3.")) == 0) {
+        standard[strlen("-cl-std=CL")] = '3';
+        standard[strlen("-cl-std=CL3.")] = '0';
+    }
     cl_int code = CL_SUCCESS;
     *program = CL(CreateProgramWithSource)(context, 1, &source, NULL, &code);
     KILN_TRY(kiln_cl_status(code, "clCreateProgramWithSource"));

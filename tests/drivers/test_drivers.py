@@ -5,7 +5,7 @@ import re
 
 import drivers
 import pytest
-from harness import MUL, ROOT, build, full, kernel_names, kiln
+from harness import MUL, ROOT, build, full, kernel_names, kiln, write
 
 pytestmark = full
 
@@ -55,6 +55,14 @@ def test_kernels_are_right_on(name, profile):
 @pytest.mark.parametrize("profile", ["cpu", "gpu"])
 def test_kernels_are_right_on_aarch64(arm_bake, profile):
     assert_right(drivers.pocl_on_arm(arm_bake), EACH_STRATEGY, profile, set(), "--calls=8")
+
+
+@pytest.mark.parametrize("name", ["intel-cpu", "llvmpipe"])
+def test_the_standard_dot_products_are_right_on(name):
+    driver = drivers.llvmpipe() if name == "llvmpipe" else drivers.from_conda(name)
+    types = ", ".join(f'"{a},{b}->i32"' for a in ("u8", "i8") for b in ("u8", "i8"))
+    manifest = write("bytes.lua", f'matmul {{ types = {{ {types} }}, strategies = "registers" }}')
+    assert_right(driver, manifest, "mali", set(), "--calls=8")
 
 
 def test_a_check_catches_what_llvmpipe_miscompiles():
