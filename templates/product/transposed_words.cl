@@ -7,7 +7,8 @@ static __attribute__((noinline)) void ${name}(global const uchar *matrix, const 
     uint16 lines[16];
     const int farthest = start + max(last_lane * by_column, 0);
     if (by_byte == 1 && (count == 64 || farthest + 64 <= room)) {
-        const int16 kept = clamp(count - 4 * ${lane_numbers(types.i32, 16)}, 0, 4);
+        // Oclgrind miscomputes a clamp of vectors between scalars.
+        const int16 kept = clamp(count - 4 * ${lane_numbers(types.i32, 16)}, (int16)0, (int16)4);
         const uint16 mask = ~(~(uint16)0 << as_uint16(4 * kept) << as_uint16(4 * kept));
 #pragma unroll
         for (int lane = 0; lane < 16; lane++) {

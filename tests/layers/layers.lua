@@ -5,4 +5,3 @@ for _, op in ipairs(ops) do
   op { types = { "f32", "f16", "bf16" } }
 end
 masked_attention { types = { "f32,f32,f32,bool", "f16,f16,f16,bool", "bf16,bf16,bf16,bool" } }
-matmul { types = { "u8,i8->i32" } }

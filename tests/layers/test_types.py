@@ -1,6 +1,6 @@
 """Products whose input, weights, sums and result have different types.
 
-No built-in op has such a form, so these tests give some to a copy of the product engine.
+No built-in op mixes floats so, and these tests give both forms to a copy of the product engine.
 """
 
 import os

@@ -3,3 +3,4 @@
 for _, op in ipairs { matmul, conv, layer_norm, attention } do
   op { types = { "f16" } }
 end
+matmul { types = { "u8,i8->i32" } }
