@@ -10,7 +10,7 @@ from subprocess import PIPE, Popen
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same, run
+from harness import assert_same, full, run
 from harness import kiln as kiln_command
 from manual import block, shell
 from models import DEVICE, assert_agrees, build, command, normal, parse
@@ -216,6 +216,7 @@ def test_one_runners_bad_index_does_not_fail_another():
         assert list(pool.map(count_failures, [1, 9])) == [0, 200]
 
 
+@full
 def test_a_model_may_have_1024_outputs():
     outputs = [f"y{at}" for at in range(1024)]
     listed = ", ".join(f"float[1] {name}" for name in outputs)

@@ -70,8 +70,9 @@ def test_sixteen_bit_activations_are_computed_as_floats():
     assert_as_accurate(model, network(), PICTURES)
 
 
+@full
 @pytest.mark.parametrize(
-    ("weights", "per_channel"), [("QInt8", True), *in_full(("QUInt8", False), ("QUInt8", True))]
+    ("weights", "per_channel"), [("QInt8", True), ("QUInt8", False), ("QUInt8", True)]
 )
 def test_dynamic_projections_share_one_product(weights, per_channel):
     model = dynamically(encoder(), weights, per_channel=per_channel)
