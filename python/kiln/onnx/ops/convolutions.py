@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast
@@ -71,11 +72,10 @@ def convolved(x: Value, w: Value, window: Window, groups: int, *zeros: Value) ->
     return batch_to_depth(reduce(add, parts), x.shape[0], depth)
 
 
-@translates("Conv")
-def conv(
+def filter_window(
     x: Value,
     w: Value,
-    bias: Value | None = None,
+    has_bytes: bool = False,
     *,
     auto_pad: AutoPad = "NOTSET",
     dilations: Sequence[int] = (),
@@ -83,9 +83,15 @@ def conv(
     kernel_shape: Sequence[int] = (),
     pads: Sequence[int] = (),
     strides: Sequence[int] = (),
-) -> Value:
-    window = Window(filter_size(x, w, w.shape[1] * group), strides, dilations, pads, auto_pad)
-    return finished(convolved(x, w, window, group), bias, x.type)
+) -> tuple[Window, int]:
+    """What a convolution's attributes give: its window and its groups."""
+    size = filter_size(x, w, w.shape[1] * group, has_bytes)
+    return Window(size, strides, dilations, pads, auto_pad), group
+
+
+@translates("Conv", like=filter_window)
+def conv(x: Value, w: Value, bias: Value | None = None, **attributes: Any) -> Value:
+    return finished(convolved(x, w, *filter_window(x, w, **attributes)), bias, x.type)
 
 
 def transposed(x: Value, w: Value, window: Window, groups: int) -> Value:

@@ -13,7 +13,7 @@ from ..graph.sizes import count, require_equal, smaller
 from ..graph.values import Value, constant, fixed
 from ..graph.views import concat, filled, move_axis, reshape, take_range, transpose, unsqueeze
 from .activations import gelu
-from .convolutions import conv
+from .convolutions import conv, filter_window
 from .norms import layer_norm, rms_norm
 from .products import gemm, scaled
 from .quantised import matmul_integer_to_float
@@ -67,7 +67,7 @@ def activated(x: Value, name: str, parameters: Sequence[float | None]) -> Value:
     return result
 
 
-@translates("com.microsoft.FusedConv", like=conv)
+@translates("com.microsoft.FusedConv", like=filter_window)
 def fused_conv(
     x: Value,
     w: Value,

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast, mul, step, where
 from ..graph.indexing import are_inside, gather
-from ..graph.layers import matmul
+from ..graph.layers import matmul, unrounded
 from ..graph.quantised import (
     dequantise,
     integer_matmul,
@@ -26,10 +26,9 @@ from ..graph.types import BYTES, stored_type, type_of_code
 from ..graph.values import Value, call, constant, fixed, further
 from ..graph.views import along, concat, move_axis, reshape
 from . import activations, arithmetic, pools, reductions  # noqa: F401
-from .convolutions import conv, convolved, filter_size
+from .convolutions import conv, convolved, filter_window
 from .products import gemm
 from .table import TRANSLATIONS, translates
-from .window import AutoPad, Window
 
 Zero = Value | None
 
@@ -90,22 +89,11 @@ def matmul_integer(a: Value, b: Value, a_zero: Zero = None, b_zero: Zero = None)
     return integer_matmul(a, b, a_zero and by_row(a_zero), b_zero)
 
 
-@translates("ConvInteger")
+@translates("ConvInteger", like=filter_window)
 def conv_integer(
-    x: Value,
-    w: Value,
-    x_zero: Zero = None,
-    w_zero: Zero = None,
-    *,
-    auto_pad: AutoPad = "NOTSET",
-    dilations: Sequence[int] = (),
-    group: int = 1,
-    kernel_shape: Sequence[int] = (),
-    pads: Sequence[int] = (),
-    strides: Sequence[int] = (),
+    x: Value, w: Value, x_zero: Zero = None, w_zero: Zero = None, **attributes: Any
 ) -> Value:
-    size = filter_size(x, w, w.shape[1] * group, has_bytes=True)
-    window = Window(size, strides, dilations, pads, auto_pad)
+    window, group = filter_window(x, w, has_bytes=True, **attributes)
     if w_zero and not is_single(w_zero):
         require_equal(count(w_zero.shape), w.shape[0], "it needs a zero point for each filter")
     zeros = zero_points(x, x_zero, w_zero and along(w_zero, 1, min(x.rank, 4)))
@@ -127,7 +115,7 @@ def real(inputs: Sequence[Any], at: int, axis: int = 1) -> Value:
     return dequantise(codes, scale, zero, axis)
 
 
-@translates("QLinearConv", like=conv)
+@translates("QLinearConv", like=filter_window)
 def qlinear_conv(*inputs: Any, **attributes: Any) -> Value:
     scale, zero, bias = (*inputs[6:], None)[:3]
     term = real_bias(bias, inputs[1], inputs[4])
@@ -137,7 +125,7 @@ def qlinear_conv(*inputs: Any, **attributes: Any) -> Value:
 def real_matrices(inputs: Sequence[Any], at: int, axis: int) -> Value:
     """Each matrix of a batch may have its own scales, which no mark takes."""
     codes, scale, zero = inputs[at : at + 3]
-    if count(scale.shape) == (scale.shape[axis] if scale.rank > 1 else count(scale.shape)):
+    if scale.rank < 2 or count(scale.shape) == scale.shape[axis]:
         return real(inputs, at, axis)
     return mul(step("sub", cast(codes, scale.type), cast(zero, scale.type)), scale)
 
@@ -253,8 +241,7 @@ def matmul_nbits(
     require_equal(a.shape[-1], K, "its input's last axis is not K")
     codes, scales = reshape(b, [N, blocks * block_size * bits // 8]), reshape(scales, [N, blocks])
     operands = a, codes, scales, *block_zero_points(zeros, scales, bits)
-    output = "f32" if bias and a.type != "f32" else None
-    y = call("matmul_nbits", *operands, bits=bits, block=block_size, output=output)
+    y = (unrounded if bias else call)("matmul_nbits", *operands, bits=bits, block=block_size)
     return cast(add(y, cast(bias, "f32")), a.type) if bias else y
 
 

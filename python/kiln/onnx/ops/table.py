@@ -17,7 +17,7 @@ Translation = Callable[..., Value | Sequence[Value]]
 Function = TypeVar("Function", bound=Translation)
 
 TRANSLATIONS: dict[str, Translation] = {}
-LIKENESSES: dict[str, Translation | None] = {}
+LIKENESSES: dict[str, Callable[..., Any] | None] = {}
 
 # ONNX defines these in terms of other ops, and its definitions serve.
 BY_DEFINITION = """
@@ -26,7 +26,7 @@ BY_DEFINITION = """
 """.split()
 
 
-def translates(*ops: str, like: Translation | None = None) -> Callable[[Function], Function]:
+def translates(*ops: str, like: Callable[..., Any] | None = None) -> Callable[[Function], Function]:
     """It takes the attributes of the function that it is `like`, too."""
 
     def register(function: Function) -> Function:

@@ -61,9 +61,10 @@ def picked_mark(value: Value, marked: Value) -> Value | None:
     axis, options = value.options["axis"], value.options
 
     def picked(x: Value) -> Value:
-        if not x.rank or x is not marked.inputs[0] and x.shape[axis] == 1:
-            added = [1] * (value.rank - marked.rank + 1)
-            return reshape(x, with_extent(x.shape, axis, *added)) if x.rank else x
+        if not x.rank:
+            return x
+        if x is not marked.inputs[0] and x.shape[axis] == 1:
+            return reshape(x, with_extent(x.shape, axis, *[1] * (value.rank - marked.rank + 1)))
         if value.op == "slice":
             return take_range(x, axis, options["start"], options["count"], options.get("step", 1))
         return gather(x, value.inputs[1], axis, "checked" in options)
