@@ -95,7 +95,7 @@ static kiln_status infer_view(const struct kiln_pipeline_call *call,
 {
     struct kiln_node_view made;
     KILN_TRY(kiln_node_view(call, node, &made));
-    *view = kiln_node_input(call, node, 0)->view;
+    *view = kiln_node_input(call, node, made.source)->view;
     KILN_TRY(kiln_desc_make_dense(&view->desc));
     return made.rules->apply ? made.rules->apply(view, made.options)
                              : infer_join(call, node, made.options->list.items[0], &view->desc);
@@ -132,6 +132,46 @@ static kiln_status infer_node(const struct kiln_pipeline_call *call,
     }
     view->offset = 0;
     return kiln_desc_make_dense(&view->desc);
+}
+
+// Passes a node's need on to what it reads. An op needs its extra outputs too.
+static kiln_status pass_on_need(const struct kiln_pipeline_call *call,
+                                const struct kiln_node_record *node)
+{
+    if (node->kind == KILN_NODE_VIEW && node->item_count > 1) {
+        struct kiln_node_view view;
+        KILN_TRY(kiln_node_view(call, node, &view));
+        if (view.rules->picks) {
+            kiln_node_input(call, node, view.source)->is_needed = true;
+            return KILN_OK;
+        }
+    }
+    const uint32_t extras = node->kind < KILN_NODE_VIEW ? kiln_node_extra_outputs(call, node) : 0;
+    for (uint32_t at = 0; at < node->item_count + extras; at++) {
+        kiln_node_operand(call, node, at)->is_needed = true;
+    }
+    return KILN_OK;
+}
+
+static kiln_status infer_nodes(struct kiln_pipeline_call *call)
+{
+    const struct kiln_pipeline *pipeline = &call->pipeline;
+    const uint32_t count = pipeline->record->count[KILN_PART_NODES];
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
+        call->values[pipeline->ports[KILN_PORT_OUTPUT][at].number].is_needed = true;
+    }
+    for (uint32_t at = count; at-- > 0;) {
+        call->failed = &pipeline->nodes[at];
+        KILN_TRY(kiln_node_is_needed(call, call->failed) ? pass_on_need(call, call->failed)
+                                                         : KILN_OK);
+    }
+    for (uint32_t at = 0; at < count; at++) {
+        call->failed = &pipeline->nodes[at];
+        KILN_TRY(kiln_node_is_needed(call, call->failed) ? infer_node(call, call->failed)
+                                                         : KILN_OK);
+    }
+    call->failed = NULL;
+    return KILN_OK;
 }
 
 static kiln_status read_params(struct kiln_pipeline_call *call, const kiln_op *op)
@@ -204,11 +244,7 @@ kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle
     KILN_TRY(read_inputs(call, request->input_count));
     KILN_TRY(kiln_pipeline_find_sizes(call, op));
     KILN_TRY(read_params(call, op));
-    for (uint32_t at = 0; at < nodes; at++) {
-        call->failed = &call->pipeline.nodes[at];
-        KILN_TRY(infer_node(call, call->failed));
-    }
-    call->failed = NULL;
+    KILN_TRY(infer_nodes(call));
     if (op->output_type != KILN_NO_TYPE && ports[KILN_PORT_OUTPUT] > 0 &&
         op->output_type != output_of(call, 0)->type) {
         return KILN_INVALID("it gives %s; a pipeline's types are those of its manifest",

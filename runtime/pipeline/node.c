@@ -2,6 +2,8 @@
 #include "engines/table.h"
 #include "pipeline/pipeline.h"
 
+#include <inttypes.h>
+
 static const kiln_op no_op = {.size = sizeof no_op, .scale = {1, 1}};
 
 // It fills the fields in place, as copying a struct that was just written stalls a processor.
@@ -138,9 +140,16 @@ kiln_status kiln_node_view(const struct kiln_pipeline_call *call,
 {
     struct kiln_node_op op;
     made->rules = kiln_view_rules_named(node->op);
-    if (!made->rules || node->item_count == 0 || (made->rules->apply && node->item_count > 1)) {
+    if (!made->rules || node->item_count == 0 ||
+        (made->rules->apply && !made->rules->picks && node->item_count > 1)) {
         return KILN_FAIL(KILN_UNSUPPORTED, "the view %s needs a newer Kiln", node->op);
     }
     KILN_TRY(kiln_node_op(call, node, &op));
-    return kiln_options_read(made->rules->options, &op.op, 0, KILN_NO_TYPE, made->options);
+    KILN_TRY(kiln_options_read(made->rules->options, &op.op, 0, KILN_NO_TYPE, made->options));
+    const int64_t source = made->rules->picks ? made->options->list.items[0] : 0;
+    made->source = (uint32_t)source;
+    return source >= 0 && source < node->item_count
+               ? KILN_OK
+               : KILN_INVALID("its index is %" PRId64 ", but it has %u inputs", source,
+                              node->item_count);
 }

@@ -13,6 +13,7 @@ struct kiln_pipeline_value {
     struct kiln_view view; // Dense, until it has a place.
     uint32_t buffer;
     bool has_place;
+    bool is_needed; // Otherwise it lies only behind inputs that were not picked, and has no shape.
 };
 
 #define KILN_UNBOUND INT64_MIN
@@ -116,6 +117,7 @@ kiln_status kiln_node_call(const struct kiln_pipeline_call *call,
 struct kiln_node_view {
     const struct kiln_view_rules *rules;
     union kiln_option_value options[KILN_MAX_OPTIONS];
+    uint32_t source; // The input that it shows, unless it joins them.
 };
 
 kiln_status kiln_node_view(const struct kiln_pipeline_call *call,
@@ -133,6 +135,12 @@ static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pip
 {
     return &call->values[call->pipeline.port_count[KILN_PORT_INPUT] +
                          (node - call->pipeline.nodes)];
+}
+
+static inline bool kiln_node_is_needed(const struct kiln_pipeline_call *call,
+                                       const struct kiln_node_record *node)
+{
+    return kiln_node_result(call, node)->is_needed;
 }
 
 // Its inputs, and then its extra outputs.

@@ -91,11 +91,11 @@ static kiln_status place_constants(const struct placing *it)
     for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
         value *constant = kiln_node_result(it->call, node);
-        if (node->kind == KILN_NODE_FAULT) {
+        if (node->kind == KILN_NODE_FAULT && constant->is_needed) {
             KILN_TRY(add_buffer(it, KILN_BUFFER_FAULT, &constant->view.desc, 0, constant));
             it->planner->recipe->reports_faults = true;
         }
-        if (node->kind != KILN_NODE_CONSTANT) {
+        if (node->kind != KILN_NODE_CONSTANT || !constant->is_needed) {
             continue;
         }
         const uint64_t bytes = kiln_constant_bytes(it->planner->catalog, pipeline, node);
@@ -165,7 +165,9 @@ static value output_place(const struct placing *it, uint32_t output)
 static void offer(value *wanting, const value *place)
 {
     if (!wanting->has_place) {
-        *wanting = *place;
+        wanting->view = place->view;
+        wanting->buffer = place->buffer;
+        wanting->has_place = true;
     }
 }
 
@@ -189,31 +191,40 @@ static kiln_status place_inputs_of(const struct placing *it, const struct kiln_n
         return KILN_OK; // It has no place to hand on, and takes its input's.
     }
     KILN_TRY(kiln_node_view(it->call, node, &view));
-    KILN_TRY(view.rules->apply ? KILN_OK : ensure_place(it, result, node->layout));
-    int64_t start = 0;
-    for (uint32_t at = 0; result->has_place && at < node->item_count; at++) {
-        value *input = kiln_node_input(it->call, node, at);
+    if (view.rules->apply) {
+        value *input = kiln_node_input(it->call, node, view.source);
         value place = *result;
-        KILN_TRY(view.rules->apply
-                     ? KILN_OK
-                     : next_part(result, input, view.options->list.items[0], &start, &place));
-        if (!view.rules->apply ||
-            (view.rules->undo &&
-             view.rules->undo(&place.view, view.options, &input->view.desc) == KILN_OK)) {
+        if (view.rules->undo &&
+            view.rules->undo(&place.view, view.options, &input->view.desc) == KILN_OK) {
             offer(input, &place);
         }
+        return KILN_OK;
+    }
+    KILN_TRY(ensure_place(it, result, node->layout));
+    // What is written into a cache must not reach the other readers of its parts.
+    int64_t start = 0;
+    for (uint32_t at = 0; !view.options[KILN_LEAVES_ROOM].flag && at < node->item_count; at++) {
+        value *input = kiln_node_input(it->call, node, at);
+        value part;
+        KILN_TRY(next_part(result, input, view.options->list.items[0], &start, &part));
+        offer(input, &part);
     }
     return KILN_OK;
 }
 
+// A cache that a runner holds has its room already.
 static kiln_status plan_join(const struct placing *it, const struct kiln_node_record *node,
-                             int64_t along)
+                             const union kiln_option_value *options)
 {
     int64_t start = 0;
     for (uint32_t at = 0; at < node->item_count; at++) {
         const value *input = kiln_node_input(it->call, node, at);
         value part;
-        KILN_TRY(next_part(kiln_node_result(it->call, node), input, along, &start, &part));
+        KILN_TRY(next_part(kiln_node_result(it->call, node), input,
+                           options[KILN_JOINED_AXIS].list.items[0], &start, &part));
+        if (options[KILN_LEAVES_ROOM].flag && input->buffer == part.buffer) {
+            break;
+        }
         KILN_TRY(copy_unless_there(it, input, &part, node));
     }
     return KILN_OK;
@@ -224,9 +235,9 @@ static kiln_status plan_view(const struct placing *it, const struct kiln_node_re
     struct kiln_node_view view;
     KILN_TRY(kiln_node_view(it->call, node, &view));
     if (!view.rules->apply) {
-        return plan_join(it, node, view.options->list.items[0]);
+        return plan_join(it, node, view.options);
     }
-    const value *input = kiln_node_input(it->call, node, 0);
+    const value *input = kiln_node_input(it->call, node, view.source);
     value *result = kiln_node_result(it->call, node);
     value seen = *input;
     if (view.rules->apply(&seen.view, view.options) != KILN_OK) {
@@ -260,15 +271,17 @@ static kiln_status plan_nodes(const struct placing *it)
     const struct kiln_pipeline *pipeline = &it->call->pipeline;
     const uint32_t count = pipeline->record->count[KILN_PART_NODES];
     for (uint32_t at = count; at-- > 0;) {
-        if (pipeline->nodes[at].kind == KILN_NODE_VIEW) {
-            KILN_TRY(place_inputs_of(it, &pipeline->nodes[at]));
+        const struct kiln_node_record *node = &pipeline->nodes[at];
+        if (node->kind == KILN_NODE_VIEW && kiln_node_is_needed(it->call, node)) {
+            KILN_TRY(place_inputs_of(it, node));
         }
     }
     for (uint32_t at = 0; at < count; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
-        const kiln_status status = node->kind > KILN_NODE_VIEW    ? KILN_OK
-                                   : node->kind == KILN_NODE_VIEW ? plan_view(it, node)
-                                                                  : plan_op(it, node);
+        if (node->kind > KILN_NODE_VIEW || !kiln_node_is_needed(it->call, node)) {
+            continue;
+        }
+        const kiln_status status = (node->kind == KILN_NODE_VIEW ? plan_view : plan_op)(it, node);
         if (status != KILN_OK) {
             return kiln_pipeline_blame(it->call, node, status);
         }

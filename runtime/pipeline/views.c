@@ -6,6 +6,10 @@
     {                                                                                              \
         .name = (list_name), .kind = KILN_OPTION_AXES                                              \
     }
+#define FLAG(flag_name)                                                                            \
+    {                                                                                              \
+        .name = (flag_name), .kind = KILN_OPTION_FLAG                                              \
+    }
 #define OPTIONS(...) ((const struct kiln_option[]){__VA_ARGS__, {0}})
 
 static int64_t number(const union kiln_option_value *options, int row)
@@ -115,17 +119,24 @@ static kiln_status expect(struct kiln_view *view, const union kiln_option_value 
     return KILN_OK;
 }
 
+static kiln_status keep(struct kiln_view *view, const union kiln_option_value *options)
+{
+    (void)view;
+    (void)options;
+    return KILN_OK;
+}
+
 static const struct kiln_view_rules rules[] = {
-    {"reshape", OPTIONS(LIST("shape")), reshape, reshape_back},
-    {"broadcast", OPTIONS(LIST("shape")), broadcast, NULL},
-    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), slice, NULL},
-    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), windows, NULL},
-    {"transpose", OPTIONS(LIST("axes")), transpose, NULL},
-    {"move_axis", OPTIONS(LIST("from"), LIST("to")), move_axis, move_axis_back},
-    {"flip", OPTIONS(LIST("axes")), flip, NULL},
-    {"concat", OPTIONS(LIST("axis")), NULL, NULL},
-    {"expect", OPTIONS(LIST("shape"), {.name = "leading", .kind = KILN_OPTION_FLAG}), expect,
-     reshape_back},
+    {"reshape", OPTIONS(LIST("shape")), .apply = reshape, .undo = reshape_back},
+    {"broadcast", OPTIONS(LIST("shape")), .apply = broadcast},
+    {"slice", OPTIONS(LIST("axis"), LIST("start"), LIST("count"), LIST("step")), .apply = slice},
+    {"windows", OPTIONS(LIST("axis"), LIST("size"), LIST("step")), .apply = windows},
+    {"transpose", OPTIONS(LIST("axes")), .apply = transpose},
+    {"move_axis", OPTIONS(LIST("from"), LIST("to")), .apply = move_axis, .undo = move_axis_back},
+    {"flip", OPTIONS(LIST("axes")), .apply = flip},
+    {"concat", OPTIONS(LIST("axis"), FLAG("leaves_room")), .apply = NULL},
+    {"expect", OPTIONS(LIST("shape"), FLAG("leading")), .apply = expect, .undo = reshape_back},
+    {"pick", OPTIONS(LIST("index")), .apply = keep, .undo = reshape_back, .picks = true},
 };
 
 const struct kiln_view_rules *kiln_view_rules_named(const char *name)

@@ -18,7 +18,12 @@ struct kiln_view_rules {
     // input then writes it straight there.
     kiln_status (*undo)(struct kiln_view *view, const union kiln_option_value *options,
                         const kiln_desc *input);
+
+    bool picks; // Of several inputs, it reads only the one that its first option names.
 };
+
+// The options of a concatenation. One that leaves room is a cache, which a later op writes into.
+enum { KILN_JOINED_AXIS, KILN_LEAVES_ROOM };
 
 // Null if there is no such view.
 const struct kiln_view_rules *kiln_view_rules_named(const char *name);

@@ -9,8 +9,8 @@ local util = require("lib.util")
 -- The elements of the narrowest type in a vector of 16 bytes.
 local ROW_MULTIPLE = 8
 local CHANNELS_LAST = { 1, 3, 4, 2 }
-local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pad", "copy", "reverse", "softmax",
-  "log_softmax" })
+local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pick", "pad", "copy", "reverse",
+  "softmax", "log_softmax" })
 
 local layout = {}
 

@@ -11,8 +11,9 @@
 -- A constant has `bytes`, or a `file` with an `offset` and a `size`. The file is a path; for weights that were packed,
 -- it is a table of the `path`, the `offset` and the arrangement in which they are read. A scalar has `bits`, which are
 -- compiled in unless it `is_argument`; a `param`; or a `size` that may be one that `is_real`. A view has a `name` and
--- `options`. An op has its `op`, `signature`, `options` and `params`, which are scalars, and maybe a `quant` and
--- `extras`. A node that no tensor goes into `is_scalar`.
+-- `options`, and may show its input as it is `after` an op has written into it. An op has its `op`, `signature`,
+-- `options` and `params`, which are scalars, and maybe a `quant` and `extras`.
+-- A node that no tensor goes into `is_scalar`.
 
 local host = require("host")
 local shapes = require("lib.shapes")

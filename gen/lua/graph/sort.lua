@@ -17,6 +17,7 @@ local function reachable(outputs)
     for _, other in ipairs(util.joined(node.inputs, node.extras or {})) do
       reach(other)
     end
+    reach(node.after or node)
   end
   table.sort(found, function(a, b) return a.serial < b.serial end)
   return found
@@ -32,6 +33,9 @@ return function(outputs)
       return
     end
     graph.users[node] = {}
+    if node.after then
+      list(node.after)
+    end
     for _, input in ipairs(node.inputs) do
       if not input.is_scalar then
         list(input)

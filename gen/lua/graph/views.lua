@@ -2,6 +2,7 @@
 --
 --   options  each row is as an op's. A list that is given with no name is the first
 --   shape    function(shapes, options): the result's. It fills in the options that were left out
+--   joins    it takes a list of tensors
 
 local host = require("host")
 local shapes = require("lib.shapes")
@@ -168,6 +169,16 @@ local function move_axis(inputs, options)
   return util.merged(util.map(order, function(place) return shape[place] end), { leading = shape.leading })
 end
 
+local function pick(inputs, options)
+  local index, first = require_option(options, "index"), inputs[1]
+  if math.type(index) then
+    return inputs[index + 1] or shapes.fail("its index is %d, but it has %d inputs", index, #inputs)
+  elseif util.any(inputs, function(shape) return shape.leading or #shape ~= #first end) then
+    return shapes.unknown()
+  end
+  return util.map(util.range(#first), function(place) return sizes.pick(index, util.column(inputs, place)) end)
+end
+
 local SHAPE = { { name = "shape", kind = "sizes" } }
 
 return {
@@ -179,4 +190,5 @@ return {
   move_axis = { options = size_options("from", "to"), shape = move_axis, can_be_undone = true },
   flip = { options = { { name = "axes", kind = "axes", usual = "all" } }, shape = shapes.reversed },
   concat = { options = size_options("axis"), shape = concat, joins = true },
+  pick = { options = size_options("index"), shape = pick, joins = true, keeps_order = true, can_be_undone = true },
 }

@@ -5,12 +5,19 @@ local types = require("types")
 local util = require("lib.util")
 local views = require("graph.views")
 
--- Looks through the views that have the `trait`.
-local function source_of(node, trait)
-  while node.kind == "view" and (node.name == "expect" or views[node.name][trait]) do
-    node = node.inputs[1]
+-- The nodes behind the views that have the `trait`. There are several behind a pick.
+local function sources_of(node, trait)
+  local sources, pending, is_seen = {}, { node }, {}
+  for _, each in ipairs(pending) do
+    if each.kind ~= "view" or not (each.name == "expect" or views[each.name][trait]) then
+      table.insert(sources, each)
+    else
+      for _, input in ipairs(each.inputs) do
+        pending[#pending + 1], is_seen[input] = not is_seen[input] and input or nil, true
+      end
+    end
   end
-  return node
+  return sources
 end
 
 local function is_computed(node)
@@ -29,9 +36,10 @@ local function copied_types(pipeline, graph)
     copied[node.type] = copied[node.type] or is_expected
   end
   local function claim(node, what)
-    local source = source_of(node, "can_be_undone")
-    may_copy(node, not is_written_afresh(source) or claims[source] ~= nil)
-    claims[source] = what
+    for _, source in ipairs(sources_of(node, "can_be_undone")) do
+      may_copy(node, not is_written_afresh(source) or claims[source] ~= nil)
+      claims[source] = what
+    end
   end
   -- A runner copies the state that it is given.
   for index, input in ipairs(pipeline.inputs) do
@@ -53,8 +61,7 @@ local function copied_types(pipeline, graph)
     end
   end
   for _, node in ipairs(graph.list) do
-    if node.name == "reshape" then
-      local source = source_of(node, "keeps_order")
+    for _, source in ipairs(node.name == "reshape" and sources_of(node, "keeps_order") or {}) do
       local is_row_major = is_written_afresh(source) and claims[source] ~= "part" and not source.layout
       may_copy(node, not is_row_major and source.kind ~= "constant")
     end
