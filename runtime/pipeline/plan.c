@@ -222,7 +222,7 @@ static kiln_status plan_join(const struct placing *it, const struct kiln_node_re
         value part;
         KILN_TRY(next_part(kiln_node_result(it->call, node), input,
                            options[KILN_JOINED_AXIS].list.items[0], &start, &part));
-        if (options[KILN_LEAVES_ROOM].flag && input->buffer == part.buffer) {
+        if (options[KILN_LEAVES_ROOM].flag && is_same_place(input, &part)) {
             break;
         }
         KILN_TRY(copy_unless_there(it, input, &part, node));

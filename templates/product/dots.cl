@@ -55,8 +55,8 @@
             for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
                 int16 *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * most_rows} + 4 * i : 0);
                 int v = 0;
-#if defined(__AVX512F__)
-                if (job.processor & ${limits.KILN_HAS_AVX512_VNNI}) {
+                if (${use("has_vnni", "product/has_vnni.cl", {})}(job.processor)) {
+#ifdef __AVX512F__
                     if (vectors == 4) {
                         % multiply(4, "vnni")
                         v = 4;
@@ -64,15 +64,11 @@
                         % multiply(2, "vnni")
                         v = 2;
                     }
+#endif
                     for (; v < vectors; v++) {
                         % multiply(1, "vnni")
                     }
                 }
-#elif defined(__AVX2__)
-                for (; job.processor & ${limits.KILN_HAS_AVX_VNNI} && v < vectors; v++) {
-                    % multiply(1, "vnni")
-                }
-#endif
 #pragma nounroll
                 for (; v < vectors; v++) {
                     % multiply(1, "plain")

@@ -1,6 +1,7 @@
 -- The product engine's strategies. gen/lua/engines.lua describes the fields.
 
 local layer = require("layer.op")
+local matvec = require("product.matvec_op")
 local types = require("types")
 local util = require("lib.util")
 
@@ -236,6 +237,7 @@ end
 return {
   ["product.general"] = { job = JOB, template = "product/general.cl", scalar = true, costs = { "least_split" } },
   ["product.finish"] = { job = JOB, template = "product/finish.cl", scalar = true },
+  ["product.matvec"] = matvec.strategy,
   ["product.window"] = window,
   ["product.vector"] = vector,
   ["product.blocks"] = blocks,

@@ -1,6 +1,6 @@
 #include "engines/product/product.h"
 
-enum { MATMUL_NUMBER = 11, FIRST_WINDOW_NUMBER, NBITS_NUMBER = 19 };
+enum { MATMUL_NUMBER = 11, FIRST_WINDOW_NUMBER, NBITS_NUMBER = 19, MATVEC_NUMBER };
 
 #define SIZES(option, about)                                                                       \
     {                                                                                              \
@@ -99,6 +99,16 @@ static const struct kiln_op_rules rules[] = {
         .plan = kiln_nbits_plan,
         .only_in_pipelines = true,
         .strategies = for_matmul,
+    },
+    {
+        .name = "matvec",
+        .help = "Multiplies a few rows by constant weights.",
+        .number = MATVEC_NUMBER,
+        .options = kiln_matvec_options,
+        .infer = kiln_matvec_infer,
+        .plan = kiln_matvec_plan,
+        .only_in_pipelines = true,
+        .strategies = (const struct kiln_strategy *const[]){&kiln_product_matvec, NULL},
     },
 };
 

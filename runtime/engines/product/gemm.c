@@ -85,6 +85,19 @@ struct kiln_tiling kiln_gemm_any_tiling(const struct kiln_planner *planner,
         .rows = size / width, .columns = width, .split_k = 1, .per_group = 1};
 }
 
+struct kiln_space kiln_rows_sharing_weights(const struct kiln_call *call, size_t last_shared)
+{
+    struct kiln_space rows = {.operands = (int)call->input_count + 1};
+    for (int32_t back = 2; back <= call->rank; back++) {
+        struct kiln_axis *axis = &rows.axis[rows.rank++];
+        *axis = kiln_result_axis(call, back);
+        for (size_t at = KILN_WEIGHTS; at <= last_shared; at++) {
+            axis->stride[at] = 0;
+        }
+    }
+    return rows;
+}
+
 void kiln_gemm_take_rows(struct kiln_gemm *gemm, struct kiln_space rows)
 {
     kiln_result_take_rows(&gemm->result, rows);

@@ -4,6 +4,7 @@ runtime_sources += files(
   'gemm.c',
   'general.c',
   'matmul.c',
+  'matvec.c',
   'nbits.c',
   'registers.c',
   'split_k.c',

@@ -62,15 +62,7 @@ kiln_status kiln_nbits_plan(struct kiln_planner *planner)
     if (call->operands[0].count == 0) {
         return KILN_OK;
     }
-    struct kiln_space rows = {.operands = gemm.result.batch.operands};
-    for (int32_t back = 2; back <= call->rank; back++) {
-        struct kiln_axis *axis = &rows.axis[rows.rank++];
-        *axis = kiln_result_axis(call, back);
-        for (size_t at = KILN_WEIGHTS; at <= own; at++) {
-            axis->stride[at] = 0;
-        }
-    }
-    kiln_gemm_take_rows(&gemm, rows);
+    kiln_gemm_take_rows(&gemm, kiln_rows_sharing_weights(call, own));
     struct kiln_axis *axis = gemm.result.axis;
     axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
     for (size_t at = KILN_WEIGHTS; at <= own; at++) {

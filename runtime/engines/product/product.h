@@ -28,13 +28,21 @@ struct kiln_gemm {
 
 extern const struct kiln_strategy kiln_product_general, kiln_product_finish, kiln_product_vector,
     kiln_product_window, kiln_product_registers, kiln_product_blocks, kiln_product_dots,
-    kiln_product_tiles, kiln_product_mma, kiln_product_wgmma;
+    kiln_product_tiles, kiln_product_mma, kiln_product_wgmma, kiln_product_matvec;
 
 kiln_status kiln_matmul_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_matmul_plan(struct kiln_planner *planner);
 
 kiln_status kiln_nbits_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_nbits_plan(struct kiln_planner *planner);
+
+extern const struct kiln_option kiln_matvec_options[];
+kiln_status kiln_matvec_infer(struct kiln_call *call, kiln_desc *output);
+kiln_status kiln_matvec_plan(struct kiln_planner *planner);
+
+// The result's axes but the last. The inputs from the weights to `last_shared` do not move along
+// them.
+struct kiln_space kiln_rows_sharing_weights(const struct kiln_call *call, size_t last_shared);
 
 enum kiln_window_op { KILN_CONV, KILN_CONV_TRANSPOSE, KILN_MAX_POOL, KILN_AVG_POOL };
 
@@ -74,6 +82,13 @@ static inline int64_t kiln_gemm_k(const struct kiln_gemm *gemm)
 static inline int64_t kiln_gemm_columns(const struct kiln_gemm *gemm)
 {
     return gemm->result.axis[KILN_COLUMNS].extent;
+}
+
+// For a job's `processor`.
+static inline uint32_t kiln_processor_flags(const struct kiln_planner *planner)
+{
+    return (planner->processor.has_avx512_vnni ? KILN_HAS_AVX512_VNNI : 0) |
+           (planner->processor.has_avx_vnni ? KILN_HAS_AVX_VNNI : 0);
 }
 
 int64_t kiln_gemm_outputs(const struct kiln_gemm *gemm);

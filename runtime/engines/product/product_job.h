@@ -7,6 +7,7 @@
 #define KILN_ENGINES_PRODUCT_PRODUCT_JOB_H
 
 #include "engines/layer/result_job.h"
+#include "engines/product/processor_job.h"
 
 // Output i reads the input at i * stride - before + tap * dilation.
 typedef struct {
@@ -20,8 +21,6 @@ typedef struct {
     int32_t counted_to;
 } kiln_window;
 
-enum { KILN_HAS_AVX512_VNNI = 1, KILN_HAS_AVX_VNNI = 2 };
-
 // If k is split, the output is partial sums in the order [item][split][row][column].
 typedef struct {
     kiln_result result;
@@ -34,7 +33,7 @@ typedef struct {
     int32_t summed_splits; // For product.finish.
     uint32_t is_depthwise; // Each column reads the channel of its own number.
     uint32_t is_flat;      // The weights at k lie k channels from the first.
-    uint32_t processor;    // The instructions that product.dots may use.
+    uint32_t processor;
 } kiln_product_job;
 
 #endif

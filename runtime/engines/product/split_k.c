@@ -51,9 +51,7 @@ kiln_status kiln_gemm_launch(struct kiln_planner *planner, const struct kiln_ker
                             .k_per_split = (int32_t)k_per_split,
                             .is_depthwise = gemm->is_depthwise,
                             .is_flat = kiln_gemm_is_flat(gemm),
-                            .processor =
-                                (planner->processor.has_avx512_vnni ? KILN_HAS_AVX512_VNNI : 0) |
-                                (planner->processor.has_avx_vnni ? KILN_HAS_AVX_VNNI : 0)};
+                            .processor = kiln_processor_flags(planner)};
     if (tiling.split_k > 1) {
         const int64_t sum_bytes = planner->call->signature->partial_bytes;
         const int64_t bytes = kiln_gemm_outputs(gemm) * tiling.split_k * sum_bytes;
