@@ -3,6 +3,7 @@
 -- templates/NAME/engine.lua returns:
 --
 --   ops         the built-in ops, by name
+--   inner_ops   those that only the generator makes
 --   strategies  a row for each of the runtime's strategies, by name
 --   own         if users may declare ops with NAME "name" { ... }: their `rules`, their further `fields`, and
 --               `declare(entry, declared)`, which returns the `family` and may add to the `op` and its `text`
@@ -30,6 +31,7 @@
 --   layout          function(node): the order in memory that suits its result, as graph/layout.lua has it
 --   input_layout    function(index, shape, options, type): the same for an input
 --   most_inputs     if it has optional ones, which are zero points
+--   for_few_rows    function(node): how fusion/few_rows.lua can compute it for a few rows, or nil
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and
@@ -100,6 +102,9 @@ for _, runtime in ipairs(host.engines()) do
     op.is_built_in = true
     op.type_mask, op.output_mask = mask(op.accepts), mask(op.outputs or {})
     engines.ops[name] = op
+  end
+  for name, op in pairs(engine.inner_ops or {}) do
+    op.name, op.engine, op.is_built_in = name, engine.rules[op.rules].number, true
   end
   engines.list[#engines.list + 1] = engine
 end

@@ -1,6 +1,7 @@
 -- The product engine: matmul, convolutions and pools. gen/lua/engines.lua describes these fields.
 
 local layer = require("layer.op")
+local matvec = require("product.matvec_op")
 local quantised = require("product.quantised_ops")
 local rules = require("product.shapes")
 local strategies = require("product.strategies")
@@ -17,10 +18,16 @@ local function may_be(size, number)
   return not math.type(size) or size == number
 end
 
-local function is_useful_tile(kernel, columns, weights)
-  local strategy = strategies[kernel.strategy]
-  -- Constant weights of floats are packed along their columns.
-  if weights.is_packed and weights.type.size > 1 and strategy.is_k_major and strategy.is_k_major(kernel.variant) then
+local function is_k_major(matrix)
+  return matrix.packed_as ~= nil and #matrix.shape == 2 and matrix.packed_as[1] == 2
+end
+
+local function is_useful_tile(kernel, columns, node)
+  local strategy, weights = strategies[kernel.strategy], node.inputs[2]
+  local has_order = weights.packed_as and weights.type.size > 1 and strategy.is_k_major
+  if has_order and strategy.is_k_major(kernel.variant) ~= is_k_major(weights) then
+    return false
+  elseif node.has_many_rows and kernel.strategy == "product.vector" then
     return false
   elseif not strategy.tile_of or not math.type(columns) then
     return true
@@ -34,13 +41,13 @@ end
 local function is_useful_matmul(kernel, node)
   local weights = node.inputs[2]
   if #weights.shape < 2 then
-    return is_useful_tile(kernel, nil, weights)
+    return is_useful_tile(kernel, nil, node)
   end
-  return is_useful_tile(kernel, weights.shape[#weights.shape], weights)
+  return is_useful_tile(kernel, weights.shape[#weights.shape], node)
 end
 
 local function is_useful_nbits(kernel, node)
-  return is_useful_tile(kernel, node.inputs[2].shape[1], node.inputs[2])
+  return is_useful_tile(kernel, node.inputs[2].shape[1], node)
 end
 
 -- Of an option that is 1 by default.
@@ -73,7 +80,7 @@ local function is_useful_conv(kernel, node)
   elseif kernel.strategy == "product.vector" and node.shape[3] ~= 1 then
     return false
   end
-  return is_useful_tile(kernel, kernel.family.op == "conv" and shape[1] // groups or shape[2], weights)
+  return is_useful_tile(kernel, kernel.family.op == "conv" and shape[1] // groups or shape[2], node)
 end
 
 -- By rank.
@@ -97,10 +104,10 @@ local function image_layout(shape, options, type)
   return result_layout({ shape = shape, options = options })
 end
 
--- Every device's dot product takes neighbouring bytes of k.
-local function matmul_layout(index, shape, _, type)
+-- Every device's dot product takes neighbouring bytes of k, and matvec neighbouring floats.
+local function matmul_layout(index, shape, options, type)
   if index == 2 and #shape == 2 then
-    return type.size == 1 and { 2, 1 } or { 1, 2 }
+    return (type.size == 1 or options.few_rows) and { 2, 1 } or { 1, 2 }
   end
   return nil
 end
@@ -137,12 +144,33 @@ local function pool(name, mixed)
     is_useful = is_useful_pool, strategies = FOR_POOLS, mixed = mixed })
 end
 
+-- Packed weights are a transpose of the matrix that matvec takes.
+local function matmul_for_few_rows(node)
+  local weights = node.inputs[2]
+  if weights.type.size > 1 and is_k_major(weights) then
+    return matvec.form(node, { weights.inputs[1] }, {})
+  end
+  return nil
+end
+
+local function matmul()
+  local fields = quantised.product(rules.matmul, matmul_columns_back)
+  function fields.fusion.is_specialised(node)
+    return layer.fusion.is_specialised(node) or node.options.few_rows ~= nil
+  end
+  function fields.fusion.options()
+    return {}
+  end
+  return layer.op(util.merged(fields, { rules = "matmul", input_count = 2, strategies = FOR_MATRICES,
+    finished_by = "product.finish", is_useful = is_useful_matmul, input_layout = matmul_layout,
+    for_few_rows = matmul_for_few_rows, built_options = { { name = "few_rows", kind = "flag" } } }))
+end
+
 return {
   strategies = strategies,
+  inner_ops = { matvec = matvec.op },
   ops = {
-    matmul = layer.op(util.merged(quantised.product(rules.matmul, matmul_columns_back), { rules = "matmul",
-      input_count = 2, strategies = FOR_MATRICES, finished_by = "product.finish", is_useful = is_useful_matmul,
-      input_layout = matmul_layout })),
+    matmul = matmul(),
     matmul_nbits = layer.op(util.merged(quantised.NBITS, { strategies = FOR_MATRICES, finished_by = "product.finish",
       is_useful = is_useful_nbits })),
     conv = conv("conv", 2, 1),

@@ -1,6 +1,7 @@
 -- The product engine's forms on 8-bit operands, and its product with block-quantised weights.
 
 local layer = require("layer.op")
+local matvec = require("product.matvec_op")
 local shapes = require("lib.shapes")
 local types = require("types")
 local util = require("lib.util")
@@ -116,10 +117,28 @@ function nbits_fusion.key(parts)
   return ("%d %d"):format(parts.options.bits[1], parts.options.block[1])
 end
 
+function nbits_fusion.options(parts)
+  return { bits = parts.options.bits, block = parts.options.block, has_zero_points = parts.options.has_zero_points }
+end
+
 function nbits_fusion.family(signature, parts)
   local family = layer.fusion.family(signature, parts)
   family.bits, family.block = parts.options.bits[1], parts.options.block[1]
   return family
+end
+
+-- Weights of the wrong shapes are left to the plan, which names the mistake.
+local function nbits_for_few_rows(node)
+  local x, matrices = node.inputs[1], { table.unpack(node.inputs, 2) }
+  local format = { bits = node.options.bits[1], block = node.options.block[1], quantises = node.options.may_quantise }
+  local k, columns = x.shape[#x.shape], matrices[1].shape[1]
+  for index, matrix in ipairs(matrices) do
+    local length = math.type(k) and (index == 1 and k * format.bits // 8 or k // format.block)
+    if matrix.kind ~= "constant" or #matrix.shape ~= 2 or matrix.shape[1] ~= columns or matrix.shape[2] ~= length then
+      return nil
+    end
+  end
+  return matvec.form(node, matrices, format)
 end
 
 local NBITS_FORMS = {}
@@ -131,6 +150,7 @@ for _, type in ipairs(layer.TYPES) do
 end
 
 quantised.NBITS = { rules = "matmul_nbits", input_count = 3, mixed = NBITS_FORMS, is_only_mixed = true,
-  shape = nbits_shape, fusion = nbits_fusion }
+  shape = nbits_shape, fusion = nbits_fusion, for_few_rows = nbits_for_few_rows,
+  built_options = { { name = "may_quantise", kind = "flag" } } }
 
 return quantised

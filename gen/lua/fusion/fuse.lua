@@ -1,6 +1,7 @@
 -- Decides which of a pipeline's nodes share a kernel. Elementwise nodes form groups, and each other op then takes the
 -- groups beside it, as far as its engine can apply them. Indexed ops choose first, since they can take moves too.
 
+local few_rows = require("fusion.few_rows")
 local find_stages = require("fusion.stages")
 local fused_op = require("fusion.fused_op")
 local groups = require("fusion.groups")
@@ -13,16 +14,11 @@ local util = require("lib.util")
 -- Of a pipeline. Each takes a compiler seconds, and a long graph with no repeats could ask for thousands.
 local MOST_FUSED_OPS = 512
 
-local function has_quantised(group)
-  local operands = util.joined({ group.root }, groups.input_list(group))
-  return util.any(operands, function(node) return node.type.quantised_as end)
-end
-
 local function take_prologues(grouping, anchor)
   local group, fusion = grouping.group_of[anchor], anchor.op.fusion
   for _, input in ipairs(anchor.inputs) do
     local before = group.inputs[input] and grouping:map_before(input, group)
-    if before and (fusion.takes_quantised or not has_quantised(before)) then
+    if before and (fusion.takes_quantised or not groups.has_quantised(before)) then
       grouping:absorb(group, before, fusion.most_inputs)
     end
   end
@@ -31,7 +27,7 @@ end
 -- A layer's epilogue may read further tensors, if they do not widen the result. No other op's may.
 local function suits_as_epilogue(after, anchor)
   local fusion, further = anchor.op.fusion, util.count(after.inputs) - 1
-  if has_quantised(after) then
+  if groups.has_quantised(after) then
     return false
   elseif fusion.keeps_inputs then
     return #anchor.inputs + further <= groups.MAX_INPUTS and shapes.covers(anchor.shape, after.root.shape)
@@ -103,8 +99,8 @@ local function other_kernels(grouping, known)
   return kernels
 end
 
-local function collapse(pipeline, find_kernels, known)
-  for _, kernel in ipairs(find_kernels(groups.find(sort(pipeline.outputs), pipeline.fuses), known)) do
+local function collapse(kernels)
+  for _, kernel in ipairs(kernels) do
     kernel.root.name = nil -- It may have been a view.
     for key, value in pairs(kernel.fields) do
       kernel.root[key] = value
@@ -114,8 +110,12 @@ end
 
 -- Changes the pipeline's nodes, and returns their graph. `known` keeps the ops that were made.
 return function(pipeline, known)
-  collapse(pipeline, indexed_kernels, known)
+  collapse(indexed_kernels(groups.find(sort(pipeline.outputs), pipeline.fuses), known))
   moves_to_views(pipeline)
-  collapse(pipeline, other_kernels, known)
+  local grouping = groups.find(sort(pipeline.outputs), pipeline.fuses)
+  local kernels = other_kernels(grouping, known)
+  local second_forms = few_rows.find(grouping, known)
+  collapse(kernels)
+  few_rows.add(second_forms)
   return sort(pipeline.outputs)
 end

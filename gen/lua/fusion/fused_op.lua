@@ -45,12 +45,10 @@ end
 local function link_after(group, linker, parts)
   local anchor = group.anchor
   parts.own_params = util.map(anchor.params, function(param) return linker:step("parameter", {}, param) end)
-  local epilogue = { inputs = group.inputs, members = util.filter(group.members, function(member)
-    return member ~= anchor
-  end) }
+  local epilogue = { inputs = group.inputs, members = groups.steps_of(group) }
   local further = groups.input_list(epilogue)
   if group.root ~= anchor then
-    parts.store = linker:step("epilogue", util.joined({ anchor }, further), group.root)
+    parts.store = linker:step("epilogue", util.joined(group.results or { anchor }, further), group.root)
   end
   local inputs = util.joined(anchor.inputs, further)
   parts.params, parts.inputs, parts.shapes = linker.params, util.types_of(inputs), util.column(inputs, "shape")

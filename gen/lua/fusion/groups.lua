@@ -1,6 +1,7 @@
 -- Gathers a pipeline's nodes into groups, each of which one kernel can compute. Only a group's last node, its `root`,
 -- is seen from outside. A group also has its `members`, and sets of its tensor `inputs` and of the scalars that it
--- takes as `params`. Its `anchor` is the one op in it that is not elementwise, if it has one.
+-- takes as `params`. Its `anchor` is the one op in it that is not elementwise, if it has one. Its steps may know
+-- the anchor's `results` by other nodes.
 
 local host = require("host")
 local shapes = require("lib.shapes")
@@ -73,6 +74,10 @@ function groups.in_order(group)
   return group.members
 end
 
+function groups.steps_of(group)
+  return util.filter(group.members, function(member) return member ~= group.anchor end)
+end
+
 -- The group's inputs, in the order of their first use.
 function groups.input_list(group)
   local list, seen = {}, {}
@@ -85,6 +90,11 @@ function groups.input_list(group)
     end
   end
   return list
+end
+
+function groups.has_quantised(group)
+  local operands = util.joined({ group.root }, groups.input_list(group))
+  return util.any(operands, function(node) return node.type.quantised_as end)
 end
 
 -- The groups of one graph.

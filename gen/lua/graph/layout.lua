@@ -157,7 +157,7 @@ local function packed(node, order)
     result = new({ kind = "view", name = "transpose", inputs = { result }, shape = node.shape,
       options = { axes = axes } })
   end
-  result.is_packed = true
+  result.packed_as = order
   remember(source, strides, result)
   return result
 end

@@ -176,7 +176,10 @@ local function pick(inputs, options)
   elseif util.any(inputs, function(shape) return shape.leading or #shape ~= #first end) then
     return shapes.unknown()
   end
-  return util.map(util.range(#first), function(place) return sizes.pick(index, util.column(inputs, place)) end)
+  return util.map(first, function(extent, place)
+    local extents = util.column(inputs, place)
+    return util.count(util.set(extents)) == 1 and extent or sizes.pick(index, extents)
+  end)
 end
 
 local SHAPE = { { name = "shape", kind = "sizes" } }
