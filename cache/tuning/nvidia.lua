@@ -2,6 +2,7 @@
 return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation" },
   default = { group = 256, tile_bytes = 16384, waves = 16, features = { "local-memory", "mma", "wgmma" } },
+  ["attention.split"] = { waves = 1 },
   ["map.flat"] = { run = 1, unroll = 1 },
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },
@@ -15,6 +16,7 @@ return {
   ["reduce.columns"] = { waves = 8 },
   ["reduce.finish"] = { unroll = 8 },
   ["product.general"] = { waves = 4 },
+  ["product.matvec"] = { group = 128 },
   ["product.mma"] = { waves = 4 },
   ["product.tiles"] = { waves = 4 },
   ["product.vector"] = { waves = 4 },

@@ -12,9 +12,9 @@
 %   return use("add_products_" .. matrix.type.name, "attention/add_products.cl", { type = matrix.type })
 % end
 % attention_kernel(function()
-    float16 packed[${columns}], sums[${columns}], scores[64], running_max = -INFINITY, running_sum = 0;
+    float16 packed[${columns}], sums[${columns}], scores[64], running_max = ${first_max()};
+    float16 running_sum = ${first_sum};
     const int16 own_queries = min(first_row + ${lane_numbers(types.i32, 16)}, (int16)last_row);
-    const int16 visible = job.is_causal ? min(own_queries + 1, (int16)job.keys) : (int16)job.keys;
     for (int lane = 0; lane < 16; lane++) {
 #pragma clang loop vectorize(disable)
         for (int at = 0; at < job.head_dim; at++) {
@@ -24,21 +24,21 @@
     for (int column = 0; column < ((job.result.columns + 7) & ~7); column++) {
         sums[column] = 0;
     }
-    for (int start = 0; start < end_key; start += 64) {
+    for (int start = first_key; start < end_key; start += 64) {
         const int count = min(end_key - start, 64);
         for (int first = 0; first < count; first += BLOCK) {
             % each_in_block("scores[first + j] = 0;")
             ${add_products(keys)}(scores + first, packed, job.head_dim,
                 ${keys} + (start + first) * ${stride(keys, "x")},
-                ${stride(keys, "column")}, ${stride(keys, "x")}, job.keys - 1 - start - first);
+                ${stride(keys, "column")}, ${stride(keys, "x")}, end_key - 1 - start - first);
         }
         float16 new_max = running_max;
         for (int at = 0; at < count; at++) {
             const int key = start + at;
-            float16 score = scores[at] * scale;
-% if has_mask then
+            float16 score = ${scaled("scores[at]", 16)};
+% if mask then
 %   local type = has_bool_mask and types.i32 or types.f32
-            const ${vector(type, 16)} mask = ${stride("in4", "x")} == 0 ? (${vector(type, 16)})${mask_at(0, "key")}
+            const ${vector(type, 16)} mask = ${stride(mask, "x")} == 0 ? (${vector(type, 16)})${mask_at(0, "key")}
                 : ${build(type, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
 %   if has_bool_mask then
             score = mask != 0 ? score : (float16)${fill};
@@ -46,7 +46,7 @@
             score += mask;
 %   end
 % end
-            scores[at] = score = key < visible ? score : (float16)-INFINITY;
+            scores[at] = score = ${sees("own_queries", "(int16)key")} ? score : (float16)-INFINITY;
             new_max = ${larger("new_max", "score")};
         }
         const float16 base = ${base_of("new_max", 16)};

@@ -1,16 +1,14 @@
 -- The attention engine. gen/lua/engines.lua describes these fields.
 
+local cached = require("attention.cached_op")
 local fusion = require("attention.fusion")
+local heads = require("attention.heads")
 local layer = require("layer.op")
 local rules = require("product.shapes")
 local types = require("types")
 local util = require("lib.util")
 
 local JOB = "engines/attention/attention_job.h"
-local STRATEGIES = { "attention.general", "attention.blocks", "attention.tiles", "attention.mma" }
-
--- The most elements in a head, for each variant.
-local HEADS = { 32, 64, 128 }
 
 local function shape(inputs)
   local queries, _, values = table.unpack(inputs)
@@ -25,13 +23,8 @@ local function result_layout(node)
 end
 
 local function is_useful(kernel, node)
-  local keys, values = node.inputs[2].shape, node.inputs[3].shape
-  local has_fixed_heads = math.type(keys[#keys]) and math.type(values[#values])
-  if kernel.strategy == "attention.blocks" or not kernel.variant or not has_fixed_heads then
-    return true
-  end
-  local head = math.max(keys[#keys], values[#values])
-  return head <= HEADS[kernel.variant] and head > (HEADS[kernel.variant - 1] or 0)
+  local queries, keys, values = table.unpack(util.column(node.inputs, "shape"))
+  return heads.is_useful(kernel, queries[#queries - 1], keys[#keys], values[#values])
 end
 
 -- That kernel passes its results through local memory as 16 bits.
@@ -43,9 +36,9 @@ local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" 
 local FILL = { name = "fill", kind = "number" }
 
 local function attention(name, input_count, built_options, mixed)
-  return layer.op({ rules = name, input_count = input_count, strategies = STRATEGIES, shape = shape,
+  return layer.op({ rules = name, input_count = input_count, strategies = heads.STRATEGIES, shape = shape,
     layout = result_layout, is_useful = is_useful, params = { { name = "scale", default = 0 } },
-    built_options = built_options, fusion = fusion, mixed = mixed, fast_extent = HEADS[#HEADS] })
+    built_options = built_options, fusion = fusion, mixed = mixed, fast_extent = heads.LONGEST })
 end
 
 local masks = {}
@@ -66,20 +59,37 @@ local function tile_traits(lanes, queries, columns)
 end
 
 local function by_heads(fields, lanes, queries)
-  return util.merged(fields, { job = JOB, variants = { 1, 2, 3 }, traits = function(_, _, variant)
-    return util.merged(tile_traits(lanes, queries, HEADS[variant]), { unroll = 1, group = 128 })
+  return util.merged(fields, { job = JOB, variants = { 1, 2, 3, 4 }, traits = function(family, _, variant)
+    return util.merged(tile_traits(lanes or 16 // family.types.input.size, queries, heads.LENGTHS[variant]),
+      { unroll = 1, group = 128 })
   end })
+end
+
+-- A CPU's one kernel takes any head.
+local function cpu_traits()
+  return tile_traits(16, 16, heads.LONGEST)
+end
+
+local SPLIT_COSTS = { "least_split" }
+
+local function append_traits(_, profile)
+  return { lanes = 1, record = { run = profile.on_cpu and 256 or 16 } }
 end
 
 return {
   ops = { attention = attention("attention", 3, { GUARD }), masked_attention = masked },
+  inner_ops = { cached_attention = cached.op },
   strategies = {
     ["attention.general"] = { job = JOB, template = "attention/general.cl",
       traits = function() return tile_traits(1, 1, 16) end },
-    ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 },
-      traits = function() return tile_traits(16, 16, HEADS[#HEADS]) end },
+    ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 }, traits = cpu_traits },
     ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, 4, 16),
     ["attention.mma"] = by_heads({ template = "attention/mma.cl", features = { "mma" },
       suits = suits_mma }, 8, 64),
+    ["attention.rows"] = { job = JOB, template = "attention/rows.cl", variants = { 1 }, traits = cpu_traits,
+      costs = SPLIT_COSTS },
+    ["attention.split"] = by_heads({ template = "attention/split.cl", costs = SPLIT_COSTS }, nil, 4),
+    ["attention.join"] = { job = JOB, template = "attention/join.cl", scalar = true },
+    ["attention.append"] = { job = JOB, template = "attention/append.cl", traits = append_traits },
   },
 }

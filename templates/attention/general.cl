@@ -6,8 +6,8 @@
     if (query > last_row) {
         return;
     }
-    float sums[${columns}] = {0}, running_max = -INFINITY, running_sum = 0;
-    for (int key = 0; key < end_key; key++) {
+    float sums[${columns}] = {0}, running_max = ${first_max()}, running_sum = ${first_sum};
+    for (int key = first_key; key < end_key; key++) {
         float product = 0;
         for (int at = 0; at < job.head_dim; at++) {
             product = ${multiply_add(element_of(queries, "query", "at"), element_of(keys, "key", "at"), "product", 1)};
@@ -26,13 +26,7 @@
     % find_query("query")
 #pragma nounroll
     for (int column = first_column; column < min(first_column + ${columns}, job.result.columns); column++) {
-        float result = ${weighted("sums[0]", "running_sum", 1)};
-% if guard == "nan" then
-        if (${has_nan_weights("running_sum")}) {
-            result = ${weighed_by_zero("column")};
-        }
-% end
-        % put("result", "column", 1)
+        % put_weighted("sums[0]", "running_sum", "column")
 #pragma unroll
         for (int j = 1; j < ${columns}; j++) {
             sums[j - 1] = sums[j];

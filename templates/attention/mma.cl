@@ -2,8 +2,10 @@
 // while the other is multiplied. A work-item has parts of two rows, which are 8 apart.
 % takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
-% local per_line, block = columns // 8, columns > 64 and 32 or 64
+% local per_line, block = columns // 8, math.min(4096 // columns, 64)
 % local half_buffer = block * per_line
+% -- The queries wait in the second buffer, unless they need the first too.
+% local query_place = columns > 128 and "memory" or "memory + " .. 2 * half_buffer
 % local function fetch(target, lines, operand, first, end_row, width)
 %   local name = use("fetch_rows", "attention/fetch_rows.cl", { per_line = per_line })
     ${name}(${target}, ${lines}, ${operand}, ${first}, ${end_row}, ${width}, ${stride(operand, "x")},
@@ -32,24 +34,34 @@
 #if !${has_ptx()}
 #error "it needs NVIDIA's tensor cores"
 #endif
-    local uint4 memory[${4 * half_buffer}];
+    local uint4 memory[${math.max(4 * half_buffer, 64 * (per_line + 1))}];
     const int lane = self % 32, warp_row = self / 32 * 16;
     const int own_row = warp_row + (lane >> 2);
-    % fetch("memory + " .. 2 * half_buffer, 64, queries, "first_row", "job.result.rows", "job.head_dim")
-    % fetch_buffer("memory", 0)
+    % fetch(query_place, 64, queries, "first_row", "job.result.rows", "job.head_dim")
+% if columns > 128 then
+    commit_copies();
+% else
+    % fetch_buffer("memory", "first_key")
+% end
     AWAIT_COPIES(0);
     barrier(CLK_LOCAL_MEM_FENCE);
     uint4 fragments[${columns // 16}];
     % unrolled("k16", columns // 16, function()
     const int line = warp_row + (lane & 15), chunk = k16 * 2 + (lane >> 4);
-    fragments[k16] = load_fragments(${place("memory + " .. 2 * half_buffer, "line", "chunk", 64)});
+    fragments[k16] = load_fragments(${place(query_place, "line", "chunk", 64)});
     % end)
-    float sums[${per_line}][4], running_max[2] = {-INFINITY, -INFINITY}, running_sum[2] = {0, 0};
+% if columns > 128 then
+    barrier(CLK_LOCAL_MEM_FENCE);
+    % fetch_buffer("memory", "first_key")
+% end
+    // Four lanes share each sum of weights.
+    float sums[${per_line}][4], running_max[2] = {${each(2, first_max())}};
+    float running_sum[2] = {${each(2, first_sum .. " / 4")}};
     % each_element(per_line, function()
     sums[j][at] = 0;
     % end)
 #pragma nounroll
-    for (int start = 0, used = 0; start < end_key; start += ${block}, used ^= ${2 * half_buffer}) {
+    for (int start = first_key, used = 0; start < end_key; start += ${block}, used ^= ${2 * half_buffer}) {
         AWAIT_COPIES(0);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (start + ${block} < end_key) {
@@ -68,7 +80,7 @@
         mma(scores[2 * j], fragments[k16], pair.lo);
         mma(scores[2 * j + 1], fragments[k16], pair.hi);
         % end) end)
-        if (${has_mask and "true" or ("job.is_causal || start + %d > job.keys"):format(block)}) {
+        if (${has_plain_scores and ("start + %d >= min(first_row + latest + 1, keys)"):format(block - 1) or "true"}) {
             % each_element(block // 8, function()
             const int query = min(first_row + own_row + at / 2 * 8, last_row);
             const int key = start + j * 8 + (lane & 3) * 2 + at % 2;

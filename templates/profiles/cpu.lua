@@ -20,6 +20,7 @@ return {
     coalesced_items = 32,
     least_reordered = 16,
   },
+  ["attention.rows"] = { waves = 1, least_split = 256 },
   ["map.general"] = { run = 16384 },
   ["move.general"] = { run = 16384 },
   ["map.flat"] = { unroll = 1 },

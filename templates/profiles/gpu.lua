@@ -23,6 +23,7 @@ return {
     coalesced_items = 32,
     least_reordered = 16,
   },
+  ["attention.split"] = { waves = 1, least_split = 32 },
   ["map.general"] = { run = 4 },
   ["move.general"] = { run = 4 },
   ["map.flat"] = { run = 2, unroll = 2 },

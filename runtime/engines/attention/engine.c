@@ -1,15 +1,13 @@
-// The attention engine.
-#include "engines/attention/attention_job.h"
-#include "engines/layer/result.h"
+// The attention engine's rules, and the shapes of attention and masked_attention.
+#include "engines/attention/attention.h"
 
 #include <inttypes.h>
 
-enum { CAUSAL };
-enum { QUERIES = 1, KEYS, VALUES, MASK };
-enum { PLAIN_NUMBER = 17, MASKED_NUMBER };
+enum { QUERIES = KILN_QUERY_INPUT, KEYS, VALUES, MASK };
+enum { PLAIN_NUMBER = 17, MASKED_NUMBER, CACHED_NUMBER = 21 };
 
 static const struct kiln_option options[] = {
-    [CAUSAL] = {.name = "causal",
+    [KILN_CAUSAL] = {.name = "causal",
                 .kind = KILN_OPTION_FLAG,
                 .help = "a query sees only the keys up to its own place"},
     {0},
@@ -64,84 +62,28 @@ static kiln_status infer(struct kiln_call *call, kiln_desc *output)
 static kiln_status plan(struct kiln_planner *planner)
 {
     const struct kiln_call *call = planner->call;
-    struct kiln_result_space result = kiln_result_empty(call);
+    struct kiln_attention it = {kiln_result_empty(call), own_inputs(call), extent_of(call, KEYS, 2),
+                                extent_of(call, KEYS, 1), false};
+    struct kiln_result_space *result = &it.result;
+    result->axis[KILN_XS] = kiln_result_axis(call, 2);
+    result->axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
     for (int32_t back = 3; back <= call->rank; back++) {
-        result.batch.axis[result.batch.rank++] = kiln_result_axis(call, back);
+        const struct kiln_axis axis = kiln_result_axis(call, back);
+        const bool shares_keys = back == 3 && !axis.stride[KEYS] && !axis.stride[VALUES] &&
+                                 axis.extent <= KILN_MAX_EXTENT / kiln_result_rows(result);
+        *(shares_keys ? &result->axis[KILN_YS] : &result->batch.axis[result->batch.rank++]) = axis;
     }
-    kiln_space_simplify(&result.batch);
-    result.axis[KILN_XS] = kiln_result_axis(call, 2);
-    result.axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
-    const int64_t head_dims = extent_of(call, KEYS, 1) + extent_of(call, VALUES, 1);
-    kiln_planner_count_flops(
-        planner, 2 * (double)(kiln_space_count(&result.batch) * kiln_result_rows(&result)) *
-                     (double)(extent_of(call, KEYS, 2) * head_dims));
-    return kiln_plan_best(planner, &result.batch);
+    kiln_space_simplify(&result->batch);
+    return kiln_attention_plan(planner, &it);
 }
 
-// A work-group takes a tile's rows of queries. If the kernel has no tile, each work-item takes one.
-static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                              const struct kiln_space *batch)
-{
-    const struct kiln_call *call = planner->call;
-    const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
-    kiln_attention_job job = {.keys = (int32_t)extent_of(call, KEYS, 2),
-                              .head_dim = (int32_t)extent_of(call, KEYS, 1),
-                              .is_causal = call->options[CAUSAL].flag};
-    const struct kiln_tiling tiling = {
-        kiln_tile_rows(kernel) > 1 ? kiln_tile_rows(kernel) : launch.group,
-        kiln_max(kiln_tile_columns(kernel), 1), 2 * (int64_t)job.keys, 1, 1};
-    return kiln_result_launch(planner, &launch, kiln_result_of(batch), tiling, &job.result,
-                              sizeof job);
-}
+// Those after the general one are never chosen, but help another.
+#define STRATEGIES                                                                                 \
+    &kiln_attention_split, &kiln_attention_rows, &kiln_attention_mma, &kiln_attention_tiles, &kiln_attention_blocks,     \
+        &kiln_attention_general, &kiln_attention_join
 
-// The first variant whose tile holds a whole head.
-static const struct kiln_kernel *choose_head(const struct kiln_planner *planner,
-                                             const struct kiln_strategy *strategy,
-                                             const struct kiln_space *batch)
-{
-    enum { VARIANTS = 3 };
-    const struct kiln_call *call = planner->call;
-    const int64_t keys = extent_of(call, KEYS, 2);
-    const int64_t head_dim = extent_of(call, KEYS, 1);
-    const int64_t columns = extent_of(call, VALUES, 1);
-    const int64_t queries = extent_of(call, QUERIES, 2);
-    const int64_t reach[][KILN_MATRIX_AXES] = {{0, 0, queries, head_dim},
-                                               {0, 0, keys, head_dim},
-                                               {0, 0, keys, columns},
-                                               {0, 0, queries, keys}};
-    const bool fits = keys > 0 && head_dim > 0 &&
-                      kiln_result_fits_32_bits(kiln_result_of(batch), own_inputs(call), reach);
-    for (int variant = 1; fits && variant <= VARIANTS; variant++) {
-        const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, variant);
-        if (kernel && kiln_tile_columns(kernel) >= kiln_max(head_dim, columns)) {
-            return kernel;
-        }
-    }
-    return NULL;
-}
-
-#define FAST_STRATEGY(short_name, kind, what)                                                      \
-    static const struct kiln_strategy short_name = {.name = "attention." #short_name,              \
-                                                    .algorithm = (kind),                           \
-                                                    .needs = (what),                               \
-                                                    .revision = 1,                                 \
-                                                    .job_bytes = sizeof(kiln_attention_job),       \
-                                                    .choose = choose_head,                         \
-                                                    .plan = plan_tiles}
-
-FAST_STRATEGY(mma, KILN_FOR_GPU, NULL);
-FAST_STRATEGY(tiles, KILN_FOR_GPU, "heads of up to 128 elements");
-FAST_STRATEGY(blocks, KILN_FOR_CPU, "the same");
-
-static const struct kiln_strategy general = {
-    .name = "attention.general",
-    .revision = 1,
-    .job_bytes = sizeof(kiln_attention_job),
-    .always = true,
-    .plan = plan_tiles,
-};
-
-static const struct kiln_strategy *const strategies[] = {&mma, &tiles, &blocks, &general, NULL};
+static const struct kiln_strategy *const strategies[] = {STRATEGIES, NULL};
+static const struct kiln_strategy *const with_cache[] = {STRATEGIES, &kiln_attention_append, NULL};
 
 static const struct kiln_op_rules rules[] = {
     {
@@ -161,6 +103,16 @@ static const struct kiln_op_rules rules[] = {
         .infer = infer,
         .plan = plan,
         .strategies = strategies,
+    },
+    {
+        .name = "cached_attention",
+        .help = "Adds keys and values to their caches, and attends to those.",
+        .number = CACHED_NUMBER,
+        .options = options,
+        .infer = kiln_cached_infer,
+        .plan = kiln_cached_plan,
+        .only_in_pipelines = true,
+        .strategies = with_cache,
     },
 };
 

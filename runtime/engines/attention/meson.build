@@ -1,1 +1,1 @@
-runtime_sources += files('engine.c')
+runtime_sources += files('cached.c', 'engine.c', 'split.c', 'tiles.c')
