@@ -9,7 +9,7 @@
 --   options    rows with a `name`, a `kind`, `help`, and maybe a `usual` value
 --   pipeline_options  further rows, which a direct call lacks
 --   only_in_pipelines  a manifest cannot list it
---   params     function(type): its f32 parameters, each with a `label`, `help` and a `usual` value
+--   params     function(type): its parameters, each with a `label`, `help`, a `usual` value, and a `type` unless f32
 --   forms      function(static options, input count): lists of inputs with their axes, the most particular first. One
 --              may be for some number of `channels`, or for an `axis` and the `other_axis` that means the same
 --   body       function(kit, options, inputs...): makes the nodes, with gen/lua/indexed/kit.lua
@@ -17,7 +17,8 @@
 --   converts   a pipeline may choose its `output` type
 --
 -- The body gets a word as its index and a flag as 0 or 1, which may be sizes that only a plan knows. If the row
--- `is_static`, it gets the word or a boolean. An "axis" is always a number. A "pair" is two sizes, and "factors" are
+-- `is_static`, it gets the word or a boolean. An "axis" is always a whole number, and a "number" any plain one.
+-- A "pair" is two sizes, and "factors" are
 -- two fractions. Those, and a "size" that `is_optional`, come as lists that have an `is_given` of 0 or 1.
 
 local util = require("lib.util")
@@ -50,7 +51,8 @@ function Op:takes(types)
 end
 
 local ops = {}
-for _, file in ipairs({ "resize", "warp", "filter", "yuv", "histogram", "gather", "scan", "ranking", "quantised" }) do
+for _, file in ipairs({ "resize", "warp", "filter", "yuv", "histogram", "gather", "scan", "ranking", "quantised",
+  "decoding" }) do
   for name, op in pairs(require("library." .. file)) do
     ops[name] = setmetatable(op, Op)
     local signatures = op:usual_signatures(op.types[1])

@@ -121,8 +121,8 @@ end
 
 -- Beside tensor cores, one size serves the devices that turn out to have none.
 local function suits_tiles(family, profile, variant)
-  local spare = suits_order(family, false) and 3 or 3 + TILE_SIZES
-  return variant == spare or not (profile.features.mma and fits_mma(family))
+  local is_spare = variant == 3 or variant == 3 + TILE_SIZES
+  return is_spare or not (profile.features.mma and fits_mma(family))
 end
 
 local tiles = by_sizes(TILES, { template = "product/tiles.cl", features = { "local-memory" }, suits = suits_tiles },

@@ -120,7 +120,7 @@ end
 -- Whether a node's result must be written to memory, whoever reads it. A quantised one has a scale that only a plan
 -- knows.
 function Grouping:is_stored(node)
-  return not self.fuses or self.graph.is_output[node] or node.type.quantised_as ~= nil
+  return not self.fuses or self.graph.is_output[node] or node.writes_inputs or node.type.quantised_as ~= nil
 end
 
 -- The one group that uses a node, if nothing else does.

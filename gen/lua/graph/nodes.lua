@@ -13,7 +13,8 @@
 -- compiled in unless it `is_argument`; a `param`; or a `size` that may be one that `is_real`. A view has a `name` and
 -- `options`, and may show its input as it is `after` an op has written into it. An op has its `op`, `signature`,
 -- `options` and `params`, which are scalars, and maybe a `quant` and `extras`.
--- A node that no tensor goes into `is_scalar`.
+-- One that `writes_inputs` takes no steps. A node that no tensor goes into `is_scalar`. pipeline/lengths.lua says what
+-- it means that a node `takes_any_length`.
 
 local host = require("host")
 local shapes = require("lib.shapes")

@@ -47,6 +47,10 @@ function for_body.flag(row, value)
   return util.bit(value)
 end
 
+function for_body.number(_, value)
+  return value
+end
+
 function for_body.axis(_, value)
   if not math.type(value) then
     shapes.fail("axis takes a number that does not depend on the inputs")
@@ -116,8 +120,9 @@ return function(trace, op, arguments)
     options[row.name] = option_value(row, read[row.name])
   end
   for _, param in ipairs(params) do
+    local type = param.type or types.f32
     options[param.label] = operands.read_param(trace, given[param.label],
-      { type = types.f32, label = param.label, default = steps.default_bits(types.f32, param.usual) })
+      { type = type, label = param.label, default = steps.default_bits(type, param.usual) })
   end
   return op.body(new_kit(trace, operands.read_label(given.label) or op.name), options, table.unpack(inputs))
 end

@@ -6,6 +6,7 @@ local formula = require("indexed.formula")
 local indexed = require("indexed.nodes")
 local new_entry = require("manifest.entry")
 local nodes = require("graph.nodes")
+local operands = require("graph.operands")
 local polynomials = require("lib.polynomials")
 local shapes = require("lib.shapes")
 local tensors = require("graph.tensors")
@@ -37,6 +38,22 @@ end
 
 function Kit:view(name, node, options)
   return calls.add_view(self.trace, name, { node }, options, self.label)
+end
+
+-- A view of several nodes.
+function Kit:join(name, list, options)
+  return calls.add_view(self.trace, name, list, options, self.label)
+end
+
+-- One of an engine's `inner_ops`. `fields` are its node's.
+function Kit:inner_op(op, signature, inputs, fields)
+  return self.trace:add(util.merged({ kind = "op", op = op, signature = signature, inputs = inputs,
+    type = signature.output, label = self.label }, fields))
+end
+
+-- A size, as a kernel's argument.
+function Kit:scalar(size, type)
+  return operands.read(self.trace, size, type)
 end
 
 -- A built-in op on nodes and numbers.
@@ -164,12 +181,12 @@ end
 -- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name.
 function Kit:task(task)
   local loops = task.loops or { { "task", 1 } }
-  local operands = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })
+  local items = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })
   return indexed.add(self.trace, self.label, util.column(task.inputs, 2), {
     kind = "task", template = task.template, settings = task.settings, named = task.with,
     loops = util.column(loops, 2),
     input_extents = util.map(task.inputs, extents_of),
-    labels = { loops = util.column(loops, 1), operands = util.column(operands, 1) },
+    labels = { loops = util.column(loops, 1), operands = util.column(items, 1) },
     outputs = util.map(task.outputs, function(item) return { type = item[2], extents = extents_of(item) } end),
   })
 end
