@@ -117,6 +117,24 @@ local function divide(a, b)
 end
 
 -- Whether a <= b for any inputs. False may mean that it is not known.
+-- Whether a size is computed from one of a set of named ones.
+function sizes.mentions(size, named)
+  local pending, is_seen = { size }, {}
+  for _, each in ipairs(pending) do
+    for _, term in ipairs(select(2, polynomials.parts(each))) do
+      for _, atom in ipairs(term.product.atoms) do
+        if atom.name and named[sizes.named(atom.name)] then
+          return true
+        elseif not is_seen[atom] then
+          is_seen[atom] = true
+          table.move(atom.operands or {}, 1, #(atom.operands or {}), #pending + 1, pending)
+        end
+      end
+    end
+  end
+  return false
+end
+
 function sizes.is_at_most(a, b)
   if math.type(a) and math.type(b) then
     return a <= b

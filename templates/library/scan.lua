@@ -1,4 +1,4 @@
--- cumsum and compact.
+-- cumsum, compact and iota.
 
 local axes = require("library.axes")
 local shapes = require("lib.shapes")
@@ -67,4 +67,15 @@ function compact.body(kit, _, x, mask)
   return kit:rearrange({ x, indices }, gather, {}), indices, count
 end
 
-return { cumsum = cumsum, compact = compact }
+local iota = {
+  types = { types.i32, types.i64 }, inputs = { "starts" }, only_in_pipelines = true,
+  options = { { name = "count", kind = "size" } },
+}
+
+function iota.body(kit, options, starts)
+  kit:require(options.count, "count cannot be negative")
+  return kit:formula({ starts }, { inputs = { "start[]" }, over = "i < count", output = starts.type.name,
+    expr = "start() + i" }, { count = options.count })
+end
+
+return { cumsum = cumsum, compact = compact, iota = iota }

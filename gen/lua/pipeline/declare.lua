@@ -39,7 +39,7 @@ end
 return function(entry, name)
   operands.check_name(entry, name)
   entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
-    "metadata", "input_aliases", "output_aliases", "state", "defaults")
+    "metadata", "input_aliases", "output_aliases", "state", "defaults", "causal")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local scalars = util.merged(scope, { most = MAX_PARAMS })
   local pipeline = {
@@ -52,6 +52,7 @@ return function(entry, name)
     help = "",
     fuses = entry.fields.fuse == nil or entry:flag("fuse"),
     warns = entry.fields.warns == nil or entry:flag("warns"),
+    is_causal = entry:flag("causal"),
     metadata = read_texts(entry, "metadata"),
     input_aliases = read_texts(entry, "input_aliases"),
     output_aliases = read_texts(entry, "output_aliases"),

@@ -13,6 +13,7 @@ local MAX_WEIGHT_BYTES = 1 << 40
 
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
 local INPUT_KINDS = { mask = 1, positions = 2, kept = 3, recurrent = 4, cache = 5 }
+local TAKES_ANY_LENGTH, TAKES_PIECES = 1, 2
 local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5 }
 local ATTRIBUTE_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8,
   real_size = 9, metadata = 10 }
@@ -161,6 +162,9 @@ function Rows:role_fields(role)
   for _, place in ipairs(role.growing_places or {}) do
     fields.allowed = fields.allowed | 1 << place - 1
   end
+  if role.kind == "cache" and self.freedom then
+    fields.has_default = TAKES_ANY_LENGTH | (self.freedom.joined_places and TAKES_PIECES or 0)
+  end
   if role.output then
     fields.number = role.output - 1
   elseif role.growth then
@@ -169,8 +173,16 @@ function Rows:role_fields(role)
   return fields
 end
 
-function Rows:add_inputs(pipeline)
-  local roles = read_roles(pipeline)
+-- So does an output, where a runner needs to know how a run's new positions are counted and joined.
+function Rows:freedom_fields(number)
+  if not self.freedom then
+    return {}
+  end
+  local place = (self.freedom.joined_places or {})[number]
+  return { default_bits = self.size_rows:of(self.freedom.growth), allowed = place and 1 << place - 1 or 0 }
+end
+
+function Rows:add_inputs(pipeline, roles)
   for index, node in ipairs(pipeline.input_nodes) do
     self.number_of[node] = index - 1
     local input = pipeline.inputs[index]
@@ -184,14 +196,15 @@ end
 
 -- The shape of an indexed op's output may give it a size.
 function Rows:add_outputs(pipeline)
-  for _, output in ipairs(pipeline.outputs) do
+  for number, output in ipairs(pipeline.outputs) do
     local node, extents = output.node, {}
     if pipeline.is_indexed then
       extents = node.extents
     end
     local text = ("%s %s%s"):format(node.type.name, output.name, shapes.format(node.shape))
+    local fields = util.merged(self:freedom_fields(number), { number = self.number_of[node], has_leading_axes = true })
     self:add_port("output", { label = output.name, type = node.type, text = text, words = output.alias },
-      self:with_items({ number = self.number_of[node], has_leading_axes = true }, self.size_rows:of_list(extents)))
+      self:with_items(fields, self.size_rows:of_list(extents)))
   end
 end
 
@@ -216,18 +229,18 @@ end
 -- `relative` formats a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
 return function(pipeline, graph, relative)
   check_limits(pipeline, graph)
-  local size_rows = new_size_rows()
+  local size_rows, roles, freedom = new_size_rows(), read_roles(pipeline, graph)
   local rows = setmetatable({ name = pipeline.name, help = pipeline.help, is_built_in = pipeline.is_built_in,
     declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
     ports = {}, sizes = size_rows.list, nodes = {}, attributes = {}, items = {}, pieces = {},
-    size_rows = size_rows, number_of = {} }, Rows)
+    size_rows = size_rows, number_of = {}, freedom = freedom }, Rows)
   for _, key in ipairs(util.sorted_keys(pipeline.metadata or {})) do
     rows:add_attribute({ name = key, word = pipeline.metadata[key] }, "metadata", {})
   end
-  rows:add_inputs(pipeline)
+  rows:add_inputs(pipeline, roles)
   local option_rows = size_rows:of_list(util.map(util.column(pipeline.sizes, "label"), sizes.named))
   for _, check in ipairs(pipeline.checks) do
-    size_rows:check(check.size, check.message)
+    size_rows:check(check.size, check.message, freedom and sizes.mentions(check.size, freedom.free))
   end
   for _, node in ipairs(graph.list) do
     if node.kind ~= "input" then

@@ -83,8 +83,8 @@ function SizeRows:of_list(sizes)
   return rows
 end
 
-function SizeRows:check(size, message)
-  self:row("check", self:of(size), 0, message)
+function SizeRows:check(size, message, is_of_lengths)
+  self:row("check", self:of(size), is_of_lengths and 1 or 0, message)
 end
 
 return function()

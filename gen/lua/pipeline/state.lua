@@ -1,5 +1,6 @@
 -- Decides what a runner does for the inputs that a pipeline's `state` and `defaults` name.
 
+local lengths = require("pipeline.lengths")
 local shapes = require("lib.shapes")
 local types = require("types")
 local util = require("lib.util")
@@ -48,10 +49,14 @@ local function check_fit(pipeline, state, output)
   end
 end
 
--- A state grows where its output is a concatenation, or a window of one.
-local function tie(pipeline, state, number)
+-- A state grows where its output is a concatenation, or a window of one. An op may write into a cache's old positions
+-- too, so then nothing else may read them.
+local function tie(pipeline, graph, state, number)
   check_fit(pipeline, state, pipeline.outputs[number])
   local new, role = pipeline.outputs[number].node, { kind = "recurrent", output = number }
+  if new.after and #graph.users[state.node] == 1 and not graph.is_output[state.node] then
+    new = new.inputs[1]
+  end
   local joined = new
   while joined.name == "slice" do
     joined = joined.inputs[1]
@@ -66,7 +71,7 @@ local function tie(pipeline, state, number)
   return role
 end
 
-local function read_state(pipeline, roles)
+local function read_state(pipeline, graph, roles)
   local numbers, is_taken = numbers_by_name(util.column(pipeline.outputs, "name")), {}
   for _, state in ipairs(read_field(pipeline, "state", '{ past = "present" }')) do
     local number = numbers[state.value]
@@ -75,7 +80,7 @@ local function read_state(pipeline, roles)
     elseif not number or is_taken[number] then
       pipeline.entry:fail("state", "the state %s needs the name of an output of its own, or true", state.label)
     else
-      roles[state.index], is_taken[number] = tie(pipeline, state, number), true
+      roles[state.index], is_taken[number] = tie(pipeline, graph, state, number), true
     end
   end
 end
@@ -124,10 +129,11 @@ local function read_defaults(pipeline, roles)
 end
 
 -- After the body has run. Gives a role for some of the inputs' numbers. Each has a `kind`; if an `output` replaces it,
--- maybe its `growing_places`; and for a cache or a default, the `growth` of the caches in a run.
-return function(pipeline)
+-- maybe its `growing_places`; and for a cache or a default, the `growth` of the caches in a run. Then it
+-- gives what lengths.lua finds.
+return function(pipeline, graph)
   local roles = {}
-  read_state(pipeline, roles)
+  read_state(pipeline, graph, roles)
   read_defaults(pipeline, roles)
-  return roles
+  return roles, lengths.freedom(pipeline, graph, roles, plain_extents(pipeline, roles, {}))
 end
