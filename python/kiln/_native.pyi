@@ -67,7 +67,7 @@ def runner_create(
     context: Handle,
     queue: Handle,
     name: str | None,
-    plans_capacity_and_ignores_state: tuple[int, int, bool],
+    plans_capacity_ignores_state_and_piece: tuple[int, int, bool, int],
     /,
 ) -> Handle: ...
 def runner_describe(

@@ -54,6 +54,7 @@ class Runner:
         max_plans: int | None = None,
         *,
         capacity: int | None = None,
+        piece: int | None = None,
         ignores_state: bool = False,
     ) -> None:
         """With no name it takes the context's only pipeline."""
@@ -62,6 +63,7 @@ class Runner:
             0 if max_plans is None else positive("max_plans", max_plans),
             0 if capacity is None else positive("capacity", capacity),
             ignores_state,
+            0 if piece is None else positive("piece", piece),
         )
         self._handle = _native.runner_create(context._handle, context._queue, pipeline, options)
         description = _native.runner_describe(self._handle)

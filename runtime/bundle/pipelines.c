@@ -74,7 +74,9 @@ static bool kind_is_sound(const struct kiln_pipeline *pipeline, const struct kil
     case KILN_INPUT_RECURRENT:
         return has_output;
     case KILN_INPUT_CACHE:
-        return has_output && __builtin_popcount(growing) == 1;
+        return has_output && __builtin_popcount(growing) == 1 &&
+               (!input->cache_flags || pipeline->ports[KILN_PORT_OUTPUT][input->number].growth <
+                                           pipeline->record->count[KILN_PART_SIZES]);
     default:
         return false;
     }

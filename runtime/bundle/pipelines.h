@@ -43,6 +43,9 @@ enum kiln_port_role {
     KILN_PORT_ROLES,
 };
 
+// gen/lua/pipeline/lengths.lua says what a cache with these flags allows.
+enum { KILN_TAKES_ANY_LENGTH = 1, KILN_TAKES_PIECES = 2 };
+
 // Values are numbered: first the inputs, then each node's result.
 struct kiln_port {
     uint32_t role;
@@ -54,7 +57,9 @@ struct kiln_port {
     const char *words;
     union {
         uint32_t allowed;      // If not 0, a size must be k - 8 for one of its bits k.
-        uint32_t growing_axes; // Bit k: a run may change a state's extent along axis k.
+        // Bit k: a run may change a state's extent along axis k, or the pieces of a run join an
+        // output along it.
+        uint32_t growing_axes;
     };
     uint32_t type; // A size's is u64, i64 if it may be negative, or f64 for a term of a fraction.
     // An output's value, or a size's row. For a cache or a recurrent state, the output that
@@ -63,10 +68,14 @@ struct kiln_port {
     uint32_t first_item; // An input's or an output's last axes, as rows of sizes.
     uint32_t item_count;
     uint32_t has_leading_axes; // Any number of axes may come before those.
-    uint32_t has_default;
+    union {
+        uint32_t has_default;
+        uint32_t cache_flags;
+    };
     union {
         uint64_t default_bits;
         uint64_t input_kind; // A kiln_input_kind.
+        uint64_t growth;     // In an output, if the caches have flags: the row of new positions.
     };
 };
 
@@ -93,6 +102,7 @@ enum kiln_size_kind {
     KILN_SIZE_MAX,
     KILN_SIZE_BROADCAST, // The right one if the left is 1, or else the left.
     KILN_SIZE_CHECK,     // The left one must not be negative. `name` says what is wrong if it is.
+                         // `right` is 1 if it waits for the true lengths of the caches.
     KILN_SIZE_SITE,      // The row's own address, by which a kernel names a node in a kiln_fault.
 
     // A real row holds the bits of a double.

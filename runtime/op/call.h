@@ -42,6 +42,7 @@ struct kiln_request {
     // If not 0, each of a pipeline's caches has room and strides for this many positions, and its
     // output is the same memory.
     int64_t capacity;
+    bool is_for_any_length; // The caches and the mask stand for any that fit the capacity.
 };
 
 // kiln_op_read gives it its op.

@@ -12,6 +12,7 @@ struct kiln_param_value {
     bool is_set;
     uint64_t bits;
     bool is_repeat; // It is a node's copy of one of a pipeline's parameters.
+    const struct kiln_attribute_record *size; // The node's attribute, if a size gave it its value.
 };
 
 // Fills in a signature's parameters, with their defaults.

@@ -69,15 +69,15 @@ kiln_status kiln_node_op(const struct kiln_pipeline_call *call, const struct kil
     return KILN_OK;
 }
 
-static const struct kiln_param_value *linked_to(const struct kiln_pipeline_call *call,
-                                                const struct kiln_node_record *node,
-                                                const char *name)
+static const struct kiln_attribute_record *param_named(const struct kiln_pipeline_call *call,
+                                                       const struct kiln_node_record *node,
+                                                       const char *name)
 {
     for (uint32_t at = 0; name && at < node->attribute_count; at++) {
         const struct kiln_attribute_record *attribute =
             &call->pipeline.attributes[node->first_attribute + at];
-        if (attribute->kind == KILN_ATTRIBUTE_PARAM && strcmp(attribute->name, name) == 0) {
-            return &call->params[call->pipeline.items[attribute->first_item].value];
+        if (attribute->is_param && strcmp(attribute->name, name) == 0) {
+            return attribute;
         }
     }
     return NULL;
@@ -90,13 +90,20 @@ static kiln_status link_params(const struct kiln_pipeline_call *call,
 {
     for (struct kiln_param_value *param = made->params; param < made->params + made->param_count;
          param++) {
-        const struct kiln_param_value *outer = linked_to(call, node, param->name);
+        const struct kiln_attribute_record *given = param_named(call, node, param->name);
+        const uint32_t kind = given ? given->kind : KILN_ATTRIBUTE_KINDS;
+        const struct kiln_param_value *outer =
+            kind == KILN_ATTRIBUTE_PARAM
+                ? &call->params[call->pipeline.items[given->first_item].value]
+                : NULL;
         if (outer ? outer->type != param->type : !param->is_set) {
             return KILN_FAIL(KILN_BAD_BUNDLE, "it has no value for \"%s\"", param->name);
         }
         *param = outer ? *outer : *param;
         param->name = outer ? outer->name : NULL;
         param->is_repeat = true;
+        param->size =
+            kind == KILN_ATTRIBUTE_SIZE || kind == KILN_ATTRIBUTE_REAL_SIZE ? given : NULL;
     }
     return KILN_OK;
 }

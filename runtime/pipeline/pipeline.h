@@ -73,6 +73,11 @@ kiln_status kiln_pipeline_check_outputs(const struct kiln_pipeline_call *call,
 kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc *const *outputs,
                                size_t output_count, struct kiln_planner *planner);
 
+// For a recipe that serves any length, once its named sizes have the true ones: makes the checks,
+// and gives the kernels' parameters their values.
+kiln_status kiln_pipeline_update_sizes(const struct kiln_pipeline *pipeline,
+                                       struct kiln_recipe *recipe);
+
 // Infers the request's outputs into `outputs` or, if it gives them, checks them.
 kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipeline_record *record,
                               const struct kiln_request *request, kiln_desc *outputs,

@@ -312,5 +312,9 @@ kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc 
         const struct kiln_node_record copy = {.label = ports[at].name, .origin = ""};
         KILN_TRY(copy_unless_there(&it, &call->values[ports[at].number], &place, &copy));
     }
+    if (call->request->is_for_any_length) {
+        planner->recipe->sizes = call->sizes;
+        call->sizes = NULL;
+    }
     return kiln_recipe_pack(planner->recipe);
 }

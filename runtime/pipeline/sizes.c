@@ -1,5 +1,6 @@
 // A pipeline's sizes, and the messages that name them.
 #include "pipeline/pipeline.h"
+#include "shape/encode.h"
 
 #include <inttypes.h>
 
@@ -152,17 +153,13 @@ static kiln_status bind(struct kiln_pipeline_call *call, const kiln_op *op)
     return bind_outputs(call);
 }
 
-kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op)
+// From the named ones.
+static kiln_status compute_sizes(struct kiln_pipeline_call *call, bool has_true_lengths)
 {
-    const struct kiln_pipeline *pipeline = &call->pipeline;
-    const uint32_t *count = pipeline->record->count;
-    for (uint32_t at = 0; at < count[KILN_PART_SIZES]; at++) {
-        call->sizes[at] = is_named(call, at) ? KILN_UNBOUND : (int64_t)pipeline->sizes[at].left;
-    }
-    KILN_TRY(bind(call, op));
-    for (uint32_t at = 0; at < count[KILN_PART_SIZES]; at++) {
-        const struct kiln_size_record *size = &pipeline->sizes[at];
-        if (size->kind == KILN_SIZE_CHECK && call->sizes[size->left] < 0) {
+    for (uint32_t at = 0; at < call->pipeline.record->count[KILN_PART_SIZES]; at++) {
+        const struct kiln_size_record *size = &call->pipeline.sizes[at];
+        if (size->kind == KILN_SIZE_CHECK && call->sizes[size->left] < 0 &&
+            (has_true_lengths || !size->right)) {
             return KILN_INVALID("%s", size->name);
         }
         if (size->kind == KILN_SIZE_SITE) {
@@ -172,9 +169,39 @@ kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln
                                        call->sizes[size->right], &call->sizes[at]));
         }
     }
+    return KILN_OK;
+}
+
+kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln_op *op)
+{
+    const struct kiln_pipeline *pipeline = &call->pipeline;
+    const uint32_t *count = pipeline->record->count;
+    for (uint32_t at = 0; at < count[KILN_PART_SIZES]; at++) {
+        call->sizes[at] = is_named(call, at) ? KILN_UNBOUND : (int64_t)pipeline->sizes[at].left;
+    }
+    KILN_TRY(bind(call, op));
+    KILN_TRY(compute_sizes(call, !call->request->is_for_any_length));
     for (uint32_t at = 0; at < count[KILN_PART_ITEMS]; at++) {
         const uint64_t size = pipeline->items[at].value;
         call->lists[at] = size < count[KILN_PART_SIZES] ? call->sizes[size] : 0;
     }
     return KILN_OK;
+}
+
+kiln_status kiln_pipeline_update_sizes(const struct kiln_pipeline *pipeline,
+                                       struct kiln_recipe *recipe)
+{
+    struct kiln_pipeline_call call = {.pipeline = *pipeline, .sizes = recipe->sizes};
+    kiln_status status = compute_sizes(&call, true);
+    for (size_t at = 0; status == KILN_OK && at < recipe->param_count; at++) {
+        struct kiln_param_value *param = &recipe->params[at];
+        if (param->size) {
+            const bool is_real = param->size->kind == KILN_ATTRIBUTE_REAL_SIZE;
+            const kiln_scalar value = {
+                .kind = is_real ? KILN_SCALAR_REAL : KILN_SCALAR_INT,
+                .as.i = recipe->sizes[pipeline->items[param->size->first_item].value]};
+            status = kiln_scalar_bits(value, param->type, param->size->name, &param->bits);
+        }
+    }
+    return status == KILN_OK ? KILN_OK : kiln_pipeline_blame(&call, NULL, status);
 }

@@ -28,7 +28,8 @@ struct kiln_plan_cache {
     struct kiln_plan_key key; // Kept, so that a repeated request allocates nothing.
 };
 
-// As kiln_plan_cache_get. The requests of one cache must agree in their capacity.
+// As kiln_plan_cache_get. The requests of one cache must agree in their capacity, and in
+// whether they are for any length.
 kiln_status kiln_plan_cache_serve(kiln_plan_cache *cache, const struct kiln_request *request,
                                   kiln_plan **plan);
 

@@ -176,30 +176,10 @@ kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
     return kiln_plan_create_multi(context, op, inputs, input_count, &output, 1, plan);
 }
 
-static bool reads_param(const struct kiln_recipe *recipe, const struct kiln_launch *launch,
-                        const char *name)
-{
-    for (size_t at = 0; at < launch->param_count; at++) {
-        const char *own = recipe->params[launch->first_param + at].name;
-        if (own && strcmp(own, name) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value)
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
-    KILN_TRY(
-        kiln_params_set(plan->recipe.params, plan->recipe.param_count, (kiln_param){name, value}));
-    for (size_t at = 0; at < plan->binding_count; at++) {
-        struct kiln_binding *binding = &plan->bindings[at];
-        if (binding->launch && reads_param(&plan->recipe, binding->launch, name)) {
-            binding->launch = NULL;
-        }
-    }
-    return KILN_OK;
+    return kiln_params_set(plan->recipe.params, plan->recipe.param_count, (kiln_param){name, value});
 }
 
 // Some drivers keep a buffer alive for as long as a kernel object names it.

@@ -29,6 +29,7 @@ struct kiln_binding {
     const struct kiln_launch *launch; // Null if nothing is known to be set.
     uint64_t serials[KILN_MAX_OPERANDS];
     int64_t origins[KILN_MAX_OPERANDS];
+    uint64_t params[KILN_MAX_PARAMS];
 };
 
 struct kiln_plan {

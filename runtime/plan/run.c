@@ -40,15 +40,17 @@ static void mark_outputs(const kiln_plan *plan, kiln_queue *queue,
     }
 }
 
-static kiln_status set_job_and_params(const struct kiln_recipe *recipe,
-                                      const struct kiln_launch *launch, cl_kernel kernel)
+static kiln_status set_params(const struct kiln_recipe *recipe, const struct kiln_launch *launch,
+                              struct kiln_binding *bound, bool known)
 {
-    KILN_TRY(CL_CHECKED(SetKernelArg, kernel, 0, launch->job_size, launch->job));
     for (size_t at = 0; at < launch->param_count; at++) {
         const struct kiln_param_value *param = &recipe->params[launch->first_param + at];
-        KILN_TRY(CL_CHECKED(SetKernelArg, kernel,
-                            (cl_uint)(1 + 2 * (size_t)launch->operand_count + at),
-                            kiln_type_size(param->type), &param->bits));
+        if (!known || bound->params[at] != param->bits) {
+            KILN_TRY(CL_CHECKED(SetKernelArg, bound->handle,
+                                (cl_uint)(1 + 2 * (size_t)launch->operand_count + at),
+                                kiln_type_size(param->type), &param->bits));
+            bound->params[at] = param->bits;
+        }
     }
     return KILN_OK;
 }
@@ -58,7 +60,9 @@ static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *laun
 {
     const bool known = bound->launch == launch;
     bound->launch = NULL;
-    KILN_TRY(known ? KILN_OK : set_job_and_params(&plan->recipe, launch, bound->handle));
+    KILN_TRY(known ? KILN_OK
+                   : CL_CHECKED(SetKernelArg, bound->handle, 0, launch->job_size, launch->job));
+    KILN_TRY(set_params(&plan->recipe, launch, bound, known));
     for (cl_uint at = 0; at < (cl_uint)launch->operand_count; at++) {
         const struct kiln_place *place = &plan->places[launch->buffers[at]];
         if (!known || bound->serials[at] != place->serial) {

@@ -10,6 +10,7 @@ void kiln_recipe_free(struct kiln_recipe *recipe)
     free(recipe->params);
     free(recipe->launches);
     free(recipe->nodes);
+    free(recipe->sizes);
     *recipe = (struct kiln_recipe){0};
 }
 

@@ -72,6 +72,7 @@ struct kiln_recipe {
     struct kiln_recipe_node *nodes;
     size_t node_count;
     const struct kiln_pipeline_record *pipeline; // Null for an op.
+    int64_t *sizes;                              // The pipeline's, if it serves any length.
     bool has_constants;
     bool reports_faults;
     uint64_t arena_bytes; // Of the one allocation that holds the temporaries.

@@ -5,13 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// A run's new positions.
-struct step {
-    int64_t start;
-    int64_t count;
-    const struct kiln_padding *padding;
-};
-
 static bool is_padding(const struct kiln_padding *padding, int64_t row, int64_t position)
 {
     return padding->flags && row < padding->rows && position < padding->length &&
@@ -53,20 +46,38 @@ static void store(const struct kiln_runner_port *port, int64_t index, int64_t va
     kiln_store_le((uint8_t *)port->memory.host + index * size, (int)size, (uint64_t)value);
 }
 
-static kiln_status make_mask(kiln_runner *runner, size_t number, struct step step)
+static bool is_same_padding(const struct kiln_padding *a, const struct kiln_padding *b)
 {
-    const struct kiln_runner_port *port = &runner->ports[number];
-    const int64_t total = step.start + step.count;
+    return a->flags == b->flags && a->length == b->length;
+}
+
+// A pipeline that takes any length gets a mask for its whole capacity. That stays on the device
+// until the padding or the batch changes.
+static kiln_status make_mask(kiln_runner *runner, size_t number, struct kiln_step step)
+{
+    struct kiln_runner_port *port = &runner->ports[number];
+    const bool is_full = kiln_runner_takes_any_length(runner);
+    const int64_t total = is_full ? runner->capacity : step.start + step.count;
     KILN_TRY(make_input(runner, number, total));
-    for (int64_t row = 0; row < rows_of(&port->geometry); row++) {
+    const bool is_sent = is_full && port->memory.view &&
+                         port->memory.view->geometry.count == port->geometry.count &&
+                         is_same_padding(&runner->sent_padding, &runner->run_padding);
+    for (int64_t row = 0; !is_sent && row < rows_of(&port->geometry); row++) {
         for (int64_t at = 0; at < total; at++) {
-            store(port, row * total + at, !is_padding(step.padding, row, at));
+            store(port, row * total + at, !is_padding(&runner->run_padding, row, at));
         }
+    }
+    if (is_full) {
+        kiln_tensor *sent = port->memory.view;
+        runner->sent_padding.length = -1;
+        KILN_TRY(is_sent ? KILN_OK : kiln_runner_place_input(runner, number, &sent));
+        runner->sent_padding = runner->run_padding;
+        port->made = kiln_input_tensor(port->made.name, sent);
     }
     return KILN_OK;
 }
 
-static kiln_status read_mask(kiln_runner *runner, size_t number, struct step step)
+static kiln_status read_mask(kiln_runner *runner, size_t number, struct kiln_step step)
 {
     struct kiln_runner_port *port = &runner->ports[number];
     const struct kiln_geometry *geometry = &port->geometry;
@@ -75,6 +86,12 @@ static kiln_status read_mask(kiln_runner *runner, size_t number, struct step ste
         return KILN_INVALID("it covers %" PRId64 " positions, but the caches hold %" PRId64
                             " and the run adds %" PRId64,
                             last_extent(geometry), step.start, step.count);
+    }
+    const uint64_t batch = kiln_port_axis(&runner->pipeline, kiln_runner_input(runner, number), 0);
+    if (geometry->desc.rank > 1 && rows_of(geometry) != kiln_runner_extent(runner, batch) &&
+        total > 0) {
+        return KILN_INVALID("it has %" PRId64 " rows, but the run has %" PRId64, rows_of(geometry),
+                            kiln_runner_extent(runner, batch));
     }
     KILN_TRY(port->given->desc ? KILN_OK
                                : kiln_read_to_host(runner, port->given->tensor, &port->memory));
@@ -89,54 +106,63 @@ static kiln_status read_mask(kiln_runner *runner, size_t number, struct step ste
     }
     kiln_set_padding(runner, &runner->run_padding,
                      (struct kiln_padding){flags, rows_of(geometry), total, total});
+    runner->sent_padding.length = -1;
     return KILN_OK;
 }
 
 // A position counts those before it that are not padding. The batch is the axis before the last,
 // and a plain list has none.
-static kiln_status make_positions(kiln_runner *runner, size_t number, struct step step)
+static kiln_status make_positions(kiln_runner *runner, size_t number, struct kiln_step step)
 {
     const struct kiln_runner_port *port = &runner->ports[number];
     KILN_TRY(make_input(runner, number, step.count));
     const kiln_desc *desc = &port->geometry.desc;
-    const bool skips = desc->rank > 1 && step.padding->flags;
+    const bool skips = desc->rank > 1 && runner->run_padding.flags;
     for (int64_t row = 0; row < rows_of(&port->geometry); row++) {
         int64_t position = skips ? 0 : step.start;
         for (int64_t at = position; at < step.start + step.count; at++) {
             if (at >= step.start) {
                 store(port, row * step.count + at - step.start, position);
             }
-            position += !skips || !is_padding(step.padding, row % desc->shape[desc->rank - 2], at);
+            position += !skips || !is_padding(&runner->run_padding, row % desc->shape[desc->rank - 2], at);
         }
     }
     return KILN_OK;
 }
 
-static kiln_status make(kiln_runner *runner, size_t number, kiln_input_kind kind)
+kiln_status kiln_defaults_read(kiln_runner *runner, struct kiln_step step)
 {
-    const bool is_given = runner->ports[number].given;
-    const struct step step = {kiln_states_start(runner),
-                              kiln_runner_extent(runner, kiln_runner_input(runner, number)->number),
-                              &runner->run_padding};
-    if (step.count < 0) {
-        return KILN_FAIL(KILN_BAD_BUNDLE, "no other input gives the count of new positions");
+    for (size_t at = 0; runner->state_count > 0 && at < kiln_runner_input_count(runner); at++) {
+        if (kiln_runner_input_kind(runner, at) == KILN_INPUT_MASK && runner->ports[at].given) {
+            KILN_TRY(kiln_runner_blame(runner, at, read_mask(runner, at, step)));
+        }
     }
-    if (kind == KILN_INPUT_MASK) {
-        return (is_given ? read_mask : make_mask)(runner, number, step);
-    }
-    return is_given ? KILN_OK : make_positions(runner, number, step);
+    return KILN_OK;
 }
 
-kiln_status kiln_defaults_make(kiln_runner *runner)
+bool kiln_is_padded_behind(const kiln_runner *runner, struct kiln_step step)
 {
-    if (runner->state_count == 0) {
-        return KILN_OK;
-    }
-    for (kiln_input_kind kind = KILN_INPUT_MASK; kind <= KILN_INPUT_POSITIONS; kind++) {
-        for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
-            if (kiln_runner_input_kind(runner, at) == kind) {
-                KILN_TRY(kiln_runner_blame(runner, at, make(runner, at, kind)));
+    const struct kiln_padding *padding = &runner->run_padding;
+    for (int64_t row = 0; padding->flags && row < padding->rows; row++) {
+        for (int64_t at = step.start + 1; at < step.start + step.count; at++) {
+            if (is_padding(padding, row, at) && !is_padding(padding, row, at - 1)) {
+                return true;
             }
+        }
+    }
+    return false;
+}
+
+kiln_status kiln_defaults_make(kiln_runner *runner, struct kiln_step step)
+{
+    for (size_t at = 0; runner->state_count > 0 && at < kiln_runner_input_count(runner); at++) {
+        const struct kiln_runner_port *port = &runner->ports[at];
+        const kiln_input_kind kind = kiln_runner_input_kind(runner, at);
+        const bool is_lacking = !port->given || port->given == &port->made;
+        if (kind == KILN_INPUT_MASK && (is_lacking || kiln_runner_takes_any_length(runner))) {
+            KILN_TRY(kiln_runner_blame(runner, at, make_mask(runner, at, step)));
+        } else if (kind == KILN_INPUT_POSITIONS && is_lacking) {
+            KILN_TRY(kiln_runner_blame(runner, at, make_positions(runner, at, step)));
         }
     }
     return KILN_OK;

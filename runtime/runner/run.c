@@ -38,32 +38,37 @@ static kiln_status check_same_ports(const kiln_runner *runner, const kiln_plan *
     return KILN_OK;
 }
 
-static kiln_status place_inputs(kiln_runner *runner)
+static kiln_status place_inputs(kiln_runner *runner, bool is_piece)
 {
     for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
-        KILN_TRY(runner->ports[at].state
-                     ? KILN_OK
-                     : kiln_runner_place_input(runner, at, &runner->tensors[at]));
+        const kiln_tensor *narrowed = is_piece ? runner->ports[at].piece.view : NULL;
+        if (narrowed && runner->descs[at] == &narrowed->geometry.desc) {
+            runner->tensors[at] = runner->ports[at].piece.view;
+        } else if (!runner->ports[at].state) {
+            KILN_TRY(kiln_runner_place_input(runner, at, &runner->tensors[at]));
+        }
     }
     return KILN_OK;
 }
 
 // A recipe's first buffers are its outputs.
-static kiln_status place_outputs(kiln_runner *runner, const kiln_plan *plan)
+static kiln_status place_outputs(kiln_runner *runner, const kiln_plan *plan, bool is_piece)
 {
     const size_t first = kiln_runner_input_count(runner);
     for (size_t at = 0; at < kiln_runner_output_count(runner); at++) {
         struct kiln_runner_port *port = &runner->ports[first + at];
+        const bool is_joined = is_piece && runner->pipeline.ports[KILN_PORT_OUTPUT][at].growing_axes;
+        struct kiln_port_memory *memory = is_joined ? &port->piece : &port->memory;
         const struct kiln_geometry *geometry = &plan->recipe.buffers[at].geometry;
-        KILN_TRY(port->state
-                     ? kiln_state_place_output(runner, port->state, geometry, &port->memory.view)
-                     : kiln_fit_port(runner, &port->memory, geometry));
-        runner->tensors[first + at] = port->memory.view;
+        KILN_TRY(port->state ? kiln_state_place_output(runner, port->state, geometry, &memory->view)
+                             : kiln_fit_port(runner, memory, geometry));
+        runner->tensors[first + at] = memory->view;
     }
     return KILN_OK;
 }
 
-static kiln_status run(kiln_runner *runner, const kiln_op *op)
+kiln_status kiln_runner_step(kiln_runner *runner, const kiln_op *op, struct kiln_step step,
+                             bool is_piece)
 {
     const size_t inputs = kiln_runner_input_count(runner);
     const size_t outputs = kiln_runner_output_count(runner);
@@ -71,17 +76,34 @@ static kiln_status run(kiln_runner *runner, const kiln_op *op)
     kiln_plan *plan = NULL;
     request.op = *op;
     request.capacity = runner->capacity;
-    KILN_TRY(kiln_states_begin(runner));
-    KILN_TRY(kiln_defaults_make(runner));
+    request.is_for_any_length = kiln_runner_takes_any_length(runner);
+    KILN_TRY(request.is_for_any_length ? kiln_caches_show_full(runner, step.count) : KILN_OK);
+    KILN_TRY(kiln_defaults_make(runner, step));
     KILN_TRY(kiln_plan_cache_serve(runner->plans, &request, &plan));
     KILN_TRY(check_same_ports(runner, plan));
-    KILN_TRY(place_inputs(runner));
-    KILN_TRY(place_outputs(runner, plan));
-    KILN_TRY(kiln_plan_run_multi(plan, runner->queue, runner->tensors, inputs,
-                                 runner->tensors + inputs, outputs));
-    KILN_TRY(kiln_states_commit(runner));
+    KILN_TRY(request.is_for_any_length ? kiln_caches_set_lengths(runner, plan, step) : KILN_OK);
+    KILN_TRY(place_inputs(runner, is_piece));
+    KILN_TRY(place_outputs(runner, plan, is_piece));
     runner->last_plan = plan;
-    return KILN_OK;
+    return kiln_plan_run_multi(plan, runner->queue, runner->tensors, inputs,
+                               runner->tensors + inputs, outputs);
+}
+
+static kiln_status run(kiln_runner *runner, const kiln_op *op)
+{
+    KILN_TRY(kiln_states_begin(runner));
+    const struct kiln_step whole = {
+        kiln_states_start(runner),
+        runner->growth == KILN_NO_GROWTH ? 0 : kiln_runner_extent(runner, runner->growth)};
+    if (whole.count < 0) {
+        return KILN_FAIL(KILN_BAD_BUNDLE, "no input gives the count of new positions");
+    }
+    KILN_TRY(kiln_defaults_read(runner, whole));
+    KILN_TRY(kiln_runner_takes_any_length(runner) ? kiln_caches_grow(runner, whole.count)
+                                                  : KILN_OK);
+    KILN_TRY(kiln_runner_takes_pieces(runner, whole) ? kiln_runner_step_in_pieces(runner, op, whole)
+                                                     : kiln_runner_step(runner, op, whole, false));
+    return kiln_states_commit(runner);
 }
 
 kiln_status kiln_runner_run_with(kiln_runner *runner, const kiln_input *inputs, size_t input_count,
@@ -94,10 +116,10 @@ kiln_status kiln_runner_run_with(kiln_runner *runner, const kiln_input *inputs, 
     op.attr_count = size_count;
     op.params = params;
     op.param_count = param_count;
-    runner->last_plan = NULL;
     kiln_status status = kiln_runner_take_inputs(runner, inputs, input_count);
     status = status == KILN_OK ? run(runner, &op) : status;
     runner->has_outputs = status == KILN_OK;
+    runner->last_plan = status == KILN_OK ? runner->last_plan : NULL;
     return status;
 }
 
@@ -137,8 +159,14 @@ static kiln_status find_output(kiln_runner *runner, const char *name,
                          "%s has no outputs: it has not run, or its last run failed",
                          runner->pipeline.record->name);
     }
-    *memory = &outputs[number].memory;
-    return KILN_OK;
+    struct kiln_state *state = outputs[number].state;
+    if (!state || !kiln_runner_takes_any_length(runner)) {
+        *memory = &outputs[number].memory;
+        return KILN_OK;
+    }
+    // The port's own view has the whole capacity.
+    *memory = &outputs[number].piece;
+    return kiln_fit_view(outputs[number].memory.view, &state->next.desc, &(*memory)->view);
 }
 
 kiln_status kiln_runner_get_tensor(kiln_runner *runner, const char *name, kiln_tensor **tensor)

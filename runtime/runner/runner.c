@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// A cache has a new length at each run, so few of its plans are ever used again.
-enum { USUAL_PLANS = 64, USUAL_PLANS_WITH_A_CACHE = 2, USUAL_CAPACITY = 2048 };
+// With a cache, only the plans for a token and for a piece are likely to be used again.
+enum { USUAL_PLANS = 64, USUAL_PLANS_WITH_A_CACHE = 4, USUAL_CAPACITY = 2048, USUAL_PIECE = 512 };
 
 // The name of the context's one pipeline that is not built in.
 static kiln_status find_only_pipeline(const kiln_context *context, const char **name)
@@ -60,10 +60,20 @@ static kiln_status allocate_lists(kiln_runner *runner)
 static kiln_status prepare_plans(kiln_runner *runner, const kiln_runner_options *options)
 {
     size_t usual = USUAL_PLANS;
+    runner->growth = KILN_NO_GROWTH;
+    runner->piece = options->piece ? options->piece : USUAL_PIECE;
     for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
-        if (kiln_runner_input_kind(runner, at) == KILN_INPUT_CACHE) {
+        const struct kiln_port *port = kiln_runner_input(runner, at);
+        const kiln_input_kind kind = kiln_runner_input_kind(runner, at);
+        if (kind == KILN_INPUT_CACHE) {
             runner->capacity = options->capacity ? options->capacity : USUAL_CAPACITY;
+            runner->cache_flags |= port->cache_flags;
             usual = USUAL_PLANS_WITH_A_CACHE;
+        }
+        if (kind == KILN_INPUT_CACHE && port->cache_flags) {
+            runner->growth = runner->pipeline.ports[KILN_PORT_OUTPUT][port->number].growth;
+        } else if (kind == KILN_INPUT_MASK || kind == KILN_INPUT_POSITIONS) {
+            runner->growth = port->number;
         }
     }
     return kiln_plan_cache_create(runner->context, options->max_plans ? options->max_plans : usual,
@@ -76,7 +86,7 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
     kiln_runner_options options = kiln_runner_options_make();
     if (given) {
         KILN_TRY(kiln_read_struct(&options, sizeof options, given,
-                                  KILN_SIZE_THROUGH(kiln_runner_options, ignores_state),
+                                  KILN_SIZE_THROUGH(kiln_runner_options, piece),
                                   "kiln_runner_options"));
     }
     runner->queue = options.queue ? options.queue : runner->context->default_queue;
@@ -84,9 +94,10 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
     if (runner->queue->context != runner->context) {
         return KILN_INVALID("the queue belongs to another context");
     }
-    if (options.capacity < 0) {
-        return KILN_INVALID("the capacity is %" PRId64 ", and cannot be negative",
-                            options.capacity);
+    if (options.capacity < 0 || options.piece < 0) {
+        return KILN_INVALID("the %s is %" PRId64 ", and cannot be negative",
+                            options.capacity < 0 ? "capacity" : "piece",
+                            kiln_min(options.capacity, options.piece));
     }
     runner->ignores_state = options.ignores_state;
     KILN_TRY(open_pipeline(runner, pipeline));
@@ -124,6 +135,7 @@ kiln_status kiln_runner_destroy(kiln_runner *runner)
     }
     for (size_t at = 0; runner->ports && at < port_total(runner); at++) {
         kiln_port_memory_free(&runner->ports[at].memory);
+        kiln_port_memory_free(&runner->ports[at].piece);
     }
     kiln_states_free(runner);
     free(runner->ports);

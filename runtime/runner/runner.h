@@ -20,6 +20,8 @@ struct kiln_state_value {
 
 enum { KILN_STATE_SLOTS = 4 };
 
+#define KILN_NO_GROWTH UINT64_MAX
+
 // A state lies in one of several slots, so that a run which fails has overwritten nothing. A slot
 // gets memory only when it is needed. A cache or a kept input seldom needs a second.
 struct kiln_state {
@@ -44,6 +46,7 @@ struct kiln_padding {
 // One input or output.
 struct kiln_runner_port {
     struct kiln_port_memory memory;
+    struct kiln_port_memory piece; // Of a run that is cut: an input's view, or an output's memory.
     struct kiln_state *state; // That which it reads or replaces, or null.
 
     // An input, during a run.
@@ -69,13 +72,28 @@ struct kiln_runner {
 
     bool ignores_state;
     int64_t capacity;
+    uint32_t cache_flags;
+    uint64_t growth; // The row of sizes that counts a run's new positions, if anything needs it.
+    int64_t piece;
     struct kiln_state *states;
     size_t state_count;
     struct kiln_report *unconfirmed;  // Of the runs since the states' safe values, or null.
     struct kiln_padding held_padding; // These follow the states' values, and may share their flags.
     struct kiln_padding safe_padding;
     struct kiln_padding run_padding;
+    struct kiln_padding sent_padding; // That of the mask on the device. It owns no flags.
 };
+
+// The new positions of a run, or of one piece of it.
+struct kiln_step {
+    int64_t start;
+    int64_t count;
+};
+
+static inline bool kiln_runner_takes_any_length(const kiln_runner *runner)
+{
+    return runner->cache_flags & KILN_TAKES_ANY_LENGTH;
+}
 
 static inline size_t kiln_runner_input_count(const kiln_runner *runner)
 {
@@ -96,6 +114,15 @@ static inline kiln_input_kind kiln_runner_input_kind(const kiln_runner *runner, 
 {
     return runner->ignores_state ? KILN_INPUT_PLAIN
                                  : (kiln_input_kind)kiln_runner_input(runner, number)->input_kind;
+}
+
+#define KILN_EACH_STATE(state, runner)                                                             \
+    for (struct kiln_state * (state) = (runner)->states;                                           \
+         (state) < (runner)->states + (runner)->state_count; (state)++)
+
+static inline bool kiln_is_cache(const struct kiln_state *state)
+{
+    return state->port->input_kind == KILN_INPUT_CACHE;
 }
 
 // describe.c
@@ -168,9 +195,39 @@ void kiln_set_padding(kiln_runner *runner, struct kiln_padding *padding, struct 
 // After the run was queued.
 kiln_status kiln_states_commit(kiln_runner *runner);
 
+// lengths.c
+
+// For a pipeline that takes any length: checks that the caches have room for the run's new
+// positions, and gives them their next values.
+kiln_status kiln_caches_grow(kiln_runner *runner, int64_t count);
+
+// Then shows them as though this many positions would fill their capacity.
+kiln_status kiln_caches_show_full(kiln_runner *runner, int64_t count);
+
+// Gives a plan that serves any length the true ones of a step.
+kiln_status kiln_caches_set_lengths(kiln_runner *runner, kiln_plan *plan, struct kiln_step step);
+
 // defaults.c
 
-// Makes the masks and positions that the run lacks, once its states have begun.
-kiln_status kiln_defaults_make(kiln_runner *runner);
+// Takes the padding from the mask, if the run has one, once its states have begun.
+kiln_status kiln_defaults_read(kiln_runner *runner, struct kiln_step step);
+
+// Whether some row's new positions have padding after one that is not.
+bool kiln_is_padded_behind(const kiln_runner *runner, struct kiln_step step);
+
+// Makes the masks and positions that the run lacks.
+kiln_status kiln_defaults_make(kiln_runner *runner, struct kiln_step step);
+
+// run.c
+
+// Plans and queues one step, whose inputs are given or made. A piece has its outputs apart.
+kiln_status kiln_runner_step(kiln_runner *runner, const kiln_op *op, struct kiln_step step,
+                             bool is_piece);
+
+// pieces.c
+
+bool kiln_runner_takes_pieces(const kiln_runner *runner, struct kiln_step whole);
+kiln_status kiln_runner_step_in_pieces(kiln_runner *runner, const kiln_op *op,
+                                       struct kiln_step whole);
 
 #endif

@@ -4,10 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define EACH_STATE(state, runner)                                                                  \
-    for (struct kiln_state * (state) = (runner)->states;                                           \
-         (state) < (runner)->states + (runner)->state_count; (state)++)
-
 kiln_status kiln_states_create(kiln_runner *runner)
 {
     const size_t inputs = kiln_runner_input_count(runner);
@@ -45,7 +41,7 @@ void kiln_set_padding(kiln_runner *runner, struct kiln_padding *padding, struct 
 
 void kiln_states_free(kiln_runner *runner)
 {
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         for (size_t at = 0; at < KILN_STATE_SLOTS; at++) {
             kiln_tensor_drop(&state->slots[at]);
         }
@@ -58,11 +54,6 @@ void kiln_states_free(kiln_runner *runner)
     kiln_report_release(runner->unconfirmed);
 }
 
-static bool is_cache(const struct kiln_state *state)
-{
-    return state->port->input_kind == KILN_INPUT_CACHE;
-}
-
 static int64_t length_of(const struct kiln_state *cache, const struct kiln_state_value *value)
 {
     return value->slot ? value->desc.shape[kiln_cache_axis(cache->port)] : 0;
@@ -70,8 +61,8 @@ static int64_t length_of(const struct kiln_state *cache, const struct kiln_state
 
 static const struct kiln_state *first_cache(const kiln_runner *runner)
 {
-    EACH_STATE (state, runner) {
-        if (is_cache(state)) {
+    KILN_EACH_STATE (state, runner) {
+        if (kiln_is_cache(state)) {
             return state;
         }
     }
@@ -99,7 +90,7 @@ static kiln_status settle(kiln_runner *runner)
     }
     runner->last_plan = NULL;
     kiln_set_padding(runner, &runner->held_padding, runner->safe_padding);
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         state->held = state->safe;
         if (state->held.slot) {
             kiln_tensor_set_report(*state->held.slot, NULL);
@@ -125,6 +116,15 @@ static kiln_tensor **free_slot(const kiln_runner *runner, struct kiln_state *sta
     return slot;
 }
 
+static kiln_status fill_with_zeros(const kiln_runner *runner, const kiln_tensor *storage)
+{
+    const size_t bytes = (size_t)storage->geometry.layout.bytes;
+    const uint8_t zero = 0;
+    return bytes == 0 ? KILN_OK
+                      : CL_CHECKED(EnqueueFillBuffer, runner->queue->handle,
+                                   storage->memory->handle, &zero, 1, 0, bytes, 0, NULL, NULL);
+}
+
 // Gives the state's `old` value a free slot and this shape, as the view of its input. A cache gets
 // the room and the strides of its capacity.
 static kiln_status make_room(kiln_runner *runner, struct kiln_state *state, const int64_t *shape)
@@ -133,16 +133,19 @@ static kiln_status make_room(kiln_runner *runner, struct kiln_state *state, cons
     kiln_desc desc = kiln_desc_make((kiln_type)port->type, (int32_t)port->item_count, shape);
     kiln_desc full = desc;
     struct kiln_geometry room;
-    if (is_cache(state)) {
+    if (kiln_is_cache(state)) {
         KILN_TRY(kiln_check_capacity(shape[kiln_cache_axis(port)], runner->capacity));
         full.shape[kiln_cache_axis(port)] = runner->capacity;
     }
     KILN_TRY(kiln_geometry_from(&full, &room));
-    desc.strided = is_cache(state);
+    desc.strided = kiln_is_cache(state);
     memcpy(desc.strides, room.layout.strides, sizeof desc.strides);
     state->old.slot = NULL;
     kiln_tensor **slot = free_slot(runner, state);
+    const bool is_new = !*slot || (*slot)->geometry.layout.bytes < room.layout.bytes;
     KILN_TRY(kiln_fit_storage(runner, slot, room.layout.bytes));
+    // The short rows of a padded batch leave some positions unwritten.
+    KILN_TRY(is_new && kiln_is_cache(state) ? fill_with_zeros(runner, *slot) : KILN_OK);
     kiln_tensor_set_report(*slot, NULL);
     state->old = (struct kiln_state_value){slot, desc};
     return KILN_OK;
@@ -192,12 +195,7 @@ static const char *axis_name(const kiln_runner *runner, const struct kiln_state 
 static kiln_status make_zeros(kiln_runner *runner, struct kiln_state *state, const int64_t *shape)
 {
     KILN_TRY(make_room(runner, state, shape));
-    const kiln_tensor *storage = *state->old.slot;
-    const size_t bytes = is_cache(state) ? 0 : (size_t)storage->geometry.layout.bytes;
-    const uint8_t zero = 0;
-    return bytes == 0 ? KILN_OK
-                      : CL_CHECKED(EnqueueFillBuffer, runner->queue->handle,
-                                   storage->memory->handle, &zero, 1, 0, bytes, 0, NULL, NULL);
+    return kiln_is_cache(state) ? KILN_OK : fill_with_zeros(runner, *state->old.slot);
 }
 
 static kiln_status start(kiln_runner *runner, struct kiln_state *state)
@@ -253,6 +251,9 @@ static kiln_status begin(kiln_runner *runner, struct kiln_state *state)
              : state->held.slot ? check_held(runner, state)
                                 : start(runner, state));
     state->next = state->old;
+    if (kiln_is_cache(state) && kiln_runner_takes_any_length(runner)) {
+        return KILN_OK;
+    }
     KILN_TRY(kiln_fit_view(*state->old.slot, &state->old.desc, &port->memory.view));
     runner->tensors[state->input] = port->memory.view;
     runner->descs[state->input] = &state->old.desc;
@@ -263,9 +264,9 @@ kiln_status kiln_states_begin(kiln_runner *runner)
 {
     KILN_TRY(settle(runner));
     kiln_set_padding(runner, &runner->run_padding, runner->held_padding);
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         KILN_TRY(kiln_runner_blame(runner, state->input, begin(runner, state)));
-        if (is_cache(state)) {
+        if (kiln_is_cache(state)) {
             const int64_t kept =
                 runner->ports[state->input].given ? 0 : length_of(state, &state->held);
             runner->run_padding.length = kiln_min(runner->run_padding.length, kept);
@@ -283,8 +284,10 @@ int64_t kiln_states_start(const kiln_runner *runner)
 kiln_status kiln_state_place_output(kiln_runner *runner, struct kiln_state *state,
                                     const struct kiln_geometry *geometry, kiln_tensor **view)
 {
-    state->next.desc = geometry->desc;
-    if (!is_cache(state)) {
+    if (!kiln_runner_takes_any_length(runner)) {
+        state->next.desc = geometry->desc;
+    }
+    if (!kiln_is_cache(state)) {
         state->next.slot = free_slot(runner, state);
         KILN_TRY(kiln_fit_storage(runner, state->next.slot, geometry->layout.bytes));
     }
@@ -310,7 +313,7 @@ kiln_status kiln_states_commit(kiln_runner *runner)
         kiln_set_padding(runner, &runner->safe_padding, runner->held_padding);
     }
     kiln_set_padding(runner, &runner->held_padding, runner->run_padding);
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         state->safe = is_new ? state->held : state->safe;
         state->held = state->next;
     }
@@ -332,7 +335,7 @@ kiln_status kiln_runner_reset(kiln_runner *runner)
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
     forget_report(runner);
     runner->last_plan = NULL;
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         state->held.slot = NULL;
     }
     return KILN_OK;
@@ -348,7 +351,7 @@ static kiln_status check_rewind(const kiln_runner *runner, const struct kiln_sta
         return KILN_INVALID(
             "a recurrent state cannot be rewound; read it, and write it back later");
     }
-    if (is_cache(state) && length_of(state, &state->held) != present) {
+    if (kiln_is_cache(state) && length_of(state, &state->held) != present) {
         return KILN_INVALID("it has %" PRId64 " positions and the first cache %" PRId64
                             ", so they cannot be rewound together",
                             length_of(state, &state->held), present);
@@ -369,13 +372,13 @@ kiln_status kiln_runner_rewind(kiln_runner *runner, int64_t length)
         return KILN_INVALID("%s cannot be rewound to %" PRId64 " positions; it has %" PRId64,
                             runner->pipeline.record->name, length, present);
     }
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         KILN_TRY(
             kiln_runner_blame(runner, state->input, check_rewind(runner, state, length, present)));
     }
     runner->last_plan = NULL;
-    EACH_STATE (state, runner) {
-        if (is_cache(state)) {
+    KILN_EACH_STATE (state, runner) {
+        if (kiln_is_cache(state)) {
             state->held.desc.shape[kiln_cache_axis(state->port)] = length;
             state->held.slot = length > 0 ? state->held.slot : NULL;
         }
@@ -436,7 +439,7 @@ static kiln_status stage(kiln_runner *runner, const kiln_input *value)
 static void keep_staged(kiln_runner *runner, struct kiln_state *state)
 {
     state->held = state->old;
-    runner->held_padding.length = is_cache(state) ? 0 : runner->held_padding.length;
+    runner->held_padding.length = kiln_is_cache(state) ? 0 : runner->held_padding.length;
     kiln_tensor_drop(&state->shown.view);
     for (size_t at = 0; at < KILN_STATE_SLOTS; at++) {
         if (&state->slots[at] != state->held.slot) {
@@ -449,14 +452,14 @@ kiln_status kiln_runner_write_state(kiln_runner *runner, const kiln_input *value
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
     runner->last_plan = NULL;
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         runner->ports[state->input].given = NULL;
     }
     for (size_t at = 0; at < count; at++) {
         KILN_TRY(kiln_check_pointer(values, "the list of values"));
         KILN_TRY(stage(runner, &values[at]));
     }
-    EACH_STATE (state, runner) {
+    KILN_EACH_STATE (state, runner) {
         if (runner->ports[state->input].given) {
             keep_staged(runner, state);
         }
