@@ -122,6 +122,12 @@ def new_parser() -> argparse.ArgumentParser:
         metavar="INPUT=OUTPUT",
         help="let a runner hold any other state, by feeding the output to the input",
     )
+    parser.add_argument(
+        "--last-logits", action="store_true", help="compute the logits of only the last position"
+    )
+    parser.add_argument(
+        "--next-token", action="store_true", help="give a token chosen from those in their place"
+    )
     parser.add_argument("--f16", action="store_true", help="store weights and activations in f16")
     add_list(
         "--sample",
@@ -207,6 +213,8 @@ def run(arguments: argparse.Namespace, for_build: list[str]) -> int:
         constants=dict(arguments.constant),
         dims=dict(arguments.dim),
         state=dict(arguments.tie) or arguments.state,
+        last_logits=arguments.last_logits,
+        next_token=arguments.next_token,
         start=trial_starter(int(device) if device and device.isdigit() else device),
         f16=arguments.f16,
         f32_layers=arguments.f32_layer or arguments.f32_layers,

@@ -12,6 +12,8 @@ import onnx
 
 from .._error import Error
 from .accuracy import Errors, Feeds, Results, Trial
+from .causality import is_causal
+from .generation import with_last_position, with_next_token
 from .graph.generator import session
 from .graph.values import Value, in_order
 from .inputs import Dims
@@ -114,6 +116,8 @@ def import_model(
     constants: Mapping[str, Any] | None = None,
     dims: Dims | None = None,
     state: Choice = False,
+    last_logits: bool = False,
+    next_token: bool = False,
     start: Callable[[Imported], Callable[[Feeds], Results]] | None = None,
     **choices: Any,
 ) -> Imported:
@@ -128,8 +132,15 @@ def import_model(
     with session():
         graph = translate(source, Reader(path), title, constants or {}, dims or {})
         graph = with_state(graph, state, title).rewritten(optimised)
+        graph = replace(graph, is_causal=bool(graph.state) and is_causal(graph))
+        if last_logits or next_token:
+            graph = with_last_position(graph, title)
+
+        def finished(graph: Graph) -> Graph:
+            return with_next_token(graph) if next_token else graph
+
         if not precision.f16:
-            return written(graph, stem, title)
+            return written(finished(graph), stem, title)
         kept = chosen_layers(graph, precision.f32_layers, title)
         errors: Errors = {}
         if precision.samples and start:
@@ -139,6 +150,6 @@ def import_model(
             tolerance = math.inf if precision.tolerance is None else precision.tolerance
             kept, errors = trial.within(tolerance, kept)
         graph = with_halved_state(graph.rewritten(lambda outputs: halved(outputs, kept)))
-        imported = written(graph, stem, title)
+        imported = written(finished(graph), stem, title)
         names = list(dict.fromkeys(layer.label for layer in kept))
         return replace(imported, f32_layers=names, errors=errors)

@@ -10,6 +10,7 @@ import onnx
 
 from .._error import Error
 from .errors import Invalid, Unsupported
+from .graph.generator import current
 from .graph.sizes import Extent, format_shape, named
 from .graph.types import DTYPES, FLOATS, stored_type
 from .graph.values import Value, constant
@@ -32,7 +33,8 @@ def checked_choice(key: str, choice: Any) -> int | str:
 class Inputs:
     """Dimensions of one name share a size."""
 
-    def __init__(self, dims: Dims) -> None:
+    def __init__(self, dims: Dims, pins: Mapping[Extent, int]) -> None:
+        self._pins = pins
         self._choices = {key: checked_choice(key, choice) for key, choice in dims.items()}
         self._unused_keys = set(dims)
         self._free: dict[str, None] = {}
@@ -79,7 +81,9 @@ class Inputs:
         if not tensor.HasField("shape"):
             raise Unsupported("of unknown rank")
         name = self._claim(str(info.name))
-        shape = tuple(self._extent(info, name, axis) for axis in range(len(tensor.shape.dim)))
+        extents = (self._extent(info, name, axis) for axis in range(len(tensor.shape.dim)))
+        shape = tuple(self._pins.get(each, each) for each in extents)
+        current.get().dimensions.update(each for each in shape if not isinstance(each, int))
         return Value("input", type, shape, options={"name": info.name}, label=name, bits=bits)
 
     def check_all_used(self, source: str) -> None:

@@ -20,6 +20,10 @@ def number(value: float) -> str:
     return "0 / 0" if math.isnan(value) else "math.huge" if value > 0 else "-math.huge"
 
 
+class Code(str):
+    """Lua that the importer itself wrote."""
+
+
 class Formatter:
     """Formats options. A size that is more than a sum gets a line of its own in `lines`."""
 
@@ -36,5 +40,5 @@ class Formatter:
             self._lines += lines
             return str(text)
         if isinstance(value, str):
-            return quoted(value)
+            return value if isinstance(value, Code) else quoted(value)
         return str(value).lower() if isinstance(value, bool) else number(value)

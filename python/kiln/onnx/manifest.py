@@ -10,7 +10,7 @@ from .graph.generator import current
 from .graph.sizes import Extent
 from .graph.types import Array
 from .graph.values import Value, in_order, scalar
-from .lua import Formatter, number, quoted
+from .lua import Code, Formatter, number, quoted
 from .names import printable, storable, unused
 from .refusal import Refusal
 from .state import defaults
@@ -22,6 +22,9 @@ MOST_PORTS, MOST_LABEL = 1024, 200
 MOST_LITERALS = 512
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
+
+# The parameters that a pipeline hands on to `sample`.
+SAMPLING = ("f32 temperature = 0", "i32 top_k = 0", "f32 top_p = 1", "u64 seed = 0")
 
 TEMPLATE = """\
 -- Imported from ONNX. t holds the tensors, n the inputs' free dimensions, and s other sizes.
@@ -114,14 +117,17 @@ class Writer:
             operands = self._step_operands(value)
         else:
             operands = [self.tensor(each) for each in value.inputs]
-        operands = [f"{{ {', '.join(operands)} }}"] if value.op == "concat" else operands
+        operands = [f"{{ {', '.join(operands)} }}"] if value.op in ("concat", "pick") else operands
         is_named = value.label and not is_follower(value)
-        if options := value.options | ({"label": value.label} if is_named else {}):
+        options = value.options | ({"label": value.label} if is_named else {})
+        if value.op == "sample":
+            options |= {name: Code(f"n.{name}") for name in (each.split()[1] for each in SAMPLING)}
+        if options:
             operands.append(self.format(options))
         return f"op.{value.op}({', '.join(operands)})"
 
     def write(self, value: Value) -> None:
-        if value.op in ("top_k", "quantize_dynamic"):
+        if value.op in ("top_k", "quantize_dynamic", "cached_attention"):
             self._names[value] = f"{self._assign(f'{{ {self._call(value)} }}')}[1]"
         elif value.op == "further":
             results = self._names[value.inputs[0]].removesuffix("[1]")
@@ -200,8 +206,13 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
         "defaults": {each.label: kind for each, kind in defaults(graph).items()},
         "metadata": graph.metadata,
     }
+    fields = [table_field(key, table) for key, table in texts.items() if table]
+    if graph.is_causal:
+        fields.append("\n  causal = true,")
+    if any(value.op == "sample" for value in order):
+        fields.append(f"\n  params = {writer.format(SAMPLING)},")
     text = TEMPLATE.format(
-        texts="".join(table_field(key, table) for key, table in texts.items() if table),
+        texts="".join(fields),
         weights=quoted(weights_file),
         name=quoted(name),
         inputs=writer.format([declared(value) for value in graph.inputs] or [PLACEHOLDER]),

@@ -37,19 +37,19 @@ class Model:
         self._runner = Runner(context, imported.name, ignores_state=True)
         self.metadata = self._runner.metadata
 
-    def runner(self, capacity: int | None = None) -> Runner:
+    def runner(self, capacity: int | None = None, piece: int | None = None) -> Runner:
         """A runner with state, plans and outputs of its own. It shares the weights."""
-        return Runner(self.context, self.op.__name__, capacity=capacity)
+        return Runner(self.context, self.op.__name__, capacity=capacity, piece=piece)
 
     def _in_order(self, feeds: Mapping[str, Any]) -> list[Any]:
         if feeds.keys() != self.inputs.keys():
             raise Error(f"the model takes the inputs {list(self.inputs)}, but got {list(feeds)}")
         return [feeds[name] for name in self.inputs] or [np.zeros((), np.uint8)]
 
-    def run(self, feeds: Mapping[str, Any]) -> dict[str, Array]:
+    def run(self, feeds: Mapping[str, Any], **sampling: float) -> dict[str, Array]:
         """Takes arrays or tensors by the model's names, and waits. It holds no state."""
         inputs = dict(zip(self._runner.inputs, self._in_order(feeds), strict=True))
-        results = self._runner.run(inputs).values()
+        results = self._runner.run(inputs, **sampling).values()
         return {
             name: array.astype(DTYPES[type], copy=False)
             for (name, type), array in zip(self.outputs.items(), results, strict=True)
@@ -106,6 +106,8 @@ def build(
     constants: Mapping[str, Any] | None = None,
     dims: Dims | None = None,
     state: Choice = False,
+    last_logits: bool = False,
+    next_token: bool = False,
     device: str | int | None = None,
     queue: Any = None,
     bake_folder: FilePath | None = None,
@@ -120,6 +122,8 @@ def build(
     dims         an extent or a new name for a free dimension, by its name or by "INPUT:AXIS"
     state        what its runners hold: True pairs past and present by their usual names, and a
                  dict gives the output that feeds each input, or None to keep the input as it is
+    last_logits  computes the output "logits" for only the last position
+    next_token   gives the token that it chooses from those, as "next_token", in their place
     bake_folder  compiles only the kernels that runs launch, when they do, and keeps them there
     """
     imported = import_model(
@@ -128,6 +132,8 @@ def build(
         constants=constants,
         dims=dims,
         state=state,
+        last_logits=last_logits,
+        next_token=next_token,
         start=trial_starter(device, queue, bake_folder),
         f16=f16,
         f32_layers=f32_layers,

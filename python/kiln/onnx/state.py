@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from .._error import Error
+from .graph.caches import cache_behind
 from .graph.elementwise import cast
 from .graph.sizes import format_shape
 from .graph.types import FLOATS
 from .graph.values import Value, add_labels, in_order
 from .graph.views import differ
 from .names import printable
+from .passes.rewriting import Uses, rewritten
 from .translation import Graph
 
 # True goes by the usual names. Otherwise it has the output that feeds each input, or None for an
@@ -74,14 +76,25 @@ def with_state(graph: Graph, choice: Choice, title: str) -> Graph:
             raise Error("one output feeds two inputs")
     except Error as error:
         raise Error(f"{title} cannot have that state: {error}") from None
-    return replace(graph, state=state)
+    graph = replace(graph, state=state)
+    return graph.rewritten(lambda values: rewritten(values, [growing])) if outputs else graph
+
+
+def growing(value: Value, _: Uses) -> Value | None:
+    """A runner's cache is never longer than its length, so each run adds its new positions."""
+    has_room = value.op == "cached_attention" and "room" in value.options
+    return value.redone(*value.inputs, room=None) if has_room else None
 
 
 def caches(graph: Graph) -> dict[Value, Value]:
     """Each input that an output only extends, with that output."""
     pairs = ((each, graph.state.get(name)) for name, each in inputs_by_name(graph).items())
     tied = {each: graph.outputs[output] for each, output in pairs if output}
-    return {old: new for old, new in tied.items() if new.op == "concat" and new.inputs[0] is old}
+    return {
+        old: new
+        for old, new in tied.items()
+        if cache_behind(new) is old or new.op == "concat" and new.inputs[0] is old
+    }
 
 
 def defaults(graph: Graph) -> dict[Value, str]:
@@ -90,7 +103,8 @@ def defaults(graph: Graph) -> dict[Value, str]:
     if not extended:
         return {}
     old, new = next(iter(extended.items()))
-    growth = new.shape[new.options["axis"]] - old.shape[new.options["axis"]]
+    axis = new.options.get("axis", 2)
+    growth = new.shape[axis] - old.shape[axis]
     others = {name: each for name, each in inputs.items() if name not in DEFAULTS}
     known = {n for name, each in others.items() if name not in graph.state for n in each.shape}
     taken = {n for each in others.values() for n in each.shape}
@@ -119,21 +133,28 @@ def with_halved_state(graph: Graph) -> Graph:
             users[each].append(value)
     extended, results = caches(graph), list(graph.outputs.values())
     new: dict[Value, Value] = {}
+    narrowed: dict[Value, Value] = {}
     for name, old in inputs_by_name(graph).items():
         whole = extended.get(old, old)
         if old in extended:
             is_private = users[old] == [whole] and results.count(whole) == 1 and old not in results
+        elif output := graph.state.get(name):
+            widened = graph.outputs[output]
+            narrow = cache_behind(widened.inputs[0]) if widened.op == "cast" else None
+            is_private = users[old] == [narrow] and results.count(widened) == 1 and old not in results
+            narrowed[old] = widened
         else:
-            is_private = graph.state.get(name, name) is None and old not in results
+            is_private = name in graph.state and old not in results
         reads = {(each.op, each.type) for each in users[whole]}
         if old.type == "f32" and is_private and reads == {("cast", "f16")}:
             new[old] = replace(old, type="f16")
     halved = set(new)
+    left_narrow = {narrowed[each] for each in halved & narrowed.keys()}
     for old in order:
         inputs = [new[each] for each in old.inputs]
         if old.op == "concat" and old.inputs[0] in halved:
             inputs = [add_labels(cast(each, "f16"), old.label) for each in inputs]
-        is_needless = old.op == "cast" and inputs[0].type == old.type
+        is_needless = old.op == "cast" and (inputs[0].type == old.type or old in left_narrow)
         new.setdefault(old, inputs[0] if is_needless else old.redone(*inputs))
     return replace(
         graph,

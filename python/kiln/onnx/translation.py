@@ -14,6 +14,7 @@ from . import ops  # noqa: F401
 from .errors import Invalid, Unsupported
 from .functions import bound_nodes, definition
 from .graph.generator import current
+from .graph.sizes import Extent, Pinned
 from .graph.values import Value, add_labels
 from .inputs import Dims, Inputs, bound
 from .loading import Reader
@@ -44,6 +45,7 @@ class Graph:
     metadata: dict[str, str] = field(default_factory=dict)
     state: dict[str, str | None] = field(default_factory=dict)
     """By an input's name, the output that feeds it, or None if it is only kept."""
+    is_causal: bool = False
 
     def rewritten(self, rewrite: Callable[[list[Value]], list[Value]]) -> "Graph":
         values = rewrite(list(self.outputs.values()))
@@ -217,7 +219,19 @@ def check_node(node: onnx.NodeProto, opset: int) -> None:
 def translate(
     model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], dims: Dims
 ) -> Graph:
-    graph, translator, ports = model.graph, Translator(model, reader, source), Inputs(dims)
+    pins: dict[Extent, int] = {}
+    while True:
+        try:
+            return translate_with(model, reader, source, constants, Inputs(dims, pins))
+        except Pinned as pinned:
+            pins.update([pinned.args])
+            current.get().checks.clear()
+
+
+def translate_with(
+    model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], ports: Inputs
+) -> Graph:
+    graph, translator = model.graph, Translator(model, reader, source)
     opset = opset_of(model.opset_import, NEWEST_OPSET)
     if not graph.output or not model.opset_import:
         raise Error(f"{source} is cut short or not ONNX: it has no graph with outputs, or no opset")

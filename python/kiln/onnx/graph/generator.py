@@ -72,6 +72,8 @@ class Session:
     answers: dict[Hashable, Any] = field(default_factory=dict)
     checks: dict[Extent, str] = field(default_factory=dict)
     """The sizes that a plan must not find negative, each with its message."""
+    dimensions: set[Extent] = field(default_factory=set)
+    """The free ones of the model's inputs."""
     place: str = ""
     """The node that is being translated."""
 

@@ -29,7 +29,7 @@ def cumsum(x: Value, axis: int, exclusive: bool = False, reverse: bool = False) 
 def iota(length: Extent) -> Value:
     if isinstance(length, int) and length <= MOST_GROWN:
         return constant(np.arange(length), "i64")
-    return cumsum(filled(1, "i64", [length]), 0, exclusive=True)
+    return call("iota", constant(0, "i64"), count=length)
 
 
 def positions(shape: Sequence[Extent], axis: int) -> Value:

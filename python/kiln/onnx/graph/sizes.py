@@ -59,6 +59,17 @@ def require_equal(a: Extent, b: Extent, message: str) -> None:
     require(-magnitude(a - b), message)
 
 
+class Pinned(Exception):
+    """An op has found the one extent that a free dimension can have. The import starts again."""
+
+
+def pin(size: Extent, extent: int) -> None:
+    """It must have this extent. An input's free dimension then gets it for good."""
+    if size in current.get().dimensions:
+        raise Pinned(size, extent)
+    require_equal(size, extent, f"an axis of its caches should be {extent}")
+
+
 def require_broadcast(shape: Shape, to: Shape, message: str) -> None:
     """Each extent must be 1 or the one that `to` has there."""
     require(len(to) - len(shape), message)

@@ -1,7 +1,7 @@
 folder = package + {'install_dir': package['install_dir'] / 'onnx/ops'}
 foreach name : '''
-  __init__.py activations.py arithmetic.py constants.py convolutions.py fused.py indexing.py
-  norms.py pools.py products.py quantised.py reductions.py resampling.py resize.py shapes.py
+  __init__.py activations.py arithmetic.py constants.py convolutions.py decoders.py fused.py
+  indexing.py norms.py pools.py products.py quantised.py reductions.py resampling.py resize.py shapes.py
   slices.py table.py window.py
 '''.split()
   python_package += custom_target(input: name, output: name, command: copy, build_by_default: true, kwargs: folder)

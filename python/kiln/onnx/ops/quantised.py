@@ -241,7 +241,8 @@ def matmul_nbits(
     require_equal(a.shape[-1], K, "its input's last axis is not K")
     codes, scales = reshape(b, [N, blocks * block_size * bits // 8]), reshape(scales, [N, blocks])
     operands = a, codes, scales, *block_zero_points(zeros, scales, bits)
-    y = (unrounded if bias else call)("matmul_nbits", *operands, bits=bits, block=block_size)
+    options = {"bits": bits, "block": block_size, "may_quantise": accuracy_level == 4 or None}
+    y = (unrounded if bias else call)("matmul_nbits", *operands, **options)
     return cast(add(y, cast(bias, "f32")), a.type) if bias else y
 
 

@@ -99,9 +99,9 @@ def in_groups(operand: Value, heads: Extent, times: int) -> Value | None:
     return reshape(operand, (*batch, *groups, rows, columns)) if own in (1, heads) else None
 
 
-def grouped_heads(value: Value) -> Value | None:
+def grouped_heads(value: Value, uses: Uses) -> Value | None:
     """Gives each group of the queries' heads an axis, along which keys and values broadcast."""
-    if not 3 <= value.rank < MOST_AXES:
+    if value.op not in ("attention", "masked_attention") or not 3 <= value.rank < MOST_AXES:
         return None
     q, k, v, *masks = value.inputs
     heads, (k, times), (v, v_times) = value.shape[-3], without_repeats(k), without_repeats(v)
@@ -154,6 +154,5 @@ def attention(value: Value, uses: Uses) -> Value | None:
             result = call("masked_attention", q, k, v, mask, fill=fill, **options)
         else:
             result = call("attention", q, k, v, **options)
-        result = grouped_heads(result) or result
         return cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
     return None

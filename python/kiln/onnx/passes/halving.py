@@ -114,6 +114,7 @@ class Halving:
                 narrow.add(value)
             if value in self._layers:
                 must_be_narrow.update(data_inputs(value))
+                must_be_wide.update(each for each in value.inputs[4:] if each.rank != 4)
             elif value.op in PRODUCTS + ATTENTIONS:
                 must_be_wide.update(value.inputs)
             elif value.kind == "view" and value in narrow:
@@ -164,11 +165,13 @@ class Halving:
             return old.redone(self._results[old.inputs[0]])
         reads_f16, inputs = self._reads_f16(old), []
         for at, each in enumerate(old.inputs):
-            is_mask = old.op == "masked_attention" and at == 3
+            is_further = old.op in ATTENTIONS and at >= 3
+            is_mask = is_further and (old.op == "masked_attention" or each.rank == 4)
             if each.type != "f32" or is_mask and reads_f16:
                 inputs.append(self._stored[each])
             else:
-                inputs.append(self._as_f16(each) if reads_f16 else self._as_f32(each, old))
+                is_narrow = reads_f16 and not is_further
+                inputs.append(self._as_f16(each) if is_narrow else self._as_f32(each, old))
         if old.kind == "layer" and old.type == "f32" and reads_f16 and not self._rounds(old):
             return old.redone(*inputs, output="f32")
         return old.redone(*inputs)

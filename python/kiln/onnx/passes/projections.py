@@ -1,7 +1,7 @@
-"""Computes an attention's queries, keys and values in one product."""
+"""Makes one product of an attention's queries, keys and values, or of a gate's two sides."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,12 @@ import numpy as np
 from ..graph.elementwise import add, cast
 from ..graph.sizes import count
 from ..graph.types import NARROW_FLOATS
-from ..graph.values import Value, add_labels, constant
-from ..graph.views import take_range
+from ..graph.values import Value, add_labels, constant, is_zeros, scalar
+from ..graph.views import reshape, take_range
 from .matching import either_order
 from .rewriting import Uses
 
-MOST_VIEWS, MOST_STEPS = 8, 4
+MOST_VIEWS, MOST_STEPS, MOST_GATE_STEPS = 8, 4, 32
 # The axis of each product's weights that has the columns.
 COLUMN_AXES = {"matmul": 1, "matmul_nbits": 0}
 
@@ -89,16 +89,27 @@ def side_by_side(parts: list[Value], widths: list[int], depth: int = 0) -> Value
     return first.redone(*filter(None, inputs)) if is_whole else None
 
 
-def merged(parts: list[Projection], type: str, label: str) -> Iterator[Value]:
-    """The operands, as views of one product. There are none if they do not merge."""
-    widths = [width for part in parts if isinstance(width := part.sums.shape[-1], int)]
-    sums = side_by_side([part.sums for part in parts], widths)
-    bias = side_by_side([part.bias for part in parts], widths)
+def widths_of(parts: list[Projection]) -> list[int]:
+    return [width for part in parts if isinstance(width := part.sums.shape[-1], int)]
+
+
+def whole_of(parts: list[Projection], type: str, label: str) -> Value | None:
+    sums = side_by_side([part.sums for part in parts], widths_of(parts))
+    bias = side_by_side([part.bias for part in parts], widths_of(parts))
     if not sums or not bias:
-        return
+        return None
+    if is_zeros(bias):
+        return add_labels(cast(sums, type), label)
     if sums.op in COLUMN_AXES and sums.type in NARROW_FLOATS:
         sums = sums.redone(*sums.inputs, output="f32")
-    whole = add_labels(cast(add(cast(sums, "f32"), bias), type), label)
+    return add_labels(cast(add(cast(sums, "f32"), bias), type), label)
+
+
+def merged(parts: list[Projection], type: str, label: str) -> Iterator[Value]:
+    """The operands, as views of one product. There are none if they do not merge."""
+    whole, widths = whole_of(parts, type, label), widths_of(parts)
+    if not whole:
+        return
     for part, start, width in zip(parts, accumulate([0, *widths]), widths, strict=False):
         operand = take_range(whole, whole.rank - 1, start, width)
         for view in reversed(part.views):
@@ -106,7 +117,56 @@ def merged(parts: list[Projection], type: str, label: str) -> Iterator[Value]:
         yield operand
 
 
+def packed_projections(value: Value, uses: Uses) -> Value | None:
+    """cached_attention takes all three as one tensor."""
+    qkv, *others = value.inputs
+    joined = qkv.inputs[0] if qkv.op == "reshape" else qkv
+    if joined.op != "concat" or joined.options["axis"] != joined.rank - 1:
+        return None
+    parts = [found for each in joined.inputs if (found := projection(each, uses))]
+    if [part.sums.shape for part in parts if not part.views] != [each.shape for each in joined.inputs]:
+        return None
+    whole = whole_of(parts, qkv.type, f"{value.label}/qkv")
+    return whole and value.redone(reshape(whole, qkv.shape), *others)
+
+
+def product_under(value: Value) -> Value | None:
+    """The one tensor that some elementwise steps read, if that is a product."""
+    found, pending = set(), [value]
+    for each in islice(pending, MOST_GATE_STEPS):
+        if each.kind == "elementwise":
+            pending += (operand for operand in each.inputs if scalar(operand) is None)
+        else:
+            found.add(each)
+    product = found.pop() if len(found) == 1 and len(pending) <= MOST_GATE_STEPS else None
+    has_weights = product and product.op in COLUMN_AXES and product.inputs[1].op == "constant"
+    return product if has_weights else None
+
+
+def with_replaced(value: Value, old: Value, new: Value) -> Value:
+    if value is old or value.kind != "elementwise":
+        return new if value is old else value
+    return value.redone(*(with_replaced(each, old, new) for each in value.inputs))
+
+
+def merged_gate(value: Value, uses: Uses) -> Value | None:
+    """The generator gives a few rows of such a pair one launch, with the steps that join them."""
+    products = list(filter(None, map(product_under, value.inputs if value.op == "mul" else ())))
+    if len(set(products)) != 2 or not products[0].shape == products[1].shape == value.shape:
+        return None
+    width = products[0].shape[-1]
+    is_own = all(uses[each.inputs[1]] <= 1 for each in products) and min(map(uses.__getitem__, products)) == 1
+    whole = side_by_side(products, [width] * 2) if isinstance(width, int) and is_own else None
+    if not whole:
+        return None
+    halves = (take_range(whole, whole.rank - 1, start, width) for start in (0, width))
+    sides = zip(value.inputs, products, halves, strict=True)
+    return value.redone(*(with_replaced(*side) for side in sides))
+
+
 def merged_projections(value: Value, uses: Uses) -> Value | None:
+    if value.op == "cached_attention":
+        return packed_projections(value, uses)
     if value.op not in ("attention", "masked_attention"):
         return None
     by_input: dict[Value, dict[int, Projection]] = {}

@@ -14,7 +14,7 @@ LARGEST, LEAST_NORMAL = 65504.0, 2.0**-14
 # Up to this many elements, a tensor's size does not matter.
 SMALL = 1024
 PRODUCTS = (*PLAIN_PRODUCTS, "matmul_nbits")
-ATTENTIONS = ("attention", "masked_attention")
+ATTENTIONS = ("attention", "masked_attention", "cached_attention")
 PERIODIC = ("sin", "cos", "tan")
 BOUNDED = ("sin", "cos", "tanh", "sigmoid", "erf", "sign", "log", "log1p", "atan")
 
@@ -112,6 +112,8 @@ def narrow_layers(order: list[Value]) -> list[Value]:
     huge, of_data, layers = huge_values(order), set[Value](), []
     # An angle needs more bits the more turns it makes. A convolution's result makes few.
     angles = {each for each in leading_to(order, PERIODIC) if not each.op.startswith("conv")}
+    further = (each for value in order if value.op == "cached_attention" for each in value.inputs[4:])
+    angles.update(each for each in further if each.rank == 3)
     for value in order:
         is_of_data = not of_data.isdisjoint(value.inputs)
         gains = value.type == "f32" and gains_from_f16(value, is_of_data)

@@ -1,6 +1,7 @@
 """Small identities, which give the other rules fewer spellings to know."""
 
 from ..graph.sizes import count
+from ..graph.types import FLOATS
 from ..graph.values import Value
 from ..graph.views import reshape, transpose
 from .matching import Affine, one_step
@@ -27,6 +28,28 @@ def swapped_axes(value: Value, uses: Uses) -> Value | None:
         return None
     before = reshape(swap.inputs[0], (*value.shape[:-2], value.shape[-1], value.shape[-2]))
     return transpose(before, (*range(value.rank - 2), -1, -2))
+
+
+def in_own_rank(value: Value, uses: Uses) -> Value | None:
+    """A product and its bias need no reshape to a matrix and back, which would end their launch."""
+    sums = value.inputs[0] if value.op == "reshape" else value
+    has_bias = sums.op == "add" and sums.inputs[1].op == "constant" and sums.inputs[1].rank <= 1
+    product = sums.inputs[0] if has_bias else sums
+    if sums is value or product.op != "matmul" or product.inputs[0].op != "reshape":
+        return None
+    rows, *weights = product.inputs
+    x, is_own = rows.inputs[0], max(uses[sums], uses[product]) <= 1
+    fits = value.shape == (*x.shape[:-1], *product.shape[-1:]) and x.shape[-1:] == rows.shape[-1:]
+    if not is_own or not fits or weights[0].rank != 2 or sums.shape != product.shape:
+        return None
+    product = product.redone(x, *weights)
+    return sums.redone(product, sums.inputs[1]) if has_bias else product
+
+
+def for_few_rows(value: Value, uses: Uses) -> Value | None:
+    """A decoder mostly takes one token at a time."""
+    is_plain = value.op == "matmul" and value.inputs[1].rank == 2 and value.type in FLOATS
+    return value.redone(*value.inputs, few_rows=True) if is_plain else None
 
 
 def padded_conv(value: Value, uses: Uses) -> Value | None:

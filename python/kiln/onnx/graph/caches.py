@@ -1,0 +1,35 @@
+"""Attention that extends its caches."""
+
+from typing import Any
+
+from .elementwise import cast, step, sub
+from .sizes import Extent
+from .values import Value, call, further
+from .views import concat, reshape
+
+
+def packed(parts: list[Value], head: int) -> Value:
+    """Queries, keys and values of [b, s, width], as the one tensor that cached_attention takes."""
+    whole = concat(parts, 2)
+    return reshape(whole, (*whole.shape[:2], whole.shape[2] // head, head))
+
+
+def cached_attention(*inputs: Value | None, **options: Any) -> list[Value]:
+    """Its result, and the two caches. A further input that is None is left out."""
+    result = call("cached_attention", *filter(None, inputs), **options)
+    return [result, further(result, 1), further(result, 2)]
+
+
+def new_positions(lengths: Value, count: Extent) -> Value:
+    """Where each row's new keys go. A row that is shorter than them is a padded first prompt."""
+    return call("iota", step("maximum", sub(lengths, count), 0), count=count)
+
+
+def cache_behind(value: Value) -> Value | None:
+    """The old cache that cached_attention extends to this one."""
+    is_extended = value.op == "further" and value.inputs[0].op == "cached_attention"
+    return value.inputs[0].inputs[value.options["at"]] if is_extended else None
+
+
+def rotation_of(cosines: Value, sines: Value) -> Value:
+    return concat([cast(cosines, "f32"), cast(sines, "f32")], -1)
