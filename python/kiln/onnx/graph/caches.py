@@ -1,5 +1,6 @@
 """Attention that extends its caches."""
 
+from itertools import accumulate
 from typing import Any
 
 from .elementwise import cast, step, sub
@@ -10,7 +11,14 @@ from .views import concat, reshape
 
 def packed(parts: list[Value], head: int) -> Value:
     """Queries, keys and values of [b, s, width], as the one tensor that cached_attention takes."""
-    whole = concat(parts, 2)
+    starts, whole = accumulate((part.shape[2] for part in parts), initial=0), concat(parts, 2)
+    source = parts[0].inputs[0] if parts[0].op == "slice" else whole
+    if source.shape == whole.shape and all(
+        (part.op, part.inputs) == ("slice", (source,))
+        and part.options == {"axis": 2, "start": start, "count": part.shape[2]}
+        for part, start in zip(parts, starts, strict=False)
+    ):
+        whole = source
     return reshape(whole, (*whole.shape[:2], whole.shape[2] // head, head))
 
 

@@ -35,14 +35,13 @@ def in_own_rank(value: Value, uses: Uses) -> Value | None:
     sums = value.inputs[0] if value.op == "reshape" else value
     has_bias = sums.op == "add" and sums.inputs[1].op == "constant" and sums.inputs[1].rank <= 1
     product = sums.inputs[0] if has_bias else sums
-    if sums is value or product.op != "matmul" or product.inputs[0].op != "reshape":
+    if sums is value or product.op != "matmul" or product.inputs[0].op != "reshape" or len(product.inputs) > 2:
         return None
     rows, *weights = product.inputs
-    x, is_own = rows.inputs[0], max(uses[sums], uses[product]) <= 1
-    fits = value.shape == (*x.shape[:-1], *product.shape[-1:]) and x.shape[-1:] == rows.shape[-1:]
-    if not is_own or not fits or weights[0].rank != 2 or sums.shape != product.shape:
+    fits = product.rank == 2 and sums.shape == product.shape and value.shape[-1:] == sums.shape[1:]
+    if not fits or max(uses[sums], uses[product]) > 1 or count(value.shape[:-1]) != rows.shape[0]:
         return None
-    product = product.redone(x, *weights)
+    product = product.redone(reshape(rows, (*value.shape[:-1], rows.shape[1])), *weights)
     return sums.redone(product, sums.inputs[1]) if has_bias else product
 
 
