@@ -1,0 +1,1 @@
+"""Language and speech models, a token at a time."""
