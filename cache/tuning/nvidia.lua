@@ -16,7 +16,6 @@ return {
   ["reduce.columns"] = { waves = 8 },
   ["reduce.finish"] = { unroll = 8 },
   ["product.general"] = { waves = 4 },
-  ["product.matvec"] = { group = 128 },
   ["product.mma"] = { waves = 4 },
   ["product.tiles"] = { waves = 4 },
   ["product.vector"] = { waves = 4 },

@@ -17,6 +17,14 @@
     ${store(to, encode(value, types.f32, cache.type, lanes), cache.type, lanes)};
 %   end)
 % end
+% -- Asks for some of the next block's lines, so that memory is busy while this block is computed.
+% local function fetch_later(operand, vectors)
+    for (int line = 0; line < lines_at_once; line++, later_${operand}++) {
+        for (int v = 0; v < ${vectors}; v += ${4 // operand.size}) {
+            fetch_ahead(${operand} + (long)min(later_${operand}, end - 1) * ${stride(operand, "x")} + 16 * v);
+        }
+    }
+% end
 % attention_kernel(function()
     float16 packed[16][${columns // 16}], sums[16][${columns // 16}], running_sums[16];
     float running_maxima[16];
@@ -51,7 +59,8 @@
     }
 % end
     for (int start = begin; start < end; start += 64) {
-        const int count = min(end - start, 64);
+        const int count = min(end - start, 64), lines_at_once = (rows + 7) / rows;
+        int later_${keys} = start + 64, later_${values} = start + 64;
         for (int own = 0; own < rows; own++) {
             % locate_row("(first_row + own)")
             float16 scores[4], maxima = running_maxima[own];
@@ -59,6 +68,7 @@
                 float16 products[16];
 #pragma nounroll
                 for (int half_at = 0; half_at < 16; half_at += 8) {
+                    % fetch_later(keys, "key_vectors")
                     float16 block[8];
                     global const ${keys.storage} *lines[8];
                     % unrolled(8, function()
@@ -109,10 +119,11 @@
                 offsets[j] = 16 * min(v + j, value_vectors - 1);
                 % end)
                 global const ${values.storage} *line = in3 + start * ${stride(values, "x")};
-                global const ${keys.storage} *later = in2 + (start + 64L) * ${stride(keys, "x")};
-                for (int at = 0; at < count; at++, line += ${stride(values, "x")}, later += ${stride(keys, "x")}) {
+                for (int at = 0; at < count; at++, line += ${stride(values, "x")}) {
+                    if (at % 8 == 0 && v == 0) {
+                        % fetch_later(values, "value_vectors")
+                    }
                     const float16 weight = ((const float *)scores)[at];
-                    fetch_ahead(later + offsets[own & 3]);
                     % unrolled(4, function()
                     %   local value = widened(load("line + offsets[j]", values.type, 16), values, 16)
                     block[j] = ${multiply_add("weight", value, "block[j]", 16)};

@@ -28,6 +28,10 @@
         % from(("as_uint4(vload%d(0, %s))"):format(lanes, pointer))
     }
 % end
+% local function fetch_step()
+%   fetch("raw_keys", keys, "job.head_dim")
+%   fetch("raw_values", values, "job.result.columns")
+% end
 % local function widened_key(raw, new)
 %   local chosen = has_cache and ("start + own == cached_end && own_new ? %s[member] : %s"):format(new, raw) or raw
     const ${sum_type(lanes)} floats = ${widened(("as_%s(%s)"):format(RAW, chosen), keys, lanes)};
@@ -53,45 +57,18 @@
 % else
     const int cached_end = end;
 % end
-    for (int slot_at = self; slot_at < ${4 * columns}; slot_at += GROUP) {
-        const int at = slot_at % ${columns};
-        % locate_row(("min(first_row + slot_at / %d, last_row)"):format(columns))
-        global const ${queries.storage} *const query = in1 + (${row_offset(queries)});
-        float value = 0;
-        if (at < job.head_dim) {
-            value = ${decode(("query[at * %s]"):format(stride(queries, "column")), queries.type, 1)};
-% if has_cache then
-            value = job.appends ? ${turned("query", stride(queries, "column"), 0, "at", 1)} : value;
-% end
-        }
-        ((local float *)(query_tile + at))[slot_at / ${columns}] = value;
-    }
-% if has_cache then
-%   local news = inputs[5]
-    for (int at = self; job.appends && at < ${columns}; at += GROUP) {
-        ${keys.storage} key = 0, value = 0;
-        if (at < ${head}) {
-            key = ${encode(turned("in5", stride(news, "column"), 0, "at", 1), types.f32, keys.type, 1)};
-            value = in5[${stride(news, "image")} + at * ${stride(news, "column")}];
-            if (split == 0 && first_row == 0) {
-                in2[past * ${stride(keys, "x")} + at] = key;
-                in3[past * ${stride(values, "x")} + at] = value;
-            }
-        }
-        ((local ${keys.storage} *)new_key)[at] = key;
-        ((local ${keys.storage} *)new_value)[at] = value;
-    }
-% end
+    uint4 raw_keys[8], raw_values[8];
+    % include("attention/stage_rows.cl", { inputs = inputs, columns = columns, meanwhile = function()
+    int start = begin;
+    %   fetch_step()
+    % end })
     barrier(CLK_LOCAL_MEM_FENCE);
     const float4 own_queries[] = {${each(lanes, ("query_tile[member * %d + #]"):format(lanes))}};
     const bool is_first = split == 0 && slot == 0;
     float4 running_max = is_first ? ${four(function(r) return first_max(("heads[%d]"):format(r)) end)} : -INFINITY;
     float4 running_sum = is_first ? ${first_sum} : 0, sums[${lanes}] = {${each(lanes, "(float4)0")}};
 #pragma nounroll
-    for (int start = begin; start < end; start += ${step}) {
-        uint4 raw_keys[8], raw_values[8];
-        % fetch("raw_keys", keys, "job.head_dim")
-        % fetch("raw_values", values, "job.result.columns")
+    while (start < end) {
         % each_key(function()
         %   widened_key("raw_keys[i]", "new_key")
         float4 products = 0;
@@ -136,6 +113,10 @@
         sums[${at}] = ${multiply_add("weights", lane("floats", at, lanes), ("sums[%d]"):format(at), 4)};
         %   end
         % end)
+        start += ${step};
+        if (start < end) {
+            % fetch_step()
+        }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (member == 0) {

@@ -11,7 +11,7 @@ INLINE ${V} ${name}(global const ${input.storage} *row, const long by_column,
 {
     const ${V} own = ${read("row", "at", "by_column", input.type, lanes)};
 % if rotation then
-    if (at < ${rotated}) {
+    if (${rotated < head and "at < " .. rotated or "true"}) {
 %   if is_interleaved and lanes > 1 then
 %     local doubled = ".s" .. each(lanes, function(at) return at // 2 end, "")
         const ${V} other = own.s${each(lanes, function(at) return ("%x"):format(at ~ 1) end, "")} *

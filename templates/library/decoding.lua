@@ -1,4 +1,4 @@
--- cached_attention, mask_lengths and sample: what a decoder does at each step.
+-- cached_attention, mask_lengths, new_rows and sample: what a decoder does at each step.
 
 local cached = require("attention.cached_op")
 local layer = require("layer.op")
@@ -153,6 +153,22 @@ function mask_lengths.body(kit, _, mask)
   return lengths
 end
 
+local new_rows = {
+  types = layer.TYPES, inputs = { "table", "lengths" }, outputs = { "rows" }, only_in_pipelines = true,
+  options = { { name = "count", kind = "size" } },
+}
+
+function new_rows.others()
+  return { { types.i32 } }
+end
+
+-- The rows of a table for the positions that cached_attention gives its new keys.
+function new_rows.body(kit, options, table, lengths)
+  kit:require(options.count, "count cannot be negative")
+  return kit:rearrange({ table, lengths }, { inputs = { "table[n, width]", "length[]" }, over = "i < count, j < width",
+    expr = "table(max(length() - count, 0) + i, j)" }, { count = options.count })
+end
+
 local SEGMENT, SEGMENTS_IN_PART = 32, 128
 
 local sample = {
@@ -187,4 +203,4 @@ function sample.body(kit, options, logits)
   return kit:view("reshape", tokens, { shape = batch })
 end
 
-return { cached_attention = cached_attention, mask_lengths = mask_lengths, sample = sample }
+return { cached_attention = cached_attention, mask_lengths = mask_lengths, new_rows = new_rows, sample = sample }

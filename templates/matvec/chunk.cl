@@ -30,12 +30,14 @@ INLINE void prepare_${kind}(const ${F} *values, chunk *x)
 
 INLINE ${F} add_codes_${kind}(const chunk *x, const ${U} *codes, const ${F} scale, const ${F} zero, const ${F} sum)
 {
-    ${I} products = 0;
+    // The high half of a byte is multiplied where it lies.
+    ${I} halves[] = {0, 0};
 %   for part = 0, words * per_byte - 1 do
-%     local shifted = ("codes[%d] >> %d"):format(part // per_byte, part % per_byte * bits)
-    products =
-        ${dot(("x->parts[%d]"):format(part), ("as_%s(%s & %#xu)"):format(I, shifted, mask * 0x01010101), "products")};
+%     local half = part % per_byte
+%     local own = ("as_%s(codes[%d] & %#xu)"):format(I, part // per_byte, mask * 0x01010101 << half * bits)
+    halves[${half}] = ${dot(("x->parts[%d]"):format(part), own, ("halves[%d]"):format(half))};
 %   end
+    const ${I} products = halves[0] + (halves[1] >> 4);
     const ${F} centred = ${multiply_add("-zero", "x->total", ("convert_%s(products)"):format(F), lanes)};
     return ${multiply_add("centred", "scale * x->step", "sum", lanes)};
 }

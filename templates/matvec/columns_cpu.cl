@@ -1,5 +1,5 @@
 // A work-item prepares its rows, and then takes 16 columns at a time. The last 16 overlap those before them.
-% takes(elements)
+% takes(elements, profile)
 % local vectors = elements // 16
 % local function values_at(k)
 %   local name = use("gather_16", "matvec/gather_16.cl", {})
@@ -32,7 +32,8 @@
 %   use("chunk_" .. kind, "matvec/chunk.cl", { lanes = 16, words = 1, kind = kind, dot = dot })
 % end
 % local function sum_columns(kind)
-%   local name = use("sum_columns_" .. kind, "matvec/sum_columns.cl", { elements = elements, kind = kind })
+%   local name = use("sum_columns_" .. kind, "matvec/sum_columns.cl",
+%     { elements = elements, kind = kind, ahead = profile.prefetch_bytes })
 %   local function arguments(index)
 %     local matrix = ({ weights, scales, zeros })[index + 1]
 %     return ("%s, %s"):format(column_of(matrix, "column"), stride(matrix, "column"))

@@ -9,34 +9,51 @@
         % body()
     }
 % end
-% -- Calls `body(value, at)` for the chunk's elements of an aligned row.
-% local function each_of_row(operand, row, body)
-%   local lanes = math.min(elements, 16 // operand.size)
-%   for first = 0, elements - 1, lanes do
-%     local raw = as_operand(operand.name, operand.type, lanes):load_aligned(("%s + k + %d"):format(row, first))
+% -- Fills NAME_raw[] with the stored vectors of a chunk of an aligned row.
+% local function load_row(operand, row)
+%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+%   for at = 0, elements // own.lanes - 1 do
+    ${operand}_raw[${at}] = ${own:pack(own:load_aligned(("%s + k + %d"):format(row, at * own.lanes)))};
+%   end
+% end
+% local function declare_row(operand)
+%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+    ${own.carrier} ${operand}_raw[${elements // own.lanes}];
+%   return own
+% end
+% -- Calls `body(value, at)` for each of those elements.
+% local function each_of_row(operand, body)
+%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+%   for first = 0, elements - 1, own.lanes do
     {
-        const ${sum_type(lanes)} part = ${widened(raw, operand, lanes)};
-%     for at = 0, lanes - 1 do
-        % body(lane("part", at, lanes), first + at)
+        const ${sum_type(own.lanes)} part =
+            ${widened(own:unpack(("@_raw[%d]"):format(first // own.lanes)), operand, own.lanes)};
+%     for at = 0, own.lanes - 1 do
+        % body(lane("part", at, own.lanes), first + at)
 %     end
     }
 %   end
 % end
-% local function read_values()
-    float values[${elements}];
+% local function load_input()
+%   local own = declare_row(input)
     if (has_vectors) {
-        % each_of_row(input, "row_start", function(value, at)
-        values[${at}] = ${value};
-        % end)
+        % load_row(input, "row_start")
     } else {
-        % unrolled("at", elements, function()
-        values[at] = ${decode(("row_start[(k + at) * %s]"):format(stride(input, "column")), input.type, 1)};
+        % unrolled("v", elements // own.lanes, function()
+        %   local element = ("row_start[(k + v * %d + #) * %s]"):format(own.lanes, stride(input, "column"))
+        in1_raw[v] = ${own:pack(own:build(element))};
         % end)
     }
 % end
+% local function widen_input()
+    float values[${elements}];
+    % each_of_row(input, function(value, at)
+    values[${at}] = ${value};
+    % end)
+% end
 % local function each_chunk(body)
 #pragma nounroll
-    for (int k = member * ${elements}; is_active && k < job.result.k; k += job.threads * ${elements}) {
+    for (uint k = member * ${elements}; is_active && k < job.result.k; k += job.threads * ${elements}) {
         % body()
     }
 % end
@@ -65,7 +82,8 @@
 % local function statistic(name, term)
     sums[0] = 0;
     % each_chunk(function()
-    %   read_values()
+    %   load_input()
+    %   widen_input()
     %   unrolled("at", elements, function()
     sums[0] += ${term};
     %   end)
@@ -84,7 +102,13 @@
     local float shared[${sum_count}][GROUP + PARTS];
     const int team = divide(self, job.by_threads), member = self - team * job.threads;
     const bool is_active = (team + 1) * job.threads <= GROUP;
-    const int leader = is_active ? self - member : 0, first = first_column + team * ${results};
+    const int leader = is_active ? self - member : 0;
+    // The last columns overlap those before them.
+    const int first = min(first_column + team * ${results}, job.result.columns - ${results});
+% for _, matrix in ipairs({ weights, scales or nil, zeros or nil }) do
+    global const ${matrix.storage} *const ${matrix}_starts[] =
+        {${column_of(matrix, "first")}, ${column_of(matrix, "first + job.result.columns")}};
+% end
 #pragma nounroll
     for (int row = first_row; row <= last_row; row++) {
         % locate_row("row")
@@ -101,32 +125,41 @@
         sums[j] = 0;
         % end)
         % each_chunk(function()
+        // The input's loads go first, so that it can be prepared while the weights are on their way.
+        %   load_input()
+        %   for _, vector in ipairs({ norm_scale or nil, norm_bias or nil }) do
+        %     declare_row(vector)
+        %     load_row(vector, vector.name)
+        %   end
         uint4 words[${columns}];
     %   if bits then
         float scale[${columns}], zero[${columns}];
     %   end
         %   unrolled("j", columns, function()
-        const int column = min(first + j % ${results}, last_column) + j / ${results} * job.result.columns;
-        words[j] = *(global const uint4 *)(${column_of(weights, "column")} + k / ${bits and 8 // bits or 1});
+        %     local function at(matrix, offset)
+        %       return ("%s_starts[j / %d] + (j %% %d * (uint)%s + %s)"):format(matrix, results, results,
+        %         long_stride(matrix, "column"), offset)
+        %     end
+        words[j] = ${use("load_once", "matvec/load_once.cl", {})}(${at(weights, "k / " .. (bits and 8 // bits or 1))});
         %     if bits then
         %       local function of_block(matrix)
-        %         return widened(("(%s)[k / %d]"):format(column_of(matrix, "column"), block), matrix, 1)
+        %         return widened(("*(%s)"):format(at(matrix, "k / " .. block)), matrix, 1)
         %       end
         scale[j] = ${of_block(scales)};
         zero[j] = ${zeros and of_block(zeros) or 1 << bits - 1};
         %     end
         %   end)
-        %   read_values()
+        %   widen_input()
         %   if norm_bias then
-        %     each_of_row(norm_scale, norm_scale.name, function(value, at)
+        %     each_of_row(norm_scale, function(value, at)
         values[${at}] = (values[${at}] - mean) * gain * ${value};
         %     end)
-        %     each_of_row(norm_bias, norm_bias.name, function(value, at)
+        %     each_of_row(norm_bias, function(value, at)
         values[${at}] += ${value};
         %     end)
         %   elseif norm_scale then
         // The gain can wait until the sums are whole.
-        %     each_of_row(norm_scale, norm_scale.name, function(value, at)
+        %     each_of_row(norm_scale, function(value, at)
         %       local own = ("values[%d]"):format(at)
         sums[${columns}] = ${multiply_add(own, own, ("sums[%d]"):format(columns), 1)};
         ${own} *= ${value};
@@ -151,7 +184,7 @@
         % end)
         % share(sum_count)
         % find_rows()
-        for (int j = member; is_active && j < ${results} && first + j <= last_column; j += job.threads) {
+        for (int j = member; is_active && j < ${results}; j += job.threads) {
             const float factor = ${has_squares and gain_of(total(columns)) or 1};
             % put_sums("factor * " .. total("j"), "factor * " .. total("j + " .. results), "first + j", 1)
         }

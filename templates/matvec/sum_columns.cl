@@ -1,6 +1,6 @@
 // One prepared row times 16 columns. A last chunk overlaps the one before it.
-% takes(name, elements, kind)
-% local per_byte = bits and 8 // bits or 1
+% takes(name, elements, kind, ahead)
+% local per_byte, chunk_bytes = bits and 8 // bits or 1, bits and 64 or 16 * weights.size
 % local matrices = { weights, scales or nil, zeros or nil }
 % local function parameters(index)
 %   return matrices[index + 1]:with(("global const %s *@, const long @_stride"):format(matrices[index + 1].storage))
@@ -20,17 +20,21 @@ static __attribute__((noinline)) void ${name}(const ${bits and "chunk" or "float
 #pragma nounroll
     for (int first = 0; first < 16; first += 4) {
         float16 four[4] = {0, 0, 0, 0};
+        // Memory is fastest if it is asked for in order.
+        global const char *later = (global const char *)(in2 + (first + 4) * in2_stride) + ${ahead};
 #pragma nounroll
-        for (int next = 0; next < length; next += ${elements}) {
+        for (int next = 0; next < length; next += ${elements}, later += ${4 * chunk_bytes}) {
+% if bits then
+            fetch_ahead((global const char *)(in3 + first * in3_stride + 4 * next / ${block}) + ${ahead // 2});
+% end
             const uint k = min(next, length - ${elements});
             const ${bits and "chunk" or "float16"} values = row[(uint)next / ${elements}];
 #pragma unroll
             for (int j = 0; j < 4; j++) {
                 const int column = first + j;
                 global const ${weights.storage} *const from = in2 + column * in2_stride + k / ${per_byte};
-                fetch_ahead(from + 8 * in2_stride);
+                fetch_ahead(later + ${chunk_bytes} * j);
 % if bits then
-                fetch_ahead(in3 + (column + 16) * in3_stride + k / ${block});
                 const uint16 codes = ${load("(global const uint *)from", types.u32, 16)};
                 four[j] = add_codes_${kind}(&values, &codes, ${of_blocks(scales)},
                     ${zeros and of_blocks(zeros) or 1 << bits - 1}, four[j]);

@@ -6,15 +6,12 @@
 % local lanes = loader.lanes
 #pragma unroll
 for (int i = 0; i < ${loader.count}; i++) {
-% if not only_loads then
-    const ${sum_type(lanes)} decoded =
-        ${nbits.decode("weights_codes[i]", "weights_scales[i]", "weights_zeros[i]", lanes)};
-%   if loader.copy then
+% if loader.copy and not only_loads then
+%   local decode_pairs = use("decode_pairs", "product/decode_pairs.cl", { type = nbits.type_of_scales })
     *(${loader.buffered(loader.own_line, "weights_chunk")}) =
-        (uint4)(${each(4, function(at) return ("pack_pair(decoded.s%d, decoded.s%d)"):format(2 * at, 2 * at + 1) end)});
-%   else
-    weights_chunks[i] = decoded;
-%   end
+        ${decode_pairs}(weights_codes[i], weights_scales[i], weights_zeros[i]);
+% elseif not only_loads then
+    weights_chunks[i] = ${nbits.decode("weights_codes[i]", "weights_scales[i]", "weights_zeros[i]", lanes)};
 % end
     const int column = min(first_column + ${loader.own_line}, last_column);
     const int next = ${only_loads and "k_begin" or "k_start + " .. loader.k} + weights_chunk * ${lanes};

@@ -48,7 +48,7 @@ local function traits(family, profile)
   if profile.on_cpu then
     return { lanes = 16, elements = family.bits and elements or 16, record = { tile = 16 } }
   end
-  local columns = math.max(profile.unroll // 2, 1) * 2
+  local columns = math.min(math.max(profile.unroll // 2, 1) * 2, LEAST_COLUMNS)
   return { lanes = elements, elements = elements, columns = columns,
     record = { tile = family.pairs and columns // 2 or columns } }
 end

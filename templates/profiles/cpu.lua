@@ -29,7 +29,7 @@ return {
   ["product.blocks"] = { tile_bytes = 65536, packing_cost = 16 },
   ["product.dots"] = { tile_bytes = 65536, packing_cost = 16 },
   ["product.general"] = { least_split = 512 },
-  ["product.matvec"] = { waves = 1 },
+  ["product.matvec"] = { waves = 1, prefetch_bytes = 4096 },
   ["product.vector"] = { waves = 2, least_split_weights = 1 << 16 },
   ["reduce.general"] = { unroll = 1 },
   ["softmax.general"] = { task_elements = 1 << 14 },

@@ -33,8 +33,6 @@ def axes_worked_along(value: Value) -> tuple[int, ...] | None:
 
 def counts_on(value: Value, layer: Value) -> bool:
     """Whether it numbers the new positions from the length of the layer's caches."""
-    if value.op == "iota" and layer.inputs[3] in in_order([value]):
-        return True
     terms = linear(value) or {}
     return terms.get(0) == layer.inputs[1].shape[2] and list(terms.values()).count(1) == 1 == len(terms) - 1
 
@@ -51,7 +49,7 @@ def is_causal(graph: Graph) -> bool:
             inputs = (inputs[0], *inputs[4:])
         elif value.op == "sizes":
             return False
-        elif not inputs or value.type in ("i32", "i64") and counts_on(value, layers[0]):
+        elif not inputs or value.op == "new_rows" or value.type in ("i32", "i64") and counts_on(value, layers[0]):
             continue
         elif (axes := axes_worked_along(value)) is None:
             return False

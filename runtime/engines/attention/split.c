@@ -32,7 +32,7 @@ static int64_t splits_for(const struct kiln_planner *planner, const struct kiln_
     const struct kiln_space *batch = &it->result.batch;
     const int64_t groups = kiln_space_count(batch) *
                            kiln_ceil_div(kiln_result_rows(&it->result), kiln_tile_rows(kernel));
-    const int64_t wanted = kiln_ceil_div(planner->compute_units * kernel->waves, groups);
+    const int64_t wanted = planner->compute_units * kernel->waves / groups;
     const int64_t most = it->keys / kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT);
     return batch->rank > KILN_BATCH_LEVELS
                ? 1

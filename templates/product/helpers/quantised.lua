@@ -32,6 +32,7 @@ local function new_nbits(h, program)
   local family, scales, zeros = program.family, program.operands[4], program.operands[5]
   local has_zeros = family.own_count == 4
   local nbits = { bits = family.bits, block = family.block, has_whole_zeros = not has_zeros or zeros.type == types.u8 }
+  nbits.type_of_scales = scales.type
 
   local function of_block(operand, column, k)
     return h.widened_at(operand, ("%s * %s + (%s) / %d * %s"):format(column, h.stride(operand, "column"), k,

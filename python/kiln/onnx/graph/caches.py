@@ -3,8 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-from .elementwise import cast, step, sub
-from .sizes import Extent
+from .elementwise import cast
 from .values import Value, call, further
 from .views import concat, reshape
 
@@ -26,11 +25,6 @@ def cached_attention(*inputs: Value | None, **options: Any) -> list[Value]:
     """Its result, and the two caches. A further input that is None is left out."""
     result = call("cached_attention", *filter(None, inputs), **options)
     return [result, further(result, 1), further(result, 2)]
-
-
-def new_positions(lengths: Value, count: Extent) -> Value:
-    """Where each row's new keys go. A row that is shorter than them is a padded first prompt."""
-    return call("iota", step("maximum", sub(lengths, count), 0), count=count)
 
 
 def cache_behind(value: Value) -> Value | None:

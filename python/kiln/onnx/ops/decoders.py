@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import Invalid, Unsupported
-from ..graph.caches import cached_attention, new_positions, packed, rotation_of
+from ..graph.caches import cached_attention, packed, rotation_of
 from ..graph.elementwise import add, cast, mul, rounded_once, step, where
 from ..graph.generator import current
 from ..graph.indexing import checked, gather, iota
@@ -121,10 +121,13 @@ def group_query_attention(
     past = keys.shape[2]
     room = length if total.array is None else larger(total.array.item() - past, 0)
     lengths, rotation = lengths_of(lengths_less_one, past + room), None
-    if do_rotary and cosines and sines:
-        positions = given_positions(position_ids, total, length) if position_ids else None
-        positions = positions or new_positions(lengths, length)
+    if do_rotary and cosines and sines and position_ids:
+        positions = given_positions(position_ids, total, length)
         rotation = gather(table_of(cosines, sines), positions, 0, checks=True)
+    elif do_rotary and cosines and sines:
+        longest = past + length if total.array is None else total.array.item()
+        require(cosines.shape[0] - longest, "the sequence is longer than its table of rotations")
+        rotation = call("new_rows", table_of(cosines, sines), lengths, count=length)
     elif do_rotary:
         raise Invalid("it rotates, but lacks its cosines or sines")
     if smooth_softmax == 1 and not sinks:
