@@ -19,6 +19,9 @@ foreach name, libraries : {'demo': ['stb'], 'camera': [], 'boxes': [], 'labels':
   }
 endforeach
 
+# It takes any decoder's bundle, such as the one that `./dev demo --chat` builds.
+generate = executable('generate', 'generate.c', dependencies: kiln_dep)
+
 # Its bundle needs weights from the model hub, so `./dev demo --model` builds that.
 stb = dependency('stb', required: false, disabler: true, include_type: 'system')
 classify = executable('classify', 'classify.c', dependencies: [kiln_dep, stb])
