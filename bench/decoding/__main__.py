@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -52,8 +53,8 @@ def start_row(name: str, bundle: Path, device: str) -> Row:
     return row(f"{name}, the first token", own, "ms", upload=upload)
 
 
-def new_runner(bundle: Path, options: argparse.Namespace, length: int = PROMPT) -> kiln.Runner:
-    talk = kiln.Runner(kiln.open(bundle, device=options.device or None), capacity=length + 8 * TOKENS)
+def new_runner(context: kiln.Context, options: argparse.Namespace, length: int = PROMPT) -> kiln.Runner:
+    talk = kiln.Runner(context, capacity=length + 8 * TOKENS)
     if options.trace:
         for count in (PROMPT, 1):
             print(talk.trace({"input_ids": np.ones((1, count), np.int64)}))
@@ -67,7 +68,8 @@ def smollm2(options: argparse.Namespace) -> Iterator[Row]:
     yield row("smollm2, a build", build(folder / "model.onnx", bundle, options.device), "s")
     yield start_row("smollm2", bundle, options.device)
     write_gguf(gguf := options.folder / "smollm2.gguf", SHAPES["135m"])
-    runs = partial(own_rates, new_runner(bundle, options)), GenAi(folder).rates
+    context = kiln.open(bundle, device=options.device or None)
+    runs = partial(own_rates, new_runner(context, options)), GenAi(folder).rates
     own, genai, llama = in_turn(5, *runs, partial(llama_rates, gguf))
     for at, what in enumerate(Rates._fields):
         peers = {"genai": genai[at], "llama.cpp": llama[at]}
@@ -91,10 +93,13 @@ def random_decoder(name: str, options: argparse.Namespace) -> Iterator[Row]:
     write_random(model, shape, np.float16)
     yield row(f"{name}, a build", build(model, bundle, options.device), "s")
     yield start_row(name, bundle, options.device)
-    rates = partial(own_rates, new_runner(bundle, options))
-    runs = rates, partial(rates, batch=BATCH), partial(rates, **SAMPLING)
-    usual, batched, sampled = in_turn(5, *runs)
-    (long,) = in_turn(2, partial(own_rates, new_runner(bundle, options, LONG_PROMPT), LONG_PROMPT))
+    context = kiln.open(bundle, device=options.device or None)
+
+    def rates(length: int = PROMPT, batch: int = 1, **sampling: Any) -> Rates:
+        talk = new_runner(context, options, length)
+        return in_turn(5, partial(own_rates, talk, length, batch, **sampling))[0]
+
+    usual, long, batched, sampled = rates(), rates(LONG_PROMPT), rates(batch=BATCH), rates(**SAMPLING)
     peers = {"pytorch": decoding_rate(shape)} if name == "1b" else {}
     yield row(f"{name}, prompt", usual.prompt, "tokens/s")
     yield row(f"{name}, prompt of {LONG_PROMPT}", long.prompt, "tokens/s")

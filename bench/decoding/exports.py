@@ -26,7 +26,9 @@ def exported(name: str, tool: str, *command: str) -> Path:
     folder = TOOLS / "exports" / name.replace("/", "--")
     if not folder.exists():
         arguments = [sys.executable, "-m", *command, f"{folder}.part"]
-        subprocess.run(arguments, env=environment(tool), check=True, stdout=subprocess.DEVNULL)
+        done = subprocess.run(arguments, env=environment(tool), capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{tool} cannot export {name}:\n{done.stderr[-2000:]}")
         os.rename(f"{folder}.part", folder)
     return folder
 

@@ -16,6 +16,7 @@ return {
   ["reduce.columns"] = { waves = 8 },
   ["reduce.finish"] = { unroll = 8 },
   ["product.general"] = { waves = 4 },
+  ["product.matvec"] = { group = 128, waves = 3 },
   ["product.mma"] = { waves = 4 },
   ["product.tiles"] = { waves = 4 },
   ["product.vector"] = { waves = 4 },

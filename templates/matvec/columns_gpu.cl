@@ -1,29 +1,29 @@
 // A team of work-items takes ${columns} columns, and each member a chunk of ${elements} of k, which is 16 bytes of
 // each column. So a member prepares only its own part of the input, and all its loads are under way at once.
+// If the team goes on to further columns, it keeps that part where it can, and loads them while it adds up these.
 % takes(elements, columns)
 % local results, has_squares = has_pairs and columns // 2 or columns, norm_scale and not norm_bias
 % local sum_count = has_squares and columns + 1 or columns
+% local norm_vectors, block_matrices = { norm_scale or nil, norm_bias or nil }, { scales or nil, zeros or nil }
 % local function unrolled(name, count, body)
 #pragma unroll
     for (int ${name} = 0; ${name} < ${count}; ${name}++) {
         % body()
     }
 % end
+% local function in_vectors(operand)
+%   return as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+% end
 % -- Fills NAME_raw[] with the stored vectors of a chunk of an aligned row.
 % local function load_row(operand, row)
-%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+%   local own = in_vectors(operand)
 %   for at = 0, elements // own.lanes - 1 do
     ${operand}_raw[${at}] = ${own:pack(own:load_aligned(("%s + k + %d"):format(row, at * own.lanes)))};
 %   end
 % end
-% local function declare_row(operand)
-%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
-    ${own.carrier} ${operand}_raw[${elements // own.lanes}];
-%   return own
-% end
 % -- Calls `body(value, at)` for each of those elements.
 % local function each_of_row(operand, body)
-%   local own = as_operand(operand.name, operand.type, math.min(elements, 16 // operand.size))
+%   local own = in_vectors(operand)
 %   for first = 0, elements - 1, own.lanes do
     {
         const ${sum_type(own.lanes)} part =
@@ -35,7 +35,7 @@
 %   end
 % end
 % local function load_input()
-%   local own = declare_row(input)
+%   local own = in_vectors(input)
     if (has_vectors) {
         % load_row(input, "row_start")
     } else {
@@ -46,16 +46,63 @@
     }
 % end
 % local function widen_input()
-    float values[${elements}];
     % each_of_row(input, function(value, at)
     values[${at}] = ${value};
     % end)
 % end
-% local function each_chunk(body)
-#pragma nounroll
-    for (uint k = member * ${elements}; is_active && k < job.result.k; k += job.threads * ${elements}) {
-        % body()
+% -- Starts the loads for the chunk at `k` of the columns from `first` on. The input's go first, so that it can be
+% -- prepared while the weights are on their way.
+% local function fetch(needs_input)
+    if (${needs_input}) {
+        % load_input()
+        % for _, vector in ipairs(norm_vectors) do
+        %   load_row(vector, vector.name)
+        % end
     }
+    % unrolled("j", columns, function()
+    %   local function at(matrix, offset)
+    %     local start = column_of(matrix, ("first + j / %d * job.result.columns"):format(results))
+    %     return ("%s + (j %% %d * (uint)%s + %s)"):format(start, results, long_stride(matrix, "column"), offset)
+    %   end
+    words[j] = ${use("load_once", "matvec/load_once.cl", {})}(${at(weights, "k / " .. (bits and 8 // bits or 1))});
+    %   for _, matrix in ipairs(block_matrices) do
+    ${matrix}_raw[j] = *(${at(matrix, "k / " .. block)});
+    %   end
+    % end)
+% end
+% local function prepare()
+%   widen_input()
+%   if norm_bias then
+%     each_of_row(norm_scale, function(value, at)
+    values[${at}] = (values[${at}] - mean) * gain * ${value};
+%     end)
+%     each_of_row(norm_bias, function(value, at)
+    values[${at}] += ${value};
+%     end)
+%   elseif norm_scale then
+    // The gain can wait until the sums are whole.
+%     each_of_row(norm_scale, function(value, at)
+%       local own = ("values[%d]"):format(at)
+    own_squares = ${multiply_add(own, own, "own_squares", 1)};
+    ${own} *= ${value};
+%     end)
+%   end
+%   if bits then
+    prepare_chunk(values, &prepared);
+%   end
+% end
+% local function multiply()
+%   if bits then
+    const uint codes[] = {words[j].s0, words[j].s1, words[j].s2, words[j].s3};
+    sums[j] = add_codes_chunk(&prepared, codes, ${widened(scales:with("@_raw[j]"), scales, 1)},
+        ${zeros and widened(zeros:with("@_raw[j]"), zeros, 1) or 1 << bits - 1}, sums[j]);
+%     return
+%   end
+    const ${sum_type(elements)} factors =
+        ${widened(("as_%s(words[j])"):format(vector(weights.type, elements)), weights, elements)};
+%   for at = 0, elements - 1 do
+    sums[j] = ${multiply_add(("values[%d]"):format(at), lane("factors", at, elements), "sums[j]", 1)};
+%   end
 % end
 % -- Leaves each of the first `count` sums of a team as the PARTS numbers that `total` adds.
 % local function share(count)
@@ -81,13 +128,14 @@
 % -- Declares the team's sum of `term`, which is an expression of values[at].
 % local function statistic(name, term)
     sums[0] = 0;
-    % each_chunk(function()
-    %   load_input()
-    %   widen_input()
-    %   unrolled("at", elements, function()
-    sums[0] += ${term};
-    %   end)
-    % end)
+#pragma nounroll
+    for (uint k = own_k; is_active && k < job.result.k; k += turn_k) {
+        % load_input()
+        % widen_input()
+        % unrolled("at", elements, function()
+        sums[0] += ${term};
+        % end)
+    }
     % share(1)
     const float ${name} = ${total(0)};
 % end
@@ -102,91 +150,70 @@
     local float shared[${sum_count}][GROUP + PARTS];
     const int team = divide(self, job.by_threads), member = self - team * job.threads;
     const bool is_active = (team + 1) * job.threads <= GROUP;
-    const int leader = is_active ? self - member : 0;
+    const int leader = is_active ? self - member : 0, teams = divide(GROUP, job.by_threads);
+    const uint own_k = member * ${elements}, turn_k = job.threads * ${elements};
+    const bool has_work = is_active && own_k < job.result.k, has_one_turn = turn_k >= job.result.k;
+    const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
     // The last columns overlap those before them.
-    const int first = min(first_column + team * ${results}, job.result.columns - ${results});
-% for _, matrix in ipairs({ weights, scales or nil, zeros or nil }) do
-    global const ${matrix.storage} *const ${matrix}_starts[] =
-        {${column_of(matrix, "first")}, ${column_of(matrix, "first + job.result.columns")}};
-% end
+    const int last_first = job.result.columns - ${results};
 #pragma nounroll
     for (int row = first_row; row <= last_row; row++) {
         % locate_row("row")
         global const ${input.storage} *const row_start = in1 + (${row_offset(input)});
         const bool has_vectors = ${stride(input, "column")} == 1 && (size_t)row_start % 16 == 0;
-        float sums[${sum_count}];
+    % for _, operand in ipairs({ input, table.unpack(norm_vectors) }) do
+        ${in_vectors(operand).carrier} ${operand}_raw[${elements // in_vectors(operand).lanes}];
+    % end
+    % for _, matrix in ipairs(block_matrices) do
+        ${matrix.storage} ${matrix}_raw[${columns}];
+    % end
+        uint4 words[${columns}];
+        float sums[${sum_count}], values[${elements}], own_squares = 0;
+    % if bits then
+        chunk prepared;
+    % end
     % if norm_bias then
     %   statistic("sum", "values[at]")
         const float mean = sum / job.result.k;
     %   statistic("squares", "(values[at] - mean) * (values[at] - mean)")
         const float gain = ${gain_of("squares")};
     % end
-        % unrolled("j", sum_count, function()
-        sums[j] = 0;
-        % end)
-        % each_chunk(function()
-        // The input's loads go first, so that it can be prepared while the weights are on their way.
-        %   load_input()
-        %   for _, vector in ipairs({ norm_scale or nil, norm_bias or nil }) do
-        %     declare_row(vector)
-        %     load_row(vector, vector.name)
-        %   end
-        uint4 words[${columns}];
-    %   if bits then
-        float scale[${columns}], zero[${columns}];
-    %   end
-        %   unrolled("j", columns, function()
-        %     local function at(matrix, offset)
-        %       return ("%s_starts[j / %d] + (j %% %d * (uint)%s + %s)"):format(matrix, results, results,
-        %         long_stride(matrix, "column"), offset)
-        %     end
-        words[j] = ${use("load_once", "matvec/load_once.cl", {})}(${at(weights, "k / " .. (bits and 8 // bits or 1))});
-        %     if bits then
-        %       local function of_block(matrix)
-        %         return widened(("*(%s)"):format(at(matrix, "k / " .. block)), matrix, 1)
-        %       end
-        scale[j] = ${of_block(scales)};
-        zero[j] = ${zeros and of_block(zeros) or 1 << bits - 1};
-        %     end
-        %   end)
-        %   widen_input()
-        %   if norm_bias then
-        %     each_of_row(norm_scale, function(value, at)
-        values[${at}] = (values[${at}] - mean) * gain * ${value};
-        %     end)
-        %     each_of_row(norm_bias, function(value, at)
-        values[${at}] += ${value};
-        %     end)
-        %   elseif norm_scale then
-        // The gain can wait until the sums are whole.
-        %     each_of_row(norm_scale, function(value, at)
-        %       local own = ("values[%d]"):format(at)
-        sums[${columns}] = ${multiply_add(own, own, ("sums[%d]"):format(columns), 1)};
-        ${own} *= ${value};
-        %     end)
-        %   end
-        %   if bits then
-        chunk prepared;
-        prepare_chunk(values, &prepared);
-        %   end
-        %   unrolled("j", columns, function()
-        %     if bits then
-        const uint codes[] = {words[j].s0, words[j].s1, words[j].s2, words[j].s3};
-        sums[j] = add_codes_chunk(&prepared, codes, scale[j], zero[j], sums[j]);
-        %     else
-        const ${sum_type(elements)} factors =
-            ${widened(("as_%s(words[j])"):format(vector(weights.type, elements)), weights, elements)};
-        %       for at = 0, elements - 1 do
-        sums[j] = ${multiply_add(("values[%d]"):format(at), lane("factors", at, elements), "sums[j]", 1)};
-        %       end
-        %     end
-        %   end)
-        % end)
-        % share(sum_count)
-        % find_rows()
-        for (int j = member; is_active && j < ${results}; j += job.threads) {
-            const float factor = ${has_squares and gain_of(total(columns)) or 1};
-            % put_sums("factor * " .. total("j"), "factor * " .. total("j + " .. results), "first + j", 1)
+        uint k = own_k;
+        int first = min(first_column + team * ${results}, last_first);
+        if (has_work) {
+            % fetch("true")
+        }
+#pragma nounroll
+        for (int start = first_column; start < end_column; start += teams * ${results}) {
+            const int own_first = first;
+            const bool needs_input = !has_one_turn || start == first_column;
+            own_squares = needs_input ? 0 : own_squares;
+            % unrolled("j", columns, function()
+            sums[j] = 0;
+            % end)
+#pragma nounroll
+            for (bool goes_on = has_work; goes_on;) {
+                if (needs_input) {
+                    % prepare()
+                }
+                % unrolled("j", columns, multiply)
+                goes_on = k + turn_k < job.result.k;
+                k = goes_on ? k + turn_k : own_k;
+                first = goes_on ? first : min(first + teams * ${results}, last_first);
+                if (goes_on || start + teams * ${results} < end_column) {
+                    % fetch("!has_one_turn")
+                }
+            }
+            first = min(own_first + teams * ${results}, last_first);
+    % if has_squares then
+            sums[${columns}] = own_squares;
+    % end
+            % share(sum_count)
+            % find_rows()
+            for (int j = member; is_active && j < ${results}; j += job.threads) {
+                const float factor = ${has_squares and gain_of(total(columns)) or 1};
+                % put_sums("factor * " .. total("j"), "factor * " .. total("j + " .. results), "own_first + j", 1)
+            }
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

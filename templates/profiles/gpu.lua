@@ -36,7 +36,7 @@ return {
   ["pad.rows"] = { border_cost = 16 },
   ["pad.short"] = { longest_row = 400 },
   ["product.general"] = { waves = 4, least_split = 512 },
-  ["product.matvec"] = { unroll = 8 },
+  ["product.matvec"] = { unroll = 8, waves = 8 },
   ["product.mma"] = { waves = 4, products_per_cycle = 2900, loads_per_cycle = 22, stores_per_cycle = 7,
     wait_cycles = 220, resident_sums = 16384 },
   ["product.registers"] = { waves = 4, least_split = 256 },

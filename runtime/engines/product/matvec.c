@@ -70,15 +70,18 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     struct kiln_tiling tiling = {kiln_result_rows(result), kernel->tile, k, 1, 1};
     kiln_matvec_job job = {.threads = 1, .processor = kiln_processor_flags(planner)};
     if (kernel->for_cpu) {
-        const int64_t tasks = planner->compute_units * kernel->waves;
         tiling.rows = kiln_min(tiling.rows, KILN_KEPT_ELEMENTS / (k + KILN_LONGEST_CHUNK));
-        tiling.columns *= kiln_ceil_div(result->axis[KILN_COLUMNS].extent, tasks * kernel->tile);
     } else {
         const int64_t least = kiln_min(KILN_LEAST_THREADS, launch.group);
         const int64_t chunks = kiln_ceil_div(k, kernel->lanes);
         const int64_t turns = kiln_ceil_div(chunks, launch.group / least * least);
         job.threads = (int32_t)(kiln_ceil_div(chunks, turns * least) * least);
         tiling.columns *= launch.group / job.threads;
+    }
+    // Further rows read the weights again, which a GPU must still have in its first cache.
+    if (kernel->for_cpu || tiling.rows == 1) {
+        const int64_t groups = planner->compute_units * kernel->waves;
+        tiling.columns *= kiln_ceil_div(result->axis[KILN_COLUMNS].extent, groups * tiling.columns);
     }
     job.by_threads = kiln_divisor_of(job.threads);
     return tiling.rows > 0
