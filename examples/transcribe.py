@@ -40,12 +40,12 @@ class Whisper:
         self.talk = kiln.onnx.build(later, state=True, next_token=True, **options).runner(MOST_TOKENS)
 
     def tokens(self, features: Any, start: list[int], end: int) -> Iterator[int]:
-        """The first decoder gives the keys and values of the sound, which the runner keeps."""
-        sound = self.encoder.run({"input_features": features})["last_hidden_state"]
-        found = self.first.run({"input_ids": np.array([start]), "encoder_hidden_states": sound})
-        names = self.talk.state
+        """The first decoder gives the keys and values of the sound, which stay on the device."""
+        sound = self.encoder.bind({"input_features": features})()
+        results = self.first.bind({"input_ids": np.array([start]), "encoder_hidden_states": sound})()
+        found, names = dict(zip(self.first.outputs, results, strict=True)), self.talk.state
         self.talk.write({name: found[name.replace("past_key_values", "present")] for name in names})
-        token = found["next_token"]
+        token = found["next_token"].numpy()
         while token.item() != end and self.talk.length < MOST_TOKENS:
             yield token.item()
             token = self.talk.run({"input_ids": token})["next_token"]

@@ -66,8 +66,10 @@ local function by_heads(fields, lanes, queries)
 end
 
 -- A CPU's one kernel takes any head.
-local function cpu_traits()
-  return tile_traits(16, 16, heads.LONGEST)
+local function for_cpu(fields, queries)
+  return util.merged(fields, { job = JOB, variants = { 1 }, traits = function()
+    return tile_traits(16, queries, heads.LONGEST)
+  end })
 end
 
 local SPLIT_COSTS = { "least_split" }
@@ -82,12 +84,11 @@ return {
   strategies = {
     ["attention.general"] = { job = JOB, template = "attention/general.cl",
       traits = function() return tile_traits(1, 1, 16) end },
-    ["attention.blocks"] = { job = JOB, template = "attention/blocks.cl", variants = { 1 }, traits = cpu_traits },
+    ["attention.blocks"] = for_cpu({ template = "attention/blocks.cl" }, 32),
     ["attention.tiles"] = by_heads({ template = "attention/tiles.cl" }, 4, 16),
     ["attention.mma"] = by_heads({ template = "attention/mma.cl", features = { "mma" },
       suits = suits_mma }, 8, 64),
-    ["attention.rows"] = { job = JOB, template = "attention/rows.cl", variants = { 1 }, traits = cpu_traits,
-      costs = SPLIT_COSTS },
+    ["attention.rows"] = for_cpu({ template = "attention/rows.cl", costs = SPLIT_COSTS }, 16),
     ["attention.split"] = by_heads({ template = "attention/split.cl", costs = SPLIT_COSTS }, nil, 4),
     ["attention.join"] = { job = JOB, template = "attention/join.cl", scalar = true },
     ["attention.append"] = { job = JOB, template = "attention/append.cl", traits = append_traits },
