@@ -44,7 +44,7 @@ enum kiln_port_role {
 };
 
 // gen/lua/pipeline/lengths.lua says what a cache with these flags allows.
-enum { KILN_TAKES_ANY_LENGTH = 1, KILN_TAKES_PIECES = 2 };
+enum { KILN_TAKES_ANY_LENGTH = 1, KILN_TAKES_PIECES = 2, KILN_COUNTS_MASK = 4 };
 
 // Values are numbered: first the inputs, then each node's result.
 struct kiln_port {
@@ -56,7 +56,7 @@ struct kiln_port {
     // output, the alias that a runner knows it by, or empty.
     const char *words;
     union {
-        uint32_t allowed;      // If not 0, a size must be k - 8 for one of its bits k.
+        uint32_t allowed; // If not 0, a size must be k - 8 for one of its bits k.
         // Bit k: a run may change a state's extent along axis k, or the pieces of a run join an
         // output along it.
         uint32_t growing_axes;

@@ -77,6 +77,30 @@ static kiln_status make_mask(kiln_runner *runner, size_t number, struct kiln_ste
     return KILN_OK;
 }
 
+// Where a pipeline only counts the mask, a row's new positions go before that count. They would
+// then overwrite its cache, or be taken for the padding in front of them.
+static kiln_status check_counted_row(const kiln_runner *runner, int64_t row, struct kiln_step step)
+{
+    int64_t held = 0;
+    int64_t real = 0;
+    for (int64_t at = 0; at < step.start + step.count; at++) {
+        const bool is_real = !is_padding(&runner->run_padding, row, at);
+        if (is_real && at > step.start && is_padding(&runner->run_padding, row, at - 1)) {
+            return KILN_INVALID("row %" PRId64 " is padded on the left, but this pipeline counts "
+                                "its mask, so pad it on the right",
+                                row);
+        }
+        held += at < step.start && !is_padding(&runner->held_padding, row, at);
+        real += is_real;
+    }
+    if (kiln_max(real - step.count, 0) < held) {
+        return KILN_INVALID("row %" PRId64 " has new padding, but this pipeline counts its mask, "
+                            "so only the first run can be padded",
+                            row);
+    }
+    return KILN_OK;
+}
+
 static kiln_status read_mask(kiln_runner *runner, size_t number, struct kiln_step step)
 {
     struct kiln_runner_port *port = &runner->ports[number];
@@ -107,6 +131,10 @@ static kiln_status read_mask(kiln_runner *runner, size_t number, struct kiln_ste
     kiln_set_padding(runner, &runner->run_padding,
                      (struct kiln_padding){flags, rows_of(geometry), total, total});
     runner->sent_padding.length = -1;
+    const bool is_counted = kiln_runner_input(runner, number)->cache_flags & KILN_COUNTS_MASK;
+    for (int64_t row = 0; is_counted && row < rows_of(geometry); row++) {
+        KILN_TRY(check_counted_row(runner, row, step));
+    }
     return KILN_OK;
 }
 
@@ -124,7 +152,8 @@ static kiln_status make_positions(kiln_runner *runner, size_t number, struct kil
             if (at >= step.start) {
                 store(port, row * step.count + at - step.start, position);
             }
-            position += !skips || !is_padding(&runner->run_padding, row % desc->shape[desc->rank - 2], at);
+            position +=
+                !skips || !is_padding(&runner->run_padding, row % desc->shape[desc->rank - 2], at);
         }
     }
     return KILN_OK;

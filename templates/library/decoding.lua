@@ -93,9 +93,10 @@ local function built_of(options, named, inputs)
   elseif not (options.soft_cap >= 0 and options.soft_cap < 1e30) then
     shapes.fail("soft_cap takes a number from 0 up")
   end
+  local cap = steps.literal(types.f32, steps.default_bits(types.f32, options.soft_cap))
   local built = { head = inputs[1].shape[4], rotated = named.rotation and named.rotation.shape[3] or 0,
     interleaved = options.interleaved, guard = options.guard, window = window > 0 and window or nil,
-    soft_cap = options.soft_cap > 0 and steps.literal(types.f32, steps.default_bits(types.f32, options.soft_cap)) or nil }
+    soft_cap = options.soft_cap > 0 and cap or nil }
   for name, node in pairs(named) do
     built[name] = util.find(inputs, node)
   end
@@ -141,7 +142,8 @@ function cached_attention.body(kit, options, qkv, keys, values, lengths, ...)
 end
 
 local mask_lengths = {
-  types = types.of("bool integer"), inputs = { "mask" }, outputs = { "lengths" }, options = {}, only_in_pipelines = true,
+  types = types.of("bool integer"), inputs = { "mask" }, outputs = { "lengths" }, options = {},
+  only_in_pipelines = true,
 }
 
 -- It gets the mask's length as an argument too, so that a runner can give it a longer mask than is in use.
@@ -149,7 +151,7 @@ function mask_lengths.body(kit, _, mask)
   local n = kit:axes(mask, 1, "a mask [..., n]")
   local lengths = kit:task({ template = "library/mask_length.cl", with = { used = kit:scalar(n, types.i32) },
     inputs = { { "mask", mask, n } }, outputs = { { "length", types.i32 } } })
-  lengths.takes_any_length = true
+  lengths.takes_any_length, lengths.counts_mask = true, true
   return lengths
 end
 

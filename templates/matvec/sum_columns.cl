@@ -39,7 +39,8 @@ static __attribute__((noinline)) void ${name}(const ${bits and "chunk" or "float
                 four[j] = add_codes_${kind}(&values, &codes, ${of_blocks(scales)},
                     ${zeros and of_blocks(zeros) or 1 << bits - 1}, four[j]);
 % else
-                four[j] = ${multiply_add("values", widened(load("from", weights.type, 16), weights, 16), "four[j]", 16)};
+                % local loaded = widened(load("from", weights.type, 16), weights, 16)
+                four[j] = ${multiply_add("values", loaded, "four[j]", 16)};
 % end
             }
         }

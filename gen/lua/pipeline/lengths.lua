@@ -1,8 +1,8 @@
 -- Finds whether one plan can serve every length of a pipeline's caches, and whether a run may be cut into pieces.
 --
 -- A runner then plans as though the caches and the mask filled their capacity, and gives the true sizes only to the
--- kernels' arguments and to the checks. That is right if only nodes that `takes_any_length` have those lengths as extents:
--- such a node reads no further than an argument or a tensor tells it to.
+-- kernels' arguments and to the checks. That is right if only nodes that `takes_any_length` have those lengths as
+-- extents: such a node reads no further than an argument or a tensor tells it to.
 
 local sizes = require("lib.sizes")
 local util = require("lib.util")
@@ -92,8 +92,8 @@ local function joined_places(pipeline, roles, growth)
   return places
 end
 
--- Nil, or the caches' `growth`, the set of `free` lengths, and maybe the outputs' `joined_places`. `known` is the set of
--- the extents that a runner knows before it plans.
+-- Nil, or the caches' `growth`, the set of `free` lengths, and maybe the outputs' `joined_places`. `known` is the set
+-- of the extents that a runner knows before it plans.
 function lengths.freedom(pipeline, graph, roles, known)
   local free, growth = free_lengths(pipeline, roles)
   if not free or not (math.type(growth) or known[growth]) or not takes_any_length(pipeline, graph, roles, free) then

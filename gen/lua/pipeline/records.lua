@@ -13,7 +13,7 @@ local MAX_WEIGHT_BYTES = 1 << 40
 
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
 local INPUT_KINDS = { mask = 1, positions = 2, kept = 3, recurrent = 4, cache = 5 }
-local TAKES_ANY_LENGTH, TAKES_PIECES = 1, 2
+local TAKES_ANY_LENGTH, TAKES_PIECES, COUNTS_MASK = 1, 2, 4
 local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5 }
 local ATTRIBUTE_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8,
   real_size = 9, metadata = 10 }
@@ -164,6 +164,8 @@ function Rows:role_fields(role)
   end
   if role.kind == "cache" and self.freedom then
     fields.has_default = TAKES_ANY_LENGTH | (self.freedom.joined_places and TAKES_PIECES or 0)
+  elseif role.is_counted then
+    fields.has_default = COUNTS_MASK
   end
   if role.output then
     fields.number = role.output - 1

@@ -105,7 +105,7 @@ local function first_growth(pipeline, roles)
   return nil
 end
 
-local function read_defaults(pipeline, roles)
+local function read_defaults(pipeline, graph, roles)
   local entry, defaults = pipeline.entry, read_field(pipeline, "defaults", '{ attention_mask = "mask" }')
   local growth, extents, has_mask = first_growth(pipeline, roles), plain_extents(pipeline, roles, defaults), false
   local function is_known(extent)
@@ -124,16 +124,18 @@ local function read_defaults(pipeline, roles)
     elseif not util.all({ table.unpack(shape, 1, #shape - 1) }, is_known) then
       entry:fail("defaults", "the plain inputs must give each extent of %s but the last", default.label)
     end
-    roles[default.index], has_mask = { kind = default.value, growth = growth }, has_mask or default.value == "mask"
+    local is_counted = default.value == "mask" and util.any(graph.list, function(node) return node.counts_mask end)
+    roles[default.index] = { kind = default.value, growth = growth, is_counted = is_counted }
+    has_mask = has_mask or default.value == "mask"
   end
 end
 
 -- After the body has run. Gives a role for some of the inputs' numbers. Each has a `kind`; if an `output` replaces it,
--- maybe its `growing_places`; and for a cache or a default, the `growth` of the caches in a run. Then it
--- gives what lengths.lua finds.
+-- maybe its `growing_places`; and for a cache or a default, the `growth` of the caches in a run. A mask
+-- `is_counted` if the pipeline has mask_lengths. Then it gives what lengths.lua finds.
 return function(pipeline, graph)
   local roles = {}
   read_state(pipeline, graph, roles)
-  read_defaults(pipeline, roles)
+  read_defaults(pipeline, graph, roles)
   return roles, lengths.freedom(pipeline, graph, roles, plain_extents(pipeline, roles, {}))
 end
