@@ -54,7 +54,8 @@ static kiln_status join_output(kiln_runner *runner, size_t number, int64_t offse
     for (size_t row = 0; row * part < piece->geometry.layout.bytes; row++) {
         KILN_TRY(CL_CHECKED(EnqueueCopyBuffer, runner->queue->handle, piece->memory->handle,
                             port->memory.view->memory->handle, row * part,
-                            (row * (size_t)total + (size_t)offset) * position, part, 0, NULL, NULL));
+                            (row * (size_t)total + (size_t)offset) * position, part, 0, NULL,
+                            NULL));
     }
     return KILN_OK;
 }
@@ -76,14 +77,28 @@ kiln_status kiln_runner_step_in_pieces(kiln_runner *runner, const kiln_op *op,
     return KILN_OK;
 }
 
-// Inputs that disagree on the count are left to a plan of the whole, which says so.
+// An input that disagrees on the count is left to a plan of the whole, which says so. One that has
+// the count under another name may be tied to the positions.
+static bool suits_pieces(const kiln_runner *runner, size_t number, int64_t count)
+{
+    const kiln_desc *desc = runner->descs[number];
+    const int32_t positions = positions_axis(runner, number);
+    if (positions >= 0) {
+        return desc->shape[positions] == count;
+    }
+    bool suits = true;
+    for (int32_t axis = 0; axis < desc->rank; axis++) {
+        suits = suits && desc->shape[axis] != count;
+    }
+    return suits || kiln_runner_input_kind(runner, number) != KILN_INPUT_PLAIN;
+}
+
 bool kiln_runner_takes_pieces(const kiln_runner *runner, struct kiln_step whole)
 {
     bool takes = runner->cache_flags & KILN_TAKES_PIECES && whole.count > runner->piece &&
                  !kiln_is_padded_behind(runner, whole);
     for (size_t at = 0; takes && at < kiln_runner_input_count(runner); at++) {
-        const int32_t axis = runner->ports[at].given ? positions_axis(runner, at) : -1;
-        takes = axis < 0 || runner->descs[at]->shape[axis] == whole.count;
+        takes = !runner->ports[at].given || suits_pieces(runner, at, whole.count);
     }
     return takes;
 }

@@ -1,6 +1,6 @@
 """Finds whether a prompt may run in pieces: whether no position's result depends on later ones."""
 
-from .graph.sizes import Extent, Shape, count
+from .graph.sizes import Extent, Shape
 from .graph.values import Value, in_order
 from .passes.masks import linear
 from .translation import Graph
@@ -10,20 +10,25 @@ MOVES = ("transpose", "broadcast", "further", "gather_nbits")
 ROW_OPS = ("matmul", "matmul_nbits", "rms_norm", "layer_norm")
 
 
-def fixed_tail(shape: Shape) -> Extent:
-    """The elements after its last free axis."""
-    free = [axis for axis, extent in enumerate(shape) if not isinstance(extent, int)]
-    return count(shape[free[-1] + 1 :] if free else shape)
+def outline(shape: Shape) -> list[Extent]:
+    """Its free extents, and the count of the fixed axes around each."""
+    parts: list[Extent] = [1]
+    for extent in shape:
+        parts[-1:] = [parts[-1] * extent] if isinstance(extent, int) else [parts[-1], extent, 1]
+    return parts
 
 
-def axes_worked_along(value: Value) -> tuple[int, ...] | None:
+def axes_worked_along(value: Value, growth: Extent) -> tuple[int, ...] | None:
     """Of its first input. None if that is not known."""
     if value.kind == "elementwise" or value.op in MOVES:
         return ()
     if value.op == "reshape":
-        return () if fixed_tail(value.inputs[0].shape) == fixed_tail(value.shape) else None
+        return () if outline(value.inputs[0].shape) == outline(value.shape) else None
     if value.op == "attention":
-        return () if all(each.op == "input" for each in value.inputs[1:]) else None
+        is_cross = all(each.op == "input" and growth not in each.shape for each in value.inputs[1:])
+        return () if is_cross else None
+    if value.op == "slice" and not all(isinstance(each, int) for each in value.options.values()):
+        return None
     if value.op in ("slice", "concat", "gather"):
         return (value.options["axis"],)
     if value.kind in ("reduce", "softmax"):
@@ -31,10 +36,18 @@ def axes_worked_along(value: Value) -> tuple[int, ...] | None:
     return (-1,) if value.op in ROW_OPS else None
 
 
+def keeps_positions_apart(value: Value, growth: Extent) -> bool:
+    axes = axes_worked_along(value, growth)
+    return axes is not None and all(isinstance(value.inputs[0].shape[axis], int) for axis in axes)
+
+
 def counts_on(value: Value, layer: Value) -> bool:
     """Whether it numbers the new positions from the length of the layer's caches."""
     terms = linear(value) or {}
-    return terms.get(0) == layer.inputs[1].shape[2] and list(terms.values()).count(1) == 1 == len(terms) - 1
+    return (
+        terms.get(0) == layer.inputs[1].shape[2]
+        and list(terms.values()).count(1) == 1 == len(terms) - 1
+    )
 
 
 def is_causal(graph: Graph) -> bool:
@@ -49,11 +62,14 @@ def is_causal(graph: Graph) -> bool:
             inputs = (inputs[0], *inputs[4:])
         elif value.op == "sizes":
             return False
-        elif not inputs or value.op == "new_rows" or value.type in ("i32", "i64") and counts_on(value, layers[0]):
+        elif (
+            not inputs
+            or value.op == "new_rows"
+            or value.type in ("i32", "i64")
+            and counts_on(value, layers[0])
+        ):
             continue
-        elif (axes := axes_worked_along(value)) is None:
-            return False
-        elif not all(isinstance(inputs[0].shape[axis], int) for axis in axes):
+        elif not keeps_positions_apart(value, layers[0].shape[1]):
             return False
         pending += (each for each in dict.fromkeys(inputs) if each not in seen)
         seen.update(inputs)
