@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .._error import Error
+from .causality import ROW_OPS
 from .graph.elementwise import add, cast, mul, step, sub
 from .graph.indexing import gather, iota
 from .graph.sizes import less, require
@@ -10,11 +11,10 @@ from .graph.types import FLOATS
 from .graph.values import Value, add_labels, call, in_order
 from .graph.views import reshape, take_range
 from .passes.masks import linear
-from .state import caches
+from .state import caches, usual_state
 from .translation import Graph
 
 LOGITS, NEXT_TOKEN = "logits", "next_token"
-ROW_OPS = ("matmul", "matmul_nbits", "rms_norm", "layer_norm")
 
 
 def last_rows(x: Value, lengths: Value | None) -> Value:
@@ -59,8 +59,11 @@ def with_last_position(graph: Graph, title: str) -> Graph:
 
 def with_next_token(graph: Graph) -> Graph:
     """It takes the place of the last logits. Each length of the caches draws its own number."""
-    grown = next(iter(caches(graph).values()), None)
+    extended = caches(replace(graph, state=graph.state or usual_state(graph)))
+    grown = next(iter(extended.values()), None)
     position = grown.shape[grown.options.get("axis", 2)] if grown else 0
     token = add_labels(call("sample", graph.outputs[LOGITS], position=position), NEXT_TOKEN)
     pairs = graph.outputs.items()
-    return replace(graph, outputs=dict((NEXT_TOKEN, token) if each[0] == LOGITS else each for each in pairs))
+    return replace(
+        graph, outputs=dict((NEXT_TOKEN, token) if each[0] == LOGITS else each for each in pairs)
+    )

@@ -141,7 +141,9 @@ def with_halved_state(graph: Graph) -> Graph:
         elif output := graph.state.get(name):
             widened = graph.outputs[output]
             narrow = cache_behind(widened.inputs[0]) if widened.op == "cast" else None
-            is_private = users[old] == [narrow] and results.count(widened) == 1 and old not in results
+            is_private = (
+                users[old] == [narrow] and results.count(widened) == 1 and old not in results
+            )
             narrowed[old] = widened
         else:
             is_private = name in graph.state and old not in results

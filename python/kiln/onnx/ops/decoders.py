@@ -114,7 +114,9 @@ def group_query_attention(
         q, k, v = parts if k else (take_range(q, 2, *cut) for cut in cuts)
         q = normed_heads(q, q_norm, head, q_norm_epsilon or qk_norm_epsilon)
         parts = [q, normed_heads(k, k_norm, head, k_norm_epsilon or qk_norm_epsilon), v]
-    keys, values = (each or filled(0, q.type, [batch, kv_num_heads, 0, head]) for each in (past_k, past_v))
+    keys, values = (
+        each or filled(0, q.type, [batch, kv_num_heads, 0, head]) for each in (past_k, past_v)
+    )
     for cache in (keys, values):
         pin(cache.shape[1], kv_num_heads)
         pin(cache.shape[3], head)
@@ -179,13 +181,15 @@ def rotary_embedding(
     is_packed_batching: Literal[0] = 0,
 ) -> Value:
     """One position stands for the first of each row. ONNX Runtime ignores the scale."""
-    pairs = rotary_embedding_dim // 2 or fixed(cosines.shape[1], "count of angles")
+    pairs = fixed(cosines.shape[1], "count of angles")
+    if rotary_embedding_dim not in (0, 2 * pairs):
+        raise Unsupported("with tables that are not half as wide as rotary_embedding_dim")
     head = fixed(x.shape[2], "width") // num_heads if x.rank == 3 and num_heads else 2 * pairs
     in_heads = x if x.rank == 4 else reshape(x, (*x.shape[:2], x.shape[2] // head, head))
     if position_ids.rank < 2:
         position_ids = add(reshape(position_ids, [1, 1]), iota(x.shape[x.rank - 2]))
     angles = (
-        unsqueeze(gather(take_range(each, 1, 0, pairs), position_ids, 0, checks=True), 5 - x.rank)
+        unsqueeze(gather(each, position_ids, 0, checks=True), 5 - x.rank)
         for each in (cosines, sines)
     )
     return reshape(rotated(in_heads, *angles, bool(interleaved)), x.shape)

@@ -7,7 +7,7 @@ import numpy as np
 from ..graph.caches import cached_attention, packed, rotation_of
 from ..graph.sizes import count
 from ..graph.values import Value, constant, scalar
-from ..graph.views import broadcast, reshape, take_range, transpose
+from ..graph.views import broadcast, reshape, transpose
 from .attention import without_repeats
 from .masks import Visibility, visibility
 from .matching import either_order
@@ -89,7 +89,10 @@ class CacheFuser:
             if cosines and sines and cosines.shape == sines.shape and cosines.rank >= 2:
                 *outer, length, pairs = cosines.shape
                 if length == q.shape[2] and outer[-1:] in ([], [1]):
-                    rows = (reshape(each, (count(tuple(outer)), length, pairs)) for each in (cosines, sines))
+                    rows = (
+                        reshape(each, (count(tuple(outer)), length, pairs))
+                        for each in (cosines, sines)
+                    )
                     self._rotations[angles] = rotation_of(*rows)
         return self._rotations[angles]
 
@@ -101,16 +104,26 @@ class CacheFuser:
         if cache.op != "concat" or cache.options["axis"] != 2 or len(cache.inputs) != 2:
             return None
         (past, new), (batch, heads, length, head) = cache.inputs, q.shape
-        is_own = past.op == "input" and uses[past] == 1 and uses[cache] <= 2
+        view = operand
+        while view is not cache and view.inputs and uses[view] <= 1:
+            view = view.inputs[0]
+        is_own = view is cache and past.op == "input" and uses[past] == 1 and uses[cache] <= 2
         fits = new.shape == (batch, heads // times, length, head) and operand.rank == 4
         return cache if is_own and fits and operand.shape[2:] == cache.shape[2:] else None
 
     def __call__(self, value: Value, uses: Uses) -> Value | None:
-        if value.op not in ("attention", "masked_attention") or value.inputs[0].shape != value.shape:
+        if (
+            value.op not in ("attention", "masked_attention")
+            or value.inputs[0].shape != value.shape
+        ):
             return None
         q, k, v, *masks = value.inputs
         is_plain = q.rank == 4 and value.options.get("fill", -math.inf) == -math.inf
-        if not is_plain or not isinstance(q.shape[1], int) or not isinstance(head := q.shape[3], int):
+        if (
+            not is_plain
+            or not isinstance(q.shape[1], int)
+            or not isinstance(head := q.shape[3], int)
+        ):
             return None
         keys, values = self._extended(k, q, uses), self._extended(v, q, uses)
         if not keys or not values or keys is values or keys.shape[1:] != values.shape[1:]:
@@ -119,7 +132,9 @@ class CacheFuser:
         (plain_q, angles), (plain_k, key_angles) = unrotated(q), unrotated(new_k)
         if rotation := self._rotation(angles, q) if angles and angles == key_angles else None:
             q, new_k = plain_q, plain_k
-        causal, window, mask = visibility(masks[0], past_k.shape[2], q.shape[2]) if masks else Visibility()
+        causal, window, mask = (
+            visibility(masks[0], past_k.shape[2], q.shape[2]) if masks else Visibility()
+        )
         if mask:
             mask = reshape(mask, (1,) * (4 - mask.rank) + mask.shape)
             mask = broadcast(mask, (*mask.shape[:3], total)) if mask.shape[3] == 1 else mask

@@ -124,7 +124,9 @@ def packed_projections(value: Value, uses: Uses) -> Value | None:
     if joined.op != "concat" or joined.options["axis"] != joined.rank - 1:
         return None
     parts = [found for each in joined.inputs if (found := projection(each, uses))]
-    if [part.sums.shape for part in parts if not part.views] != [each.shape for each in joined.inputs]:
+    if [part.sums.shape for part in parts if not part.views] != [
+        each.shape for each in joined.inputs
+    ]:
         return None
     whole = whole_of(parts, qkv.type, f"{value.label}/qkv")
     return whole and value.redone(reshape(whole, qkv.shape), *others)
@@ -139,8 +141,11 @@ def product_under(value: Value) -> Value | None:
         else:
             found.add(each)
     product = found.pop() if len(found) == 1 and len(pending) <= MOST_GATE_STEPS else None
-    has_weights = product and product.op in COLUMN_AXES and product.inputs[1].op == "constant"
-    return product if has_weights else None
+    if not product or product.op not in COLUMN_AXES:
+        return None
+    weights = product.inputs[1]
+    is_matrix = product.op != "matmul" or weights.rank == 2
+    return product if weights.op == "constant" and is_matrix else None
 
 
 def with_replaced(value: Value, old: Value, new: Value) -> Value:
@@ -155,7 +160,10 @@ def merged_gate(value: Value, uses: Uses) -> Value | None:
     if len(set(products)) != 2 or not products[0].shape == products[1].shape == value.shape:
         return None
     width = products[0].shape[-1]
-    is_own = all(uses[each.inputs[1]] <= 1 for each in products) and min(map(uses.__getitem__, products)) == 1
+    is_own = (
+        all(uses[each.inputs[1]] <= 1 for each in products)
+        and min(map(uses.__getitem__, products)) == 1
+    )
     whole = side_by_side(products, [width] * 2) if isinstance(width, int) and is_own else None
     if not whole:
         return None

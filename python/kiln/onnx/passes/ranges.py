@@ -112,7 +112,9 @@ def narrow_layers(order: list[Value]) -> list[Value]:
     huge, of_data, layers = huge_values(order), set[Value](), []
     # An angle needs more bits the more turns it makes. A convolution's result makes few.
     angles = {each for each in leading_to(order, PERIODIC) if not each.op.startswith("conv")}
-    further = (each for value in order if value.op == "cached_attention" for each in value.inputs[4:])
+    further = (
+        each for value in order if value.op == "cached_attention" for each in value.inputs[4:]
+    )
     angles.update(each for each in further if each.rank == 3)
     for value in order:
         is_of_data = not of_data.isdisjoint(value.inputs)

@@ -35,7 +35,12 @@ def in_own_rank(value: Value, uses: Uses) -> Value | None:
     sums = value.inputs[0] if value.op == "reshape" else value
     has_bias = sums.op == "add" and sums.inputs[1].op == "constant" and sums.inputs[1].rank <= 1
     product = sums.inputs[0] if has_bias else sums
-    if sums is value or product.op != "matmul" or product.inputs[0].op != "reshape" or len(product.inputs) > 2:
+    if (
+        sums is value
+        or product.op != "matmul"
+        or product.inputs[0].op != "reshape"
+        or len(product.inputs) > 2
+    ):
         return None
     rows, *weights = product.inputs
     fits = product.rank == 2 and sums.shape == product.shape and value.shape[-1:] == sums.shape[1:]
