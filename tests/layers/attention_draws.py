@@ -42,16 +42,16 @@ def tiny_attention(rng):
 
 
 def with_heads(rng, d, e, places):
-    queries, keys = (size(rng, [1, 17, 64, 65, 128, 197, 300]) for _ in range(2))
+    queries, keys = (size(rng, [1, 3, 17, 64, 65, 128, 197, 300]) for _ in range(2))
     leading = size(rng, [(), (2,), (2, 3), (2, 2, 2)])
     return attention(rng, leading, queries, pick(rng, [keys, queries]), d, e, places)
 
 
 def even_attention(rng):
-    head = size(rng, [32, 64, 128])
+    head = size(rng, [32, 64, 128, 256])
     return with_heads(rng, head, head, ALIGNED)
 
 
 def odd_attention(rng):
-    d, e = (size(rng, [8, 15, 32, 40, 63, 64, 80, 127, 128, 136]) for _ in range(2))
+    d, e = (size(rng, [8, 15, 32, 40, 63, 64, 80, 127, 128, 136, 264]) for _ in range(2))
     return with_heads(rng, d, pick(rng, [d, e]), CONTIGUOUS)

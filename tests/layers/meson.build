@@ -4,6 +4,7 @@ layer_draws = files('test_properties.py')
 layer_calls = layer_draws + files('test_known_values.py', 'test_plans.py', 'test_types.py')
 layer_pipelines = files('test_fusion.py', 'test_guards.py', 'test_networks.py', 'test_wide_results.py')
 layer_quantised = files('test_bytes.py', 'test_nbits.py')
+layer_decoding = files('test_cached_attention.py', 'test_matvec.py', 'test_tokens.py')
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
@@ -11,6 +12,7 @@ layer_runs = {
   'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_profiles.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
   'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
   'cpu-quantised': {'tests': [layer_quantised, files('test_processors.py')], 'env': {'KILN_TEST_DRAWS': full ? '16' : '8'}},
+  'cpu-decoding': {'tests': layer_decoding, 'env': {'KILN_TEST_DRAWS': full ? '24' : '6'}},
   'oclgrind-matrix': {
     'tests': files('test_matrix_strategies.py'),
     'simulated': true,
@@ -41,6 +43,16 @@ foreach profile : full ? ['gpu', 'mali', 'nvidia'] : []
       'profile': profile,
       'simulated': true,
       'env': simulated + {'KILN_TEST_DRAWS': '6'},
+    },
+  }
+endforeach
+foreach profile : full ? ['gpu', 'mali'] : ['gpu']
+  layer_runs += {
+    'oclgrind-decoding-' + profile: {
+      'tests': [layer_decoding, '-k', full and profile == 'gpu' ? 'not mistake' : 'f32-6-2 or f32-160 or 0.7-9'],
+      'profile': profile,
+      'simulated': true,
+      'env': simulated + {'KILN_TEST_DRAWS': full ? '4' : '2'},
     },
   }
 endforeach

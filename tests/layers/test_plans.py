@@ -13,8 +13,8 @@ EVERYWHERE = (
     " norm.general norm.rows attention.general"
 )
 OWN = {
-    "cpu": "product.blocks attention.blocks",
-    "gpu": "product.tiles attention.tiles",
+    "cpu": "product.blocks attention.blocks attention.rows",
+    "gpu": "product.tiles attention.tiles attention.split attention.join",
     "mali": "product.registers",
     "adreno": "product.registers",
     "nvidia": "product.mma product.wgmma",

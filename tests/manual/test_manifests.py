@@ -21,6 +21,13 @@ def test_the_state_of_a_manifest():
     assert (state["past"].tolist(), state["total"].tolist()) == ([[0, 2, 6]], [6])
 
 
+def test_the_step_of_a_decoder():
+    runner = kiln.Runner(open_lazily(block("docs/generation.md", "lua")))
+    qkv = np.zeros((1, 2, 6, 16), np.float32)
+    qkv[0, :, 5] = [[2], [4]]
+    assert runner.run({"qkv": qkv})["seen"][0, :, 0, 0].tolist() == [2, 3]
+
+
 def test_the_built_in_ops():
     build(block("docs/manifest.md", "lua"), "--source-only", "--profile", "cpu")
     names = kernel_names()

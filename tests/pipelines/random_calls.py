@@ -10,6 +10,10 @@ class MayBeFree(int):
     """An option's number that a pipeline could leave to its plan."""
 
 
+class Fixed(int):
+    """An extent that a pipeline must state."""
+
+
 class Call(NamedTuple):
     shapes: list
     options: dict
@@ -281,6 +285,22 @@ def move_axis(rng):
     return Call([x], {"from": axis(rng, x), "to": axis(rng, x)})
 
 
+def pick(rng):
+    x = shape(rng)
+    shapes = [[rng.choice([each, extent(rng)]) for each in x] for _ in range(rng.randint(1, 3))]
+    return Call(shapes, {"index": MayBeFree(rng.randint(0, len(shapes)))})
+
+
+def cached_attention(rng):
+    batch, count, past, shared = extent(rng), extent(rng), extent(rng), rng.randint(1, 3)
+    head, heads = Fixed(rng.choice([4, 6])), shared * rng.randint(1, 3)
+    cache = [batch, Fixed(shared), past, head]
+    further = [[batch, count, Fixed(4)], [batch, Fixed(heads), count, past + count], [Fixed(heads)]]
+    shapes = [[batch, count, Fixed(heads + 2 * shared), head], cache, nearly(rng, cache), [batch]]
+    shapes += [nearly(rng, each) for each in further if rng.random() < 0.5]
+    return Call(shapes, {}, ("f32", "f32", "f32", "i32", "f32")[: len(shapes)])
+
+
 def concat(rng):
     x = shape(rng, 1)
     along = axis(rng, x)
@@ -335,6 +355,14 @@ BY_NAME = {
     "move_axis": move_axis,
     "flip": reverse,
     "concat": concat,
+    "pick": pick,
+    "iota": lambda rng: Call([shape(rng)], {"count": MayBeFree(extent(rng))}),
+    "cached_attention": cached_attention,
+    "mask_lengths": lambda rng: Call([shape(rng)], {}),
+    "new_rows": lambda rng: Call(
+        [shape(rng, 2, 2), shape(rng, 0, 2)], {"count": MayBeFree(extent(rng))}, ("f32", "i32")
+    ),
+    "sample": lambda rng: Call([shape(rng)], {}),
 }
 
 

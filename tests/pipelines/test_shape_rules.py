@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from harness import kiln, no_device, write
-from random_calls import MayBeFree, draw
+from random_calls import Fixed, MayBeFree, draw
 
 from kiln import Error, _context, _native
 from kiln._description import describe
@@ -74,7 +74,7 @@ class FreeSizes:
         return ask("named", name)
 
     def hide(self, number):
-        if number < 0 or self.rng.random() >= self.share:
+        if number < 0 or isinstance(number, Fixed) or self.rng.random() >= self.share:
             return int(number)
         factor, offset = self.rng.choice([(1, 0), (1, 0), (1, 0), (1, 1), (1, -1), (2, 0), (2, 1)])
         if number < offset or (number - offset) % factor:
@@ -134,16 +134,18 @@ def pipeline_of(number, name, call, has_ranks):
     """Its text and its count of outputs, or None if Lua refuses the call for any extents."""
     declared, inputs, operands = [], [], []
     for at, (type, shape) in enumerate(zip(call.types, call.shapes, strict=True), 1):
-        axes = [f"x{at}_{axis}" for axis in range(len(shape))]
-        declared.append(f"{type} x{at}[{', '.join(axes)}]" if has_ranks else f"{type} x{at}")
-        named = [ask("named", axis) for axis in axes]
+        axes = [int(n) if isinstance(n, Fixed) else f"x{at}_{i}" for i, n in enumerate(shape)]
+        declared.append(
+            f"{type} x{at}[{', '.join(map(str, axes))}]" if has_ranks else f"{type} x{at}"
+        )
+        named = [ask("named", axis) if isinstance(axis, str) else axis for axis in axes]
         inputs.append((type, named if has_ranks else with_leading_axes([])))
         operands.append(f"inputs[{at}]")
     try:
         output_count = len(ask("infer", name, inputs, call.options))
     except ValueError:
         return None
-    arguments = "inputs" if name == "concat" else ", ".join(operands)
+    arguments = "inputs" if name in ("concat", "pick") else ", ".join(operands)
     return PIPELINE % (number, spell(declared), name, arguments, spell(call.options)), output_count
 
 
