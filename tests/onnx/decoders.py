@@ -3,15 +3,17 @@
 import numpy as np
 from models import session_of
 
+TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
+
 
 class Reference:
-    def __init__(self, model, batch):
+    def __init__(self, model, batch, head=None):
         self.session = session_of(model)
         self.names = [each.name for each in self.session.get_outputs()]
         self.inputs = {each.name for each in self.session.get_inputs()}
         self.mask = np.zeros((batch, 0), np.int64)
         self.state = {
-            each.name: np.zeros((batch, each.shape[1], 0, each.shape[3]), np.float32)
+            each.name: np.zeros((batch, each.shape[1], 0, head or each.shape[3]), TYPES[each.type])
             for each in self.session.get_inputs()
             if each.name.startswith("past")
         }

@@ -17,6 +17,7 @@ onnx_runs = {
   'import': files('test_behaviour.py', 'test_inputs.py', 'test_patterns.py', 'test_refusals.py'),
   'results': files('test_definitions.py', 'test_precision.py', 'test_sizes.py', 'test_imported_state.py'),
   'quantised': files('test_quantised.py', 'test_fused_ops.py'),
+  'generation': files('test_generation.py'),
   'random': files('test_random.py'),
 }
 if full
@@ -40,7 +41,7 @@ foreach name, modules : onnx_runs
       'KILN_EXAMPLES': meson.project_build_root() / 'examples',
       'KILN_TEST_PHOTO': fetched / 'photo' / 'files' / 'skimage' / 'data' / 'chelsea.png',
     },
-    depends: pytest_depends + python_package + (name == 'real-models' ? [classify] : []),
+    depends: pytest_depends + python_package + {'real-models': [classify], 'decoders': [generate]}.get(name, []),
     timeout: 3600,
   )
 endforeach

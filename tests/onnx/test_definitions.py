@@ -151,7 +151,7 @@ def test_a_guard_on_the_unmasked_scores_does_not_see_the_mask():
     assert_agrees(parse(text, lowest=-np.inf, zero=0.0), feeds)
 
 
-@pytest.mark.parametrize("head, is_fused", [("128", True), ("129", False), ("D", False)])
+@pytest.mark.parametrize("head, is_fused", [("256", True), ("257", False), ("D", False)])
 def test_only_a_head_that_the_fast_kernels_take_is_fused(head, is_fused):
     made = calls(parse(ATTENTION.replace("D", head), hidden=-np.inf))
     assert (made["masked_attention"], made["matmul"]) == ((1, 0) if is_fused else (0, 2))
