@@ -1,6 +1,6 @@
 """Streams a chat model's answer. Build the bundle with `kiln-onnx --state --next-token`.
 
-    python chat.py BUNDLE TOKENIZER.json QUESTION
+python chat.py BUNDLE TOKENIZER.json QUESTION
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Downloads SmolLM2-135M-Instruct, and writes model.onnx in 4 bits and tokenizer.json to a folder.
 
-    python fetch_smollm2.py FOLDER
+python fetch_smollm2.py FOLDER
 """
 
 import json

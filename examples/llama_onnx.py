@@ -52,7 +52,9 @@ class Writer:
     def node(self, op: str, name: str, *inputs: str, more: Any = (), **attributes: Any) -> str:
         """An op of ONNX Runtime's own has "ms." before its name."""
         domain, op = ("com.microsoft", op[3:]) if op.startswith("ms.") else ("", op)
-        self.nodes.append(helper.make_node(op, inputs, [name, *more], name, None, domain, **attributes))
+        self.nodes.append(
+            helper.make_node(op, inputs, [name, *more], name, None, domain, **attributes)
+        )
         return name
 
     def number(self, name: str, value: Any) -> str:
@@ -64,16 +66,22 @@ class Writer:
 
     def decoder(self, matrices: Matrices, vector: Callable[[str], Array]) -> None:
         config, node = self.config, self.node
-        width, inner, words = (config[f"{each}_size"] for each in ("hidden", "intermediate", "vocab"))
+        width, inner, words = (
+            config[f"{each}_size"] for each in ("hidden", "intermediate", "vocab")
+        )
         heads, shared = config["num_attention_heads"], config["num_key_value_heads"]
         head, epsilon = width // heads, config["rms_norm_eps"]
 
         def stored(names: list[str], shape: tuple[int, int]) -> tuple[str, str]:
             codes, scales = matrices([f"{name}.weight" for name in names], shape)
-            return self.weight(f"{names[0]}.codes", codes), self.weight(f"{names[0]}.scales", scales)
+            return self.weight(f"{names[0]}.codes", codes), self.weight(
+                f"{names[0]}.scales", scales
+            )
 
         def linear(names: list[str], x: str, *shape: int) -> str:
-            return self.product(names[0], x, stored(names, (shape[0], shape[1])), (shape[0], shape[1]))
+            return self.product(
+                names[0], x, stored(names, (shape[0], shape[1])), (shape[0], shape[1])
+            )
 
         def norm(name: str, x: str, skip: str = "") -> tuple[str, str]:
             """The norm of the sum, and the sum."""
@@ -85,7 +93,9 @@ class Writer:
 
         ones = node("ReduceSum", "ones", "attention_mask", self.number("axes", [1]), keepdims=0)
         lasts = node("Cast", "lasts", node("Sub", "less", ones, "axes"), to=onnx.TensorProto.INT32)
-        total = node("Gather", "extent", node("Shape", "shape", "attention_mask"), self.number("1", 1))
+        total = node(
+            "Gather", "extent", node("Shape", "shape", "attention_mask"), self.number("1", 1)
+        )
         total = node("Cast", "total", total, to=onnx.TensorProto.INT32)
         speeds = config["rope_theta"] ** -(np.arange(0, head, 2) / head)
         angles = np.outer(np.arange(config["max_position_embeddings"]), speeds)
@@ -99,13 +109,17 @@ class Writer:
             y, x = norm(f"{at}.input_layernorm", x, skip)
             projections = [f"{at}.self_attn.{each}_proj" for each in "qkv"]
             y = linear(projections, y, (heads + 2 * shared) * head, width)
-            past, present = ([f"{time}.{layer}.{each}" for each in ("key", "value")] for time in TIMES)
+            past, present = (
+                [f"{time}.{layer}.{each}" for each in ("key", "value")] for time in TIMES
+            )
             inputs, sizes = (y, "", "", *past, lasts, total, *tables), {"kv_num_heads": shared}
             op, name = "ms.GroupQueryAttention", f"{at}.self_attn"
             y = node(op, name, *inputs, more=present, num_heads=heads, do_rotary=1, **sizes)
             y = linear([f"{at}.self_attn.o_proj"], y, width, width)
             y, x = norm(f"{at}.post_attention_layernorm", x, y)
-            gate, up = (linear([f"{at}.mlp.{each}_proj"], y, inner, width) for each in ("gate", "up"))
+            gate, up = (
+                linear([f"{at}.mlp.{each}_proj"], y, inner, width) for each in ("gate", "up")
+            )
             gate = node("Mul", f"{at}.mlp.silu", gate, node("Sigmoid", f"{at}.mlp.sigmoid", gate))
             skip = linear([f"{at}.mlp.down_proj"], node("Mul", f"{at}.mlp", gate, up), width, inner)
         table = table if config["tie_word_embeddings"] else stored(["lm_head"], (words, width))
@@ -117,7 +131,11 @@ class Writer:
         info, whole = helper.make_tensor_value_info, onnx.TensorProto.INT64
         past, present = (
             [
-                info(f"{time}.{layer}.{each}", real, ["batch", config["num_key_value_heads"], length, head])
+                info(
+                    f"{time}.{layer}.{each}",
+                    real,
+                    ["batch", config["num_key_value_heads"], length, head],
+                )
                 for layer in range(config["num_hidden_layers"])
                 for each in ("key", "value")
             ]

@@ -53,7 +53,9 @@ def start_row(name: str, bundle: Path, device: str) -> Row:
     return row(f"{name}, the first token", own, "ms", upload=upload)
 
 
-def new_runner(context: kiln.Context, options: argparse.Namespace, length: int = PROMPT) -> kiln.Runner:
+def new_runner(
+    context: kiln.Context, options: argparse.Namespace, length: int = PROMPT
+) -> kiln.Runner:
     talk = kiln.Runner(context, capacity=length + 8 * TOKENS)
     if options.trace:
         for count in (PROMPT, 1):
@@ -99,7 +101,12 @@ def random_decoder(name: str, options: argparse.Namespace) -> Iterator[Row]:
         talk = new_runner(context, options, length)
         return in_turn(5, partial(own_rates, talk, length, batch, **sampling))[0]
 
-    usual, long, batched, sampled = rates(), rates(LONG_PROMPT), rates(batch=BATCH), rates(**SAMPLING)
+    usual, long, batched, sampled = (
+        rates(),
+        rates(LONG_PROMPT),
+        rates(batch=BATCH),
+        rates(**SAMPLING),
+    )
     peers = {"pytorch": decoding_rate(shape)} if name == "1b" else {}
     yield row(f"{name}, prompt", usual.prompt, "tokens/s")
     yield row(f"{name}, prompt of {LONG_PROMPT}", long.prompt, "tokens/s")

@@ -77,7 +77,11 @@ def llama_rates(model: Path) -> Rates:
     """Debian's build, through its own loader. It finds its back ends in the working folder."""
     root = TOOLS / "llama" / "usr"
     libraries = root / "lib" / "x86_64-linux-gnu"
-    loader = [libraries / "ld-linux-x86-64.so.2", "--library-path", f"{libraries}:{libraries}/llama"]
+    loader = [
+        libraries / "ld-linux-x86-64.so.2",
+        "--library-path",
+        f"{libraries}:{libraries}/llama",
+    ]
 
     def rate(*test: object) -> float:
         options = ["-m", model.resolve(), "-t", THREADS, "-r", 1, "-o", "json", *test]

@@ -55,7 +55,13 @@ def seconds_and_peers(folder: Path, device: str) -> tuple[float, float, bool]:
     """Kiln's, ONNX Runtime's, and whether their tokens agree."""
     model, saved = from_optimum(WHISPER), folder / "features.npy"
     command = [sys.executable, "-c", PREPARE, model, CLIP, saved, *START, "<|endoftext|>"]
-    *start, end = json.loads(subprocess.check_output(list(map(str, command)), env=environment("optimum")))
-    own, peer, clip = Whisper(model, device=device or None), OrtWhisper(model), (np.load(saved), start, end)
+    *start, end = json.loads(
+        subprocess.check_output(list(map(str, command)), env=environment("optimum"))
+    )
+    own, peer, clip = (
+        Whisper(model, device=device or None),
+        OrtWhisper(model),
+        (np.load(saved), start, end),
+    )
     seconds = medians_in_turn([lambda: list(own.tokens(*clip)), lambda: peer.tokens(*clip)])
     return seconds[0], seconds[1], list(own.tokens(*clip)) == peer.tokens(*clip)
