@@ -6,7 +6,7 @@ package.path = arg[0]:gsub("[^/]*$", "../gen/lua/?.lua")
 local template = require("expand.template")
 
 local MAX_WIDTH = 120
-local SHARED_HELPERS = { library = "index", product = "layer", norm = "layer", attention = "layer" }
+local SHARED_HELPERS = { library = "index", product = "layer", matvec = "layer", norm = "layer", attention = "layer" }
 local OPENS = { ["function"] = true, ["do"] = true, ["then"] = true, ["else"] = true, ["repeat"] = true }
 local CLOSES = { ["end"] = true, ["else"] = true, ["elseif"] = true, ["until"] = true }
 

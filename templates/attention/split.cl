@@ -1,7 +1,7 @@
 // A work-group takes four queries that share their keys, one in each lane of a float4, and a part of the keys. A slot
 // of work-items takes eight keys at a time, each member 16 bytes of them, and keeps a softmax of its own.
 % takes(inputs, lanes, columns)
-% local queries, keys, values = inputs[1], inputs[2], inputs[3]
+% local keys, values = inputs[2], inputs[3]
 % local members = columns // lanes
 % local slots = 128 // members
 % local step, pitch, RAW = 8 * slots, members + 1, vector(keys.type, lanes)

@@ -1,6 +1,6 @@
 """Finds whether a prompt may run in pieces: whether no position's result depends on later ones."""
 
-from .graph.sizes import Extent, Shape
+from .graph.sizes import Extent, Shape, count
 from .graph.values import Value, in_order
 from .passes.masks import linear
 from .translation import Graph
@@ -10,22 +10,24 @@ MOVES = ("transpose", "broadcast", "further", "gather_nbits")
 ROW_OPS = ("matmul", "matmul_nbits", "rms_norm", "layer_norm")
 
 
-def outline(shape: Shape) -> list[Extent]:
-    """Its free extents, and the count of the fixed axes around each."""
+def outline(shape: Shape, rows: Shape) -> list[Extent]:
+    """Its free extents, and the count of the fixed axes around each. The rows are one extent."""
     parts: list[Extent] = [1]
-    for extent in shape:
+    for extent in (count(rows), *shape[2:]) if shape[:2] == rows else shape:
         parts[-1:] = [parts[-1] * extent] if isinstance(extent, int) else [parts[-1], extent, 1]
     return parts
 
 
-def axes_worked_along(value: Value, growth: Extent) -> tuple[int, ...] | None:
-    """Of its first input. None if that is not known."""
+def axes_worked_along(value: Value, rows: Shape) -> tuple[int, ...] | None:
+    """Of its first input. None if that is not known. `rows` are the batch and the new positions."""
     if value.kind == "elementwise" or value.op in MOVES:
         return ()
     if value.op == "reshape":
-        return () if outline(value.inputs[0].shape) == outline(value.shape) else None
+        return () if outline(value.inputs[0].shape, rows) == outline(value.shape, rows) else None
     if value.op == "attention":
-        is_cross = all(each.op == "input" and growth not in each.shape for each in value.inputs[1:])
+        is_cross = all(
+            each.op == "input" and rows[1] not in each.shape for each in value.inputs[1:]
+        )
         return () if is_cross else None
     if value.op == "slice" and not all(isinstance(each, int) for each in value.options.values()):
         return None
@@ -36,8 +38,8 @@ def axes_worked_along(value: Value, growth: Extent) -> tuple[int, ...] | None:
     return (-1,) if value.op in ROW_OPS else None
 
 
-def keeps_positions_apart(value: Value, growth: Extent) -> bool:
-    axes = axes_worked_along(value, growth)
+def keeps_positions_apart(value: Value, rows: Shape) -> bool:
+    axes = axes_worked_along(value, rows)
     return axes is not None and all(isinstance(value.inputs[0].shape[axis], int) for axis in axes)
 
 
@@ -69,7 +71,7 @@ def is_causal(graph: Graph) -> bool:
             and counts_on(value, layers[0])
         ):
             continue
-        elif not keeps_positions_apart(value, layers[0].shape[1]):
+        elif not keeps_positions_apart(value, layers[0].shape[:2]):
             return False
         pending += (each for each in dict.fromkeys(inputs) if each not in seen)
         seen.update(inputs)
