@@ -179,7 +179,8 @@ kiln_status kiln_plan_create(kiln_context *context, const kiln_op *op,
 kiln_status kiln_plan_set_param(kiln_plan *plan, const char *name, kiln_scalar value)
 {
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
-    return kiln_params_set(plan->recipe.params, plan->recipe.param_count, (kiln_param){name, value});
+    return kiln_params_set(plan->recipe.params, plan->recipe.param_count,
+                           (kiln_param){name, value});
 }
 
 // Some drivers keep a buffer alive for as long as a kernel object names it.

@@ -66,10 +66,10 @@ kiln_status kiln_caches_set_lengths(kiln_runner *runner, kiln_plan *plan, struct
     }
     for (size_t at = 0; at < kiln_runner_input_count(runner); at++) {
         if (find_length(runner, at, step, &row, &length) && sizes[row] != length) {
-            return kiln_runner_blame(runner, at,
-                                     KILN_INVALID("it has %" PRId64 " positions, but %s is %" PRId64,
-                                                  length, runner->pipeline.sizes[row].name,
-                                                  sizes[row]));
+            return kiln_runner_blame(
+                runner, at,
+                KILN_INVALID("it has %" PRId64 " positions, but %s is %" PRId64, length,
+                             runner->pipeline.sizes[row].name, sizes[row]));
         }
     }
     return kiln_pipeline_update_sizes(&runner->pipeline, &plan->recipe);

@@ -57,7 +57,8 @@ static kiln_status place_outputs(kiln_runner *runner, const kiln_plan *plan, boo
     const size_t first = kiln_runner_input_count(runner);
     for (size_t at = 0; at < kiln_runner_output_count(runner); at++) {
         struct kiln_runner_port *port = &runner->ports[first + at];
-        const bool is_joined = is_piece && runner->pipeline.ports[KILN_PORT_OUTPUT][at].growing_axes;
+        const bool is_joined =
+            is_piece && runner->pipeline.ports[KILN_PORT_OUTPUT][at].growing_axes;
         struct kiln_port_memory *memory = is_joined ? &port->piece : &port->memory;
         const struct kiln_geometry *geometry = &plan->recipe.buffers[at].geometry;
         KILN_TRY(port->state ? kiln_state_place_output(runner, port->state, geometry, &memory->view)

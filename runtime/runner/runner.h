@@ -47,7 +47,7 @@ struct kiln_padding {
 struct kiln_runner_port {
     struct kiln_port_memory memory;
     struct kiln_port_memory piece; // Of a run that is cut: an input's view, or an output's memory.
-    struct kiln_state *state; // That which it reads or replaces, or null.
+    struct kiln_state *state;      // That which it reads or replaces, or null.
 
     // An input, during a run.
     const kiln_input *given;

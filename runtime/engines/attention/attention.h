@@ -17,8 +17,9 @@ struct kiln_attention {
     bool appends; // The new keys are not in their cache yet.
 };
 
-extern const struct kiln_strategy kiln_attention_split, kiln_attention_rows, kiln_attention_join, kiln_attention_mma,
-    kiln_attention_tiles, kiln_attention_blocks, kiln_attention_general, kiln_attention_append;
+extern const struct kiln_strategy kiln_attention_split, kiln_attention_rows, kiln_attention_join,
+    kiln_attention_mma, kiln_attention_tiles, kiln_attention_blocks, kiln_attention_general,
+    kiln_attention_append;
 
 kiln_status kiln_cached_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_cached_plan(struct kiln_planner *planner);

@@ -17,8 +17,9 @@ struct roles {
 
 static struct roles roles_of(const struct kiln_call *call, size_t operand)
 {
-    static const struct roles own[] = {{4, 2, 3, 1, false}, {4, 2, 3, 1, false}, {4, 3, 2, 1, true},
-                                       {4, 3, 2, 1, true},  {1, 0, 0, 0, false}, {4, 2, 3, 1, true}};
+    static const struct roles own[] = {{4, 2, 3, 1, false}, {4, 2, 3, 1, false},
+                                       {4, 3, 2, 1, true},  {4, 3, 2, 1, true},
+                                       {1, 0, 0, 0, false}, {4, 2, 3, 1, true}};
     static const struct roles by_rank[KILN_MAX_RANK + 1] = {
         [1] = {0, 1, 0, 0, false}, [3] = {3, 0, 2, 1, false}, [4] = {4, 3, 2, 1, false}};
     return operand <= NEWS ? own[operand] : by_rank[call->operands[operand].desc.rank];
@@ -41,7 +42,8 @@ static struct kiln_attention attention_of(const struct kiln_call *call)
 {
     const int64_t *cache = call->operands[KILN_KEY_INPUT].desc.shape;
     const int64_t group = call->shape[2] / cache[1];
-    struct kiln_attention it = {kiln_result_empty(call), call->input_count, cache[2], cache[3], true};
+    struct kiln_attention it = {kiln_result_empty(call), call->input_count, cache[2], cache[3],
+                                true};
     struct kiln_axis *batch = it.result.batch.axis;
     struct kiln_axis *axis = it.result.axis;
     it.result.batch.rank = 2;

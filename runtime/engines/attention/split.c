@@ -1,6 +1,6 @@
-// attention.split and, for a CPU, attention.rows: a few queries, whose keys are shared out among work-groups. A kernel cuts the
-// keys that the device's lengths leave, so one plan suits every length. attention.join then merges
-// the partial results.
+// attention.split and, for a CPU, attention.rows: a few queries, whose keys are shared out among
+// work-groups. A kernel cuts the keys that the device's lengths leave, so one plan suits every
+// length. attention.join then merges the partial results.
 #include "engines/attention/attention.h"
 
 enum { MOST_QUERIES = 8, MOST_SPLITS = 32, STATISTICS = 2 };
@@ -21,7 +21,8 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
                                            ? kiln_attention_kernel(planner, strategy, batch)
                                            : NULL;
     return kernel && has_rows_of_vectors(it, KILN_KEY_INPUT, it->head_dim, kernel->lanes) &&
-                   has_rows_of_vectors(it, KILN_VALUE_INPUT, axis[KILN_COLUMNS].extent, kernel->lanes)
+                   has_rows_of_vectors(it, KILN_VALUE_INPUT, axis[KILN_COLUMNS].extent,
+                                       kernel->lanes)
                ? kernel
                : NULL;
 }
@@ -45,8 +46,8 @@ static kiln_status add_join(struct kiln_planner *planner, const struct kiln_kern
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, it->result.batch.operands);
     kiln_attention_job job = kiln_attention_job_of(planner->call, it);
     const int64_t columns = it->result.axis[KILN_COLUMNS].extent;
-    const int64_t rows = kernel->for_cpu ? kiln_result_rows(&it->result)
-                                         : kiln_max(launch.group / columns, 1);
+    const int64_t rows =
+        kernel->for_cpu ? kiln_result_rows(&it->result) : kiln_max(launch.group / columns, 1);
     launch.buffers[KILN_QUERY_INPUT] = partials;
     launch.finishes = true;
     return kiln_result_launch(planner, &launch, &it->result,

@@ -5,8 +5,9 @@ kiln_status kiln_attention_plan(struct kiln_planner *planner, const struct kiln_
 {
     const struct kiln_result_space *result = &it->result;
     const double rows = (double)(kiln_space_count(&result->batch) * kiln_result_rows(result));
-    kiln_planner_count_flops(planner, 2 * rows * (double)it->keys *
-                                          (double)(it->head_dim + result->axis[KILN_COLUMNS].extent));
+    kiln_planner_count_flops(planner,
+                             2 * rows * (double)it->keys *
+                                 (double)(it->head_dim + result->axis[KILN_COLUMNS].extent));
     return kiln_plan_best(planner, &result->batch);
 }
 
@@ -72,14 +73,14 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
 }
 
 #define FAST_STRATEGY(short_name, kind, what)                                                      \
-    const struct kiln_strategy kiln_attention_##short_name = {                                     \
-        .name = "attention." #short_name,                                                          \
-        .algorithm = (kind),                                                                       \
-        .needs = (what),                                                                           \
-        .revision = 1,                                                                             \
-        .job_bytes = sizeof(kiln_attention_job),                                                   \
-        .choose = kiln_attention_kernel,                                                           \
-        .plan = plan_tiles}
+    const struct kiln_strategy kiln_attention_##short_name = {.name = "attention." #short_name,    \
+                                                              .algorithm = (kind),                 \
+                                                              .needs = (what),                     \
+                                                              .revision = 1,                       \
+                                                              .job_bytes =                         \
+                                                                  sizeof(kiln_attention_job),      \
+                                                              .choose = kiln_attention_kernel,     \
+                                                              .plan = plan_tiles}
 
 FAST_STRATEGY(mma, KILN_FOR_GPU, NULL);
 FAST_STRATEGY(tiles, KILN_FOR_GPU, "heads of up to 256 elements");

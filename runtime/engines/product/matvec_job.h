@@ -15,7 +15,7 @@ enum { KILN_LEAST_THREADS = 8 };
 typedef struct {
     kiln_result result;
     kiln_divisor by_threads;
-    int32_t threads;    // They share the k of some columns.
+    int32_t threads; // They share the k of some columns.
     uint32_t processor;
 } kiln_matvec_job;
 
