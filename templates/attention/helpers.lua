@@ -118,7 +118,8 @@ local function add_results(h, program)
 
   -- Where a split of the keys leaves a row's partial result.
   function h.partial_of(base, splits, split, row)
-    return ("%s + ((item * %s + %s) * job.result.rows + %s) * (job.result.columns + 2)"):format(base, splits, split, row)
+    local place = ("((item * %s + %s) * job.result.rows + %s)"):format(splits, split, row)
+    return ("%s + %s * (job.result.columns + 2)"):format(base, place)
   end
 end
 
