@@ -2,7 +2,7 @@
 return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation" },
   default = { group = 256, tile_bytes = 16384, waves = 16, features = { "local-memory", "mma", "wgmma" } },
-  ["attention.split"] = { waves = 1 },
+  ["attention.split"] = { waves = 1, least_split = 64 },
   ["map.flat"] = { run = 1, unroll = 1 },
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },
