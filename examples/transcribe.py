@@ -36,17 +36,15 @@ class Whisper:
     def __init__(self, folder: Path, **options: Any) -> None:
         self.encoder = kiln.onnx.build(folder / "encoder_model.onnx", **options)
         self.first = kiln.onnx.build(folder / "decoder_model.onnx", next_token=True, **options)
-        later = folder / "decoder_with_past_model.onnx"
-        self.talk = kiln.onnx.build(later, state=True, next_token=True, **options).runner(
-            MOST_TOKENS
-        )
+        path = folder / "decoder_with_past_model.onnx"
+        later = kiln.onnx.build(path, state=True, next_token=True, **options)
+        self.talk = later.runner(MOST_TOKENS)
 
     def tokens(self, features: Any, start: list[int], end: int) -> Iterator[int]:
         """The first decoder gives the keys and values of the sound, which stay on the device."""
         sound = self.encoder.bind({"input_features": features})()
-        results = self.first.bind(
-            {"input_ids": np.array([start]), "encoder_hidden_states": sound}
-        )()
+        feeds = {"input_ids": np.array([start]), "encoder_hidden_states": sound}
+        results = self.first.bind(feeds)()
         found, names = dict(zip(self.first.outputs, results, strict=True)), self.talk.state
         self.talk.write({name: found[name.replace("past_key_values", "present")] for name in names})
         token = found["next_token"].numpy()

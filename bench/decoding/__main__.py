@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from .shapes import SHAPES, write_random
 from .timing import PROMPT, TOKENS, Rates, in_turn, own_rates, timed
 
 LONG_PROMPT, BATCH = 8192, 4
-SAMPLING = {"temperature": 0.8, "top_k": 50, "top_p": 0.9}
+SAMPLING: dict[str, Any] = {"temperature": 0.8, "top_k": 50, "top_p": 0.9}
 
 
 def row(workload: str, own: float, unit: str, **peers: float) -> Row:
@@ -101,12 +101,8 @@ def random_decoder(name: str, options: argparse.Namespace) -> Iterator[Row]:
         talk = new_runner(context, options, length)
         return in_turn(5, partial(own_rates, talk, length, batch, **sampling))[0]
 
-    usual, long, batched, sampled = (
-        rates(),
-        rates(LONG_PROMPT),
-        rates(batch=BATCH),
-        rates(**SAMPLING),
-    )
+    usual, long = rates(), rates(LONG_PROMPT)
+    batched, sampled = rates(batch=BATCH), rates(**SAMPLING)
     peers = {"pytorch": decoding_rate(shape)} if name == "1b" else {}
     yield row(f"{name}, prompt", usual.prompt, "tokens/s")
     yield row(f"{name}, prompt of {LONG_PROMPT}", long.prompt, "tokens/s")
@@ -118,8 +114,9 @@ def random_decoder(name: str, options: argparse.Namespace) -> Iterator[Row]:
     yield row(f"{name}, weights read", read / 1e9, "GB/s", copy=copy_bandwidth() / 1e9)
 
 
-FOR_CPU = {"smollm2": smollm2, "whisper": whisper}
-FOR_GPU = {name: partial(random_decoder, name) for name in ("1b", "8b")}
+Workloads = dict[str, Callable[[argparse.Namespace], Iterator[Row]]]
+FOR_CPU: Workloads = {"smollm2": smollm2, "whisper": whisper}
+FOR_GPU: Workloads = {name: partial(random_decoder, name) for name in ("1b", "8b")}
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from .caches import with_cached_attention
 from .norms import whole_norm
 from .projections import merged_gate, merged_projections
 from .quantised import scale_as_argument, with_codes_kept, without_marks
-from .rewriting import Deduplicator, rewritten
+from .rewriting import Deduplicator, Rule, rewritten
 from .simplifying import for_few_rows, in_own_rank, padded_conv, simpler, swapped_axes
 from .softmaxes import whole_softmax
 from .tying import with_tied_tables
@@ -22,13 +22,14 @@ def optimised(outputs: list[Value]) -> list[Value]:
         outputs = rewritten(outputs, rules)
     outputs = with_cached_attention(outputs)
     is_decoder = any(value.op == "cached_attention" for value in in_order(outputs))
-    for rules in (
+    stages: list[list[Rule]] = [
         [grouped_heads, grouped_product, in_own_rank],
         [folded_into_weights],
         [merged_projections, merged_gate] if is_decoder else [merged_projections],
         [without_subnormals, scale_as_argument],
         [Deduplicator()],
-    ):
-        outputs = rewritten(outputs, rules)
+    ]
+    for stage in stages:
+        outputs = rewritten(outputs, stage)
     outputs = without_marks(outputs)
     return rewritten(outputs, [for_few_rows]) if is_decoder else outputs

@@ -19,9 +19,9 @@ MOST_STEPS = 8
 def half_of(value: Value, depth: int = 0) -> Value | None:
     """The first half of its last axis, if the second is sure to be the same."""
     half = value.shape[-1] // 2 if value.rank and depth < MOST_STEPS else 0
-    if value.op == "constant" and half:
-        first, second = np.split(np.asarray(value.array), [half], -1)
-        return constant(first, value.type) if np.array_equal(first, second) else None
+    if value.op == "constant" and half and isinstance(half, int):
+        low, high = np.split(np.asarray(value.array), [half], -1)
+        return constant(low, value.type) if np.array_equal(low, high) else None
     if value.op == "concat" and value.options["axis"] == value.rank - 1:
         return value.inputs[0] if value.inputs == (value.inputs[0],) * 2 else None
     if not half or not value.inputs or value.inputs[0].shape[-1:] != value.shape[-1:]:

@@ -85,13 +85,9 @@ def by_row_and_key(flags: Value) -> Value:
         flat, places = source.inputs
         source = flat.inputs[0] if flat.op == "reshape" and count(flat.shape[1:]) == 1 else flat
         batch, keys = source.shape if source.rank == 2 else (0, 0)
-        wanted = {KEY: 1} if batch == 1 else {KEY: 1, -4: keys}
-        if linear(places) != wanted or not places.shape == flags.shape == (
-            batch,
-            1,
-            1,
-            places.shape[3],
-        ):
+        wanted: Linear = {KEY: 1} if batch == 1 else {KEY: 1, -4: keys}
+        shape = (batch, 1, 1, flags.shape[3])
+        if linear(places) != wanted or not places.shape == flags.shape == shape:
             return flags
     elif source.rank != 2 or flags.shape != (source.shape[0], 1, 1, source.shape[1]):
         return flags
