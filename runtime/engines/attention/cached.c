@@ -74,10 +74,10 @@ static struct kiln_attention attention_of(const struct kiln_call *call)
 static int64_t make_dense(struct kiln_result_space *result, int operand)
 {
     struct kiln_axis *const axes[] = {&result->axis[KILN_COLUMNS], &result->axis[KILN_XS],
-                                      &result->axis[KILN_YS], &result->batch.axis[0],
-                                      &result->batch.axis[1]};
+                                      &result->axis[KILN_YS],      &result->batch.axis[0],
+                                      &result->batch.axis[1],      NULL};
     int64_t stride = 1;
-    for (size_t at = 0; at < KILN_COUNT(axes); at++) {
+    for (size_t at = 0; axes[at]; at++) {
         axes[at]->stride[operand] = stride;
         stride *= axes[at]->extent;
     }
