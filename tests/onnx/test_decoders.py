@@ -58,17 +58,16 @@ def test_genais_decoder_gives_onnx_runtimes_tokens_up_to_near_ties(precision, pr
     assert len(talk.trace({"input_ids": ids})) <= 6 * 30 + 6
 
 
-def example(script, *arguments, tool="genai"):
+def example(script, *arguments, env=None):
     path = ROOT / "examples" / script
-    return execute(sys.executable, path, *arguments, env=environment(tool), timeout=900).stdout
+    return execute(sys.executable, path, *arguments, env=env, timeout=900).stdout
 
 
 def test_the_examples_chat_and_generate():
-    example("fetch_smollm2.py", "smol")
+    example("fetch_smollm2.py", "smol", env=environment("genai"))
     command("smol/model.onnx", "-o", "chat.kiln", "--state", "--next-token")
-    assert "Paris" in example(
-        "chat.py", "chat.kiln", "smol/tokenizer.json", "What is France's capital?"
-    )
+    answer = example("chat.py", "chat.kiln", "smol/tokenizer.json", "What is France's capital?")
+    assert "Paris" in answer
     generate = Path(os.environ["KILN_EXAMPLES"], "generate")
     tokens = execute(generate, "chat.kiln", "3", *map(str, PROMPT[0])).stdout.split()
     logits = Reference(onnx.load("smol/model.onnx"), 1).run(PROMPT)
@@ -79,7 +78,7 @@ def test_the_example_transcribes_a_stereo_file_of_another_rate():
     with wave.open(str(CLIP)) as clip, wave.open("clip.wav", "wb") as copy:
         copy.setparams((2, 2, 3 * clip.getframerate(), 0, "NONE", ""))
         copy.writeframes(np.frombuffer(clip.readframes(clip.getnframes()), "<i2").repeat(6))
-    text = example("transcribe.py", from_optimum(WHISPER), "clip.wav", tool="optimum")
+    text = example("transcribe.py", from_optimum(WHISPER), "clip.wav", env=environment("optimum"))
     assert "leisure to consider how much" in text
 
 
