@@ -1,6 +1,6 @@
 """The bodies of a model's own functions, and of the ops that ONNX defines as functions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import onnx
 from onnx import helper
@@ -8,6 +8,7 @@ from onnx import helper
 from .errors import Unsupported
 from .graph.types import NAMES
 from .graph.values import Value
+from .ordering import subgraphs
 
 CODES = {name: code for code, name in NAMES.items()}
 
@@ -39,14 +40,22 @@ def definition(
     return function
 
 
-def bound_nodes(function: onnx.FunctionProto, call: onnx.NodeProto) -> Iterable[onnx.NodeProto]:
-    """The function's nodes, with the call's attributes in place of references."""
+def bound_nodes(function: onnx.FunctionProto, call: onnx.NodeProto) -> list[onnx.NodeProto]:
+    """The function's nodes, with the call's attributes, and without the inputs that it omits."""
     given = {each.name: each for each in (*function.attribute_proto, *call.attribute)}
-    for node in function.node:
-        bound = helper.make_node(node.op_type, node.input, node.output, domain=node.domain)
+    pairs = zip(function.input, call.input, strict=False)
+    absent = set(function.input) - {inner for inner, outer in pairs if outer}
+
+    def bind(node: onnx.NodeProto) -> onnx.NodeProto:
+        inputs = ["" if name in absent else name for name in node.input]
+        bound = helper.make_node(node.op_type, inputs, node.output, domain=node.domain)
         bound.name, bound.overload = call.name or call.op_type, node.overload
         for attribute in node.attribute:
             if not attribute.ref_attr_name or attribute.ref_attr_name in given:
                 bound.attribute.append(given.get(attribute.ref_attr_name, attribute))
                 bound.attribute[-1].name = attribute.name
-        yield bound
+        for inner in (each for graph in subgraphs(bound) for each in graph.node):
+            inner.CopyFrom(bind(inner))
+        return bound
+
+    return list(map(bind, function.node))

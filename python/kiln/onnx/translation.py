@@ -15,7 +15,7 @@ from .errors import Invalid, Unsupported
 from .functions import bound_nodes, definition
 from .graph.generator import current
 from .graph.sizes import Extent, Pinned
-from .graph.values import Value, add_labels
+from .graph.values import Value, add_labels, numbers
 from .inputs import Dims, Inputs, bound
 from .loading import Reader
 from .names import printable
@@ -78,7 +78,7 @@ def unchecked(translation: Translation, /, *inputs: Value | None, **attributes: 
 
 def forget_inputs(node: onnx.NodeProto, unread: Counter[str], scope: Scope) -> None:
     """Weights that were folded into others are freed after their last reader."""
-    for name in node.input:
+    for name in names_read(node):
         unread[name] -= 1
         if not unread[name]:
             scope.pop(name, None)
@@ -109,7 +109,7 @@ class Translator:
         if self._node_count > MOST_NODES or depth > MOST_NESTING:
             raise Refusal(
                 f"{self.source} has more than {MOST_NODES} nodes, "
-                f"or functions nested more than {MOST_NESTING} deep"
+                f"or functions or branches nested more than {MOST_NESTING} deep"
             )
 
     def walk(
@@ -124,7 +124,7 @@ class Translator:
             ordered = needed(nodes, outputs)
         except Invalid as error:
             raise Error(f"{self.source}: {error}") from None
-        unread = Counter([*outputs, *(name for node, _ in ordered for name in node.input)])
+        unread = Counter([*outputs, *(name for node, _ in ordered for name in names_read(node))])
         for node, used in ordered:
             name = name_of(node)
             results: Sequence[Value | None] = ()
@@ -136,7 +136,7 @@ class Translator:
             for result in filter(None, results):
                 add_labels(result, name)
             forget_inputs(node, unread, scope)
-            for graph in subgraphs(node):
+            for graph in () if results else subgraphs(node):
                 self._survey(graph, names_read(node), opset, depth)
 
     def _survey(self, graph: onnx.GraphProto, outer: set[str], opset: int, depth: int) -> None:
@@ -158,6 +158,8 @@ class Translator:
             self.count(function.node, depth + 1)
             return self._call(function, node, inputs, opset, depth)
         op = op_of(node)
+        if op == "If":
+            return self._branch(node, scope, opset, depth) if is_reachable else ()
         if op not in TRANSLATIONS and op not in BY_DEFINITION:
             raise Unsupported
         opset = max(opset, EARLY_OPS.get(op, opset))
@@ -183,6 +185,32 @@ class Translator:
         results = translation(*inputs, **attributes)
         return [results] if isinstance(results, Value) else results
 
+    def initializers(self, graph: onnx.GraphProto) -> Scope:
+        scope: Scope = {}
+        for sparse in graph.sparse_initializer:
+            scope[sparse.values.name] = None
+            self.lacks.add("a sparse initializer", "", f'"{printable(sparse.values.name)}"')
+        for tensor in graph.initializer:
+            scope[tensor.name] = None
+            with self.blaming("an initializer", f'"{printable(tensor.name)}"'):
+                scope[tensor.name] = value = self._reader.tensor(tensor)
+                value.label = printable(tensor.name)
+        return scope
+
+    def _branch(
+        self, node: onnx.NodeProto, outer: Scope, opset: int, depth: int
+    ) -> list[Value | None]:
+        """The branch that is not taken may be invalid, so it is never read."""
+        graph = branch_taken(node, outer)
+        scope = {name: outer[name] for name in names_read(node) & outer.keys()}
+        scope |= self.initializers(graph)
+        outputs = [each.name for each in graph.output]
+        self.count(graph.node, depth + 1)
+        self.walk(graph.node, outputs, scope, opset, depth + 1)
+        if missing := [name for name in outputs if name not in scope]:
+            raise Invalid(f'no node of its branch gives the output "{printable(missing[0])}"')
+        return [scope[name] for name in outputs]
+
     def _call(
         self,
         function: onnx.FunctionProto,
@@ -193,16 +221,27 @@ class Translator:
     ) -> list[Value | None]:
         given = zip(function.input, call.input, inputs, strict=False)
         scope = {inner: value for inner, outer, value in given if outer}
-        absent = set(function.input) - scope.keys()
-        nodes = list(bound_nodes(function, call))
-        for node in nodes:
-            node.input[:] = ["" if name in absent else name for name in node.input]
+        nodes = bound_nodes(function, call)
         pairs = list(zip(function.output, call.output, strict=False))
         wanted = [inner for inner, outer in pairs if outer]
         self.walk(nodes, wanted, scope, opset_of(function.opset_import, opset), depth + 1)
         if missing := [name for name in wanted if name not in scope]:
             raise Invalid(f'no node of the function gives its output "{printable(missing[0])}"')
         return [scope.get(inner) for inner, _ in pairs]
+
+
+def branch_taken(node: onnx.NodeProto, scope: Scope) -> onnx.GraphProto:
+    branches = {each.name: each.g for each in node.attribute}
+    condition = scope.get(node.input[0]) if len(node.input) == 1 else None
+    if not condition or branches.keys() != {"then_branch", "else_branch"}:
+        raise Invalid("it takes one condition, a then_branch and an else_branch")
+    flags = numbers(condition, "condition")
+    if len(flags) != 1 or condition.type != "bool":
+        raise Invalid("its condition is not one bool")
+    graph = branches["then_branch" if flags[0] else "else_branch"]
+    if graph.input or len(graph.output) != len(node.output):
+        raise Invalid("its branch has inputs, or another number of outputs")
+    return graph
 
 
 def check_node(node: onnx.NodeProto, opset: int) -> None:
@@ -240,15 +279,7 @@ def translate_with(
     if strangers := constants.keys() - {info.name for info in graph.input}:
         raise Error(f'{source} has no input "{min(strangers)}"')
     translator.count(graph.node, 0)
-    scope: Scope = {}
-    for sparse in graph.sparse_initializer:
-        scope[sparse.values.name] = None
-        translator.lacks.add("a sparse initializer", "", f'"{printable(sparse.values.name)}"')
-    for tensor in graph.initializer:
-        scope[tensor.name] = None
-        with translator.blaming("an initializer", f'"{printable(tensor.name)}"'):
-            scope[tensor.name] = value = reader.tensor(tensor)
-            value.label = printable(tensor.name)
+    scope = translator.initializers(graph)
     inputs = []
     for info in graph.input:
         if info.name in scope and info.name not in constants:
