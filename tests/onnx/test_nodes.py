@@ -27,6 +27,8 @@ MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 
 # Its divisor counts what ceil_mode adds past the input. ONNX Runtime's and PyTorch's do not.
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
+# These expect an f32 FFT's rounding error where the result is 0.
+NOISY = ["test_dft_inverse", "test_dft_inverse_opset19"]
 
 
 def arrays(values):
@@ -52,7 +54,7 @@ def ops_of(name):
 
 REFUSALS = {name: refusal_of(case) for name, case in CASES.items()}
 IMPORTED = [name for name in CASES if not REFUSALS[name]]
-PASSING = [name for name in IMPORTED if name != DISPUTED]
+PASSING = [name for name in IMPORTED if name not in (DISPUTED, *NOISY)]
 FIRSTS = {ops_of(name): name for name in reversed(PASSING) if len(ops_of(name)) == 1}
 SPELT_OUT = "test_logsoftmax_small_log_probability_float32_axis_0_expanded"
 USUAL = [*sorted(FIRSTS.values()), SPELT_OUT]
@@ -70,6 +72,13 @@ def test_it_passes(name):
 def test_the_disputed_case_agrees_with_onnx_runtime():
     case = CASES[DISPUTED]
     assert_agrees(case.model, {"x": case.data_sets[0][0][0]})
+
+
+@pytest.mark.parametrize("name", NOISY)
+def test_a_noisy_case_differs_only_by_that_noise(name):
+    ((inputs, outputs),) = CASES[name].data_sets
+    results = Backend.prepare(CASES[name].model, bake_folder=BAKED, kiln_device=DEVICE).run(inputs)
+    Runner.assert_similar_outputs(outputs, results, CASES[name].rtol, 1e-6)
 
 
 def test_a_listed_op_is_refused_only_for_a_type_or_for_chance():

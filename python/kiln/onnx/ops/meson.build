@@ -1,6 +1,6 @@
 folder = package + {'install_dir': package['install_dir'] / 'onnx/ops'}
 foreach name : '''
-  __init__.py activations.py arithmetic.py constants.py convolutions.py decoders.py fused.py
+  __init__.py activations.py arithmetic.py constants.py convolutions.py decoders.py fourier.py fused.py
   indexing.py norms.py pools.py products.py quantised.py reductions.py resampling.py resize.py shapes.py
   slices.py table.py window.py
 '''.split()
