@@ -10,7 +10,7 @@ import onnx
 import pytest
 from decoders import Reference, as_past, assert_same_logits
 from harness import ROOT, execute
-from models import build, command
+from models import build, command, normal, session_of
 
 from bench.decoding.exports import CLIP, SMOLLM2, WHISPER, environment, from_genai, from_optimum
 
@@ -98,3 +98,18 @@ def test_whisper_continues_from_its_first_decoders_state():
         ids = assert_same_logits(talk, reference, ids)
     talk.rewind(5), reference.rewind(5)
     assert_same_logits(talk, reference, ids)
+
+
+def test_whispers_merged_decoder_serves_both_of_its_branches():
+    path = from_optimum(WHISPER) / "decoder_model_merged.onnx"
+    first = build(path, constants={"use_cache_branch": [False]})
+    talk = build(path, constants={"use_cache_branch": [True]}, state=True).runner(448)
+    session, sound = session_of(onnx.load(path)), {"encoder_hidden_states": normal(1, 1500, 384)}
+    past = {name: normal(1, 6, 1500 * ("encoder" in name), 64) for name in talk.state}
+    ids = np.int64([[50258, 50259, 50359]])
+    talk.write(as_past(first.run(sound | past | {"input_ids": ids[:, :1]})))
+    feeds = sound | past | {"input_ids": ids, "use_cache_branch": np.array([False])}
+    (expected,) = session.run(["logits"], feeds)
+    for at in (1, 2):
+        actual = talk.run(sound | {"input_ids": ids[:, at : at + 1]})["logits"]
+        np.testing.assert_allclose(actual[:, 0], expected[:, at], 0, 1e-3)

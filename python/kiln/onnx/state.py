@@ -30,12 +30,14 @@ def inputs_by_name(graph: Graph) -> dict[str, Value]:
 
 
 def usual_state(graph: Graph) -> dict[str, str | None]:
-    """An encoder's keys and values never change, so a decoder has no output for them."""
+    """An encoder's keys and values never change, so their outputs are missing or empty."""
     state: dict[str, str | None] = {}
     for name in filter(PAST.match, inputs_by_name(graph)):
         outputs = (PAST.sub("present", name, count=1), name.replace("past", "present", 1))
         output = next((each for each in outputs if each in graph.outputs), None)
-        if output or OF_THE_ENCODER.search(name):
+        if OF_THE_ENCODER.search(name) and (not output or 0 in graph.outputs[output].shape):
+            state[name] = None
+        elif output:
             state[name] = output
     return state
 
