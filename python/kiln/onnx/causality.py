@@ -12,6 +12,7 @@ ROW_OPS = ("matmul", "matmul_nbits", "rms_norm", "layer_norm")
 
 def outline(shape: Shape, rows: Shape) -> list[Extent]:
     """Its free extents, and the count of the fixed axes around each. The rows are one extent."""
+    shape = tuple(extent for extent in shape if extent != 1)
     parts: list[Extent] = [1]
     for extent in (count(rows), *shape[2:]) if shape[:2] == rows else shape:
         parts[-1:] = [parts[-1] * extent] if isinstance(extent, int) else [parts[-1], extent, 1]
