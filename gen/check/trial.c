@@ -19,11 +19,13 @@ void offer_all(const kiln_context *context)
 void offer_only(const kiln_context *context, const struct kiln_kernel *kernel)
 {
     const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
+    // One that plans nothing is launched by another strategy.
+    const bool needs_others = kernel && kiln_strategy_of(kernel) && !kiln_strategy_of(kernel)->plan;
     for (uint32_t at = 0; at < catalog->count[KILN_KERNELS]; at++) {
         const struct kiln_kernel *each = &catalog->kernels[at];
         const struct kiln_strategy *strategy = kiln_strategy_of(each);
-        const bool is_offered =
-            (kernel && each->program == kernel->program) || (strategy && strategy->always);
+        const bool is_offered = needs_others || (kernel && each->program == kernel->program) ||
+                                (strategy && strategy->always);
         atomic_store(&context->bundles->groups[each->program],
                      is_offered ? catalog->programs[each->program].group : 0);
     }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_KEYS = 131 };
+enum { MOST_KEYS = 520 };
 
 // The generated cases give each operand three axes.
 static double element(const struct kiln_host_call *host, int operand, int64_t item, int64_t row,
@@ -58,7 +58,8 @@ static void generate_case(struct kiln_case_generator *generator)
 {
     const int64_t items = KILN_PICK(generator, 1, 2);
     const int64_t queries = KILN_PICK(generator, 1, 17, 70);
-    const int64_t keys = KILN_PICK(generator, 1, 9, 64, MOST_KEYS);
+    // A single query gets enough keys to split.
+    const int64_t keys = KILN_PICK(generator, 1, 9, 64, queries == 1 ? MOST_KEYS : 131);
     const int64_t head_dim = KILN_PICK(generator, 5, 32, 40, 64, 128);
     KILN_ADD_INPUT(generator, items, queries, head_dim);
     KILN_ADD_INPUT(generator, KILN_PICK(generator, 1, items), keys, head_dim);
