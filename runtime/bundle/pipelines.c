@@ -45,8 +45,7 @@ static bool port_is_sound(const struct kiln_pipeline *pipeline, const struct kil
     case KILN_PORT_INPUT:
         return is_typed && has_axes;
     case KILN_PORT_OUTPUT:
-        return has_axes &&
-               port->number < pipeline->port_count[KILN_PORT_INPUT] + count[KILN_PART_NODES];
+        return has_axes && port->number < kiln_value_count(pipeline);
     case KILN_PORT_SIZE:
         return port->number < count[KILN_PART_SIZES];
     default:
@@ -133,20 +132,38 @@ static bool node_is_sound(const struct kiln_pipeline *pipeline, uint32_t number)
            has_rows(pipeline, KILN_PART_PIECES, node->first_piece, node->piece_count);
 }
 
-static bool rows_are_sound(const struct kiln_pipeline *pipeline)
+static bool size_is_sound(const struct kiln_pipeline *pipeline, uint32_t row)
+{
+    const struct kiln_size_record *size = &pipeline->sizes[row];
+    switch (size->kind) {
+    case KILN_SIZE_NUMBER:
+    case KILN_SIZE_NAMED:
+        return true;
+    case KILN_SIZE_NODE_CHECK:
+        return size->left < row && size->right < kiln_value_count(pipeline);
+    case KILN_SIZE_READ:
+    case KILN_SIZE_EXTENT:
+        return size->left < kiln_value_count(pipeline);
+    default:
+        return size->kind < KILN_SIZE_KINDS && size->left < row && size->right < row;
+    }
+}
+
+static bool read_rows(struct kiln_pipeline *pipeline)
 {
     const uint32_t *count = pipeline->record->count;
     bool sound = count[KILN_PART_NODES] <= KILN_MAX_NODES;
     for (uint32_t at = 0; sound && at < count[KILN_PART_SIZES]; at++) {
-        const struct kiln_size_record *size = &pipeline->sizes[at];
-        sound = size->kind <= KILN_SIZE_NAMED ||
-                (size->kind < KILN_SIZE_KINDS && size->left < at && size->right < at);
+        sound = size_is_sound(pipeline, at);
+        pipeline->has_branches |= pipeline->sizes[at].kind >= KILN_SIZE_GATE;
+        pipeline->has_segments |= pipeline->sizes[at].kind >= KILN_SIZE_READ;
     }
     for (uint32_t at = 0; sound && at < count[KILN_PART_ATTRIBUTES]; at++) {
         sound = attribute_is_sound(pipeline, &pipeline->attributes[at]);
     }
     for (uint32_t at = 0; sound && at < count[KILN_PART_NODES]; at++) {
         sound = node_is_sound(pipeline, at);
+        pipeline->has_segments |= pipeline->nodes[at].kind >= KILN_NODE_LOOP;
     }
     return sound;
 }
@@ -165,7 +182,7 @@ kiln_status kiln_pipeline_open(const struct kiln_catalog *catalog,
                                        .items = ROWS(items, KILN_PART_ITEMS),
                                        .pieces = ROWS(pieces, KILN_PART_PIECES)};
     return catalog->ports && find_ports(ROWS(ports, KILN_PART_PORTS), pipeline) &&
-                   rows_are_sound(pipeline)
+                   read_rows(pipeline)
                ? KILN_OK
                : KILN_FAIL(KILN_BAD_BUNDLE, "the pipeline %s is damaged, or needs a newer Kiln",
                            record->name);

@@ -34,6 +34,17 @@ struct kiln_pipeline_record {
     uint32_t count[KILN_PART_COUNT];
 };
 
+// The body of a loop. Its help is the name of the pipeline that users know.
+static inline bool kiln_pipeline_is_body(const struct kiln_pipeline_record *record)
+{
+    return *record->name == '_';
+}
+
+static inline const char *kiln_pipeline_title(const struct kiln_pipeline_record *record)
+{
+    return kiln_pipeline_is_body(record) ? record->help : record->name;
+}
+
 // A pipeline's ports are sorted by role.
 enum kiln_port_role {
     KILN_PORT_INPUT,
@@ -45,6 +56,10 @@ enum kiln_port_role {
 
 // gen/lua/pipeline/lengths.lua says what a cache with these flags allows.
 enum { KILN_TAKES_ANY_LENGTH = 1, KILN_TAKES_PIECES = 2, KILN_COUNTS_MASK = 4 };
+
+// In a parameter's `has_default`: each run that is not given it draws it at random, or takes the
+// count of the runs before it.
+enum { KILN_IS_RANDOM = 2, KILN_IS_COUNTED = 4, KILN_IS_DRAWN = KILN_IS_RANDOM | KILN_IS_COUNTED };
 
 // Values are numbered: first the inputs, then each node's result.
 struct kiln_port {
@@ -115,6 +130,11 @@ enum kiln_size_kind {
     KILN_SIZE_REAL_MAX,
     KILN_SIZE_SQRT,
     KILN_SIZE_FLOOR,
+
+    KILN_SIZE_GATE,       // 0 if the left one is, whatever the right one is. Otherwise that.
+    KILN_SIZE_NODE_CHECK, // A check that is made only if the value `right` is computed.
+    KILN_SIZE_READ,       // Element `right` of the value `left`. `name` is the reader's label.
+    KILN_SIZE_EXTENT,     // Axis `right` of the value `left`, which a loop carries or gives.
     KILN_SIZE_KINDS,
 };
 
@@ -142,8 +162,17 @@ enum kiln_node_kind {
                             // of that result's last axes to drop, and the extents to put in their
                             // place.
     KILN_NODE_FAULT,        // The run's kiln_fault, as four i64.
+    KILN_NODE_LOOP,         // Its op is the pipeline of its body. Its results follow it.
+    KILN_NODE_LOOP_RESULT,  // A stacked one's attribute has its later extents, for no trips.
     KILN_NODE_KINDS,
 };
+
+// A loop's attributes are two lists of sizes: its counts, and the values of its body's sizes.
+enum { KILN_LOOP_COUNTS, KILN_LOOP_SIZES };
+
+// The most trips, the number of carried values, and the body's row that ends the loop if it is 0,
+// or -1.
+enum { KILN_LOOP_TRIPS, KILN_LOOP_CARRIED, KILN_LOOP_GOES_ON, KILN_LOOP_COUNT_ITEMS };
 
 struct kiln_node_record {
     uint32_t kind;
@@ -188,6 +217,14 @@ struct kiln_attribute_record {
     uint32_t item_count;
 };
 
+// How many of its items are rows of sizes.
+static inline uint32_t kiln_attribute_size_count(const struct kiln_attribute_record *it)
+{
+    return it->kind == KILN_ATTRIBUTE_SIZES
+               ? it->item_count
+               : it->kind == KILN_ATTRIBUTE_SIZE || it->kind == KILN_ATTRIBUTE_REAL_SIZE;
+}
+
 struct kiln_item {
     uint64_t value;
 };
@@ -207,7 +244,20 @@ struct kiln_pipeline {
     const struct kiln_attribute_record *attributes;
     const struct kiln_item *items;
     const struct kiln_piece *pieces;
+    bool has_segments; // It reads sizes from the device, or loops.
+    bool has_branches; // Some of its sizes and checks count only for the nodes that are computed.
 };
+
+static inline uint32_t kiln_value_count(const struct kiln_pipeline *pipeline)
+{
+    return pipeline->port_count[KILN_PORT_INPUT] + pipeline->record->count[KILN_PART_NODES];
+}
+
+static inline uint32_t kiln_node_input_number(const struct kiln_pipeline *pipeline,
+                                              const struct kiln_node_record *node, uint32_t input)
+{
+    return (uint32_t)pipeline->items[node->first_item + input].value;
+}
 
 // The row of sizes for one of the port's last axes.
 static inline uint64_t kiln_port_axis(const struct kiln_pipeline *pipeline,

@@ -25,7 +25,8 @@ static bool describe(const struct kiln_catalog *catalog, const struct kiln_fault
                 &catalog->sizes[pipeline->first[KILN_PART_SIZES] + row];
             if ((intptr_t)site == fault->site) {
                 kiln_set_error("%s, node \"%s\": index %" PRId64 " is outside an axis of %" PRId64,
-                               pipeline->name, site->name, fault->index, fault->extent);
+                               kiln_pipeline_title(pipeline), site->name, fault->index,
+                               fault->extent);
                 return true;
             }
         }

@@ -24,6 +24,9 @@ static kiln_status whole_result(uint32_t kind, int64_t left, int64_t right, int6
     case KILN_SIZE_MAX:
         *result = kiln_max(left, right);
         break;
+    case KILN_SIZE_GATE:
+        *result = left != 0 ? right : 0;
+        break;
     default:
         *result = left == 1 ? right : left;
     }
@@ -63,7 +66,7 @@ kiln_status kiln_size_compute(uint32_t kind, int64_t left, int64_t right, int64_
         int64_t bits;
         double real;
     } a = {left}, b = {right}, computed;
-    if (kind < KILN_SIZE_TO_REAL) {
+    if (kind < KILN_SIZE_TO_REAL || kind == KILN_SIZE_GATE) {
         return whole_result(kind, left, right, result);
     }
     if (kind == KILN_SIZE_TRUNCATE) {
