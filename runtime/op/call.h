@@ -31,6 +31,25 @@ struct kiln_call {
     uint32_t axes; // Bit k is axis k.
 };
 
+struct kiln_held_value {
+    uint32_t value;
+    const kiln_desc *desc;
+};
+
+struct kiln_read_size {
+    int64_t row;
+    int64_t value;
+};
+
+// What the earlier segments of one run of a pipeline have left.
+struct kiln_progress {
+    const struct kiln_pipeline_record *pipeline;
+    struct kiln_held_value *held;
+    size_t held_count;
+    struct kiln_read_size *reads;
+    size_t read_count;
+};
+
 // What a caller asks for, before it is known to be an op or a pipeline.
 struct kiln_request {
     kiln_op op;
@@ -43,6 +62,8 @@ struct kiln_request {
     // output is the same memory.
     int64_t capacity;
     bool is_for_any_length; // The caches and the mask stand for any that fit the capacity.
+
+    const struct kiln_progress *progress; // If set, it asks for that pipeline's next segment.
 };
 
 // kiln_op_read gives it its op.

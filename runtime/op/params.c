@@ -1,8 +1,12 @@
 #include "op/params.h"
 
+#include "base/hash.h"
 #include "base/object.h"
 #include "base/text.h"
 #include "shape/type.h"
+
+#include <time.h>
+#include <unistd.h>
 
 kiln_status kiln_params_of(const struct kiln_catalog *catalog,
                            const struct kiln_signature *signature, struct kiln_param_value *values)
@@ -31,6 +35,7 @@ kiln_status kiln_params_set(struct kiln_param_value *values, size_t count, kiln_
             KILN_TRY(kiln_scalar_bits(param.value, values[at].type, param.name, &bits));
             values[at].bits = bits;
             values[at].is_set = true;
+            values[at].drawn = 0;
             found = true;
         }
     }
@@ -45,4 +50,35 @@ kiln_status kiln_params_set(struct kiln_param_value *values, size_t count, kiln_
         }
     }
     return KILN_INVALID("there is no parameter \"%s\"; the op has %s", param.name, names);
+}
+
+void kiln_params_copy(struct kiln_param_value *values, size_t count,
+                      const struct kiln_param_value *value)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (values[at].name && strcmp(values[at].name, value->name) == 0) {
+            values[at].bits = value->bits;
+            values[at].is_set = value->is_set;
+            values[at].drawn = 0;
+        }
+    }
+}
+
+// It is noise for a model, and no secret.
+struct kiln_draws kiln_draws_make(const void *owner)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    const uint64_t words[] = {(uint64_t)now.tv_sec, (uint64_t)now.tv_nsec, (uint64_t)getpid(),
+                              (uintptr_t)owner};
+    return (struct kiln_draws){kiln_checksum(words, sizeof words), 0};
+}
+
+void kiln_params_draw(struct kiln_param_value *values, size_t count, struct kiln_draws draws)
+{
+    for (size_t at = 0; at < count; at++) {
+        if (values[at].drawn) {
+            values[at].bits = draws.runs + (values[at].drawn & KILN_IS_RANDOM ? draws.entropy : 0);
+        }
+    }
 }

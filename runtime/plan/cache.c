@@ -104,6 +104,18 @@ static kiln_status add_fields(struct kiln_plan_key *key, const kiln_op *op)
     return add_list(key, op->axes, op->axis_count, sizeof *op->axes, "axes");
 }
 
+static kiln_status add_progress(struct kiln_plan_key *key, const struct kiln_progress *progress)
+{
+    add_number(key, progress->read_count);
+    add_bytes(key, progress->reads, progress->read_count * sizeof *progress->reads);
+    add_number(key, progress->held_count);
+    for (size_t at = 0; at < progress->held_count; at++) {
+        add_number(key, progress->held[at].value);
+        KILN_TRY(add_desc(key, progress->held[at].desc));
+    }
+    return KILN_OK;
+}
+
 // The parameters' names count, since one that is left out must have its default.
 static kiln_status write_key(struct kiln_plan_key *key, const struct kiln_request *request)
 {
@@ -113,6 +125,7 @@ static kiln_status write_key(struct kiln_plan_key *key, const struct kiln_reques
     KILN_TRY(add_descs(key, request->inputs, request->input_count));
     KILN_TRY(add_descs(key, request->outputs, request->outputs ? request->output_count : 0));
     add_number(key, request->output_count);
+    KILN_TRY(request->progress ? add_progress(key, request->progress) : KILN_OK);
     add_number(key, op->attr_count);
     for (size_t at = 0; at < op->attr_count; at++) {
         KILN_TRY(kiln_check_pointer(op->attrs, "the list of options"));

@@ -123,12 +123,26 @@ static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *
                                         : KILN_OK;
 }
 
+static const struct kiln_loaded_bundle *owner_of(const kiln_context *context,
+                                                 const struct kiln_pipeline_record *pipeline)
+{
+    const struct kiln_loaded_bundle *loaded = context->bundles;
+    while (kiln_catalog_pipeline(&loaded->bundle->catalog, pipeline->name) != pipeline) {
+        loaded++;
+    }
+    return loaded;
+}
+
 // A bundle's binaries may lack a pipeline that its source has.
 static kiln_status prepare(kiln_plan *plan, const struct kiln_request *request)
 {
     const struct kiln_pipeline_record *pipeline = NULL;
     const struct kiln_loaded_bundle *loaded = NULL;
     kiln_status status = KILN_MISSING_KERNEL;
+    if (request->progress) {
+        plan->loaded = owner_of(plan->context, request->progress->pipeline);
+        return prepare_pipeline(plan, request, request->progress->pipeline);
+    }
     while (status == KILN_MISSING_KERNEL &&
            (pipeline = kiln_context_next_pipeline(plan->context, request->op.name,
                                                   request->input_count, &loaded))) {
@@ -147,6 +161,7 @@ kiln_status kiln_plan_open(kiln_context *context, const struct kiln_request *req
     }
     kiln_retain(context);
     made->context = context;
+    made->draws = kiln_draws_make(made);
     const kiln_status status = prepare(made, request);
     if (status != KILN_OK) {
         kiln_plan_destroy(made);

@@ -38,6 +38,7 @@ struct kiln_plan {
     const struct kiln_loaded_bundle *loaded;
     struct kiln_recipe recipe;
     const struct kiln_constant *constants; // By the pipeline's node.
+    struct kiln_draws draws;               // Of its next run.
     struct kiln_binding *bindings;
     size_t binding_count;
     uint32_t *binding_of;      // For each launch.

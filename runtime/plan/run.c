@@ -158,6 +158,11 @@ kiln_status kiln_plan_enqueue(kiln_plan *plan, kiln_queue *queue,
     KILN_TRY(check_queue(plan, queue));
     KILN_TRY(check_request(plan, tensors));
     KILN_TRY(kiln_plan_place_tensors(plan, queue, tensors));
+    // A trace repeats the last run.
+    if (!timed) {
+        kiln_params_draw(plan->recipe.params, plan->recipe.param_count, plan->draws);
+        plan->draws.runs++;
+    }
     pthread_mutex_lock(&queue->arena_lock);
     kiln_status status = reserve(plan, queue);
     if (status == KILN_OK) {

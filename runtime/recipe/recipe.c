@@ -11,6 +11,7 @@ void kiln_recipe_free(struct kiln_recipe *recipe)
     free(recipe->launches);
     free(recipe->nodes);
     free(recipe->sizes);
+    free(recipe->segment.reads);
     *recipe = (struct kiln_recipe){0};
 }
 

@@ -26,6 +26,7 @@ struct kiln_buffer {
     bool is_read;                  // By a launch.
     uint64_t offset;               // A temporary's, in the arena.
     uint32_t node;                 // A constant's, in its pipeline.
+    uint32_t value; // An input's, in its pipeline, or that of an output which later segments take.
 };
 
 // One op of the recipe, for traces.
@@ -59,6 +60,18 @@ struct kiln_launch {
     const struct kiln_strategy *lacked; // One that would have, had the bundle held it.
 };
 
+// What a runner does after a segment of a pipeline: it reads sizes, or runs a loop.
+struct kiln_segment {
+    uint32_t *reads; // Rows of sizes.
+    size_t read_count;
+    const struct kiln_node_record *loop;
+};
+
+static inline bool kiln_segment_is_last(const struct kiln_segment *segment)
+{
+    return segment->read_count == 0 && !segment->loop;
+}
+
 struct kiln_recipe {
     const char *name; // For messages.
     struct kiln_buffer *buffers;
@@ -72,7 +85,8 @@ struct kiln_recipe {
     struct kiln_recipe_node *nodes;
     size_t node_count;
     const struct kiln_pipeline_record *pipeline; // Null for an op.
-    int64_t *sizes;                              // The pipeline's, if it serves any length.
+    int64_t *sizes;                              // The pipeline's, for any length or a segment.
+    struct kiln_segment segment;
     bool has_constants;
     bool reports_faults;
     uint64_t arena_bytes; // Of the one allocation that holds the temporaries.
