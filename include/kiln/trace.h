@@ -16,7 +16,8 @@ KILN_API kiln_status kiln_plan_trace(kiln_plan *plan, kiln_queue *queue, kiln_te
                                      size_t input_count, kiln_tensor *const *outputs,
                                      size_t output_count, kiln_trace **trace);
 
-// The strings live as long as the trace.
+// The strings live as long as the trace. A runner's trace also has an entry where it waits for a
+// size: its strategy is "wait", and it has no kernel and no time.
 typedef struct kiln_launch_info {
     const char *node;   // Its label in the pipeline, or else the op's name.
     const char *origin; // The node's manifest line, such as "app.lua:12". May be empty.

@@ -1,8 +1,8 @@
 // Times each launch of one run.
 #include "plan/trace.h"
 
+#include "base/array.h"
 #include "engines/table.h"
-#include "plan/plan.h"
 
 #include <stdlib.h>
 
@@ -59,38 +59,66 @@ static void share_work(const struct kiln_recipe *recipe, kiln_launch_info *infos
     }
 }
 
-static kiln_status describe(const struct kiln_recipe *recipe, size_t at, kiln_launch_info *info)
+// The trace gets a copy of the reason.
+static kiln_status add_entry(kiln_trace *trace, kiln_launch_info info)
+{
+    KILN_TRY(kiln_check_launch_count(trace->launch_count + 1));
+    char *reason = strdup(info.reason);
+    info.reason = reason;
+    if (!reason ||
+        kiln_array_append(&trace->launches, &trace->launch_count, &info, sizeof info) != KILN_OK) {
+        free(reason);
+        return KILN_NO_MEMORY();
+    }
+    return KILN_OK;
+}
+
+static kiln_status add_launch(kiln_trace *trace, const struct kiln_recipe *recipe, size_t at,
+                              cl_event event)
 {
     const struct kiln_launch *launch = &recipe->launches[at];
     const struct kiln_recipe_node *node = &recipe->nodes[launch->node];
     char reason[1024] = "";
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    KILN_TRY(CL_CHECKED(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start,
+                        &start, NULL));
+    KILN_TRY(
+        CL_CHECKED(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
     explain(launch, node->rules, &(struct kiln_text){reason, sizeof reason, 0});
-    *info = (kiln_launch_info){.node = node->label,
-                               .origin = node->origin,
-                               .kernel = launch->kernel->name,
-                               .strategy = launch->kernel->strategy,
-                               .reason = strdup(reason)};
-    return info->reason ? KILN_OK : KILN_NO_MEMORY();
+    trace->origin = trace->launch_count == trace->wait_count ? start : trace->origin;
+    return add_entry(trace,
+                     (kiln_launch_info){.node = node->label,
+                                        .origin = node->origin,
+                                        .kernel = launch->kernel->name,
+                                        .strategy = launch->kernel->strategy,
+                                        .reason = reason,
+                                        .start = (double)(int64_t)(start - trace->origin) * 1e-9,
+                                        .seconds = (double)(int64_t)(end - start) * 1e-9});
+}
+
+kiln_status kiln_trace_add_wait(kiln_trace *trace, const char *label)
+{
+    kiln_launch_info wait = {
+        .node = label, .origin = "", .kernel = "", .strategy = "wait", .reason = ""};
+    if (trace->launch_count > 0) {
+        const kiln_launch_info *last = &trace->launches[trace->launch_count - 1];
+        wait.start = last->start + last->seconds;
+    }
+    trace->wait_count++;
+    return add_entry(trace, wait);
 }
 
 static kiln_status read_events(const struct kiln_recipe *recipe, const cl_event *events,
                                kiln_trace *trace)
 {
-    cl_ulong origin = 0;
+    const size_t first = trace->launch_count;
     for (size_t at = 0; at < recipe->launch_count; at++) {
-        cl_ulong start = 0;
-        cl_ulong end = 0;
-        KILN_TRY(CL_CHECKED(GetEventProfilingInfo, events[at], CL_PROFILING_COMMAND_START,
-                            sizeof start, &start, NULL));
-        KILN_TRY(CL_CHECKED(GetEventProfilingInfo, events[at], CL_PROFILING_COMMAND_END, sizeof end,
-                            &end, NULL));
-        KILN_TRY(describe(recipe, at, &trace->launches[at]));
-        trace->launch_count++;
-        origin = at == 0 ? start : origin;
-        trace->launches[at].start = (double)(int64_t)(start - origin) * 1e-9;
-        trace->launches[at].seconds = (double)(int64_t)(end - start) * 1e-9;
+        KILN_TRY(add_launch(trace, recipe, at, events[at]));
     }
-    share_work(recipe, trace->launches);
+    if (recipe->launch_count > 0) {
+        share_work(recipe, trace->launches + first);
+    }
     return KILN_OK;
 }
 
@@ -113,25 +141,38 @@ static kiln_status record(kiln_plan *plan, kiln_queue *queue,
     return status;
 }
 
+kiln_status kiln_trace_add_run(kiln_trace *trace, kiln_plan *plan, kiln_queue *queue,
+                               const struct kiln_run_tensors *tensors)
+{
+    cl_event *events = calloc(plan->recipe.launch_count + 1, sizeof(cl_event));
+    const kiln_status status =
+        events ? record(plan, queue, tensors, events, trace) : KILN_NO_MEMORY();
+    free(events);
+    return status;
+}
+
+kiln_status kiln_trace_create(const kiln_plan *plan, kiln_trace **trace)
+{
+    *trace = kiln_object_new(KILN_KIND_TRACE, sizeof **trace);
+    if (!*trace) {
+        return KILN_NO_MEMORY();
+    }
+    (*trace)->bundle = plan->loaded->bundle;
+    (*trace)->name = plan->recipe.name;
+    kiln_retain((*trace)->bundle);
+    return KILN_OK;
+}
+
 kiln_status kiln_plan_trace(kiln_plan *plan, kiln_queue *queue, kiln_tensor *const *inputs,
                             size_t input_count, kiln_tensor *const *outputs, size_t output_count,
                             kiln_trace **trace)
 {
     const struct kiln_run_tensors tensors = {inputs, input_count, outputs, output_count};
+    kiln_trace *made = NULL;
     KILN_BEGIN_CREATE(trace);
     KILN_TRY(kiln_check_handle(plan, KILN_KIND_PLAN));
-    kiln_trace *made = kiln_object_new(KILN_KIND_TRACE, sizeof *made);
-    if (!made) {
-        return KILN_NO_MEMORY();
-    }
-    made->bundle = plan->loaded->bundle;
-    kiln_retain(made->bundle);
-    made->name = plan->recipe.name;
-    made->launches = calloc(plan->recipe.launch_count + 1, sizeof *made->launches);
-    cl_event *events = calloc(plan->recipe.launch_count + 1, sizeof(cl_event));
-    const kiln_status status =
-        made->launches && events ? record(plan, queue, &tensors, events, made) : KILN_NO_MEMORY();
-    free(events);
+    KILN_TRY(kiln_trace_create(plan, &made));
+    const kiln_status status = kiln_trace_add_run(made, plan, queue, &tensors);
     if (status != KILN_OK) {
         kiln_trace_destroy(made);
         return status;

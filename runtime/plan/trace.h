@@ -1,7 +1,7 @@
 #ifndef KILN_PLAN_TRACE_H
 #define KILN_PLAN_TRACE_H
 
-#include "bundle/bundle.h"
+#include "plan/plan.h"
 
 #include <kiln/trace.h>
 
@@ -11,6 +11,16 @@ struct kiln_trace {
     const char *name;
     kiln_launch_info *launches;
     size_t launch_count;
+    size_t wait_count; // They are among the launches.
+    uint64_t origin;   // The device's time at the first launch.
 };
+
+kiln_status kiln_trace_create(const kiln_plan *plan, kiln_trace **trace);
+
+// Runs the plan, and waits for it.
+kiln_status kiln_trace_add_run(kiln_trace *trace, kiln_plan *plan, kiln_queue *queue,
+                               const struct kiln_run_tensors *tensors);
+
+kiln_status kiln_trace_add_wait(kiln_trace *trace, const char *label);
 
 #endif

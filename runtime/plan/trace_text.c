@@ -44,8 +44,12 @@ static void write_table(const kiln_trace *trace, struct kiln_text *text)
             kiln_text_add(text, "    general, because %s\n", launch->reason);
         }
     }
-    kiln_text_add(text, "%s: %zu launch%s, %s us on the device\n", trace->name, trace->launch_count,
-                  trace->launch_count == 1 ? "" : "es", format_number(total * 1e6).text);
+    const size_t launches = trace->launch_count - trace->wait_count;
+    kiln_text_add(text, "%s: %zu launch%s, ", trace->name, launches, launches == 1 ? "" : "es");
+    if (trace->wait_count > 0) {
+        kiln_text_add(text, "%zu wait%s, ", trace->wait_count, trace->wait_count == 1 ? "" : "s");
+    }
+    kiln_text_add(text, "%s us on the device\n", format_number(total * 1e6).text);
 }
 
 // The runtime links no JSON library, and this is all of one that it needs.
