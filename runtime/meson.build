@@ -43,6 +43,7 @@ runtime_sources = files(
   'pipeline/node.c',
   'pipeline/options.c',
   'pipeline/plan.c',
+  'pipeline/segment.c',
   'pipeline/sizes.c',
   'pipeline/views.c',
   'plan/cache.c',

@@ -19,7 +19,9 @@ kiln_status kiln_pipeline_infer(struct kiln_pipeline_call *call, const kiln_bund
         bundle->catalog.pipelines + bundle->catalog.count[KILN_PIPELINES];
     const struct kiln_pipeline_record *nearest = first;
     uint32_t best = 0;
-    for (const struct kiln_pipeline_record *each = first; each < end; each++) {
+    // A run that is under way stays with its own.
+    for (const struct kiln_pipeline_record *each = first; each < end && !request->progress;
+         each++) {
         if (strcmp(each->name, first->name) != 0) {
             continue;
         }

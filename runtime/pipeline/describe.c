@@ -1,4 +1,4 @@
-// Describes a bundle's ops and then its pipelines. Fused ops are left out.
+// Describes a bundle's ops and then its pipelines. Fused ops and the bodies of loops are left out.
 #include "engines/table.h"
 #include "op/signature.h"
 
@@ -158,7 +158,9 @@ static kiln_status list_pipeline(struct listing *listing, const struct kiln_cata
 
 static bool starts_a_name(const struct kiln_catalog *catalog, uint32_t at)
 {
-    return at == 0 || strcmp(catalog->pipelines[at].name, catalog->pipelines[at - 1].name) != 0;
+    const struct kiln_pipeline_record *record = &catalog->pipelines[at];
+    return !kiln_pipeline_is_body(record) &&
+           (at == 0 || strcmp(record->name, record[-1].name) != 0);
 }
 
 static kiln_status list(const kiln_bundle *bundle, size_t op, struct listing *listing)

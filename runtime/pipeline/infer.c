@@ -153,19 +153,35 @@ static kiln_status pass_on_need(const struct kiln_pipeline_call *call,
     return KILN_OK;
 }
 
-static kiln_status infer_nodes(struct kiln_pipeline_call *call)
+kiln_status kiln_pipeline_spread_need(struct kiln_pipeline_call *call)
 {
-    const struct kiln_pipeline *pipeline = &call->pipeline;
-    const uint32_t count = pipeline->record->count[KILN_PART_NODES];
-    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
-        call->values[pipeline->ports[KILN_PORT_OUTPUT][at].number].is_needed = true;
-    }
-    for (uint32_t at = count; at-- > 0;) {
-        call->failed = &pipeline->nodes[at];
+    for (uint32_t at = call->pipeline.record->count[KILN_PART_NODES]; at-- > 0;) {
+        call->failed = &call->pipeline.nodes[at];
         KILN_TRY(kiln_node_is_needed(call, call->failed) ? pass_on_need(call, call->failed)
                                                          : KILN_OK);
     }
-    for (uint32_t at = 0; at < count; at++) {
+    call->failed = NULL;
+    return KILN_OK;
+}
+
+static kiln_status check_needed_nodes(const struct kiln_pipeline_call *call)
+{
+    for (uint32_t at = 0; at < call->pipeline.record->count[KILN_PART_SIZES]; at++) {
+        const struct kiln_size_record *size = &call->pipeline.sizes[at];
+        if (size->kind == KILN_SIZE_NODE_CHECK && call->values[size->right].is_needed &&
+            call->sizes[size->left] < 0) {
+            return KILN_INVALID("%s", size->name);
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status infer_nodes(struct kiln_pipeline_call *call)
+{
+    const struct kiln_pipeline *pipeline = &call->pipeline;
+    KILN_TRY(kiln_pipeline_choose_segment(call));
+    KILN_TRY(pipeline->has_branches ? check_needed_nodes(call) : KILN_OK);
+    for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
         call->failed = &pipeline->nodes[at];
         KILN_TRY(kiln_node_is_needed(call, call->failed) ? infer_node(call, call->failed)
                                                          : KILN_OK);
@@ -174,30 +190,31 @@ static kiln_status infer_nodes(struct kiln_pipeline_call *call)
     return KILN_OK;
 }
 
-static kiln_status read_params(struct kiln_pipeline_call *call, const kiln_op *op)
+kiln_status kiln_pipeline_read_params(const struct kiln_pipeline *pipeline, const kiln_op *op,
+                                      struct kiln_param_value *params)
 {
-    const uint32_t count = call->pipeline.port_count[KILN_PORT_PARAM];
+    const uint32_t count = pipeline->port_count[KILN_PORT_PARAM];
     for (uint32_t at = 0; at < count; at++) {
-        const struct kiln_port *port = &call->pipeline.ports[KILN_PORT_PARAM][at];
-        call->params[at] = (struct kiln_param_value){.name = port->name,
-                                                     .type = (kiln_type)port->type,
-                                                     .is_set = port->has_default,
-                                                     .bits = port->default_bits};
+        const struct kiln_port *port = &pipeline->ports[KILN_PORT_PARAM][at];
+        params[at] = (struct kiln_param_value){.name = port->name,
+                                               .type = (kiln_type)port->type,
+                                               .is_set = port->has_default,
+                                               .bits = port->default_bits,
+                                               .drawn = port->has_default & KILN_IS_DRAWN};
     }
     for (size_t at = 0; at < op->param_count; at++) {
         KILN_TRY(kiln_check_pointer(op->params, "the list of parameters"));
-        KILN_TRY(kiln_params_set(call->params, count, op->params[at]));
+        KILN_TRY(kiln_params_set(params, count, op->params[at]));
     }
     return KILN_OK;
 }
 
-static kiln_status check_count(const struct kiln_pipeline_call *call, enum kiln_port_role role,
-                               const void *list, size_t given)
+kiln_status kiln_pipeline_check_count(const struct kiln_pipeline *pipeline,
+                                      enum kiln_port_role role, size_t given)
 {
-    const struct kiln_pipeline *pipeline = &call->pipeline;
     const uint32_t count = pipeline->port_count[role];
     if (given == count) {
-        return count > 0 ? kiln_check_pointer(list, "the list of descriptors") : KILN_OK;
+        return KILN_OK;
     }
     char names[512] = "";
     struct kiln_text text = {names, sizeof names, 0};
@@ -209,13 +226,32 @@ static kiln_status check_count(const struct kiln_pipeline_call *call, enum kiln_
                         names);
 }
 
+static kiln_status check_count(const struct kiln_pipeline_call *call, enum kiln_port_role role,
+                               const void *list, size_t given)
+{
+    KILN_TRY(kiln_pipeline_check_count(&call->pipeline, role, given));
+    return given > 0 ? kiln_check_pointer(list, "the list of descriptors") : KILN_OK;
+}
+
+static kiln_status read_value(const kiln_desc *desc, struct kiln_pipeline_value *value)
+{
+    struct kiln_geometry geometry;
+    KILN_TRY(kiln_geometry_from(desc, &geometry));
+    kiln_view_of(&geometry, &value->view);
+    return KILN_OK;
+}
+
 static kiln_status read_inputs(struct kiln_pipeline_call *call, size_t input_count)
 {
     KILN_TRY(check_count(call, KILN_PORT_INPUT, call->request->inputs, input_count));
     for (size_t at = 0; at < input_count; at++) {
-        struct kiln_geometry geometry;
-        KILN_TRY(kiln_geometry_from(call->request->inputs[at], &geometry));
-        kiln_view_of(&geometry, &call->values[at].view);
+        KILN_TRY(read_value(call->request->inputs[at], &call->values[at]));
+    }
+    const struct kiln_progress *progress = call->request->progress;
+    for (size_t at = 0; progress && at < progress->held_count; at++) {
+        struct kiln_pipeline_value *value = &call->values[progress->held[at].value];
+        value->is_held = true;
+        KILN_TRY(read_value(progress->held[at].desc, value));
     }
     return KILN_OK;
 }
@@ -238,12 +274,18 @@ kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle
     call->lists = calloc((size_t)record->count[KILN_PART_ITEMS] + 1, sizeof *call->lists);
     call->params = calloc(ports[KILN_PORT_PARAM] + 1, sizeof *call->params);
     call->values = calloc(ports[KILN_PORT_INPUT] + nodes + 1, sizeof *call->values);
-    if (!call->sizes || !call->lists || !call->params || !call->values) {
+    const bool is_lazy = call->pipeline.has_segments || call->pipeline.has_branches;
+    if (is_lazy) {
+        call->is_unknown =
+            calloc((size_t)record->count[KILN_PART_SIZES] + 1, sizeof *call->is_unknown);
+    }
+    if (!call->sizes || !call->lists || !call->params || !call->values ||
+        (is_lazy && !call->is_unknown)) {
         return KILN_NO_MEMORY();
     }
     KILN_TRY(read_inputs(call, request->input_count));
     KILN_TRY(kiln_pipeline_find_sizes(call, op));
-    KILN_TRY(read_params(call, op));
+    KILN_TRY(kiln_pipeline_read_params(&call->pipeline, op, call->params));
     KILN_TRY(infer_nodes(call));
     if (op->output_type != KILN_NO_TYPE && ports[KILN_PORT_OUTPUT] > 0 &&
         op->output_type != output_of(call, 0)->type) {
@@ -256,6 +298,8 @@ kiln_status kiln_pipeline_try(struct kiln_pipeline_call *call, const kiln_bundle
 void kiln_pipeline_call_free(struct kiln_pipeline_call *call)
 {
     free(call->sizes);
+    free(call->is_unknown);
+    free(call->segment.reads);
     free(call->lists);
     free(call->params);
     free(call->values);
@@ -267,11 +311,6 @@ kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size
     dense.strided = 0;
     memset(dense.strides, 0, sizeof dense.strides);
     return dense;
-}
-
-kiln_status kiln_pipeline_check_output_count(const struct kiln_pipeline_call *call, size_t count)
-{
-    return check_count(call, KILN_PORT_OUTPUT, call->values, count);
 }
 
 kiln_status kiln_pipeline_give_outputs(const struct kiln_pipeline_call *call, kiln_desc *outputs,

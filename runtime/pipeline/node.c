@@ -148,7 +148,8 @@ kiln_status kiln_node_view(const struct kiln_pipeline_call *call,
     struct kiln_node_op op;
     made->rules = kiln_view_rules_named(node->op);
     if (!made->rules || node->item_count == 0 ||
-        (made->rules->apply && !made->rules->picks && node->item_count > 1)) {
+        (made->rules->apply && !made->rules->picks && !made->rules->follows &&
+         node->item_count > 1)) {
         return KILN_FAIL(KILN_UNSUPPORTED, "the view %s needs a newer Kiln", node->op);
     }
     KILN_TRY(kiln_node_op(call, node, &op));

@@ -13,7 +13,10 @@ struct kiln_pipeline_value {
     struct kiln_view view; // Dense, until it has a place.
     uint32_t buffer;
     bool has_place;
-    bool is_needed; // Otherwise it lies only behind inputs that were not picked, and has no shape.
+    bool is_needed; // Otherwise only other segments or branches read it, and it may have no shape.
+    bool is_held;   // An earlier segment has computed it.
+    bool is_ready;  // It depends on no size that is unknown.
+    bool is_kept;   // This segment computes it for later ones.
 };
 
 #define KILN_UNBOUND INT64_MIN
@@ -32,9 +35,11 @@ struct kiln_pipeline_call {
     struct kiln_pipeline pipeline;
     const struct kiln_request *request;
     int64_t *sizes;
-    int64_t *lists; // The value of each item that is in an attribute's list of sizes.
+    bool *is_unknown; // Null, or for each size: it is yet to be read, or cannot be computed.
+    int64_t *lists;   // The value of each item that is in an attribute's list of sizes.
     struct kiln_param_value *params;
     struct kiln_pipeline_value *values;
+    struct kiln_segment segment;
 
     // After a failure.
     enum kiln_fit fit;
@@ -83,11 +88,30 @@ kiln_status kiln_bundle_infer(const kiln_bundle *bundle, const struct kiln_pipel
                               const struct kiln_request *request, kiln_desc *outputs,
                               size_t output_size);
 
+// Of the inputs or of the outputs.
+kiln_status kiln_pipeline_check_count(const struct kiln_pipeline *pipeline,
+                                      enum kiln_port_role role, size_t given);
+
+// Gives each of the pipeline's parameters the op's value, or its default.
+kiln_status kiln_pipeline_read_params(const struct kiln_pipeline *pipeline, const kiln_op *op,
+                                      struct kiln_param_value *params);
+
+// That of the loop or the read which follows the segment.
+static inline const char *kiln_segment_label(const struct kiln_pipeline *pipeline,
+                                             const struct kiln_segment *segment)
+{
+    return segment->loop ? segment->loop->label : pipeline->sizes[*segment->reads].name;
+}
+
 // The rest is for this folder.
 
-kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size_t output);
+// Finds the values that are needed and kept, and what follows them.
+kiln_status kiln_pipeline_choose_segment(struct kiln_pipeline_call *call);
 
-kiln_status kiln_pipeline_check_output_count(const struct kiln_pipeline_call *call, size_t count);
+// From the values that are needed to all that they are computed from.
+kiln_status kiln_pipeline_spread_need(struct kiln_pipeline_call *call);
+
+kiln_desc kiln_pipeline_dense_output(const struct kiln_pipeline_call *call, size_t output);
 
 kiln_status kiln_pipeline_bind_options(struct kiln_pipeline_call *call, const kiln_op *op);
 
@@ -132,7 +156,7 @@ static inline struct kiln_pipeline_value *kiln_node_input(const struct kiln_pipe
                                                           const struct kiln_node_record *node,
                                                           uint32_t input)
 {
-    return &call->values[call->pipeline.items[node->first_item + input].value];
+    return &call->values[kiln_node_input_number(&call->pipeline, node, input)];
 }
 
 static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pipeline_call *call,
@@ -142,10 +166,15 @@ static inline struct kiln_pipeline_value *kiln_node_result(const struct kiln_pip
                          (node - call->pipeline.nodes)];
 }
 
+static inline bool kiln_is_at_hand(const struct kiln_pipeline_call *call, uint64_t value)
+{
+    return value < call->pipeline.port_count[KILN_PORT_INPUT] || call->values[value].is_held;
+}
+
 static inline bool kiln_node_is_needed(const struct kiln_pipeline_call *call,
                                        const struct kiln_node_record *node)
 {
-    return kiln_node_result(call, node)->is_needed;
+    return kiln_node_result(call, node)->is_needed && !kiln_node_result(call, node)->is_held;
 }
 
 // Its inputs, and then its extra outputs.

@@ -25,12 +25,12 @@ static kiln_status add_buffer(const struct placing *it, enum kiln_buffer_role ro
 }
 
 // `layout` is as a node's record has it. If it is no order of the axes, they are row-major.
-static kiln_status ensure_place(const struct placing *it, value *result, uint32_t layout)
+static kiln_desc laid_out(const kiln_desc *dense, uint32_t layout)
 {
-    kiln_desc desc = result->view.desc;
+    kiln_desc desc = *dense;
     uint32_t seen = 0;
     int64_t stride = 1;
-    for (; layout != 0 && !result->has_place; layout >>= 4) {
+    for (; layout != 0; layout >>= 4) {
         const uint32_t axis = (layout & 15) - 1;
         if (axis < (uint32_t)desc.rank && !(seen >> axis & 1)) {
             seen |= 1U << axis;
@@ -38,9 +38,16 @@ static kiln_status ensure_place(const struct placing *it, value *result, uint32_
             stride *= desc.shape[axis];
         }
     }
-    const kiln_desc *chosen =
-        seen == (1U << desc.rank) - 1 && stride > 0 ? &desc : &result->view.desc;
-    return result->has_place ? KILN_OK : add_buffer(it, KILN_BUFFER_TEMPORARY, chosen, 0, result);
+    return seen == (1U << desc.rank) - 1 && stride > 0 ? desc : *dense;
+}
+
+static kiln_status ensure_place(const struct placing *it, value *result, uint32_t layout)
+{
+    if (result->has_place) {
+        return KILN_OK;
+    }
+    const kiln_desc desc = laid_out(&result->view.desc, layout);
+    return add_buffer(it, KILN_BUFFER_TEMPORARY, &desc, 0, result);
 }
 
 static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
@@ -91,11 +98,12 @@ static kiln_status place_constants(const struct placing *it)
     for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
         const struct kiln_node_record *node = &pipeline->nodes[at];
         value *constant = kiln_node_result(it->call, node);
-        if (node->kind == KILN_NODE_FAULT && constant->is_needed) {
+        const bool is_needed = kiln_node_is_needed(it->call, node);
+        if (node->kind == KILN_NODE_FAULT && is_needed) {
             KILN_TRY(add_buffer(it, KILN_BUFFER_FAULT, &constant->view.desc, 0, constant));
             it->planner->recipe->reports_faults = true;
         }
-        if (node->kind != KILN_NODE_CONSTANT || !constant->is_needed) {
+        if (node->kind != KILN_NODE_CONSTANT || !is_needed) {
             continue;
         }
         const uint64_t bytes = kiln_constant_bytes(it->planner->catalog, pipeline, node);
@@ -131,23 +139,62 @@ static kiln_status place_cache(const struct placing *it, const struct kiln_port 
     return kiln_geometry_from(&longer, &buffers[port->number].geometry);
 }
 
-// The recipe's first buffers are the outputs', and then the inputs'.
+static kiln_status add_port(const struct placing *it, enum kiln_buffer_role role,
+                            const kiln_desc *desc, uint32_t number)
+{
+    value unused;
+    value *placed = role == KILN_BUFFER_INPUT ? &it->call->values[number] : &unused;
+    KILN_TRY(add_buffer(it, role, desc, 0, placed));
+    it->planner->recipe->buffers[placed->buffer].value = number;
+    return KILN_OK;
+}
+
+static kiln_status add_outputs(const struct placing *it, const kiln_desc *const *outputs)
+{
+    const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
+        const kiln_desc dense = outputs ? (kiln_desc){0} : kiln_pipeline_dense_output(it->call, at);
+        KILN_TRY(add_port(it, KILN_BUFFER_OUTPUT, outputs ? outputs[at] : &dense,
+                          pipeline->ports[KILN_PORT_OUTPUT][at].number));
+    }
+    return KILN_OK;
+}
+
+// They are the outputs of any segment but the last.
+static kiln_status add_kept_values(const struct placing *it)
+{
+    const struct kiln_pipeline *pipeline = &it->call->pipeline;
+    for (uint32_t at = 0; at < pipeline->record->count[KILN_PART_NODES]; at++) {
+        const value *result = kiln_node_result(it->call, &pipeline->nodes[at]);
+        if (result->is_kept) {
+            const kiln_desc desc = laid_out(&result->view.desc, pipeline->nodes[at].layout);
+            KILN_TRY(
+                add_port(it, KILN_BUFFER_OUTPUT, &desc, (uint32_t)(result - it->call->values)));
+        }
+    }
+    return KILN_OK;
+}
+
+// The recipe's first buffers are the outputs', then the inputs', and then the held values'.
 static kiln_status place_ports(const struct placing *it, const kiln_desc *const *outputs)
 {
     const struct kiln_pipeline *pipeline = &it->call->pipeline;
     const struct kiln_request *request = it->call->request;
+    const bool is_last = kiln_segment_is_last(&it->call->segment);
     value *values = it->call->values;
-    value given;
-    for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_OUTPUT]; at++) {
-        const kiln_desc dense = outputs ? (kiln_desc){0} : kiln_pipeline_dense_output(it->call, at);
-        KILN_TRY(add_buffer(it, KILN_BUFFER_OUTPUT, outputs ? outputs[at] : &dense, 0, &given));
-    }
+    KILN_TRY(is_last ? add_outputs(it, outputs) : add_kept_values(it));
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_INPUT]; at++) {
         const struct kiln_port *port = &pipeline->ports[KILN_PORT_INPUT][at];
-        KILN_TRY(add_buffer(it, KILN_BUFFER_INPUT, request->inputs[at], 0, &values[at]));
-        if (request->capacity > 0 && port->input_kind == KILN_INPUT_CACHE) {
+        KILN_TRY(add_port(it, KILN_BUFFER_INPUT, request->inputs[at], at));
+        if (is_last && request->capacity > 0 && port->input_kind == KILN_INPUT_CACHE) {
             KILN_TRY(place_cache(it, port, &values[at]));
         }
+    }
+    for (size_t at = 0; request->progress && at < request->progress->held_count; at++) {
+        const struct kiln_held_value *held = &request->progress->held[at];
+        KILN_TRY(values[held->value].is_needed
+                     ? add_port(it, KILN_BUFFER_INPUT, held->desc, held->value)
+                     : KILN_OK);
     }
     for (uint32_t at = 0; at < pipeline->port_count[KILN_PORT_PARAM]; at++) {
         KILN_TRY(kiln_recipe_add_param(it->planner->recipe, &it->call->params[at]));
@@ -297,24 +344,31 @@ kiln_status kiln_pipeline_plan(struct kiln_pipeline_call *call, const kiln_desc 
     recalling.lookups = lookups;
     const struct placing it = {call, &recalling};
     const struct kiln_port *ports = call->pipeline.ports[KILN_PORT_OUTPUT];
-    planner->recipe->pipeline = call->pipeline.record;
-    planner->recipe->name = call->pipeline.record->name;
+    struct kiln_recipe *recipe = planner->recipe;
+    recipe->pipeline = call->pipeline.record;
+    recipe->name = kiln_pipeline_title(call->pipeline.record);
     KILN_TRY(outputs ? kiln_pipeline_check_outputs(call, outputs, output_count)
-                     : kiln_pipeline_check_output_count(call, output_count));
+                     : kiln_pipeline_check_count(&call->pipeline, KILN_PORT_OUTPUT, output_count));
     KILN_TRY(place_ports(&it, outputs));
-    for (uint32_t at = 0; at < output_count; at++) {
+    for (uint32_t at = 0; at < recipe->output_count; at++) {
         const value place = output_place(&it, at);
-        offer(&call->values[ports[at].number], &place);
+        offer(&call->values[recipe->buffers[at].value], &place);
     }
     KILN_TRY(plan_nodes(&it));
-    for (uint32_t at = 0; at < output_count; at++) {
+    for (uint32_t at = 0; at < recipe->output_count; at++) {
         const value place = output_place(&it, at);
-        const struct kiln_node_record copy = {.label = ports[at].name, .origin = ""};
-        KILN_TRY(copy_unless_there(&it, &call->values[ports[at].number], &place, &copy));
+        const struct kiln_node_record copy = {
+            .label = kiln_segment_is_last(&call->segment)
+                         ? ports[at].name
+                         : kiln_segment_label(&call->pipeline, &call->segment),
+            .origin = ""};
+        KILN_TRY(copy_unless_there(&it, &call->values[recipe->buffers[at].value], &place, &copy));
     }
-    if (call->request->is_for_any_length) {
-        planner->recipe->sizes = call->sizes;
+    if (call->request->is_for_any_length || call->request->progress) {
+        recipe->sizes = call->sizes;
+        recipe->segment = call->segment;
         call->sizes = NULL;
+        call->segment.reads = NULL;
     }
-    return kiln_recipe_pack(planner->recipe);
+    return kiln_recipe_pack(recipe);
 }

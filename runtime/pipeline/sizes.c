@@ -25,6 +25,7 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
                                 const struct kiln_node_record *node, kiln_status status)
 {
     const struct kiln_pipeline_record *record = call->pipeline.record;
+    const char *title = kiln_pipeline_title(record);
     char sizes[768] = "";
     struct kiln_text text = {sizes, sizeof sizes, 0};
     for (uint32_t at = 0; at < record->count[KILN_PART_SIZES]; at++) {
@@ -41,9 +42,9 @@ kiln_status kiln_pipeline_blame(const struct kiln_pipeline_call *call,
                       call->clashing_input->name, call->clashing_axis);
     }
     return node && !record->is_built_in
-               ? KILN_FAIL(status, "%s, node \"%s\" at %s: %s%s", record->name, node->label,
-                           node->origin, kiln_last_error(), sizes)
-               : KILN_FAIL(status, "%s: %s%s", record->name, kiln_last_error(), sizes);
+               ? KILN_FAIL(status, "%s, node \"%s\" at %s: %s%s", title, node->label, node->origin,
+                           kiln_last_error(), sizes)
+               : KILN_FAIL(status, "%s: %s%s", title, kiln_last_error(), sizes);
 }
 
 static bool has_input_type(const struct kiln_pipeline_call *call, uint32_t input)
@@ -153,20 +154,63 @@ static kiln_status bind(struct kiln_pipeline_call *call, const kiln_op *op)
     return bind_outputs(call);
 }
 
+static kiln_status read_progress(struct kiln_pipeline_call *call)
+{
+    const struct kiln_progress *progress = call->request->progress;
+    for (uint32_t at = 0; at < call->pipeline.record->count[KILN_PART_SIZES]; at++) {
+        const struct kiln_size_record *size = &call->pipeline.sizes[at];
+        if (size->kind < KILN_SIZE_READ) {
+            continue;
+        }
+        const struct kiln_pipeline_value *value = &call->values[size->left];
+        const bool is_known = size->kind == KILN_SIZE_EXTENT && kiln_is_at_hand(call, size->left);
+        if (is_known && size->right >= (uint64_t)value->view.desc.rank) {
+            return KILN_INVALID("a loop gives %s, which lacks an axis",
+                                KILN_SHAPE(value->view.desc));
+        }
+        call->sizes[at] = is_known ? value->view.desc.shape[size->right] : 0;
+        call->is_unknown[at] = !is_known;
+    }
+    for (size_t at = 0; progress && at < progress->read_count; at++) {
+        call->sizes[progress->reads[at].row] = progress->reads[at].value;
+        call->is_unknown[progress->reads[at].row] = false;
+    }
+    return KILN_OK;
+}
+
+// An unknown size is 0. One that fails is unknown too, and fails the plan only if it is wanted.
+static void compute_if_known(struct kiln_pipeline_call *call, uint32_t row)
+{
+    const struct kiln_size_record *size = &call->pipeline.sizes[row];
+    const int64_t left = call->sizes[size->left];
+    const bool reads_right = size->kind != KILN_SIZE_GATE || left != 0;
+    call->is_unknown[row] =
+        call->is_unknown[size->left] || (reads_right && call->is_unknown[size->right]) ||
+        kiln_size_compute(size->kind, left, call->sizes[size->right], &call->sizes[row]) != KILN_OK;
+    call->sizes[row] = call->is_unknown[row] ? 0 : call->sizes[row];
+}
+
 // From the named ones.
 static kiln_status compute_sizes(struct kiln_pipeline_call *call, bool has_true_lengths)
 {
     for (uint32_t at = 0; at < call->pipeline.record->count[KILN_PART_SIZES]; at++) {
         const struct kiln_size_record *size = &call->pipeline.sizes[at];
+        if (size->kind <= KILN_SIZE_NAMED || size->kind > KILN_SIZE_GATE) {
+            continue;
+        }
         if (size->kind == KILN_SIZE_CHECK && call->sizes[size->left] < 0 &&
             (has_true_lengths || !size->right)) {
             return KILN_INVALID("%s", size->name);
         }
         if (size->kind == KILN_SIZE_SITE) {
             call->sizes[at] = (intptr_t)size;
-        } else if (size->kind > KILN_SIZE_NAMED) {
+        } else if (!call->is_unknown) {
             KILN_TRY(kiln_size_compute(size->kind, call->sizes[size->left],
                                        call->sizes[size->right], &call->sizes[at]));
+        } else if (size->kind == KILN_SIZE_CHECK) {
+            call->is_unknown[at] = call->is_unknown[size->left];
+        } else {
+            compute_if_known(call, at);
         }
     }
     return KILN_OK;
@@ -180,6 +224,7 @@ kiln_status kiln_pipeline_find_sizes(struct kiln_pipeline_call *call, const kiln
         call->sizes[at] = is_named(call, at) ? KILN_UNBOUND : (int64_t)pipeline->sizes[at].left;
     }
     KILN_TRY(bind(call, op));
+    KILN_TRY(pipeline->has_segments ? read_progress(call) : KILN_OK);
     KILN_TRY(compute_sizes(call, !call->request->is_for_any_length));
     for (uint32_t at = 0; at < count[KILN_PART_ITEMS]; at++) {
         const uint64_t size = pipeline->items[at].value;

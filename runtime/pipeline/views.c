@@ -137,6 +137,8 @@ static const struct kiln_view_rules rules[] = {
     {"concat", OPTIONS(LIST("axis"), FLAG("leaves_room")), .apply = NULL},
     {"expect", OPTIONS(LIST("shape"), FLAG("leading")), .apply = expect, .undo = reshape_back},
     {"pick", OPTIONS(LIST("index")), .apply = keep, .undo = reshape_back, .picks = true},
+    {"after", (const struct kiln_option[]){{0}}, .apply = keep, .undo = reshape_back,
+     .follows = true},
 };
 
 const struct kiln_view_rules *kiln_view_rules_named(const char *name)

@@ -19,7 +19,8 @@ struct kiln_view_rules {
     kiln_status (*undo)(struct kiln_view *view, const union kiln_option_value *options,
                         const kiln_desc *input);
 
-    bool picks; // Of several inputs, it reads only the one that its first option names.
+    bool picks;   // Of several inputs, it reads only the one that its first option names.
+    bool follows; // It shows its first input once its second, an op, has written into that.
 };
 
 // The options of a concatenation. One that leaves room is a cache, which a later op writes into.
