@@ -19,6 +19,7 @@ typedef struct kiln_runner_options {
     int64_t capacity;  // The positions that each cache has room for. 0 means 2,048.
     uint32_t ignores_state; // Every input is then a plain one, as it is for a plan.
     int64_t piece; // A causal pipeline takes a prompt this many positions at a time. 0 means 512.
+    int64_t max_trips; // A run fails if its loops take more in all. 0 means 10,000,000.
 } kiln_runner_options;
 
 static inline kiln_runner_options kiln_runner_options_make(void)
@@ -59,7 +60,8 @@ static inline kiln_input kiln_input_tensor(const char *name, kiln_tensor *tensor
 
 // Queues a run on the pipeline's inputs, in any order. It ends the last run's outputs, even if it
 // fails. A run that fails leaves the state as it was, and so does one that meets bad data. A state
-// that is given as an input takes the place of the runner's.
+// that is given as an input takes the place of the runner's. It waits wherever the pipeline reads
+// a size from the device.
 KILN_API kiln_status kiln_runner_run(kiln_runner *runner, const kiln_input *inputs,
                                      size_t input_count);
 

@@ -1,5 +1,6 @@
 // A runner's run, and its outputs.
-#include "runner/runner.h"
+#include "plan/trace.h"
+#include "runner/segments.h"
 
 static bool has_same_state(const struct kiln_port *a, const struct kiln_port *b)
 {
@@ -86,8 +87,27 @@ kiln_status kiln_runner_step(kiln_runner *runner, const kiln_op *op, struct kiln
     KILN_TRY(place_inputs(runner, is_piece));
     KILN_TRY(place_outputs(runner, plan, is_piece));
     runner->last_plan = plan;
+    plan->draws = runner->draws;
     return kiln_plan_run_multi(plan, runner->queue, runner->tensors, inputs,
                                runner->tensors + inputs, outputs);
+}
+
+// A null op repeats the last run, whose outputs have their places.
+static kiln_status run_segments(kiln_runner *runner, const kiln_op *op)
+{
+    runner->trips = 0;
+    KILN_TRY(kiln_segments_advance(runner->segments, op, &runner->last_plan));
+    KILN_TRY(op ? place_outputs(runner, runner->last_plan, false) : KILN_OK);
+    return kiln_segments_run(runner->segments, runner->last_plan,
+                             runner->tensors + kiln_runner_input_count(runner));
+}
+
+static kiln_status step_in_segments(kiln_runner *runner, const kiln_op *op, struct kiln_step step)
+{
+    KILN_TRY(kiln_defaults_make(runner, step));
+    KILN_TRY(place_inputs(runner, false));
+    KILN_TRY(kiln_segments_begin(runner->segments, op));
+    return kiln_segments_blame(runner->segments, run_segments(runner, op));
 }
 
 static kiln_status run(kiln_runner *runner, const kiln_op *op)
@@ -102,8 +122,11 @@ static kiln_status run(kiln_runner *runner, const kiln_op *op)
     KILN_TRY(kiln_defaults_read(runner, whole));
     KILN_TRY(kiln_runner_takes_any_length(runner) ? kiln_caches_grow(runner, whole.count)
                                                   : KILN_OK);
-    KILN_TRY(kiln_runner_takes_pieces(runner, whole) ? kiln_runner_step_in_pieces(runner, op, whole)
-                                                     : kiln_runner_step(runner, op, whole, false));
+    KILN_TRY(runner->segments ? step_in_segments(runner, op, whole)
+             : kiln_runner_takes_pieces(runner, whole)
+                 ? kiln_runner_step_in_pieces(runner, op, whole)
+                 : kiln_runner_step(runner, op, whole, false));
+    runner->draws.runs++;
     return kiln_states_commit(runner);
 }
 
@@ -129,6 +152,20 @@ kiln_status kiln_runner_run(kiln_runner *runner, const kiln_input *inputs, size_
     return kiln_runner_run_with(runner, inputs, input_count, NULL, 0, NULL, 0);
 }
 
+static kiln_status trace_segments(kiln_runner *runner, kiln_trace **trace)
+{
+    KILN_TRY(kiln_trace_create(runner->last_plan, &runner->trace));
+    const kiln_status status = run_segments(runner, NULL);
+    if (status == KILN_OK) {
+        *trace = runner->trace;
+    } else {
+        kiln_trace_destroy(runner->trace);
+        runner->last_plan = NULL;
+    }
+    runner->trace = NULL;
+    return status;
+}
+
 // A run reads no state that it writes, so repeating it changes nothing.
 kiln_status kiln_runner_trace(kiln_runner *runner, kiln_trace **trace)
 {
@@ -140,6 +177,9 @@ kiln_status kiln_runner_trace(kiln_runner *runner, kiln_trace **trace)
                          runner->pipeline.record->name);
     }
     KILN_TRY(kiln_queue_finish(runner->queue)); // Or earlier bad data would mark the state.
+    if (runner->segments) {
+        return trace_segments(runner, trace);
+    }
     const size_t inputs = kiln_runner_input_count(runner);
     return kiln_plan_trace(runner->last_plan, runner->queue, runner->tensors, inputs,
                            runner->tensors + inputs, kiln_runner_output_count(runner), trace);

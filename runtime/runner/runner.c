@@ -1,13 +1,13 @@
 // Creates and destroys runners.
-#include "runner/runner.h"
-
 #include "context/resolve.h"
+#include "runner/segments.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 // With a cache, only the plans for a token and for a piece are likely to be used again.
 enum { USUAL_PLANS = 64, USUAL_PLANS_WITH_A_CACHE = 4, USUAL_CAPACITY = 2048, USUAL_PIECE = 512 };
+enum { USUAL_MAX_TRIPS = 10000000 };
 
 // The name of the context's one pipeline that is not built in.
 static kiln_status find_only_pipeline(const kiln_context *context, const char **name)
@@ -16,7 +16,7 @@ static kiln_status find_only_pipeline(const kiln_context *context, const char **
         const struct kiln_catalog *catalog = &context->bundles[bundle].bundle->catalog;
         for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
             const struct kiln_pipeline_record *each = &catalog->pipelines[at];
-            if (each->is_built_in) {
+            if (each->is_built_in || kiln_pipeline_is_body(each)) {
                 continue;
             }
             if (*name && strcmp(*name, each->name) != 0) {
@@ -32,15 +32,14 @@ static kiln_status find_only_pipeline(const kiln_context *context, const char **
 
 static kiln_status open_pipeline(kiln_runner *runner, const char *name)
 {
-    const struct kiln_loaded_bundle *loaded = NULL;
     KILN_TRY(name ? KILN_OK : find_only_pipeline(runner->context, &name));
     const struct kiln_pipeline_record *record =
-        kiln_context_next_pipeline(runner->context, name, SIZE_MAX, &loaded);
+        kiln_context_next_pipeline(runner->context, name, SIZE_MAX, &runner->loaded);
     if (!record || record->is_built_in) {
         return KILN_FAIL(KILN_MISSING_KERNEL,
                          "the context has no pipeline \"%s\"; a built-in op needs a plan", name);
     }
-    return kiln_pipeline_open(&loaded->bundle->catalog, record, &runner->pipeline);
+    return kiln_pipeline_open(&runner->loaded->bundle->catalog, record, &runner->pipeline);
 }
 
 static size_t port_total(const kiln_runner *runner)
@@ -68,7 +67,7 @@ static kiln_status prepare_plans(kiln_runner *runner, const kiln_runner_options 
         if (kind == KILN_INPUT_CACHE) {
             runner->capacity = options->capacity ? options->capacity : USUAL_CAPACITY;
             runner->cache_flags |= port->cache_flags;
-            usual = USUAL_PLANS_WITH_A_CACHE;
+            usual = runner->pipeline.has_segments ? usual : USUAL_PLANS_WITH_A_CACHE;
         }
         if (kind == KILN_INPUT_CACHE && port->cache_flags) {
             runner->growth = runner->pipeline.ports[KILN_PORT_OUTPUT][port->number].growth;
@@ -78,6 +77,12 @@ static kiln_status prepare_plans(kiln_runner *runner, const kiln_runner_options 
     }
     return kiln_plan_cache_create(runner->context, options->max_plans ? options->max_plans : usual,
                                   &runner->plans);
+}
+
+static kiln_status check_not_negative(const char *what, int64_t value)
+{
+    return value >= 0 ? KILN_OK
+                      : KILN_INVALID("the %s is %" PRId64 ", and cannot be negative", what, value);
 }
 
 static kiln_status prepare(kiln_runner *runner, const char *pipeline,
@@ -94,16 +99,19 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
     if (runner->queue->context != runner->context) {
         return KILN_INVALID("the queue belongs to another context");
     }
-    if (options.capacity < 0 || options.piece < 0) {
-        return KILN_INVALID("the %s is %" PRId64 ", and cannot be negative",
-                            options.capacity < 0 ? "capacity" : "piece",
-                            kiln_min(options.capacity, options.piece));
-    }
+    KILN_TRY(check_not_negative("capacity", options.capacity));
+    KILN_TRY(check_not_negative("piece", options.piece));
+    KILN_TRY(check_not_negative("limit on trips", options.max_trips));
+    runner->max_trips = options.max_trips ? options.max_trips : USUAL_MAX_TRIPS;
+    runner->draws = kiln_draws_make(runner);
     runner->ignores_state = options.ignores_state;
     KILN_TRY(open_pipeline(runner, pipeline));
     KILN_TRY(allocate_lists(runner));
     KILN_TRY(kiln_states_create(runner));
-    return prepare_plans(runner, &options);
+    KILN_TRY(prepare_plans(runner, &options));
+    return runner->pipeline.has_segments
+               ? kiln_segments_create(runner, runner->pipeline.record, 0, &runner->segments)
+               : KILN_OK;
 }
 
 kiln_status kiln_runner_create(kiln_context *context, const char *pipeline,
@@ -130,6 +138,7 @@ kiln_status kiln_runner_create(kiln_context *context, const char *pipeline,
 kiln_status kiln_runner_destroy(kiln_runner *runner)
 {
     KILN_TRY(kiln_check_handle(runner, KILN_KIND_RUNNER));
+    kiln_segments_free(runner->segments);
     if (runner->plans) {
         kiln_plan_cache_destroy(runner->plans);
     }

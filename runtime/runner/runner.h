@@ -60,10 +60,17 @@ struct kiln_runner {
     kiln_context *context;
     kiln_queue *queue;
     uint64_t serial; // It marks the runner's own memory.
+    const struct kiln_loaded_bundle *loaded;
     struct kiln_pipeline pipeline;
     kiln_plan_cache *plans;
     bool has_outputs;     // The last run was queued.
     kiln_plan *last_plan; // Null unless that run can be repeated.
+    struct kiln_draws draws;
+
+    struct kiln_segments *segments; // Null if one plan runs the pipeline.
+    int64_t max_trips;
+    int64_t trips;     // Of the run under way,
+    kiln_trace *trace; // and its trace, if it is being traced.
 
     // Each of these has the inputs', in the pipeline's order, and then the outputs'.
     struct kiln_runner_port *ports;
