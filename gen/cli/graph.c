@@ -36,6 +36,8 @@ static void print_node(const struct kiln_pipeline *pipeline, uint32_t at)
         [KILN_NODE_CONSTANT] = "shape=note",
         [KILN_NODE_EXTRA_OUTPUT] = "shape=box, style=dotted",
         [KILN_NODE_FAULT] = "shape=note, style=dotted",
+        [KILN_NODE_LOOP] = "shape=box3d",
+        [KILN_NODE_LOOP_RESULT] = "shape=box, style=dotted",
     };
     const struct kiln_node_record *node = &pipeline->nodes[at];
     const uint32_t value = pipeline->port_count[KILN_PORT_INPUT] + at;

@@ -271,8 +271,10 @@ static kiln_status print_description(const kiln_bundle *bundle, bool as_json)
     describe_ops(cJSON_AddArrayToObject(root, "ops"), &bundle->catalog);
     cJSON *pipelines = cJSON_AddArrayToObject(root, "pipelines");
     for (uint32_t at = 0; status == KILN_OK && at < bundle->catalog.count[KILN_PIPELINES]; at++) {
-        status = describe_pipeline(append_object(pipelines), &bundle->catalog,
-                                   &bundle->catalog.pipelines[at]);
+        const struct kiln_pipeline_record *record = &bundle->catalog.pipelines[at];
+        if (!kiln_pipeline_is_body(record)) {
+            status = describe_pipeline(append_object(pipelines), &bundle->catalog, record);
+        }
     }
     cJSON *targets = cJSON_AddArrayToObject(root, "targets");
     for (uint32_t target = 0; target < bundle->catalog.count[KILN_TARGETS]; target++) {

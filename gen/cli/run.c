@@ -163,8 +163,10 @@ static kiln_status execute(struct session *session)
     for (size_t at = 0; at < session->output_count; at++) {
         KILN_TRY(output_save(session->output_tensors[at], queue, paths[at]));
         if (session->output_count > 1) {
+            kiln_desc desc;
+            KILN_TRY(kiln_tensor_get_desc(session->output_tensors[at], &desc, sizeof desc));
             printf("%s: %s, %s %s\n", paths[at], session->output_ports[at].name,
-                   kiln_type_name(session->outputs[at].type), KILN_SHAPE(session->outputs[at]));
+                   kiln_type_name(desc.type), KILN_SHAPE(desc));
         }
     }
     return KILN_OK;

@@ -2,6 +2,7 @@
 #include "cli/run_session.h"
 #include "context/resolve.h"
 #include "engines/table.h"
+#include "pipeline/pipeline.h"
 
 static kiln_status infer_output(struct session *session)
 {
@@ -92,6 +93,14 @@ static size_t count_forms(const struct session *session, const char *name)
     return count;
 }
 
+// Only a run finds the outputs' shapes.
+static kiln_status check_file_counts(const struct session *session,
+                                     const struct kiln_pipeline *pipeline)
+{
+    KILN_TRY(kiln_pipeline_check_count(pipeline, KILN_PORT_INPUT, session->input_count));
+    return kiln_pipeline_check_count(pipeline, KILN_PORT_OUTPUT, session->output_count);
+}
+
 static kiln_status describe_pipeline(struct session *session, const struct kiln_catalog *catalog,
                                      const struct kiln_pipeline_record *record)
 {
@@ -109,6 +118,9 @@ static kiln_status describe_pipeline(struct session *session, const struct kiln_
     }
     session->suits_runner = !record->is_built_in && count_forms(session, record->name) == 1;
     session->output_ports = pipeline.ports[KILN_PORT_OUTPUT];
+    if (pipeline.has_segments && session->suits_runner) {
+        return check_file_counts(session, &pipeline);
+    }
     return infer_output(session);
 }
 

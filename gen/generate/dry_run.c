@@ -60,8 +60,11 @@ static char *find_fault(const kiln_bundle *bundle, const struct kiln_pipeline *p
     static struct made_up_call made;
     struct kiln_pipeline_call call;
     make_up(pipeline, attempt, &made);
-    const struct kiln_request request = {
-        .op = made.op, .inputs = made.inputs, .input_count = pipeline->port_count[KILN_PORT_INPUT]};
+    const struct kiln_progress start = {.pipeline = pipeline->record};
+    const struct kiln_request request = {.op = made.op,
+                                         .inputs = made.inputs,
+                                         .input_count = pipeline->port_count[KILN_PORT_INPUT],
+                                         .progress = &start};
     const kiln_status status = kiln_pipeline_try(&call, bundle, pipeline->record, &request);
     kiln_pipeline_call_free(&call);
     if (status == KILN_OK || !call.failed) {
@@ -107,7 +110,9 @@ kiln_status dry_run_pipelines(struct generator *generator, const char *manifest)
     for (uint32_t at = 0; at < builder->catalog.count[KILN_PIPELINES]; at++) {
         struct kiln_pipeline pipeline;
         KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
-        KILN_TRY(pipeline.record->is_built_in ? KILN_OK : dry_run(generator, &bundle, &pipeline));
+        const bool is_users =
+            !pipeline.record->is_built_in && !kiln_pipeline_is_body(pipeline.record);
+        KILN_TRY(is_users ? dry_run(generator, &bundle, &pipeline) : KILN_OK);
     }
     return KILN_OK;
 }

@@ -67,7 +67,7 @@ def runner_create(
     context: Handle,
     queue: Handle,
     name: str | None,
-    plans_capacity_ignores_state_and_piece: tuple[int, int, bool, int],
+    options: tuple[int, int, bool, int, int],
     /,
 ) -> Handle: ...
 def runner_describe(

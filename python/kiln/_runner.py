@@ -55,6 +55,7 @@ class Runner:
         *,
         capacity: int | None = None,
         piece: int | None = None,
+        max_trips: int | None = None,
         ignores_state: bool = False,
     ) -> None:
         """With no name it takes the context's only pipeline."""
@@ -64,6 +65,7 @@ class Runner:
             0 if capacity is None else positive("capacity", capacity),
             ignores_state,
             0 if piece is None else positive("piece", piece),
+            0 if max_trips is None else positive("max_trips", max_trips),
         )
         self._handle = _native.runner_create(context._handle, context._queue, pipeline, options)
         description = _native.runner_describe(self._handle)

@@ -10,14 +10,16 @@ DEFINE(runner_create)
     long long capacity = 0;
     int ignores_state = 0;
     long long piece = 0;
+    long long max_trips = 0;
     kiln_runner *runner = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O&z(nLpL)", to_handle, &context, to_handle, &options.queue,
-                          &name, &max_plans, &capacity, &ignores_state, &piece)) {
+    if (!PyArg_ParseTuple(arguments, "O&O&z(nLpLL)", to_handle, &context, to_handle, &options.queue,
+                          &name, &max_plans, &capacity, &ignores_state, &piece, &max_trips)) {
         return NULL;
     }
     options.max_plans = (size_t)max_plans;
     options.capacity = capacity;
     options.piece = piece;
+    options.max_trips = max_trips;
     options.ignores_state = (uint32_t)ignores_state;
     const kiln_status status = kiln_runner_create(context, name, &options, &runner);
     return own(status, runner, RUNNER);
