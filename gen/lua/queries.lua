@@ -5,6 +5,7 @@ local built_ins = require("pipeline.built_ins")
 local engines = require("engines")
 local library = require("library.ops")
 local new_trace = require("graph.trace")
+local polynomials = require("lib.polynomials")
 local reals = require("lib.reals")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
@@ -23,10 +24,30 @@ local queries = {
   min = sizes.min,
   max = sizes.max,
   less = sizes.less,
+  gate = sizes.gate,
   broadcast = shapes.broadcast,
   text = tostring,
   truncate = reals.truncate,
 }
+
+-- A size that the manifest will define under this name.
+function queries.bounded(name, low, high)
+  return polynomials.atom(name, { kind = "named", name = name, low = low, high = high })
+end
+
+-- Those of the named sizes that any of the values is computed from.
+function queries.mentioned(values, named)
+  local found, is_wanted = {}, util.set(named)
+  for _, value in ipairs(values) do
+    sizes.has_atom(reals.is_real(value) and value.bits or value, function(atom)
+      local size = atom.name and polynomials.of_atom(atom)
+      if is_wanted[size] then
+        found[#found + 1], is_wanted[size] = size, nil
+      end
+    end)
+  end
+  return found
+end
 
 -- Nil if a plan cannot compute that operation.
 function queries.real(type, operation, operands)
@@ -77,7 +98,7 @@ function queries.infer(name, inputs, options)
 end
 
 local FORMULAS = { multiply = "(%s) * (%s)", divide = "(%s) // (%s)", min = "op.min_size(%s, %s)",
-  max = "op.max_size(%s, %s)", broadcast = "op.broadcast_size(%s, %s)" }
+  max = "op.max_size(%s, %s)", broadcast = "op.broadcast_size(%s, %s)", gate = "op.gate_size(%s, %s)" }
 
 local Formatter = {}
 Formatter.__index = Formatter

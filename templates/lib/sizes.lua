@@ -116,14 +116,13 @@ local function divide(a, b)
   return divide_by_number(a, b)
 end
 
--- Whether a <= b for any inputs. False may mean that it is not known.
--- Whether a size is computed from one of a set of named ones.
-function sizes.mentions(size, named)
+-- Whether a size is computed from an atom that passes the test.
+function sizes.has_atom(size, test)
   local pending, is_seen = { size }, {}
   for _, each in ipairs(pending) do
     for _, term in ipairs(select(2, polynomials.parts(each))) do
       for _, atom in ipairs(term.product.atoms) do
-        if atom.name and named[sizes.named(atom.name)] then
+        if test(atom) then
           return true
         elseif not is_seen[atom] then
           is_seen[atom] = true
@@ -135,6 +134,12 @@ function sizes.mentions(size, named)
   return false
 end
 
+-- Whether a size is computed from one of a set of named ones.
+function sizes.mentions(size, named)
+  return sizes.has_atom(size, function(atom) return atom.name and named[polynomials.of_atom(atom)] end)
+end
+
+-- Whether a <= b for any inputs. False may mean that it is not known.
 function sizes.is_at_most(a, b)
   if math.type(a) and math.type(b) then
     return a <= b
@@ -180,11 +185,24 @@ function sizes.choose(flag, a, b)
   return flag * a + (1 - flag) * b
 end
 
--- The list's item at an index that counts from 0.
-function sizes.pick(index, list)
+-- 0 where the flag is 0, and otherwise the size. A plan neither waits for the size nor fails over it unless it must.
+function sizes.gate(flag, size)
+  local least, most = bounds(flag)
+  if least > 0 or most < 0 then
+    return size
+  elseif flag == 0 or math.type(size) and least == 0 and most == 1 then
+    return flag * size
+  end
+  local low, high = bounds(size)
+  return operation("gate", { flag, size }, math.min(low, 0.0), math.max(high, 0.0))
+end
+
+-- The list's item at an index that counts from 0. `weigh(flag, item)` is by default their product.
+function sizes.pick(index, list, weigh)
   local picked = 0
   for place, item in ipairs(list) do
-    picked = picked + (1 - sizes.min(1, sizes.max(index - place + 1, place - 1 - index))) * item
+    local flag = 1 - sizes.min(1, sizes.max(index - place + 1, place - 1 - index))
+    picked = picked + (weigh or multiply)(flag, item)
   end
   return picked
 end
@@ -250,8 +268,8 @@ local OPERATORS = { multiply = " * ", divide = " // " }
 
 local function for_message(size, depth)
   return sizes.format(size, function(atom)
-    if atom.name or depth == MAX_FORMATTED_DEPTH then
-      return atom.name or "..."
+    if atom.name or atom.root or depth == MAX_FORMATTED_DEPTH then
+      return atom.name and atom.name:gsub("^%.", "") or atom.label or "..."
     end
     local operator, operands = OPERATORS[atom.kind], {}
     for index, operand in ipairs(atom.operands) do

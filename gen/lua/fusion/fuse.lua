@@ -110,12 +110,12 @@ end
 
 -- Changes the pipeline's nodes, and returns their graph. `known` keeps the ops that were made.
 return function(pipeline, known)
-  collapse(indexed_kernels(groups.find(sort(pipeline.outputs), pipeline.fuses), known))
+  collapse(indexed_kernels(groups.find(sort(pipeline.roots), pipeline.fuses), known))
   moves_to_views(pipeline)
-  local grouping = groups.find(sort(pipeline.outputs), pipeline.fuses)
+  local grouping = groups.find(sort(pipeline.roots), pipeline.fuses)
   local kernels = other_kernels(grouping, known)
   local second_forms = few_rows.find(grouping, known)
   collapse(kernels)
   few_rows.add(second_forms)
-  return sort(pipeline.outputs)
+  return sort(pipeline.roots)
 end

@@ -11,7 +11,7 @@ local function replace(pipeline, graph, old, new)
   for _, user in ipairs(graph.users[old]) do
     user.inputs[util.find(user.inputs, old)] = new
   end
-  for _, output in ipairs(pipeline.outputs) do
+  for _, output in ipairs(pipeline.roots) do
     if output.node == old then
       output.node = new
     end
@@ -53,7 +53,7 @@ end
 
 -- Says whether it changed a move. One pass changes no group twice.
 local function one_pass(pipeline)
-  local graph = sort(pipeline.outputs)
+  local graph = sort(pipeline.roots)
   local grouping, is_changed = groups.find(graph, true), {}
   for _, move in ipairs(util.filter(graph.list, view_name)) do
     local name, input = view_name(move), move.inputs[1]

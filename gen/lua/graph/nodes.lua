@@ -1,7 +1,7 @@
 -- The nodes of a traced pipeline.
 --
---   kind    "input", "constant", "scalar", "view" or "op"; "extra" for an op's extra output; or "fault" for the record
---           in which a kernel reports bad data
+--   kind    "input", "constant", "scalar", "view" or "op"; "extra" for an op's extra output; "fault" for the record
+--           in which a kernel reports bad data; or a "loop", whose extras are each a "loop_result"
 --   inputs  nodes
 --   type    of its result, and its `shape`, as lib/shapes.lua has them
 --   label   for messages and traces, with the `origin` of the call that made it

@@ -18,7 +18,7 @@ local function only_changes_unit_axes(node)
 end
 
 return function(pipeline)
-  for _, node in ipairs(sort(pipeline.outputs).list) do
+  for _, node in ipairs(sort(pipeline.roots).list) do
     local reader = node.work and node.inputs[1]
     if reader and reader.as_packed then
       node.inputs[1] = reader.as_packed

@@ -1,10 +1,14 @@
 -- What the calls of one pipeline's body add to: its nodes, and the `checks` on its sizes. It has the `origin` of the
--- present call, and the `prefix` of that call's labels.
+-- present call, and the `prefix` of that call's labels. Each of its `roots` has a `node` that a size may come from.
+--
+-- That of a loop's body has the `outer` one, and `inputs`, each with its `source` there.
 
 local layout = require("graph.layout")
 local nodes = require("graph.nodes")
+local polynomials = require("lib.polynomials")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
+local util = require("lib.util")
 
 local Trace = {}
 Trace.__index = Trace
@@ -28,6 +32,37 @@ function Trace:owns(node)
   return node.owner == nil or node.owner == self
 end
 
+function Trace:add_input(source)
+  local node = self:add({ kind = "input", type = source.type, shape = shapes.copy(source.shape), source = source })
+  node.layout = source.layout
+  table.insert(self.inputs, node)
+  return node
+end
+
+-- The node by which this body knows one of its own or of an enclosing body. Nil for any other.
+function Trace:adopt(node)
+  if self:owns(node) then
+    return node
+  end
+  local outer = self.outer and self.outer:adopt(node)
+  if not outer or outer.is_scalar then
+    return outer
+  end
+  self.adopted[outer] = self.adopted[outer] or self:add_input(outer)
+  return self.adopted[outer]
+end
+
+-- Whether the size may change from one of a loop's trips to the next.
+function Trace:varies(size)
+  local trip = polynomials.lone_atom(self.pipeline.trip)
+  return sizes.has_atom(size, function(atom) return atom.owner == self or atom == trip end)
+end
+
+-- Gives its pipeline the `trace`, and the `roots` of all that a run may compute.
+function Trace:finish()
+  self.pipeline.trace, self.pipeline.roots = self, util.joined(self.pipeline.outputs, self.roots)
+end
+
 -- The size must not be negative. If only a plan can tell, its message lists the sizes.
 function Trace:require(size, message)
   if math.type(size) and size < 0 then
@@ -38,5 +73,5 @@ function Trace:require(size, message)
 end
 
 return function(origin)
-  return setmetatable({ origin = origin, prefix = "", checks = {} }, Trace)
+  return setmetatable({ origin = origin, prefix = "", checks = {}, roots = {}, inputs = {}, adopted = {} }, Trace)
 end

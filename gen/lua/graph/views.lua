@@ -178,7 +178,7 @@ local function pick(inputs, options)
   end
   return util.map(first, function(extent, place)
     local extents = util.column(inputs, place)
-    return util.count(util.set(extents)) == 1 and extent or sizes.pick(index, extents)
+    return util.count(util.set(extents)) == 1 and extent or sizes.pick(index, extents, sizes.gate)
   end)
 end
 
