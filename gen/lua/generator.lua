@@ -2,6 +2,7 @@
 
 local catalog = require("catalog")
 local add_kernels = require("pipeline.kernels")
+local checks = require("pipeline.checks")
 local fuse = require("fusion.fuse")
 local pipeline_rows = require("pipeline.records")
 local profiles = require("profiles")
@@ -33,7 +34,9 @@ function generator.catalog()
   local fused_ops = {}
   local pipelines = util.map(request:all_pipelines(), function(pipeline)
     share_tied_tables(pipeline)
+    local unfused = checks.before_fusion(pipeline)
     local graph = fuse(pipeline, fused_ops)
+    checks.after_fusion(pipeline, unfused, graph)
     add_kernels(pipeline, graph, request)
     return pipeline_rows(pipeline, graph, relative)
   end)

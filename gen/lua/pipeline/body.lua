@@ -4,6 +4,7 @@ local budget = require("budget")
 local built_ins = require("pipeline.built_ins")
 local calls = require("graph.calls")
 local inline = require("pipeline.inline")
+local loop = require("pipeline.loop")
 local nearest = require("manifest.nearest")
 local new_trace = require("graph.trace")
 local nodes = require("graph.nodes")
@@ -18,21 +19,32 @@ local util = require("lib.util")
 -- The one under way. It also has its `request`, and counts its `calls` and the `depth` of inner pipelines.
 local trace
 
-local function check_owner(value)
+local function adopted(value)
   local node = tensors.node(value)
-  if node and not trace:owns(node) then
-    shapes.fail("it got a tensor of another pipeline")
+  if not node or trace:owns(node) then
+    return value
+  end
+  return tensors.new(trace:adopt(node) or shapes.fail("it got a tensor of another pipeline"))
+end
+
+local function adopt_all(arguments)
+  for index = 1, arguments.n do
+    local given = arguments[index]
+    arguments[index] = adopted(given)
+    for key, inner in next, util.is_plain_table(given) and given or {} do
+      local own = adopted(inner)
+      if tensors.node(own) ~= tensors.node(inner) then
+        arguments[index] = util.merged(arguments[index], { [key] = own })
+      end
+    end
   end
 end
 
-local function check_owners(arguments)
-  for index = 1, arguments.n do
-    check_owner(arguments[index])
-    if util.is_plain_table(arguments[index]) then
-      for _, inner in pairs(arguments[index]) do
-        check_owner(inner)
-      end
-    end
+-- A call's checks matter only where a run computes one of its `results`.
+local function note_results(first_check, results)
+  for index = first_check, #trace.checks do
+    local check = trace.checks[index]
+    check.results = check.results or util.map({ table.unpack(results, 2, results.n) }, tensors.node)
   end
 end
 
@@ -60,11 +72,13 @@ local function call_at(origin, name, call, arguments)
     sandbox.fail(origin, "the pipeline has more than %d nodes", budget.most_calls())
   end
   budget.add_call()
+  local first_check = #trace.checks + 1
   local results = table.pack(pcall(function()
-    check_owners(arguments)
+    adopt_all(arguments)
     return call(trace, arguments)
   end))
   if results[1] then
+    note_results(first_check, results)
     return table.unpack(results, 2, results.n)
   elseif type(results[2]) ~= "table" or not rawget(results[2], "mistake") then
     error(results[2], 0)
@@ -108,6 +122,14 @@ local function run_body(pipeline, inputs, named, label)
   return results, read_outputs(trace, pipeline, results)
 end
 
+local function run_in(inner, body, ...)
+  local outer = trace
+  trace = inner
+  local results = table.pack(body(...))
+  trace = outer
+  return table.unpack(results, 1, results.n)
+end
+
 -- Users' names come first, so that a later built-in cannot change what a manifest means.
 local function callable(name, request)
   if request.pipelines[name] then
@@ -117,6 +139,10 @@ local function callable(name, request)
   elseif request.overloads[name] then
     return function(_, arguments)
       return tensors.new(calls.op(trace, request.ops[name], request.overloads[name], arguments))
+    end
+  elseif name == "loop" then
+    return function(_, arguments)
+      return loop(trace, arguments, run_in)
     end
   end
   return built_ins[name]
@@ -170,13 +196,14 @@ local function add_input(input, named)
   return trace:add({ kind = "input", type = input.type, shape = shape, label = input.label })
 end
 
--- Gives the pipeline its `input_nodes`, `outputs` and `checks`.
+-- Gives the pipeline its `input_nodes`, `outputs`, `trace` and `roots`, and the `bodies` of its loops, innermost first.
 return function(pipeline, request)
   if trace then
     pipeline.entry:fail(nil, "a pipeline cannot be declared inside another's body")
   end
   trace = new_trace(pipeline.entry:origin())
   trace.request, trace.calls, trace.depth = request, -1, 0 -- The body's own call does not count.
+  trace.pipeline, pipeline.bodies = pipeline, {}
   local named = {}
   for _, size in ipairs(pipeline.sizes) do
     named[size.label] = sizes.named(size.label)
@@ -192,5 +219,6 @@ return function(pipeline, request)
   for _, output in ipairs(pipeline.outputs) do
     output.node = operands.as_tensor(trace, output.node)
   end
-  pipeline.checks, trace = trace.checks, nil
+  trace:finish()
+  trace = nil
 end

@@ -36,10 +36,19 @@ local function read_texts(entry, key)
   return util.merged(texts)
 end
 
+local function check_draws(entry, draws, params)
+  for name, kind in pairs(draws) do
+    local param = util.first(params, function(each) return each.label == name end)
+    if not param or param.type.name ~= "u64" or param.default or kind ~= "random" and kind ~= "counted" then
+      entry:fail("draws", 'draws gives "random" or "counted" for u64 parameters with no default')
+    end
+  end
+end
+
 return function(entry, name)
   operands.check_name(entry, name)
   entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
-    "metadata", "input_aliases", "output_aliases", "state", "defaults", "causal")
+    "metadata", "input_aliases", "output_aliases", "state", "defaults", "causal", "draws")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local scalars = util.merged(scope, { most = MAX_PARAMS })
   local pipeline = {
@@ -54,6 +63,7 @@ return function(entry, name)
     warns = entry.fields.warns == nil or entry:flag("warns"),
     is_causal = entry:flag("causal"),
     metadata = read_texts(entry, "metadata"),
+    draws = read_texts(entry, "draws"),
     input_aliases = read_texts(entry, "input_aliases"),
     output_aliases = read_texts(entry, "output_aliases"),
   }
@@ -64,6 +74,7 @@ return function(entry, name)
     pipeline.help = entry:string("help")
   end
   check_axes(entry, pipeline.inputs, pipeline.params)
+  check_draws(entry, pipeline.draws, pipeline.params)
   operands.check_aliases(entry, "input_aliases", pipeline.input_aliases, util.column(pipeline.inputs, "label"))
   if type(pipeline.body) ~= "function" then
     entry:fail("body", "%s needs body = function(op, ...) ... end", entry.what)

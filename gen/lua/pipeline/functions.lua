@@ -1,8 +1,11 @@
 -- What a pipeline's body may call beside ops and views. Each takes the trace and the call's arguments.
 
 local broadcast = require("lib.broadcasting")
+local data_sizes = require("graph.data_sizes")
 local library = require("library.ops")
 local nodes = require("graph.nodes")
+local operands = require("graph.operands")
+local read_options = require("graph.options")
 local reals = require("lib.reals")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
@@ -34,6 +37,7 @@ local functions = {
   min_size = of_two_sizes(sizes.min),
   max_size = of_two_sizes(sizes.max),
   broadcast_size = of_two_sizes(broadcast),
+  gate_size = of_two_sizes(sizes.gate),
   f32_size = real_size(types.f32),
   f64_size = real_size(types.f64),
 }
@@ -43,6 +47,15 @@ function functions.whole_size(_, arguments)
     shapes.fail("it takes a result of op.f32_size or op.f64_size")
   end
   return reals.truncate(arguments[1])
+end
+
+function functions.read_size(trace, arguments)
+  local node, given = tensors.node(arguments[1]), arguments[2] or {}
+  if not node or arguments.n > 2 then
+    shapes.fail("it takes a tensor, and then maybe a table of options")
+  end
+  local index = read_options(given, { { name = "index", kind = "size", usual = 0 } }, { "label" }).index
+  return data_sizes.read(trace, operands.as_tensor(trace, node), index, operands.read_label(given.label) or "read_size")
 end
 
 function functions.require(trace, arguments)

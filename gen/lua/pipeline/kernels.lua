@@ -53,6 +53,12 @@ local function copied_types(pipeline, graph)
     end
     claims[output.node] = "whole"
   end
+  -- A segment may end at any value, and a later one may have to move it.
+  for _, root in ipairs(#pipeline.roots > #pipeline.outputs and pipeline.roots or {}) do
+    for _, node in ipairs(root.node.kind == "loop" and root.node.inputs or { root.node }) do
+      may_copy(node, false)
+    end
+  end
   for _, node in ipairs(graph.list) do
     if node.name == "concat" then
       for _, input in ipairs(node.inputs) do

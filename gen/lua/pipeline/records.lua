@@ -2,6 +2,7 @@
 
 local host = require("host")
 local new_size_rows = require("pipeline.size_rows")
+local polynomials = require("lib.polynomials")
 local read_roles = require("pipeline.state")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
@@ -14,7 +15,8 @@ local MAX_WEIGHT_BYTES = 1 << 40
 local ROLES = { input = 0, output = 1, param = 2, size = 3 }
 local INPUT_KINDS = { mask = 1, positions = 2, kept = 3, recurrent = 4, cache = 5 }
 local TAKES_ANY_LENGTH, TAKES_PIECES, COUNTS_MASK = 1, 2, 4
-local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5 }
+local NODE_KINDS = { built_in = 0, own = 1, view = 2, constant = 3, extra = 4, fault = 5, loop = 6, loop_result = 7 }
+local DRAWS = { random = 3, counted = 5 }
 local ATTRIBUTE_KINDS = { int = 0, uint = 1, real = 2, word = 4, size = 5, sizes = 6, reals = 7, param = 8,
   real_size = 9, metadata = 10 }
 
@@ -61,6 +63,8 @@ function Rows:param(scalar)
   local element = scalar.type
   if scalar.param then
     return "param", { scalar.param - 1 }
+  elseif scalar.size and scalar.size == self.pipeline.trip and element == types.i64 then
+    return "param", { #self.pipeline.params - 1 } -- So that one plan serves every trip.
   elseif scalar.is_real then
     return "real_size", { self.size_rows:of(scalar.size) }
   elseif scalar.size then
@@ -143,6 +147,9 @@ end
 function Rows:add_node(node, origin)
   local record = util.merged(node.quant or {}, { kind = NODE_KINDS[kind_of(node)], op = (node.op or node).name,
     label = node.label, origin = origin, type = node.type.id, layout = packed_layout(node) })
+  if node.after then
+    record.op, node = "after", { inputs = { node.inputs[1], node.after } }
+  end
   self:with_items(record, util.map(node.inputs, function(input) return self.number_of[input] end))
   self:add_attributes(node, record)
   self:add_pieces(node, record)
@@ -192,7 +199,11 @@ function Rows:add_inputs(pipeline, roles)
     if roles[index] then
       fields = util.merged(fields, self:role_fields(roles[index]))
     end
-    self:add_port("input", input, self:with_items(fields, self.size_rows:of_list(node.shape)))
+    local axes = node.shape
+    if pipeline.loop then
+      axes, fields.has_leading_axes = {}, true
+    end
+    self:add_port("input", input, self:with_items(fields, self.size_rows:of_list(axes)))
   end
 end
 
@@ -208,6 +219,35 @@ function Rows:add_outputs(pipeline)
     self:add_port("output", { label = output.name, type = node.type, text = text, words = output.alias },
       self:with_items(fields, self.size_rows:of_list(extents)))
   end
+end
+
+function Rows:add_checks(is_wanted)
+  for _, check in ipairs(util.filter(self.pipeline.trace.checks, is_wanted)) do
+    if check.nodes and not self.freedom then
+      for _, node in ipairs(check.nodes) do
+        self.size_rows:check_node(check.size, check.message, self.number_of[node])
+      end
+    else
+      self.size_rows:check(check.size, check.message, self.freedom and sizes.mentions(check.size, self.freedom.free))
+    end
+  end
+end
+
+-- Gives a body its sizes, and its loop the options that runtime/bundle/pipelines.h describes.
+function Rows:add_loop(body)
+  local size_rows, goes_on = self.size_rows, -1
+  if body.goes_on then
+    goes_on = size_rows:of(body.goes_on)
+    size_rows:check(sizes.less(0, sizes.max(body.goes_on, -body.goes_on)), "") -- It only makes the runner read it.
+  end
+  local given = util.joined(size_rows.given, { size_rows.known[polynomials.lone_atom(body.trip)] and body.trip })
+  if #given > host.max_ports then
+    body.entry:fail("body", "a loop's body uses more than %d outer sizes", host.max_ports)
+  end
+  for index, size in ipairs(given) do
+    self:add_port("size", { label = "size" .. index, type = types.i64 }, { number = size_rows:of(size) })
+  end
+  body.loop.options = { counts = { body.trips, body.carried, goes_on }, sizes = size_rows.given }
 end
 
 local function origin_of(pipeline, node, relative)
@@ -231,29 +271,32 @@ end
 -- `relative` formats a file's path from the manifest's folder, so that a bundle does not depend on where it was built.
 return function(pipeline, graph, relative)
   check_limits(pipeline, graph)
-  local size_rows, roles, freedom = new_size_rows(), read_roles(pipeline, graph)
+  local size_rows, roles, freedom = new_size_rows(pipeline.trace), read_roles(pipeline, graph)
   local rows = setmetatable({ name = pipeline.name, help = pipeline.help, is_built_in = pipeline.is_built_in,
     declaration = pipeline.declaration or ("include %q"):format(relative(pipeline.entry.file)),
     ports = {}, sizes = size_rows.list, nodes = {}, attributes = {}, items = {}, pieces = {},
-    size_rows = size_rows, number_of = {}, freedom = freedom }, Rows)
+    pipeline = pipeline, size_rows = size_rows, number_of = {}, freedom = freedom }, Rows)
   for _, key in ipairs(util.sorted_keys(pipeline.metadata or {})) do
     rows:add_attribute({ name = key, word = pipeline.metadata[key] }, "metadata", {})
   end
   rows:add_inputs(pipeline, roles)
   local option_rows = size_rows:of_list(util.map(util.column(pipeline.sizes, "label"), sizes.named))
-  for _, check in ipairs(pipeline.checks) do
-    size_rows:check(check.size, check.message, freedom and sizes.mentions(check.size, freedom.free))
-  end
+  rows:add_checks(function(check) return not check.nodes end)
   for _, node in ipairs(graph.list) do
     if node.kind ~= "input" then
       rows.number_of[node] = #pipeline.inputs + #rows.nodes
       rows:add_node(node, origin_of(pipeline, node, relative))
     end
   end
+  rows:add_checks(function(check) return check.nodes end)
   rows:add_outputs(pipeline)
   for _, param in ipairs(pipeline.params) do
-    rows:add_port("param", param)
+    rows:add_port("param", param, { has_default = DRAWS[(pipeline.draws or {})[param.label]] })
   end
+  if pipeline.loop then
+    rows:add_loop(pipeline)
+  end
+  size_rows:link(rows.number_of)
   for index, size in ipairs(pipeline.sizes) do
     rows:add_port("size", util.merged({ type = types.u64 }, size), { number = option_rows[index] })
   end

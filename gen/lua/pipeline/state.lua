@@ -135,7 +135,13 @@ end
 -- `is_counted` if the pipeline has mask_lengths. Then it gives what lengths.lua finds.
 return function(pipeline, graph)
   local roles = {}
+  if pipeline.loop then
+    return roles
+  end
   read_state(pipeline, graph, roles)
   read_defaults(pipeline, graph, roles)
+  if #pipeline.roots > #pipeline.outputs then
+    return roles
+  end
   return roles, lengths.freedom(pipeline, graph, roles, plain_extents(pipeline, roles, {}))
 end

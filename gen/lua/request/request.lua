@@ -173,10 +173,13 @@ function Request:add_from_library(entry, op)
 end
 
 -- Those of one name are adjacent, in the order in which a call tries them. It traces the library's, which are too many
--- for a manifest's limit of time.
+-- for a manifest's limit of time. A loop's body comes before the pipeline that needs its sizes.
 function Request:all_pipelines()
   local list = {}
   for _, name in ipairs(util.sorted_keys(self.pipelines)) do
+    for _, pipeline in ipairs(self.pipelines[name]) do
+      table.move(pipeline.bodies, 1, #pipeline.bodies, #list + 1, list)
+    end
     table.move(self.pipelines[name], 1, #self.pipelines[name], #list + 1, list)
   end
   for _, key in ipairs(util.sorted_keys(self.forms)) do
