@@ -1,4 +1,4 @@
--- gather, gather_nbits and check_index.
+-- gather, gather_along, gather_nbits and check_index.
 
 local axes = require("library.axes")
 local quantised = require("product.quantised_ops")
@@ -82,6 +82,21 @@ function gather.body(kit, options, data, indices)
   return reshaped(kit, kit:rearrange(inputs, fields, with), result_shape)
 end
 
+local gather_along = {
+  types = gather.types, inputs = gather.inputs, others = gather.others, only_in_pipelines = true,
+  options = gather.pipeline_options,
+}
+
+function gather_along.body(kit, options, data, indices)
+  local inputs, with = { data, indices }, {}
+  local fields = { inputs = { "data[n]", "indices[count]" }, over = "i < count", work = {},
+    expr = ("data(%s)"):format(from_start("indices(i)", indices.type)) }
+  if options.checked then
+    add_check(kit, inputs, fields, with)
+  end
+  return kit:rearrange(inputs, fields, with)
+end
+
 local gather_nbits = {
   types = { types.u8 }, inputs = { "codes", "indices", "scales", "zero_points" }, only_in_pipelines = true,
   options = { { name = "bits", kind = "size", usual = 4 }, { name = "block", kind = "size", usual = 32 },
@@ -138,4 +153,4 @@ function check_index.body(kit, options, indices)
   return reshaped(kit, kit:formula(inputs, fields, with), indices.shape)
 end
 
-return { gather = gather, gather_nbits = gather_nbits, check_index = check_index }
+return { gather = gather, gather_along = gather_along, gather_nbits = gather_nbits, check_index = check_index }

@@ -52,7 +52,7 @@ end
 
 local ops = {}
 for _, file in ipairs({ "resize", "warp", "filter", "yuv", "histogram", "gather", "scan", "ranking", "quantised",
-  "decoding" }) do
+  "decoding", "scatter", "recurrent", "features", "random" }) do
   for name, op in pairs(require("library." .. file)) do
     ops[name] = setmetatable(op, Op)
     local signatures = op:usual_signatures(op.types[1])
