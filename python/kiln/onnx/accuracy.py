@@ -28,7 +28,10 @@ Errors = dict[str, float]
 
 
 def error_of(actual: Array, expected: Array) -> float:
-    """The largest difference, as a share of the expected range, or infinity for a new NaN."""
+    """The largest difference, as a share of the expected range, or infinity for a new NaN
+    or another shape."""
+    if actual.shape != expected.shape:
+        return math.inf
     actual, expected = actual.astype(np.float64), expected.astype(np.float64)
     is_finite = np.isfinite(expected)
     if not np.array_equal(actual[~is_finite], expected[~is_finite], equal_nan=True):
@@ -51,16 +54,15 @@ def with_switches(graph: Graph, layers: list[Value]) -> Graph:
     switches = Value("input", "bool", (len(layers),), options={"name": name}, label=name)
     flags = {layer: reshape(take_range(switches, 0, at, 1), []) for at, layer in enumerate(layers)}
     new: dict[Value, Value] = {}
-    for old in in_order(list(graph.outputs.values())):
+    for old in in_order(graph.roots()):
         value = new[old] = old.redone(*(new[each] for each in old.inputs))
         if old in flags:
             rounded = [cast(cast(each, "f16"), "f32") for each in data_inputs(value)]
             new[old] = where(
                 flags[old], value.redone(*rounded, *value.inputs[len(rounded) :]), value
             )
-    return Graph(
-        [*graph.inputs, switches], {name: new[each] for name, each in graph.outputs.items()}
-    )
+    switched = graph.rewritten(lambda roots: [new[each] for each in roots])
+    return Graph([*graph.inputs, switches], switched.outputs, sources=switched.sources)
 
 
 def feeds_of(graph: Graph, sample: Feeds) -> Feeds:
@@ -127,7 +129,7 @@ class Trial:
         errors = self.errors(kept)
         if max(errors.values()) <= tolerance:
             return kept, errors
-        layers = narrow_layers(in_order(list(self._graph.outputs.values())))
+        layers = narrow_layers(in_order(self._graph.roots()))
         ranked, count = self._ranked([each for each in layers if each not in kept], tolerance)
         while True:
             count = min(max(count, 1), len(ranked))

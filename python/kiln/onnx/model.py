@@ -37,19 +37,25 @@ class Model:
         self._runner = Runner(context, imported.name, ignores_state=True)
         self.metadata = self._runner.metadata
 
-    def runner(self, capacity: int | None = None, piece: int | None = None) -> Runner:
+    def runner(
+        self, capacity: int | None = None, piece: int | None = None, max_trips: int | None = None
+    ) -> Runner:
         """A runner with state, plans and outputs of its own. It shares the weights."""
-        return Runner(self.context, self.op.__name__, capacity=capacity, piece=piece)
+        return Runner(
+            self.context, self.op.__name__, capacity=capacity, piece=piece, max_trips=max_trips
+        )
 
     def _in_order(self, feeds: Mapping[str, Any]) -> list[Any]:
         if feeds.keys() != self.inputs.keys():
             raise Error(f"the model takes the inputs {list(self.inputs)}, but got {list(feeds)}")
         return [feeds[name] for name in self.inputs] or [np.zeros((), np.uint8)]
 
-    def run(self, feeds: Mapping[str, Any], **sampling: float) -> dict[str, Array]:
+    def _by_alias(self, feeds: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(zip(self._runner.inputs, self._in_order(feeds), strict=True))
+
+    def run(self, feeds: Mapping[str, Any], **params: float) -> dict[str, Array]:
         """Takes arrays or tensors by the model's names, and waits. It holds no state."""
-        inputs = dict(zip(self._runner.inputs, self._in_order(feeds), strict=True))
-        results = self._runner.run(inputs, **sampling).values()
+        results = self._runner.run(self._by_alias(feeds), **params).values()
         return {
             name: array.astype(DTYPES[type], copy=False)
             for (name, type), array in zip(self.outputs.items(), results, strict=True)
@@ -60,7 +66,7 @@ class Model:
         return self.op.bind(*self._in_order(feeds))
 
     def trace(self, feeds: Mapping[str, Any]) -> Trace:
-        return self.op.trace(*self._in_order(feeds))
+        return self._runner.trace(self._by_alias(feeds))
 
 
 def load(

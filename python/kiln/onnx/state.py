@@ -129,7 +129,7 @@ def defaults(graph: Graph) -> dict[Value, str]:
 
 def with_halved_state(graph: Graph) -> Graph:
     """Stores a cache or a kept input in f16, if that is all that the graph reads it as."""
-    order, users = in_order(list(graph.outputs.values())), defaultdict[Value, list[Value]](list)
+    order, users = in_order(graph.roots()), defaultdict[Value, list[Value]](list)
     for value in order:
         for each in value.inputs:
             users[each].append(value)
@@ -160,8 +160,5 @@ def with_halved_state(graph: Graph) -> Graph:
             inputs = [add_labels(cast(each, "f16"), old.label) for each in inputs]
         is_needless = old.op == "cast" and (inputs[0].type == old.type or old in left_narrow)
         new.setdefault(old, inputs[0] if is_needless else old.redone(*inputs))
-    return replace(
-        graph,
-        inputs=[new.get(each, each) for each in graph.inputs],
-        outputs={name: new[each] for name, each in graph.outputs.items()},
-    )
+    graph = graph.rewritten(lambda roots: [new[each] for each in roots])
+    return replace(graph, inputs=[new.get(each, each) for each in graph.inputs])

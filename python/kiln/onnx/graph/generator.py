@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, NamedTuple
 
 from ... import _generator
@@ -65,17 +66,36 @@ class Description(NamedTuple):
 
 
 @dataclass
+class Frame:
+    """What belongs to the model's own graph, or to the body of one loop."""
+
+    outer: "Frame | None" = None
+    checks: dict[Extent, str] = field(default_factory=dict)
+    """The sizes that a plan must not find negative, each with its message."""
+    guard: Extent = 1
+    """It is 0 in the runs that do not take the branch which is being translated."""
+    sources: dict[Size, Any] = field(default_factory=dict)
+    """Of the sizes that come from tensors, in the order of their making."""
+    reads: dict[tuple[Any, int], Size] = field(default_factory=dict)
+    selections: dict[Any, Any] = field(default_factory=dict)
+
+
+@dataclass
 class Session:
     """One import's own generator, so that no import depends on another."""
 
     state: object = field(default_factory=_generator.open_state)
     answers: dict[Hashable, Any] = field(default_factory=dict)
-    checks: dict[Extent, str] = field(default_factory=dict)
-    """The sizes that a plan must not find negative, each with its message."""
+    frame: Frame = field(default_factory=Frame)
+    serials: Iterator[int] = field(default_factory=count)
+    has_unseeded: bool = False
+    """Whether a random op has no seed of its own."""
     dimensions: set[Extent] = field(default_factory=set)
     """The free ones of the model's inputs."""
     place: str = ""
-    """The node that is being translated."""
+    """The node that is being translated, for a message."""
+    node: str = ""
+    """Its name alone."""
 
 
 current: ContextVar[Session] = ContextVar("session")
@@ -88,6 +108,16 @@ def session() -> Iterator[Session]:
         yield current.get()
     finally:
         current.reset(token)
+
+
+@contextmanager
+def inside(frame: Frame | None) -> Iterator[None]:
+    own = current.get()
+    before, own.frame = own.frame, frame or own.frame
+    try:
+        yield
+    finally:
+        own.frame = before
 
 
 def new_handle(number: int, kind: str | None) -> Handle:

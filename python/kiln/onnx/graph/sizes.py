@@ -4,13 +4,17 @@ import math
 from functools import partial
 
 from ..errors import Invalid
+from ..names import printable
 from .generator import Extent, Shape, Size, ask, ask_once, combine, current
 
 __all__ = ["Extent", "Shape", "Size"]
 
+MOST_MESSAGE = 250
+
 smaller = partial(combine, "min")
 larger = partial(combine, "max")
 less = partial(combine, "less")
+gate = partial(combine, "gate")
 
 
 def named(name: str) -> Size:
@@ -27,7 +31,9 @@ def magnitude(size: Extent) -> Extent:
     return larger(size, -size)
 
 
-def ceil_divide(a: Extent, b: int) -> Extent:
+def ceil_divide(a: Extent, b: Extent) -> Extent:
+    if isinstance(b, Size):
+        return -(-a // b)
     return (a + b - 1) // b if b > 0 else ceil_divide(-a, -b)
 
 
@@ -52,7 +58,8 @@ def require(size: Extent, message: str) -> None:
         raise Invalid(message)
     if least(size) < 0:
         session = current.get()
-        session.checks.setdefault(size, f"{session.place}: {message}")
+        text = printable(f"{session.place}: {message}", MOST_MESSAGE)
+        session.frame.checks.setdefault(gate(session.frame.guard, size), text)
 
 
 def require_equal(a: Extent, b: Extent, message: str) -> None:
@@ -65,7 +72,8 @@ class Pinned(Exception):
 
 def pin(size: Extent, extent: int) -> None:
     """It must have this extent. An input's free dimension then gets it for good."""
-    if size in current.get().dimensions:
+    session = current.get()
+    if size in session.dimensions and session.frame.guard == 1 and not session.frame.outer:
         raise Pinned(size, extent)
     require_equal(size, extent, f"an axis of its caches should be {extent}")
 

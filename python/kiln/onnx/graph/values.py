@@ -1,6 +1,6 @@
 """The nodes of a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,7 +46,7 @@ class Value:
         """That of its op, as the generator describes it."""
         return (
             describe(self.op).kind
-            if self.inputs and self.op not in ("further", *MARKS)
+            if self.inputs and self.op not in ("further", "loop", *MARKS)
             else self.op
         )
 
@@ -82,6 +82,8 @@ def takes(op: str, type: str) -> bool:
 
 def inferred(op: str, inputs: Sequence[Value], options: dict[str, Any]) -> Any:
     """The type and the shape of each result."""
+    if op == "loop":
+        return options["body"].results
     if op in MARKS:
         return [(options["output"], inputs[0].shape)]
     if not takes(op, type := inputs[op == "where"].type):
@@ -107,17 +109,19 @@ class NotKnown(Unsupported):
 
     def __init__(self, value: Value, what: str) -> None:
         behind = in_order([value])
-        self.inputs = {each.options["name"] for each in behind if each.op == "input"}
-        if self.inputs:
+        for each in behind:
+            behind += in_order([each.options["outer"]]) if "outer" in each.options else []
+        self.inputs = {each.options["name"] for each in behind if "name" in each.options}
+        if any(each.op == "input" for each in behind):
             super().__init__(f"whose {what} depends on the data")
         else:
             first = next(each for each in behind if each.inputs)
             super().__init__(f"whose {what} needs {first.op} of sizes, which a plan cannot compute")
 
 
-def constant(elements: Any, type: str) -> Value:
+def constant(given: Any, type: str) -> Value:
     """Its elements may be sizes."""
-    array = np.asarray(elements)
+    array = np.asarray(given)
     if array.dtype == object and not all(isinstance(each, int | float) for each in array.flat):
         return Value("sizes", type, array.shape, array=array)
     MAPPED_FILES.note_read(array.nbytes)
@@ -140,8 +144,8 @@ def constant_arrays(value: Value) -> list[Array] | None:
     return known_arrays(value) if all(each.op == "constant" for each in value.inputs) else None
 
 
-def extents(value: Value, what: str) -> list[Any]:
-    """Its elements, as numbers or sizes."""
+def elements(value: Value, what: str) -> list[Any]:
+    """As numbers or sizes."""
     if value.array is None:
         raise NotKnown(value, what)
     if value.array.size > MOST_GROWN:
@@ -152,7 +156,7 @@ def extents(value: Value, what: str) -> list[Any]:
 def numbers(value: Value, what: str) -> list[Any]:
     if value.op == "sizes":
         raise Unsupported(f"whose {what} depends on a free dimension, which --dim can fix")
-    return extents(value, what)
+    return elements(value, what)
 
 
 def fixed(extent: Extent, what: str) -> int:
@@ -171,15 +175,15 @@ def is_zeros(value: Value) -> bool:
     return value.op == "constant" and not np.asarray(value.array).any()
 
 
-def in_order(outputs: Sequence[Value]) -> list[Value]:
-    """All that the outputs depend on, each after its inputs."""
+def in_order(outputs: Sequence[Value], done: Container[Value] = ()) -> list[Value]:
+    """All that the outputs depend on, each after its inputs. It stops at those that are done."""
     listed: dict[Value, None] = {}
     pending = [(value, False) for value in reversed(outputs)]
     while pending:
         value, has_inputs_listed = pending.pop()
         if has_inputs_listed:
             listed[value] = None
-        elif value not in listed:
+        elif value not in listed and value not in done:
             pending += [(value, True), *((each, False) for each in reversed(value.inputs))]
     return list(listed)
 
