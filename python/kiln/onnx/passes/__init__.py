@@ -7,7 +7,7 @@ from .caches import with_cached_attention
 from .norms import whole_norm
 from .projections import merged_gate, merged_projections
 from .quantised import scale_as_argument, with_codes_kept, without_marks
-from .rewriting import Deduplicator, Rule, rewritten
+from .rewriting import Deduplicator, Rule, in_bodies, rewritten
 from .simplifying import for_few_rows, in_own_rank, padded_conv, simpler, swapped_axes
 from .softmaxes import whole_softmax
 from .tying import with_tied_tables
@@ -16,7 +16,7 @@ from .weights import folded_into_weights, without_subnormals
 
 def optimised(outputs: list[Value]) -> list[Value]:
     """A pattern is recognised before folding could take its constants away."""
-    outputs = rewritten(outputs, [simpler, swapped_axes])
+    outputs = rewritten(outputs, [simpler, swapped_axes, in_bodies(optimised)])
     outputs = with_tied_tables(rewritten(with_codes_kept(outputs), [Deduplicator()]))
     for rules in ([activation, whole_norm, whole_softmax], [simpler, padded_conv], [attention]):
         outputs = rewritten(outputs, rules)

@@ -23,6 +23,9 @@ from .ranges import (
     narrow_layers,
 )
 
+# A box's corners need f32, and so does a state that many steps add to.
+ON_F32 = ("nms", "roi_align", "grid_sample", "recurrent")
+
 
 class Kernels:
     """Foresees which values never leave a kernel. A wrong guess costs only speed or precision."""
@@ -126,7 +129,13 @@ class Halving:
     def _reads_f16(self, old: Value) -> bool:
         if old in self._layers or old.kind == "view" and old in self._narrow:
             return True
-        if old.kind == "elementwise" or old.op in PRODUCTS + ATTENTIONS or old in self._huge:
+        if (
+            old.kind in ("elementwise", "loop")
+            or old.op in PRODUCTS + ATTENTIONS
+            or old in self._huge
+        ):
+            return False
+        if old.op in ON_F32:
             return False
         gives_f32 = old.kind == "reduce" or old.kind == "softmax" and old not in self._narrow
         if old.type == "f32" and gives_f32:

@@ -10,6 +10,7 @@ from ..graph.large_arrays import MAPPED_FILES, have_same_bits
 from ..graph.types import NARROW_FLOATS, Array
 from ..graph.values import Value, add_labels, in_order
 from ..graph.views import broadcast, reshape
+from .selections import without_selections
 
 
 class Uses(WeakKeyDictionary[Value, int]):
@@ -49,6 +50,18 @@ def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
             if not unread[each]:
                 del new[each]
     return [new[output] for output in outputs]
+
+
+def in_bodies(rewrite: Callable[[list[Value]], list[Value]]) -> Rule:
+    """The rule that rewrites the body of each loop."""
+
+    def rule(value: Value, _: Uses) -> Value | None:
+        if value.op != "loop":
+            return None
+        body = value.options["body"].rewritten(without_selections).pruned()
+        return value.redone(*value.inputs, body=body.rewritten(rewrite))
+
+    return rule
 
 
 def has_same_bits(a: Value, b: Value) -> bool:
