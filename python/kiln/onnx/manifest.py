@@ -1,13 +1,15 @@
 """Writes a graph as a manifest: one line for each call."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from .graph.data_sizes import Source, Sources
 from .graph.generator import current
-from .graph.sizes import Extent
+from .graph.loops import Body
+from .graph.sizes import Extent, Size
 from .graph.types import Array
 from .graph.values import Value, in_order, scalar
 from .lua import Code, Formatter, number, quoted
@@ -22,6 +24,8 @@ MOST_PORTS, MOST_LABEL = 1024, 200
 MOST_LITERALS = 512
 # A pipeline must have an input, and a model need not.
 PLACEHOLDER = "u8 unused[]"
+
+SEVERAL_RESULTS = ("top_k", "quantize_dynamic", "cached_attention", "compact", "nms", "recurrent")
 
 # The parameters that a pipeline hands on to `sample`.
 SAMPLING = ("f32 temperature = 0", "i32 top_k = 0", "f32 top_p = 1", "u64 seed = 0")
@@ -57,6 +61,7 @@ class Writer:
         self._names = {value: f"t[{at + 1}]" for at, value in enumerate(inputs)}
         self._tensor_count = max(len(inputs), 1)
         self._literals: set[str] = set()
+        self.ops: set[str] = set()
 
     def _assign(self, expression: str) -> str:
         self._tensor_count += 1
@@ -117,26 +122,76 @@ class Writer:
             operands = self._step_operands(value)
         else:
             operands = [self.tensor(each) for each in value.inputs]
-        operands = [f"{{ {', '.join(operands)} }}"] if value.op in ("concat", "pick") else operands
+        operands = [listed(operands)] if value.op in ("concat", "pick") else operands
         is_named = value.label and not is_follower(value)
         options = value.options | ({"label": value.label} if is_named else {})
         if value.op == "sample":
             options |= {name: Code(f"n.{name}") for name in (each.split()[1] for each in SAMPLING)}
+        if value.op == "random":
+            options["seed"] = Code("n.seed")
         if options:
             operands.append(self.format(options))
         return f"op.{value.op}({', '.join(operands)})"
 
-    def write(self, value: Value) -> None:
-        if value.op in ("top_k", "quantize_dynamic", "cached_attention"):
+    def _loop(self, value: Value) -> None:
+        body: Body = value.options["body"]
+        given, carried = [self.tensor(each) for each in value.inputs], len(body.growing)
+        options = {"trips": value.options["trips"], "grows": list(map(sorted, body.growing))}
+        fields = self.format(options | ({"label": value.label} if value.label else {}))
+        opening = f"{{ op.loop({listed(given[:carried])}, {fields[:-2]}, body = function(trip, ...)"
+        name, outer, start = self._assign(opening), dict(self._names), len(self.lines)
+        self.lines.append(f"{self.format(body.trip)} = trip")
+        own = [self._assign(f"select({at + 1}, ...)") for at in range(carried)]
+        self._names.update(zip(body.inputs, own + given[carried:], strict=True))
+        results = self.write_all(body.outputs, body.sources, body.frame.checks)
+        ending = "" if body.goes_on == 1 else f", {self.format(body.goes_on)}"
+        self.lines.append(
+            f"return {listed(results[:carried])}, {listed(results[carried:])}{ending}"
+        )
+        self.lines[start:] = [*(f"  {line}" for line in self.lines[start:]), "end }) }"]
+        self._names = outer | {value: f"{name}[1]"}
+
+    def _write(self, value: Value) -> None:
+        if value.op == "loop":
+            self._loop(value)
+        elif value.op in SEVERAL_RESULTS:
             self._names[value] = f"{self._assign(f'{{ {self._call(value)} }}')}[1]"
         elif value.op == "further":
             results = self._names[value.inputs[0]].removesuffix("[1]")
             self._names[value] = f"{results}[{value.options['at'] + 1}]"
         elif value.inputs:
             self._names[value] = self._assign(self._call(value))
+        self.ops.add(value.op if value.inputs else "")
 
-    def require(self, size: Extent, message: str) -> None:
-        self.lines.append(f"op.require({self.format(size)}, {quoted(message)})")
+    def _write_behind(self, values: Sequence[Value]) -> None:
+        for value in in_order(values, self._names):
+            self._write(value)
+
+    def _define(self, size: Size, source: Source) -> None:
+        self._write_behind([source.value])
+        tensor = self.tensor(source.value)
+        options = {"index": source.index} | ({"label": source.label} if source.label else {})
+        text = f"op.read_size({tensor}, {self.format(options)})"
+        if source.is_extent:
+            text = f"{tensor}.shape[{source.index + 1}]"
+        self.lines.append(
+            f"{self.format(size)} = " + (f"op.max_size({text}, 0)" if source.is_count else text)
+        )
+
+    def write_all(
+        self, outputs: Sequence[Value], sources: Sources, checks: Mapping[Extent, str]
+    ) -> list[str]:
+        """Gives the outputs' names. A source needs only the sizes that were made before it."""
+        for size, source in sources.items():
+            self._define(size, source)
+        for checked, message in checks.items():
+            self.lines.append(f"op.require({self.format(checked)}, {quoted(message)})")
+        self._write_behind(outputs)
+        return [self.tensor(each) for each in outputs]
+
+
+def listed(items: Sequence[str]) -> str:
+    return f"{{ {', '.join(items)} }}" if items else "{}"
 
 
 def is_follower(value: Value) -> bool:
@@ -182,23 +237,23 @@ def state_field(graph: Graph, output_labels: dict[str, str]) -> dict[str, str | 
 
 def returned(tensors: list[str]) -> str:
     """Lua cannot return a long list as it stands."""
-    listed = ", ".join(tensors)
-    return f"return {listed}" if len(tensors) <= 128 else f"return table.unpack({{ {listed} }})"
+    return "return " + (
+        ", ".join(tensors) if len(tensors) <= 128 else f"table.unpack({listed(tensors)})"
+    )
 
 
 def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> Manifest:
-    order, writer = in_order(list(graph.outputs.values())), Writer(graph.inputs)
+    order, writer = in_order(graph.roots()), Writer(graph.inputs)
     check_limit(source, "calls", sum(bool(value.inputs) for value in order), MOST_CALLS)
     check_limit(source, "inputs or outputs", max(len(graph.inputs), len(graph.outputs)), MOST_PORTS)
-    if any(value.op == name and value.inputs for value in order):
+    results = writer.write_all(
+        list(graph.outputs.values()), graph.sources, current.get().frame.checks
+    )
+    if name in writer.ops:
         raise Refusal(f'the pipeline calls the op "{name}", so it needs another name')
-    for size, message in current.get().checks.items():
-        writer.require(size, message)
-    for value in order:
-        writer.write(value)
     outputs: dict[str, str] = {}
-    for label, value in graph.outputs.items():
-        outputs[unused(printable(label, MOST_LABEL), outputs, MOST_LABEL)] = writer.tensor(value)
+    for label, result in zip(graph.outputs, results, strict=True):
+        outputs[unused(printable(label, MOST_LABEL), outputs, MOST_LABEL)] = result
     texts: dict[str, Mapping[str, str | bool]] = {
         "input_aliases": aliases({each.label: each.options["name"] for each in graph.inputs}),
         "output_aliases": aliases(dict(zip(outputs, graph.outputs, strict=True))),
@@ -209,8 +264,14 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     fields = [table_field(key, table) for key, table in texts.items() if table]
     if graph.is_causal:
         fields.append("\n  causal = true,")
-    if any(value.op == "sample" for value in order):
-        fields.append(f"\n  params = {writer.format(SAMPLING)},")
+    params = list(SAMPLING) if "sample" in writer.ops else []
+    if "random" in writer.ops:
+        params = [*params[:-1], "u64 seed"]
+        fields.append(
+            table_field("draws", {"seed": "random" if current.get().has_unseeded else "counted"})
+        )
+    if params:
+        fields.append(f"\n  params = {writer.format(params)},")
     text = TEMPLATE.format(
         texts="".join(fields),
         weights=quoted(weights_file),

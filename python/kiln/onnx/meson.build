@@ -1,6 +1,6 @@
 folder = package + {'install_dir': package['install_dir'] / 'onnx'}
 foreach name : '''
-  __init__.py __main__.py accuracy.py backend.py causality.py command.py errors.py functions.py
+  __init__.py __main__.py accuracy.py backend.py causality.py command.py control.py errors.py functions.py
   generation.py importing.py inputs.py loading.py lua.py manifest.py model.py names.py ordering.py
   refusal.py skeleton.py state.py translation.py weights_file.py
 '''.split()

@@ -17,14 +17,16 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         yield from attribute.graphs
 
 
+def outer_names(graph: onnx.GraphProto) -> set[str]:
+    """Those that it reads from the graphs around it."""
+    own = {each.name for each in (*graph.input, *graph.initializer)}
+    own.update(name for inner in graph.node for name in inner.output)
+    return {each.name for each in graph.output}.union(*map(names_read, graph.node)) - own
+
+
 def names_read(node: onnx.NodeProto) -> set[str]:
     """Its inputs, and the outer values that its subgraphs read."""
-    names = set(node.input)
-    for graph in subgraphs(node):
-        own = {each.name for each in (*graph.input, *graph.initializer)}
-        own.update(name for inner in graph.node for name in inner.output)
-        names |= {each.name for each in graph.output}.union(*map(names_read, graph.node)) - own
-    return names - {""}
+    return set(node.input).union(*map(outer_names, subgraphs(node))) - {""}
 
 
 def name_of(node: onnx.NodeProto) -> str:

@@ -5,22 +5,27 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import onnx
+from onnx import helper
 
 from .._error import Error
 from . import ops  # noqa: F401
-from .errors import Invalid, Unsupported
+from .control import CONTROL, Bring, Lacking
+from .errors import MISFITS, Invalid, Unsupported
 from .functions import bound_nodes, definition
-from .graph.generator import current
+from .graph.branches import either, is_forked
+from .graph.data_sizes import Sources, in_use, with_values
+from .graph.generator import Frame, current
 from .graph.sizes import Extent, Pinned
-from .graph.values import Value, add_labels, numbers
+from .graph.values import Value, add_labels
 from .inputs import Dims, Inputs, bound
 from .loading import Reader
 from .names import printable
 from .ops.table import BY_DEFINITION, TRANSLATIONS, Translation, keywords_of, lacking_attributes
-from .ordering import name_of, names_read, needed, subgraphs
+from .ordering import name_of, names_read, needed, outer_names, subgraphs
 from .refusal import Lacks, Refusal
 
 OLDEST_OPSET, NEWEST_OPSET = 9, min(29, onnx.defs.onnx_opset_version())
@@ -31,8 +36,6 @@ EARLY_OPS = {"LayerNormalization": 17}
 # It writes these into ONNX's domain, which lacks them.
 FOREIGN_OPS = {"SimplifiedLayerNormalization": "com.microsoft"}
 SUB_BYTE_READERS = ("Identity", "QuantizeLinear", "DequantizeLinear", "GatherBlockQuantized")
-# What a node whose inputs or attributes do not fit each other makes Python and NumPy raise.
-MISFITS = (ValueError, IndexError, TypeError, ArithmeticError, onnx.checker.ValidationError)
 
 # None stands for a tensor that a refused node would have made.
 Scope = dict[str, Value | None]
@@ -46,10 +49,22 @@ class Graph:
     state: dict[str, str | None] = field(default_factory=dict)
     """By an input's name, the output that feeds it, or None if it is only kept."""
     is_causal: bool = False
+    sources: Sources = field(default_factory=dict)
+
+    def roots(self) -> list[Value]:
+        """All that a run may compute is behind these."""
+        return [*self.outputs.values(), *(each.value for each in self.sources.values())]
 
     def rewritten(self, rewrite: Callable[[list[Value]], list[Value]]) -> "Graph":
-        values = rewrite(list(self.outputs.values()))
-        return replace(self, outputs=dict(zip(self.outputs, values, strict=True)))
+        values = rewrite(self.roots())
+        outputs = dict(zip(self.outputs, values, strict=False))
+        return replace(
+            self, outputs=outputs, sources=with_values(self.sources, values[len(outputs) :])
+        )
+
+    def pruned(self) -> "Graph":
+        checks = list(current.get().frame.checks)
+        return replace(self, sources=in_use(self.sources, list(self.outputs.values()), checks))
 
 
 def opset_of(imports: Iterable[onnx.OperatorSetIdProto], usual: int) -> int:
@@ -97,6 +112,8 @@ class Translator:
         current.get().place = place
         try:
             yield
+        except Lacking:
+            pass
         except Unsupported as why:
             self.lacks.add(what, why, place)
         except MISFITS as error:
@@ -128,15 +145,17 @@ class Translator:
         for node, used in ordered:
             name = name_of(node)
             results: Sequence[Value | None] = ()
+            current.get().node = name
+            is_read = op_of(node) in CONTROL and all(scope.get(each) for each in node.input if each)
             with self.blaming(op_of(node), f'node "{name}"'):
-                results = self._translate(node, scope, opset, depth)
+                results = self._on_each_side(node, scope, opset, depth)
                 if 0 < len(results) < used:
                     raise Unsupported(f"with more than {len(results)} of its outputs in use")
             scope.update(dict.fromkeys(node.output) | dict(zip(node.output, results, strict=False)))
             for result in filter(None, results):
                 add_labels(result, name)
             forget_inputs(node, unread, scope)
-            for graph in () if results else subgraphs(node):
+            for graph in () if results or is_read else subgraphs(node):
                 self._survey(graph, names_read(node), opset, depth)
 
     def _survey(self, graph: onnx.GraphProto, outer: set[str], opset: int, depth: int) -> None:
@@ -145,6 +164,27 @@ class Translator:
         outputs = [each.name for each in graph.output]
         self.count(graph.node, depth + 1)
         self.walk(graph.node, outputs, dict.fromkeys(known), opset, depth + 1)
+
+    def _on_each_side(
+        self, node: onnx.NodeProto, scope: Scope, opset: int, depth: int
+    ) -> Sequence[Value | None]:
+        """Where a branch has left a value with either of two ranks, the node is made for both."""
+        read = {name: scope[name] for name in sorted(names_read(node)) if name in scope}
+        forks = {name: each for name, each in read.items() if each and is_forked(each)}
+        if not forks:
+            return self._translate(node, scope, opset, depth)
+        flag = next(iter(forks.values())).options["index"]
+
+        def side(at: int) -> Callable[[], Sequence[Value | None]]:
+            own = {
+                name: each.inputs[at]
+                for name, each in forks.items()
+                if each.options["index"] == flag
+            }
+            return lambda: self._on_each_side(node, read | own, opset, depth)
+
+        self.count([node], depth)
+        return either(flag, side(1), side(0))
 
     def _translate(
         self, node: onnx.NodeProto, scope: Scope, opset: int, depth: int
@@ -158,8 +198,9 @@ class Translator:
             self.count(function.node, depth + 1)
             return self._call(function, node, inputs, opset, depth)
         op = op_of(node)
-        if op == "If":
-            return self._branch(node, scope, opset, depth) if is_reachable else ()
+        if op in CONTROL:
+            check_opset(op, opset)
+            return self._control(node, inputs, scope, opset, depth) if is_reachable else ()
         if op not in TRANSLATIONS and op not in BY_DEFINITION:
             raise Unsupported
         opset = max(opset, EARLY_OPS.get(op, opset))
@@ -197,19 +238,41 @@ class Translator:
                 value.label = printable(tensor.name)
         return scope
 
-    def _branch(
-        self, node: onnx.NodeProto, outer: Scope, opset: int, depth: int
-    ) -> list[Value | None]:
-        """The branch that is not taken may be invalid, so it is never read."""
-        graph = branch_taken(node, outer)
-        scope = {name: outer[name] for name in names_read(node) & outer.keys()}
-        scope |= self.initializers(graph)
-        outputs = [each.name for each in graph.output]
-        self.count(graph.node, depth + 1)
-        self.walk(graph.node, outputs, scope, opset, depth + 1)
-        if missing := [name for name in outputs if name not in scope]:
-            raise Invalid(f'no node of its branch gives the output "{printable(missing[0])}"')
-        return [scope[name] for name in outputs]
+    def _control(
+        self,
+        node: onnx.NodeProto,
+        inputs: Sequence[Value | None],
+        outer: Scope,
+        opset: int,
+        depth: int,
+    ) -> Sequence[Value | None]:
+        session = current.get()
+        place, name = session.place, session.node
+
+        def translate(
+            graph: onnx.GraphProto, given: Sequence[Value], bring: Bring
+        ) -> list[Value | None]:
+            if len(graph.input) != len(given):
+                raise Invalid(f"its subgraph should have {len(given)} inputs")
+            names = sorted(outer_names(graph) & outer.keys())
+            scope: Scope = {each: (value := outer[each]) and bring(value) for each in names}
+            scope |= self.initializers(graph)
+            scope.update(zip((each.name for each in graph.input), given, strict=True))
+            outputs = [each.name for each in graph.output]
+            self.count(graph.node, depth + 1)
+            self.walk(graph.node, outputs, scope, opset, depth + 1)
+            session.place, session.node = place, name
+            if missing := [each for each in outputs if each not in scope]:
+                raise Invalid(f'no node of its subgraph gives the output "{printable(missing[0])}"')
+            return [scope[each] for each in outputs]
+
+        attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+        try:
+            signature(CONTROL[node.op_type]).bind(translate, inputs, **attributes)
+        except TypeError:
+            raise Invalid("it lacks an attribute, or has one that does not fit") from None
+        results: Sequence[Value | None] = CONTROL[node.op_type](translate, inputs, **attributes)
+        return results
 
     def _call(
         self,
@@ -228,20 +291,6 @@ class Translator:
         if missing := [name for name in wanted if name not in scope]:
             raise Invalid(f'no node of the function gives its output "{printable(missing[0])}"')
         return [scope.get(inner) for inner, _ in pairs]
-
-
-def branch_taken(node: onnx.NodeProto, scope: Scope) -> onnx.GraphProto:
-    branches = {each.name: each.g for each in node.attribute}
-    condition = scope.get(node.input[0]) if len(node.input) == 1 else None
-    if not condition or branches.keys() != {"then_branch", "else_branch"}:
-        raise Invalid("it takes one condition, a then_branch and an else_branch")
-    flags = numbers(condition, "condition")
-    if len(flags) != 1 or condition.type != "bool":
-        raise Invalid("its condition is not one bool")
-    graph = branches["then_branch" if flags[0] else "else_branch"]
-    if graph.input or len(graph.output) != len(node.output):
-        raise Invalid("its branch has inputs, or another number of outputs")
-    return graph
 
 
 def check_node(node: onnx.NodeProto, opset: int) -> None:
@@ -264,7 +313,7 @@ def translate(
             return translate_with(model, reader, source, constants, Inputs(dims, pins))
         except Pinned as pinned:
             pins.update([pinned.args])
-            current.get().checks.clear()
+            current.get().frame = Frame()
 
 
 def translate_with(
@@ -298,4 +347,5 @@ def translate_with(
     outputs = {name: found for name in names if (found := scope.get(name))}
     if missing := [name for name in names if name not in outputs]:
         raise Error(f'{source}: no node gives the output "{printable(missing[0])}"')
-    return Graph(inputs, outputs, {each.key: each.value for each in model.metadata_props})
+    metadata = {each.key: each.value for each in model.metadata_props}
+    return Graph(inputs, outputs, metadata, sources=current.get().frame.sources)
