@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 
 from ..errors import Invalid
-from ..graph.elementwise import add, cast, mul, step, sub, widened
+from ..graph.data_sizes import extents
+from ..graph.elementwise import add, cast, div, mul, step, sub, widened
 from ..graph.indexing import iota, positions
-from ..graph.sizes import ceil_divide, count, larger
+from ..graph.sizes import ceil_divide, count, larger, magnitude, require
 from ..graph.types import FLOATS, type_of_code
-from ..graph.values import Value, constant, extents, numbers
+from ..graph.values import Value, constant, scalar
 from ..graph.views import broadcast, reshape
 from .table import translates
 
@@ -46,20 +47,26 @@ def size_of(x: Value) -> Value:
 
 @translates("Range")
 def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> Value:
-    (stride,) = numbers(delta, "delta")
-    if stride == 0:
+    start, limit, delta = (reshape(each, []) for each in (start, limit, delta))
+    if scalar(delta) == 0:
         raise Invalid("its delta is 0")
+    wide = [
+        widened(each) if each.type in FLOATS else cast(each, "i64")
+        for each in (start, limit, delta)
+    ]
+    first, stride = wide[0], wide[2]
+    span = wide[1] if scalar(first) == 0 else sub(wide[1], first)
     if start.type not in FLOATS:
-        length = ceil_divide(extents(limit, "limit")[0] - extents(start, "start")[0], stride)
-        indices = cast(iota(larger(length, 0)), start.type)
-        return add(mul(indices, stride), reshape(start, []))
-    first = widened(reshape(start, []))
-    if "sizes" in (start.op, limit.op):
-        steps = step("ceil", step("div", sub(widened(limit), first), stride))
-        length = extents(cast(steps, "i64"), "length")[0]
+        (size,) = extents(stride, "delta")
+        require(magnitude(size) - 1, "its delta is 0")
+        length = ceil_divide(extents(span, "limit")[0], size)
+    elif all(each.op == "constant" for each in wide):
+        length = math.ceil((scalar(limit) - scalar(start)) / scalar(delta))
     else:
-        length = math.ceil((numbers(limit, "limit")[0] - numbers(start, "start")[0]) / stride)
-    return cast(add(mul(cast(iota(larger(length, 0)), first.type), stride), first), start.type)
+        (length,) = extents(cast(step("ceil", div(span, stride)), "i64"), "length")
+    counted = cast(iota(larger(length, 0)), first.type)
+    counted = counted if scalar(stride) == 1 else mul(counted, stride)
+    return cast(counted if scalar(first) == 0 else add(counted, first), start.type)
 
 
 @translates("EyeLike")

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from ..errors import Invalid, Unsupported
+from ..graph.data_sizes import extents
 from ..graph.elementwise import add, cast, mul, widened
 from ..graph.indexing import pad_or_crop
 from ..graph.layers import matmul
 from ..graph.sizes import Extent, count, require_equal
 from ..graph.types import Array
-from ..graph.values import Value, constant, extents, fixed, numbers
+from ..graph.values import Value, constant, fixed, numbers
 from ..graph.views import move_axis, reshape, take_range, transpose, windows
 from .table import translates
 

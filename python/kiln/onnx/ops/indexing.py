@@ -2,21 +2,31 @@
 
 from ..errors import Invalid
 from ..graph import indexing
+from ..graph.data_sizes import extents
 from ..graph.elementwise import add, cast, mul, step, sub, where
 from ..graph.indexing import checked, from_start, gather, positions
 from ..graph.reductions import reduce
+from ..graph.selections import places_behind
 from ..graph.sizes import Extent, count, require, require_equal, smaller
-from ..graph.values import Value, call, constant, extents, fixed, further, numbers
+from ..graph.values import Value, call, constant, fixed, further, numbers
 from ..graph.views import broadcast, reshape, unsqueeze, with_extent
 from .table import translates
 
 
-def gather_places(x: Value, places: list[Value]) -> Value:
+def flat_places(x: Value, places: list[Value]) -> Value:
     """`places` has the indices along each of the first axes."""
     flat = places[0]
     for extent, place in zip(x.shape[1:], places[1:], strict=False):
         flat = add(mul(flat, extent), place)
-    return gather(reshape(x, (count(x.shape[: len(places)]), *x.shape[len(places) :])), flat, 0)
+    return flat
+
+
+def gather_rows(x: Value, flat: Value, depth: int) -> Value:
+    return gather(reshape(x, (count(x.shape[:depth]), *x.shape[depth:])), flat, 0)
+
+
+def gather_places(x: Value, places: list[Value]) -> Value:
+    return gather_rows(x, flat_places(x, places), len(places))
 
 
 @translates("Gather")
@@ -28,6 +38,9 @@ def gather_slices(x: Value, indices: Value, *, axis: int = 0) -> Value:
 def gather_elements(x: Value, indices: Value, *, axis: int = 0) -> Value:
     if indices.rank != x.rank:
         raise Invalid(f"its indices have {indices.rank} axes, and its data {x.rank}")
+    is_along = x.axis(axis) == x.rank - 1 and x.shape[:-1] == indices.shape[:-1]
+    if is_along and indices.array is None:
+        return call("gather_along", x, indices, checked=True)
     places = [positions(indices.shape, each) for each in range(x.rank)]
     places[x.axis(axis)] = checked(indices, x.shape[axis])
     for other in set(range(x.rank)) - {x.axis(axis)}:
@@ -41,6 +54,8 @@ def gather_nd(x: Value, indices: Value, *, batch_dims: int = 0) -> Value:
     depth = fixed(indices.shape[-1], "indices' last axis")
     if not 0 <= batch_dims < indices.rank or batch_dims + depth > x.rank:
         raise Invalid("its indices name more axes than the data has")
+    if batch_dims == 0 and (selected := places_behind(indices, x)):
+        return gather_rows(x, selected, depth)
     places = [positions(indices.shape[:-1], axis) for axis in range(batch_dims)]
     for axis in range(batch_dims):
         require_equal(x.shape[axis], indices.shape[axis], "its inputs' batches differ")

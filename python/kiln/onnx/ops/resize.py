@@ -7,11 +7,12 @@ from functools import reduce
 from typing import Any, Literal
 
 from ..errors import Invalid, Unsupported
+from ..graph.data_sizes import extents
 from ..graph.elementwise import cast
 from ..graph.size_steps import Real, real_step, whole
 from ..graph.sizes import Extent, larger, require, smaller
 from ..graph.types import FLOATS
-from ..graph.values import Value, call, extents, numbers
+from ..graph.values import Value, call, numbers
 from ..graph.views import reshape, unsqueeze
 from .resampling import Line, Sampling, resample
 from .table import translates

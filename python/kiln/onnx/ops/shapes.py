@@ -5,8 +5,20 @@ from typing import Literal
 
 from ..errors import Invalid, Unsupported
 from ..graph import views
-from ..graph.sizes import Extent, Size, count, require, require_equal, smaller
-from ..graph.values import Value, extents, numbers
+from ..graph.data_sizes import extents
+from ..graph.sizes import (
+    Extent,
+    Size,
+    count,
+    gate,
+    larger,
+    less,
+    magnitude,
+    require,
+    require_equal,
+    smaller,
+)
+from ..graph.values import Value, numbers
 from ..graph.views import broadcast, broadcast_with, reshape
 from .table import translates
 
@@ -16,9 +28,24 @@ def given_axes(tensor: Value | None, attribute: Sequence[int] | None) -> Sequenc
     return numbers(tensor, "list of axes") if tensor else attribute
 
 
+def shape_from_data(x: Value, wanted: list[Extent], allowzero: int) -> list[Extent]:
+    """Any extent may turn out to be 0 for the input's, or -1 for the rest."""
+    for at, extent in enumerate(wanted):
+        require(extent + 1, "an extent of its shape is below -1")
+        if not allowzero and at < x.rank:
+            wanted[at] = extent + gate(1 - less(0, magnitude(extent)), x.shape[at])
+    are_open = [less(extent, 0) for extent in wanted]
+    require(1 - sum(are_open), "only one extent may be -1")
+    rest = count(tuple(map(magnitude, wanted)))
+    pairs = zip(wanted, are_open, strict=True)
+    return [larger(n, 0) + gate(is_open, count(x.shape) // larger(rest, 1)) for n, is_open in pairs]
+
+
 @translates("Reshape")
 def reshape_to(x: Value, shape: Value, *, allowzero: int = 0) -> Value:
     wanted = extents(shape, "shape")
+    if shape.array is None:
+        return reshape(x, shape_from_data(x, wanted, allowzero))
     for at, extent in enumerate(wanted):
         # A plan would have to read these as ONNX's 0 and -1, which no exporter means by them.
         if isinstance(extent, Size):

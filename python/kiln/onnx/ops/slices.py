@@ -6,8 +6,20 @@ from typing import Literal
 
 from ..errors import Invalid
 from ..graph import indexing
-from ..graph.sizes import Extent, Size, ceil_divide, larger, less, require, require_equal, smaller
-from ..graph.values import Value, extents, numbers, scalar
+from ..graph.data_sizes import extents
+from ..graph.elementwise import add, mul
+from ..graph.sizes import (
+    Extent,
+    Size,
+    ceil_divide,
+    larger,
+    less,
+    magnitude,
+    require,
+    require_equal,
+    smaller,
+)
+from ..graph.values import Value, numbers, scalar
 from ..graph.views import take_range
 from .table import translates
 
@@ -15,10 +27,20 @@ from .table import translates
 ENDLESS = (1 << 31) - 1
 
 
-def place(index: Extent, extent: Extent, low: int, high: Extent) -> Extent:
+def place(index: Extent, extent: Extent, low: Extent, high: Extent) -> Extent:
     if isinstance(index, int) and isinstance(extent, Size) and abs(index) >= ENDLESS:
         return high if index > 0 else low
     return smaller(larger(index + less(index, 0) * extent, low), high)
+
+
+def by_any_step(x: Value, axis: int, start: Extent, end: Extent, stride: Size) -> Value:
+    """A view's step is fixed, so this gathers."""
+    require(magnitude(stride) - 1, "a step is 0")
+    extent, is_backward = x.shape[axis], less(stride, 0)
+    high = extent - is_backward
+    start, end = place(start, extent, 0, high), place(end, extent, -is_backward, high)
+    places = mul(indexing.iota(larger(ceil_divide(end - start, stride), 0)), stride)
+    return indexing.gather(x, add(places, start), axis)
 
 
 @translates("Slice")
@@ -36,8 +58,11 @@ def take_slice(
     if first and last:
         starts, ends = extents(first, "start"), extents(last, "end")
     axes = numbers(which, "list of axes") if which else axes or range(len(starts))
-    strides = numbers(steps, "step") if steps else [1] * len(starts)
+    strides = extents(steps, "step") if steps else [1] * len(starts)
     for axis, start, end, stride in zip(map(x.axis, axes), starts, ends, strides, strict=True):
+        if isinstance(stride, Size):
+            x = by_any_step(x, axis, start, end, stride)
+            continue
         if stride == 0:
             raise Invalid("a step is 0")
         extent, stride = x.shape[axis], max(min(stride, ENDLESS), -ENDLESS)
