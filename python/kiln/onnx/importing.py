@@ -23,6 +23,7 @@ from .names import identifier, printable
 from .passes import optimised
 from .passes.halving import halved
 from .passes.ranges import ATTENTIONS, PRODUCTS, narrow_layers
+from .passes.selections import without_selections
 from .refusal import Refusal
 from .state import Choice, with_halved_state, with_state
 from .translation import Graph, translate
@@ -94,7 +95,7 @@ def written(graph: Graph, stem: str, title: str) -> Imported:
 
 def chosen_layers(graph: Graph, choice: int | Sequence[str], title: str) -> list[Value]:
     """The first layers and all that feeds them, or the layers of some nodes."""
-    order = in_order(list(graph.outputs.values()))
+    order = in_order(graph.roots())
     layers = narrow_layers(order)
     if isinstance(choice, int):
         first = set(in_order([value for value in order if value.op in PRODUCTS][:choice]))
@@ -131,6 +132,7 @@ def import_model(
     title = str(path or "the model")
     with session():
         graph = translate(source, Reader(path), title, constants or {}, dims or {})
+        graph = graph.pruned().rewritten(without_selections).pruned()
         graph = with_state(graph, state, title).rewritten(optimised)
         graph = replace(graph, is_causal=bool(graph.state) and is_causal(graph))
         if last_logits or next_token:
