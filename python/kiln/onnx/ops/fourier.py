@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from ..errors import Invalid, Unsupported
-from ..graph.data_sizes import extents
 from ..graph.elementwise import add, cast, mul, widened
 from ..graph.indexing import pad_or_crop
 from ..graph.layers import matmul
-from ..graph.sizes import Extent, count, require_equal
-from ..graph.types import Array
-from ..graph.values import Value, constant, fixed, numbers
+from ..graph.sizes import Extent, count, require, require_equal
+from ..graph.types import DTYPES, Array, type_of_code
+from ..graph.values import Value, constant, elements, fixed, numbers
 from ..graph.views import move_axis, reshape, take_range, transpose, windows
 from .table import translates
 
@@ -19,7 +18,8 @@ LONGEST_PRODUCT, LONGEST_TRANSFORM = 512, 1 << 24
 
 
 def roots(turns: Array, n: int) -> Array:
-    return np.asarray(np.exp(-2j * np.pi * (turns % n) / n))
+    """A part that should be 0 is."""
+    return np.asarray(np.exp(-2j * np.pi * (turns % n) / n).round(15))
 
 
 def as_matrices(factors: Array) -> Array:
@@ -112,7 +112,7 @@ def dft(
 ) -> Value:
     axis = x.axis(numbers(given_axis, "axis")[0] if given_axis else -2 if opset >= 20 else axis)
     usual = 2 * (x.shape[axis] - 1) if inverse and onesided else x.shape[axis]
-    n = checked_length(x, extents(length, "length")[0] if length else usual)
+    n = checked_length(x, elements(length, "length")[0] if length else usual)
     if axis == x.rank - 1 or onesided and x.shape[-1] != 1 + bool(inverse):
         raise Invalid("its axis is the last, or one side is asked of a signal that is not real")
     moved = move_axis(widened(x), axis, -2)
@@ -140,7 +140,7 @@ def stft(
     # ONNX Runtime lets a real signal leave out the axis of parts.
     x = x if x.rank == 3 else reshape(x, [*x.shape, 1])
     usual = window.shape[0] if window else x.shape[1]
-    n = checked_length(x, extents(length, "frame length")[0] if length else usual)
+    n = checked_length(x, elements(length, "frame length")[0] if length else usual)
     (hop,) = numbers(step, "frame step")
     if hop < 1:
         raise Invalid("its frame step must be above 0")
@@ -150,4 +150,18 @@ def stft(
         frames = mul(frames, reshape(widened(window), [n, 1]))
     bins = n // 2 + 1 if onesided else n
     y = transform(reshape(frames, [count(frames.shape[:2]), *frames.shape[2:]]), n, bins)
+    # PyTorch exports atan2 in a form that gives -pi for a negative real number, and NaN for 0.
+    y = add(y, constant(np.tile([0, np.finfo(DTYPES[y.type]).tiny], (bins, 1)), y.type))
     return cast(reshape(y, [*frames.shape[:2], bins, 2]), x.type)
+
+
+@translates("MelWeightMatrix")
+def mel_weight_matrix(*inputs: Value, output_datatype: int = 1) -> Value:
+    bands, n, rate, *edges = (numbers(each, "input")[0] for each in inputs)
+    low, high = np.log1p(np.array(edges) / 700)
+    hertz = 700 * np.expm1(np.linspace(low, high, bands + 2, endpoint=False))
+    corners, bins = (n + 1) * hertz // rate, np.arange(n // 2 + 1)[:, None]
+    require(int(n // 2 - corners.max()), "its edges are above half of its rate")
+    left, peak, right = corners[:-2], corners[1:-1], corners[2:]
+    sides = np.maximum(np.where(bins < peak, peak - left, right - peak), 1)
+    return constant(np.maximum(1 - abs(bins - peak) / sides, 0), type_of_code(output_datatype))
