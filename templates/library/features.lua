@@ -12,6 +12,7 @@ local grid_sample = {
     { name = "filter", kind = "word", words = { "nearest", "linear", "cubic" }, usual = "linear", is_static = true },
     { name = "border", kind = "word", words = { "zeros", "replicate", "reflect" }, usual = "zeros", is_static = true },
     { name = "align_corners", kind = "flag", usual = false, is_static = true },
+    { name = "in_pixels", kind = "flag", usual = false, is_static = true },
   },
 }
 
@@ -31,7 +32,8 @@ function grid_sample.body(kit, options, maps, points)
   if not AXES[rank] then
     shapes.fail("a point has 1 to 3 coordinates")
   end
-  local position = options.align_corners and "(points(i, %d) + 1) / 2 * (%s - 1)" or "((points(i, %d) + 1) * %s - 1) / 2"
+  local position = options.in_pixels and "points(i, %d)"
+    or options.align_corners and "(points(i, %d) + 1) / 2 * (%s - 1)" or "((points(i, %d) + 1) * %s - 1) / 2"
   if options.filter == "nearest" then
     position = "rint(" .. position .. ")"
   end

@@ -21,6 +21,8 @@ from . import (
     scatters,
     shapes,
     slices,
+    unfolding,
+    unique,
 )
 
 __all__ = [
@@ -44,4 +46,6 @@ __all__ = [
     "scatters",
     "shapes",
     "slices",
+    "unfolding",
+    "unique",
 ]

@@ -1,15 +1,18 @@
 """Ops that pick elements by their indices or their order."""
 
+from collections.abc import Callable
+
 from ..errors import Invalid
 from ..graph import indexing
 from ..graph.data_sizes import extents
-from ..graph.elementwise import add, cast, mul, step, sub, where
+from ..graph.elementwise import add, cast, mul, step, sub, where, widened
 from ..graph.indexing import checked, from_start, gather, positions
+from ..graph.loops import Trip, at_trip, loop
 from ..graph.reductions import reduce
 from ..graph.selections import places_behind
-from ..graph.sizes import Extent, count, require, require_equal, smaller
+from ..graph.sizes import Extent, Size, count, require, require_equal, smaller
 from ..graph.values import Value, call, constant, fixed, further, numbers
-from ..graph.views import broadcast, reshape, unsqueeze, with_extent
+from ..graph.views import broadcast, filled, flip, move_axis, reshape, unsqueeze, with_extent
 from .table import translates
 
 
@@ -92,6 +95,20 @@ def hardmax(x: Value, *, opset: int, axis: int | None = None) -> Value:
 @translates("CumSum")
 def cumsum(x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0) -> Value:
     return indexing.cumsum(x, numbers(axis, "axis")[0], bool(exclusive), bool(reverse))
+
+
+@translates("CumProd")
+def cumulative_product(x: Value, axis: Value, *, exclusive: int = 0, reverse: int = 0) -> Value:
+    (place,) = numbers(axis, "axis")
+    rows = move_axis(widened(x), place, 0)
+    rows = flip(rows, 0) if reverse else rows
+
+    def make(trip: Size, carried: list[Value], bring: Callable[[Value], Value]) -> Trip:
+        products = [mul(carried[0], at_trip(bring(rows), trip))]
+        return Trip(products, carried if exclusive else products)
+
+    _, stack = loop(rows.shape[0], [filled(1, rows.type, rows.shape[1:])], make)
+    return cast(move_axis(flip(stack, 0) if reverse else stack, 0, place), x.type)
 
 
 @translates("TopK")

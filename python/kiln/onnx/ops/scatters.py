@@ -6,20 +6,29 @@ from typing import Literal
 import numpy as np
 
 from ..errors import Invalid
-from ..graph.elementwise import add, mul, step, where
+from ..graph.elementwise import add, cast, div, mul, step, sub, where
 from ..graph.indexing import checked, gather, positions
 from ..graph.selections import places_behind, selection_of
 from ..graph.sizes import Extent, count, require, require_equal
+from ..graph.types import FLOATS
 from ..graph.values import Value, call, constant, fixed
 from ..graph.views import broadcast, filled, reshape, unsqueeze
 from .indexing import flat_places
 from .table import translates
 
-Reduction = Literal["none", "add", "mul", "min", "max"]
+Reduction = Literal["none", "add", "mul", "min", "max", "mean"]
 
 
 def scatter(x: Value, places: Value, updates: Value, reduction: str = "none") -> Value:
     """Of rows [..., n, width]. Where places repeat, the updates come in order."""
+    if reduction == "mean":
+        wide = "f64" if x.type == "f64" else "f32" if x.type in FLOATS else x.type[0] + "64"
+        sums = scatter(cast(x, wide), places, cast(updates, wide), "add")
+        ones = (filled(1, wide, (*each.shape[:-1], 1)) for each in (x, updates))
+        counts = scatter(next(ones), places, next(ones), "add")
+        if x.type in FLOATS:
+            return cast(div(sums, counts), x.type)
+        return cast(step("quotient", sub(sums, step("mod", sums, counts)), counts), x.type)
     return call("scatter", x, places, updates, combine=reduction.replace("none", "last"))
 
 

@@ -21,8 +21,9 @@ LIKENESSES: dict[str, Callable[..., Any] | None] = {}
 
 # ONNX defines these in terms of other ops, and its definitions serve.
 BY_DEFINITION = """
-    Attention BlackmanWindow CenterCropPad GeGLU HammingWindow HannWindow MeanVarianceNormalization
-    NegativeLogLikelihoodLoss RotaryEmbedding SoftmaxCrossEntropyLoss SwiGLU
+    Attention BlackmanWindow CausalConvWithState CenterCropPad GeGLU GroupedMatMul HammingWindow
+    HannWindow LinearAttention LogCumSumExp MeanVarianceNormalization NegativeLogLikelihoodLoss Pack
+    RotaryEmbedding SoftmaxCrossEntropyLoss SwiGLU Unpack
 """.split()
 
 
