@@ -21,6 +21,8 @@ T = TypeVar("T")
 # As kiln_input_kind numbers them.
 KINDS = ("plain", "mask", "positions", "kept", "recurrent", "cache")
 STATE_KINDS = KINDS[3:]
+# Bytes. A small array is copied even where memory is shared, so a size in it needs no wait.
+MOST_COPIED = 4096
 
 
 class Input(NamedTuple):
@@ -87,7 +89,8 @@ class Runner:
         is_narrowed = is_array and (port.type, given.dtype) == ("f16", "f4") and name in self.state
         converts = is_narrowed or type(given) in TYPELESS
         is_plain = is_array and given.dtype in NAMES and not converts
-        if is_plain and given.flags.c_contiguous and not self.context.device.shares_memory:
+        is_shared = is_plain and self.context.device.shares_memory and given.nbytes > MOST_COPIED
+        if is_plain and given.flags.c_contiguous and not is_shared:
             return (name, Desc(NAMES[given.dtype], given.shape), given.ctypes.data), given
         tensor = self.context.tensor(given, port.type if port.type and converts else None)
         return (name, tensor._handle), tensor

@@ -37,7 +37,7 @@ local function new_body(outer)
   top.loop_count = (top.loop_count or 0) + 1
   inner.outer, inner.request, inner.calls, inner.depth = outer, outer.request, outer.calls, outer.depth + 1
   inner.prefix, inner.pipeline = outer.prefix, { name = ("_%s_%016x_%d"):format(top.name, checksum, top.loop_count),
-    help = top.name, top = top, entry = top.entry, fuses = top.fuses, sizes = {},
+    help = top.name, top = top, entry = top.entry, fuses = top.fuses, draws = top.draws, sizes = {},
     params = util.joined(parent.params, { { label = ".trip" .. inner.depth, type = types.i64 } }),
     trip = sizes.named(".trip" .. top.loop_count) }
   polynomials.lone_atom(inner.pipeline.trip).is_trip = true

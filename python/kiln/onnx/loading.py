@@ -95,4 +95,6 @@ class Reader:
         if attribute.type == AttributeProto.TENSOR:
             return self.tensor(attribute.t)
         value = helper.get_attribute_value(attribute)
+        if attribute.type == AttributeProto.STRINGS:
+            return [each.decode(errors="replace") for each in value]
         return value.decode(errors="replace") if isinstance(value, bytes) else value

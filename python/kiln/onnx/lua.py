@@ -36,7 +36,7 @@ class Formatter:
         if isinstance(value, tuple | list):
             return f"{{ {', '.join(map(self, value))} }}" if value else "{}"
         if isinstance(value, Handle | Real):
-            text, lines = ask("format", self._sizes, getattr(value, "handle", value))
+            text, lines = ask("format", self._sizes, value)
             self._lines += lines
             return str(text)
         if isinstance(value, str):

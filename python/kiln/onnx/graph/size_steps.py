@@ -44,6 +44,11 @@ class Real:
     type: str
     ratio: Ratio | None
 
+    @property
+    def number(self) -> int:
+        """The generator takes it as it takes a handle."""
+        return self.handle.number
+
 
 def ratio_of(element: Real | Size | float) -> Ratio | None:
     if isinstance(element, Real):
