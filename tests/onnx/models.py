@@ -54,7 +54,11 @@ def build(model, **options):
 def calls(model, **options):
     """How often the model's manifest calls each op."""
     text = import_model(model, "m", **options).manifest.text
-    return Counter(re.findall(r"t\[\d+\] = op\.(\w+)\(", text))
+    return Counter(re.findall(r"t\[\d+\] = (?:\{ )?op\.(\w+)\(", text))
+
+
+def waits(built, feeds):
+    return sum(entry.strategy == "wait" for entry in built.trace(feeds))
 
 
 def message_of(model, **options):

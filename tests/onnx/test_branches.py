@@ -1,9 +1,11 @@
-"""An If whose condition the import knows."""
+"""If, on a constant, on shapes and on data."""
 
 import numpy as np
 import pytest
 from harness import full
-from models import assert_agrees, build, calls, message_of, normal, parse, session_of
+from models import assert_agrees, build, calls, message_of, normal, parse, session_of, waits
+
+import kiln
 
 # Both branches name a value "own". The inner If reads from two graphs further out.
 NESTED = """(float[n, 3] x, bool flag) => (float[n, 3] y, float[a, b] z) {
@@ -49,6 +51,40 @@ def test_a_bound_condition_takes_its_branch(flag):
         np.testing.assert_array_equal(own, other, strict=True)
 
 
+def test_an_input_takes_a_branch_with_no_wait():
+    runs = [{"x": normal(5, 3), "flag": np.array(flag)} for flag in (True, False)]
+    assert waits(assert_agrees(parse(NESTED, three=[3]), *runs), runs[0]) == 0
+
+
+# One side needs an even length, and the sides' results differ in rank.
+UNEVEN = """(float[n] x) => (float[] y, float[] z) {{
+  {steps}
+  y = If(flag) <
+    then_branch = yes () => (float[m, 2] a) {{ a = Reshape(x, pairs) }},
+    else_branch = no () => (float[n] b) {{ b = Neg(x) }}
+  >
+  z = Softmax<axis = 0>(y)
+}}"""
+
+
+@full
+def test_a_condition_on_shapes_never_waits():
+    steps = "n = Size(x) rest = Mod(n, two) flag = Less(rest, one)"
+    model = parse(UNEVEN.format(steps=steps), pairs=[-1, 2], two=2, one=1)
+    built = assert_agrees(model, *({"x": normal(n)} for n in (6, 5, 2)))
+    assert waits(built, {"x": normal(5)}) == 0
+
+
+@full
+def test_a_condition_on_data_waits_once_and_only_its_branch_is_checked():
+    steps = "sum = ReduceSum<keepdims = 0>(x) flag = Less(zero, sum)"
+    model = parse(UNEVEN.format(steps=steps), pairs=[-1, 2], zero=0.0)
+    built = assert_agrees(model, {"x": abs(normal(6))}, {"x": -abs(normal(5))})
+    assert waits(built, {"x": normal(6)}) == 1
+    with pytest.raises(kiln.Error, match="5"):
+        built.run({"x": abs(normal(5))})
+
+
 def test_the_other_branch_is_never_read():
     assert calls(choice(flag=np.array(True))) == {"neg": 1}
     assert "Det" in message_of(choice(flag=np.array(False)))
@@ -71,8 +107,6 @@ def test_a_branch_in_a_function_gets_the_calls_attributes():
 @pytest.mark.parametrize(
     "parts, expected",
     [
-        ({"steps": "sum = ReduceSum(x) flag = Less(sum, sum)"}, "condition depends on the data"),
-        ({"steps": "n = Size(x) flag = Less(n, two)", "two": 2}, "--dim"),
         ({"flag": np.array([True, True])}, "not one bool"),
         ({"flag": np.array(True), "then": "other = Neg(x)"}, 'gives the output "a"'),
         ({"flag": np.array(True), "then": "a = Neg(lost)"}, 'gives its input "lost"'),
