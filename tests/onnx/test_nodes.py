@@ -17,12 +17,13 @@ from onnx.backend.test.runner import Runner
 
 from kiln.onnx import Refusal
 from kiln.onnx.backend import Backend
+from kiln.onnx.control import CONTROL
 from kiln.onnx.importing import import_model
 from kiln.onnx.ops.table import BY_DEFINITION, TRANSLATIONS
 
 with warnings.catch_warnings(action="ignore"):
     CASES = {case.name: case for case in load_model_tests(kind="node")}
-LISTED = {*TRANSLATIONS, *BY_DEFINITION}
+LISTED = {*TRANSLATIONS, *BY_DEFINITION, *CONTROL}
 MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 
 # Its divisor counts what ceil_mode adds past the input. ONNX Runtime's and PyTorch's do not.
