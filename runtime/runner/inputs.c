@@ -100,7 +100,7 @@ kiln_status kiln_runner_place_input(kiln_runner *runner, size_t number, kiln_ten
     }
     KILN_TRY(kiln_fit_port(runner, &port->memory, &port->geometry));
     *tensor = port->memory.view;
-    return kiln_tensor_upload(*tensor, runner->queue, port->given->elements);
+    return kiln_upload_to_port(runner, &port->memory, port->given->elements);
 }
 
 int64_t kiln_runner_extent(const kiln_runner *runner, uint64_t size)

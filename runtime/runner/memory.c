@@ -1,6 +1,11 @@
 // The memory that a runner keeps from run to run.
 #include "runner/runner.h"
 
+#include <stdlib.h>
+
+// Up to here, a second copy costs less than a wait for the device.
+enum { MOST_STAGED_BYTES = 1 << 16 };
+
 void kiln_tensor_drop(kiln_tensor **tensor)
 {
     if (*tensor) {
@@ -9,8 +14,20 @@ void kiln_tensor_drop(kiln_tensor **tensor)
     }
 }
 
+static void end_upload(struct kiln_port_memory *memory)
+{
+    if (memory->upload) {
+        CL(WaitForEvents)(1, &memory->upload);
+        CL(ReleaseEvent)(memory->upload);
+        memory->upload = NULL;
+    }
+    free(memory->staged);
+    memory->staged = NULL;
+}
+
 void kiln_port_memory_free(struct kiln_port_memory *memory)
 {
+    end_upload(memory);
     kiln_tensor_drop(&memory->view);
     kiln_tensor_drop(&memory->storage);
     kiln_host_free(memory->host);
@@ -78,6 +95,24 @@ kiln_status kiln_fit_host(const kiln_runner *runner, struct kiln_port_memory *me
     kiln_host_free(memory->host);
     memory->host_bytes = grown_size(runner, memory->host_bytes, bytes);
     return kiln_host_allocate(runner->context, (size_t)memory->host_bytes, &memory->host);
+}
+
+kiln_status kiln_upload_to_port(const kiln_runner *runner, struct kiln_port_memory *memory,
+                                const void *elements)
+{
+    const kiln_tensor *view = memory->view;
+    const size_t bytes = (size_t)(view->geometry.count * view->geometry.element_size);
+    end_upload(memory);
+    if (bytes == 0 || bytes > MOST_STAGED_BYTES) {
+        return kiln_tensor_upload(view, runner->queue, elements);
+    }
+    memory->staged = malloc(bytes);
+    if (!memory->staged) {
+        return KILN_NO_MEMORY();
+    }
+    memcpy(memory->staged, elements, bytes);
+    return CL_CHECKED(EnqueueWriteBuffer, runner->queue->handle, view->memory->handle, CL_FALSE, 0,
+                      bytes, memory->staged, 0, NULL, &memory->upload);
 }
 
 kiln_status kiln_read_to_host(const kiln_runner *runner, const kiln_tensor *tensor,

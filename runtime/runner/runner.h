@@ -11,6 +11,8 @@ struct kiln_port_memory {
     kiln_tensor *view;    // What the last run saw.
     void *host;           // Where an output is read to, or a default is made.
     uint64_t host_bytes;
+    void *staged; // A small input's elements, until `upload` has taken them.
+    cl_event upload;
 };
 
 struct kiln_state_value {
@@ -172,6 +174,10 @@ kiln_status kiln_fit_port(const kiln_runner *runner, struct kiln_port_memory *me
 
 kiln_status kiln_fit_host(const kiln_runner *runner, struct kiln_port_memory *memory,
                           uint64_t bytes);
+
+// Copies the elements to the port's view. It waits only for large ones.
+kiln_status kiln_upload_to_port(const kiln_runner *runner, struct kiln_port_memory *memory,
+                                const void *elements);
 
 // Waits, and copies the tensor to the port's host memory.
 kiln_status kiln_read_to_host(const kiln_runner *runner, const kiln_tensor *tensor,
