@@ -247,3 +247,39 @@ Test(runners, host_memory_is_aligned_and_serves_copies)
     FAILS(kiln_host_allocate(fixture.context, SIZE_MAX, &memory), KILN_OUT_OF_MEMORY, "memory");
     DESTROY(tensor);
 }
+
+static kiln_status run_doubled_prefix(kiln_runner *runner, int32_t half_width, int32_t trips)
+{
+    const int32_t x[] = {1, 2, 3, 4, 5, 6};
+    const int32_t counts[] = {half_width, trips};
+    const kiln_desc descs[] = {DESC(KILN_I32, 6), DESC(KILN_I32, 2)};
+    const kiln_input inputs[] = {kiln_input_host("x", &descs[0], x),
+                                 kiln_input_host("counts", &descs[1], counts)};
+    return kiln_runner_run(runner, inputs, 2);
+}
+
+Test(runners, sizes_come_from_the_device_and_loops_have_a_limit)
+{
+    kiln_runner_options options = kiln_runner_options_make();
+    options.max_trips = 20;
+    options.max_plans = 1;
+    kiln_runner *runner = NULL;
+    OK(kiln_runner_create(fixture.context, "doubled_prefix", &options, &runner));
+    const int32_t cases[][2] = {{1, 3}, {3, 20}, {0, 2}, {2, 0}};
+    for (size_t at = 0; at < sizeof cases / sizeof *cases; at++) {
+        const int32_t width = 2 * cases[at][0];
+        const int32_t trips = cases[at][1];
+        cr_expect_eq(run_doubled_prefix(runner, 4, 1), KILN_INVALID_ARGUMENT);
+        cr_expect_eq(run_doubled_prefix(runner, 1, 21), KILN_INVALID_ARGUMENT);
+        OK(run_doubled_prefix(runner, width / 2, trips));
+        kiln_trace *trace = NULL;
+        OK(kiln_runner_trace(runner, &trace));
+        OK(kiln_trace_destroy(trace));
+        const kiln_output all = output_of(runner, "all");
+        cr_assert(all.rank == 2 && all.shape[0] == trips && all.shape[1] == width);
+        for (int32_t k = 0; k < trips * width; k++) {
+            cr_expect_eq(((const int32_t *)all.elements)[k], (k % width + 1) << k / width);
+        }
+    }
+    OK(kiln_runner_destroy(runner));
+}

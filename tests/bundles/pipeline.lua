@@ -60,3 +60,15 @@ pipeline "delayed_picks" {
     return op.concat({ past, last }), op.checked_pick(table, index)
   end,
 }
+
+pipeline "doubled_prefix" {
+  inputs = { "i32 x[n]", "i32 counts[2]" },
+  outputs = { "last", "all" },
+  strategies = { "general" },
+  body = function(op, x, counts)
+    local prefix = op.slice(x, { axis = 0, start = 0, count = op.read_size(counts + counts, { label = "width" }) })
+    return op.loop({ prefix }, { trips = op.read_size(counts, { index = 1 }), body = function(_, old)
+      return { old + old }, { old }
+    end })
+  end,
+}

@@ -9,6 +9,7 @@ by_references = files(
   'test_lines.py',
   'test_nms.py',
   'test_own_ops.py',
+  'test_pipeline_ops.py',
   'test_resample.py',
   'test_resize.py',
   'test_sampling.py',
@@ -20,15 +21,15 @@ oclgrind_args = ['--data-races', '--build-options', '-fno-caret-diagnostics']
 # What reads at wild indices, or loads more than an element at a time. Oclgrind gives 255 for a true lane of
 # the vectorised `any` and `all`, so only its GPU run has those.
 bounds = [
-  files('test_lines.py', 'test_own_ops.py'),
-  '-k', '(index or empty or interpolated or launch or past or small) and not (numpys and (any or all))',
+  files('test_lines.py', 'test_own_ops.py', 'test_pipeline_ops.py'),
+  '-k', '(pipeline_ops or index or empty or interpolated or launch or past or small) and not (numpys and (any or all))',
 ]
 
 # PoCL takes minutes to compile the kernels that have barriers, so the quick suite only simulates a GPU.
 library_runs = {
   'cpu': {'tests': [by_known_values, by_references, by_messages]},
   'oclgrind-cpu': {'tests': bounds, 'simulated': true},
-  'oclgrind-gpu': {'tests': [by_known_values, files('test_own_ops.py')], 'profile': 'gpu', 'simulated': true},
+  'oclgrind-gpu': {'tests': [by_known_values, files('test_own_ops.py', 'test_pipeline_ops.py')], 'profile': 'gpu', 'simulated': true},
 }
 if full
   # ./dev installs OpenCV, Pillow and PyTorch there.
