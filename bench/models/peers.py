@@ -21,18 +21,18 @@ Runner = Callable[[Feeds], Any]
 QUEUED_RUNS = 10
 
 
-def session_runner(path: Path, options: Any) -> Runner:
+def session_runner(path: Path, options: Any, output: int = 0) -> Runner:
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(path, options)
-    return lambda feeds: session.run(None, feeds)[0]
+    return lambda feeds: session.run(None, feeds)[output]
 
 
-def on_host(path: Path) -> Runner:
+def on_host(path: Path, output: int = 0) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(os.sched_getaffinity(0))
     # Its idle threads would otherwise take the cores from whatever is timed next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return session_runner(path, options)
+    return session_runner(path, options, output)
 
 
 @cache
