@@ -32,6 +32,13 @@ def read_sound(path: str | Path) -> Any:
     return sound.astype(np.float32)
 
 
+def sound_or_exit(path: str) -> Any:
+    try:
+        return read_sound(path)
+    except (OSError, EOFError, wave.Error) as error:
+        sys.exit(f"cannot read {path}: {str(error) or 'it is cut short'}")
+
+
 class Whisper:
     def __init__(self, folder: Path, **options: Any) -> None:
         self.encoder = kiln.onnx.build(folder / "encoder_model.onnx", **options)
@@ -56,10 +63,7 @@ class Whisper:
 def main(folder: Path, path: str) -> None:
     from transformers import WhisperProcessor
 
-    try:
-        sound = read_sound(path)
-    except (OSError, EOFError, wave.Error) as error:
-        sys.exit(f"cannot read {path}: {error or 'it is cut short'}")
+    sound = sound_or_exit(path)
     processor, model = WhisperProcessor.from_pretrained(folder), Whisper(folder)
     start, end = processor.tokenizer.convert_tokens_to_ids(START), processor.tokenizer.eos_token_id
     for first in range(0, len(sound), RATE * CLIP_SECONDS):
