@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import full
+from harness import full, in_full
 from models import assert_agrees, calls, normal, parse
 from spellings import SPELLINGS, model_of
 
@@ -77,3 +77,39 @@ def test_projections_with_gates_of_their_own_stay_apart():
     weights |= {f"{x}g": normal(48, 1, seed=at) for at, x in enumerate("qk")}
     found = calls(parse(text, **weights))
     assert (found["matmul"], found["attention"]) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    "size, attributes",
+    [
+        (8, "strides = [4], pads = [2, 2]"),
+        *in_full((7, "strides = [3], pads = [1, 3], output_padding = [2]"), (2, "strides = [2]")),
+    ],
+)
+def test_a_transposed_convolution_of_one_axis_is_a_plain_one(size, attributes):
+    text = (
+        f"(float[n, 6, t] x) => (float[n, 5, u] y) {{ y = ConvTranspose<{attributes}>(x, w, b) }}"
+    )
+    model = parse(text, w=normal(6, 5, size), b=normal(5))
+    assert calls(model)["conv"] == 1
+    assert_agrees(model, {"x": normal(2, 6, 9)}, {"x": normal(1, 6, 1)})
+
+
+@full
+@pytest.mark.parametrize("f16", [False, True])
+def test_norms_after_a_convolution_are_fast_along_either_axis(f16):
+    text = """(float[n, 32, t] x) => (float[n, 32, t] y) {
+      a = Conv(x, w)
+      b = InstanceNormalization(a, scale, bias)
+      c = Conv(b, w)
+      d = Transpose<perm = [0, 2, 1]>(c)
+      e = LayerNormalization(d, scale, bias)
+      f = Transpose<perm = [0, 2, 1]>(e)
+      g = Softplus(f)
+      y = Conv(g, w)
+    }"""
+    model = parse(text, w=normal(32, 32, 1), scale=normal(32), bias=normal(32, seed=1))
+    feeds = {"x": normal(2, 32, 300) + 9}
+    trace = assert_agrees(model, feeds, f16=f16).trace(feeds)
+    assert not [each.node for each in trace if each.strategy == "norm.general"]
+    assert [each.strategy for each in trace if "softplus" in each.node.lower()] == ["norm.rows"]

@@ -8,7 +8,7 @@ local util = require("lib.util")
 
 -- The elements of the narrowest type in a vector of 16 bytes.
 local ROW_MULTIPLE = 8
-local CHANNELS_LAST = { 1, 3, 4, 2 }
+local CHANNELS_LAST = { [3] = { 1, 3, 2 }, [4] = { 1, 3, 4, 2 } }
 local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pick", "pad", "copy", "reverse",
   "softmax", "log_softmax" })
 
@@ -41,7 +41,7 @@ local function of_reordering(node)
   end
   local moved = util.map(input.layout or row_major(input.shape), function(place) return util.find(order, place) end)
   local channels = node.shape[2]
-  if input.layout or is_same(moved, CHANNELS_LAST) and math.type(channels) and channels > 4 then
+  if input.layout or is_same(moved, CHANNELS_LAST[#moved] or {}) and math.type(channels) and channels > 4 then
     return moved
   end
   return nil

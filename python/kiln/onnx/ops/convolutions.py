@@ -6,12 +6,23 @@ from typing import Any
 
 from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast
-from ..graph.indexing import gather, pad, pad_or_crop
+from ..graph.indexing import crop, gather, pad, pad_or_crop
 from ..graph.layers import unrounded
-from ..graph.sizes import Extent, count, format_shape, require_equal
+from ..graph.sizes import Extent, ceil_divide, count, format_shape, require, require_equal
 from ..graph.types import BYTES
 from ..graph.values import Value, constant, fixed
-from ..graph.views import along, differ, move_axis, reshape, take_range, unsqueeze, with_extent
+from ..graph.views import (
+    along,
+    concat,
+    differ,
+    flip,
+    move_axis,
+    reshape,
+    take_range,
+    transpose,
+    unsqueeze,
+    with_extent,
+)
 from .table import translates
 from .window import AutoPad, Window
 
@@ -109,6 +120,20 @@ def transposed(x: Value, w: Value, window: Window, groups: int) -> Value:
     return pad_depth(reduce(add, parts), -before, 1 - stride - after)
 
 
+def interleaved(x: Value, w: Value, bias: Value | None, stride: int) -> Value:
+    """A transposed convolution of one axis, in one launch. A plain one gives each of a stride's
+    phases as further filters, and with channels last those already lie in the result's order."""
+    (channels, filters, size), n = w.shape, x.shape[0]
+    taps = ceil_divide(size, stride)
+    phases = pad(w, [0, 0, 0], [0, 0, taps * stride - size])
+    phases = transpose(flip(reshape(phases, [channels, filters, taps, stride]), 2), (3, 1, 0, 2))
+    phases = reshape(phases, [stride * filters, channels, taps])
+    y = unrounded("conv", x, phases, padding=(taps - 1, taps - 1))
+    y = finished(y, bias and concat([bias] * stride, 0), x.type)
+    y = move_axis(reshape(move_axis(y, 1, 2), [n, y.shape[2] * stride, filters]), 2, 1)
+    return take_range(y, 2, 0, y.shape[2] - taps * stride + size)
+
+
 @translates("ConvTranspose")
 def conv_transpose(
     x: Value,
@@ -138,6 +163,12 @@ def conv_transpose(
             ends = (0, total) if isinstance(total, int) and total < 0 else window.halves(total)
         before.append(ends[0])
         after.append(ends[1] - extras[axis])
+    is_plain = w.op == "constant" and (rank, group, window.dilations[0]) == (1, 1, 1)
+    only_crops = all(isinstance(each, int) and each >= 0 for each in before + after)
+    if is_plain and only_crops and 1 < window.strides[0] <= window.size[0]:
+        y = interleaved(x, w, bias, window.strides[0])
+        require(y.shape[2] - before[0] - after[0], "its pads are longer than its result")
+        return crop(y, [0, 0, -before[0]], [0, 0, -after[0]])
     # The op takes off what it can. Anything else is a view, or zeros.
     inner = [each if isinstance(each, int) and each > 0 else 0 for each in before + after]
     outer = [0, 0, *(a - b for a, b in zip(inner, before + after, strict=True))]

@@ -8,7 +8,14 @@ from .norms import whole_norm
 from .projections import merged_gate, merged_projections
 from .quantised import scale_as_argument, with_codes_kept, without_marks
 from .rewriting import Deduplicator, Rule, in_bodies, rewritten
-from .simplifying import for_few_rows, in_own_rank, padded_conv, simpler, swapped_axes
+from .simplifying import (
+    before_transpose,
+    for_few_rows,
+    in_own_rank,
+    padded_conv,
+    simpler,
+    swapped_axes,
+)
 from .softmaxes import whole_softmax
 from .tying import with_tied_tables
 from .weights import folded_into_weights, without_subnormals
@@ -26,6 +33,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
         [grouped_heads, grouped_product, in_own_rank],
         [folded_into_weights],
         [merged_projections, merged_gate] if is_decoder else [merged_projections],
+        [before_transpose],
         [without_subnormals, scale_as_argument],
         [Deduplicator()],
     ]

@@ -4,7 +4,7 @@ from ..graph.sizes import count
 from ..graph.types import FLOATS
 from ..graph.values import Value
 from ..graph.views import reshape, transpose
-from .matching import Affine, one_step
+from .matching import MOST_STEPS, Affine, one_step
 from .rewriting import Uses
 
 
@@ -28,6 +28,20 @@ def swapped_axes(value: Value, uses: Uses) -> Value | None:
         return None
     before = reshape(swap.inputs[0], (*value.shape[:-2], value.shape[-1], value.shape[-2]))
     return transpose(before, (*range(value.rank - 2), -1, -2))
+
+
+def before_transpose(value: Value, uses: Uses) -> Value | None:
+    """Steps on a layer's transposed result can share its launch, if they come before the view."""
+    moved = [each for each in value.inputs if each.array is None or count(each.shape) != 1]
+    if value.kind != "elementwise" or not moved or any(each.op != "transpose" for each in moved):
+        return None
+    if any(each.options != moved[0].options or each.shape != value.shape for each in moved):
+        return None
+    source = moved[0].inputs[0]
+    for _ in range(MOST_STEPS):
+        source = source.inputs[0] if source.kind == "elementwise" else source
+    inputs = (each.inputs[0] if each in moved else each for each in value.inputs)
+    return moved[0].redone(value.redone(*inputs)) if source.kind == "layer" else None
 
 
 def in_own_rank(value: Value, uses: Uses) -> Value | None:
