@@ -75,7 +75,7 @@ def piper_phonemes(count: int) -> Feeds:
 
 def kokoro_phonemes(count: int) -> Feeds:
     ids = np.pad(np.random.default_rng(count).integers(43, 69, count - 2), 1)
-    return {"input_ids": ids[None], "style": noise(1, 256), "speed": np.ones(1, np.float32)}
+    return {"input_ids": ids[None], "style": noise(1, 256) / 4, "speed": np.ones(1, np.float32)}
 
 
 def picture(height: int) -> Feeds:

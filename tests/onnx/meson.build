@@ -27,6 +27,7 @@ if full
     'families': files('test_families.py'),
     'large': files('test_large.py'),
     'decoders': files('test_decoders.py'),
+    'dynamic-models': files('test_dynamic_models.py'),
     'real-models': files('test_real_models.py'),
   }
 endif
@@ -37,7 +38,9 @@ foreach name, modules : onnx_runs
     args: onnx_args + modules,
     suite: 'onnx',
     env: package_env + {
-      'PYTHONPATH': package_env['PYTHONPATH'] + ':' + meson.project_source_root() + ':' + fetched / 'ocr' / 'files',
+      'PYTHONPATH': ':'.join(package_env['PYTHONPATH'], meson.project_source_root(), fetched / 'ocr' / 'files',
+        fetched / 'silero' / 'files'),
+      'HF_HOME': fetched / 'hub',
       'KILN_BAKE_FOLDER': bake_folder,
       'KILN_EXAMPLES': meson.project_build_root() / 'examples',
       'KILN_TEST_PHOTO': fetched / 'photo' / 'files' / 'skimage' / 'data' / 'chelsea.png',

@@ -113,3 +113,17 @@ def test_whispers_merged_decoder_serves_both_of_its_branches():
     for at in (1, 2):
         actual = talk.run(sound | {"input_ids": ids[:, at : at + 1]})["logits"]
         np.testing.assert_allclose(actual[:, 0], expected[:, at], 0, 1e-3)
+
+
+def test_whispers_merged_decoder_takes_its_branch_at_each_run():
+    model = onnx.load(from_optimum(WHISPER) / "decoder_model_merged.onnx")
+    built, session = build(model), session_of(model)
+    feeds = {"input_ids": np.int64([[50258, 50259]]), "encoder_hidden_states": normal(1, 1500, 384)}
+    names = [name for name in built.inputs if "past" in name]
+    for uses_cache in (False, True):
+        past = {name: normal(1, 6, 1500 if "encoder" in name else 3, 64) for name in names}
+        feeds |= past | {"use_cache_branch": np.array([uses_cache])}
+        expected = session.run(["logits", "present.3.decoder.key"], feeds)
+        actual = built.run(feeds)
+        np.testing.assert_allclose(actual["logits"], expected[0], 0, 1e-3)
+        np.testing.assert_allclose(actual["present.3.decoder.key"], expected[1], 0, 1e-3)

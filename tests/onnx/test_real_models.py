@@ -17,7 +17,6 @@ from bench.models.catalog import CASES, feeds_for
 from bench.models.sources import model_file
 
 EXAMPLES = ROOT / "examples"
-HUB_CACHE = {"HF_HOME": str(ROOT / "cache" / "tools" / "hub")}
 
 
 def best_by_onnx_runtime(path):
@@ -34,7 +33,7 @@ def best_by_onnx_runtime(path):
 
 def test_a_photo_gets_its_labels():
     photo = os.environ["KILN_TEST_PHOTO"]
-    execute(sys.executable, EXAMPLES / "fetch_resnet18.py", ".", env=HUB_CACHE)
+    execute(sys.executable, EXAMPLES / "fetch_resnet18.py", ".")
     command("resnet18.onnx", "-o", "resnet18.lua")
     kiln("build", shutil.copy(EXAMPLES / "classify.lua", "."), "-o", "classify.kiln", timeout=900)
     program = Path(os.environ["KILN_EXAMPLES"], "classify")
@@ -49,9 +48,7 @@ def test_a_question_finds_its_sentence():
     lines = ["The train leaves at noon.", "Kittens need small meals often.", "Boil the pasta."]
     notes = write("notes.txt", "\n".join(lines * 2 + ["Stocks fell."] * 30))
     question = "How much should a young cat eat?"
-    search = execute(
-        sys.executable, EXAMPLES / "search.py", notes, question, env=HUB_CACHE, timeout=900
-    )
+    search = execute(sys.executable, EXAMPLES / "search.py", notes, question, timeout=900)
     scores, found = zip(*(row.split(maxsplit=1) for row in search.stdout.splitlines()), strict=True)
     assert found[:2] == (lines[1], lines[1]) and float(scores[0]) > float(scores[2]) + 0.3
 
