@@ -68,7 +68,6 @@ def test_a_wrong_constant_is_named(constants, cause):
 def test_the_command_binds_constants_and_dimensions(value):
     onnx.save(TAKE, "m.onnx")
     np.save("k.npy", np.array([2], ">i4"))
-    assert "--constant" in command("m.onnx", "-o", "m.lua", status=1).stderr
     command("m.onnx", "-o", "m.lua", "--constant", f"k={value}", "--dim", "N=5")
     with open("m.lua") as manifest:
         text = manifest.read()

@@ -30,6 +30,8 @@ MANUAL = (ROOT / "docs" / "onnx.md").read_text()
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 # These expect an f32 FFT's rounding error where the result is 0.
 NOISY = ["test_dft_inverse", "test_dft_inverse_opset19"]
+# These expect the numbers that NumPy drew.
+DRAWN = [name for name in CASES if "bernoulli" in name]
 
 
 def arrays(values):
@@ -55,7 +57,7 @@ def ops_of(name):
 
 REFUSALS = {name: refusal_of(case) for name, case in CASES.items()}
 IMPORTED = [name for name in CASES if not REFUSALS[name]]
-PASSING = [name for name in IMPORTED if name not in (DISPUTED, *NOISY)]
+PASSING = [name for name in IMPORTED if name not in (DISPUTED, *NOISY, *DRAWN)]
 FIRSTS = {ops_of(name): name for name in reversed(PASSING) if len(ops_of(name)) == 1}
 SPELT_OUT = "test_logsoftmax_small_log_probability_float32_axis_0_expanded"
 USUAL = [*sorted(FIRSTS.values()), SPELT_OUT]
@@ -82,11 +84,14 @@ def test_a_noisy_case_differs_only_by_that_noise(name):
     Runner.assert_similar_outputs(outputs, results, CASES[name].rtol, 1e-6)
 
 
-def test_a_listed_op_is_refused_only_for_a_type_or_for_chance():
+REASONS = "of type|no tensor|Sequence|Optional|drops at random|before opset 9|Squeeze with no axes"
+
+
+def test_a_listed_op_is_refused_only_for_the_manuals_reasons():
     for name, message in REFUSALS.items():
         if message and LISTED.issuperset(ops_of(name)):
             for line in message.splitlines()[1:]:
-                assert re.search("of type|that is no tensor|drops at random", line), name
+                assert re.search(REASONS, line), name
 
 
 def test_the_manual_has_the_ops_and_the_counts():

@@ -17,8 +17,8 @@ SHIFT = parse(ROW + "{ y = Add(x, w) }", w=[1.0, 2.0, 3.0])
 
 def test_one_message_lists_all_that_is_missing():
     model = parse("""(float[1, 1, 4, 4] x, int64[4] shape) => (float[1, 1, 4, 4] y) {
-        [unused] other = Bernoulli(x)
-        [moved] a = Reshape(x, shape)
+        [unused] other = Det(x)
+        [moved] a = Unsqueeze(x, shape)
         [first] b = Det(a)
         [second] c = Det(b)
         [padded] d = Pad <mode = "odd"> (c, shape)
@@ -28,7 +28,7 @@ def test_one_message_lists_all_that_is_missing():
     onnx.save(model, "m.onnx")
     assert command("m.onnx", "-o", "m.kiln", status=1).stderr.splitlines() == [
         "kiln-onnx: m.onnx needs what Kiln lacks:",
-        '  Reshape whose shape depends on the data: node "moved"',
+        '  Unsqueeze whose list of axes depends on the data: node "moved"',
         '  Det: node "first" and 1 more',
         '  Pad with mode = odd: node "padded"',
         '  Relu with the attribute leak: node "extra"',
@@ -127,14 +127,14 @@ def test_a_mistake_is_named(body, opset, expected):
 def test_the_list_looks_inside_branches_and_names_a_node_by_any_output():
     message = message_of(
         parse("""(float[2, 2] x, bool flag) => (float[2, 2] y) {
-            "", state = LSTM(x, x, x)
+            "", state = own.Cell(x, x, x)
             y = If(flag) <
                 then_branch = yes () => (float[2, 2] a) { [inner] a = Det(state) },
                 else_branch = no () => (float[2, 2] b) { b = Neg(x) }
             >
         }""")
     )
-    assert 'Det: node "inner"' in message and 'LSTM: node "state"' in message
+    assert 'Det: node "inner"' in message and 'own.Cell: node "state"' in message
 
 
 def test_an_optimised_file_gets_advice():

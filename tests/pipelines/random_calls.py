@@ -310,6 +310,38 @@ def concat(rng):
     return Call(shapes, {"axis": along})
 
 
+def scatter(rng):
+    batch, (n, width, count) = shape(rng, 0, 2), shape(rng, 3, 3)
+    shapes = [[*batch, n, width], [*narrowed(rng, batch), count], nearly(rng, [count, width])]
+    return Call(shapes, {}, ("f32", "i64", "f32"))
+
+
+def gather_along(rng):
+    x = shape(rng, 1)
+    return Call([x, [*narrowed(rng, x[:-1]), extent(rng)]], {}, ("f32", "i64"))
+
+
+def recurrent(rng):
+    (steps, rows), ways, hidden = (
+        shape(rng, 2, 2),
+        Fixed(rng.randint(1, 2)),
+        Fixed(rng.randint(1, 4)),
+    )
+    shapes = [[steps, rows, ways, 3 * hidden], [ways, hidden, 3 * hidden], [ways, rows, hidden]]
+    return Call([nearly(rng, shapes[0]), *shapes[1:]], {"cell": "gru"})
+
+
+def grid_sample(rng):
+    sides = shape(rng, 1, 3)
+    return Call([[*shape(rng, 1, 2), *sides], [extent(rng), Fixed(len(sides))]], {})
+
+
+def roi_align(rng):
+    count = extent(rng)
+    shapes = [shape(rng, 4, 4), [count, 4], nearly(rng, [count])]
+    return Call(shapes, {"size": size(rng)}, ("f32", "f32", "i64"))
+
+
 BY_KIND = {"reduce": reduction, "softmax": softmax}
 
 BY_NAME = {
@@ -362,6 +394,12 @@ BY_NAME = {
     "new_rows": lambda rng: Call(
         [shape(rng, 2, 2), shape(rng, 0, 2)], {"count": MayBeFree(extent(rng))}, ("f32", "i32")
     ),
+    "scatter": scatter,
+    "gather_along": gather_along,
+    "recurrent": recurrent,
+    "grid_sample": grid_sample,
+    "roi_align": roi_align,
+    "random": lambda rng: Call([shape(rng)], {}),
     "sample": lambda rng: Call([shape(rng)], {}),
 }
 

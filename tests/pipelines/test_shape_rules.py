@@ -50,7 +50,10 @@ pipeline "call%d" {
 """
 
 SIZE_FUNCTIONS = SimpleNamespace(
-    min_size=min, max_size=max, broadcast_size=lambda a, b: b if a == 1 else a
+    gate_size=lambda flag, size: flag and size,
+    min_size=min,
+    max_size=max,
+    broadcast_size=lambda a, b: b if a == 1 else a,
 )
 
 with generator.session():
