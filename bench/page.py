@@ -25,6 +25,7 @@ def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
             yield f"models-{type}", list(models.shape_rows(run["models"], type))
         yield "models-start", list(models.start_rows(run["models"]))
     yield "models-quantised", list(models.quantised_rows(run.get("quantised", [])))
+    yield "models-dynamic", run.get("dynamic", [])
     yield "decoding", run.get("decoding", [])
     for name, records in run.get("sets", {}).items():
         yield name, [report.row(name, record, list(run["peers"])) for record in records]

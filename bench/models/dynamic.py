@@ -9,7 +9,7 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ import numpy as np
 
 import kiln
 
-from ..report import Record
+from ..report import Row
 from .catalog import Feeds
 from .dynamic_set import DYNAMIC, Dynamic, dynamic_file
 from .measure import build, error_of
@@ -42,7 +42,7 @@ def difference(case: Dynamic, actual: Any, expected: Any) -> float:
     return error_of(actual, expected) if expected.size > 1 else float(abs(actual - expected).max())
 
 
-def measure(name: str, options: argparse.Namespace) -> Record:
+def measure(name: str, options: argparse.Namespace, failures: list[str]) -> Iterator[Row]:
     case, bundle = DYNAMIC[name], options.folder / f"{name}.kiln"
     if options.random:
         model, feeds = stand_in(options.folder / f"{name}.outline", case)
@@ -50,27 +50,28 @@ def measure(name: str, options: argparse.Namespace) -> Record:
         model, feeds = dynamic_file(name, options.folder), case.feeds
     start = time.perf_counter()
     build(model, bundle, ["--f16"] * options.f16, options.device)
-    record: Record = {"name": name, "build_seconds": time.perf_counter() - start, "runs": []}
+    build_seconds = time.perf_counter() - start
     runner = kiln.Runner(kiln.open(bundle, device=options.device or None), max_plans=1)
     peer, limit = on_host(model, case.output), MOST_NARROW_ERROR if options.f16 else MOST_ERROR
     for length in case.lengths:
         inputs = [feeds(length + extra) for extra in range(LENGTHS if case.varies else 1)]
         actual, trace = list(runner.run(inputs[0]).values())[case.output], runner.trace(inputs[0])
         error = difference(case, actual, peer(inputs[0]))
+        failures += [] if error <= (MOST_CHAOTIC_ERROR if case.is_chaotic else limit) else [name]
         own, other = medians_in_turn([in_turn(runner.run, inputs), in_turn(peer, inputs)])
         waits = sum(entry.strategy == "wait" for entry in trace)
-        run = {"input": f"{length} {case.unit}", "elements": actual.size, "error": error}
-        run["agrees"] = error <= (MOST_CHAOTIC_ERROR if case.is_chaotic else limit)
-        run |= {"launches": len(trace) - waits, "waits": waits, "seconds": own, "peer": other}
-        record["runs"].append(run)
-        print(
-            f"{name}, {run['input']}: {own * 1e3:.3g} ms, {other / own:.2f}x ONNX Runtime; "
-            f"{actual.size} elements, {run['launches']} launches, {waits} waits, "
-            f"error {error:.1e}, built in {record['build_seconds']:.0f} s",
-            *[f"\n{trace}\n"] * options.trace,
-            flush=True,
-        )
-    return record
+        yield {
+            "Workload": f"{name}{' f16' * options.f16} {length} {case.unit}",
+            "Elements": str(actual.size),
+            "Launches": str(len(trace) - waits),
+            "Waits": str(waits),
+            "Build s": f"{build_seconds:.0f}",
+            "Error": f"{error:.0e}",
+            "ms": f"{own * 1e3:.3g}",
+            "vs onnxruntime": f"{other / own:.2f}x",
+        }
+        if options.trace:
+            print(f"\n{trace}\n")
 
 
 def read_options() -> argparse.Namespace:
@@ -100,13 +101,18 @@ def main() -> None:
             write_outline(dynamic_file(name, options.folder), DYNAMIC[name])
         return
     print(device := kiln.Context(device=options.device or None).device.name)
-    records = [measure(name, options) for name in options.names]
-    ratios = [run["peer"] / run["seconds"] for record in records for run in record["runs"]]
+    rows: list[Row] = []
+    failures: list[str] = []
+    for row in (row for name in options.names for row in measure(name, options, failures)):
+        print(", ".join(f"{key} {text}" for key, text in row.items()), flush=True)
+        rows.append(row)
+    ratios = [float(row["vs onnxruntime"][:-1]) for row in rows]
     print(f"Geometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x.")
     if options.save:
-        options.save.write_text(json.dumps({"device": device, "dynamic": records}, indent=1))
-    if wrong := [each["name"] for each in records for run in each["runs"] if not run["agrees"]]:
-        sys.exit(f"bench: {wrong[0]} differs from ONNX Runtime")
+        figures = {"device": device, "dynamic": rows, "failures": failures}
+        options.save.write_text(json.dumps(figures, indent=1))
+    if failures:
+        sys.exit(f"bench: {failures[0]} differs from ONNX Runtime")
 
 
 if __name__ == "__main__":
