@@ -129,3 +129,12 @@ def test_the_quantised_layer():
     result = open_lazily(block("docs/quantised.md", "lua")).layer(x).numpy()
     real = (np.int32(x) - 128) @ codes * scales + bias
     assert_same(result, np.uint8(np.clip(np.rint(real) + 3, 0, 255)))
+
+
+def test_the_pipelines_that_read_a_size_and_loop():
+    context = open_lazily(
+        block("docs/control.md", "lua", "read_size") + block("docs/control.md", "lua", "loop")
+    )
+    feeds = {"x": np.float32([4, -1, 2])}
+    assert kiln.Runner(context, "positives").run(feeds)["output"].tolist() == [4, 2]
+    assert kiln.Runner(context, "halve").run(feeds)["sums"].tolist() == [2.5, 2.25]
