@@ -85,6 +85,18 @@ def test_a_condition_on_data_waits_once_and_only_its_branch_is_checked():
         built.run({"x": abs(normal(5))})
 
 
+@full
+def test_a_branch_may_give_the_extreme_integers():
+    text = """(bool flag) => (int64 y) {
+      y = If(flag) <
+        then_branch = yes () => (int64 a) { a = Identity(least) },
+        else_branch = no () => (int64 b) { b = Identity(most) }
+      >
+    }"""
+    model = parse(text, least=-(2**63), most=2**63 - 1)
+    assert_agrees(model, {"flag": np.array(True)}, {"flag": np.array(False)})
+
+
 def test_the_other_branch_is_never_read():
     assert calls(choice(flag=np.array(True))) == {"neg": 1}
     assert "Det" in message_of(choice(flag=np.array(False)))

@@ -29,7 +29,7 @@ def with_sizes(*sizes):
     [
         ("z = Reshape(x, sizes)", [(3, 8), (-1, 2), (0, -1), (24, 1)]),
         *in_full(
-            (RANGE, [(1, 7.5, 2), (3, -2, -0.5), (5, 1, 1)]),
+            (RANGE, [(1, 7.5, 2), (3, -2, -0.5), (5, 1, 1), (0, 0.3, 0.1), (0, -0.05, 0.1)]),
             (
                 "a, b, c = Split(sizes) z = Slice(x, a, b, one, c)",
                 [(1, 5, 2), (-1, -99, -1), (4, 2, 1), (-3, 2**40, 1)],
@@ -58,7 +58,8 @@ def test_a_size_from_data_takes_one_wait(steps, cases):
             ("z = ConstantOfShape(sizes)", (2**62, 2**62), "the data gave"),
             ("z, at = TopK(x, sizes)", (7,), "k must be from 0"),
             (RANGE, (0, 1e30, 1), "the data gave"),
-            (RANGE, (0, 5, 0), "the data gave"),
+            (RANGE, (0, 5, 0), "its delta is 0"),
+            (RANGE.replace("given", "sizes"), (0, 2**53, 2**50), "too far from its start"),
         ),
     ],
 )
@@ -170,6 +171,8 @@ def test_boxes_are_kept_for_each_class(centred):
         feeds(boxes_of(1, 0), normal(1, 1, 0), 5, 0.5, 0),
         feeds(*edges, 9, 0.5, 1),
     )
+    unbounded = parse(text.replace("iou, least)", "iou)"))
+    assert_agrees(unbounded, feeds(edges[0], [[[1, 0, -np.inf]]], 9, 0.5, 0))
 
 
 @full

@@ -118,6 +118,44 @@ def test_a_scan_takes_any_axis_in_either_direction(f16):
     assert built.run(empty)["sums"].shape == (2, 0)
 
 
+def carrying(steps, trip="int64 i"):
+    """The body makes `new`, `total` and `more` from `old`, `sum` and `i`."""
+    text = f"""(int64 most) => (int64[m] y, int64 z) {{
+      y, z = Loop(most, yes, list, zero) <
+        body = trip ({trip}, bool on, int64[a] old, int64 sum)
+          => (bool[] more, int64[b] new, int64 total) {{ {steps} }}
+      >
+    }}"""
+    numbers = {"zero": 0, "large": 6364136223846793005, "last": [-1], "end": [NO_LIMIT], "three": 3}
+    return parse(text, yes=True, list=[7], **numbers)
+
+
+@full
+@pytest.mark.parametrize(
+    "steps, trip",
+    [
+        ("new = Concat<axis = 0>(old, old) n = Size(old) total = Add(sum, n) more = Not(no)", ""),
+        ("new = Mul(old, i) k = Mul(i, large) total = Add(sum, k) more = Not(no)", ""),
+        ("new = Neg(old) total = Add(sum, large) more = Not(no)", ""),
+        (
+            "new = Concat<axis = 0>(old, i) total = Identity(sum) "
+            "tail = Slice(new, last, end) more = Less(tail, three)",
+            "[1]",
+        ),
+    ],
+)
+def test_a_counter_is_data(steps, trip):
+    model = carrying(f"no = Not(on) {steps}", f"int64{trip} i")
+    assert_agrees(model, {"most": np.array(6)})
+
+
+@full
+def test_a_condition_on_the_trip_never_waits():
+    steps = "new = Neg(old) total = Add(sum, three) k = Div(i, three) more = Equal(zero, k)"
+    feeds = {"most": np.array(9)}
+    assert waits(assert_agrees(carrying(steps), feeds), feeds) == 0
+
+
 def test_a_body_that_changes_a_type_is_named():
     text = GROW.replace("Concat<axis = 0>(old, scaled)", "Cast<to = 7>(old)")
     assert "changes a carried value's type or rank" in message_of(parse(text))

@@ -8,11 +8,10 @@ import onnx
 from .errors import Invalid, Unsupported
 from .graph.branches import either, is_forked
 from .graph.data_sizes import extents
-from .graph.elementwise import as_value
-from .graph.loops import ENDLESS, Trip, at_trip, loop
-from .graph.sizes import Extent, Size, gate, require_equal
+from .graph.loops import ENDLESS, Trip, at_trip, loop, trip_number
+from .graph.sizes import Extent, Size, count, gate, require_equal
 from .graph.values import Value, constant
-from .graph.views import flip, move_axis
+from .graph.views import differ, flip, move_axis, reshape
 
 Inputs = Sequence[Value | None]
 Bring = Callable[[Value], Value]
@@ -25,10 +24,10 @@ class Lacking(Exception):
 
 
 def single(value: Value | None, what: str, type: str) -> Extent:
-    numbers = extents(value, what) if value and value.type == type else []
-    if len(numbers) != 1:
+    if not value or value.type != type or differ(count(value.shape), 1):
         raise Invalid(f"its {what} is not one {type}")
-    number: Extent = numbers[0] + 0
+    require_equal(count(value.shape), 1, f"its {what} is not one {type}")
+    number: Extent = extents(reshape(value, []), what)[0] + 0
     return number
 
 
@@ -66,8 +65,10 @@ def repeat(translate: Translate, inputs: Inputs, body: onnx.GraphProto) -> Input
         raise Invalid("it lacks a carried value")
 
     def make(trip: Size, carried: list[Value], bring: Bring) -> Trip:
-        given = [as_value(trip, "i64"), constant(True, "bool"), *carried]
-        flag, *results = whole(translate(body, given, bring))
+        # A body may declare these two as lists of one.
+        own = zip((trip_number(trip), constant(True, "bool")), body.input, strict=False)
+        given = [reshape(x, [1] * len(info.type.tensor_type.shape.dim)) for x, info in own]
+        flag, *results = whole(translate(body, [*given, *carried], bring))
         # ONNX ignores the body's condition in a loop that was given only a count.
         goes_on = 1 if most and not condition else single(flag, "body's condition", "bool")
         return Trip(results[: len(carried)], results[len(carried) :], goes_on)

@@ -11,6 +11,7 @@ import numpy as np
 from ..._error import Error
 from ..errors import MISFITS, Invalid
 from ..names import printable
+from .data_sizes import is_small
 from .generator import current
 from .sizes import Extent, gate, require
 from .values import Value, call, constant
@@ -38,6 +39,7 @@ def picked(flag: Extent, yes: Value, no: Value) -> Value:
     if yes is no:
         return yes
     are_sizes = yes.type in ("bool", "i32", "i64") and yes.shape == no.shape
+    are_sizes = are_sizes and is_small(yes) and is_small(no)
     if are_sizes and yes.array is not None and no.array is not None and yes.array.size <= 64:
         sides = (each.astype(object) for each in (yes.array, no.array))
         return constant(np.frompyfunc(pick_size, 2, 1)(*sides), yes.type)

@@ -16,8 +16,8 @@ from .types import DTYPES, FLOATS
 from .values import NotKnown, Value, constant, elements, in_order
 
 MOST_READ = 1 << 12
-# A runner reads a size past 2^52 as that, which a step with a far smaller number cannot tell.
-SMALL = 1 << 31
+# A runner reads a size past the first as that, which a step with a small number cannot tell.
+LARGEST_READ, SMALL = 1 << 52, 1 << 31
 ARITHMETIC = ("add", "sub", "mul", "minimum", "maximum")
 
 VIEWS: dict[str, Callable[..., Value]] = {
@@ -76,6 +76,15 @@ def is_from_inputs(value: Value) -> bool:
     return all("name" in each.options or is_followed(each) or each.op == "equal" for each in behind)
 
 
+def is_from_trip(value: Value) -> bool:
+    """Whether whole numbers lead to it from only a loop's trip, constants and sizes."""
+    behind = (each for each in in_order([value]) if each.array is None)
+    return all(
+        is_readable(each) and (each.op in (*VIEWS, "copy") or each.kind == "elementwise")
+        for each in behind
+    )
+
+
 def is_followed(value: Value) -> bool:
     """Whether to read what it is computed from, so that sizes of one source stay related."""
     if not value.inputs or not all(map(is_readable, value.inputs)):
@@ -94,14 +103,18 @@ def as_sizes(value: Value) -> Value:
     if outer := value.options.get("outer"):
         with inside(current.get().frame.outer):
             return as_sizes(outer)
+    if value.op == "copy":
+        return as_sizes(value.inputs[0])
     # A plan for each number that is compared would be too many, unless it is a setting.
     is_switch = value.op == "equal" and is_readable(value.inputs[0]) and is_from_inputs(value)
-    if is_followed(value) or is_switch and any(map(is_small, value.inputs)):
+    if is_followed(value) or is_switch and any(map(is_small, value.inputs)) or is_from_trip(value):
         inputs = [as_sizes(each) for each in value.inputs]
         if value.op in VIEWS:
             known = VIEWS[value.op](*inputs, **value.options)
+        elif value.op == "cast":
+            known = cast(inputs[0], value.type)
         else:
-            known = cast(inputs[0], value.type) if value.op == "cast" else step(value.op, *inputs)
+            known = step(value.op, *inputs, **value.options)
         if known.array is not None:
             return known
     shape = np.array(value.shape, int)

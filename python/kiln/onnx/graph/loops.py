@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..errors import Invalid
-from .data_sizes import Source, Sources, in_use, mentioned, new_size, with_values
-from .elementwise import add, as_value, mul
+from .data_sizes import LARGEST_READ, Source, Sources, in_use, mentioned, new_size, with_values
+from .elementwise import add, as_value, cast, mul
 from .generator import Frame, Size, current, inside
 from .indexing import gather
 from .sizes import Extent, Shape, format_shape, larger, smaller
 from .values import Value, call, further, in_order, scalar
 
-ENDLESS = 1 << 52
+ENDLESS = LARGEST_READ
 
 
 class Trip(NamedTuple):
@@ -67,6 +67,12 @@ class Body:
         return value
 
 
+def trip_number(trip: Size) -> Value:
+    """On the device, so that arithmetic on it wraps and needs no plan for each trip. Where a size
+    depends on it, as_sizes sees through the copy."""
+    return call("copy", as_value(trip, "i64"))
+
+
 def traced(
     firsts: Sequence[Value], growing: list[set[int]], counters: dict[int, int], make: Make
 ) -> Body:
@@ -80,7 +86,7 @@ def traced(
     carried = [body.add_input(*pair) for pair in zip(firsts, growing, strict=True)]
     with inside(body.frame):
         for at, stride in counters.items():
-            steps = as_value(body.trip, firsts[at].type)
+            steps = cast(trip_number(body.trip), firsts[at].type)
             carried[at] = add(firsts[at], mul(steps, stride)) if stride else firsts[at]
         trip = make(body.trip, carried, bring)
     if len(trip.carried) != len(firsts):
@@ -117,7 +123,8 @@ def settled(firsts: Sequence[Value], make: Make) -> Body:
         found = {at: stride for at, stride in strides.items() if stride is not None}
         if grown == growing and not found:
             return body
-        growing, counters = grown, counters | found
+        # A stride may have been an extent that now turns out to grow.
+        growing, counters = grown, counters | found if grown == growing else {}
 
 
 def loop(trips: Extent, firsts: Sequence[Value], make: Make) -> list[Value]:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import numpy as np
+
 from ..errors import Invalid, Unsupported
 from ..graph.data_sizes import extents
 from ..graph.elementwise import add, as_value, cast, div, mul, step, sub, where, widened
@@ -55,6 +57,8 @@ def non_max_suppression(
         boxes = concat([sub(centres, halves), add(centres, halves)], 2)
     if score_threshold:
         scores = where(step("greater", scores, reshape(score_threshold, [])), scores, float("nan"))
+    else:  # Kiln's op would drop a score of minus infinity.
+        scores = step("maximum", scores, float(np.finfo(np.float32).min))
     capacity = smaller(larger(extents(most, "limit")[0], 0), n) if most else 0
     overlap = as_parameter(iou_threshold) if iou_threshold else 0
     kept = call("nms", unsqueeze(boxes, 1), scores, capacity=capacity, iou_threshold=overlap)

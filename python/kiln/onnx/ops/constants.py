@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ..errors import Invalid
-from ..graph.data_sizes import extents
-from ..graph.elementwise import add, cast, div, mul, step, sub, widened
+from ..graph.data_sizes import LARGEST_READ, extents
+from ..graph.elementwise import add, cast, div, mul, step, sub, where, widened
 from ..graph.indexing import iota, positions
 from ..graph.sizes import ceil_divide, count, larger, magnitude, require
 from ..graph.types import FLOATS, type_of_code
@@ -45,6 +45,16 @@ def size_of(x: Value) -> Value:
     return constant(count(x.shape), "i64")
 
 
+def float_steps(span: Value, stride: Value) -> Value:
+    """Their quotient, rounded up. On the device it is exact, and -1 if the stride is 0."""
+    if scalar(stride) == 1 or span.array is not None and stride.array is not None:
+        return cast(step("ceil", div(span, stride)), "i64")
+    rest = step("fmod", span, stride)
+    wholes = step("round", div(sub(span, rest), stride))
+    steps = add(wholes, cast(step("greater", div(rest, stride), 0), span.type))
+    return cast(where(step("equal", stride, 0), -1, step("maximum", steps, 0)), "i64")
+
+
 @translates("Range")
 def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> Value:
     start, limit, delta = (reshape(each, []) for each in (start, limit, delta))
@@ -59,11 +69,16 @@ def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> 
     if start.type not in FLOATS:
         (size,) = extents(stride, "delta")
         require(magnitude(size) - 1, "its delta is 0")
-        length = ceil_divide(extents(span, "limit")[0], size)
-    elif all(each.op == "constant" for each in wide):
-        length = math.ceil((scalar(limit) - scalar(start)) / scalar(delta))
+        (distance,) = extents(span, "limit")
+        if span.array is None:
+            require(LARGEST_READ - 1 - magnitude(distance), "its limit is too far from its start")
+        length = ceil_divide(distance, size)
+    elif span.op == stride.op == "constant":
+        length = math.ceil(scalar(span) / scalar(stride))
     else:
-        (length,) = extents(cast(step("ceil", div(span, stride)), "i64"), "length")
+        (length,) = extents(float_steps(span, stride), "length")
+        if stride.array is None:
+            require(length, "its delta is 0")
     counted = cast(iota(larger(length, 0)), first.type)
     counted = counted if scalar(stride) == 1 else mul(counted, stride)
     return cast(counted if scalar(first) == 0 else add(counted, first), start.type)
