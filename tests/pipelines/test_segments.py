@@ -64,6 +64,7 @@ def test_a_run_that_fails_after_a_wait_leaves_the_state():
         ("op.read_size(op.argmax(x), { index = 1 })", "has no element 1"),
         ("return op.loop({ x }, { body = function() end })", "must return a list of the 1"),
         *in_full(
+            ("return op.loop({ x }, { grows = { 0 }, body = type })", "a list of axes for each"),
             ("return op.loop(x, {})", "a list of the tensors that it carries"),
             (
                 "return op.loop({ x }, { body = function(_, a) return { op.sum(a) } end })",

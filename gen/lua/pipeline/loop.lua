@@ -106,6 +106,8 @@ return function(outer, arguments, run_in)
   local first, given = arguments[1], arguments[2]
   if not is_tensor_list(first) or not util.is_plain_table(given) or type(given.body) ~= "function" then
     shapes.fail("it takes a list of the tensors that it carries, and then { body = function(trip, ...) ... end }")
+  elseif not util.is_plain_table(given.grows or {}) or not util.all(given.grows or {}, util.is_plain_table) then
+    shapes.fail("grows has a list of axes for each carried tensor, as in { { 0 } }")
   elseif outer.depth == MAX_NESTING then
     shapes.fail("loops and pipelines are nested more than %d deep", MAX_NESTING)
   end
