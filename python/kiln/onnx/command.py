@@ -18,8 +18,12 @@ import numpy as np
 
 from .._builder import GENERATOR
 from .._error import Error
-from .importing import Imported, import_model
+from .context_model import write_context_model
+from .importing import Imported, Source, import_model
+from .loading import Reader, load
 from .model import trial_starter
+from .names import identifier
+from .partition import partition_of
 
 STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -97,7 +101,8 @@ def new_parser() -> argparse.ArgumentParser:
         "--output",
         type=Path,
         required=True,
-        help="NAME.kiln builds a bundle; NAME.lua writes a manifest and NAME.weights.safetensors",
+        help="NAME.kiln builds a bundle; NAME.lua writes a manifest and NAME.weights.safetensors; "
+        "NAME.onnx builds a model for Kiln's provider in ONNX Runtime",
     )
     add_list(
         "--dim",
@@ -159,8 +164,15 @@ def new_parser() -> argparse.ArgumentParser:
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = new_parser()
     arguments, for_build = parser.parse_known_args()
-    if arguments.output.suffix not in (".kiln", ".c", ".lua"):
-        parser.error("the output's name must end in .kiln, .c or .lua")
+    if arguments.output.suffix not in (".kiln", ".c", ".lua", ".onnx"):
+        parser.error("the output's name must end in .kiln, .c, .lua or .onnx")
+    if arguments.output.resolve() == arguments.model.resolve():
+        parser.error("the output would replace the model")
+    changes_ports = (
+        arguments.state or arguments.tie or arguments.last_logits or arguments.next_token
+    )
+    if changes_ports and arguments.output.suffix == ".onnx":
+        parser.error("a .onnx keeps the model's inputs and outputs, so it has no state or token")
     if arguments.output.suffix != ".lua" or not arguments.sample:
         for_build += [word for device in arguments.device for word in ("--device", device)]
     if for_build and arguments.output.suffix == ".lua":
@@ -184,17 +196,11 @@ def run_generator(*arguments: str | Path) -> int:
             generator.terminate()
 
 
-def write_output(imported: Imported, output: Path, for_build: list[str]) -> int:
-    """The files get their names only when they are whole."""
-    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
-        manifest, weights = Path(folder, f"{output.stem}.lua"), Path(folder, imported.weights_file)
-        manifest.write_text(imported.manifest.text, encoding="utf-8")
-        imported.move_weights(weights)
-        if output.suffix != ".lua":
-            return run_generator("build", *for_build, "-o", output, "--", manifest)
-        weights.replace(output.with_name(weights.name))
-        manifest.replace(output)
-        return 0
+def write_manifest(imported: Imported, manifest: Path) -> Path:
+    """Gives the file of weights, which lies beside it."""
+    manifest.write_text(imported.manifest.text, encoding="utf-8")
+    imported.move_weights(weights := manifest.with_name(imported.weights_file))
+    return weights
 
 
 def report(imported: Imported) -> None:
@@ -205,24 +211,71 @@ def report(imported: Imported) -> None:
     sys.stdout.flush()
 
 
-def run(arguments: argparse.Namespace, for_build: list[str]) -> int:
+def imported_as(stem: str, model: Source, arguments: argparse.Namespace, **own: Any) -> Imported:
     device = next((each for each in arguments.device if each.lower() != "all"), None)
-    imported = import_model(
+    shared = {
+        "start": trial_starter(int(device) if device and device.isdigit() else device),
+        "f16": arguments.f16,
+        "f32_layers": arguments.f32_layer or arguments.f32_layers,
+        "samples": arguments.sample,
+        "tolerance": arguments.tolerance,
+    }
+    imported = import_model(model, stem, **shared | own)
+    report(imported)
+    return imported
+
+
+def make_pipeline(arguments: argparse.Namespace, for_build: list[str], folder: Path) -> int:
+    output = arguments.output
+    imported = imported_as(
+        output.stem,
         arguments.model,
-        arguments.output.stem,
+        arguments,
         constants=dict(arguments.constant),
         dims=dict(arguments.dim),
         state=dict(arguments.tie) or arguments.state,
         last_logits=arguments.last_logits,
         next_token=arguments.next_token,
-        start=trial_starter(int(device) if device and device.isdigit() else device),
-        f16=arguments.f16,
-        f32_layers=arguments.f32_layer or arguments.f32_layers,
-        samples=arguments.sample,
-        tolerance=arguments.tolerance,
     )
-    report(imported)
-    return write_output(imported, arguments.output, for_build)
+    weights = write_manifest(imported, manifest := folder / f"{output.stem}.lua")
+    if output.suffix != ".lua":
+        return run_generator("build", *for_build, "-o", output, "--", manifest)
+    weights.replace(output.with_name(weights.name))
+    manifest.replace(output)
+    return 0
+
+
+def make_context_model(arguments: argparse.Namespace, for_build: list[str], folder: Path) -> int:
+    path, output = arguments.model, arguments.output
+    model, reader = load(path), Reader(path)
+    partition = partition_of(
+        model, reader, str(path), dict(arguments.constant), dict(arguments.dim)
+    )
+    if not partition.parts:
+        raise Error("\n".join([f"Kiln can run none of {path}", *partition.lacks.lines()]))
+    if left := partition.lacks.lines():
+        count = len(partition.parts)
+        print(
+            f"Kiln runs {count} part{'s' * (count > 1)}. ONNX Runtime runs these:", *left, sep="\n"
+        )
+        if arguments.sample or arguments.f32_layer or arguments.f32_layers:
+            raise Error("--sample and the choice of f32 layers need a model that Kiln runs whole")
+    names = [f"{identifier(output.stem)[:40]}_{at + 1}" for at in range(len(partition.parts))]
+    for name, part in zip(names, partition.parts, strict=True):
+        write_manifest(imported_as(name, part, arguments, path=path), folder / f"{name}.lua")
+    manifest, bundle = folder / "parts.lua", folder / "parts.kiln"
+    manifest.write_text("".join(f'include "{name}.lua"\n' for name in names))
+    if status := run_generator("build", *for_build, "-o", bundle, "--", manifest):
+        return status
+    write_context_model(model, reader, partition, names, bundle, output)
+    return 0
+
+
+def run(arguments: argparse.Namespace, for_build: list[str]) -> int:
+    """The files get their names only when they are whole."""
+    make = make_context_model if arguments.output.suffix == ".onnx" else make_pipeline
+    with tempfile.TemporaryDirectory(dir=arguments.output.parent) as folder:
+        return make(arguments, for_build, Path(folder))
 
 
 def main() -> None:

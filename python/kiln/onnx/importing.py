@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -26,7 +27,7 @@ from .passes.ranges import ATTENTIONS, PRODUCTS, narrow_layers
 from .passes.selections import without_selections
 from .refusal import Refusal
 from .state import Choice, with_halved_state, with_state
-from .translation import Graph, translate
+from .translation import Graph, translate, with_pins
 from .weights_file import file_parts
 
 Source: TypeAlias = str | os.PathLike[str] | onnx.ModelProto
@@ -120,18 +121,22 @@ def import_model(
     last_logits: bool = False,
     next_token: bool = False,
     start: Callable[[Imported], Callable[[Feeds], Results]] | None = None,
+    path: Path | None = None,
     **choices: Any,
 ) -> Imported:
-    """`stem` names the pipeline and the weights' file. `choices` are a Precision's.
+    """`stem` names the pipeline and the weights' file. `choices` are a Precision's. `path` is the
+    file that a ModelProto came from.
 
     With samples, `start` must build a trial and give the function that runs it.
     """
-    precision, path = Precision(**choices), None
+    precision = Precision(**choices)
     if isinstance(source, str | os.PathLike):
         path, source = Path(source), load(source)
     title = str(path or "the model")
     with session():
-        graph = translate(source, Reader(path), title, constants or {}, dims or {})
+        graph = with_pins(
+            dims or {}, partial(translate, source, Reader(path), title, constants or {})
+        )
         graph = graph.pruned().rewritten(without_selections).pruned()
         graph = with_state(graph, state, title).rewritten(optimised)
         graph = replace(graph, is_causal=bool(graph.state) and is_causal(graph))

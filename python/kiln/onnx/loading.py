@@ -51,18 +51,37 @@ class Reader:
             raise Invalid(f'there is no file "{printable(location)}"')
         return MAPPED_FILES.open(file)
 
-    def _external_array(self, model: Path, tensor: onnx.TensorProto) -> Array:
+    def _external_bytes(self, model: Path, tensor: onnx.TensorProto, size: int | None) -> Array:
         fields = {entry.key: entry.value for entry in tensor.external_data}
         location, offset = fields.get("location", ""), int(fields.get("offset") or 0)
-        type, bits = stored_type(tensor.data_type)
-        size = -(-math.prod(tensor.dims) * (bits or 8 * DTYPES[type].itemsize) // 8)
         if location not in self._files:
             self._files[location] = self._map(model, location)
+        if size is None:
+            size = int(fields.get("length") or self._files[location].size - offset)
         if int(fields.get("length") or size) != size:
             raise Invalid(f"its length is {fields['length']} bytes, but its shape takes {size}")
         if not 0 <= offset <= self._files[location].size - size:
             raise Invalid(f'"{printable(location)}" does not hold {size} bytes at {offset}')
-        data = self._files[location][offset : offset + size]
+        return self._files[location][offset : offset + size]
+
+    def data_of(self, tensor: onnx.TensorProto, size: int | None = None) -> Array:
+        """The bytes of a tensor that lies outside its message."""
+        if self._path is None:
+            raise Invalid(
+                "its data is in another file; give the model's path, so that it can be found"
+            )
+        try:
+            return self._external_bytes(self._path, tensor, size)
+        except (ValueError, OSError, RuntimeError) as error:
+            about = f'"{printable(tensor.name)}": {printable(error, 300)}'
+            is_own = any(entry.value == OWN_FILE for entry in tensor.external_data)
+            what = "a tensor" if is_own else "its external data"
+            raise Error(f"{self._path}: {what} cannot be used: {about}") from None
+
+    def _external_array(self, tensor: onnx.TensorProto) -> Array:
+        type, bits = stored_type(tensor.data_type)
+        size = -(-math.prod(tensor.dims) * (bits or 8 * DTYPES[type].itemsize) // 8)
+        data = self.data_of(tensor, size)
         if bits:
             packed = onnx.TensorProto(
                 dims=tensor.dims, data_type=tensor.data_type, raw_data=data.tobytes()
@@ -79,17 +98,7 @@ class Reader:
             raise Invalid("it has a negative extent")
         if tensor.data_location != onnx.TensorProto.EXTERNAL:
             return np.asarray(numpy_helper.to_array(tensor))
-        if self._path is None:
-            raise Invalid(
-                "its data is in another file; give the model's path, so that it can be found"
-            )
-        try:
-            return self._external_array(self._path, tensor)
-        except (ValueError, OSError, RuntimeError) as error:
-            about = f'"{printable(tensor.name)}": {printable(error, 300)}'
-            is_own = any(entry.value == OWN_FILE for entry in tensor.external_data)
-            what = "a tensor" if is_own else "its external data"
-            raise Error(f"{self._path}: {what} cannot be used: {about}") from None
+        return self._external_array(tensor)
 
     def attribute(self, attribute: AttributeProto) -> Any:
         if attribute.type == AttributeProto.TENSOR:

@@ -26,12 +26,19 @@ class Lacks:
         if isinstance(why, NotKnown):
             self._unknown_inputs |= why.inputs
 
+    def reasons(self) -> list[str]:
+        return list(self._places)
+
+    def lines(self) -> list[str]:
+        return [
+            f"  {what}: {first}" + (f" and {len(others)} more" if others else "")
+            for what, (first, *others) in self._places.items()
+        ]
+
     def refuse_if_any(self, source: str) -> None:
         if not self._places:
             return
-        lines = [f"{source} needs what Kiln lacks:"]
-        for what, (first, *others) in self._places.items():
-            lines.append(f"  {what}: {first}" + (f" and {len(others)} more" if others else ""))
+        lines = [f"{source} needs what Kiln lacks:", *self.lines()]
         if self._unknown_inputs:
             names = ", ".join(sorted(map(printable, self._unknown_inputs)))
             lines.append(f"The data comes from {names}. If that never changes, use --constant.")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from inspect import signature
-from typing import Any
+from typing import Any, TypeVar
 
 import onnx
 from onnx import helper
@@ -37,6 +37,7 @@ EARLY_OPS = {"LayerNormalization": 17}
 FOREIGN_OPS = {"SimplifiedLayerNormalization": "com.microsoft"}
 SUB_BYTE_READERS = ("Identity", "QuantizeLinear", "DequantizeLinear", "GatherBlockQuantized")
 
+T = TypeVar("T")
 # None stands for a tensor that a refused node would have made.
 Scope = dict[str, Value | None]
 
@@ -304,22 +305,22 @@ def check_node(node: onnx.NodeProto, opset: int) -> None:
     onnx.checker.check_node(node, context)
 
 
-def translate(
-    model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], dims: Dims
-) -> Graph:
+def with_pins(dims: Dims, attempt: Callable[[Inputs], T]) -> T:
+    """Starts again each time that an op shows a free dimension to be fixed."""
     pins: dict[Extent, int] = {}
     while True:
         try:
-            return translate_with(model, reader, source, constants, Inputs(dims, pins))
+            return attempt(Inputs(dims, pins))
         except Pinned as pinned:
             pins.update([pinned.args])
             current.get().frame = Frame()
 
 
-def translate_with(
-    model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], ports: Inputs
-) -> Graph:
-    graph, translator = model.graph, Translator(model, reader, source)
+def first_scope(
+    model: onnx.ModelProto, translator: Translator, constants: Mapping[str, Any], ports: Inputs
+) -> tuple[Scope, list[Value]]:
+    """The initializers and the inputs, and then those inputs that a run gives."""
+    graph, source = model.graph, translator.source
     opset = opset_of(model.opset_import, NEWEST_OPSET)
     if not graph.output or not model.opset_import:
         raise Error(f"{source} is cut short or not ONNX: it has no graph with outputs, or no opset")
@@ -341,8 +342,18 @@ def translate_with(
             else:
                 inputs.append(value)
     ports.check_all_used(source)
-    names = [info.name for info in graph.output]
-    translator.walk(graph.node, names, scope, opset, 0)
+    return scope, inputs
+
+
+def translate(
+    model: onnx.ModelProto, reader: Reader, source: str, constants: Mapping[str, Any], ports: Inputs
+) -> Graph:
+    translator, names = (
+        Translator(model, reader, source),
+        [info.name for info in model.graph.output],
+    )
+    scope, inputs = first_scope(model, translator, constants, ports)
+    translator.walk(model.graph.node, names, scope, opset_of(model.opset_import, NEWEST_OPSET), 0)
     translator.lacks.refuse_if_any(source)
     outputs = {name: found for name in names if (found := scope.get(name))}
     if missing := [name for name in names if name not in outputs]:
