@@ -34,6 +34,10 @@ subdir('cmake')
 subdir('include')
 subdir('runtime')
 subdir('gen')
+provider = []
+if get_option('onnxruntime_headers') != ''
+  subdir('provider')
+endif
 
 if get_option('generator')
   install_man('docs/kiln.1')

@@ -13,7 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
-TREES = ["runtime", "gen", "templates", "python"]
+TREES = ["runtime", "gen", "templates", "python", "provider"]
 RUNTIME_ORDER = (
     "base shape bundle op recipe engines pipeline driver bake context tensor plan runner"
 )
