@@ -27,6 +27,14 @@ def session_runner(path: Path, options: Any, output: int = 0) -> Runner:
     return lambda feeds: session.run(None, feeds)[output]
 
 
+def on_provider(path: Path, library: Path, name: str, settings: dict[str, str]) -> Runner:
+    onnxruntime.register_execution_provider_library(name, str(library.resolve()))
+    options = onnxruntime.SessionOptions()
+    devices = [each for each in onnxruntime.get_ep_devices() if each.ep_name == name]
+    options.add_provider_for_devices(devices, settings)
+    return session_runner(path, options)
+
+
 def on_host(path: Path, output: int = 0) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(os.sched_getaffinity(0))
@@ -70,7 +78,11 @@ def on_tinygrad(path: Path) -> Runner:
     return run
 
 
-PORTABLE = {"onnxruntime": on_host, "webgpu": on_webgpu, "tinygrad": on_tinygrad}
+PORTABLE: dict[str, Callable[[Path], Runner]] = {
+    "onnxruntime": on_host,
+    "webgpu": on_webgpu,
+    "tinygrad": on_tinygrad,
+}
 MODULES = {
     "onnxruntime": "onnxruntime",
     "webgpu": "onnxruntime_ep_webgpu",

@@ -11,7 +11,7 @@ import onnx
 import kiln
 
 from .measure import build
-from .peers import onnxruntime
+from .peers import on_provider
 from .timing import medians_in_turn
 
 NAME = "KilnExecutionProvider"
@@ -25,21 +25,17 @@ def main() -> None:
     add("--device", default="", metavar="D", help="cpu, gpu, an index or part of a name")
     add("--library", type=Path, default=Path("build/provider/libkiln_onnxruntime.so"))
     options = parser.parse_args()
-    onnxruntime.register_execution_provider_library(NAME, str(options.library.resolve()))
-    settings = onnxruntime.SessionOptions()
-    devices = [each for each in onnxruntime.get_ep_devices() if each.ep_name == NAME]
-    settings.add_provider_for_devices(devices, {"device": options.device})
     with tempfile.TemporaryDirectory() as folder:
         model, *outputs = (Path(folder, name) for name in ("m.onnx", "fast.onnx", "own.kiln"))
         onnx.save(onnx.parser.parse_model(MODEL), model)
         for output in outputs:
             build(model, output, [], options.device)
-        session = onnxruntime.InferenceSession(outputs[0], settings)
+        session = on_provider(outputs[0], options.library, NAME, {"device": options.device})
         runner = kiln.Runner(kiln.open(outputs[1], device=options.device or None))
     print(runner.context.device.name)
     for length in LENGTHS:
         x = np.ones(length, np.float32)
-        runs = [partial(session.run, None, {"x": x}), partial(runner.run, {"x": x})]
+        runs = [partial(session, {"x": x}), partial(runner.run, {"x": x})]
         provided, own, copy = medians_in_turn([*runs, partial(np.copyto, x.copy(), x)])
         print(
             f"{x.nbytes} bytes each way: {provided * 1e6:.1f} us through ONNX Runtime, "

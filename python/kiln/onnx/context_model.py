@@ -33,8 +33,9 @@ def context_nodes(
     payload = {"embed_mode": int(not beside), "ep_cache_context": beside or bundle.read_bytes()}
     for at, (part, pipeline) in enumerate(zip(parts, pipelines, strict=True)):
         ports = ([each.name for each in side] for side in (part.graph.input, part.graph.output))
-        own = {"partition_name": pipeline, "main_context": int(at == 0), **({} if at else payload)}
-        yield helper.make_node("EPContext", *ports, pipeline, domain=DOMAIN, **shared, **own)
+        own = {"partition_name": pipeline, "main_context": int(at == 0), **shared}
+        own |= payload if at == 0 else {}
+        yield helper.make_node("EPContext", *ports, pipeline, domain=DOMAIN, **own)
 
 
 def replace_parts(

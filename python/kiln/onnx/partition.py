@@ -98,7 +98,8 @@ def partition_of(
     stored = {each.name for each in (*model.graph.initializer, *survey.bound)}
     while True:
         stages, folded = staged(survey, stored)
-        parts, found = [part_of(model, survey, nodes, folded) for nodes in stages], {}
+        parts = [part_of(model, survey, nodes, folded) for nodes in stages]
+        found: dict[str, str] = {}
         for part, nodes in zip(parts, stages, strict=True):
             found |= faults_of(part, nodes)
             # What an earlier part knew from shapes alone is data to this one.

@@ -54,7 +54,7 @@ def inferred_infos(model: onnx.ModelProto) -> dict[str, onnx.ValueInfoProto]:
     bare = onnx.ModelProto()
     bare.CopyFrom(model)
     bare.graph.ClearField("value_info")
-    infos = {}
+    infos: dict[str, onnx.ValueInfoProto] = {}
     for source in (model, bare):
         try:
             graph = onnx.shape_inference.infer_shapes(source).graph

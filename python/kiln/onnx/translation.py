@@ -182,7 +182,7 @@ class Translator:
                 for name, each in forks.items()
                 if each.options["index"] == flag
             }
-            return lambda: self._on_each_side(node, read | own, opset, depth)
+            return lambda: self._on_each_side(node, {**read, **own}, opset, depth)
 
         self.count([node], depth)
         return either(flag, side(1), side(0))

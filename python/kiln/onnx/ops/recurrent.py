@@ -173,7 +173,7 @@ def by_loops(
     results = []
     for direction in range(len(names) // each):
         is_backward = direction == 1 or attributes.get("direction") == "reverse"
-        order: Activation = partial(flip, axis=0) if is_backward else lambda x: x
+        order: Activation = (lambda x: flip(x, 0)) if is_backward else lambda x: x
         own = functions[direction * each :]
 
         def advance(

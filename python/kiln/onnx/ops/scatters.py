@@ -36,9 +36,8 @@ def counted_axis(value: Value) -> int | None:
     """The axis along which a value counts from 0, if it is the same along the others."""
     long = [axis for axis, extent in enumerate(value.shape) if extent != 1]
     if value.op == "constant":
-        is_count = np.array_equal(
-            np.ravel(np.asarray(value.array)), np.arange(np.size(value.array))
-        )
+        numbers = np.asarray(value.array).ravel()
+        is_count = np.array_equal(numbers, np.arange(numbers.size))
         return long[0] if len(long) == 1 and is_count else None
     if value.op == "iota":
         return 0

@@ -27,7 +27,7 @@ def keeps_rows_apart(value: Value, rows: set[Value]) -> bool:
     if value.kind in ("reduce", "softmax"):
         return value.options["axes"] != "none" and 0 not in value.options["axes"]
     if value.op == "pad":
-        return value.options["before"][0] == value.options["after"][0] == 0
+        return not value.options["before"][0] and not value.options["after"][0]
     if value.op == "transpose":
         return bool(value.options["axes"][0] == 0)
     if value.op == "reshape":
