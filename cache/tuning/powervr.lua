@@ -3,6 +3,7 @@
 return {
   match = { kind = "gpu", vendor = "Imagination Technologies" },
   default = { group = 32, features = {} },
+  ["index.tasks"] = { tile_bytes = 4096 },
   ["move.transpose"] = { tile_bytes = 4096 },
   ["reduce.short"] = { tile_bytes = 2048 },
 }

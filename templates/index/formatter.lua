@@ -135,13 +135,16 @@ function Formatter:read(input, operand, arguments)
   return ("%s(%s)"):format(name, self.h.commas("s, is_inside", sure, table.concat(indices, ", ")))
 end
 
-function Formatter:text(text)
+-- `lanes` is that of its names' values, by default 1.
+function Formatter:text(text, lanes)
   return self.h.format_expression(text, self.real, function(name, arguments)
     local place = self.input_place[name]
     if place then
       local input = self.formula.inputs[place]
       local read = input.is_trusted and self.read_trusted or self.read
       return read(self, input, self.stage.operands[place], arguments), true
+    elseif name == "fast_fma" and arguments then
+      return self.h.fast_fma(lanes or 1)
     end
     return self.is_named[name] and name .. "_" or nil
   end)

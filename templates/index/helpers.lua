@@ -58,6 +58,7 @@ return function(h, program)
   local is_fast = program.traits.is_fast
   local names, count, formatters = {}, 0, {}
   h.on_cpu, h.stages, h.util, h.filter_taps = program.on_cpu, stages, util, filter_taps
+  h.local_bytes = program.profile.tile_bytes -- A task keeps less than this in local memory.
   h.takes_pixels = stages.takes_pixels
   h.offset_type = is_fast and "int" or "long"
   if program.on_cpu then

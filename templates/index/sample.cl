@@ -40,7 +40,7 @@ INLINE ${T} ${name}(const scope *s, const bool is_inside, const int sure, ${tabl
 %     if not choice.weight then
 %       total = inner
 %     elseif total then
-%       total = ("fma(%s, %s, %s)"):format(choice.weight, inner, total)
+%       total = ("%s(%s, %s, %s)"):format(fast_fma(1, real), choice.weight, inner, total)
 %     else
 %       total = ("%s * %s"):format(choice.weight, inner:find("^w") and "(" .. inner .. ")" or inner)
 %     end

@@ -13,12 +13,12 @@ for (int ${slow} = 0; ${slow} < (int)${stage.across[1]}; ${slow}++) {
     for (int ${fast} = 0; ${fast} < (int)${stage.across[2]}; ${fast}++) {
         % add_lets(formatter, 2, false)
         % each_channel(stage, at, function(channel)
-        sums[${channel}] = fma(${fast_weight}, (float)${formatter:text(formula.terms[1].expr)}, sums[${channel}]);
+        sums[${channel}] = ${fast_fma(1)}(${fast_weight}, (float)${formatter:text(formula.terms[1].expr)}, sums[${channel}]);
         % end)
         fast_weight_sum += ${fast_weight};
     }
     % each_channel(stage, at, function(channel)
-    totals1[${channel}] = fma(${slow_weight}, sums[${channel}], totals1[${channel}]);
+    totals1[${channel}] = ${fast_fma(1)}(${slow_weight}, sums[${channel}], totals1[${channel}]);
     % end)
     slow_weight_sum += ${slow_weight};
 }

@@ -67,7 +67,7 @@ local function add_reading(h, program)
   end
 
   function h.multiply_add_function(lanes)
-    return h.use("multiply_add_x" .. lanes, "layer/multiply_add.cl", { lanes = lanes })
+    return h.fast_fma(lanes, accumulator)
   end
 
   function h.multiply_add(a, b, c, lanes)

@@ -4,20 +4,20 @@
 % if on_cpu then
 %   -- A few rows at a time keep the reads in order, and the sums are in the first cache.
 %   local function add_rows(rows)
-%     local function each_row(format)
+%     local function each_row(lanes, format)
 %       for k = 0, rows - 1 do
-    sum = fma(${format:gsub("#", ("weights + (k + %d) * %d + j"):format(k, width)):gsub("@", "factor" .. k)}, sum);
+    sum = ${fast_fma(lanes)}(${format:gsub("#", ("weights + (k + %d) * %d + j"):format(k, width)):gsub("@", "factor" .. k)}, sum);
 %       end
 %     end
 const float ${each(rows, ("factor# = %s[k + #]"):format(state))};
 for (int j = ${first}; j < ${first + count // 16 * 16}; j += 16) {
     float16 sum = k > 0 ? vload16(0, sums + j) : (float16)0;
-    % each_row("vload16(0, #), (float16)@")
+    % each_row(16, "vload16(0, #), (float16)@")
     vstore16(sum, 0, sums + j);
 }
 for (int j = ${first + count // 16 * 16}; j < ${first + count}; j++) {
     float sum = k > 0 ? sums[j] : 0;
-    % each_row("*(#), @")
+    % each_row(1, "*(#), @")
     sums[j] = sum;
 }
 %   end
@@ -34,7 +34,7 @@ for (int start = self; start < ${count}; start += 4 * GROUP) {
 #pragma unroll 16
     for (int k = 0; k < ${hidden}; k++) {
     % for column = 0, 3 do
-        sum${column} = fma(weights[k * ${width} + j${column}], ${state}[k], sum${column});
+        sum${column} = ${fast_fma(1)}(weights[k * ${width} + j${column}], ${state}[k], sum${column});
     % end
     }
     % for column = 0, 3 do

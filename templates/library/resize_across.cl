@@ -22,7 +22,7 @@ for (int i = 0; i < padded; i += 16) {
 #pragma ${unrolling}
     for (int tap = 0; tap < ${taps}; tap++) {
         const float16 values = ${use("pick_near", "library/pick_near.cl", {})}(${arguments});
-        sum = fma(*(float16 *)(memo->weights + tap * padded + i), values, sum);
+        sum = ${fast_fma(16)}(*(float16 *)(memo->weights + tap * padded + i), values, sum);
     }
     % finish("sum")
 }
@@ -48,7 +48,7 @@ for (int i = 0; i < (end - first) * ${count}; i += ${4 * count}) {
     for (int tap = 0; tap < ${taps}; tap++) {
 % for pixel = 0, 3 do
 %   local values = peek(("column%d + tap * %d"):format(pixel, count), types.f32, lanes)
-        sum${pixel} = fma((${V})memo->weights[tap * padded + at${pixel}], ${values}, sum${pixel});
+        sum${pixel} = ${fast_fma(lanes)}((${V})memo->weights[tap * padded + at${pixel}], ${values}, sum${pixel});
 % end
     }
 % for pixel = 0, 3 do

@@ -39,7 +39,7 @@ for (int plane = 0; plane < ${planes(stage)}; plane++) {
 %     if is_stored then
         fetch_ahead(row${row} + i + ahead);
 %     end
-        sum = fma((float16)weights[${row}], ${decode_pixels(raw, type)}, sum);
+        sum = ${fast_fma(16)}((float16)weights[${row}], ${decode_pixels(raw, type)}, sum);
 %   end
         *(float16 *)(sums + i) = sum;
     }
@@ -47,7 +47,7 @@ for (int plane = 0; plane < ${planes(stage)}; plane++) {
     for (; i < (to - from) * ${count}; i++) {
         float sum = tap > 0 ? sums[i] : ${start};
 %   for row = 0, rows - 1 do
-        sum = fma(weights[${row}], (float)${decode(("row%d[i]"):format(row), type, 1)}, sum);
+        sum = ${fast_fma(1)}(weights[${row}], (float)${decode(("row%d[i]"):format(row), type, 1)}, sum);
 %   end
         sums[i] = sum;
     }

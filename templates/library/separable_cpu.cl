@@ -29,7 +29,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
             int row = top + tap;
             if ((uint)row >= (uint)h && border == 0) {
         %   for v = 0, block - 1 do
-                sum${v} = fma(weight, (float16)fill, sum${v});
+                sum${v} = ${fast_fma(16)}(weight, (float16)fill, sum${v});
         %   end
                 continue;
             }
@@ -37,7 +37,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
             global const ${type.storage} *source = &IMAGE(${pixel("row", "max(left, 0)", 0)}) + i;
             fetch_ahead(source + ${columns * depth});
         %   for v = 0, block - 1 do
-            sum${v} = fma(weight, ${decode_pixels(load(plus("source", 16 * v), type, 16), type)}, sum${v});
+            sum${v} = ${fast_fma(16)}(weight, ${decode_pixels(load(plus("source", 16 * v), type, 16), type)}, sum${v});
         %   end
         }
         %   for v = 0, block - 1 do
@@ -53,7 +53,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
                 const int row = ${border_index("top + tap", "h", "border")};
                 for (int k = 0; k < ${depth}; k++) {
                     const float given = ${decode(("IMAGE(%s)"):format(pixel("row", "column", "k")), type, 1)};
-                    sum[k] = fma(VERTICAL(tap), is_filled ? fill : given, sum[k]);
+                    sum[k] = ${fast_fma(1)}(VERTICAL(tap), is_filled ? fill : given, sum[k]);
                 }
             }
             for (int k = 0; k < ${depth}; k++) {
@@ -71,7 +71,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         for (int tap = 0; tap < taps; tap++) {
             const float16 weight = HORIZONTAL(done + tap);
         %   for v = 0, block - 1 do
-            sum${v} = fma(weight, ${peek(plus("downs + i + tap * " .. depth, 16 * v), types.f32, 16)}, sum${v});
+            sum${v} = ${fast_fma(16)}(weight, ${peek(plus("downs + i + tap * " .. depth, 16 * v), types.f32, 16)}, sum${v});
         %   end
         }
         %   for v = 0, block - 1 do

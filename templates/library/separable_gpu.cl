@@ -5,6 +5,9 @@
 % local type, result = type_of.image, type_of.output
 % local function pixel(y, x, k) return commas(y, x, rank_of.image == 3 and k) end
 % local part = depth > 2 and columns // 2 or columns
+% while (part + piece) * depth * 16 >= local_bytes do
+%   part, piece = part // 2, piece // 2
+% end
 % local slots = ("(%d + GROUP - 1) / GROUP"):format(part * depth)
 % local function sum_down(is_inner)
 #pragma unroll ${is_inner and 4 or 1}
@@ -15,9 +18,9 @@ for (int tap = 0; tap < kh + 3; tap++) {
     weights = (float4)(tap < kh ? VERTICAL(tap) : 0, weights.s012);
 %   if type.class == "float" then
     // A weight of 0 would not hide an infinity.
-    sum = as_uint4(tap - (int4)(0, 1, 2, 3)) < (uint)kh ? fma(weights, source, sum) : sum;
+    sum = as_uint4(tap - (int4)(0, 1, 2, 3)) < (uint)kh ? ${fast_fma(4)}(weights, source, sum) : sum;
 %   else
-    sum = fma(weights, source, sum);
+    sum = ${fast_fma(4)}(weights, source, sum);
 %   end
 }
 % end
@@ -44,7 +47,7 @@ for (int first = strip * ${columns}; first < last; first += ${part}) {
             const float4 weight = HORIZONTAL(done + tap);
 #pragma unroll
             for (int slot = 0; slot < ${slots}; slot++) {
-                sums[slot] = fma(weight, downs[min(slot * GROUP + self, count - 1) + tap * ${depth}], sums[slot]);
+                sums[slot] = ${fast_fma(4)}(weight, downs[min(slot * GROUP + self, count - 1) + tap * ${depth}], sums[slot]);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,7 +1,8 @@
 % -- As library/sort_cpu.cl, but it may sort more keys than are wanted.
 % takes(wanted, rank, index, counts)
 % local key = ("%s ? upsample(%s, %s) : 0"):format(counts, rank, index)
-local ulong keys[1024], bound;
+% local kept = math.min(local_bytes // 16, 1024)
+local ulong keys[${kept} > GROUP ? ${kept} : GROUP], bound;
 local int found;
 // If each work-item finds its best key, then the worst that is wanted among those is a bound.
 ulong best = 0;
@@ -30,7 +31,7 @@ for (int i = first + self; i < (${wanted} > 0 ? end : 0); i += GROUP) {
     if (key >= least) {
         const int place = atomic_inc(&found);
         pool[place] = key;
-        if (place < 1024) {
+        if (place < ${kept}) {
             keys[place] = key;
         }
     }
@@ -38,7 +39,7 @@ for (int i = first + self; i < (${wanted} > 0 ? end : 0); i += GROUP) {
 barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 // A few keys each count those that beat them. More go through a bitonic network.
 const int sorted = found;
-for (int i = self; i < (sorted <= 1024 ? sorted : 0); i += GROUP) {
+for (int i = self; i < (sorted <= ${kept} ? sorted : 0); i += GROUP) {
     const ulong key = keys[i];
     int place = 0;
 #pragma unroll 8
@@ -47,7 +48,7 @@ for (int i = self; i < (sorted <= 1024 ? sorted : 0); i += GROUP) {
     }
     pool[place] = key;
 }
-for (uint span = 1, stride = 1; span < (sorted <= 1024 ? 0 : sorted); stride = stride == 1 ? span *= 2 : stride / 2) {
+for (uint span = 1, stride = 1; span < (sorted <= ${kept} ? 0 : sorted); stride = stride == 1 ? span *= 2 : stride / 2) {
     for (uint i = self; i < sorted; i += GROUP) {
         const uint other = i ^ (stride == span ? 2 * span - 1 : stride);
         if (other > i && other < sorted && pool[other] > pool[i]) {

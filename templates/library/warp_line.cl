@@ -17,7 +17,7 @@
 %   end
 %   local total = ("weight_%s0 * %s"):format(axis, value(0))
 %   for index = 1, #taps - 1 do
-%     total = ("fma(weight_%s%d, %s, %s)"):format(axis, index, value(index), total)
+%     total = ("%s(weight_%s%d, %s, %s)"):format(fast_fma(16), axis, index, value(index), total)
 %   end
 %   return "(" .. total .. ")"
 % end

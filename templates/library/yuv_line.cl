@@ -26,7 +26,7 @@ INLINE ${line_head(name, stage)}
             %   if samples[let.label] then
             %     load_samples(let.label, samples[let.label])
             %   else
-            const float16 ${let.label}_ = ${formatter:text(let.expr)};
+            const float16 ${let.label}_ = ${formatter:text(let.expr, 16)};
             %   end
             % end
             % include("index/store_pixels.cl", { stage = stage, offset = "x_ - first",

@@ -18,6 +18,12 @@ return function(h, program, rows)
       { original = name, has_f64 = has_f64 })
   end
 
+  -- What Kiln's own kernels call in place of fma. The type is f32 by default.
+  function h.fast_fma(lanes, type)
+    return h.use((type == types.f64 and "wide_" or "") .. "multiply_add_x" .. lanes, "lib/multiply_add.cl",
+      { V = h.vector(type or types.f32, lanes) })
+  end
+
   -- `real` is the float type that Kiln's own functions compute in. `replace` is as for expression.rewrite, and gives
   -- each of the user's names a mark, since it may also be a macro or a type of OpenCL C.
   function h.format_expression(text, real, replace)

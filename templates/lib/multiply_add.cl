@@ -1,6 +1,5 @@
 // It is fused where that is fast. OpenCL's fma must be fused even where that is very slow.
-% takes(name, lanes)
-% local V = sum_type(lanes)
+% takes(name, V)
 INLINE ${V} ${name}(const ${V} a, const ${V} b, const ${V} c)
 {
 #pragma OPENCL FP_CONTRACT ON
