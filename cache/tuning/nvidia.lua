@@ -1,8 +1,10 @@
 -- NVIDIA GPUs that have no table of their own.
 return {
   match = { kind = "gpu", vendor = "NVIDIA Corporation" },
-  default = { group = 256, tile_bytes = 16384, waves = 16, features = { "local-memory", "mma", "wgmma" } },
+  default = { group = 256, tile_bytes = 16384, waves = 16, products_per_element = 256,
+    features = { "local-memory", "mma", "wgmma" } },
   ["attention.split"] = { waves = 1, least_split = 64 },
+  ["index.tasks"] = { tile_bytes = 32768 },
   ["map.flat"] = { run = 1, unroll = 1 },
   ["map.rows"] = { group = 64, run = 4 },
   ["move.rows"] = { group = 64, run = 4 },

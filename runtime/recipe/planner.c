@@ -186,6 +186,15 @@ int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
     return kiln_ceil_div(count, kiln_planner_group(planner, kernel) * kernel->run * kernel->lanes);
 }
 
+int64_t kiln_planner_most_units(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, int64_t elements, double products)
+{
+    const double weight = products / (double)kiln_cost_of(kernel, KILN_COST_PRODUCTS_PER_ELEMENT);
+    const double most =
+        (double)planner->max_elements / (double)elements / (weight > 1 ? weight : 1);
+    return kiln_max((int64_t)most, 1);
+}
+
 bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_kernel *kernel)
 {
     const struct kiln_geometry *output = &planner->call->operands[0];

@@ -85,6 +85,12 @@ int64_t kiln_cost_of(const struct kiln_kernel *kernel, enum kiln_cost cost);
 int64_t kiln_planner_groups_for(const struct kiln_planner *planner,
                                 const struct kiln_kernel *kernel, int64_t count);
 
+// How many units one launch may take, if each has these elements and each element these
+// multiply-adds. At least 1.
+int64_t kiln_planner_most_units(const struct kiln_planner *planner,
+                                const struct kiln_kernel *kernel, int64_t elements,
+                                double products);
+
 // Whether the output is large enough that the kernel should write it past the caches.
 bool kiln_planner_streams(const struct kiln_planner *planner, const struct kiln_kernel *kernel);
 

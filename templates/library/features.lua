@@ -71,7 +71,7 @@ function roi_align.body(kit, options, maps, boxes, owners)
   local n, c, h, w = kit:axes(maps, 4, "maps [n, c, h, w]")
   local count, height, width = kit:axes(owners, 1, "owners [count]"), options.size[1], options.size[2]
   kit:require(options.samples, "samples cannot be negative")
-  return kit:task({ template = "library/roi_align.cl",
+  return kit:task({ template = "library/roi_align.cl", across = { height, width, 16 * CHANNELS_IN_TASK },
     settings = { channels = CHANNELS_IN_TASK, combine = options.combine, half_pixel = options.half_pixel },
     loops = { { "box", count }, { "block", (c + CHANNELS_IN_TASK - 1) // CHANNELS_IN_TASK } },
     with = { n = n, c = c, h = h, w = w, height = height, width = width, samples = options.samples, scale = options.scale },

@@ -51,6 +51,7 @@ local function in_patches(kit, options, picture, vertical, horizontal, with)
   local extents = { picture.h, picture.w, not picture.is_planar and picture.channels or nil }
   return kit:task({ template = "library/separable_*.cl", with = util.merged(with, { h = picture.h, w = picture.w }),
     settings = { depth = depth, rows = ROWS, columns = COLUMNS, piece = PIECE },
+    across = { ROWS * COLUMNS * depth, with.kh + with.kw },
     loops = { { "band", (picture.h + ROWS - 1) // ROWS }, { "strip", (picture.w + COLUMNS - 1) // COLUMNS } },
     inputs = { { "image", picture.node, table.unpack(extents) }, { "vertical", picture:beside(vertical, 1), with.kh },
       { "horizontal", picture:beside(horizontal, 1), with.kw } },

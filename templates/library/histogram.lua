@@ -5,7 +5,7 @@ local sizes = require("lib.sizes")
 local types = require("types")
 local util = require("lib.util")
 
-local MAX_BINS, WINDOW, LEAST_PATCH = 65536, 1024, 32768
+local MAX_BINS, WINDOW, LEAST_PATCH, COUNTING_COST = 65536, 1024, 32768, 8
 
 local histogram = {
   help = "Counts each channel's values in equal bins.",
@@ -43,6 +43,7 @@ function histogram.body(kit, options, image)
     with = { h = h, w = w, rows = rows, columns = patch, strips = strips, bins = bins,
       low = options.low, high = options.high },
     loops = { { "band", bands }, { "strip", strips }, { "window", parts_of(bins, WINDOW) } },
+    across = { patch, picture.channels or 1, COUNTING_COST },
     inputs = { { "image", picture.node, table.unpack(picture:order(h, w, picture.channels)) } },
     outputs = { { "counts", types.i32, bands * strips, picture.channels or 1, bins } } })
   return kit:formula({ counts }, { inputs = { "counts[patches, c, bins]" }, across = "patch < patches", combine = "sum",

@@ -4,7 +4,7 @@ local axes = require("library.axes")
 local sizes = require("lib.sizes")
 local types = require("types")
 
-local LEAST_PART = 8192
+local LEAST_PART, SORTING_COST = 8192, 32
 
 local top_k = {
   help = "Finds the k largest along an axis, in order.",
@@ -19,10 +19,11 @@ local function best_of_narrow(kit, rows, k, largest)
   local n = rows.shape[#rows.shape]
   local length = sizes.max(LEAST_PART, 8 * k)
   local parts = (n + length - 1) // length
-  local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } },
+  local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } }, across = { length, SORTING_COST },
     with = { n = n, k = k, length = length, largest = largest }, inputs = { { "x", rows, n } },
     outputs = { { "offers", types.u64, parts * k }, { "pool", types.u64, n } } })
   local values, indices = kit:task({ template = "library/pick.cl", with = { offered = parts * k, k = k },
+    across = { parts * k, SORTING_COST },
     inputs = { { "offers", offers, parts * k }, { "x", rows, n } },
     outputs = { { "values", rows.type, k }, { "indices", types.i32, k }, { "pool", types.u64, parts * k } } })
   return values, indices
@@ -82,7 +83,7 @@ end
 function nms.body(kit, options, boxes, scores, classes)
   local n, capacity = kit:axes(boxes, 2, "boxes [..., n, 4]"), options.capacity
   kit:require(capacity, "capacity cannot be negative")
-  local indices, count = kit:task({ template = "library/nms.cl",
+  local indices, count = kit:task({ template = "library/nms.cl", across = { n, SORTING_COST + sizes.min(capacity, n) },
     with = { n = n, capacity = capacity, iou_threshold = options.iou_threshold,
       score_threshold = options.score_threshold },
     inputs = { { "boxes", boxes, n, 4 }, { "scores", scores, n }, classes and { "classes", classes, n } },

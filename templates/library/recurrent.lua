@@ -75,6 +75,7 @@ function recurrent.body(kit, options, terms, weights, state, ...)
   return kit:task({ template = "library/recurrent.cl", inputs = inputs,
     settings = { cell = options.cell, hidden = hidden, gates = cell.gates, quantises = options.quantises },
     loops = { { "direction", directions }, { "row", rows } }, with = { steps = steps, reverse = options.reverse },
+    across = { steps, cell.gates * hidden * hidden },
     outputs = { { "states", types.f32, steps, directions, rows, hidden },
       { "last", types.f32, cell.states, directions, rows, hidden } } })
 end

@@ -20,13 +20,14 @@ function cumsum.body(kit, options, x)
   local with = { n = n, exclusive = options.exclusive, reverse = options.reverse }
   if place == #shape or shape.leading then
     return axes.along(kit, x, options.axis, function(rows)
-      return kit:task({ template = "library/scan_*.cl", settings = { compacts = false }, with = with,
+      return kit:task({ template = "library/scan_*.cl", settings = { compacts = false }, with = with, across = { n, 8 },
         inputs = { { "x", rows, n } }, outputs = { { "sums", x.type, n } } })
     end)
   end
   with.inner = shapes.count(shape, place + 1, #shape)
   local columns = kit:view("reshape", x, { shape = { shapes.count(shape, 1, place - 1), n, with.inner } })
   local sums = kit:task({ template = "library/scan_columns.cl", settings = { columns = COLUMNS }, with = with,
+    across = { n, 8 * COLUMNS },
     loops = { { "block", (with.inner + COLUMNS - 1) // COLUMNS } }, inputs = { { "x", columns, n, with.inner } },
     outputs = { { "sums", x.type, n, with.inner } } })
   return kit:view("reshape", sums, { shape = shapes.copy(shape) })
@@ -59,6 +60,7 @@ function compact.body(kit, _, x, mask)
   end
   kit:require_equal(x.shape[#mask.shape], n, "the mask must have an entry for each of x")
   local indices, count = kit:task({ template = "library/scan_*.cl", settings = { compacts = true }, with = { n = n },
+    across = { n, 8 },
     inputs = { { "x", mask, n } }, outputs = { { "indices", types.i32, n }, { "count", types.i32 } } })
   local gather = { inputs = { "x[n]", "indices[n]" }, over = "i < n", expr = "x(indices(i))" }
   if has_rows then

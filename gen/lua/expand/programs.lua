@@ -20,7 +20,7 @@ local function traits_of(algorithm, family, profile, variant)
 end
 
 local function costs_of(algorithm, profile)
-  local by_number = {}
+  local by_number = { [costs.products_per_element] = profile.products_per_element }
   for _, name in ipairs(algorithm.costs or {}) do
     by_number[costs[name]] = profile[name]
   end

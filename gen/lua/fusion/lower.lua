@@ -178,13 +178,14 @@ function Kernel:stage(stage)
     table.insert(self.members, stage.node)
   end
   self.needs_f64 = self.needs_f64 or stage.node.type == types.f64
+  self.across = util.joined(self.across, stage.across or {})
   return util.merged(kinds[stage.kind](self, stage), { kind = stage.kind, type = stage.node.type,
     operands = operands, extents = self:size_list(stage.extents), channel = lower.channel_of(stage) })
 end
 
 local function new_kernel(stage)
   local kernel = setmetatable({ sizes = {}, params = {}, inputs = {}, outputs = {}, members = {}, slot_of = {},
-    param_of = {}, needs_f64 = false, is_task = stage.kind == "task" }, Kernel)
+    param_of = {}, across = {}, needs_f64 = false, is_task = stage.kind == "task" }, Kernel)
   kernel.root = kernel:stage(stage)
   for _, node in ipairs(util.joined({ stage.node }, stage.node.extras or {})) do
     kernel:operand(kernel.outputs, node, node.extents or stage.extents)
@@ -276,7 +277,7 @@ function lower.to_op(stage, known)
   end
   return util.merged(known[checksum], { kind = "op", inputs = util.column(kernel.inputs, "node"),
     params = kernel.params, label = groups.joined_labels(kernel.members),
-    options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes } })
+    options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes, across = kernel.across[1] and kernel.across } })
 end
 
 return lower

@@ -178,13 +178,14 @@ end
 
 -- A kernel with a `template` of its own, in which * stands for cpu or gpu, and which takes the `settings`. Each item of
 -- `inputs` is { label, node, extents... }, each of `outputs` is { label, type, extents... }, and each of `loops`,
--- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name.
+-- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name. The extents
+-- `across` multiply to about the operations of one task, which keeps launches short. A task of a few thousand needs none.
 function Kit:task(task)
   local loops = task.loops or { { "task", 1 } }
   local items = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })
   return indexed.add(self.trace, self.label, util.column(task.inputs, 2), {
     kind = "task", template = task.template, settings = task.settings, named = task.with,
-    loops = util.column(loops, 2),
+    loops = util.column(loops, 2), across = task.across,
     input_extents = util.map(task.inputs, extents_of),
     labels = { loops = util.column(loops, 1), operands = util.column(items, 1) },
     outputs = util.map(task.outputs, function(item) return { type = item[2], extents = extents_of(item) } end),

@@ -66,9 +66,12 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     heads->axis[0] = by_head.axis[KILN_YS];
     by_head.axis[KILN_YS] = (struct kiln_axis){.extent = 1};
     kiln_space_simplify(heads);
-    const struct kiln_tiling tiling = {
-        kiln_tile_rows(kernel) > 1 ? kiln_tile_rows(kernel) : launch.group,
-        kiln_max(kiln_tile_columns(kernel), 1), 2 * (int64_t)job.keys, 1, 1};
+    // Each tile of columns computes the scores again.
+    const int64_t columns = kiln_max(kiln_tile_columns(kernel), 1);
+    const int64_t products = job.keys * (1 + kiln_ceil_div(job.head_dim, columns));
+    const struct kiln_tiling tiling = {kiln_tile_rows(kernel) > 1 ? kiln_tile_rows(kernel)
+                                                                  : launch.group,
+                                       columns, kiln_min(products, KILN_MAX_EXTENT), 1, 1};
     return kiln_result_launch(planner, &launch, &by_head, tiling, &job.result, sizeof job);
 }
 

@@ -16,6 +16,9 @@ static const struct kiln_option options[] = {
     [KILN_INDEX_SIZES] = {.name = "sizes",
                           .kind = KILN_OPTION_NUMBERS,
                           .help = "what the kernel reads"},
+    [KILN_INDEX_ACROSS] = {.name = "across",
+                           .kind = KILN_OPTION_NUMBERS,
+                           .help = "the extents of the loops within one element or task"},
     {0},
 };
 

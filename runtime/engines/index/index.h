@@ -6,7 +6,7 @@
 #include "engines/index/index_job.h"
 #include "recipe/planner.h"
 
-enum { KILN_INDEX_OPERANDS, KILN_INDEX_LOOPS, KILN_INDEX_SIZES };
+enum { KILN_INDEX_OPERANDS, KILN_INDEX_LOOPS, KILN_INDEX_SIZES, KILN_INDEX_ACROSS };
 
 extern const struct kiln_strategy kiln_index_rows, kiln_index_general, kiln_index_tasks;
 

@@ -50,14 +50,23 @@ static kiln_status count_units(const struct kiln_call *call, int64_t run, kiln_i
                            "one item of the batch is past the limit of 2^30 elements");
 }
 
-// `per_group` units share a work-group, and each unit is about `weight` elements of work.
+static double inner_trips(const struct kiln_call *call)
+{
+    const struct kiln_numbers across = call->options[KILN_INDEX_ACROSS].numbers;
+    double trips = 1;
+    for (size_t at = 0; at < across.count; at++) {
+        trips *= (double)across.items[at];
+    }
+    return trips;
+}
+
+// `per_group` units share a work-group, and `most` share a launch.
 static kiln_status launch_units(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                                 const struct kiln_space *batch, int64_t run, int64_t per_group,
-                                int64_t weight)
+                                int64_t most)
 {
     const struct kiln_call *call = planner->call;
     const struct kiln_numbers sizes = call->options[KILN_INDEX_SIZES].numbers;
-    const int64_t most = kiln_max(planner->max_elements / weight, 1);
     struct kiln_index_form forms[KILN_MAX_OPERANDS] = {0};
     kiln_index_job job = {0};
     int64_t units = 0;
@@ -92,14 +101,17 @@ static kiln_status plan_runs(struct kiln_planner *planner, const struct kiln_ker
 {
     const int64_t run = (int64_t)kernel->lanes * kernel->run;
     return launch_units(planner, kernel, batch, run,
-                        kiln_planner_group(planner, kernel) * kernel->unroll, run);
+                        kiln_planner_group(planner, kernel) * kernel->unroll,
+                        kiln_planner_most_units(planner, kernel, run, inner_trips(planner->call)));
 }
 
 static kiln_status plan_tasks(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                               const struct kiln_space *batch)
 {
     enum { USUAL_TASK = 1 << 12 };
-    return launch_units(planner, kernel, batch, 1, 1, USUAL_TASK);
+    return launch_units(planner, kernel, batch, 1, 1,
+                        kiln_planner_most_units(planner, kernel, USUAL_TASK,
+                                                inner_trips(planner->call) / USUAL_TASK));
 }
 
 const struct kiln_strategy kiln_index_rows = {

@@ -6,9 +6,6 @@
 
 #include <inttypes.h>
 
-// About as many multiplications as a device does while it moves one element.
-enum { K_FOR_AN_ELEMENT = 256 };
-
 kiln_status kiln_result_batch(const struct kiln_call *call, size_t inputs, int32_t added,
                               kiln_desc *output)
 {
@@ -147,9 +144,9 @@ kiln_status kiln_result_launch(struct kiln_planner *planner, const struct kiln_l
     describe(result, tiling, job);
     const int64_t units = (int64_t)job->row_tiles * job->column_tiles * job->split_k;
     KILN_TRY(kiln_check_extent(units, "the number of tiles"));
-    const int64_t most = kiln_max(planner->max_elements / (tiling.rows * tiling.columns) /
-                                      (1 + tiling.k / tiling.split_k / K_FOR_AN_ELEMENT),
-                                  1);
+    const int64_t most =
+        kiln_planner_most_units(planner, launch->kernel, tiling.rows * tiling.columns,
+                                (double)tiling.k / (double)tiling.split_k);
     struct kiln_boxes boxes = {
         .whole = &result->batch,
         .limit = kiln_min(KILN_MAX_EXTENT / units,
