@@ -19,6 +19,7 @@ runtime_sources = files(
   'context/faults.c',
   'context/host_memory.c',
   'context/kernels.c',
+  'context/launches.c',
   'context/queue.c',
   'context/resolve.c',
   'context/loaded_bundle.c',

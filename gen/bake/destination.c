@@ -15,11 +15,6 @@ static kiln_status choose(const char *selector, struct kiln_device *device)
     return kiln_device_choose(&options, NULL, device);
 }
 
-static bool is_nvidia(const struct kiln_device *device)
-{
-    return strncmp(device->architecture, "nvidia:", strlen("nvidia:")) == 0;
-}
-
 // A build goes on without a tool that is missing, but not without one that could not start now.
 static kiln_status find_nvidia_tools(struct destination *destination)
 {
@@ -42,7 +37,8 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
         KILN_TRY(destination->compiler->describe(destination));
     } else {
         KILN_TRY(choose(destination->name, &destination->device));
-        KILN_TRY(is_nvidia(&destination->device) ? find_nvidia_tools(destination) : KILN_OK);
+        KILN_TRY(kiln_device_is_nvidia(&destination->device) ? find_nvidia_tools(destination)
+                                                             : KILN_OK);
     }
     buffer_add(result, destination, sizeof *destination);
     return KILN_OK;
@@ -114,8 +110,8 @@ static kiln_status assemble_if_accepted(cl_context context, const struct kiln_de
 bool destination_suits(const struct destination *destination, const struct kiln_program *program)
 {
     const struct needed_architecture needed = needed_architecture(program->options);
-    if (!is_nvidia(&destination->device)) {
-        return true;
+    if (!kiln_device_is_nvidia(&destination->device)) {
+        return !kiln_device_would_emulate(&destination->device, program->options);
     }
     const long own = strtol(strchr(destination->device.architecture, '_') + 1, NULL, 10);
     return needed.is_exact ? own == needed.number && destination->has_clang : own >= needed.number;
@@ -154,7 +150,7 @@ kiln_status destination_compile(const struct destination *destination,
     const struct kiln_device *device = NULL;
     cl_context context = NULL;
     KILN_TRY(destination_open(destination, &device, &context));
-    if (is_nvidia(device) && needed_architecture(record->options).is_exact) {
+    if (kiln_device_is_nvidia(device) && needed_architecture(record->options).is_exact) {
         cl_program loaded = NULL;
         KILN_TRY(compile_offline(destination, record, source, group, baked));
         const struct kiln_bytes cubin = {baked->stored, (size_t)baked->blob.size};

@@ -44,10 +44,15 @@ typedef struct kiln_context_options {
     kiln_bake_callback on_bake;
     void *on_bake_user;
 
-    // Larger jobs are split into several launches. It is clamped to between 256 and 2^30. The
-    // default, 0, means 2^30, or 2^24 on a GPU that shares the host's memory: phones reset a GPU
-    // whose launch takes half a second.
+    // Larger jobs are split into several launches, and the profile says how many multiply-adds
+    // count as an element. It is clamped to between 256 and 2^30. The default, 0, means 2^30, or
+    // 2^24 on a GPU that shares the host's memory: phones reset a GPU whose launch takes half a
+    // second.
     uint64_t max_launch_elements;
+
+    // Submits a queue's work after this many launches. A phone can draw its screen only between
+    // submissions, so try 2 there. The default, 0, leaves it to the driver.
+    uint64_t flush_every;
 } kiln_context_options;
 
 static inline kiln_context_options kiln_context_options_make(void)

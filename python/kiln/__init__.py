@@ -45,6 +45,7 @@ def open(
     queue: Any = None,
     tag: str | None = None,
     bake_folder: FilePath | None = None,
+    flush_every: int = 0,
 ) -> Context:
     """A context that runs prebuilt bundles or, with none, builds and caches whatever is called.
 
@@ -52,6 +53,7 @@ def open(
     queue        a pyopencl.CommandQueue to work on, in place of a device
     tag          what the bundles' binaries were built with as --tag
     bake_folder  consent to compile a bundle's source, and where to keep the results
+    flush_every  submits the work after this many launches, so that the screen can be drawn
     """
     return Context(
         bundles,
@@ -59,6 +61,7 @@ def open(
         queue=queue,
         tag=tag,
         bake_folder=bake_folder,
+        flush_every=flush_every,
         builds_calls=not bundles,
     )
 

@@ -38,15 +38,20 @@ class Context(TensorMaker):
         queue: Any = None,
         tag: str | None = None,
         bake_folder: FilePath | None = None,
+        flush_every: int = 0,
         builds_calls: bool = False,
     ) -> None:
         """`kiln.open` and `kiln.build` are the usual ways to make one."""
         if queue is not None and device is not None:
             raise Error("give a device or a queue, not both")
+        if flush_every < 0:
+            raise Error("flush_every cannot be negative")
         opened = [_native.bundle_open(os.fsencode(path)) for path in bundles]
         adopted = (0, 0) if queue is None else (queue.context.int_ptr, queue.device.int_ptr)
         folder = None if bake_folder is None else os.fspath(bake_folder)
-        handle = _native.context_create(opened, device_filter(device), tag, folder, adopted)
+        handle = _native.context_create(
+            opened, device_filter(device), tag, folder, adopted, flush_every
+        )
         super().__init__(handle, 0 if queue is None else queue.int_ptr)
         self._builder = Builder(self.device, tag)
         self._lock = threading.RLock()

@@ -18,6 +18,7 @@ def context_create(
     tag: str | None,
     bake_folder: str | None,
     cl_context_and_device: tuple[int, int],
+    flush_every: int,
     /,
 ) -> Handle: ...
 def context_add_bundle(context: Handle, bundle: Handle, /) -> None: ...

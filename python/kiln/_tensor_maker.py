@@ -68,7 +68,11 @@ class TensorMaker(DeviceQueue):
         name = wanted or (f"q{source}" if quant else source)
         array = converted(array, source, type_name(name))
         desc = quantised(Desc(name, array.shape), quant)
-        if copy or not self.device.shares_memory or not can_be_shared(array):
+        # A GPU's driver pins the pages for writing, which fails for a read-only mapping.
+        may_share = (
+            self.device.shares_memory if array.flags.writeable else self.device.kind == "cpu"
+        )
+        if copy or not may_share or not can_be_shared(array):
             tensor = self._new_result(desc)
             _native.tensor_write(tensor._handle, self._queue, dense_bytes(array))
             return tensor

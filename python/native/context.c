@@ -97,11 +97,14 @@ DEFINE(context_create)
     int kind = 0;
     cl_context adopted = NULL;
     cl_device_id device = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&(iiz)zz(O&O&)", to_handles, &bundles, &kind,
+    unsigned long long flush_every = 0;
+    if (!PyArg_ParseTuple(arguments, "O&(iiz)zz(O&O&)K", to_handles, &bundles, &kind,
                           &options.device_index, &options.device_name, &options.tag,
-                          &options.bake_folder, to_address, &adopted, to_address, &device)) {
+                          &options.bake_folder, to_address, &adopted, to_address, &device,
+                          &flush_every)) {
         return NULL;
     }
+    options.flush_every = flush_every;
     options.device_kind = (kiln_device_kind)kind;
     options.bundles = (kiln_bundle **)bundles.items;
     options.bundle_count = bundles.count;

@@ -88,6 +88,7 @@ static kiln_status create(const kiln_context_options *options, const struct kiln
     pthread_mutex_init(&context->spares_lock, NULL);
     pthread_mutex_init(&context->queues_lock, NULL);
     pthread_mutex_init(&context->reports_lock, NULL);
+    pthread_mutex_init(&context->launches.lock, NULL);
     const kiln_status status = populate(context, options, adopted);
     if (status != KILN_OK) {
         kiln_context_release(context);
@@ -163,6 +164,7 @@ void kiln_context_release(kiln_context *context)
     if (context->default_queue) {
         kiln_queue_close(context->default_queue);
     }
+    kiln_launches_free(&context->launches);
     for (size_t at = 0; at < context->bundle_count; at++) {
         kiln_loaded_close(&context->bundles[at]);
     }

@@ -1,6 +1,7 @@
 #ifndef KILN_CONTEXT_CONTEXT_H
 #define KILN_CONTEXT_CONTEXT_H
 
+#include "context/launches.h"
 #include "driver/identity.h"
 
 #include <kiln/opencl.h>
@@ -78,6 +79,7 @@ struct kiln_queue {
     cl_mem arena;               // For the temporaries of every plan that runs on the queue.
     uint64_t arena_bytes;
     uint64_t arena_serial;
+    uint64_t unflushed; // Launches, under arena_lock.
     struct kiln_faults faults;
 };
 
@@ -94,6 +96,7 @@ struct kiln_context {
     pthread_mutex_t spares_lock;
     pthread_mutex_t queues_lock;
     pthread_mutex_t reports_lock; // For reports' faults, and those that tensors hold.
+    struct kiln_launches launches;
     kiln_queue *queues;
     kiln_queue *default_queue; // Holds no reference, or the two would keep each other alive.
 };

@@ -93,6 +93,7 @@ kiln_status kiln_event_wait(kiln_event *event)
 {
     KILN_TRY(kiln_check_handle(event, KILN_KIND_EVENT));
     KILN_TRY(CL_CHECKED(WaitForEvents, 1, &event->handle));
+    KILN_TRY(kiln_launches_check(&event->context->launches));
     KILN_TRY(kiln_reports_check(event->context, event->untold));
     return kiln_report_check(event->context, event->report);
 }

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 
 // Close it even after a failure.
-static kiln_status open_loaded(struct kiln_loaded_bundle *loaded, kiln_bundle *bundle,
-                               const struct kiln_target_list *targets, const char *mismatch)
+static kiln_status open_loaded(const kiln_context *context, struct kiln_loaded_bundle *loaded,
+                               kiln_bundle *bundle, const struct kiln_target_list *targets,
+                               const char *mismatch)
 {
     const uint32_t *count = bundle->catalog.count;
     kiln_retain(bundle);
@@ -31,7 +32,9 @@ static kiln_status open_loaded(struct kiln_loaded_bundle *loaded, kiln_bundle *b
         return KILN_NO_MEMORY();
     }
     for (uint32_t at = 0; at < count[KILN_PROGRAMS]; at++) {
-        atomic_init(&loaded->groups[at], bundle->catalog.programs[at].group);
+        const struct kiln_program *program = &bundle->catalog.programs[at];
+        const bool is_emulated = kiln_device_would_emulate(&context->device, program->options);
+        atomic_init(&loaded->groups[at], is_emulated ? 0 : program->group);
     }
     return KILN_OK;
 }
@@ -43,9 +46,10 @@ static kiln_status add_loaded(kiln_context *context, kiln_bundle *bundle,
 {
     struct kiln_loaded_bundle *added = &context->bundles[context->bundle_count];
     size_t count = 0;
-    kiln_status status = binaries ? open_loaded(&added[count++], bundle, binaries, NULL) : KILN_OK;
+    kiln_status status =
+        binaries ? open_loaded(context, &added[count++], bundle, binaries, NULL) : KILN_OK;
     if (status == KILN_OK && source) {
-        status = open_loaded(&added[count++], bundle, source, mismatch);
+        status = open_loaded(context, &added[count++], bundle, source, mismatch);
     }
     while (status != KILN_OK && count > 0) {
         kiln_loaded_close(&added[--count]);

@@ -164,5 +164,6 @@ kiln_status kiln_queue_finish(kiln_queue *queue)
     KILN_TRY(kiln_check_handle(queue, KILN_KIND_QUEUE));
     KILN_TRY(kiln_faults_close(queue, NULL));
     KILN_TRY(CL_CHECKED(Finish, queue->handle));
+    KILN_TRY(kiln_launches_check(&queue->context->launches));
     return kiln_faults_check(queue);
 }

@@ -97,7 +97,10 @@ static kiln_status describe_architecture(struct kiln_device *device)
     if (device->info.kind != KILN_DEVICE_GPU) {
         return KILN_OK;
     }
-    if (vendor == 0x10de && CL(GetDeviceInfo)(id, NVIDIA_MAJOR, sizeof major, &major, NULL) == 0) {
+    // PoCL's CUDA back end answers these queries too, but takes none of NVIDIA's binaries.
+    const bool is_nvidia = vendor == 0x10de && strstr(device->info.platform_name, "NVIDIA");
+    device->only_named_nvidia = !is_nvidia && strstr(device->info.vendor, "NVIDIA");
+    if (is_nvidia && CL(GetDeviceInfo)(id, NVIDIA_MAJOR, sizeof major, &major, NULL) == 0) {
         QUERY(NVIDIA_MINOR, minor);
         kiln_device_name_nvidia(device, 10L * major + minor);
     } else if (vendor == 0x8086 &&

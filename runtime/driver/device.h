@@ -24,6 +24,7 @@ struct kiln_device {
     cl_bool is_little_endian;
     bool has_long;
     bool is_integrated_gpu;          // It shares the host's memory.
+    bool only_named_nvidia;          // Another's driver runs it, as PoCL or clvk does.
     struct kiln_processor processor; // The host's, if that is the device.
 };
 
@@ -34,6 +35,17 @@ kiln_status kiln_device_describe(cl_device_id id, struct kiln_device *device);
 
 // Sets the architecture, such as 90 for sm_90, and the build options that follow from it.
 void kiln_device_name_nvidia(struct kiln_device *device, long version);
+
+static inline bool kiln_device_is_nvidia(const struct kiln_device *device)
+{
+    return strncmp(device->architecture, "nvidia:", strlen("nvidia:")) == 0;
+}
+
+// Whether a program with these build options is for tensor cores that the driver would emulate.
+static inline bool kiln_device_would_emulate(const struct kiln_device *device, const char *options)
+{
+    return device->only_named_nvidia && strstr(options, "-DKILN_ARCHITECTURE=");
+}
 
 // Fails, in plain words, if the device lacks something that every kernel needs.
 kiln_status kiln_device_check_usable(const struct kiln_device *device);

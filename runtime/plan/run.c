@@ -55,9 +55,10 @@ static kiln_status set_params(const struct kiln_recipe *recipe, const struct kil
     return KILN_OK;
 }
 
-static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *launch,
-                           struct kiln_binding *bound, cl_command_queue queue, cl_event *event)
+static kiln_status enqueue(kiln_plan *plan, size_t number, cl_command_queue queue, cl_event *event)
 {
+    const struct kiln_launch *launch = &plan->recipe.launches[number];
+    struct kiln_binding *bound = &plan->bindings[plan->binding_of[number]];
     const bool known = bound->launch == launch;
     bound->launch = NULL;
     KILN_TRY(known ? KILN_OK
@@ -83,11 +84,19 @@ static kiln_status enqueue(const kiln_plan *plan, const struct kiln_launch *laun
                       NULL, event);
 }
 
-static kiln_status enqueue_all(kiln_plan *plan, cl_command_queue queue, cl_event *events)
+static kiln_status enqueue_all(kiln_plan *plan, kiln_queue *queue)
 {
-    for (size_t at = 0; at < plan->recipe.launch_count; at++) {
-        KILN_TRY(enqueue(plan, &plan->recipe.launches[at], &plan->bindings[plan->binding_of[at]],
-                         queue, events ? &events[at] : NULL));
+    kiln_context *context = queue->context;
+    const size_t count = plan->recipe.launch_count;
+    for (size_t at = 0; at < count; at++) {
+        const bool is_watched = kiln_launch_is_watched(&context->device, at + 1 == count);
+        cl_event event = NULL;
+        KILN_TRY(enqueue(plan, at, queue->handle, is_watched ? &event : NULL));
+        KILN_TRY(is_watched ? kiln_launches_watch(&context->launches, event) : KILN_OK);
+        if (++queue->unflushed == context->options.flush_every) {
+            queue->unflushed = 0;
+            KILN_TRY(CL_CHECKED(Flush, queue->handle));
+        }
     }
     return KILN_OK;
 }
@@ -146,7 +155,10 @@ static kiln_status enqueue_timed(kiln_plan *plan, const kiln_queue *queue, cl_co
                                  cl_event *events)
 {
     KILN_TRY(CL_CHECKED(Finish, queue->handle));
-    const kiln_status status = enqueue_all(plan, timed, events);
+    kiln_status status = KILN_OK;
+    for (size_t at = 0; status == KILN_OK && at < plan->recipe.launch_count; at++) {
+        status = enqueue(plan, at, timed, &events[at]);
+    }
     const cl_int code = CL(Finish)(timed);
     return status == KILN_OK ? kiln_cl_status(code, "clFinish") : status;
 }
@@ -168,8 +180,7 @@ kiln_status kiln_plan_enqueue(kiln_plan *plan, kiln_queue *queue,
     if (status == KILN_OK) {
         place_own_buffers(plan, queue);
         mark_outputs(plan, queue, tensors);
-        status = timed ? enqueue_timed(plan, queue, timed, events)
-                       : enqueue_all(plan, queue->handle, NULL);
+        status = timed ? enqueue_timed(plan, queue, timed, events) : enqueue_all(plan, queue);
     }
     pthread_mutex_unlock(&queue->arena_lock);
     return status;

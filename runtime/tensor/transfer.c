@@ -34,6 +34,7 @@ static kiln_status unmap_storage(const kiln_tensor *tensor, const kiln_queue *qu
 // Whoever waited first, a tensor that came from bad data is never read as if it were good.
 static kiln_status check_faults(const kiln_tensor *tensor, kiln_queue *queue)
 {
+    KILN_TRY(kiln_launches_check(&tensor->context->launches));
     struct kiln_report *report = NULL;
     if (tensor->memory->report) {
         pthread_mutex_lock(&tensor->context->reports_lock);
