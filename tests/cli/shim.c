@@ -6,15 +6,16 @@
 //   small-memory         it has 300,000 bytes, and allows 100,000 in one buffer
 //   few-arguments        a kernel may take 1,024 bytes of them
 //   integrated-gpu       it is a GPU that shares the host's memory
-//   9999-units           it has that many compute units
-//   new-driver           the driver's version is "99.0"
-//   long-version         the driver's version has 400 characters, and ends with KILN_SHIM_FILE
-//   small-kernels        a kernel allows work-groups of 48 at most, though the device allows more
-//   refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be created
-//   broken-device        the first device that is asked about answers nothing
-//   crash                the compiler aborts
-//   hang                 the compiler writes its process's number to KILN_SHIM_FILE, and waits
-//   die-writing          the process is killed after it wrote a file, and before it synced it
+//   gpu-reset            the same, and its second launch fails, which only that launch's event
+//   tells nvidia-by-name       it is a GPU with NVIDIA's name, number and answers, under another's
+//   driver 9999-units           it has that many compute units new-driver           the driver's
+//   version is "99.0" long-version         the driver's version has 400 characters, and ends with
+//   KILN_SHIM_FILE small-kernels        a kernel allows work-groups of 48 at most, though the
+//   device allows more refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be
+//   created broken-device        the first device that is asked about answers nothing crash the
+//   compiler aborts hang                 the compiler writes its process's number to
+//   KILN_SHIM_FILE, and waits die-writing          the process is killed after it wrote a file, and
+//   before it synced it
 //
 // These are shortages. Each strikes as many times as KILN_SHIM_FILE has bytes, in any processes.
 // With no such file it lasts for ever, and time passes 200 times as fast.
@@ -26,8 +27,9 @@
 //   short-killed         it is killed
 //   short-kernel         creating a kernel gives CL_OUT_OF_RESOURCES
 //
-// Each launch's grid and each buffer's flags go to the file KILN_SHIM_LOG, if that is set.
-#include <CL/cl.h>
+// Each launch's grid, each buffer's flags and each flush go to the file KILN_SHIM_LOG, if that is
+// set.
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -68,6 +70,11 @@ static const struct {
     {"small-memory", CL_DEVICE_MAX_MEM_ALLOC_SIZE, 100000},
     {"few-arguments", CL_DEVICE_MAX_PARAMETER_SIZE, 1024},
     {"integrated-gpu", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
+    {"gpu-reset", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
+    {"nvidia-by-name", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU},
+    {"nvidia-by-name", CL_DEVICE_VENDOR_ID, 0x10de},
+    {"nvidia-by-name", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 8},
+    {"nvidia-by-name", CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 7},
     {"9999-units", CL_DEVICE_MAX_COMPUTE_UNITS, 9999},
 };
 
@@ -78,6 +85,9 @@ static const char *text_for(cl_device_info key)
     if (key == CL_DRIVER_VERSION && behaves("long-version")) {
         snprintf(version, sizeof version, "%400s", getenv("KILN_SHIM_FILE"));
         return version;
+    }
+    if (key == CL_DEVICE_VENDOR && behaves("nvidia-by-name")) {
+        return "NVIDIA Corporation";
     }
     return key == CL_DRIVER_VERSION && behaves("new-driver") ? "99.0"
            : key == CL_DEVICE_PROFILE && behaves("no-long")  ? "EMBEDDED_PROFILE"
@@ -96,6 +106,7 @@ static void log_event(const char *kind, uint64_t value)
 
 static long built_group;
 static bool has_short_log;
+static cl_event failed_launch;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the system's names are long.
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, void *value,
@@ -112,13 +123,13 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info key, size_t size, voi
         *(written ? written : &(size_t){0}) = needed;
         return value && size < needed ? CL_INVALID_VALUE : CL_SUCCESS;
     }
-    const cl_int code = REAL(clGetDeviceInfo)(device, key, size, value, written);
     for (size_t at = 0; value && at < sizeof numbers / sizeof *numbers; at++) {
         if (key == numbers[at].key && behaves(numbers[at].behaviour)) {
             memcpy(value, &numbers[at].number, size);
+            return CL_SUCCESS;
         }
     }
-    return code;
+    return REAL(clGetDeviceInfo)(device, key, size, value, written);
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
@@ -157,8 +168,29 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_uint count, const cl_event *waits, cl_event *event)
 {
     log_event("launch", grid[0] * grid[1]);
-    return REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, grid, group, count, waits,
-                                        event);
+    static int launches;
+    const cl_int code =
+        REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, grid, group, count, waits, event);
+    if (behaves("gpu-reset") && ++launches == 2 && event) {
+        failed_launch = *event;
+    }
+    return code;
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info key, size_t size, void *value, size_t *written)
+{
+    const cl_int code = REAL(clGetEventInfo)(event, key, size, value, written);
+    if (event == failed_launch && key == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+        *(cl_int *)value == CL_COMPLETE) {
+        *(cl_int *)value = CL_OUT_OF_RESOURCES;
+    }
+    return code;
+}
+
+cl_int clFlush(cl_command_queue queue)
+{
+    log_event("flush", 0);
+    return REAL(clFlush)(queue);
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,

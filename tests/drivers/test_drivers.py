@@ -85,11 +85,11 @@ def assert_no_scratch(driver, compiler):
     assert takers.keys() == SCRATCH.get(compiler, {}).keys(), str(takers)
 
 
-@pytest.mark.parametrize(("name", "profile"), [("panfrost", "panfrost"), ("freedreno", "gpu")])
-def test_every_strategy_compiles_with_mesa_for(arm_bake, name, profile):
+@pytest.mark.parametrize("name", ["panfrost", "freedreno"])
+def test_every_strategy_compiles_with_mesa_for(arm_bake, name):
     driver = drivers.mesa_on_arm(arm_bake, name)
     kiln("build", EACH_STRATEGY, "--source-only", "-o", "source.kiln")
-    assert f"profile {profile}:" in driver.bake("source.kiln", "--strict").stdout
+    assert f"profile {name}:" in driver.bake("source.kiln", "--strict").stdout
     assert_no_scratch(driver, name)
 
 

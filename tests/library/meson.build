@@ -36,6 +36,12 @@ if full
   peers_python = find_program(fetched / 'exporters' / 'bin' / 'python', required: false)
   library_runs += {
     'gpu': {'tests': [by_known_values, by_references], 'profile': 'gpu'},
+    'oclgrind-powervr': {
+      'tests': [by_known_values, files('test_filters.py', 'test_histogram.py', 'test_nms.py', 'test_pipeline_ops.py', 'test_selection.py')],
+      'profile': 'powervr',
+      'simulated': true,
+      'limits': ['--local-mem-size', '4096'],
+    },
     'peers': {'tests': files('test_peers.py'), 'python': peers_python.found() ? peers_python : package_python},
   }
 endif
@@ -48,7 +54,7 @@ foreach name, run : library_runs
   test(
     name,
     is_simulated ? oclgrind : run.get('python', package_python),
-    args: [is_simulated ? [oclgrind_args, package_python.full_path()] : [], package_args, run['tests'],
+    args: [is_simulated ? [oclgrind_args, run.get('limits', []), package_python.full_path()] : [], package_args, run['tests'],
       is_simulated ? ['-m', 'not large'] : []],
     suite: 'library',
     env: package_env + (is_simulated ? simulated : {}) + {

@@ -10,7 +10,11 @@ endif
 simulated = {'KILN_TEST_ELEMENTS': '5000'}
 fetched = meson.project_source_root() / 'cache' / 'tools'
 
-foreach name, modules : {'package': files('test_ops.py', 'test_tensors.py'), 'wheel': files('test_wheel.py')}
+foreach name, modules : {
+  'package': files('test_ops.py', 'test_tensors.py'),
+  'phones': files('test_phones.py'),
+  'wheel': files('test_wheel.py'),
+}
   test(
     name,
     package_python,
