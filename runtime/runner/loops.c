@@ -125,7 +125,7 @@ static kiln_status make_room(const struct loop *loop, struct kiln_port_memory *s
     kiln_status status =
         kiln_fit_storage(runner, &stack->storage,
                          row_bytes * (uint64_t)kiln_max(kiln_min(wanted, (int64_t)most), trip + 1));
-    status = status == KILN_OK ? copy_bytes(loop, old, stack->storage, 0, used) : status;
+    status = status == KILN_OK && old ? copy_bytes(loop, old, stack->storage, 0, used) : status;
     kiln_tensor_drop(&old);
     return status;
 }

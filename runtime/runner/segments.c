@@ -177,12 +177,11 @@ static kiln_status read_sizes(struct kiln_segments *it, const struct kiln_segmen
     const void *elements = NULL;
     for (size_t at = 0; at < segment->read_count; at++) {
         const uint64_t value = it->pipeline.sizes[segment->reads[at]].left;
-        if (it->tensors[value] != fetched) {
+        if (at == 0 || it->tensors[value] != fetched) {
             fetched = it->tensors[value];
             KILN_TRY(kiln_read_to_host(it->runner, fetched, &it->memories[value]));
             elements = it->memories[value].host;
         }
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the segment has held the value.
         KILN_TRY(note_read(it, segment->reads[at], &fetched->geometry, elements));
     }
     return it->runner->trace

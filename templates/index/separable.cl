@@ -13,7 +13,8 @@ for (int ${slow} = 0; ${slow} < (int)${stage.across[1]}; ${slow}++) {
     for (int ${fast} = 0; ${fast} < (int)${stage.across[2]}; ${fast}++) {
         % add_lets(formatter, 2, false)
         % each_channel(stage, at, function(channel)
-        sums[${channel}] = ${fast_fma(1)}(${fast_weight}, (float)${formatter:text(formula.terms[1].expr)}, sums[${channel}]);
+        %   local term = formatter:text(formula.terms[1].expr)
+        sums[${channel}] = ${fast_fma(1)}(${fast_weight}, (float)${term}, sums[${channel}]);
         % end)
         fast_weight_sum += ${fast_weight};
     }

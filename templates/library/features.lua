@@ -43,7 +43,8 @@ function grid_sample.body(kit, options, maps, points)
     lets[place] = ("%s at_%s = %s"):format(maps.type.storage, axis, position:format(place - 1, axis))
   end
   local listed = table.concat(axes, ", ")
-  return kit:formula({ maps, points }, { inputs = { ("maps[c, %s]"):format(listed), ("points[count, %d]"):format(rank) },
+  return kit:formula({ maps, points }, {
+    inputs = { ("maps[c, %s]"):format(listed), ("points[count, %d]"):format(rank) },
     border = { maps = border_of(options) }, interpolate = { maps = ("%s(%s)"):format(options.filter, listed) },
     over = "k < c, i < count", let = lets, output = maps.type.name,
     expr = ("maps(k, %s)"):format(listed:gsub("%a", "at_%0")) }, {})
@@ -74,7 +75,8 @@ function roi_align.body(kit, options, maps, boxes, owners)
   return kit:task({ template = "library/roi_align.cl", across = { height, width, 16 * CHANNELS_IN_TASK },
     settings = { channels = CHANNELS_IN_TASK, combine = options.combine, half_pixel = options.half_pixel },
     loops = { { "box", count }, { "block", (c + CHANNELS_IN_TASK - 1) // CHANNELS_IN_TASK } },
-    with = { n = n, c = c, h = h, w = w, height = height, width = width, samples = options.samples, scale = options.scale },
+    with = { n = n, c = c, h = h, w = w, height = height, width = width, samples = options.samples,
+      scale = options.scale },
     inputs = { { "maps", maps, n, c, h, w }, { "boxes", boxes, count, 4 }, { "owners", owners, count } },
     outputs = { { "pooled", maps.type, count, c, height, width } } })
 end

@@ -19,7 +19,8 @@ local function best_of_narrow(kit, rows, k, largest)
   local n = rows.shape[#rows.shape]
   local length = sizes.max(LEAST_PART, 8 * k)
   local parts = (n + length - 1) // length
-  local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } }, across = { length, SORTING_COST },
+  local offers = kit:task({ template = "library/offer.cl", loops = { { "part", parts } },
+    across = { length, SORTING_COST },
     with = { n = n, k = k, length = length, largest = largest }, inputs = { { "x", rows, n } },
     outputs = { { "offers", types.u64, parts * k }, { "pool", types.u64, n } } })
   local values, indices = kit:task({ template = "library/pick.cl", with = { offered = parts * k, k = k },

@@ -29,6 +29,7 @@ for (int j = self * ${lanes}; j < ${hidden}; j += GROUP * ${lanes}) {
 %     { state = vector_name, hidden = hidden, width = width, first = first_gate * hidden, count = gate_count * hidden })
 %   wait()
 % end
+% local first_extra = type_of.memory and "MEMORY(direction, row, j)" or type_of.bias and "BIAS(direction, j)" or 0
 % -- Each array has room for a whole last vector.
 ${space}float given[${width + 16}], sums[${width + 16}], state[${hidden + 16}], extra[${hidden + 16}];
 % if quantises then
@@ -39,7 +40,7 @@ for (int j = self; j < ${width + 16}; j += GROUP) {
 }
 for (int j = self; j < ${hidden + 16}; j += GROUP) {
     state[j] = j < ${hidden} ? STATE(direction, row, j) : 0;
-    extra[j] = j < ${hidden} ? ${type_of.memory and "MEMORY(direction, row, j)" or type_of.bias and "BIAS(direction, j)" or 0} : 0;
+    extra[j] = j < ${hidden} ? ${first_extra} : 0;
 }
 global const float *weights = &WEIGHTS(direction, 0, 0);
 const int length = ${type_of.lengths and "clamp(LENGTHS(row), 0, steps)" or "steps"};

@@ -6,7 +6,8 @@
 %   local function add_rows(rows)
 %     local function each_row(lanes, format)
 %       for k = 0, rows - 1 do
-    sum = ${fast_fma(lanes)}(${format:gsub("#", ("weights + (k + %d) * %d + j"):format(k, width)):gsub("@", "factor" .. k)}, sum);
+%         local address = ("weights + (k + %d) * %d + j"):format(k, width)
+    sum = ${fast_fma(lanes)}(${format:gsub("#", address):gsub("@", "factor" .. k)}, sum);
 %       end
 %     end
 const float ${each(rows, ("factor# = %s[k + #]"):format(state))};

@@ -71,7 +71,8 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         for (int tap = 0; tap < taps; tap++) {
             const float16 weight = HORIZONTAL(done + tap);
         %   for v = 0, block - 1 do
-            sum${v} = ${fast_fma(16)}(weight, ${peek(plus("downs + i + tap * " .. depth, 16 * v), types.f32, 16)}, sum${v});
+            %   local down = peek(plus("downs + i + tap * " .. depth, 16 * v), types.f32, 16)
+            sum${v} = ${fast_fma(16)}(weight, ${down}, sum${v});
         %   end
         }
         %   for v = 0, block - 1 do

@@ -47,7 +47,8 @@ for (int first = strip * ${columns}; first < last; first += ${part}) {
             const float4 weight = HORIZONTAL(done + tap);
 #pragma unroll
             for (int slot = 0; slot < ${slots}; slot++) {
-                sums[slot] = ${fast_fma(4)}(weight, downs[min(slot * GROUP + self, count - 1) + tap * ${depth}], sums[slot]);
+                const float4 down = downs[min(slot * GROUP + self, count - 1) + tap * ${depth}];
+                sums[slot] = ${fast_fma(4)}(weight, down, sums[slot]);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);

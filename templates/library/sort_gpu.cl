@@ -48,7 +48,8 @@ for (int i = self; i < (sorted <= ${kept} ? sorted : 0); i += GROUP) {
     }
     pool[place] = key;
 }
-for (uint span = 1, stride = 1; span < (sorted <= ${kept} ? 0 : sorted); stride = stride == 1 ? span *= 2 : stride / 2) {
+const uint networked = sorted <= ${kept} ? 0 : sorted;
+for (uint span = 1, stride = 1; span < networked; stride = stride == 1 ? span *= 2 : stride / 2) {
     for (uint i = self; i < sorted; i += GROUP) {
         const uint other = i ^ (stride == span ? 2 * span - 1 : stride);
         if (other > i && other < sorted && pool[other] > pool[i]) {

@@ -277,7 +277,8 @@ function lower.to_op(stage, known)
   end
   return util.merged(known[checksum], { kind = "op", inputs = util.column(kernel.inputs, "node"),
     params = kernel.params, label = groups.joined_labels(kernel.members),
-    options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes, across = kernel.across[1] and kernel.across } })
+    options = { operands = forms, loops = loops_of(stage), sizes = kernel.sizes,
+      across = kernel.across[1] and kernel.across } })
 end
 
 return lower

@@ -179,7 +179,7 @@ end
 -- A kernel with a `template` of its own, in which * stands for cpu or gpu, and which takes the `settings`. Each item of
 -- `inputs` is { label, node, extents... }, each of `outputs` is { label, type, extents... }, and each of `loops`,
 -- outermost first, is { label, extent }. The template knows the sizes and scalars of `with` by name. The extents
--- `across` multiply to about the operations of one task, which keeps launches short. A task of a few thousand needs none.
+-- `across` multiply to about the operations of one task, which keeps launches short. A small task needs none.
 function Kit:task(task)
   local loops = task.loops or { { "task", 1 } }
   local items = util.joined(util.joined({ task.outputs[1] }, task.inputs), { table.unpack(task.outputs, 2) })

@@ -119,7 +119,8 @@ return function(outer, arguments, run_in)
     return tensors.new(add_carried(inner, node, (given.grows or {})[number]))
   end)
   local next, stacked, condition = run_in(inner, given.body, body.trip, table.unpack(carried))
-  if not is_tensor_list(next) or #next ~= #first or not is_tensor_list(stacked or {}) or #next + #(stacked or {}) == 0 then
+  if not is_tensor_list(next) or #next ~= #first or not is_tensor_list(stacked or {})
+    or #next + #(stacked or {}) == 0 then
     shapes.fail("its body must return a list of the %d that it carries, and a list of tensors to stack", #first)
   end
   local outputs = nodes_of(inner, util.joined(next, stacked or {}))
