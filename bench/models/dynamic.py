@@ -19,7 +19,7 @@ import kiln
 
 from ..report import Row
 from .catalog import Feeds
-from .dynamic_set import DYNAMIC, Dynamic, dynamic_file
+from .dynamic_set import DYNAMIC, dynamic_file
 from .measure import build, error_of
 from .peers import on_host
 from .stand_ins import stand_in, write_outline
@@ -35,8 +35,8 @@ def in_turn(run: Callable[[Feeds], object], inputs: list[Feeds]) -> Callable[[],
     return lambda: run(next(cycle))
 
 
-def difference(case: Dynamic, actual: Any, expected: Any) -> float:
-    if case.is_chaotic:
+def difference(actual: Any, expected: Any, by_spread: bool) -> float:
+    if by_spread:
         shares = np.linspace(0.05, 0.95, 19)
         actual, expected = (np.quantile(each, shares) for each in (actual, expected))
     return error_of(actual, expected) if expected.size > 1 else float(abs(actual - expected).max())
@@ -52,12 +52,16 @@ def measure(name: str, options: argparse.Namespace, failures: list[str]) -> Iter
     build(model, bundle, ["--f16"] * options.f16, options.device)
     build_seconds = time.perf_counter() - start
     runner = kiln.Runner(kiln.open(bundle, device=options.device or None), max_plans=1)
-    peer, limit = on_host(model, case.output), MOST_NARROW_ERROR if options.f16 else MOST_ERROR
+    peer = on_host(model, case.output)
+    limit = MOST_NARROW_ERROR if options.f16 or case.is_chaotic else MOST_ERROR
     for length in case.lengths:
         inputs = [feeds(length + extra) for extra in range(LENGTHS if case.varies else 1)]
         actual, trace = list(runner.run(inputs[0]).values())[case.output], runner.trace(inputs[0])
-        error = difference(case, actual, peer(inputs[0]))
-        failures += [] if error <= (MOST_CHAOTIC_ERROR if case.is_chaotic else limit) else [name]
+        expected, is_chaotic = peer(inputs[0]), case.is_chaotic and not options.random
+        # In f16 a duration may round the other way, which shifts every later sample.
+        is_shifted = options.f16 and 0 < abs(actual.size - expected.size) < expected.size / 100
+        error = difference(actual, expected, is_chaotic or is_shifted)
+        failures += [] if error <= (MOST_CHAOTIC_ERROR if is_chaotic else limit) else [name]
         own, other = medians_in_turn([in_turn(runner.run, inputs), in_turn(peer, inputs)])
         waits = sum(entry.strategy == "wait" for entry in trace)
         yield {

@@ -4,6 +4,7 @@ An outline is a model without its large weights. It keeps their spread, and how 
 real model speaks for each id, so that a stand-in can be slowed or hurried to the same length.
 """
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from .dynamic_set import Dynamic
 from .peers import on_host
 
 MOST_KEPT, PACE_ROUNDS = 20_000, 5
+# These take a tone's magnitudes and then its phases. A stand-in's tone is flat, so its phases are
+# rounding errors, and get no weight.
+PHASE_READERS = re.compile(r"noise_convs\.\d\.weight")
 
 
 def write_outline(model: Path, case: Dynamic) -> None:
@@ -40,6 +44,10 @@ def stand_in(outline: Path, case: Dynamic) -> tuple[Path, Callable[[int], Feeds]
     for tensor in (each for each in proto.graph.initializer if each.doc_string):
         numbers = rng.standard_normal(tensor.dims, np.float32) * np.float32(tensor.doc_string)
         tensor.raw_data = numbers.tobytes()
+    for tensor in (each for each in proto.graph.initializer if PHASE_READERS.search(each.name)):
+        weights = numpy_helper.to_array(tensor).copy()
+        weights[:, weights.shape[1] // 2 :] = 0
+        tensor.CopyFrom(numpy_helper.from_array(weights, tensor.name))
     path = outline.with_name(f"{outline.stem}-random.onnx")
     onnx.save(proto, path)
     run, slowness, misses = on_host(path), 0.25, {}
