@@ -40,6 +40,12 @@ static inline bool kiln_pipeline_is_body(const struct kiln_pipeline_record *reco
     return *record->name == '_';
 }
 
+// One that a user declared, and can run.
+static inline bool kiln_pipeline_is_own(const struct kiln_pipeline_record *record)
+{
+    return !record->is_built_in && !kiln_pipeline_is_body(record);
+}
+
 static inline const char *kiln_pipeline_title(const struct kiln_pipeline_record *record)
 {
     return kiln_pipeline_is_body(record) ? record->help : record->name;

@@ -83,6 +83,15 @@ struct kiln_queue {
     struct kiln_faults faults;
 };
 
+// Lets `kiln check` see each node's results before a later one overwrites them. It is called before
+// each launch, and after the last. Only plans that are made while it is set list their results.
+struct kiln_plan;
+struct kiln_observer {
+    kiln_status (*look)(void *user, const struct kiln_plan *plan, const kiln_queue *queue,
+                        size_t queued);
+    void *user;
+};
+
 struct kiln_context {
     struct kiln_object object;
     struct kiln_device device;
@@ -97,6 +106,7 @@ struct kiln_context {
     pthread_mutex_t queues_lock;
     pthread_mutex_t reports_lock; // For reports' faults, and those that tensors hold.
     struct kiln_launches launches;
+    struct kiln_observer observer;
     kiln_queue *queues;
     kiln_queue *default_queue; // Holds no reference, or the two would keep each other alive.
 };

@@ -12,7 +12,8 @@ struct kiln_planner kiln_loaded_planner(const kiln_context *context,
                                  .groups = loaded->groups,
                                  .compute_units = context->device.compute_units,
                                  .processor = context->device.processor,
-                                 .max_elements = (int64_t)context->options.max_launch_elements};
+                                 .max_elements = (int64_t)context->options.max_launch_elements,
+                                 .lists_results = context->observer.look != NULL};
 }
 
 // Every bundle lists every built-in op, so most of those that know a name have no kernels for it.

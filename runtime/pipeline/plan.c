@@ -3,6 +3,7 @@
 // A pass from the last node to the first hands each output's place, and each part of a
 // concatenation, to the value that belongs there, so that the op which computes it writes it in
 // place. A pass forwards then plans the ops, and copies whatever the first pass could not place.
+#include "base/array.h"
 #include "engines/table.h"
 #include "pipeline/pipeline.h"
 #include "recipe/arena.h"
@@ -50,6 +51,18 @@ static kiln_status ensure_place(const struct placing *it, value *result, uint32_
     return add_buffer(it, KILN_BUFFER_TEMPORARY, &desc, 0, result);
 }
 
+// For the node that was just planned.
+static kiln_status list_result(const struct kiln_planner *planner, size_t operand)
+{
+    struct kiln_recipe *recipe = planner->recipe;
+    const struct kiln_call *call = planner->call;
+    const struct kiln_result_place result = {
+        (uint32_t)recipe->node_count - 1, planner->buffers[operand], planner->offsets[operand],
+        call->operands[operand],
+        call->input_count > 0 ? call->operands[1].desc.type : KILN_NO_TYPE};
+    return kiln_array_append(&recipe->results, &recipe->result_count, &result, sizeof result);
+}
+
 static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
                             const value *const *operands, size_t input_count,
                             const struct kiln_node_record *node)
@@ -65,7 +78,8 @@ static kiln_status add_node(const struct placing *it, struct kiln_call *inner,
         planner->buffers[at] = operands[at]->buffer;
         planner->offsets[at] = operands[at]->view.offset;
     }
-    return kiln_plan_node(planner, node->label, node->origin);
+    KILN_TRY(kiln_plan_node(planner, node->label, node->origin));
+    return planner->lists_results ? list_result(planner, 0) : KILN_OK;
 }
 
 static bool is_same_place(const value *a, const value *b)
@@ -310,7 +324,11 @@ static kiln_status plan_op(const struct placing *it, const struct kiln_node_reco
     for (uint32_t at = 0; at < inner.input_count; at++) {
         operands[at + 1] = kiln_node_operand(it->call, node, at);
     }
-    return add_node(it, &inner, operands, inner.input_count, node);
+    KILN_TRY(add_node(it, &inner, operands, inner.input_count, node));
+    for (size_t at = node->item_count; it->planner->lists_results && at < inner.input_count; at++) {
+        KILN_TRY(list_result(it->planner, at + 1));
+    }
+    return KILN_OK;
 }
 
 static kiln_status plan_nodes(const struct placing *it)

@@ -84,6 +84,12 @@ static kiln_status enqueue(kiln_plan *plan, size_t number, cl_command_queue queu
                       NULL, event);
 }
 
+static kiln_status show(const kiln_plan *plan, const kiln_queue *queue, size_t queued)
+{
+    const struct kiln_observer *observer = &plan->context->observer;
+    return observer->look ? observer->look(observer->user, plan, queue, queued) : KILN_OK;
+}
+
 static kiln_status enqueue_all(kiln_plan *plan, kiln_queue *queue)
 {
     kiln_context *context = queue->context;
@@ -91,6 +97,7 @@ static kiln_status enqueue_all(kiln_plan *plan, kiln_queue *queue)
     for (size_t at = 0; at < count; at++) {
         const bool is_watched = kiln_launch_is_watched(&context->device, at + 1 == count);
         cl_event event = NULL;
+        KILN_TRY(show(plan, queue, at));
         KILN_TRY(enqueue(plan, at, queue->handle, is_watched ? &event : NULL));
         KILN_TRY(is_watched ? kiln_launches_watch(&context->launches, event) : KILN_OK);
         if (++queue->unflushed == context->options.flush_every) {
@@ -98,7 +105,7 @@ static kiln_status enqueue_all(kiln_plan *plan, kiln_queue *queue)
             KILN_TRY(CL_CHECKED(Flush, queue->handle));
         }
     }
-    return KILN_OK;
+    return show(plan, queue, count);
 }
 
 static kiln_status check_queue(const kiln_plan *plan, const kiln_queue *queue)

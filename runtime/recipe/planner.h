@@ -24,6 +24,7 @@ struct kiln_planner {
     int64_t compute_units;
     struct kiln_processor processor;
     int64_t max_elements; // In one launch.
+    bool lists_results;
     struct kiln_recipe *recipe;
 
     // Where each of the call's operands is: a buffer of the recipe, and its first element there.

@@ -10,6 +10,7 @@ void kiln_recipe_free(struct kiln_recipe *recipe)
     free(recipe->params);
     free(recipe->launches);
     free(recipe->nodes);
+    free(recipe->results);
     free(recipe->sizes);
     free(recipe->segment.reads);
     *recipe = (struct kiln_recipe){0};

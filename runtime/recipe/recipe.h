@@ -39,6 +39,15 @@ struct kiln_recipe_node {
     double flops; // Of a product or an attention; else 0.
 };
 
+// Where a node leaves one of its results.
+struct kiln_result_place {
+    uint32_t node;
+    uint32_t buffer;
+    int64_t offset; // Of its first element.
+    struct kiln_geometry geometry;
+    kiln_type input_type; // The node's first.
+};
+
 struct kiln_launch {
     const struct kiln_kernel *kernel;
     uint32_t group;
@@ -84,6 +93,8 @@ struct kiln_recipe {
     size_t launch_count;
     struct kiln_recipe_node *nodes;
     size_t node_count;
+    struct kiln_result_place *results; // Only if its planner lists them.
+    size_t result_count;
     const struct kiln_pipeline_record *pipeline; // Null for an op.
     int64_t *sizes;                              // The pipeline's, for any length or a segment.
     struct kiln_segment segment;

@@ -16,7 +16,7 @@ static kiln_status find_only_pipeline(const kiln_context *context, const char **
         const struct kiln_catalog *catalog = &context->bundles[bundle].bundle->catalog;
         for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
             const struct kiln_pipeline_record *each = &catalog->pipelines[at];
-            if (each->is_built_in || kiln_pipeline_is_body(each)) {
+            if (!kiln_pipeline_is_own(each)) {
                 continue;
             }
             if (*name && strcmp(*name, each->name) != 0) {
@@ -28,18 +28,6 @@ static kiln_status find_only_pipeline(const kiln_context *context, const char **
         }
     }
     return *name ? KILN_OK : KILN_FAIL(KILN_MISSING_KERNEL, "the context has no pipeline");
-}
-
-static kiln_status open_pipeline(kiln_runner *runner, const char *name)
-{
-    KILN_TRY(name ? KILN_OK : find_only_pipeline(runner->context, &name));
-    const struct kiln_pipeline_record *record =
-        kiln_context_next_pipeline(runner->context, name, SIZE_MAX, &runner->loaded);
-    if (!record || record->is_built_in) {
-        return KILN_FAIL(KILN_MISSING_KERNEL,
-                         "the context has no pipeline \"%s\"; a built-in op needs a plan", name);
-    }
-    return kiln_pipeline_open(&runner->loaded->bundle->catalog, record, &runner->pipeline);
 }
 
 static size_t port_total(const kiln_runner *runner)
@@ -85,7 +73,7 @@ static kiln_status check_not_negative(const char *what, int64_t value)
                       : KILN_INVALID("the %s is %" PRId64 ", and cannot be negative", what, value);
 }
 
-static kiln_status prepare(kiln_runner *runner, const char *pipeline,
+static kiln_status prepare(kiln_runner *runner, const struct kiln_pipeline_record *record,
                            const kiln_runner_options *given)
 {
     kiln_runner_options options = kiln_runner_options_make();
@@ -105,7 +93,7 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
     runner->max_trips = options.max_trips ? options.max_trips : USUAL_MAX_TRIPS;
     runner->draws = kiln_draws_make(runner);
     runner->ignores_state = options.ignores_state;
-    KILN_TRY(open_pipeline(runner, pipeline));
+    KILN_TRY(kiln_pipeline_open(&runner->loaded->bundle->catalog, record, &runner->pipeline));
     KILN_TRY(allocate_lists(runner));
     KILN_TRY(kiln_states_create(runner));
     KILN_TRY(prepare_plans(runner, &options));
@@ -114,25 +102,48 @@ static kiln_status prepare(kiln_runner *runner, const char *pipeline,
                : KILN_OK;
 }
 
-kiln_status kiln_runner_create(kiln_context *context, const char *pipeline,
-                               const kiln_runner_options *options, kiln_runner **runner)
+kiln_status kiln_runner_open(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                             const struct kiln_pipeline_record *record,
+                             const kiln_runner_options *options, kiln_runner **runner)
 {
-    KILN_BEGIN_CREATE(runner);
-    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
     kiln_runner *made = kiln_object_new(KILN_KIND_RUNNER, sizeof *made);
     if (!made) {
         return KILN_NO_MEMORY();
     }
     kiln_retain(context);
     made->context = context;
+    made->loaded = loaded;
     made->serial = kiln_next_serial();
-    const kiln_status status = prepare(made, pipeline, options);
+    const kiln_status status = prepare(made, record, options);
     if (status != KILN_OK) {
         kiln_runner_destroy(made);
         return status;
     }
     *runner = made;
     return KILN_OK;
+}
+
+kiln_status kiln_runner_find_pipeline(const kiln_context *context, const char *name,
+                                      const struct kiln_loaded_bundle **loaded,
+                                      const struct kiln_pipeline_record **record)
+{
+    KILN_TRY(kiln_check_handle(context, KILN_KIND_CONTEXT));
+    KILN_TRY(name ? KILN_OK : find_only_pipeline(context, &name));
+    *record = kiln_context_next_pipeline(context, name, SIZE_MAX, loaded);
+    return *record && !(*record)->is_built_in
+               ? KILN_OK
+               : KILN_FAIL(KILN_MISSING_KERNEL,
+                           "the context has no pipeline \"%s\"; a built-in op needs a plan", name);
+}
+
+kiln_status kiln_runner_create(kiln_context *context, const char *pipeline,
+                               const kiln_runner_options *options, kiln_runner **runner)
+{
+    const struct kiln_loaded_bundle *loaded = NULL;
+    const struct kiln_pipeline_record *record = NULL;
+    KILN_BEGIN_CREATE(runner);
+    KILN_TRY(kiln_runner_find_pipeline(context, pipeline, &loaded, &record));
+    return kiln_runner_open(context, loaded, record, options, runner);
 }
 
 kiln_status kiln_runner_destroy(kiln_runner *runner)
