@@ -126,6 +126,13 @@ static kiln_status describe_pipeline(cJSON *object, const struct kiln_catalog *c
         }
     }
     describe_for_runners(object, &pipeline);
+    size_t count = 0;
+    const struct kiln_answer_record *answers =
+        kiln_catalog_rows_of(catalog, KILN_ANSWERS, record->name, &count);
+    cJSON *answered = cJSON_AddArrayToObject(object, "answers");
+    for (size_t at = 0; at < count && answers[at].step == answers->step; at++) {
+        cJSON_AddItemToArray(answered, cJSON_CreateString(answers[at].name));
+    }
     for (uint32_t at = 0; at < record->count[KILN_PART_PIECES]; at++) {
         weight_bytes += (double)catalog->blobs[pipeline.pieces[at].blob].size;
     }

@@ -51,6 +51,22 @@ const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog
     return search(catalog, KILN_KERNELS, &key, kiln_compare_kernels);
 }
 
+const void *kiln_catalog_rows_of(const struct kiln_catalog *catalog, enum kiln_table_id table,
+                                 const char *pipeline, size_t *count)
+{
+    const char *first = NULL;
+    *count = 0;
+    for (uint32_t at = 0; at < catalog->count[table]; at++) {
+        const char *row = (char *)catalog->tables[table] + at * kiln_schemas[table].record_size;
+        if (strcmp(*(const char *const *)row, pipeline) == 0) {
+            first = (*count)++ == 0 ? row : first;
+        } else if (first) {
+            break;
+        }
+    }
+    return first;
+}
+
 const struct kiln_kernel *kiln_catalog_best_kernel(const struct kiln_catalog *catalog,
                                                    const struct kiln_target_list *targets,
                                                    const char *name)

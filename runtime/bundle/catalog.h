@@ -4,6 +4,7 @@
 
 #include "bundle/costs.h"
 #include "bundle/pipelines.h"
+#include "bundle/probes.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -123,6 +124,8 @@ enum kiln_table_id {
     KILN_ITEMS,
     KILN_PIECES,
     KILN_COSTS,
+    KILN_PROBES,
+    KILN_ANSWERS,
     KILN_TABLE_COUNT,
 };
 
@@ -146,6 +149,8 @@ struct kiln_catalog {
             struct kiln_item *items;
             struct kiln_piece *pieces;
             struct kiln_cost_record *costs;
+            struct kiln_probe_record *probes;
+            struct kiln_answer_record *answers;
         };
     };
     uint32_t count[KILN_TABLE_COUNT];
@@ -175,6 +180,10 @@ void kiln_catalog_free(struct kiln_catalog *catalog);
 const struct kiln_op_record *kiln_catalog_op(const struct kiln_catalog *catalog, const char *name);
 const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog, uint32_t target,
                                               const char *name);
+
+// A pipeline's rows in the table of probes or of answers.
+const void *kiln_catalog_rows_of(const struct kiln_catalog *catalog, enum kiln_table_id table,
+                                 const char *pipeline, size_t *count);
 
 // The targets that serve a device, the most specific first.
 struct kiln_target_list {

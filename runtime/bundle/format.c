@@ -122,6 +122,12 @@ static bool pipeline_is_sound(const struct kiln_catalog *catalog,
     return sound;
 }
 
+static bool probe_is_sound(const struct kiln_probe_record *it)
+{
+    return it->rank <= KILN_MAX_RANK && it->least.value >= -KILN_MAX_PROBE_VALUE &&
+           it->least.value <= it->most.value && it->most.value <= KILN_MAX_PROBE_VALUE;
+}
+
 // Nothing after this may have to doubt an index or divide by zero.
 static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_id table,
                             uint32_t at, uint64_t blob_bytes)
@@ -151,6 +157,8 @@ static bool record_is_sound(const struct kiln_catalog *catalog, enum kiln_table_
     case KILN_COSTS:
         return catalog->costs[at].kernel < catalog->count[KILN_KERNELS] &&
                catalog->costs[at].value <= KILN_MAX_COST;
+    case KILN_PROBES:
+        return probe_is_sound(&catalog->probes[at]);
     default:
         return true;
     }

@@ -11,6 +11,9 @@
 #define SCHEMA(record, fields) {fields, KILN_COUNT(fields), sizeof(struct record)}
 #define RANGE(part) \
     FIELD(kiln_pipeline_record, first[part]), FIELD(kiln_pipeline_record, count[part])
+#define FOUR(record, list, at, part) \
+    FIELD(record, list[at]part), FIELD(record, list[(at) + 1]part), \
+    FIELD(record, list[(at) + 2]part), FIELD(record, list[(at) + 3]part)
 // clang-format on
 
 static const struct kiln_field op_fields[] = {
@@ -122,6 +125,22 @@ static const struct kiln_field cost_fields[] = {
     FIELD(kiln_cost_record, cost),
     FIELD(kiln_cost_record, value),
 };
+static const struct kiln_field probe_fields[] = {
+    FIELD(kiln_probe_record, pipeline),  FIELD(kiln_probe_record, role),
+    FIELD(kiln_probe_record, name),      FIELD(kiln_probe_record, word),
+    FIELD(kiln_probe_record, type),      FIELD(kiln_probe_record, rank),
+    FOUR(kiln_probe_record, shape, 0, ), FOUR(kiln_probe_record, shape, 4, ),
+    FIELD(kiln_probe_record, seed),      FIELD(kiln_probe_record, least.bits),
+    FIELD(kiln_probe_record, most.bits),
+};
+static const struct kiln_field answer_fields[] = {
+    FIELD(kiln_answer_record, pipeline),       FIELD(kiln_answer_record, name),
+    FIELD(kiln_answer_record, step),           FIELD(kiln_answer_record, count),
+    FIELD(kiln_answer_record, not_finite),     FIELD(kiln_answer_record, norm.bits),
+    FIELD(kiln_answer_record, tolerance.bits), FOUR(kiln_answer_record, sums, 0, .bits),
+    FOUR(kiln_answer_record, sums, 4, .bits),  FOUR(kiln_answer_record, sums, 8, .bits),
+    FOUR(kiln_answer_record, sums, 12, .bits),
+};
 
 const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
     [KILN_OPS] = SCHEMA(kiln_op_record, op_fields),
@@ -140,4 +159,6 @@ const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
     [KILN_ITEMS] = SCHEMA(kiln_item, item_fields),
     [KILN_PIECES] = SCHEMA(kiln_piece, piece_fields),
     [KILN_COSTS] = SCHEMA(kiln_cost_record, cost_fields),
+    [KILN_PROBES] = SCHEMA(kiln_probe_record, probe_fields),
+    [KILN_ANSWERS] = SCHEMA(kiln_answer_record, answer_fields),
 };

@@ -61,6 +61,11 @@ bool kiln_type_is_integer(kiln_type type)
     return row_of(type)->class == INTEGER;
 }
 
+bool kiln_type_is_float(kiln_type type)
+{
+    return row_of(type)->class >= FLOAT;
+}
+
 bool kiln_type_holds(kiln_type type, int64_t value)
 {
     const struct type_row *row = row_of(type);
@@ -147,4 +152,39 @@ kiln_status kiln_scalar_bits(kiln_scalar value, kiln_type type, const char *what
         return KILN_INVALID("%s is %.17g, which %s cannot hold", what, real, row->name);
     }
     return KILN_OK;
+}
+
+static double real_of_f32(uint64_t bits)
+{
+    float value = 0;
+    memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
+    return value;
+}
+
+// In an f32's places, its exponent is 112 too low, unless it is the highest.
+static double real_of_f16(uint64_t bits)
+{
+    const uint64_t moved = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
+    return (bits & 0x7c00) == 0x7c00 ? real_of_f32(moved | 0x7f800000)
+                                     : real_of_f32(moved) * 0x1p112;
+}
+
+double kiln_real_of_bits(kiln_type type, uint64_t bits)
+{
+    const struct type_row *row = row_of(type);
+    const uint64_t sign = (uint64_t)row->is_signed << (8 * row->size - 1);
+    double wide = 0;
+    switch (type) {
+    case KILN_F16:
+        return real_of_f16(bits);
+    case KILN_BF16:
+        return real_of_f32(bits << 16);
+    case KILN_F32:
+        return real_of_f32(bits);
+    case KILN_F64:
+        memcpy(&wide, &bits, sizeof wide);
+        return wide;
+    default:
+        return sign ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+    }
 }
