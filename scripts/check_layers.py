@@ -15,7 +15,7 @@ from pathlib import Path
 
 TREES = ["runtime", "gen", "templates", "python", "provider"]
 RUNTIME_ORDER = (
-    "base shape bundle op recipe engines pipeline driver bake context tensor plan runner"
+    "base shape bundle op recipe engines pipeline driver bake context tensor plan runner probe"
 )
 
 C_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]*)"', re.MULTILINE)

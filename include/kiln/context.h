@@ -79,6 +79,13 @@ KILN_API kiln_status kiln_context_destroy(kiln_context *context);
 KILN_API kiln_status kiln_context_get_device(const kiln_context *context, kiln_device_info *info,
                                              size_t info_size);
 
+// Runs a pipeline once, and compares its outputs with those that `kiln build --answers` stored. Use
+// the pipeline only if this gives KILN_OK. A null `pipeline` means the context's only one. A pass
+// is recorded in `folder`, unless that is null, and is not repeated until the driver, the tag, the
+// bundle or Kiln changes.
+KILN_API kiln_status kiln_context_check_answers(kiln_context *context, const char *pipeline,
+                                                const char *folder);
+
 // Host memory that the device copies to and from at full speed, aligned to 128 bytes. On a GPU with
 // memory of its own the pages are pinned, so allocating is slow: reuse it.
 KILN_API kiln_status kiln_host_allocate(kiln_context *context, size_t bytes, void **memory);

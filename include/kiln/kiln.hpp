@@ -131,6 +131,12 @@ public:
         return result;
     }
 
+    // Throws unless the pipeline gives its stored answers.
+    void check_answers(const char *pipeline = nullptr, const char *folder = nullptr) const
+    {
+        check(kiln_context_check_answers(get(), pipeline, folder));
+    }
+
     // The op's output for these inputs.
     kiln_desc infer(const kiln_op &op, std::initializer_list<const kiln_desc *> inputs) const
     {

@@ -39,7 +39,8 @@ typedef enum kiln_status {
     KILN_NO_DEVICE = 9,
     KILN_DRIVER_ERROR = 10,
     KILN_COMPILE_ERROR = 11,
-    KILN_BAD_DATA = 12 // From a wait: a run met an index out of range. The queue stays usable.
+    KILN_BAD_DATA = 12,    // From a wait: a run met an index out of range. The queue stays usable.
+    KILN_WRONG_RESULT = 13 // From kiln_context_check_answers.
 } kiln_status;
 
 // The cause of this thread's latest failure. Never null; valid until the thread's next call.

@@ -146,6 +146,11 @@ class Context(TensorMaker):
                 raise
         return output
 
+    def check_answers(self, pipeline: str | None = None, folder: FilePath | None = None) -> None:
+        """Raises an Error unless the pipeline gives its stored answers. `folder` records a pass."""
+        path = None if folder is None else os.fspath(folder)
+        _native.context_check_answers(self._handle, pipeline, path)
+
     def manifest(self) -> str:
         """The text of a manifest that serves the calls so far. Build it to ship them."""
         lines: list[str] = []

@@ -127,6 +127,19 @@ DEFINE(context_add_bundle)
     return nothing(status);
 }
 
+DEFINE(context_check_answers)
+{
+    kiln_context *context = NULL;
+    const char *pipeline = NULL;
+    const char *folder = NULL;
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&zz", to_handle, &context, &pipeline, &folder)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status, kiln_context_check_answers(context, pipeline, folder));
+    return nothing(status);
+}
+
 DEFINE(context_device)
 {
     kiln_context *context = NULL;
@@ -184,15 +197,8 @@ DEFINE(queue_finish)
 }
 
 PyMethodDef context_functions[] = {
-    FUNCTION(devices),
-    FUNCTION(bundle_open),
-    FUNCTION(bundle_describe),
-    FUNCTION(context_create),
-    FUNCTION(context_add_bundle),
-    FUNCTION(context_device),
-    FUNCTION(context_manifest),
-    FUNCTION(context_queue),
-    FUNCTION(queue_cl),
-    FUNCTION(queue_finish),
-    {0},
+    FUNCTION(devices),        FUNCTION(bundle_open),        FUNCTION(bundle_describe),
+    FUNCTION(context_create), FUNCTION(context_add_bundle), FUNCTION(context_check_answers),
+    FUNCTION(context_device), FUNCTION(context_manifest),   FUNCTION(context_queue),
+    FUNCTION(queue_cl),       FUNCTION(queue_finish),       {0},
 };

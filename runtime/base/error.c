@@ -42,6 +42,7 @@ const char *kiln_status_name(kiln_status status)
         [KILN_DRIVER_ERROR] = "driver error",
         [KILN_COMPILE_ERROR] = "compile error",
         [KILN_BAD_DATA] = "bad data",
+        [KILN_WRONG_RESULT] = "wrong result",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

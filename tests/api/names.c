@@ -27,7 +27,7 @@ Test(names, types_have_names_and_sizes)
 Test(names, statuses_and_the_release_have_names)
 {
     cr_expect_str_eq(kiln_status_name(KILN_INVALID_ARGUMENT), "invalid argument");
-    for (kiln_status status = KILN_OK; status <= KILN_BAD_DATA; status++) {
+    for (kiln_status status = KILN_OK; status <= KILN_WRONG_RESULT; status++) {
         for (kiln_status other = KILN_OK; other < status; other++) {
             cr_expect_str_neq(kiln_status_name(status), kiln_status_name(other));
         }
