@@ -1,9 +1,53 @@
 #include "bake/target.h"
 
-#include "check/check.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static kiln_status find_profile(const struct kiln_catalog *catalog, const char *profile,
+                                struct kiln_target_list *targets)
+{
+    char known[512] = "";
+    struct kiln_text text = {known, sizeof known, 0};
+    *targets = (struct kiln_target_list){0};
+    for (uint32_t at = 0; at < catalog->count[KILN_TARGETS]; at++) {
+        const struct kiln_target *target = &catalog->targets[at];
+        if (target->kind == KILN_TARGET_SOURCE) {
+            kiln_text_add(&text, "%s%s", text.length ? ", " : "", target->profile);
+            if (kiln_same_word(target->profile, profile) &&
+                targets->count < KILN_COUNT(targets->items)) {
+                targets->items[targets->count++] = at;
+            }
+        }
+    }
+    return targets->count > 0
+               ? KILN_OK
+               : KILN_INVALID("the bundle has no source for the profile \"%s\"; it has %s", profile,
+                              *known ? known : "no source");
+}
+
+kiln_status choose_source(const struct builder *source, const char *profile,
+                          const struct destination *destination, struct builder *chosen)
+{
+    struct kiln_target_list targets;
+    KILN_TRY(profile ? find_profile(&source->catalog, profile, &targets)
+                     : baking_choose_sources(&source->catalog, destination, &targets));
+    KILN_TRY(builder_merge_ops(chosen, source));
+    builder_join_targets(chosen, source, &targets);
+    return KILN_OK;
+}
+
+kiln_status load_baked(const struct baking *baking, uint32_t target,
+                       const struct builder *declarations, struct check *check)
+{
+    struct builder baked = {0};
+    kiln_status status = builder_merge_declarations(&baked, declarations);
+    baking_collect(baking, target, baking->settings->tag, &baked);
+    status = status == KILN_OK ? check_load(check, &baked) : status;
+    builder_free(&baked);
+    return status;
+}
 
 static kiln_status drop_failure(struct baking *baking, uint32_t target,
                                 const struct finding *finding)
@@ -20,37 +64,38 @@ static kiln_status drop_failure(struct baking *baking, uint32_t target,
                            destination_label(baking->destination), finding->cause);
 }
 
-static kiln_status check_bytes(struct baking *baking, uint32_t target, const struct buffer *bytes)
+static kiln_status drop_failures(struct baking *baking, uint32_t target, struct check *check)
 {
-    struct check check = {.device_name = baking->destination->name,
-                          .tag = baking->settings->tag,
-                          .calls = baking->settings->check_calls};
-    KILN_TRY(kiln_bundle_open_memory(bytes->data, bytes->size, &check.bundle));
-    kiln_status status = check_kernels(&check);
-    for (size_t at = 0; status == KILN_OK && at < check.finding_count; at++) {
-        if (check.findings[at].verdict == VERDICT_FAILED) {
-            status = drop_failure(baking, target, &check.findings[at]);
+    const char *label = destination_label(baking->destination);
+    KILN_TRY(check_kernels(check));
+    KILN_TRY(check_pipelines(check));
+    for (size_t at = 0; at < check->finding_count; at++) {
+        if (check->findings[at].verdict == VERDICT_FAILED) {
+            KILN_TRY(drop_failure(baking, target, &check->findings[at]));
         }
     }
-    if (status == KILN_OK) {
-        printf("%s: checked %zu kernels, and %zu failed\n", destination_label(baking->destination),
-               check.finding_count - check.totals[VERDICT_UNREACHED], check.totals[VERDICT_FAILED]);
+    for (size_t at = 0; at < check->pipeline_count; at++) {
+        if (check->pipelines[at].failure) {
+            return KILN_FAIL(KILN_DRIVER_ERROR, "a pipeline fails its check on %s: %s", label,
+                             check->pipelines[at].failure);
+        }
     }
-    check_free(&check);
-    kiln_bundle_destroy(check.bundle);
-    return status;
+    printf("%s: checked %zu kernels, and %zu failed\n", label,
+           check->finding_count - check->totals[VERDICT_UNREACHED], check->totals[VERDICT_FAILED]);
+    return KILN_OK;
 }
 
 // Runs the target's baked kernels on the device, and leaves out those that fail.
-static kiln_status check_target(struct baking *baking, uint32_t target, const struct builder *ops)
+static kiln_status check_target(struct baking *baking, uint32_t target,
+                                const struct builder *declarations)
 {
-    struct builder candidate = {0};
-    kiln_status status = builder_merge_ops(&candidate, ops);
-    baking_collect(baking, target, baking->settings->tag, &candidate);
-    struct buffer bytes = builder_serialise(&candidate);
-    status = status == KILN_OK ? check_bytes(baking, target, &bytes) : status;
-    free(bytes.data);
-    builder_free(&candidate);
+    struct check check = {.device_name = baking->destination->name,
+                          .tag = baking->settings->tag,
+                          .calls = baking->settings->check_calls,
+                          .withholds_failed = true};
+    kiln_status status = load_baked(baking, target, declarations, &check);
+    status = status == KILN_OK ? drop_failures(baking, target, &check) : status;
+    check_free(&check);
     return status;
 }
 

@@ -54,8 +54,8 @@ kiln_status builder_load(struct builder *builder, const char *path);
 // Adds the ops and signatures of `from`. Fails if it gives one of them another meaning.
 kiln_status builder_merge_ops(struct builder *builder, const struct builder *from);
 
-// Adds the pipelines of `from`, once its ops are in. Fails if one differs from one of its name.
-kiln_status builder_merge_pipelines(struct builder *builder, const struct builder *from);
+// The same, and then its pipelines and their answers. Fails if one differs from one of its name.
+kiln_status builder_merge_declarations(struct builder *builder, const struct builder *from);
 
 // Adds the targets of `from` that are of this kind. Those with the same keys become one.
 void builder_merge_targets(struct builder *builder, const struct builder *from,
@@ -68,8 +68,8 @@ void builder_join_targets(struct builder *builder, const struct builder *from,
 // Puts the tables in the order that the catalog's lookups need.
 void builder_sort(struct builder *builder);
 
-// The bytes of a bundle that has no pipelines, for the caller to free.
-struct buffer builder_serialise(struct builder *builder);
+// The caller frees the bytes, even if it fails.
+kiln_status builder_serialise(struct builder *builder, struct buffer *bytes);
 
 // Fails if builder_save could not write the path, or would replace C source that is not Kiln's.
 kiln_status builder_check_output(const char *path);

@@ -176,10 +176,28 @@ static bool has_own(const struct kiln_catalog *catalog, const char *name)
     return found;
 }
 
-kiln_status builder_merge_pipelines(struct builder *builder, const struct builder *from)
+// A pipeline that has answers keeps them.
+static void merge_answers(struct builder *builder, const struct kiln_catalog *from,
+                          const char *pipeline)
 {
+    size_t count = 0;
+    if (kiln_catalog_rows_of(&builder->catalog, KILN_ANSWERS, pipeline, &count)) {
+        return;
+    }
+    for (enum kiln_table_id table = KILN_PROBES; table <= KILN_ANSWERS; table++) {
+        const char *rows = kiln_catalog_rows_of(from, table, pipeline, &count);
+        for (size_t at = 0; at < count; at++) {
+            builder_add(builder, table, rows + at * kiln_schemas[table].record_size);
+        }
+    }
+}
+
+kiln_status builder_merge_declarations(struct builder *builder, const struct builder *from)
+{
+    KILN_TRY(builder_merge_ops(builder, from));
     for (uint32_t at = 0; at < from->catalog.count[KILN_PIPELINES]; at++) {
         KILN_TRY(merge_pipeline(builder, from, &from->catalog.pipelines[at]));
+        merge_answers(builder, &from->catalog, from->catalog.pipelines[at].name);
     }
     builder_sort(builder);
     for (uint32_t at = builder->catalog.count[KILN_PIPELINES]; at-- > 0;) {

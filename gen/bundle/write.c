@@ -137,16 +137,6 @@ static struct buffer serialise_index(struct builder *builder)
     return out;
 }
 
-struct buffer builder_serialise(struct builder *builder)
-{
-    struct buffer out = serialise_index(builder);
-    for (uint32_t at = 0; at < builder->catalog.count[KILN_BLOBS]; at++) {
-        buffer_add(&out, builder->stored[at]->bytes,
-                   (size_t)builder->catalog.blobs[at].stored_size);
-    }
-    return out;
-}
-
 static kiln_status write_blob(const struct kiln_blob *blob, const struct stored_blob *stored,
                               struct piece_reader *reader, struct kiln_sink *sink)
 {
@@ -176,6 +166,29 @@ static kiln_status produce_bundle(const struct kiln_content *content, struct kil
         status = write_blob(&catalog->blobs[at], file->builder->stored[at], &reader, sink);
     }
     piece_reader_free(&reader);
+    return status;
+}
+
+struct memory_sink {
+    struct kiln_sink sink;
+    struct buffer *bytes;
+};
+
+static kiln_status write_to_memory(struct kiln_sink *sink, const void *bytes, size_t size)
+{
+    buffer_add(((struct memory_sink *)sink)->bytes, bytes, size);
+    return KILN_OK;
+}
+
+kiln_status builder_serialise(struct builder *builder, struct buffer *bytes)
+{
+    const struct bundle_file file = {builder, serialise_index(builder)};
+    const size_t size = (size_t)kiln_load_le(file.index.data + KILN_AT_FILE_SIZE, 8);
+    *bytes = (struct buffer){allocate_zeroed(size + 1, 1), 0, size + 1};
+    struct memory_sink memory = {{write_to_memory}, bytes};
+    const kiln_status status =
+        produce_bundle(&(struct kiln_content){produce_bundle, &file, 1}, &memory.sink);
+    free(file.index.data);
     return status;
 }
 

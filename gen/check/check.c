@@ -6,7 +6,6 @@
 #include "check/trial.h"
 #include "engines/table.h"
 #include "support/device_filter.h"
-#include "support/workers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +13,13 @@
 
 enum { SECONDS_FOR_A_CALL = 120, TIMED_CALLS = 5 };
 
-// In a worker. It is opened once, as an application would open it.
-static kiln_status open_context(const struct check *check, kiln_context **context)
+kiln_status check_load(struct check *check, struct builder *builder)
+{
+    KILN_TRY(builder_serialise(builder, &check->bytes));
+    return kiln_bundle_open_memory(check->bytes.data, check->bytes.size, &check->bundle);
+}
+
+kiln_status check_open_context(const struct check *check, kiln_context **context)
 {
     static kiln_context *opened;
     kiln_context_options options = kiln_context_options_make();
@@ -32,7 +36,7 @@ static kiln_status describe(void *user, size_t job, struct buffer *result)
 {
     kiln_context *context = NULL;
     (void)job;
-    KILN_TRY(open_context(user, &context));
+    KILN_TRY(check_open_context(user, &context));
     buffer_add(result, &context->device, sizeof context->device);
     return KILN_OK;
 }
@@ -63,12 +67,12 @@ static kiln_status try_kernel(void *user, size_t job, struct buffer *result)
     const struct kiln_kernel *kernel = check->findings[job].kernel;
     kiln_context *context = NULL;
     // It has opened before, so the kernel is not to blame.
-    if (open_context(check, &context) != KILN_OK) {
+    if (check_open_context(check, &context) != KILN_OK) {
         return KILN_OUT_OF_MEMORY;
     }
     uint64_t random = seed_of(kernel);
     struct finding finding = {.kernel = kernel, .verdict = VERDICT_UNREACHED};
-    offer_all(context);
+    offer_all_but(context, NULL);
     worker_announce("loading it");
     KILN_TRY(kiln_classify_shortage(load_kernel(context, kernel, &finding.private_bytes)));
     for (int call = 0; call < check->calls; call++) {
@@ -109,13 +113,12 @@ static kiln_status record_finding(void *user, size_t job, kiln_status status,
     return KILN_OK;
 }
 
-// One process uses the driver's own cache folder, since an application will.
-static struct work work_of(struct check *check, const char *activity, size_t count)
+struct work check_work(const char *activity, size_t count, void *user)
 {
     return (struct work){.count = count,
                          .processes = 1,
                          .activity = activity,
-                         .user = check,
+                         .user = user,
                          .keeps_driver_cache = true};
 }
 
@@ -133,7 +136,7 @@ kiln_status check_kernels(struct check *check)
             check->findings[check->finding_count++].kernel = kernel;
         }
     }
-    struct work work = work_of(check, "checking", check->finding_count);
+    struct work work = check_work("checking", check->finding_count, check);
     work.run = try_kernel;
     work.collect = record_finding;
     work.waits_out_shortages = true;
@@ -160,13 +163,13 @@ static kiln_status time_strategy(void *user, size_t job, struct buffer *result)
     const struct check *check = user;
     const struct kiln_kernel *kernel = check->speeds[job].kernel;
     kiln_context *context = NULL;
-    KILN_TRY(open_context(check, &context));
+    KILN_TRY(check_open_context(check, &context));
     uint64_t random = seed_of(kernel);
     struct speed speeds[TIMED_CALLS] = {0};
     if (kiln_strategy_of(kernel)->always) {
         offer_only(context, NULL);
     } else {
-        offer_all(context);
+        offer_all_but(context, NULL);
     }
     static struct drawn drawn;
     for (int at = 0; at < TIMED_CALLS &&
@@ -241,7 +244,7 @@ kiln_status check_speeds(struct check *check)
         }
     }
     qsort(check->speeds, check->speed_count, sizeof *check->speeds, by_strategy);
-    struct work work = work_of(check, "timing", check->speed_count);
+    struct work work = check_work("timing", check->speed_count, check);
     work.run = time_strategy;
     work.collect = record_speed;
     return work_run(&work);
@@ -252,6 +255,19 @@ void check_free(struct check *check)
     for (size_t at = 0; at < check->finding_count; at++) {
         free(check->findings[at].cause);
     }
+    for (size_t at = 0; at < check->pipeline_count; at++) {
+        const struct pipeline_finding *it = &check->pipelines[at];
+        free(it->difference);
+        free(it->failure);
+        free(it->refusal);
+        free(it->timed);
+    }
     free(check->findings);
+    free(check->is_withheld);
+    free(check->pipelines);
     free(check->speeds);
+    if (check->bundle) {
+        kiln_bundle_destroy(check->bundle);
+    }
+    free(check->bytes.data);
 }

@@ -1,7 +1,9 @@
 #include "check/elements.h"
 
+#include "base/numbers.h"
 #include "check/draw.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 // Twice the widest bound in docs/ops.md, that of softmax, since two kernels may err apart.
@@ -26,60 +28,19 @@ static int width_of(const struct element_format *format)
     return 8 * (int)kiln_type_size(format->type);
 }
 
-static bool is_float(kiln_type type)
-{
-    return type != KILN_BOOL && !kiln_type_is_integer(type) && !kiln_type_is_quantised(type);
-}
-
-static double from_f32(uint64_t bits)
-{
-    float value = 0;
-    memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
-    return value;
-}
-
-static double from_f16(uint64_t bits)
-{
-    const int exponent = (int)(bits >> 10 & 31);
-    const double fraction = (double)(bits & 1023);
-    const double magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
-                             : exponent == 0 ? ldexp(fraction, -24)
-                                             : ldexp(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
-static double from_integer(const struct element_format *format, uint64_t bits)
-{
-    const uint64_t sign =
-        kiln_type_holds(format->type, -1) ? UINT64_C(1) << (width_of(format) - 1) : 0;
-    return sign ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
-}
-
 kiln_value element_value(const struct element_format *format, uint64_t bits)
 {
-    double wide = 0;
-    switch (format->type) {
-    case KILN_F16:
-        return from_f16(bits);
-    case KILN_BF16:
-        return from_f32(bits << 16);
-    case KILN_F32:
-        return from_f32(bits);
-    case KILN_C64:
-        return from_f32(bits) + from_f32(bits >> 32) * I;
-    case KILN_F64:
-        memcpy(&wide, &bits, sizeof wide);
-        return wide;
-    default:
-        return (from_integer(format, bits) - format->zero_point) *
-               (format->scale ? format->scale : 1);
+    if (format->type == KILN_C64) {
+        return kiln_real_of_bits(KILN_F32, bits) + kiln_real_of_bits(KILN_F32, bits >> 32) * I;
     }
+    const double stored = kiln_real_of_bits(format->type, bits);
+    return format->scale ? (stored - format->zero_point) * format->scale : stored;
 }
 
 static double draw_real(uint64_t *random, const struct element_format *format,
                         struct distribution distribution)
 {
-    const bool is_whole = !is_float(format->type) && !format->scale;
+    const bool is_whole = !kiln_type_is_float(format->type) && !format->scale;
     const bool has_sign = !is_whole || kiln_type_holds(format->type, -1);
     if (distribution.rarity && random_below(random, distribution.rarity) != 0) {
         return has_sign && random_below(random, 4) == 0 ? -1 : 1;
@@ -108,7 +69,7 @@ uint64_t draw_element(uint64_t *random, const struct element_format *format,
     return bits & UINT64_MAX >> (64 - width_of(format));
 }
 
-static double relative_error(kiln_type type)
+double relative_error(kiln_type type)
 {
     return type == KILN_F16 ? 0x1p-10 : type == KILN_BF16 ? 0x1p-7 : f32_error;
 }
@@ -144,10 +105,10 @@ static bool integer_matches(const struct element_format *format, uint64_t bits, 
     const double lowest = has_sign ? -ldexp(1, width - 1) : 0;
     const double saturated = fmin(fmax(right, lowest), lowest + ldexp(1, width) - 1);
     if (format->scale) {
-        return isnan(right) ||
-               fabs(from_integer(format, bits) - saturated) <= 0.51 + f32_error * fabs(saturated);
+        return isnan(right) || fabs(kiln_real_of_bits(format->type, bits) - saturated) <=
+                                   0.51 + f32_error * fabs(saturated);
     }
-    if (!(fabs(right) < 0x1p52) || fabs(from_integer(format, bits) - saturated) < 1) {
+    if (!(fabs(right) < 0x1p52) || fabs(kiln_real_of_bits(format->type, bits) - saturated) < 1) {
         return true;
     }
     const uint64_t mask = UINT64_MAX >> (64 - width);
@@ -164,7 +125,7 @@ bool matches_reference(const struct element_format *format, uint64_t bits, kiln_
     if (format->type == KILN_BOOL) {
         return bits == (expected != 0);
     }
-    if (is_float(format->type)) {
+    if (kiln_type_is_float(format->type)) {
         return floats_match(format->type, element_value(format, bits), expected, magnitude);
     }
     return integer_matches(format, bits,
@@ -180,6 +141,66 @@ bool matches_baseline(const struct element_format *format, uint64_t bits, uint64
     }
     const kiln_value actual = element_value(format, bits);
     const kiln_value other = element_value(format, baseline);
-    return is_float(format->type) ? floats_match(format->type, actual, other, magnitude)
-                                  : format->scale && fabs(creal(actual - other)) <= format->scale;
+    return kiln_type_is_float(format->type)
+               ? floats_match(format->type, actual, other, magnitude)
+               : format->scale && fabs(creal(actual - other)) <= format->scale;
+}
+
+kiln_status compare_results(const struct kiln_geometry *geometry, kiln_type terms,
+                            const uint8_t *actual, const uint8_t *general)
+{
+    // Fused steps magnify the rounding of a model's long sums.
+    enum { MAGNIFIED = 8, RESULTS_FOR_A_TIE = 50 };
+    const struct element_format format = format_of(&geometry->desc, false);
+    const int size = (int)geometry->element_size;
+    double magnitude = 0;
+    for (int64_t at = 0; at < geometry->count; at++) {
+        const double own = cabs(element_value(&format, kiln_load_le(general + at * size, size)));
+        magnitude = isfinite(own) && own > magnitude ? own : magnitude;
+    }
+    magnitude = MAGNIFIED * magnitude_after_rounding(terms, magnitude);
+    int64_t ties = terms != KILN_NO_TYPE && !kiln_type_is_float(format.type)
+                       ? 1 + geometry->count / RESULTS_FOR_A_TIE
+                       : 0;
+    int64_t wrong = 0;
+    for (int64_t at = geometry->count; at-- > 0;) {
+        const uint64_t bits = kiln_load_le(actual + at * size, size);
+        const uint64_t baseline = kiln_load_le(general + at * size, size);
+        const double own = creal(element_value(&format, bits));
+        const double other = creal(element_value(&format, baseline));
+        if (!matches_baseline(&format, bits, baseline, magnitude) &&
+            !(fabs(own - other) == 1 && ties-- > 0)) {
+            kiln_set_error("%" PRId64 " of %" PRId64
+                           " elements differ from the general kernel's: number %" PRId64
+                           " is %.9g, not %.9g",
+                           ++wrong, geometry->count, at, own, other);
+        }
+    }
+    return wrong == 0 ? KILN_OK : KILN_DRIVER_ERROR;
+}
+
+static uint64_t shaken(kiln_type type, uint64_t bits, uint64_t *random)
+{
+    enum { STEPS = 1 << 16, CODES_FOR_A_TIE = 64 };
+    const double value = kiln_real_of_bits(type, bits);
+    const double jolt = 2 * (double)random_below(random, STEPS) / STEPS - 1;
+    double result = value;
+    // A whole number is likely to be exact, and may be a size.
+    if (kiln_type_is_float(type) && value != floor(value)) {
+        result *= 1 + jolt * relative_error(type) * (kiln_type_size(type) == 2 ? 4 : 1);
+    } else if (!kiln_type_is_float(type) && fabs(jolt) < 1.0 / CODES_FOR_A_TIE) {
+        result += copysign(1, jolt);
+    }
+    uint64_t changed = 0;
+    return kiln_scalar_bits(kiln_real(result), type, "", &changed) == KILN_OK ? changed : bits;
+}
+
+void shake_elements(const struct kiln_geometry *geometry, uint8_t *elements, uint64_t *random)
+{
+    const kiln_type type = geometry->desc.type == KILN_C64 ? KILN_F32 : geometry->desc.type;
+    const int size = (int)kiln_type_size(type);
+    const bool is_rounded = kiln_type_is_float(type) || (type != KILN_BOOL && size < 4);
+    for (int64_t at = 0; is_rounded && at < geometry->count * geometry->element_size; at += size) {
+        kiln_store_le(elements + at, size, shaken(type, kiln_load_le(elements + at, size), random));
+    }
 }

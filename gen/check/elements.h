@@ -32,11 +32,23 @@ uint64_t draw_element(uint64_t *random, const struct element_format *format,
 bool matches_reference(const struct element_format *format, uint64_t bits, kiln_value expected,
                        double magnitude);
 
+// How far two right results of a float type may differ, as a share of either.
+double relative_error(kiln_type type);
+
 // The magnitude that allows for values which were rounded to this type on the way.
 double magnitude_after_rounding(kiln_type type, double magnitude);
 
 // Whether an element is right, against the baseline: what the general kernel gave.
 bool matches_baseline(const struct element_format *format, uint64_t bits, uint64_t baseline,
                       double magnitude);
+
+// Compares a node's dense result with the general kernel's, and fails with the count of those that
+// differ. A layer gives the type of its `terms`, whose sums may round otherwise.
+kiln_status compare_results(const struct kiln_geometry *geometry, kiln_type terms,
+                            const uint8_t *actual, const uint8_t *general);
+
+// Moves a dense result by somewhat more than another device's rounding might: each float a little,
+// and a few pixels or codes by 1.
+void shake_elements(const struct kiln_geometry *geometry, uint8_t *elements, uint64_t *random);
 
 #endif

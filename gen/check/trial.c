@@ -8,11 +8,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-void offer_all(const kiln_context *context)
+void offer_all_but(const kiln_context *context, const bool *is_withheld)
 {
     const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
     for (uint32_t at = 0; at < catalog->count[KILN_PROGRAMS]; at++) {
-        atomic_store(&context->bundles->groups[at], catalog->programs[at].group);
+        atomic_store(&context->bundles->groups[at],
+                     is_withheld && is_withheld[at] ? 0 : catalog->programs[at].group);
     }
 }
 

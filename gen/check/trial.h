@@ -6,7 +6,9 @@
 
 // Leaves out every fast kernel but this one, which may be null.
 void offer_only(const kiln_context *context, const struct kiln_kernel *kernel);
-void offer_all(const kiln_context *context);
+
+// `is_withheld` is by program, or null.
+void offer_all_but(const kiln_context *context, const bool *is_withheld);
 
 // Runs a call that was drawn while only `kernel` was offered. A wrong output is a failure.
 // `was_compared` is false if only its guards could be checked, as for a user's general kernel.

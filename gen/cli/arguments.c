@@ -2,11 +2,14 @@
 
 #include "check/check.h"
 #include "engines/table.h"
+#include "shape/type.h"
+#include "support/number.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -34,10 +37,12 @@ static const struct option_row {
     [OPTION_NO_CACHE] = {"no-cache", NULL, "compile everything, and keep nothing", false},
     [OPTION_DEPFILE] = {"depfile", "PATH", "list the files that were read, for Make or Ninja", false},
     [OPTION_JSON] = {"json", NULL, "list everything, as JSON", false},
-    [OPTION_CHECK] = {"check", NULL, "run every kernel, and leave out the fast ones that fail", false},
+    [OPTION_CHECK] = {"check", NULL, "run the kernels and pipelines, and leave out fast kernels that fail", false},
     [OPTION_STRICT] = {"strict", NULL, "fail, rather than leave out a fast kernel", false},
     [OPTION_CALLS] = {"calls", "N", "calls to check each kernel with; 32 by default, and 0 only loads it", false},
-    [OPTION_NO_TIMING] = {"no-timing", NULL, "do not measure the strategies' speed", false},
+    [OPTION_NO_TIMING] = {"no-timing", NULL, "do not time the pipelines and the strategies", false},
+    [OPTION_ANSWERS] = {"answers", NULL, "store what each pipeline gives here, to check other devices by", false},
+    [OPTION_PROBE] = {"probe", "NAME=V", "a size, a parameter or an input's value in the made-up call", true},
     [OPTION_BUDGET] = {"budget", "SECONDS", "how long to search; 120 by default", false},
     [OPTION_BUNDLE] = {"bundle", "PATH", "in place of the installed default bundle", true},
     [OPTION_BAKE_FOLDER] = {"bake-folder", "DIR", "allow baking from the bundle's source, into DIR", false},
@@ -326,6 +331,26 @@ int check_calls_from(const struct arguments *arguments)
     return calls ? (int)parse_integer(calls, "calls", 0, 100000) : USUAL_CHECK_CALLS;
 }
 
+struct choices choices_from(const struct arguments *arguments)
+{
+    static struct choice items[MAX_REPEATS];
+    for (size_t at = 0; at < arguments->counts[OPTION_PROBE]; at++) {
+        const char *text = arguments->values[OPTION_PROBE][at];
+        const char *equals = strrchr(text, '=');
+        struct number number = {0};
+        uint64_t bits = 0;
+        if (!equals || !number_parse(equals + 1, &number) ||
+            kiln_scalar_bits(number.value, KILN_F64, "", &bits) != KILN_OK ||
+            !(fabs(kiln_real_of_bits(KILN_F64, bits)) <= KILN_MAX_PROBE_VALUE)) {
+            usage_error("--probe takes NAME=NUMBER, of at most 2^53, not \"%s\"", text);
+        }
+        free(items[at].name);
+        items[at] = (struct choice){format_text("%.*s", (int)(equals - text), text),
+                                    kiln_real_of_bits(KILN_F64, bits)};
+    }
+    return (struct choices){items, arguments->counts[OPTION_PROBE]};
+}
+
 static const char *default_cache(void)
 {
     static char folder[PATH_MAX];
@@ -339,22 +364,14 @@ static const char *default_cache(void)
     return *folder ? folder : NULL;
 }
 
-struct bake_settings bake_settings_from(const struct arguments *arguments)
+struct bake_settings compile_settings_from(const struct arguments *arguments)
 {
     cpu_set_t processors;
     const char *jobs = option(arguments, OPTION_JOBS);
     const char *cache = option(arguments, OPTION_CACHE);
     const int available =
         sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
-    if (option(arguments, OPTION_CHECK) && option(arguments, OPTION_TARGET)) {
-        usage_error("--check runs kernels on a device, so it does not go with --target");
-    }
-    if (option(arguments, OPTION_CALLS) &&
-        (!option(arguments, OPTION_CHECK) || check_calls_from(arguments) == 0)) {
-        usage_error("here --calls needs --check, and at least 1");
-    }
     return (struct bake_settings){
-        .check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0,
         .is_strict = option(arguments, OPTION_STRICT),
         .tag = option(arguments, OPTION_TAG),
         .cache = option(arguments, OPTION_NO_CACHE) ? NULL
@@ -364,6 +381,20 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
                          : available < 16 ? available
                                           : 16),
     };
+}
+
+struct bake_settings bake_settings_from(const struct arguments *arguments)
+{
+    if (option(arguments, OPTION_CHECK) && option(arguments, OPTION_TARGET)) {
+        usage_error("--check runs kernels on a device, so it does not go with --target");
+    }
+    if (option(arguments, OPTION_CALLS) &&
+        (!option(arguments, OPTION_CHECK) || check_calls_from(arguments) == 0)) {
+        usage_error("here --calls needs --check, and at least 1");
+    }
+    struct bake_settings settings = compile_settings_from(arguments);
+    settings.check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0;
+    return settings;
 }
 
 kiln_status destinations_from(const struct arguments *arguments, struct destination **list,

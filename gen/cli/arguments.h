@@ -3,6 +3,7 @@
 #define KILN_CLI_ARGUMENTS_H
 
 #include "bake/baking.h"
+#include "check/probe_draw.h"
 #include "op/options.h"
 
 enum { EXIT_USAGE = 2, MAX_REPEATS = KILN_MAX_PORTS, MAX_OP_OPTIONS = 128 };
@@ -27,6 +28,8 @@ enum option_id {
     OPTION_STRICT,
     OPTION_CALLS,
     OPTION_NO_TIMING,
+    OPTION_ANSWERS,
+    OPTION_PROBE,
     OPTION_BUDGET,
     OPTION_BUNDLE,
     OPTION_BAKE_FOLDER,
@@ -107,7 +110,13 @@ void refuse_if_same(const char *output, const char *input);
 
 int check_calls_from(const struct arguments *arguments);
 
-// The settings of --tag, -j, --check, --strict and the cache options.
+// Those of --probe. They last until the next call.
+struct choices choices_from(const struct arguments *arguments);
+
+// The settings of --tag, -j, --strict and the cache options.
+struct bake_settings compile_settings_from(const struct arguments *arguments);
+
+// Those, and --check.
 struct bake_settings bake_settings_from(const struct arguments *arguments);
 
 // The destinations of --device and --target, or else the default device. The caller frees them.

@@ -4,40 +4,14 @@
 
 #include <stdlib.h>
 
-static kiln_status find_profile(const struct kiln_catalog *catalog, const char *profile,
-                                struct kiln_target_list *targets)
-{
-    char known[512] = "";
-    struct kiln_text text = {known, sizeof known, 0};
-    *targets = (struct kiln_target_list){0};
-    for (uint32_t at = 0; at < catalog->count[KILN_TARGETS]; at++) {
-        const struct kiln_target *target = &catalog->targets[at];
-        if (target->kind == KILN_TARGET_SOURCE) {
-            kiln_text_add(&text, "%s%s", text.length ? ", " : "", target->profile);
-            if (kiln_same_word(target->profile, profile) &&
-                targets->count < KILN_COUNT(targets->items)) {
-                targets->items[targets->count++] = at;
-            }
-        }
-    }
-    return targets->count > 0
-               ? KILN_OK
-               : KILN_INVALID("the bundle has no source for the profile \"%s\"; it has %s", profile,
-                              *known ? known : "no source");
-}
-
 static kiln_status bake_for(const struct builder *source, const char *profile,
                             const struct destination *destination,
                             const struct bake_settings *settings, struct builder *bundle)
 {
-    struct kiln_target_list targets;
-    KILN_TRY(profile ? find_profile(&source->catalog, profile, &targets)
-                     : baking_choose_sources(&source->catalog, destination, &targets));
     struct builder chosen = {0};
-    KILN_TRY(builder_merge_ops(&chosen, source));
-    builder_join_targets(&chosen, source, &targets);
+    kiln_status status = choose_source(source, profile, destination, &chosen);
     struct baking baking = {.source = &chosen, .destination = destination, .settings = settings};
-    const kiln_status status = bake_and_add(&baking, 0, bundle);
+    status = status == KILN_OK ? bake_and_add(&baking, 0, bundle) : status;
     baking_free(&baking);
     builder_free(&chosen);
     return status;
@@ -51,8 +25,7 @@ static kiln_status bake_all(const struct arguments *arguments, struct builder *s
     size_t count = 0;
     KILN_TRY(builder_load(source, arguments->operands[0]));
     KILN_TRY(builder_check_output(output));
-    KILN_TRY(builder_merge_ops(bundle, source));
-    KILN_TRY(builder_merge_pipelines(bundle, source));
+    KILN_TRY(builder_merge_declarations(bundle, source));
     KILN_TRY(destinations_from(arguments, destinations, &count));
     for (size_t at = 0; at < count; at++) {
         KILN_TRY(bake_for(source, option(arguments, OPTION_PROFILE), &(*destinations)[at],

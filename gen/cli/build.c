@@ -1,4 +1,5 @@
 #include "bake/target.h"
+#include "check/trusted.h"
 #include "cli/commands.h"
 #include "generate/generator.h"
 #include "support/output.h"
@@ -55,6 +56,58 @@ static kiln_status add_device_source(const struct arguments *arguments, struct g
     return KILN_OK;
 }
 
+static kiln_status take_answers(const struct arguments *arguments, struct builder *trusted,
+                                struct builder *bundle)
+{
+    struct check check = {.device_name = option(arguments, OPTION_DEVICE),
+                          .tag = option(arguments, OPTION_TAG),
+                          .choices = choices_from(arguments)};
+    kiln_status status = check_load(&check, trusted);
+    status = status == KILN_OK ? store_answers(&check, bundle) : status;
+    check_free(&check);
+    return status;
+}
+
+// For a build that makes no binaries for a device of this machine.
+static kiln_status take_answers_apart(const struct arguments *arguments,
+                                      struct generator *generator, struct builder *bundle)
+{
+    const struct bake_settings settings = bake_settings_from(arguments);
+    struct destination device;
+    struct builder trusted = {0};
+    kiln_status status = destination_for_device(option(arguments, OPTION_DEVICE), &device);
+    status = status == KILN_OK ? builder_merge_declarations(&trusted, &generator->source) : status;
+    status = status == KILN_OK ? build_for(generator, &device, &settings, &trusted) : status;
+    status = status == KILN_OK ? take_answers(arguments, &trusted, bundle) : status;
+    builder_free(&trusted);
+    return status;
+}
+
+// The first device gives the answers, so a check on a later one compares with them.
+static kiln_status add_binaries(const struct arguments *arguments, struct generator *generator,
+                                struct builder *bundle)
+{
+    const struct bake_settings settings = bake_settings_from(arguments);
+    const bool wants_answers = option(arguments, OPTION_ANSWERS);
+    struct destination *destinations = NULL;
+    size_t count = 0;
+    kiln_status status = option(arguments, OPTION_SOURCE_ONLY)
+                             ? KILN_OK
+                             : destinations_from(arguments, &destinations, &count);
+    const bool starts_here = status == KILN_OK && count > 0 && !destinations->compiler;
+    if (status == KILN_OK && wants_answers && !starts_here) {
+        status = take_answers_apart(arguments, generator, bundle);
+    }
+    for (size_t at = 0; status == KILN_OK && at < count; at++) {
+        status = build_for(generator, &destinations[at], &settings, bundle);
+        if (status == KILN_OK && wants_answers && starts_here && at == 0) {
+            status = take_answers(arguments, bundle, bundle);
+        }
+    }
+    free(destinations);
+    return status;
+}
+
 static void add_make_path(struct buffer *text, const char *path)
 {
     for (; *path; path++) {
@@ -101,18 +154,10 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
     const struct bake_settings settings = bake_settings_from(arguments);
     KILN_TRY(open_manifest(arguments, generator));
     KILN_TRY(builder_check_output(option(arguments, OPTION_OUTPUT)));
-    KILN_TRY(builder_merge_ops(bundle, &generator->source));
-    KILN_TRY(builder_merge_pipelines(bundle, &generator->source));
-    if (!option(arguments, OPTION_SOURCE_ONLY)) {
-        struct destination *destinations = NULL;
-        size_t count = 0;
-        kiln_status status = destinations_from(arguments, &destinations, &count);
-        for (size_t at = 0; status == KILN_OK && at < count; at++) {
-            status = build_for(generator, &destinations[at], &settings, bundle);
-        }
-        free(destinations);
-        KILN_TRY(status);
-    }
+    KILN_TRY(builder_merge_declarations(bundle, &generator->source));
+    const struct choices choices = choices_from(arguments);
+    KILN_TRY(choices_check(&choices, &bundle->catalog));
+    KILN_TRY(add_binaries(arguments, generator, bundle));
     if (option(arguments, OPTION_SOURCE_ONLY) && option(arguments, OPTION_DEVICE)) {
         KILN_TRY(add_device_source(arguments, generator, bundle));
     } else if (option(arguments, OPTION_SOURCE_ONLY) || option(arguments, OPTION_WITH_SOURCE)) {
@@ -138,6 +183,9 @@ static kiln_status build(const struct arguments *arguments)
                         option_name(needs_binaries[at]));
         }
     }
+    if (option(arguments, OPTION_PROBE) && !option(arguments, OPTION_ANSWERS)) {
+        usage_error("here --probe needs --answers");
+    }
     const char *output = option(arguments, OPTION_OUTPUT);
     struct generator generator = {0};
     struct builder bundle = {0};
@@ -162,7 +210,7 @@ const struct command build_command = {
     .many_devices = true,
     .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE, OPTION_TUNING,
                        OPTION_WITH_SOURCE, OPTION_SOURCE_ONLY, OPTION_TAG, OPTION_CHECK,
-                       OPTION_CALLS, OPTION_STRICT, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE,
-                       OPTION_DEPFILE, OPTION_TEMPLATES),
+                       OPTION_CALLS, OPTION_ANSWERS, OPTION_PROBE, OPTION_STRICT, OPTION_JOBS,
+                       OPTION_CACHE, OPTION_NO_CACHE, OPTION_DEPFILE, OPTION_TEMPLATES),
     .run = build,
 };

@@ -1,6 +1,7 @@
 #ifndef KILN_CLI_COMMANDS_H
 #define KILN_CLI_COMMANDS_H
 
+#include "check/check.h"
 #include "cli/arguments.h"
 
 extern const struct command bake_command;
@@ -15,6 +16,10 @@ extern const struct command tune_command;
 extern const struct command verify_command;
 
 kiln_status print_graph(const kiln_bundle *bundle, const char *name);
+
+// `notes` tells of the kernels that did not compile, or is null.
+void print_check(const struct check *check, const char *notes);
+void print_check_as_json(const struct check *check, const char *notes);
 
 struct generator;
 

@@ -23,8 +23,7 @@ static kiln_status merge_ops_and_pipelines(struct builder *bundle, const struct 
 {
     KILN_TRY(check_pipelines_keep_their_ops(&bundle->catalog, &part->catalog));
     KILN_TRY(check_pipelines_keep_their_ops(&part->catalog, &bundle->catalog));
-    KILN_TRY(builder_merge_ops(bundle, part));
-    return builder_merge_pipelines(bundle, part);
+    return builder_merge_declarations(bundle, part);
 }
 
 static kiln_status add_bundle(struct builder *bundle, const char *path)

@@ -96,7 +96,7 @@ static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, stru
          target++) {
         baking_collect(&baking, target, source.catalog.targets[target].profile, &bundle);
     }
-    *bytes = builder_serialise(&bundle);
+    status = status == KILN_OK ? builder_serialise(&bundle, bytes) : status;
     baking_free(&baking);
     builder_free(&bundle);
     builder_free(&source);

@@ -36,6 +36,7 @@ pytest_env = {
 foreach name, modules : {
   'run': files('test_files.py', 'test_npy.py', 'test_ops.py', 'test_run_options.py', 'test_usage.py', 'test_values.py'),
   'check': files('test_check.py'),
+  'check-pipelines': files('test_check_pipelines.py'),
   'devices': files('test_devices.py'),
   'build': files('test_build.py', 'test_bundles.py', 'test_emitted.py', 'test_manifests.py'),
   'own-ops': files('test_mistakes.py', 'test_names.py', 'test_own_ops.py'),

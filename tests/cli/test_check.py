@@ -89,6 +89,13 @@ def test_a_faulty_fast_kernel_is_found_and_left_out(fault):
     assert_same(run("neg", [values], "", "app.kiln"), -values)
 
 
+def test_the_report_on_a_source_bundle_tells_what_did_not_compile():
+    build(NEG, *planted("map/flat.cl", EDGE, "nonsense"), "--source-only", "--profile", "cpu")
+    report = json.loads(execute(BAKE, "check", "app.kiln", "--json", "--no-timing").stdout)
+    assert f"left out the fast kernel {FLAT}" in report["notes"]
+    assert [each["kernel"] for each in report["kernels"]] == [GENERAL]
+
+
 def test_a_bake_checks_too_and_strictness_makes_it_fail():
     options = planted("map/flat.cl", EDGE, FAULTS["wrong"][0])
     build(NEG, *options, "--source-only", "--profile", "cpu", output="source.kiln")
@@ -127,10 +134,10 @@ def test_a_driver_cache_that_cannot_serve_is_found(mount):
     assert "cache folder" in execute(*words, env={"POCL_CACHE_DIR": "cache"}, status=1).stderr
 
 
-def test_a_check_needs_a_device_and_binaries():
+def test_a_check_needs_a_device_and_bakes_a_source_bundle_itself():
     assert "--target" in build(MUL, "--check", "--target", "nvidia:sm_90", status=2).stderr
     assert "--check" in build(MUL, "--check", "--source-only", status=2).stderr
     build(MUL, "--source-only", output="check")
-    assert "kiln bake" in failure("check", "check")
+    assert "1 of 1 kernels passed" in kiln("check", "check", "--no-timing").stdout
     execute(BAKE, "check", "-o", "app.kiln")
     assert kernel_names() == {"mul_u8_u8_to_u8_general"}
