@@ -9,6 +9,7 @@ struct session {
     const OrtLogger *logger;
     OrtKeyValuePairs *entries; // They own the options' texts.
     kiln_context_options options;
+    const char *check_folder;
     struct loaded *bundles;
 };
 
@@ -70,6 +71,15 @@ static OrtStatus *load_if_main(struct session *session, const OrtGraph *graph)
     return bundle_load(loaded, node, model ? model : "", session->options);
 }
 
+static OrtStatus *check_answers(kiln_context *context, const OrtNode *node, const char *folder)
+{
+    char *pipeline = NULL;
+    OrtStatus *status = read_text(node, "partition_name", &pipeline);
+    status = status ? status : from_kiln(kiln_context_check_answers(context, pipeline, folder));
+    free(pipeline);
+    return status;
+}
+
 static OrtStatus *create_part(const struct session *session, const OrtGraph *graph,
                               const OrtNode *fused, OrtNodeComputeInfo **part)
 {
@@ -83,8 +93,11 @@ static OrtStatus *create_part(const struct session *session, const OrtGraph *gra
     }
     free(name);
     TRY(status);
-    return loaded ? part_create(loaded->context, node, fused, part)
-                  : fail(ORT_INVALID_GRAPH, "the model lacks the node that has its bundle");
+    if (!loaded) {
+        return fail(ORT_INVALID_GRAPH, "the model lacks the node that has its bundle");
+    }
+    TRY(session->check_folder ? check_answers(loaded->context, node, session->check_folder) : NULL);
+    return part_create(loaded->context, node, fused, part);
 }
 
 static void release_parts(OrtEp *provider, OrtNodeComputeInfo **parts, size_t count)
@@ -122,8 +135,9 @@ static void log_bake(void *user, const char *message)
                                               __FILE__, __LINE__, "Kiln"));
 }
 
-static OrtStatus *set_option(kiln_context_options *options, const char *name, const char *value)
+static OrtStatus *set_option(struct session *session, const char *name, const char *value)
 {
+    kiln_context_options *options = &session->options;
     value = *value ? value : NULL;
     if (strcmp(name, "device") == 0) {
         select_device(value, options);
@@ -131,9 +145,12 @@ static OrtStatus *set_option(kiln_context_options *options, const char *name, co
         options->tag = value;
     } else if (strcmp(name, "bake_folder") == 0) {
         options->bake_folder = value;
+    } else if (strcmp(name, "check_folder") == 0) {
+        session->check_folder = value;
     } else {
-        return fail(ORT_INVALID_ARGUMENT,
-                    "there is no option \"%s\"; there are device, tag and bake_folder", name);
+        return fail(
+            ORT_INVALID_ARGUMENT,
+            "there is no option \"%s\"; there are device, tag, bake_folder and check_folder", name);
     }
     return NULL;
 }
@@ -147,7 +164,7 @@ static OrtStatus *read_options(struct session *session, const OrtSessionOptions 
     ort->GetKeyValuePairs(session->entries, &keys, &values, &count);
     for (size_t at = 0; at < count; at++) {
         if (strncmp(keys[at], OPTION_PREFIX, strlen(OPTION_PREFIX)) == 0) {
-            TRY(set_option(&session->options, keys[at] + strlen(OPTION_PREFIX), values[at]));
+            TRY(set_option(session, keys[at] + strlen(OPTION_PREFIX), values[at]));
         }
     }
     return NULL;

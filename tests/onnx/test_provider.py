@@ -135,6 +135,13 @@ def test_a_path_cannot_leave_the_models_folder(name):
     assert "No such file" in failure(with_attributes(path, ep_cache_context="absent.kiln"))
 
 
+def test_a_check_folder_makes_a_session_check_its_stored_answers():
+    assert "--answers" in failure(converted(NEGATION), check_folder="checked")
+    session = provided(converted(NEGATION, "--answers"), check_folder="checked")
+    assert_same_answers(session, NEGATION, {"x": normal(3)})
+    assert len(os.listdir("checked")) == 1
+
+
 def test_a_damaged_or_foreign_bundle_gives_kilns_message():
     path = converted(NEGATION, "--tag", "build 7", prebuilds=True)
     assert_same_answers(provided(path, tag="build 7", bake_folder=""), NEGATION, {"x": normal(3)})
