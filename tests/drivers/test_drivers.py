@@ -72,6 +72,23 @@ def test_a_check_catches_what_llvmpipe_miscompiles():
     assert "left out the fast kernel argmax_u8_short" in note and "elements are wrong" in note
 
 
+def test_a_check_names_the_node_that_llvmpipe_miscompiles():
+    manifest = """pipeline "model" { inputs = { "u8 x[n, 7]" }, strategies = { "short" },
+      body = function(op, x) return op.argmax(x, { axes = { 1 }, label = "best" }) end }"""
+    build(
+        manifest,
+        "--source-only",
+        "--profile",
+        "cpu",
+        "--answers",
+        "--probe=n=300",
+        output="source.kiln",
+    )
+    drivers.llvmpipe().bake("source.kiln")
+    (model,) = drivers.llvmpipe().check("--calls=8", status=1)["pipelines"]
+    assert 'node "best"' in model["first_difference"] and "stored answers" in model["cause"]
+
+
 def test_llvmpipe_gets_the_gpus_algorithms():
     build(MUL, "--source-only", output="source.kiln")
     assert "profile llvmpipe" in drivers.llvmpipe().bake("source.kiln", "--check").stdout

@@ -72,6 +72,7 @@ static kiln_status run_runner(struct application *it, bool *is_right)
     kiln_input_info info;
     kiln_output total;
     memset(elements, ELEMENT, sizeof elements);
+    KILN_TRY(kiln_context_check_answers(it->context, "sums", NULL));
     KILN_TRY(kiln_runner_create(it->context, "sums", NULL, &it->runner));
     KILN_TRY(kiln_runner_get_input(it->runner, 0, &info, sizeof info));
     const kiln_input input = kiln_input_host(info.name, &desc, elements);

@@ -1,7 +1,7 @@
 # Damaged files, failing calls and interrupted builds.
 
 small_bundles = []
-foreach name, options : {'small': [], 'small-source': ['--source-only']}
+foreach name, options : {'small': ['--answers'], 'small-source': ['--answers', '--source-only']}
   small_bundles += custom_target(
     input: 'small.lua',
     output: name + '.kiln',

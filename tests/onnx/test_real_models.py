@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import drivers
 import numpy as np
 import onnx
 import pytest
@@ -70,3 +71,12 @@ def test_a_tolerance_makes_pp_ocr_usable_in_f16():
     (actual,), (expected,) = built.run(feeds).values(), session_of(model).run(None, feeds)
     assert abs(actual - expected).max() <= 0.011 * np.ptp(expected)
     assert 0 < len(built.f32_layers) < sum(node.op_type == "Conv" for node in model.graph.node)
+
+
+@pytest.mark.parametrize("options", [[], ["--f16"]])
+def test_pp_ocr_gives_its_answers_on_another_driver_with_a_gpus_kernels(options):
+    model = model_file(CASES["ocr_rec"], Path(), downloads=False)
+    command(model, "-o", "app.kiln", *options, "--source-only", "--answers", timeout=900)
+    report = drivers.from_conda("intel-cpu").check("--profile=gpu", "--calls=9")
+    (checked,) = report["pipelines"]
+    assert checked["gave_answers"] and checked["calls"] == 2 and checked["compared"] > 100

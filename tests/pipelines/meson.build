@@ -2,7 +2,7 @@
 
 foreach name, modules : {
   'calls': files('test_calls.py', 'test_mistakes.py', 'test_weights.py'),
-  'checks': files('test_bad_data.py', 'test_runner.py', 'test_segments.py', 'test_size_functions.py', 'test_state.py'),
+  'checks': files('test_bad_data.py', 'test_answers.py', 'test_runner.py', 'test_segments.py', 'test_size_functions.py', 'test_state.py'),
   'fusion': files('test_fusion.py'),
   'properties': files('test_properties.py'),
 }
