@@ -75,11 +75,15 @@ def simulated_tiger_lake():
     return Driver([BAKE], {**only(library), **intel_tools(), **simulation})
 
 
+def root_cross_file(place):
+    require("aarch64-linux-gnu-gcc", "qemu-aarch64")
+    return write(place / "root.ini", f"[constants]\nroot = '{folder('pocl-arm64')}'")
+
+
 def cross_compile(build):
     """Builds the runtime and kiln-bake for aarch64."""
-    require("aarch64-linux-gnu-gcc", "qemu-aarch64")
-    root = write(build / "root.ini", f"[constants]\nroot = '{folder('pocl-arm64')}'")
-    files = [f"--cross-file={each}" for each in (ROOT / "tests/deploy/aarch64.ini", root)]
+    root = root_cross_file(build)
+    files = [f"--cross-file={each}" for each in (ROOT / "cross/aarch64.ini", root)]
     options = ["-Dgenerator=false", "-Ddlopen_opencl=true", "-Dwerror=true"]
     execute("meson", "setup", build, ROOT, *options, *files)
     execute("ninja", "-C", build, "gen/kiln-bake", timeout=600)

@@ -136,6 +136,16 @@ def test_a_context_bakes_after_a_driver_update():
     assert any(Path("baked").iterdir())
 
 
+def test_a_check_at_the_first_start():
+    model = 'pipeline "model" { inputs = "f32 x[n]", body = function(op, x) return -x end }'
+    before = """const char *cache_folder = "checked";
+        #define fall_back puts"""
+    for options, printed in ([], "holds no answers"), (["--answers"], ""):
+        build(general_only(model), *options)
+        found = printed_by(before, block("docs/checks.md", "c"))
+        assert printed in found and bool(found) == bool(printed)
+
+
 def test_a_ring_of_camera_buffers():
     build(NEG.replace("i32", "f32"))
     before = """

@@ -69,10 +69,12 @@ def test_baking_on_the_target():
 
 
 def test_checking_a_bundle():
-    build(MUL)
-    shell(block("docs/drivers.md", "sh"))
+    model = 'pipeline "model" { inputs = "u8 x[n]", body = function(op, x) return x * x end }'
+    write("app.lua", MUL + general_only(model))
+    shell(block("docs/checks.md", "sh"))
     report = json.loads(Path("report.json").read_text())
     assert [kernel["result"] for kernel in report["kernels"]] == ["passed"]
+    assert [pipeline["gave_answers"] for pipeline in report["pipelines"]] == [True]
     square()
 
 

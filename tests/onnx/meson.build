@@ -28,10 +28,11 @@ if full
     'large': files('test_large.py'),
     'decoders': files('test_decoders.py'),
     'dynamic-models': files('test_dynamic_models.py'),
+    'guides': files('test_guides.py'),
     'real-models': files('test_real_models.py'),
   }
 endif
-python_path = [package_env['PYTHONPATH'], meson.project_source_root(), fetched / 'ocr/files', fetched / 'silero/files']
+python_path = [package_env['PYTHONPATH'], meson.project_source_root(), meson.project_source_root() / 'tests/drivers', fetched / 'ocr/files', fetched / 'silero/files']
 # Folders of packages that come before the environment's own.
 first_packages = {'provider-oldest': [fetched / 'oldest-ort/files'], 'applications': [fetched / 'applications/files']}
 provider_runs = {
