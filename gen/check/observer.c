@@ -5,9 +5,14 @@
 
 #include <stdlib.h>
 
+// Drawn sizes may multiply into a vast result, and a comparison keeps every one. A built-in op has
+// many forms, so each gets little.
+enum { ROOM_FOR_A_BUILT_IN = 4 << 20, ROOM_FOR_A_PIPELINE = 2000 << 20 };
+
 struct observing {
     struct observer observer;
     kiln_queue *queue; // The run holds its own queue's lock.
+    int64_t room;      // For the results of the plans to come, in bytes.
 };
 
 static const struct kiln_launch *fast_launch(const struct kiln_recipe *recipe, uint32_t node)
@@ -71,10 +76,19 @@ static kiln_status visit_results(const struct observing *it, const kiln_plan *pl
     return status;
 }
 
+static kiln_status take_room(struct observing *it, const struct kiln_recipe *recipe)
+{
+    for (size_t at = 0; it->room >= 0 && at < recipe->result_count; at++) {
+        it->room -= recipe->results[at].geometry.count * recipe->results[at].geometry.element_size;
+    }
+    return it->room >= 0 ? KILN_OK : KILN_INVALID("its nodes' results are too large to compare");
+}
+
 static kiln_status look(void *user, const kiln_plan *plan, const kiln_queue *queue, size_t queued)
 {
-    const struct observing *it = user;
+    struct observing *it = user;
     const struct kiln_recipe *recipe = &plan->recipe;
+    KILN_TRY(queued == 0 ? take_room(it, recipe) : KILN_OK);
     const struct kiln_launch *last = queued > 0 ? &recipe->launches[queued - 1] : NULL;
     const struct kiln_launch *next =
         queued < recipe->launch_count ? &recipe->launches[queued] : NULL;
@@ -92,7 +106,9 @@ static kiln_status look(void *user, const kiln_plan *plan, const kiln_queue *que
 kiln_status run_observed(kiln_context *context, const struct kiln_probe *probe,
                          struct observer observer)
 {
-    struct observing it = {.observer = observer};
+    struct observing it = {.observer = observer,
+                           .room = probe->pipeline->is_built_in ? ROOM_FOR_A_BUILT_IN
+                                                                : ROOM_FOR_A_PIPELINE};
     KILN_TRY(kiln_queue_create(context, &it.queue));
     context->observer = (struct kiln_observer){look, &it};
     const kiln_status status = kiln_probe_run(context, probe, observer.after_step);

@@ -84,7 +84,7 @@ static bool is_steady(const struct kiln_answer_record *answer)
 static kiln_status take_answers(kiln_context *context, const struct kiln_probe *probe,
                                 struct taking *it)
 {
-    KILN_TRY(kiln_probe_run(context, probe, (struct kiln_probe_reader){take_outputs, it}));
+    KILN_TRY(run_observed(context, probe, (struct observer){.after_step = {take_outputs, it}}));
     const struct observer observer = {
         .after_node = shake, .after_step = {widen_tolerances, it}, .user = it};
     for (int run = 0; run < SHAKEN_RUNS; run++) {

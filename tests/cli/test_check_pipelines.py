@@ -165,6 +165,17 @@ def test_a_mistake_is_named(manifest, options, cause):
     assert result.returncode in (1, 2) and cause in result.stderr
 
 
+def test_a_probe_with_a_vast_result_is_passed_over_at_once():
+    manifest = """pipeline "model" { inputs = { "i8 x[1]" }, strategies = { "general" },
+      body = function(op, x)
+        local function spread(rows) return op.neg(op.broadcast(x, { rows, 1 << 20 })) end
+        return spread(700), spread(701), spread(702)
+      end }"""
+    build(manifest)
+    model = model_in_report("--no-timing")
+    assert model["result"] == "unreached" and "too large to compare" in model["cause"]
+
+
 def test_a_check_refuses_a_name_that_no_pipeline_has():
     build(GROWTH)
     assert '"height" to probe' in failure("check", "app.kiln", "--probe=height=3")
