@@ -83,17 +83,20 @@ static struct kiln_probe_record *add_row(struct drawing *it, const struct kiln_p
     return &it->rows[it->row_count++];
 }
 
-// The first axis is taken for a batch unless the others are small and fixed.
+// The first axis is taken for a batch, unless the input looks like one image or a short table.
 static bool has_batch(const struct drawing *it, const struct kiln_port *port)
 {
-    enum { SMALL = 1024 };
+    enum { MOST_CHANNELS = 4, SHORT_ROW = 1024 };
+    double last = 1;
     double rest = 1;
     for (uint32_t axis = 1; axis < port->item_count; axis++) {
         const struct kiln_size_record *size =
             &it->pipeline.sizes[kiln_port_axis(&it->pipeline, port, axis)];
-        rest *= size->kind == KILN_SIZE_NUMBER ? (double)size->left : INFINITY;
+        rest *= last = size->kind == KILN_SIZE_NUMBER ? (double)size->left : INFINITY;
     }
-    return rest > SMALL;
+    const bool is_image = port->item_count == 3 ? last <= MOST_CHANNELS
+                                                : port->item_count == 2 && port->type == KILN_U8;
+    return !is_image && rest > SHORT_ROW;
 }
 
 // Once every style has had a turn, any axis may be long, or may be an image's few channels.

@@ -9,13 +9,13 @@
 // A loop that meets made-up data, or a wrong kernel, may never end.
 enum { MOST_TRIPS = 2048 };
 
-// Floats take one of 257 values, which every device then holds alike.
+// Floats take one of 65,537 values, which every host computes alike.
 static double element_at(const struct kiln_probe_record *row, uint64_t at)
 {
     const uint64_t random = kiln_checksum((const uint64_t[]){row->seed, at}, 2 * sizeof at);
     const double range = row->most.value - row->least.value;
     return row->least.value + (kiln_type_is_float((kiln_type)row->type)
-                                   ? range * (double)(random % 257) / 256
+                                   ? range * (double)(random % 65537) / 65536
                                    : (double)(random % ((uint64_t)range + 1)));
 }
 

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from harness import full
+from harness import build, full, in_full, kiln
 from planned import open_lazily
 from random_pipelines import GAIN, Drawing, draw_inputs
 
@@ -43,3 +43,14 @@ def test_fusing_changes_nothing(seed, profile):
                 np.testing.assert_array_equal(fused, expected.array)
             else:
                 assert_close(fused, expected.array, drawing)
+
+
+@pytest.mark.parametrize("seed", [FIRST + 100, *in_full(*range(FIRST + 101, FIRST + 106))])
+def test_a_check_finds_no_fault_in_a_right_pipeline(seed):
+    manifest = Drawing(seed, draw_inputs(seed, 2, 2), 4 + seed % 7).lua("fused", True)
+    # An argmax among equal values has no steady answer.
+    has_answers = "argmax" not in manifest
+    build(manifest, "--source-only", *["--answers"] * has_answers)
+    profile = ("cpu", "gpu")[seed % 2]
+    report = kiln("check", "app.kiln", "--no-timing", "--calls=24", "--profile", profile).stdout
+    assert f"in 3 calls; it {'gave its' if has_answers else 'has no'} stored answers" in report
