@@ -11,9 +11,8 @@
 #define SCHEMA(record, fields) {fields, KILN_COUNT(fields), sizeof(struct record)}
 #define RANGE(part) \
     FIELD(kiln_pipeline_record, first[part]), FIELD(kiln_pipeline_record, count[part])
-#define FOUR(record, list, at, part) \
-    FIELD(record, list[at]part), FIELD(record, list[(at) + 1]part), \
-    FIELD(record, list[(at) + 2]part), FIELD(record, list[(at) + 3]part)
+#define EXTENT(axis) FIELD(kiln_probe_record, shape[axis])
+#define SUM(at) FIELD(kiln_answer_record, sums[at].bits)
 // clang-format on
 
 static const struct kiln_field op_fields[] = {
@@ -126,20 +125,48 @@ static const struct kiln_field cost_fields[] = {
     FIELD(kiln_cost_record, value),
 };
 static const struct kiln_field probe_fields[] = {
-    FIELD(kiln_probe_record, pipeline),  FIELD(kiln_probe_record, role),
-    FIELD(kiln_probe_record, name),      FIELD(kiln_probe_record, word),
-    FIELD(kiln_probe_record, type),      FIELD(kiln_probe_record, rank),
-    FOUR(kiln_probe_record, shape, 0, ), FOUR(kiln_probe_record, shape, 4, ),
-    FIELD(kiln_probe_record, seed),      FIELD(kiln_probe_record, least.bits),
+    FIELD(kiln_probe_record, pipeline),
+    FIELD(kiln_probe_record, role),
+    FIELD(kiln_probe_record, name),
+    FIELD(kiln_probe_record, word),
+    FIELD(kiln_probe_record, type),
+    FIELD(kiln_probe_record, rank),
+    EXTENT(0),
+    EXTENT(1),
+    EXTENT(2),
+    EXTENT(3),
+    EXTENT(4),
+    EXTENT(5),
+    EXTENT(6),
+    EXTENT(7),
+    FIELD(kiln_probe_record, seed),
+    FIELD(kiln_probe_record, least.bits),
     FIELD(kiln_probe_record, most.bits),
 };
 static const struct kiln_field answer_fields[] = {
-    FIELD(kiln_answer_record, pipeline),       FIELD(kiln_answer_record, name),
-    FIELD(kiln_answer_record, step),           FIELD(kiln_answer_record, count),
-    FIELD(kiln_answer_record, not_finite),     FIELD(kiln_answer_record, norm.bits),
-    FIELD(kiln_answer_record, tolerance.bits), FOUR(kiln_answer_record, sums, 0, .bits),
-    FOUR(kiln_answer_record, sums, 4, .bits),  FOUR(kiln_answer_record, sums, 8, .bits),
-    FOUR(kiln_answer_record, sums, 12, .bits),
+    FIELD(kiln_answer_record, pipeline),
+    FIELD(kiln_answer_record, name),
+    FIELD(kiln_answer_record, step),
+    FIELD(kiln_answer_record, count),
+    FIELD(kiln_answer_record, not_finite),
+    FIELD(kiln_answer_record, norm.bits),
+    FIELD(kiln_answer_record, tolerance.bits),
+    SUM(0),
+    SUM(1),
+    SUM(2),
+    SUM(3),
+    SUM(4),
+    SUM(5),
+    SUM(6),
+    SUM(7),
+    SUM(8),
+    SUM(9),
+    SUM(10),
+    SUM(11),
+    SUM(12),
+    SUM(13),
+    SUM(14),
+    SUM(15),
 };
 
 const struct kiln_schema kiln_schemas[KILN_TABLE_COUNT] = {
