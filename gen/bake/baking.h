@@ -4,12 +4,14 @@
 
 #include "bake/destination.h"
 #include "bundle/builder.h"
+#include "check/probe_draw.h"
 
 struct bake_settings {
     const char *tag;
     const char *cache; // A folder, or null for none.
     size_t jobs;
     int check_calls; // If not 0, each kernel is run that many times, and must be right.
+    struct choices choices;
     bool is_strict;  // A fast kernel that fails is an error, and is not left out.
     double deadline; // For the tuner, which also goes on past a program that fails.
 };

@@ -67,6 +67,7 @@ static kiln_status drop_failure(struct baking *baking, uint32_t target,
 static kiln_status drop_failures(struct baking *baking, uint32_t target, struct check *check)
 {
     const char *label = destination_label(baking->destination);
+    KILN_TRY(choices_check(&check->choices, &check->bundle->catalog));
     KILN_TRY(check_kernels(check));
     KILN_TRY(check_pipelines(check));
     for (size_t at = 0; at < check->finding_count; at++) {
@@ -78,6 +79,12 @@ static kiln_status drop_failures(struct baking *baking, uint32_t target, struct 
         if (check->pipelines[at].failure) {
             return KILN_FAIL(KILN_DRIVER_ERROR, "a pipeline fails its check on %s: %s", label,
                              check->pipelines[at].failure);
+        }
+        if (check->pipelines[at].refusal && kiln_pipeline_is_own(check->pipelines[at].record)) {
+            fprintf(stderr,
+                    "note: the nodes of %s were not checked, since it refused each call, as in: "
+                    "%s; choose one with --probe\n",
+                    check->pipelines[at].record->name, check->pipelines[at].refusal);
         }
     }
     printf("%s: checked %zu kernels, and %zu failed\n", label,
@@ -92,6 +99,7 @@ static kiln_status check_target(struct baking *baking, uint32_t target,
     struct check check = {.device_name = baking->destination->name,
                           .tag = baking->settings->tag,
                           .calls = baking->settings->check_calls,
+                          .choices = baking->settings->choices,
                           .withholds_failed = true};
     kiln_status status = load_baked(baking, target, declarations, &check);
     status = status == KILN_OK ? drop_failures(baking, target, &check) : status;

@@ -1,6 +1,7 @@
 // Copies pipelines between builders, with their weights.
 #include "bundle/builder.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char *row_at(const struct kiln_catalog *catalog, enum kiln_table_id table,
@@ -176,12 +177,28 @@ static bool has_own(const struct kiln_catalog *catalog, const char *name)
     return found;
 }
 
-// A pipeline that has answers keeps them.
+// Answers belong to the first pipeline of a name. If it has some, it keeps them.
 static void merge_answers(struct builder *builder, const struct kiln_catalog *from,
-                          const char *pipeline)
+                          const struct kiln_pipeline_record *added)
 {
+    const struct kiln_catalog *ours = &builder->catalog;
+    const char *pipeline = added->name;
     size_t count = 0;
-    if (kiln_catalog_rows_of(&builder->catalog, KILN_ANSWERS, pipeline, &count)) {
+    if (!kiln_has_answers(from, added)) {
+        return;
+    }
+    const struct kiln_pipeline_record *first = ours->pipelines;
+    while (first->is_built_in || strcmp(first->name, pipeline) != 0) {
+        first++;
+    }
+    if (!takes_same_calls(ours, first, from, added)) {
+        fprintf(stderr,
+                "note: only the first pipeline \"%s\" can have answers, so those of the one for "
+                "other types were left out\n",
+                pipeline);
+        return;
+    }
+    if (kiln_catalog_rows_of(ours, KILN_ANSWERS, pipeline, &count)) {
         return;
     }
     for (enum kiln_table_id table = KILN_PROBES; table <= KILN_ANSWERS; table++) {
@@ -197,7 +214,7 @@ kiln_status builder_merge_declarations(struct builder *builder, const struct bui
     KILN_TRY(builder_merge_ops(builder, from));
     for (uint32_t at = 0; at < from->catalog.count[KILN_PIPELINES]; at++) {
         KILN_TRY(merge_pipeline(builder, from, &from->catalog.pipelines[at]));
-        merge_answers(builder, &from->catalog, from->catalog.pipelines[at].name);
+        merge_answers(builder, &from->catalog, &from->catalog.pipelines[at]);
     }
     builder_sort(builder);
     for (uint32_t at = builder->catalog.count[KILN_PIPELINES]; at-- > 0;) {

@@ -32,7 +32,7 @@ struct pipeline_finding {
     size_t compared;   // Results of its fast kernels.
     char *difference;  // The first of those that was wrong. That kernel's finding says so too.
     char *failure;     // A crash, or outputs that are not the stored ones.
-    char *refusal;     // Of the last probe, if it took none.
+    char *refusal;     // Of the first probe, if it took none.
     bool gave_answers;
     char *timed;       // The probe,
     double seconds[2]; // and the median time of each of its steps, or 0.
@@ -86,8 +86,6 @@ void check_free(struct check *check);
 
 // In a worker. It is opened once, as an application would open it.
 kiln_status check_open_context(const struct check *check, kiln_context **context);
-
-bool has_answers(const struct check *check, const struct kiln_pipeline_record *record);
 
 // The last part of check_pipelines.
 kiln_status check_models(struct check *check);

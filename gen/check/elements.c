@@ -153,10 +153,11 @@ kiln_status compare_results(const struct kiln_geometry *geometry, kiln_type term
     enum { MAGNIFIED = 8, RESULTS_FOR_A_TIE = 50 };
     const struct element_format format = format_of(&geometry->desc, false);
     const int size = (int)geometry->element_size;
+    const double mask = format.type == KILN_F16 ? 1e4 : 1e8; // It would excuse any error.
     double magnitude = 0;
     for (int64_t at = 0; at < geometry->count; at++) {
         const double own = cabs(element_value(&format, kiln_load_le(general + at * size, size)));
-        magnitude = isfinite(own) && own > magnitude ? own : magnitude;
+        magnitude = own < mask && own > magnitude ? own : magnitude;
     }
     magnitude = MAGNIFIED * magnitude_after_rounding(terms, magnitude);
     int64_t ties = terms != KILN_NO_TYPE && !kiln_type_is_float(format.type)
@@ -177,6 +178,21 @@ kiln_status compare_results(const struct kiln_geometry *geometry, kiln_type term
         }
     }
     return wrong == 0 ? KILN_OK : KILN_DRIVER_ERROR;
+}
+
+double results_distance(const struct kiln_geometry *geometry, const uint8_t *a, const uint8_t *b)
+{
+    const struct element_format format = format_of(&geometry->desc, false);
+    const int size = (int)geometry->element_size;
+    double squares = 0;
+    for (int64_t at = 0; at < geometry->count * size; at += size) {
+        if (memcmp(a + at, b + at, (size_t)size) != 0) {
+            squares += pow(cabs(element_value(&format, kiln_load_le(a + at, size)) -
+                                element_value(&format, kiln_load_le(b + at, size))),
+                           2);
+        }
+    }
+    return sqrt(squares);
 }
 
 static uint64_t shaken(kiln_type type, uint64_t bits, uint64_t *random)

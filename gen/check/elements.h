@@ -47,6 +47,9 @@ bool matches_baseline(const struct element_format *format, uint64_t bits, uint64
 kiln_status compare_results(const struct kiln_geometry *geometry, kiln_type terms,
                             const uint8_t *actual, const uint8_t *general);
 
+// The Euclidean distance between two dense results.
+double results_distance(const struct kiln_geometry *geometry, const uint8_t *a, const uint8_t *b);
+
 // Moves a dense result by somewhat more than another device's rounding might: each float a little,
 // and a few pixels or codes by 1.
 void shake_elements(const struct kiln_geometry *geometry, uint8_t *elements, uint64_t *random);

@@ -15,14 +15,6 @@ struct outcome {
     double seconds[2];
 };
 
-bool has_answers(const struct check *check, const struct kiln_pipeline_record *record)
-{
-    const struct kiln_catalog *catalog = &check->bundle->catalog;
-    size_t count = 0;
-    kiln_catalog_rows_of(catalog, KILN_ANSWERS, record->name, &count);
-    return count > 0 && record == kiln_catalog_pipeline(catalog, record->name);
-}
-
 static int by_value(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -44,12 +36,16 @@ static kiln_status time_step(void *user, const struct kiln_probe_step *step)
 {
     double seconds[MOST_TIMED_RUNS];
     size_t count = 0;
+    kiln_status status = KILN_OK;
     for (const double end = seconds_now() + SECONDS_OF_TIMING;
-         count < MOST_TIMED_RUNS && (count < 3 || seconds_now() < end); count++) {
-        KILN_TRY(time_run(step, &seconds[count]));
+         status == KILN_OK && count < MOST_TIMED_RUNS && (count < 3 || seconds_now() < end);) {
+        status = time_run(step, &seconds[count]);
+        count += status == KILN_OK;
     }
+    // A cache that has filled only ends the timing.
+    KILN_TRY(status == KILN_DRIVER_ERROR ? status : KILN_OK);
     qsort(seconds, count, sizeof *seconds, by_value);
-    ((struct outcome *)user)->seconds[step->number] = seconds[count / 2];
+    ((struct outcome *)user)->seconds[step->number] = count > 0 ? seconds[count / 2] : 0;
     return KILN_OK;
 }
 
@@ -62,7 +58,8 @@ static kiln_status try_model(void *user, size_t job, struct buffer *result)
 {
     const struct check *check = user;
     const struct pipeline_finding *finding = &check->pipelines[job];
-    struct outcome outcome = {.gave_answers = has_answers(check, finding->record)};
+    struct outcome outcome = {.gave_answers =
+                                  kiln_has_answers(&check->bundle->catalog, finding->record)};
     kiln_context *context = NULL;
     KILN_TRY(check_open_context(check, &context));
     offer_all_but(context, check->is_withheld);
@@ -71,15 +68,15 @@ static kiln_status try_model(void *user, size_t job, struct buffer *result)
     KILN_TRY(outcome.gave_answers ? kiln_answers_check(context, context->bundles, finding->record)
                                   : KILN_OK);
     struct kiln_probe probe = {.loaded = context->bundles, .pipeline = finding->record};
-    // It ran before, so it fails now only if its cache fills. That step then has no time.
-    if (is_timed(check, finding) && draw_probe(&check->bundle->catalog, &check->choices,
-                                               finding->first_attempt, &probe) == KILN_OK) {
-        kiln_probe_run(context, &probe, (struct kiln_probe_reader){time_step, &outcome});
+    kiln_status status = KILN_OK;
+    if (is_timed(check, finding)) {
+        draw_probe(&check->bundle->catalog, &check->choices, finding->first_attempt, &probe);
+        status = kiln_probe_run(context, &probe, (struct kiln_probe_reader){time_step, &outcome});
     }
     drawn_probe_free(&probe);
     alarm(0);
     buffer_add(result, &outcome, sizeof outcome);
-    return KILN_OK;
+    return status;
 }
 
 static kiln_status record_model(void *user, size_t job, kiln_status status,

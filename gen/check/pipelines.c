@@ -9,12 +9,31 @@
 enum { CALLS_FOR_A_RUN = 8 };
 
 // What a worker sends back. A verdict for each of the catalog's kernels follows, and then either
-// the evidence's differences or, if there was no run, why the last probe was refused.
+// the evidence's differences or, if there was no run, why the first probe was refused.
 struct tally {
     int runs;
     int first_attempt; // Of those that ran.
     size_t compared;
 };
+
+// The kernel that takes a failed one's place must be compared too.
+static kiln_status compare_until_right(const struct check *check, kiln_context *context,
+                                       const struct kiln_probe *probe, struct evidence *evidence,
+                                       bool *was_taken)
+{
+    const struct kiln_catalog *catalog = &check->bundle->catalog;
+    size_t known = 0;
+    do {
+        known = evidence->differences.size;
+        alarm(SECONDS_FOR_A_PROBE);
+        KILN_TRY(compare_nodes(context, probe, check->is_withheld, evidence, was_taken));
+        for (uint32_t at = 0; check->withholds_failed && at < catalog->count[KILN_KERNELS]; at++) {
+            check->is_withheld[catalog->kernels[at].program] |=
+                evidence->verdicts[at] == VERDICT_FAILED;
+        }
+    } while (check->withholds_failed && evidence->differences.size > known);
+    return KILN_OK;
+}
 
 static kiln_status try_attempt(const struct check *check, const struct kiln_pipeline_record *record,
                                int attempt, struct evidence *evidence, bool *was_taken)
@@ -26,8 +45,7 @@ static kiln_status try_attempt(const struct check *check, const struct kiln_pipe
     if (draw_probe(&check->bundle->catalog, &check->choices, attempt, &probe) == KILN_OK) {
         char *text = format_probe(&probe);
         worker_announce(text);
-        alarm(SECONDS_FOR_A_PROBE);
-        status = compare_nodes(context, &probe, check->is_withheld, evidence, was_taken);
+        status = compare_until_right(check, context, &probe, evidence, was_taken);
         alarm(0);
         if (status != KILN_OK) {
             kiln_set_error("%s, with %s", kiln_last_error(), text);
@@ -48,14 +66,18 @@ static kiln_status try_pipeline(void *user, size_t job, struct buffer *result)
         evidence.verdicts[at] = VERDICT_UNREACHED;
     }
     struct tally tally = {0};
+    char *refusal = NULL;
     kiln_status status = KILN_OK;
     const int64_t wanted = kiln_ceil_div(check->calls, CALLS_FOR_A_RUN);
-    int attempt = has_answers(check, record) && check->choices.count == 0 ? STORED_PROBE : 0;
+    int attempt = kiln_has_answers(&check->bundle->catalog, record) && check->choices.count == 0
+                      ? STORED_PROBE
+                      : 0;
     while (status == KILN_OK && attempt < MOST_ATTEMPTS && tally.runs < wanted) {
         bool was_taken = false;
         status = try_attempt(check, record, attempt, &evidence, &was_taken);
         tally.first_attempt = tally.runs == 0 ? attempt : tally.first_attempt;
         tally.runs += was_taken;
+        refusal = refusal ? refusal : format_text("%s", kiln_last_error());
         attempt = was_taken ? attempt_at_other_sizes(attempt) : attempt + 1;
     }
     tally.compared = evidence.compared;
@@ -63,9 +85,10 @@ static kiln_status try_pipeline(void *user, size_t job, struct buffer *result)
     buffer_add(result, evidence.verdicts, kernels * sizeof(enum verdict));
     if (tally.runs > 0) {
         buffer_add(result, evidence.differences.data, evidence.differences.size);
-    } else {
-        buffer_add(result, kiln_last_error(), strlen(kiln_last_error()) + 1);
+    } else if (refusal) {
+        buffer_add(result, refusal, strlen(refusal) + 1);
     }
+    free(refusal);
     free(evidence.verdicts);
     free(evidence.differences.data);
     return status;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "check/draw.h"
+#include "check/elements.h"
 #include "shape/type.h"
 #include "support/memory.h"
 
@@ -208,16 +209,26 @@ static bool is_given_by_caller(const struct kiln_port *input)
     return input->input_kind == KILN_INPUT_PLAIN || input->input_kind == KILN_INPUT_KEPT;
 }
 
-static void copy_stored(const struct kiln_catalog *catalog, struct kiln_probe *probe)
+static struct kiln_probe_record *copy_rows(const struct kiln_probe_record *original, size_t count)
 {
-    const struct kiln_probe_record *stored =
-        kiln_catalog_rows_of(catalog, KILN_PROBES, probe->pipeline->name, &probe->row_count);
-    struct kiln_probe_record *rows = allocate_zeroed(probe->row_count + 1, sizeof *rows);
-    for (size_t at = 0; at < probe->row_count; at++) {
-        rows[at] = stored[at];
-        rows[at].word = format_text("%s", stored[at].word);
+    struct kiln_probe_record *rows = allocate_zeroed(count + 1, sizeof *rows);
+    for (size_t at = 0; at < count; at++) {
+        rows[at] = original[at];
+        rows[at].word = format_text("%s", original[at].word);
     }
-    probe->rows = rows;
+    return rows;
+}
+
+struct kiln_probe shaken_probe(const struct kiln_probe *probe, uint64_t *random)
+{
+    struct kiln_probe_record *rows = copy_rows(probe->rows, probe->row_count);
+    for (struct kiln_probe_record *it = rows; it < rows + probe->row_count; it++) {
+        if (kiln_type_is_float((kiln_type)it->type) && it->least.value < it->most.value) {
+            const double reach = relative_error((kiln_type)it->type) * it->most.value;
+            it->most.value += random_below(random, 2) ? reach : -reach;
+        }
+    }
+    return (struct kiln_probe){probe->loaded, probe->pipeline, rows, probe->row_count};
 }
 
 static const struct style *style_of(int attempt)
@@ -240,7 +251,9 @@ kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices 
                        int attempt, struct kiln_probe *probe)
 {
     if (attempt == STORED_PROBE) {
-        copy_stored(catalog, probe);
+        const struct kiln_probe_record *stored =
+            kiln_catalog_rows_of(catalog, KILN_PROBES, probe->pipeline->name, &probe->row_count);
+        probe->rows = copy_rows(stored, probe->row_count);
         return KILN_OK;
     }
     const struct kiln_pipeline_record *record = probe->pipeline;

@@ -28,6 +28,9 @@ kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices 
 int attempt_at_other_sizes(int attempt);
 bool attempt_is_tiny(int attempt);
 
+// A copy whose float inputs are moved as a result is when it is shaken. Free it as a drawn one.
+struct kiln_probe shaken_probe(const struct kiln_probe *probe, uint64_t *random);
+
 void drawn_probe_free(struct kiln_probe *probe);
 
 // Such as "x f32 [2, 67], k 3". The caller frees it.

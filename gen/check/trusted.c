@@ -1,5 +1,6 @@
 // Devices round differently, and a model may magnify that. So each probe runs a few times more with
-// every node's result shaken, and an output's tolerance follows from how far it then moves.
+// its inputs and every node's result shaken, and an output's tolerance follows from how far it then
+// moves.
 #include "check/trusted.h"
 
 #include "check/elements.h"
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { SHAKEN_RUNS = 3, MOST_PROBES = 6 };
 
@@ -75,23 +77,32 @@ static kiln_status widen_tolerances(void *user, const struct kiln_probe_step *st
     return KILN_OK;
 }
 
+static bool has_no_numbers(const struct kiln_answer_record *answer)
+{
+    return answer->not_finite > 0 && answer->norm.value == 0;
+}
+
 static bool is_steady(const struct kiln_answer_record *answer)
 {
-    return isfinite(answer->tolerance.value) &&
+    return !has_no_numbers(answer) && isfinite(answer->tolerance.value) &&
            answer->tolerance.value <= loosest * answer->norm.value;
 }
 
 static kiln_status take_answers(kiln_context *context, const struct kiln_probe *probe,
                                 struct taking *it)
 {
+    alarm(SECONDS_FOR_A_PROBE);
     KILN_TRY(run_observed(context, probe, (struct observer){.after_step = {take_outputs, it}}));
     const struct observer observer = {
         .after_node = shake, .after_step = {widen_tolerances, it}, .user = it};
-    for (int run = 0; run < SHAKEN_RUNS; run++) {
+    kiln_status status = KILN_OK;
+    for (int run = 0; status == KILN_OK && run < SHAKEN_RUNS; run++) {
+        struct kiln_probe shaken = shaken_probe(probe, &it->random);
         it->compared = 0;
-        KILN_TRY(run_observed(context, probe, observer));
+        status = run_observed(context, &shaken, observer);
+        drawn_probe_free(&shaken);
     }
-    return KILN_OK;
+    return status;
 }
 
 static struct chosen_probe appraise(int attempt, const struct taking *it)
@@ -147,7 +158,9 @@ static kiln_status find_probe(void *user, size_t job, struct buffer *result)
 static void print_answer(const struct kiln_answer_record *answer)
 {
     const char *run = answer->step > 0 ? ", in a second run," : "";
-    if (!is_steady(answer)) {
+    if (has_no_numbers(answer)) {
+        printf("  %s%s is not finite, so it is left out\n", answer->name, run);
+    } else if (!is_steady(answer)) {
         printf("  %s%s depends too much on rounding, so it is left out\n", answer->name, run);
     } else if (answer->norm.value > 0) {
         printf("  %s%s must agree to %.2g of its norm\n", answer->name, run,
@@ -184,7 +197,12 @@ static kiln_status add_rows(void *user, size_t job, kiln_status status, struct k
             steady++;
         }
     }
-    return steady > 0 ? KILN_OK : KILN_INVALID("none of its outputs can be compared");
+    return steady > 0
+               ? KILN_OK
+               : KILN_INVALID(
+                     chosen.count > 0
+                         ? "none of its outputs can be compared; --probe chooses other inputs"
+                         : "all of its outputs are state, which is not compared");
 }
 
 kiln_status store_answers(struct check *trusted, struct builder *bundle)

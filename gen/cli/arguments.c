@@ -344,7 +344,9 @@ struct choices choices_from(const struct arguments *arguments)
             !(fabs(kiln_real_of_bits(KILN_F64, bits)) <= KILN_MAX_PROBE_VALUE)) {
             usage_error("--probe takes NAME=NUMBER, of at most 2^53, not \"%s\"", text);
         }
-        free(items[at].name);
+        if (items[at].name) {
+            continue;
+        }
         items[at] = (struct choice){format_text("%.*s", (int)(equals - text), text),
                                     kiln_real_of_bits(KILN_F64, bits)};
     }
@@ -392,7 +394,12 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
         (!option(arguments, OPTION_CHECK) || check_calls_from(arguments) == 0)) {
         usage_error("here --calls needs --check, and at least 1");
     }
+    if (option(arguments, OPTION_PROBE) && !option(arguments, OPTION_CHECK) &&
+        !option(arguments, OPTION_ANSWERS)) {
+        usage_error("here --probe needs --answers or --check");
+    }
     struct bake_settings settings = compile_settings_from(arguments);
+    settings.choices = choices_from(arguments);
     settings.check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0;
     return settings;
 }

@@ -110,13 +110,13 @@ void refuse_if_same(const char *output, const char *input);
 
 int check_calls_from(const struct arguments *arguments);
 
-// Those of --probe. They last until the next call.
+// Those of --probe.
 struct choices choices_from(const struct arguments *arguments);
 
 // The settings of --tag, -j, --strict and the cache options.
 struct bake_settings compile_settings_from(const struct arguments *arguments);
 
-// Those, and --check.
+// Those, and --check with --probe.
 struct bake_settings bake_settings_from(const struct arguments *arguments);
 
 // The destinations of --device and --target, or else the default device. The caller frees them.

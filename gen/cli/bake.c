@@ -63,7 +63,7 @@ const struct command bake_command = {
     .many_devices = true,
     .may_replace_operand = true,
     .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_TARGET, OPTION_PROFILE,
-                       OPTION_WITH_SOURCE, OPTION_TAG, OPTION_CHECK, OPTION_CALLS, OPTION_STRICT,
-                       OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE),
+                       OPTION_WITH_SOURCE, OPTION_TAG, OPTION_CHECK, OPTION_CALLS, OPTION_PROBE,
+                       OPTION_STRICT, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE),
     .run = bake,
 };

@@ -155,8 +155,7 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
     KILN_TRY(open_manifest(arguments, generator));
     KILN_TRY(builder_check_output(option(arguments, OPTION_OUTPUT)));
     KILN_TRY(builder_merge_declarations(bundle, &generator->source));
-    const struct choices choices = choices_from(arguments);
-    KILN_TRY(choices_check(&choices, &bundle->catalog));
+    KILN_TRY(choices_check(&settings.choices, &bundle->catalog));
     KILN_TRY(add_binaries(arguments, generator, bundle));
     if (option(arguments, OPTION_SOURCE_ONLY) && option(arguments, OPTION_DEVICE)) {
         KILN_TRY(add_device_source(arguments, generator, bundle));
@@ -182,9 +181,6 @@ static kiln_status build(const struct arguments *arguments)
             usage_error("--source-only makes no binaries, so it does not go with --%s",
                         option_name(needs_binaries[at]));
         }
-    }
-    if (option(arguments, OPTION_PROBE) && !option(arguments, OPTION_ANSWERS)) {
-        usage_error("here --probe needs --answers");
     }
     const char *output = option(arguments, OPTION_OUTPUT);
     struct generator generator = {0};

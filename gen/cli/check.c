@@ -54,6 +54,11 @@ static kiln_status conclude(const struct check *check)
         if (check->pipelines[at].failure) {
             return KILN_FAIL(KILN_DRIVER_ERROR, "%s", check->pipelines[at].failure);
         }
+        if (check->pipelines[at].refusal && check->choices.count > 0 &&
+            kiln_pipeline_is_own(check->pipelines[at].record)) {
+            return KILN_INVALID("%s refuses what --probe chose: %s",
+                                check->pipelines[at].record->name, check->pipelines[at].refusal);
+        }
     }
     return KILN_OK;
 }

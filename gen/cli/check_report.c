@@ -12,8 +12,8 @@ static void print_own_pipeline(const struct pipeline_finding *it)
     if (it->refusal) {
         printf("not run: %s, since it refused each drawn call, as in: %s\n", name, it->refusal);
     } else if (pipeline_verdict(it) != VERDICT_FAILED) {
-        printf("%s: %zu results of fast kernels agreed with the general ones, in %d calls; %s\n",
-               name, it->compared, it->runs,
+        printf("%s: its fast kernels agreed with the general ones (calls: %d, results: %zu); %s\n",
+               name, it->runs, it->compared,
                it->gave_answers ? "it gave its stored answers" : "it has no stored answers");
     }
     if (it->timed) {

@@ -130,6 +130,7 @@ static kiln_status describe_pipeline(cJSON *object, const struct kiln_catalog *c
     const struct kiln_answer_record *answers =
         kiln_catalog_rows_of(catalog, KILN_ANSWERS, record->name, &count);
     cJSON *answered = cJSON_AddArrayToObject(object, "answers");
+    count = kiln_has_answers(catalog, record) ? count : 0;
     for (size_t at = 0; at < count && answers[at].step == answers->step; at++) {
         cJSON_AddItemToArray(answered, cJSON_CreateString(answers[at].name));
     }

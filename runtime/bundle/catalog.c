@@ -67,6 +67,15 @@ const void *kiln_catalog_rows_of(const struct kiln_catalog *catalog, enum kiln_t
     return first;
 }
 
+bool kiln_has_answers(const struct kiln_catalog *catalog,
+                      const struct kiln_pipeline_record *pipeline)
+{
+    size_t count = 0;
+    return kiln_pipeline_is_own(pipeline) &&
+           kiln_catalog_rows_of(catalog, KILN_ANSWERS, pipeline->name, &count) &&
+           pipeline == kiln_catalog_pipeline(catalog, pipeline->name);
+}
+
 const struct kiln_kernel *kiln_catalog_best_kernel(const struct kiln_catalog *catalog,
                                                    const struct kiln_target_list *targets,
                                                    const char *name)

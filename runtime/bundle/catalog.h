@@ -185,6 +185,10 @@ const struct kiln_kernel *kiln_catalog_kernel(const struct kiln_catalog *catalog
 const void *kiln_catalog_rows_of(const struct kiln_catalog *catalog, enum kiln_table_id table,
                                  const char *pipeline, size_t *count);
 
+// Only the first pipeline of a name can have any.
+bool kiln_has_answers(const struct kiln_catalog *catalog,
+                      const struct kiln_pipeline_record *pipeline);
+
 // The targets that serve a device, the most specific first.
 struct kiln_target_list {
     uint32_t items[16];

@@ -88,7 +88,7 @@ def new_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "kiln-onnx",
         description="Import an ONNX model as a pipeline, which is named after the output file.",
-        epilog="Other options, such as --target, go to `kiln build`. Put them last.",
+        epilog="Other options, such as --target and --answers, go to `kiln build`. Put them last.",
         allow_abbrev=False,
     )
 
