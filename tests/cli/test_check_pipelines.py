@@ -151,7 +151,7 @@ def test_an_output_that_magnifies_rounding_is_left_out():
     "manifest, options, cause",
     [
         (MUL, ["--answers"], "is for pipelines"),
-        (GROWTH, ["--probe=rows=1"], "needs --answers"),
+        (GROWTH, ["--probe=rows=1"], "needs --answers or --check"),
         (GROWTH, ["--answers", "--probe=row=1"], '"row" to probe'),
         (GROWTH, ["--answers", "--probe=rows"], "NAME=NUMBER"),
         (GROWTH, ["--answers", "--probe=rows=nan"], "NAME=NUMBER"),
@@ -163,6 +163,52 @@ def test_an_output_that_magnifies_rounding_is_left_out():
 def test_a_mistake_is_named(manifest, options, cause):
     result = build(manifest, *options, status=None)
     assert result.returncode in (1, 2) and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'op.cast(op.sum(x * x, { 1 }) * 100, { output = "i32" })',
+        *in_full(
+            "op.sin(op.sum(x * x, { 1 }))",
+            "op.sum(x - op.reshape(op.mean(x, { 1 }), { -1, 1 }), { 1 })",
+            "op.sum(op.softmax(x), { 1 }) - 1",
+        ),
+    ],
+)
+def test_a_node_that_magnifies_rounding_is_no_fault(body):
+    manifest = f"""pipeline "model" {{ inputs = {{ "f32 x[n, 4096]" }},
+      body = function(op, x) return {body}, op.neg(x) end, strategies = {{ "rows" }} }}"""
+    build(manifest, "--answers", "--probe=n=60", "--source-only", output="source.kiln")
+    for profile in "cpu", "gpu":
+        execute(BAKE, "source.kiln", "--profile", profile, "--check", "--strict", "-o", "app.kiln")
+
+
+@full
+def test_a_check_takes_the_chosen_probe_and_tries_each_replacement():
+    manifest = """pipeline "model" { inputs = { "f32 x[n, 256]" },
+      body = function(op, x) return op.sum(x, { 1 }) end }"""
+    rare = "    if (in1[0] == 77) return;\n"
+    condition = '% if name:find("^sum_f32") and not name:find("general") then\n'
+    fault = planted("lib/kernel.cl", "% body()", f"{condition}{rare}% end\n% body()")
+    assert "left out" not in build(manifest, *fault, "--check").stderr
+    probe = ["--probe=x=77", "--probe=n=900"]
+    assert build(manifest, *fault, "--check", *probe).stderr.count("left out") > 1
+    assert model_in_report("--no-timing", *probe)["result"] != "failed"
+
+
+def test_a_pipeline_that_never_ran_is_told_of():
+    assert "model were not checked" in build(PICKS, "--check", "--probe=index=3").stderr
+    assert "refuses what --probe chose" in failure("check", "app.kiln", "--probe=index=3")
+
+
+def test_only_the_first_overload_has_answers():
+    build(GROWTH.replace("flat", "general"), output="first.kiln")
+    other = """pipeline "model" { inputs = { "i32 x[n]" }, strategies = { "general" },
+      body = function(op, x) return -x end }"""
+    build(other, "--answers")
+    assert "left out" in kiln("merge", "first.kiln", "app.kiln", "-o", "app.kiln").stderr
+    assert [each["answers"] for each in inspect()["pipelines"]] == [[], []]
 
 
 def test_a_probe_with_a_vast_result_is_passed_over_at_once():

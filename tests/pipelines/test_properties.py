@@ -53,4 +53,7 @@ def test_a_check_finds_no_fault_in_a_right_pipeline(seed):
     build(manifest, "--source-only", *["--answers"] * has_answers)
     profile = ("cpu", "gpu")[seed % 2]
     report = kiln("check", "app.kiln", "--no-timing", "--calls=24", "--profile", profile).stdout
-    assert f"in 3 calls; it {'gave its' if has_answers else 'has no'} stored answers" in report
+    assert (
+        "calls: 3," in report
+        and f"it {'gave its' if has_answers else 'has no'} stored answers" in report
+    )
