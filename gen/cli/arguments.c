@@ -331,26 +331,29 @@ int check_calls_from(const struct arguments *arguments)
     return calls ? (int)parse_integer(calls, "calls", 0, 100000) : USUAL_CHECK_CALLS;
 }
 
+static struct choice parse_choice(const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    struct number number = {0};
+    uint64_t bits = 0;
+    if (!equals || !number_parse(equals + 1, &number) ||
+        kiln_scalar_bits(number.value, KILN_F64, "", &bits) != KILN_OK ||
+        !(fabs(kiln_real_of_bits(KILN_F64, bits)) <= KILN_MAX_PROBE_VALUE)) {
+        usage_error("--probe takes NAME=NUMBER, of at most 2^53, not \"%s\"", text);
+    }
+    return (struct choice){format_text("%.*s", (int)(equals - text), text),
+                           kiln_real_of_bits(KILN_F64, bits)};
+}
+
+// A process has one command line, so they are parsed once and kept.
 struct choices choices_from(const struct arguments *arguments)
 {
     static struct choice items[MAX_REPEATS];
-    for (size_t at = 0; at < arguments->counts[OPTION_PROBE]; at++) {
-        const char *text = arguments->values[OPTION_PROBE][at];
-        const char *equals = strrchr(text, '=');
-        struct number number = {0};
-        uint64_t bits = 0;
-        if (!equals || !number_parse(equals + 1, &number) ||
-            kiln_scalar_bits(number.value, KILN_F64, "", &bits) != KILN_OK ||
-            !(fabs(kiln_real_of_bits(KILN_F64, bits)) <= KILN_MAX_PROBE_VALUE)) {
-            usage_error("--probe takes NAME=NUMBER, of at most 2^53, not \"%s\"", text);
-        }
-        if (items[at].name) {
-            continue;
-        }
-        items[at] = (struct choice){format_text("%.*s", (int)(equals - text), text),
-                                    kiln_real_of_bits(KILN_F64, bits)};
+    static size_t count;
+    for (; count < MAX_REPEATS && arguments->values[OPTION_PROBE][count]; count++) {
+        items[count] = parse_choice(arguments->values[OPTION_PROBE][count]);
     }
-    return (struct choices){items, arguments->counts[OPTION_PROBE]};
+    return (struct choices){items, count};
 }
 
 static const char *default_cache(void)
