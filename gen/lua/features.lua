@@ -3,6 +3,8 @@
 
 return {
   ["local-memory"] = {}, -- Local memory that is faster than the caches.
+  f16 = {}, -- Arithmetic that is faster in f16 than in f32.
+  mesa = {}, -- Mesa's compiler, which needs help to keep values in registers.
   mma = { architecture = "sm_80" },
   wgmma = { architecture = "sm_90a" },
 }

@@ -170,7 +170,7 @@ function profiles.unused(list, chosen)
 end
 
 -- Every strategy's parameters under list[index]. `override` is the tuner's candidate. The `features` become a set, and
--- `on_cpu` says whether the `deal` asks for a CPU's algorithms.
+-- `on_cpu` says whether the `deal` asks for a CPU's algorithms. A GPU that lacks fast local memory `has_few_registers`.
 function profiles.resolve(list, index, override)
   local result = {}
   for name in pairs(strategies) do
@@ -184,6 +184,7 @@ function profiles.resolve(list, index, override)
       end
     end
     parameters.features, parameters.on_cpu = util.set(parameters.features), parameters.deal == "runs"
+    parameters.has_few_registers = not parameters.on_cpu and not parameters.features["local-memory"]
     parameters = util.merged(parameters, (override or {})[name] or {})
     if parameters.on_cpu then
       parameters.group = 1

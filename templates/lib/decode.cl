@@ -8,5 +8,11 @@ INLINE ${vector(type.compute, lanes)} ${name}(const ${vector(type, lanes)} raw)
     return __builtin_ia32_vcvtph2ps512_mask(as_short16(raw), (float16)0, 0xFFFF, 8);
 #endif
 % end
+% if type == types.f16 and features.mesa then
+#ifdef cl_khr_fp16
+    // Mesa makes the same instruction of vload_half, but through scratch memory.
+    return convert_float${suffix(lanes)}(as_half${suffix(lanes)}(raw));
+#endif
+% end
     return ${(type.decode:gsub("%$n", suffix(lanes)))};
 }

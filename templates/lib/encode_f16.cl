@@ -12,6 +12,11 @@ INLINE ${vector(type, lanes)} ${name}(const ${vector(from, lanes)} value)
     }
     return raw;
 #endif
+%   if features.mesa then
+#ifdef cl_khr_fp16
+    return as_${vector(type, lanes)}(convert_half${suffix(lanes)}_rte(value));
+#endif
+%   end
 %   if lanes == 16 then
 #ifdef __AVX512F__
     // PoCL converts by halves.

@@ -12,7 +12,7 @@
     for (uint k = 0; k < ${unroll}; k++) {
         const uint v = member + k * threads;
         if (v >= vectors) {
-            break;
+            ${features.mesa and "continue" or "break"}; // A loop that breaks is not written out for Mesa.
         }
         % body()
     }

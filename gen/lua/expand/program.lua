@@ -2,6 +2,7 @@
 
 local add_helpers = require("lib.helpers")
 local elementwise_ops = require("map.ops")
+local for_mesa = require("expand.for_mesa")
 local headers = require("lib.headers")
 local host = require("host")
 local layout = require("expand.layout")
@@ -74,6 +75,7 @@ return function(program, algorithm, located)
   local lines, h, family, lanes = {}, template.new_helpers(), program.family, program.traits.lanes
   local job = headers.read(algorithm.job)
   program.job, program.limits, h.limits = job.struct, job.limits, job.limits
+  h.features, h.has_few_registers = program.profile.features, program.profile.has_few_registers
   add_writers(h, lines, located)
   add_helpers(h, program, elementwise_ops)
   local added = {}
@@ -92,10 +94,15 @@ return function(program, algorithm, located)
     require(folder .. ".helpers")(h, program)
   end
 
-  h.use("prelude", "lib/prelude.cl", { needs_f64 = family.needs_f64 })
+  h.use("prelude", "lib/prelude.cl", { needs_f64 = family.needs_f64,
+    uses_f16 = h.features.mesa or h.features.f16 and family.allows_f16 or false })
   h.header(algorithm.job)
   h.use("basics", "lib/basics.cl", { on_cpu = program.on_cpu })
   h.use(program.name, algorithm.template, util.merged(program.traits, { family = family, step = family.step,
     operands = program.operands, out = out, inputs = inputs, variant = program.variant, profile = program.profile }))
-  return table.concat(located and lines or layout(prune(lines)), "\n") .. "\n"
+  if not located then
+    lines = prune(lines)
+    lines = layout(h.features.mesa and for_mesa(lines) or lines)
+  end
+  return table.concat(lines, "\n") .. "\n"
 end
