@@ -137,7 +137,7 @@ return function(h, program)
     local terms, dense = {}, 1
     for place = #form.extents, 1, -1 do
       local is_packed = is_fast and #form.extents - place < form.packed
-      local stride = is_packed and dense or ("s->%s_strides[%d]"):format(name, place - 1)
+      local stride = is_packed and dense or ("s->%s_stride%d"):format(name, place - 1)
       if not form.is_idle[place] then
         table.insert(terms, 1, stride == 1 and at[place] or ("%s * %s"):format(at[place], stride))
       end

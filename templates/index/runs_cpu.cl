@@ -25,7 +25,8 @@ for (uint unit = first_unit; unit < min(job.end, first_unit + ${unroll}); unit++
     %   else
     simd_batch batch __attribute__((aligned(64)));
     %   end
-    const scope sized = {.sizes = {${job_sizes}}}, *const s = &sized;
+    const scope sized = {${each(family.size_count, ".size# = job.sizes[#], ", "")}.in_margin = false};
+    const scope *const s = &sized;
     %   if has_memo(lined) then
     ${line_function(lined)}_memo memo;
     memo.end = -1;

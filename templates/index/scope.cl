@@ -1,11 +1,16 @@
 // What every stage may read. Each operand's pointer is to the present item of the batch.
 % takes(operands, family)
 typedef struct {
+    % include("lib/first_member.cl", { unused = "long" })
 % for _, operand in ipairs(operands) do
     global ${operand.is_written and "" or "const "}${operand.storage} *${operand};
-    ${offset_type} ${operand}_strides[${math.max(#operand.form.extents, 1)}];
+%   for axis = 0, #operand.form.extents - 1 do
+    ${offset_type} ${operand}_stride${axis};
+%   end
 % end
-    long sizes[${math.max(family.size_count, 1)}];
+% for number = 0, family.size_count - 1 do
+    long size${number};
+% end
 % for index, param in ipairs(family.params) do
     ${param.type.storage} param${index};
 % end

@@ -16,7 +16,7 @@
 %   local operand, dense, tests = operand_of[label], "1", { "true" }
 %   for axis = rank_of[label], rank_of[label] - axes + 1, -1 do
 %     if not operand.form.is_idle[axis] then
-%       tests[#tests + 1] = ("s->%s_strides[%d] == %s"):format(operand, axis - 1, dense)
+%       tests[#tests + 1] = ("s->%s_stride%d == %s"):format(operand, axis - 1, dense)
 %       dense = (dense == "1" and "" or dense .. " * ") .. operand.form.extents[axis]
 %     end
 %   end

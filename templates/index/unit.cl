@@ -4,22 +4,25 @@
 uint item = unit;
 % for at = #names, 1, -1 do
 const uint outer${at} = divide(item, job.by_loop[${#names - at}]);
-%   local extent = at == #names and "job.runs" or ("(uint)%s"):format(extents[at]):gsub("s%->", "job.")
+%   local extent = at < #names and ("(uint)%s"):format(extents[at]):gsub("s%->size(%d+)", "job.sizes[%1]") or "job.runs"
 const int ${names[at]} = item - outer${at} * ${extent};
 item = outer${at};
 % end
 % local rank = math.max(8 - #family.outputs[1].extents, 1)
 % locate({ rank = rank, wide = true, period = "job.batch.period", levels = "job.batch.levels" },
 %   operands, "item", "_at")
-scope here = {
+scope here;
 % for _, operand in ipairs(operands) do
-%   local axes = #operand.form.extents
-%   local function stride(place) return ("%s_info.delta[%d]"):format(operand, 8 - axes + place) end
-    ${operand} + ${operand}_at, {${axes > 0 and each(axes, stride) or 0}},
+here.${operand} = ${operand} + ${operand}_at;
+%   for axis = 0, #operand.form.extents - 1 do
+here.${operand}_stride${axis} = ${operand}_info.delta[${8 - #operand.form.extents + axis}];
+%   end
 % end
-    {${job_sizes}},
+% for number = 0, family.size_count - 1 do
+here.size${number} = job.sizes[${number}];
+% end
 % for index in ipairs(family.params) do
-    param${index},
+here.param${index} = param${index};
 % end
-};
+here.in_margin = false;
 const scope *const s = &here;

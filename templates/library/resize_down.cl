@@ -57,7 +57,7 @@ const int from = max(left, 0), to = min((right + 15) & -16, (int)${image.extents
 float weight_sum = 0;
 int tap = 0;
 % if is_stored then
-const long ahead = (long)s->${image.name}_strides[${along - 2}] * (((long)${stage.named.step_y} >> 32) + 1);
+const long ahead = (long)s->${image.name}_stride${along - 2} * (((long)${stage.named.step_y} >> 32) + 1);
 % else
 ${type.storage} sources[${stage.line.taps or 1}][${planes(stage) * source_pitch}] __attribute__((aligned(64)));
 % end

@@ -6,7 +6,7 @@
 % local function row_start(row, plane)
 %   return "&" .. element(image, { [along - 1] = row, [along] = 0, [stage.channel or 0] = plane })
 % end
-const int row_stride = s->${image.name}_strides[${along - 2}];
+const int row_stride = s->${image.name}_stride${along - 2};
 int offsets[16] __attribute__((aligned(64)));
 *(int16 *)offsets = top * row_stride + left * ${depth(stage)};
 // Most warps go down the image as the result does, and a CPU's prefetcher does not follow a slanted path.

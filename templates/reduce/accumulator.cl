@@ -11,6 +11,7 @@
 %   return lanes > 1 and convert(test, same_size, types.i32, lanes) or test
 % end
 typedef struct {
+    % include("lib/first_member.cl", { unused = V })
     ${V} value;
 % if indexed then
     ${index} index;
@@ -18,6 +19,7 @@ typedef struct {
 } ${name}_result;
 
 typedef struct {
+    % include("lib/first_member.cl", { unused = V })
     ${name}_result result;
 % if compensated then
     ${V} error;
@@ -88,24 +90,34 @@ INLINE void ${name}_add(${name}_sum *sum, const ${V} x${indexed and ", const uin
 % end
 }
 
-INLINE ${name}_result ${name}_settle(${name}_sum sum)
+INLINE ${name}_result ${name}_of(const ${V} value${indexed and ", const " .. index .. " index" or ""})
+{
+    ${name}_result result;
+    result.value = value;
+% if indexed then
+    result.index = index;
+% end
+    return result;
+}
+
+INLINE ${name}_result ${name}_settle(const ${name}_sum sum)
 {
 % if compensated then
     // An infinite sum makes the error NaN.
-    sum.result.value += sum.error - sum.error == 0 ? sum.error : (${V})0;
+    return ${name}_of(sum.result.value + (sum.error - sum.error == 0 ? sum.error : (${V})0));
+% else
+    return ${name}_of(sum.result.value${indexed and ", sum.result.index" or ""});
 % end
-    return sum.result;
 }
 
-INLINE ${name}_result ${name}_merge(${name}_result a, const ${name}_result b)
+INLINE ${name}_result ${name}_merge(const ${name}_result a, const ${name}_result b)
 {
 % if indexed then
     const ${vector(types.i32, lanes)} take =
         ${beats("b.value", "a.value")} || (!${beats("a.value", "b.value")} && b.index < a.index);
-    a.value = ${lanes > 1 and convert("take", types.i32, same_size, lanes) or "take"} ? b.value : a.value;
-    a.index = take ? b.index : a.index;
+    return ${name}_of(${lanes > 1 and convert("take", types.i32, same_size, lanes) or "take"} ? b.value : a.value,
+        take ? b.index : a.index);
 % else
-    a.value = ${name}_join(a.value, b.value);
+    return ${name}_of(${name}_join(a.value, b.value));
 % end
-    return a;
 }

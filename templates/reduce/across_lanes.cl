@@ -8,9 +8,10 @@
 %   local halves, from = accumulator(type, width), "lanes" .. width * 2
 %   local function half(side)
 %     local value = convert(from .. ".value." .. side, width * 2 == lanes and reduction.lane or type, type, width)
-%     return ("(%s_result){%s}"):format(halves, commas(value, indexed and from .. ".index." .. side))
+%     return ("%s_of(%s)"):format(halves, commas(value, indexed and from .. ".index." .. side))
 %   end
 const ${halves}_result lanes${width} = ${halves}_merge(${half("lo")}, ${half("hi")});
 %   width = width // 2
 % end
-${accumulator(reduction.total, 1)}_result result = {lanes1.value${indexed and ", lanes1.index" or ""}};
+% local totals = accumulator(reduction.total, 1)
+${totals}_result result = ${totals}_of(lanes1.value${indexed and ", lanes1.index" or ""});

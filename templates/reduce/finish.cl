@@ -17,7 +17,8 @@
 %     end
 %     for u = 0, unroll - 1 do
 %       local at = "in1_kept + in1_at" .. u
-            const ${totals}_result partial${u} = {in1[${at}]${indexed and ", indices[" .. at .. "]" or ""}};
+            const ${totals}_result partial${u} =
+                ${totals}_of(in1[${at}]${indexed and ", indices[" .. at .. "]" or ""});
 %     end
 %     for u = 0, unroll - 1 do
             if (${plus("first", u, "threads")} < end) {

@@ -24,7 +24,7 @@ for (int l = 0; l < ${lanes}; l++) {
         ${sums}_add(&own, ${term("r")}, r);
     }
     ${sums}_add(&own, tail, last);
-    rows[l] = (${sums}_result){own.result.value, own.result.index + ${numbers}};
+    rows[l] = ${sums}_of(own.result.value, own.result.index + ${numbers});
 % else
     ${L} joined = tail;
 #pragma nounroll
@@ -48,8 +48,8 @@ for (int l = 0; l < ${lanes}; l++) {
 #pragma nounroll
 for (int pair = 0; pair < ${width}; pair++) {
     const ${sums}_result a = rows[2 * pair], b = rows[2 * pair + 1];
-    const ${sums}_result low = {${side(0)}};
-    const ${sums}_result high = {${side(1)}};
+    const ${sums}_result low = ${sums}_of(${side(0)});
+    const ${sums}_result high = ${sums}_of(${side(1)});
     rows[pair] = ${sums}_merge(low, high);
 }
 %   width = width // 2

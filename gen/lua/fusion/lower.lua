@@ -70,7 +70,7 @@ Kernel.__index = Kernel
 -- A number, or where the job holds it.
 function Kernel:size(size)
   if not math.type(size) and not self.slot_of[size] then
-    self.slot_of[size] = ("s->sizes[%d]"):format(#self.sizes)
+    self.slot_of[size] = ("s->size%d"):format(#self.sizes)
     table.insert(self.sizes, size)
   end
   return self.slot_of[size] or size

@@ -7,7 +7,6 @@ local SIMD_BATCH_LENGTH = 512
 
 return function(h, program)
   local family, root = program.family, program.family.root
-  h.job_sizes = family.size_count > 0 and h.each(family.size_count, "job.sizes[#]") or "0"
   if not h.lined then
     h.line_length = SIMD_BATCH_LENGTH
   elseif program.on_cpu then
