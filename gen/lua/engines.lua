@@ -32,6 +32,7 @@
 --   input_layout    function(index, shape, options, type): the same for an input
 --   most_inputs     if it has optional ones, which are zero points
 --   for_few_rows    function(node): how fusion/few_rows.lua can compute it for a few rows, or nil
+--   has_f16_arithmetic  its fused family `allows_f16` in a pipeline that has `f16_arithmetic`, if it takes f16
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and

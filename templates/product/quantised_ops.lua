@@ -52,7 +52,7 @@ end
 
 -- The fields of a product that takes bytes. `columns_back(shapes, options)` counts its columns' axis from the end.
 function quantised.product(rule, columns_back)
-  local fields = { mixed = PRODUCT_FORMS, fusion = util.merged(layer.fusion) }
+  local fields = { mixed = PRODUCT_FORMS, fusion = util.merged(layer.fusion), has_f16_arithmetic = true }
 
   function fields.shape(inputs, options)
     if inputs[3] then
@@ -150,7 +150,7 @@ for _, type in ipairs(layer.TYPES) do
 end
 
 quantised.NBITS = { rules = "matmul_nbits", input_count = 3, mixed = NBITS_FORMS, is_only_mixed = true,
-  shape = nbits_shape, fusion = nbits_fusion, for_few_rows = nbits_for_few_rows,
+  shape = nbits_shape, fusion = nbits_fusion, for_few_rows = nbits_for_few_rows, has_f16_arithmetic = true,
   built_options = { { name = "may_quantise", kind = "flag" } } }
 
 return quantised

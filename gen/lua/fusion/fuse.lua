@@ -49,7 +49,7 @@ end
 local function needs_own_kernels(group)
   local root = group.root
   local is_specialised = root.op.fusion and root.op.fusion.is_specialised
-  if #group.members > 1 or (is_specialised and is_specialised(root)) then
+  if #group.members > 1 or root.allows_f16 or (is_specialised and is_specialised(root)) then
     return true
   end
   local has_scalar_input = util.any(root.inputs, function(input) return input.is_scalar end)

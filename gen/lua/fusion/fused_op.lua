@@ -68,6 +68,9 @@ local function name_of(group, main, inputs, linker, parts)
   local key = main.op.fusion.key and main.op.fusion.key(parts, main.type)
   local words = util.joined(linker.words,
     { util.names(util.types_of(inputs)), main.op.name, main.type.name, main.signature.family.name, key or "" })
+  if main.allows_f16 then
+    table.insert(words, "f16 arithmetic")
+  end
   local readable = util.names(util.column(groups.in_order(group), "op"), "_"):sub(1, MAX_READABLE)
   return ("fused_%s_%016x"):format(readable, host.checksum(table.concat(words, "\n")))
 end
@@ -78,7 +81,7 @@ local function new_op(main, inputs, parts)
     op = { name = "_" .. parts.name, engine = op.engine, input_count = #inputs, scaled = fusion.finishes_with_params,
       gives_index = op.gives_index, needs_elements = op.needs_elements, is_useful = op.is_useful },
     signature = { inputs = util.types_of(inputs), output = parts.output, default = true, declaration = parts.name,
-      family = fusion.family(main.signature, parts) },
+      family = util.merged(fusion.family(main.signature, parts), { allows_f16 = main.allows_f16 }) },
   }
 end
 

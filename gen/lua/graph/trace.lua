@@ -1,5 +1,6 @@
 -- What the calls of one pipeline's body add to: its nodes, and the `checks` on its sizes. It has the `origin` of the
 -- present call, and the `prefix` of that call's labels. Each of its `roots` has a `node` that a size may come from.
+-- It `allows_f16` while it is in a pipeline that has `f16_arithmetic`.
 --
 -- That of a loop's body has the `outer` one, and `inputs`, each with its `source` there.
 
@@ -8,6 +9,7 @@ local nodes = require("graph.nodes")
 local polynomials = require("lib.polynomials")
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
+local types = require("types")
 local util = require("lib.util")
 
 local Trace = {}
@@ -19,6 +21,9 @@ function Trace:add(node)
     nodes.new(node)
   end
   node.origin, node.layout = self.origin, layout.of(node)
+  if self.allows_f16 and node.op and node.op.has_f16_arithmetic then
+    node.allows_f16 = node.inputs[1].type == types.f16
+  end
   if node.label then
     node.label = self.prefix .. node.label
   end

@@ -112,6 +112,8 @@ end
 
 -- Gives the packed results, and the outputs. A pipeline that the generator made has no body, but can `make` its nodes.
 local function run_body(pipeline, inputs, named, label)
+  local outer_allows_f16 = trace.allows_f16
+  trace.allows_f16 = outer_allows_f16 or pipeline.allows_f16
   local results
   if pipeline.make then
     results = table.pack(table.unpack(util.map({ pipeline.make(trace, inputs, named, label) }, tensors.new)))
@@ -119,6 +121,7 @@ local function run_body(pipeline, inputs, named, label)
     local arguments = util.joined(util.map(inputs, tensors.new), { with_known_names(named, pipeline) })
     results = table.pack(pipeline.body(op, table.unpack(arguments)))
   end
+  trace.allows_f16 = outer_allows_f16
   return results, read_outputs(trace, pipeline, results)
 end
 

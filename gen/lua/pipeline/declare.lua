@@ -48,7 +48,7 @@ end
 return function(entry, name)
   operands.check_name(entry, name)
   entry:allow("inputs", "outputs", "params", "sizes", "body", "help", "fuse", "warns", "strategies", "optional",
-    "metadata", "input_aliases", "output_aliases", "state", "defaults", "causal", "draws")
+    "metadata", "input_aliases", "output_aliases", "state", "defaults", "causal", "draws", "f16_arithmetic")
   local scope = { labels = {}, most = host.max_ports, has_axes = true }
   local scalars = util.merged(scope, { most = MAX_PARAMS })
   local pipeline = {
@@ -62,6 +62,7 @@ return function(entry, name)
     fuses = entry.fields.fuse == nil or entry:flag("fuse"),
     warns = entry.fields.warns == nil or entry:flag("warns"),
     is_causal = entry:flag("causal"),
+    allows_f16 = entry:flag("f16_arithmetic"),
     metadata = read_texts(entry, "metadata"),
     draws = read_texts(entry, "draws"),
     input_aliases = read_texts(entry, "input_aliases"),

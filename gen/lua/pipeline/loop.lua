@@ -35,6 +35,7 @@ local function new_body(outer)
   -- Merged bundles may give one name to pipelines of different inputs.
   local checksum = host.checksum(table.concat(util.column(top.inputs, "text"), " "))
   top.loop_count = (top.loop_count or 0) + 1
+  inner.allows_f16 = outer.allows_f16
   inner.outer, inner.request, inner.calls, inner.depth = outer, outer.request, outer.calls, outer.depth + 1
   inner.prefix, inner.pipeline = outer.prefix, { name = ("_%s_%016x_%d"):format(top.name, checksum, top.loop_count),
     help = top.name, top = top, entry = top.entry, fuses = top.fuses, draws = top.draws, sizes = {},

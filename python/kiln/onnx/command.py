@@ -134,6 +134,11 @@ def new_parser() -> argparse.ArgumentParser:
         "--next-token", action="store_true", help="give a token chosen from those in their place"
     )
     parser.add_argument("--f16", action="store_true", help="store weights and activations in f16")
+    parser.add_argument(
+        "--f16-arithmetic",
+        action="store_true",
+        help="with --f16, let a phone's GPU multiply in f16 too",
+    )
     add_list(
         "--sample",
         type=sample,
@@ -216,6 +221,7 @@ def imported_as(stem: str, model: Source, arguments: argparse.Namespace, **own: 
     shared = {
         "start": trial_starter(int(device) if device and device.isdigit() else device),
         "f16": arguments.f16,
+        "f16_arithmetic": arguments.f16_arithmetic,
         "f32_layers": arguments.f32_layer or arguments.f32_layers,
         "samples": arguments.sample,
         "tolerance": arguments.tolerance,

@@ -38,6 +38,7 @@ class Precision:
     """The choices of `kiln.onnx.build` about f16."""
 
     f16: bool = False
+    f16_arithmetic: bool = False
     f32_layers: int | Sequence[str] = 0
     samples: Sequence[Feeds] = ()
     tolerance: float | None = None
@@ -51,6 +52,8 @@ class Precision:
             raise Refusal(f"the count of f32 layers is {self.f32_layers}, and cannot be negative")
         if not self.f16 and (self.f32_layers or self.samples or self.tolerance is not None):
             raise Refusal("f32 layers, samples and a tolerance apply only with f16")
+        if self.f16_arithmetic and not self.f16:
+            raise Refusal("f16 arithmetic applies only with f16")
         if self.tolerance is not None and not self.samples:
             raise Refusal("a tolerance needs sample inputs to measure the error on")
         if self.tolerance is not None and not self.tolerance >= 0:
@@ -148,6 +151,7 @@ def import_model(
 
         if not precision.f16:
             return written(finished(graph), stem, title)
+        graph = replace(graph, f16_arithmetic=precision.f16_arithmetic)
         kept = chosen_layers(graph, precision.f32_layers, title)
         errors: Errors = {}
         if precision.samples and start:

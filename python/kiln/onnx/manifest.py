@@ -264,6 +264,8 @@ def write_manifest(graph: Graph, name: str, weights_file: str, source: str) -> M
     fields = [table_field(key, table) for key, table in texts.items() if table]
     if graph.is_causal:
         fields.append("\n  causal = true,")
+    if graph.f16_arithmetic:
+        fields.append("\n  f16_arithmetic = true,")
     params = list(SAMPLING) if "sample" in writer.ops else []
     if "random" in writer.ops:
         params = [*params[:-1], "u64 seed"]

@@ -106,6 +106,7 @@ def build(
     model: Source,
     *,
     f16: bool = False,
+    f16_arithmetic: bool = False,
     f32_layers: int | Sequence[str] = 0,
     samples: Sequence[Feeds] = (),
     tolerance: float | None = None,
@@ -121,6 +122,7 @@ def build(
     """Imports a path or a ModelProto, and builds it unless its bundle is cached.
 
     f16          stores weights and activations in f16; inputs and outputs keep their types
+    f16_arithmetic  with f16, lets a phone's GPU multiply in f16 too
     f32_layers   with f16, the layers that stay in f32: a count of the first ones, or nodes' names
     samples      with f16, dicts of inputs on which to measure the model's `errors`
     tolerance    with samples, keeps enough layers in f32 to bring each error within it
@@ -142,6 +144,7 @@ def build(
         next_token=next_token,
         start=trial_starter(device, queue, bake_folder),
         f16=f16,
+        f16_arithmetic=f16_arithmetic,
         f32_layers=f32_layers,
         samples=samples,
         tolerance=tolerance,

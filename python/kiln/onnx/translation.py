@@ -50,6 +50,7 @@ class Graph:
     state: dict[str, str | None] = field(default_factory=dict)
     """By an input's name, the output that feeds it, or None if it is only kept."""
     is_causal: bool = False
+    f16_arithmetic: bool = False
     sources: Sources = field(default_factory=dict)
 
     def roots(self) -> list[Value]:
