@@ -1,6 +1,7 @@
 -- How the templates of the product, norm and attention engines find a tile, read its operands, and write its results
 -- through the fused steps. runtime/engines/layer/result_job.h describes the job.
 
+local add_factors = require("layer.factors")
 local headers = require("lib.headers")
 local util = require("lib.util")
 
@@ -55,6 +56,12 @@ local function add_reading(h, program)
       return h.load(("%s + (%s)"):format(operand, offset), operand.type, lanes)
     end
     return ("*(global const %s *)(%s + (%s))"):format(h.vector(operand.type, lanes), operand, offset)
+  end
+
+  -- The same at any address. `arguments` are the pointer and the stride.
+  function h.gathered(operand, arguments, lanes)
+    local name = "gather_" .. h.vector(operand.type, lanes)
+    return ("%s(%s)"):format(h.use(name, "layer/gather_rolled.cl", { type = operand.type, lanes = lanes }), arguments)
   end
 
   -- A stored vector of the operand, as the accumulator's type.
@@ -145,19 +152,40 @@ return function(h, program, first_beside)
     program.operands[index + 1].varies = index > family.own_count and variation
   end
   add_reading(h, program)
+  add_factors(h, program)
   add_writing(h, program, first_beside or family.own_count + 1)
 
+  local early_count, reopens = #program.operands, false
+
   -- The kernel's function, which starts with layer/open_tile.cl. `how` may say that tiles are taken `by_item`, or in
-  -- `bands`.
+  -- `bands`, or that the kernel `reopens` its tile. Until then it reads only its own inputs, or `early_count` of them.
   function h.tile_kernel(how, body)
+    local early = program.operands
+    reopens = how.reopens and h.has_few_registers or false
+    if reopens then
+      early_count = how.early_count or family.own_count
+      early = { table.unpack(program.operands, 2, early_count + 1) }
+    end
     for _, operand in ipairs(program.operands) do
       operand.is_untyped, operand.is_apart = true, true
     end
     h.kernel(function()
-      h.include("layer/open_tile.cl", { operands = program.operands, by_item = how.by_item or false,
-        bands = how.bands or false, group = program.traits.group or false })
+      h.include("layer/open_tile.cl", { operands = early, by_item = how.by_item or false,
+        bands = how.bands or false, group = program.traits.group or false, reopens = reopens })
       body()
     end)
+  end
+
+  -- A kernel that `reopens` its tile writes its results in `body`. On a GPU with few registers, their places then take
+  -- none before.
+  function h.reopen_tile(body)
+    local late = util.joined({ program.operands[1] }, { table.unpack(program.operands, early_count + 2) })
+    h.include("layer/reopen_tile.cl", { operands = reopens and late, body = body })
+  end
+
+  -- The start of an input that the whole batch shares. One that is not early takes no registers.
+  function h.start_of(input)
+    return input:with(util.find(program.operands, input) > early_count + 1 and "(@ + @_info.base)" or "@")
   end
 
   function h.own_param(index)
