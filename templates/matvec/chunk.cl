@@ -1,6 +1,7 @@
 % -- A chunk of the input, ready to be multiplied by `words` words of codes in each of `lanes` lanes. The values come in
 % -- the order of a lane's codes. Both functions end in `_KIND`, and `dot(values, codes, sums)` multiplies bytes.
-% takes(lanes, words, kind, dot)
+% -- If it `has_signed_codes`, that takes them as signed.
+% takes(lanes, words, kind, dot, has_signed_codes)
 % local F, I, U = vector(types.f32, lanes), vector(types.i32, lanes), vector(types.u32, lanes)
 % local per_word, per_byte, mask = 32 // bits, 8 // bits, (1 << bits) - 1
 % local count = words * per_word
@@ -21,8 +22,8 @@ INLINE void prepare_${kind}(const ${F} *values, chunk *x)
 %       local value = ("values[%d]"):format(part // per_byte * per_word + byte * per_byte + part % per_byte)
 %       return ("(as_%s(%s) & 255) << %d"):format(U, multiply_add(value, "factor", "0x1.8p23f", lanes), 8 * byte)
 %     end
-    x->parts[${part}] = as_${I}(${each(4, rounded, " | ")});
-    total = ${dot(("x->parts[%d]"):format(part), "0x01010101", "total")};
+    x->part${part} = as_${I}(${each(4, rounded, " | ")});
+    total = ${dot("x->part" .. part, "0x01010101", "total")};
 %   end
     x->total = convert_${F}(total);
     x->step = as_${F}(largest) * (1.0f / 127);
@@ -30,15 +31,21 @@ INLINE void prepare_${kind}(const ${F} *values, chunk *x)
 
 INLINE ${F} add_codes_${kind}(const chunk *x, const ${U} *codes, const ${F} scale, const ${F} zero, const ${F} sum)
 {
+%   if not has_signed_codes then
     // The high half of a byte is multiplied where it lies.
-    ${I} halves[] = {0, 0};
+%   end
+    ${I} low = 0, high = 0;
 %   for part = 0, words * per_byte - 1 do
 %     local half = part % per_byte
-%     local own = ("as_%s(codes[%d] & %#xu)"):format(I, part // per_byte, mask * 0x01010101 << half * bits)
-    halves[${half}] = ${dot(("x->parts[%d]"):format(part), own, ("halves[%d]"):format(half))};
+%     local total, own = half == 0 and "low" or "high", ("& %#xu"):format(mask * 0x01010101 << half * bits)
+%     if has_signed_codes then
+%       total, own = "low", bits == 8 and "^ 0x80808080u" or (">> %d & 0x0f0f0f0fu"):format(half * bits)
+%     end
+    ${total} = ${dot("x->part" .. part, ("as_%s(codes[%d] %s)"):format(I, part // per_byte, own), total)};
 %   end
-    const ${I} products = halves[0] + (halves[1] >> 4);
-    const ${F} centred = ${multiply_add("-zero", "x->total", ("convert_%s(products)"):format(F), lanes)};
+%   local offset = has_signed_codes and bits == 8 and "128 - zero" or "-zero"
+    const ${I} products = low + (high >> 4);
+    const ${F} centred = ${multiply_add(offset, "x->total", ("convert_%s(products)"):format(F), lanes)};
     return ${multiply_add("centred", "scale * x->step", "sum", lanes)};
 }
 % else
@@ -48,7 +55,7 @@ INLINE void prepare_${kind}(const ${F} *values, chunk *x)
     x->total = 0;
 %   for at = 0, count - 1 do
     x->total += values[${at}];
-    x->parts[${at}] = values[${at}] * 0x1p-${at * bits % 16}f;
+    x->part${at} = values[${at}] * 0x1p-${at * bits % 16}f;
 %   end
 }
 
@@ -60,7 +67,7 @@ INLINE ${F} add_codes_${kind}(const chunk *x, const ${U} *codes, const ${F} scal
 %     local shift = at % per_word * bits
 %     local raised = ("as_%s(codes[%d] >> %d & %#x | 0x4b000000)"):format(F, at // per_word, shift // 16 * 16,
 %       mask << shift % 16)
-    centred = ${multiply_add(raised .. " - 0x1p23f", ("x->parts[%d]"):format(at), "centred", lanes)};
+    centred = ${multiply_add(raised .. " - 0x1p23f", "x->part" .. at, "centred", lanes)};
 %   end
     return ${multiply_add("centred", "scale", "sum", lanes)};
 }

@@ -2,11 +2,12 @@
 % takes(lanes, count)
 % local F = vector(types.f32, lanes)
 typedef struct {
+    % include("lib/first_member.cl", { unused = F })
 % if quantises then
-    ${vector(types.i32, lanes)} parts[${count // 4}];
+    ${vector(types.i32, lanes)} ${each(count // 4, "part#")};
     ${F} step;
 % else
-    ${F} parts[${count}];
+    ${F} ${each(count, "part#")};
 % end
     ${F} total;
 } chunk;

@@ -29,7 +29,8 @@
 %     local name = use("dot_" .. kind, "product/dot_cpu.cl", { kind = kind, weights = weights })
 %     return ("%s(%s, %s, %s)"):format(name, values, codes, sums)
 %   end
-%   use("chunk_" .. kind, "matvec/chunk.cl", { lanes = 16, words = 1, kind = kind, dot = dot })
+%   use("chunk_" .. kind, "matvec/chunk.cl", { lanes = 16, words = 1, kind = kind, dot = dot,
+%     has_signed_codes = false })
 % end
 % local function sum_columns(kind)
 %   local name = use("sum_columns_" .. kind, "matvec/sum_columns.cl",

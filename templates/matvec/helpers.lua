@@ -16,7 +16,7 @@ return function(h, program)
 
   -- The start of a column in one of the weights' matrices.
   function h.column_of(matrix, column)
-    return ("%s + (%s) * %s"):format(matrix, column, h.long_stride(matrix, "column"))
+    return ("%s + (%s) * %s"):format(h.start_of(matrix), column, h.long_stride(matrix, "column"))
   end
 
   function h.gain_of(squares)

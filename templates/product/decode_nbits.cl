@@ -28,3 +28,16 @@ INLINE ${F} decode_codes_x${lanes}(const ${W} codes, const float scale, const fl
     const ${F} raised = as_${F}(spread >> shifts & ${(1 << bits) - 1} | 0x4b000000);
     return (${nbits.has_whole_zeros and "raised - (zero + 0x1p23f)" or "raised - 0x1p23f - zero"}) * scale;
 }
+% if has_f16_factors then
+%   local V, one, S = factor_type(lanes), factor_type(1), vector(types.u16, lanes)
+%   local function half_word(at)
+%     return ("(ushort)(%s >> %d)"):format(lane("codes", at // per_word, words), at * bits % 32 // 16 * 16)
+%   end
+
+INLINE ${V} factors_of_codes_x${lanes}(const ${W} codes, const float scale, const float zero)
+{
+    const ${S} spread = ${build(types.u16, lanes, half_word)};
+    const ${S} shifts = ${build(types.u16, lanes, function(at) return at * bits % 16 end)};
+    return (to_${V}(spread >> shifts & (ushort)${(1 << bits) - 1}) - (${one})zero) * (${one})scale;
+}
+% end

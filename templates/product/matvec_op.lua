@@ -44,16 +44,19 @@ function matvec.form(product, matrices, format)
 end
 
 local function traits(family, profile)
-  local elements = (profile.on_cpu and 512 or 128) // (family.bits or 8 * family.types.weight.size)
+  local bits = family.bits or 8 * family.types.weight.size
   if profile.on_cpu then
-    return { lanes = 16, elements = family.bits and elements or 16, record = { tile = 16 } }
+    return { lanes = 16, elements = family.bits and 512 // bits or 16, record = { tile = 16 } }
   end
-  local columns = math.min(math.max(profile.unroll // 2, 1) * 2, LEAST_COLUMNS)
-  return { lanes = elements, elements = elements, columns = columns,
+  local elements = math.min(128 // bits, 2 * math.max(profile.max_lanes, 4))
+  local pairs_of_columns = profile.unroll // (family.norm and profile.has_few_registers and 4 or 2)
+  local columns = math.min(math.max(pairs_of_columns, 1) * 2, LEAST_COLUMNS)
+  return { lanes = elements, elements = elements, words = elements * bits // 32, columns = columns,
     record = { tile = family.pairs and columns // 2 or columns } }
 end
 
 matvec.strategy = { job = "engines/product/matvec_job.h", traits = traits,
-  cpu = { template = "matvec/columns_cpu.cl" }, gpu = { template = "matvec/columns_gpu.cl" } }
+  cpu = { template = "matvec/columns_cpu.cl" },
+  gpu = { template = "matvec/columns_gpu.cl", tunes = { "unroll", "max_lanes", "group", "waves" } } }
 
 return matvec

@@ -131,17 +131,22 @@ local tiles = by_sizes(TILES, { template = "product/tiles.cl", features = { "loc
   end)
 
 local registers = { job = JOB, template = "product/registers.cl", variants = { 1, 1 + TILE_SIZES },
-  is_k_major = is_k_major, costs = { "least_split" }, tunes = { "group", "unroll" },
+  is_k_major = is_k_major, costs = { "least_split" }, tunes = { "unroll", "max_lanes", "group", "waves" },
   trials = function() return { square(512, 1) } end }
 
 function registers.suits(family, profile, variant)
-  return not profile.features["local-memory"] and suits_order(family, is_k_major(variant))
+  return profile.has_few_registers and suits_order(family, is_k_major(variant))
 end
 
 function registers.traits(family, profile, variant)
-  local lanes = has_bytes(family) and BYTE_LANES or 4
-  return tile_traits({ rows = profile.unroll, columns = 4, k = lanes },
-    { lanes = lanes, is_k_major = is_k_major(variant) })
+  local widths = { 4, 1 }
+  if has_bytes(family) then
+    widths = { math.max(profile.max_lanes, 8), 4, 1 }
+  elseif family.allows_f16 and profile.features.f16 then
+    widths = { 8, 4, 1 }
+  end
+  return tile_traits({ rows = profile.unroll, columns = 4, k = widths[1] },
+    { lanes = widths[1], widths = widths, needs_like_signs = true, is_k_major = is_k_major(variant) })
 end
 
 local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, suits = has_floats,
@@ -190,7 +195,8 @@ function vector.trials(elements)
   return { { op = "matmul", shape = { 4096 }, second = { 4096, elements // 4096 }, variant = 1 } }
 end
 
-local window = { job = JOB, template = "product/window.cl", variants = { 1, 2, 3, 4, 5, 6, 7 }, tunes = { "group" } }
+local window = { job = JOB, template = "product/window.cl", variants = { 1, 2, 3, 4, 5, 6, 7 },
+  tunes = { "group", "max_lanes" } }
 
 -- Nil if only a plan can tell.
 function window.variant_for(taps, stride, dilation)
@@ -221,8 +227,7 @@ function window.traits(family, profile, variant)
   if profile.on_cpu and has_bytes(family) and block.taps == 3 then
     block.width = 8
   end
-  -- The GPUs that lack fast local memory are short of registers too.
-  if block.stride == 1 and not profile.on_cpu and profile.features["local-memory"] then
+  if block.stride == 1 and not profile.on_cpu and not profile.has_few_registers then
     block.height = 2
   end
   return { lanes = streaming_lanes(family, profile), block = block,

@@ -2,14 +2,14 @@
 % -- block has fixed `taps` and a `stride` along x, each input pixel is loaded once a line.
 % -- Reads: image, top_y, left_x, column. Declares: outside, left, corner, sums[], zeros.
 % takes(inputs, lanes, block)
-% local input, weights, V = inputs[1], inputs[2], sum_type(lanes)
+% local input, weights, V = inputs[1], inputs[2], factor_type(lanes)
 % local width, height, taps, x_stride = block.width, block.height, block.taps, block.stride
 % local function weight_at(tap_x)
 %   local at = ("column + tap_y * %s + %s * %s"):format(stride(weights, "tap_y"), tap_x, stride(weights, "tap_x"))
-%   return widened_at(weights, at, lanes) .. (has_weights_zero and " - zeros" or "")
+%   return factors_at(weights, at, lanes) .. (has_weights_zero and " - zeros" or "")
 % end
 % local function pixel(number)
-%   return centred_input(widened(input:unpack(("pixel%d_raw"):format(number)), input, lanes))
+%   return centred_input(factors(input:unpack(("pixel%d_raw"):format(number)), input, lanes))
 % end
 % local function load_pixel(name, right)
 %   local at = ("line_at + (%s) * %s"):format(right, stride(input, "x"))
@@ -40,7 +40,7 @@
 % end
 % local function add(name, output, weight)
 %   local sum = ("sums[line][%d]"):format(output)
-    ${sum} = ${combined(sum, name, weight, lanes)};
+    ${sum} = ${has_weights and factor_multiply_add(name, weight, sum, lanes) or combined(sum, name)};
 % end
 const ${input.carrier} outside = ${input:pack(padding(lanes))};
 % if has_weights_zero then
@@ -95,6 +95,6 @@ for (int at = 0; at < ${height * width}; at++) {
         const long in_order = column * ${width}L + at * (${lanes}L - ${stride("out", "x")});
         fetch_ahead(out + out_row + ${stride("out", "y")} + in_order);
 % end
-        % put(settled(("sums[at / %d][at %% %d]"):format(width, width)), "column", lanes)
+        % put(settled(factors_as_sums(("sums[at / %d][at %% %d]"):format(width, width), lanes)), "column", lanes)
     }
 }

@@ -7,6 +7,15 @@ local function add_bytes(h, program)
   local family, input, weights = program.family, program.operands[2], program.operands[3]
   h.input_zero = family.own_count >= 3 and "(int)*in3"
   h.has_weights_zero = family.own_count == 4
+  -- Mali multiplies only bytes of like sign. So a kernel may flip the input's top bits, which moves its zero point.
+  h.flips_input = input.type ~= weights.type and program.traits.needs_like_signs or false
+  if h.flips_input then
+    h.input_zero = ("(%s %s 128)"):format(h.input_zero or 0, input.type.signed and "+" or "-")
+  end
+  -- Such a kernel declares it once.
+  if h.input_zero and program.traits.needs_like_signs then
+    h.given_zero, h.input_zero = h.input_zero, "input_zero"
+  end
 
   -- Those of `lanes` columns from this one. Columns past the last repeat it.
   function h.weights_zero(column, lanes)
@@ -16,7 +25,8 @@ local function add_bytes(h, program)
   end
 
   function h.dot(value, weight, sum)
-    local name = h.use("dot_bytes", "product/dot_gpu.cl", { left = input.type, right = weights.type })
+    local left = h.flips_input and weights.type or input.type
+    local name = h.use("dot_bytes", "product/dot_gpu.cl", { left = left, right = weights.type })
     return ("%s(%s, %s, %s)"):format(name, value, weight, sum)
   end
 
@@ -35,8 +45,8 @@ local function new_nbits(h, program)
   nbits.type_of_scales = scales.type
 
   local function of_block(operand, column, k)
-    return h.widened_at(operand, ("%s * %s + (%s) / %d * %s"):format(column, h.stride(operand, "column"), k,
-      family.block, h.stride(operand, "channel")), 1)
+    return h.widened(("%s[%s * %s + (%s) / %d * %s]"):format(h.start_of(operand), column, h.stride(operand, "column"),
+      k, family.block, h.stride(operand, "channel")), operand, 1)
   end
 
   local function function_for(name, lanes)
@@ -57,12 +67,18 @@ local function new_nbits(h, program)
   end
 
   function nbits.codes(column, k, lanes)
-    return ("%s(in2 + %s * %s, %s, %s)"):format(function_for("load_codes", lanes), column, h.stride("in2", "column"),
-      h.stride("in2", "channel"), k)
+    return ("%s(%s + %s * %s, %s, %s)"):format(function_for("load_codes", lanes), h.start_of(program.operands[3]),
+      column, h.stride("in2", "column"), h.stride("in2", "channel"), k)
   end
 
   function nbits.decode(codes, scale, zero, lanes)
     return ("%s(%s, %s, %s)"):format(function_for("decode_codes", lanes), codes, scale, zero)
+  end
+
+  function nbits.factors(column, k, lanes)
+    local name = function_for(h.has_f16_factors and "factors_of_codes" or "decode_codes", lanes)
+    local arguments = h.commas(nbits.codes(column, k, lanes), nbits.scale(column, k), nbits.zero(column, k))
+    return ("%s(%s)"):format(name, arguments)
   end
 
   function nbits.weights(column, k, lanes)
@@ -76,7 +92,7 @@ return function(h, program)
   local family = program.family
   h.has_bytes = family.types.weight ~= nil and family.types.accumulator == types.i32
   h.nbits = family.bits ~= nil and new_nbits(h, program)
-  h.input_zero, h.has_weights_zero = false, false
+  h.input_zero, h.has_weights_zero, h.flips_input = false, false, false
 
   -- A GPU multiplies in terms, each a float or a word of four bytes. This adds one of the input times four weights.
   h.term_elements = h.has_bytes and 4 or 1
