@@ -3,7 +3,7 @@
 % takes(out, inputs)
 % local queries, keys, values, news = inputs[1], inputs[2], inputs[3], inputs[5]
 % local threads = on_cpu and 1 or "THREADS"
-% attention_kernel(function()
+% attention_kernel({ all_queries = true }, function()
     enum { THREADS = GROUP < 32 ? GROUP : 32 };
     const int end_row = min(first_row + job.result.tile_rows, job.result.rows);
     for (int row = first_row + self / THREADS; row < end_row; row += GROUP / THREADS) {
@@ -19,4 +19,4 @@
         %     include("attention/store_row.cl", { to = "to", by_column = "by_column", value = value, lanes = lanes })
         %   end })
     }
-% end, true)
+% end)

@@ -11,7 +11,7 @@
 % local function add_products(matrix)
 %   return use("add_products_" .. matrix.type.name, "attention/add_products.cl", { type = matrix.type })
 % end
-% attention_kernel(function()
+% attention_kernel({}, function()
     float16 packed[${columns}][2], sums[${columns}][2], scores[64][2], rescale[2];
     float16 running_max[2] = {${each(2, first_max())}}, running_sum[2] = {${each(2, first_sum)}};
     for (int lane = 0; lane < 32; lane++) {

@@ -21,7 +21,8 @@ local function is_useful(kernel, node)
   return heads.is_useful(kernel, queries[2], queries[4], queries[4])
 end
 
-local cached = { op = { rules = "cached_attention", fusion = fusion, is_useful = is_useful } }
+local cached = { op = { rules = "cached_attention", fusion = fusion, is_useful = is_useful,
+  has_f16_arithmetic = true } }
 
 function cached.signature(inputs, built)
   local type, words = inputs[1].type, { "cached_attention" }

@@ -38,7 +38,8 @@ local FILL = { name = "fill", kind = "number" }
 local function attention(name, input_count, built_options, mixed)
   return layer.op({ rules = name, input_count = input_count, strategies = heads.STRATEGIES, shape = shape,
     layout = result_layout, is_useful = is_useful, params = { { name = "scale", default = 0 } },
-    built_options = built_options, fusion = fusion, mixed = mixed, fast_extent = heads.LONGEST })
+    built_options = built_options, fusion = fusion, mixed = mixed, fast_extent = heads.LONGEST,
+    has_f16_arithmetic = true })
 end
 
 local masks = {}
@@ -74,6 +75,18 @@ end
 
 local SPLIT_COSTS = { "least_split" }
 
+local registers = { job = JOB, template = "attention/registers.cl", costs = SPLIT_COSTS,
+  tunes = { "group", "unroll", "waves" } }
+
+function registers.suits(_, profile)
+  return profile.has_few_registers
+end
+
+function registers.traits(family, profile)
+  local lanes = family.allows_f16 and profile.features.f16 and 8 or 4
+  return tile_traits(lanes, 1, math.max(4 * profile.unroll // lanes, 1) * lanes)
+end
+
 local function append_traits(_, profile)
   return { lanes = 1, record = { run = profile.on_cpu and 256 or 16 } }
 end
@@ -89,7 +102,9 @@ return {
     ["attention.mma"] = by_heads({ template = "attention/mma.cl", features = { "mma" },
       suits = suits_mma }, 8, 64),
     ["attention.rows"] = for_cpu({ template = "attention/rows.cl", costs = SPLIT_COSTS }, 16),
-    ["attention.split"] = by_heads({ template = "attention/split.cl", costs = SPLIT_COSTS }, nil, 4),
+    ["attention.split"] = by_heads({ template = "attention/split.cl", features = { "local-memory" },
+      costs = SPLIT_COSTS }, nil, 4),
+    ["attention.registers"] = registers,
     ["attention.join"] = { job = JOB, template = "attention/join.cl", scalar = true },
     ["attention.append"] = { job = JOB, template = "attention/append.cl", traits = append_traits },
   },

@@ -1,7 +1,7 @@
 // Each work-item takes ${columns} columns of one query. It rescales its sums whenever it meets a higher score.
 % takes(inputs, columns)
 % local queries, keys, values = inputs[1], inputs[2], inputs[3]
-% attention_kernel(function()
+% attention_kernel({}, function()
     const int query = first_row + self;
     if (query > last_row) {
         return;

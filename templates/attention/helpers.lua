@@ -137,17 +137,18 @@ return function(h, program)
   add_scores(h, program)
   add_results(h, program)
 
-  -- The kernel's function, which starts with open.cl. With `all_queries`, its tile may hold any of them.
-  function h.attention_kernel(body, all_queries)
-    h.tile_kernel({}, function()
-      h.include("attention/open.cl", { all_queries = all_queries or false })
+  -- The kernel's function, which starts with open.cl. `how` is as for `tile_kernel`. With `all_queries`, its tile
+  -- may hold any of them.
+  function h.attention_kernel(how, body)
+    h.tile_kernel(how, function()
+      h.include("attention/open.cl", { all_queries = how.all_queries or false })
       body()
     end)
   end
 
-  -- One element of the queries, the keys or the values.
-  function h.element_of(operand, row, column)
-    return h.widened_at(operand, ("%s * %s + %s * %s"):format(row, h.stride(operand, "x"), column,
+  -- One element of the queries, the keys or the values. `read` is `widened_at` by default.
+  function h.element_of(operand, row, column, read)
+    return (read or h.widened_at)(operand, ("%s * %s + %s * %s"):format(row, h.stride(operand, "x"), column,
       h.stride(operand, "column")), 1)
   end
 end

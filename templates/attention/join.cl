@@ -1,13 +1,13 @@
 // Merges the partial results of the keys' splits, in order. The job's k counts them. A GPU loads many at once.
-% takes()
-% local at_once = on_cpu and 1 or 16
+% takes(unroll)
+% local at_once = on_cpu and 1 or unroll
 % local function each_split(body)
 #pragma unroll
     for (int j = 0; j < ${at_once}; j++) {
         % body()
     }
 % end
-% attention_kernel(function()
+% attention_kernel({ all_queries = true }, function()
     const int rows = min(job.result.tile_rows, job.result.rows - first_row);
     const int between = job.result.rows * (job.result.columns + 2);
     for (int at = self; at < rows * job.result.columns; at += GROUP) {
@@ -37,4 +37,4 @@
         % find_query("row")
         % put_weighted("sum", "running_sum", "column")
     }
-% end, true)
+% end)

@@ -30,7 +30,7 @@
 %   unrolled("j", count, function() unrolled("at", 4, body) end)
 % end
 % ptx("mma")
-% attention_kernel(function()
+% attention_kernel({}, function()
 #if !${has_ptx()}
 #error "it needs NVIDIA's tensor cores"
 #endif

@@ -25,7 +25,7 @@
         }
     }
 % end
-% attention_kernel(function()
+% attention_kernel({ all_queries = true }, function()
     float16 packed[16][${columns // 16}], sums[16][${columns // 16}], running_sums[16];
     float running_maxima[16];
     const int rows = min(job.result.rows - first_row, 16);
@@ -144,4 +144,4 @@
             %   sum = "((const float *)sums[own])[column]", running_sum = "total" })
         }
     }
-% end, true)
+% end)

@@ -39,7 +39,7 @@
 % local function four(pattern)
 %   return build(types.f32, 4, pattern)
 % end
-% attention_kernel(function()
+% attention_kernel({ all_queries = true }, function()
     local float4 shared[${step * pitch}], scores[${step}], query_tile[${columns}];
     const int member = self % ${members}, slot = self / ${members};
     % include("attention/split_range.cl", {})
@@ -152,4 +152,4 @@
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-% end, true)
+% end)

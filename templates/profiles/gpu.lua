@@ -24,6 +24,8 @@ return {
     least_reordered = 16,
     products_per_element = 64,
   },
+  ["attention.join"] = { unroll = 16 },
+  ["attention.registers"] = { waves = 4, least_split = 16 },
   ["attention.split"] = { waves = 1, least_split = 32 },
   ["attention.general"] = { products_per_element = 8 },
   ["index.general"] = { products_per_element = 8 },

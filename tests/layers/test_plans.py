@@ -15,7 +15,7 @@ EVERYWHERE = (
 OWN = {
     "cpu": "product.blocks attention.blocks attention.rows",
     "gpu": "product.tiles attention.tiles attention.split attention.join",
-    "mali": "product.registers",
+    "mali": "product.registers attention.tiles attention.registers attention.join",
     "adreno": "product.registers",
     "nvidia": "product.mma product.wgmma",
 }

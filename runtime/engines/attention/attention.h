@@ -18,8 +18,8 @@ struct kiln_attention {
 };
 
 extern const struct kiln_strategy kiln_attention_split, kiln_attention_rows, kiln_attention_join,
-    kiln_attention_mma, kiln_attention_tiles, kiln_attention_blocks, kiln_attention_general,
-    kiln_attention_append;
+    kiln_attention_mma, kiln_attention_tiles, kiln_attention_registers, kiln_attention_blocks,
+    kiln_attention_general, kiln_attention_append;
 
 kiln_status kiln_cached_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_cached_plan(struct kiln_planner *planner);
@@ -37,6 +37,8 @@ kiln_attention_job kiln_attention_job_of(const struct kiln_call *call,
 
 // Whether a strategy for a few queries will take it. Those can append one query's keys themselves.
 bool kiln_attention_is_split(const struct kiln_planner *planner, const struct kiln_attention *it);
+
+bool kiln_attention_suits_fast_kernels(const struct kiln_attention *it);
 
 // The first variant whose tile holds a whole head, if the call suits a fast kernel.
 const struct kiln_kernel *kiln_attention_kernel(const struct kiln_planner *planner,

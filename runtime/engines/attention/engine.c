@@ -79,8 +79,9 @@ static kiln_status plan(struct kiln_planner *planner)
 
 // Those after the general one are never chosen, but help another.
 #define STRATEGIES                                                                                 \
-    &kiln_attention_split, &kiln_attention_rows, &kiln_attention_mma, &kiln_attention_tiles,       \
-        &kiln_attention_blocks, &kiln_attention_general, &kiln_attention_join
+    &kiln_attention_split, &kiln_attention_rows, &kiln_attention_registers, &kiln_attention_mma,   \
+        &kiln_attention_tiles, &kiln_attention_blocks, &kiln_attention_general,                    \
+        &kiln_attention_join
 
 static const struct kiln_strategy *const strategies[] = {STRATEGIES, NULL};
 static const struct kiln_strategy *const with_cache[] = {STRATEGIES, &kiln_attention_append, NULL};

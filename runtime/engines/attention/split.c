@@ -1,14 +1,15 @@
-// attention.split and, for a CPU, attention.rows: a few queries, whose keys are shared out among
-// work-groups. A kernel cuts the keys that the device's lengths leave, so one plan suits every
+// attention.split, attention.registers and, for a CPU, attention.rows: a few queries, whose keys
+// are shared out. A kernel cuts the keys that the device's lengths leave, so one plan suits every
 // length. attention.join then merges the partial results.
 #include "engines/attention/attention.h"
 
 enum { MOST_QUERIES = 8, MOST_SPLITS = 32, STATISTICS = 2 };
 
-static bool has_rows_of_vectors(const struct kiln_attention *it, int operand, int64_t length,
-                                int64_t lanes)
+static bool has_rows_of_vectors(const struct kiln_attention *it, int64_t lanes)
 {
-    return it->result.axis[KILN_COLUMNS].stride[operand] == 1 && length % lanes == 0;
+    const struct kiln_axis *columns = &it->result.axis[KILN_COLUMNS];
+    return columns->stride[KILN_KEY_INPUT] == 1 && columns->stride[KILN_VALUE_INPUT] == 1 &&
+           it->head_dim % lanes == 0 && columns->extent % lanes == 0;
 }
 
 static const struct kiln_kernel *choose(const struct kiln_planner *planner,
@@ -20,19 +21,35 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const struct kiln_kernel *kernel = axis[KILN_XS].extent <= MOST_QUERIES
                                            ? kiln_attention_kernel(planner, strategy, batch)
                                            : NULL;
-    return kernel && has_rows_of_vectors(it, KILN_KEY_INPUT, it->head_dim, kernel->lanes) &&
-                   has_rows_of_vectors(it, KILN_VALUE_INPUT, axis[KILN_COLUMNS].extent,
-                                       kernel->lanes)
+    return kernel && has_rows_of_vectors(it, kernel->lanes) ? kernel : NULL;
+}
+
+// Each tile of columns computes the scores again, so it takes many queries only if attention.tiles
+// cannot.
+static const struct kiln_kernel *choose_registers(const struct kiln_planner *planner,
+                                                  const struct kiln_strategy *strategy,
+                                                  const struct kiln_space *batch)
+{
+    const struct kiln_attention *it = kiln_attention_of(batch);
+    const struct kiln_axis *axis = it->result.axis;
+    const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
+    const bool is_best = axis[KILN_XS].extent <= MOST_QUERIES ||
+                         !kiln_attention_kernel(planner, &kiln_attention_tiles, batch);
+    return kernel && is_best && kiln_attention_suits_fast_kernels(it) &&
+                   has_rows_of_vectors(it, kernel->lanes) &&
+                   axis[KILN_COLUMNS].stride[KILN_QUERY_INPUT] == 1
                ? kernel
                : NULL;
 }
 
 static int64_t splits_for(const struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                          const struct kiln_attention *it)
+                          const struct kiln_attention *it, struct kiln_tiling tiling)
 {
     const struct kiln_space *batch = &it->result.batch;
-    const int64_t groups = kiln_space_count(batch) *
-                           kiln_ceil_div(kiln_result_rows(&it->result), kiln_tile_rows(kernel));
+    const int64_t tiles = kiln_space_count(batch) *
+                          kiln_ceil_div(kiln_result_rows(&it->result), tiling.rows) *
+                          kiln_ceil_div(it->result.axis[KILN_COLUMNS].extent, tiling.columns);
+    const int64_t groups = kiln_ceil_div(tiles, tiling.per_group);
     const int64_t wanted = planner->compute_units * kernel->waves / groups;
     const int64_t most = it->keys / kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT);
     return batch->rank > KILN_BATCH_LEVELS
@@ -55,12 +72,12 @@ static kiln_status add_join(struct kiln_planner *planner, const struct kiln_kern
                               sizeof job);
 }
 
-static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
-                        const struct kiln_space *batch)
+static kiln_status add_launches(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                                const struct kiln_attention *it, struct kiln_tiling tiling)
 {
-    const struct kiln_attention *it = kiln_attention_of(batch);
+    const struct kiln_space *batch = &it->result.batch;
     const struct kiln_kernel *join = kiln_planner_kernel(planner, &kiln_attention_join, 0);
-    const int64_t splits = join ? splits_for(planner, kernel, it) : 1;
+    const int64_t splits = join ? splits_for(planner, kernel, it, tiling) : 1;
     const int64_t columns = it->result.axis[KILN_COLUMNS].extent;
     struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
     kiln_attention_job job = kiln_attention_job_of(planner->call, it);
@@ -70,9 +87,29 @@ static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *
         KILN_TRY(kiln_recipe_add_temporary(planner->recipe, (uint64_t)floats * sizeof(float),
                                            sizeof(float), &launch.buffers[0]));
     }
-    const struct kiln_tiling tiling = {kiln_tile_rows(kernel), columns, 2 * it->keys, splits, 1};
+    tiling.split_k = splits;
     KILN_TRY(kiln_result_launch(planner, &launch, &it->result, tiling, &job.result, sizeof job));
     return splits > 1 ? add_join(planner, join, it, launch.buffers[0], splits) : KILN_OK;
+}
+
+static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                        const struct kiln_space *batch)
+{
+    const struct kiln_attention *it = kiln_attention_of(batch);
+    const int64_t columns = it->result.axis[KILN_COLUMNS].extent;
+    return add_launches(planner, kernel, it,
+                        (struct kiln_tiling){kiln_tile_rows(kernel), columns, 2 * it->keys, 1, 1});
+}
+
+static kiln_status plan_registers(struct kiln_planner *planner, const struct kiln_kernel *kernel,
+                                  const struct kiln_space *batch)
+{
+    const struct kiln_attention *it = kiln_attention_of(batch);
+    const int64_t columns = kiln_max(kiln_tile_columns(kernel), 1);
+    const int64_t products = it->keys * (1 + kiln_ceil_div(it->head_dim, columns));
+    return add_launches(planner, kernel, it,
+                        (struct kiln_tiling){1, columns, kiln_min(products, KILN_MAX_EXTENT), 1,
+                                             kiln_planner_group(planner, kernel)});
 }
 
 bool kiln_attention_is_split(const struct kiln_planner *planner, const struct kiln_attention *it)
@@ -97,6 +134,15 @@ const struct kiln_strategy kiln_attention_split = {
     .job_bytes = sizeof(kiln_attention_job),
     .choose = choose,
     .plan = plan,
+};
+
+const struct kiln_strategy kiln_attention_registers = {
+    .name = "attention.registers",
+    .algorithm = KILN_FOR_GPU,
+    .revision = 1,
+    .job_bytes = sizeof(kiln_attention_job),
+    .choose = choose_registers,
+    .plan = plan_registers,
 };
 
 const struct kiln_strategy kiln_attention_join = {

@@ -37,6 +37,11 @@ static bool fits_32_bits(const struct kiln_attention *it)
                                     (const int64_t(*)[KILN_MATRIX_AXES])reach);
 }
 
+bool kiln_attention_suits_fast_kernels(const struct kiln_attention *it)
+{
+    return it->keys > 0 && it->head_dim > 0 && fits_32_bits(it);
+}
+
 const struct kiln_kernel *kiln_attention_kernel(const struct kiln_planner *planner,
                                                 const struct kiln_strategy *strategy,
                                                 const struct kiln_space *batch)
@@ -44,7 +49,7 @@ const struct kiln_kernel *kiln_attention_kernel(const struct kiln_planner *plann
     enum { VARIANTS = 4 };
     const struct kiln_attention *it = kiln_attention_of(batch);
     const int64_t widest = kiln_max(it->head_dim, it->result.axis[KILN_COLUMNS].extent);
-    const bool fits = it->keys > 0 && it->head_dim > 0 && fits_32_bits(it);
+    const bool fits = kiln_attention_suits_fast_kernels(it);
     for (int variant = 1; fits && variant <= VARIANTS; variant++) {
         const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, variant);
         if (kernel && kiln_tile_columns(kernel) >= widest) {
