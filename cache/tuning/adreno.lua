@@ -2,6 +2,8 @@
 -- driver reports few compute units, each of them wide.
 return {
   match = { kind = "gpu", vendor = "QUALCOMM" },
-  default = { group = 128, waves = 64, features = {} },
+  default = { group = 128, waves = 64, features = { "f16" } },
+  ["attention.join"] = { unroll = 4 },
   ["product.registers"] = { unroll = 8 },
+  ["product.matvec"] = { unroll = 4, max_lanes = 8 },
 }

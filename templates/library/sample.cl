@@ -1,23 +1,26 @@
 % -- Chooses a token from one row of logits. Top k and top p each keep the logits within some reach of the largest,
 % -- which a bisection finds. Each work-item has a run of segments, and reads only those whose peak is within reach.
 % takes(type_of, segment)
-% local load_segment = use("load_segment", "library/load_segment.cl", { type = type_of.logits, segment = segment })
-% local weigh = use("weigh_logits", "library/weigh_logits.cl", {})
+% local lanes = has_few_registers and 4 or 16
+% local V = vector(types.f32, lanes)
+% local load_logits = use("load_logits", "library/load_logits.cl", { type = type_of.logits, lanes = lanes })
+% local weigh = use("weigh_logits", "library/weigh_logits.cl", { lanes = lanes })
 % local function each_vector(is_wanted, body)
 for (int number = own_first; number < own_end; number++) {
     const float peak = PEAKS(row, number);
     if (${is_wanted}) {
-        float16 values[${segment // 16}];
-        ${load_segment}(&LOGITS(row, 0), &LOGITS(row, 1) - &LOGITS(row, 0), n, number, values);
-#pragma unroll
-        for (int v = 0; v < ${segment // 16}; v++) {
-            % body(("number * %d + 16 * v"):format(segment))
+#pragma ${has_few_registers and "nounroll" or "unroll"}
+        for (int v = 0; v < ${segment // lanes}; v++) {
+            const int first = number * ${segment} + ${lanes} * v;
+            const ${V} values = ${load_logits}(&LOGITS(row, 0), &LOGITS(row, 1) - &LOGITS(row, 0), n, first);
+            % body()
         }
     }
 }
 % end
 % local function total_of(vector)
-%   return ("dot(%s.s0123 + %s.s4567 + %s.s89ab + %s.scdef, (float4)1)"):format(vector, vector, vector, vector)
+%   local four = lanes == 4 and "@" or "@.s0123 + @.s4567 + @.s89ab + @.scdef"
+%   return ("dot(%s, (float4)1)"):format((four:gsub("@", vector)))
 % end
 % local function combined(variable, shared, format)
 %   include("library/group_total.cl",
@@ -45,10 +48,10 @@ float reach = 32 * temperature, near = -1, trial = top_k > 0 ? fmin(1.0f, reach)
 float2 kept = INFINITY, nearer = 0, goal = (float2)(top_k > 0 ? top_k : INFINITY, INFINITY);
 bool is_last_search = !(top_p < 1), goes_on = draws;
 while (goes_on) {
-    float16 counts = 0, masses = 0;
+    ${V} counts = 0, masses = 0;
     % each_vector("largest - peak <= trial", function()
-    counts += largest - values[v] <= trial ? (float16)1 : (float16)0;
-    masses += ${weigh}(values[v], largest, trial, coldness);
+    counts += largest - values <= trial ? (${V})1 : (${V})0;
+    masses += ${weigh}(values, largest, trial, coldness);
     % end)
     float2 tally = (float2)(${total_of("counts")}, ${total_of("masses")});
     const float its_mass = tally.y;
@@ -86,18 +89,18 @@ for (int other = 0; draws && other < self; other++) {
 const float share = ${use("uniform", "library/uniform.cl", {})}(seed, position, row) * kept.y;
 int token = -1;
 if (draws && before <= share) {
-    % each_vector("before <= share && largest - peak <= reach", function(first)
-    const float16 weights = ${weigh}(values[v], largest, reach, coldness);
-    %   for at = 0, 15 do
-    token = before <= share && ${lane("weights", at, 16)} > 0 ? ${plus(first, at)} : token;
-    before += ${lane("weights", at, 16)};
+    % each_vector("before <= share && largest - peak <= reach", function()
+    const ${V} weights = ${weigh}(values, largest, reach, coldness);
+    %   for at = 0, lanes - 1 do
+    token = before <= share && ${lane("weights", at, lanes)} > 0 ? ${plus("first", at)} : token;
+    before += ${lane("weights", at, lanes)};
     %   end
     % end)
 } else if (!draws && own_largest == largest) {
     // The first of the largest wins, so it counts from the row's end.
-    % each_vector("token < 0 && peak == largest", function(first)
-    %   for at = 0, 15 do
-    token = token < 0 && ${lane("values[v]", at, 16)} == largest ? n - 1 - (${plus(first, at)}) : token;
+    % each_vector("token < 0 && peak == largest", function()
+    %   for at = 0, lanes - 1 do
+    token = token < 0 && ${lane("values", at, lanes)} == largest ? n - 1 - (${plus("first", at)}) : token;
     %   end
     % end)
 }

@@ -69,7 +69,8 @@ return {
       template = "map/pixels_gpu.cl",
       tunes = { "group", "vector_bytes" },
       traits = function(of, profile)
-        return { lanes = wide_from(1)(of, profile).lanes, run = 1 }
+        local would_spill = profile.has_few_registers and #of.inputs > 2
+        return { lanes = would_spill and 2 or wide_from(1)(of, profile).lanes, run = 1 }
       end,
     },
     trials = function(n)
@@ -92,6 +93,10 @@ return {
   ["map.planar"] = {
     job = "engines/map/planar_job.h",
     variants = { 3, 4 },
+    -- Converting several pixels of 64 bits takes more registers than a phone has.
+    suits = function(of, profile)
+      return of.moves or not profile.has_few_registers or of.inputs[1].type.size < 8
+    end,
     traits = wide_from(1),
     tunes = VECTORS,
     cpu = { template = "map/planar_cpu.cl" },
