@@ -45,11 +45,14 @@ static double draw_real(uint64_t *random, const struct element_format *format,
     if (distribution.rarity && random_below(random, distribution.rarity) != 0) {
         return has_sign && random_below(random, 4) == 0 ? -1 : 1;
     }
-    const int64_t reach = format->type == KILN_BOOL ? 1 : is_whole ? distribution.reach : 32;
+    const int64_t steps = distribution.is_coarse && format->type == KILN_F16 ? 4 : 8;
+    const int64_t reach = format->type == KILN_BOOL ? 1
+                          : is_whole                ? distribution.reach
+                                                    : steps * steps / 2;
     const int64_t lowest = has_sign ? -reach : 0;
     const int64_t count = lowest + (int64_t)random_below(random, (uint64_t)(reach - lowest + 1));
     const bool is_barred = count == 0 && distribution.avoids_zero && format->type != KILN_BOOL;
-    return (double)(is_barred ? 1 : count) / (is_whole ? 1 : 8);
+    return (double)(is_barred ? 1 : count) / (is_whole ? 1 : (double)steps);
 }
 
 uint64_t draw_element(uint64_t *random, const struct element_format *format,

@@ -20,6 +20,7 @@ struct distribution {
     int64_t reach;   // The largest integer.
     uint64_t rarity; // If not 0, all but one in this many are 1 or -1, so that any order of adding
                      // or multiplying agrees.
+    bool is_coarse;  // A few products of f16 values add up exactly in f16, as a phone may add them.
     bool avoids_zero;
 };
 

@@ -57,6 +57,7 @@ static struct filling filling_of(const struct kiln_call *call, size_t operand, u
         .is_marked = operand == 0 && !call->rules->writes_padding,
         .distribution = {.reach = is_extra ? call->rank : 100,
                          .rarity = per_output > 1 ? (uint64_t)kiln_max(per_output / 3, 2) : 0,
+                         .is_coarse = reference_for(call->rules)->generate_case != NULL,
                          // A user's expression may divide by it.
                          .avoids_zero = !kiln_op_is_built_in(call->record)}};
 }
