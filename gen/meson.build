@@ -112,6 +112,7 @@ kiln_exe = executable(
   'generate/dry_run.c',
   'npy/npy.c',
   'tune/measure.c',
+  'tune/pipelines.c',
   'tune/trial.c',
   c_args: '-DKILN_DATA_FROM_BIN="@0@"'.format(data_from_bin),
   link_with: libgenerator,

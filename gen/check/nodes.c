@@ -150,6 +150,15 @@ static kiln_status judge_differences(kiln_context *context, struct comparison *i
     return run_fast(context, it, is_withheld);
 }
 
+struct evidence evidence_of_nothing(uint32_t kernel_count)
+{
+    enum verdict *verdicts = allocate_zeroed(kernel_count + 1, sizeof *verdicts);
+    for (uint32_t at = 0; at < kernel_count; at++) {
+        verdicts[at] = VERDICT_UNREACHED;
+    }
+    return (struct evidence){.verdicts = verdicts};
+}
+
 kiln_status compare_nodes(kiln_context *context, const struct kiln_probe *probe,
                           const bool *is_withheld, struct evidence *evidence, bool *was_taken)
 {

@@ -6,12 +6,15 @@
 
 #include "check/check.h"
 
-// What the probes of one pipeline have shown. Start from zero, but for `verdicts`.
+// What the probes of one pipeline have shown.
 struct evidence {
     enum verdict *verdicts;    // By the catalog's kernel. Each starts as VERDICT_UNREACHED.
     size_t compared;           // Results of fast kernels.
     struct buffer differences; // For each kernel that failed: its number, and a cause with its NUL.
 };
+
+// The caller frees its verdicts and its differences.
+struct evidence evidence_of_nothing(uint32_t kernel_count);
 
 // `is_withheld` is by program. `was_taken` is false if the pipeline refuses the probe, and the last
 // error then says why.

@@ -61,10 +61,7 @@ static kiln_status try_pipeline(void *user, size_t job, struct buffer *result)
     const struct check *check = user;
     const struct kiln_pipeline_record *record = check->pipelines[job].record;
     const uint32_t kernels = check->bundle->catalog.count[KILN_KERNELS];
-    struct evidence evidence = {.verdicts = allocate_zeroed(kernels + 1, sizeof(enum verdict))};
-    for (uint32_t at = 0; at < kernels; at++) {
-        evidence.verdicts[at] = VERDICT_UNREACHED;
-    }
+    struct evidence evidence = evidence_of_nothing(kernels);
     struct tally tally = {0};
     char *refusal = NULL;
     kiln_status status = KILN_OK;

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 
 void refuse_if_read(const struct generator *generator, const char *output)
@@ -31,6 +32,11 @@ kiln_status open_manifest(const struct arguments *arguments, struct generator *g
     if (inputs.templates && (stat(inputs.templates, &folder) != 0 || !S_ISDIR(folder.st_mode))) {
         return KILN_FAIL(KILN_IO_ERROR, "cannot read templates from %s: it is not a folder",
                          inputs.templates);
+    }
+    const char *extension = strrchr(inputs.manifest, '.');
+    if (extension && strcasecmp(extension, ".onnx") == 0) {
+        return KILN_INVALID("%s is a model; kiln-onnx makes a manifest of it, with -o NAME.lua",
+                            inputs.manifest);
     }
     const kiln_status status = generator_open(generator, &inputs);
     protect_inputs(arguments, generator);

@@ -7,7 +7,8 @@ static kiln_status tune(const struct arguments *arguments)
 {
     const char *output = option(arguments, OPTION_OUTPUT);
     const char *budget = option(arguments, OPTION_BUDGET);
-    struct bake_settings settings = bake_settings_from(arguments);
+    struct bake_settings settings = compile_settings_from(arguments);
+    settings.choices = choices_from(arguments);
     settings.deadline =
         seconds_now() + (double)(budget ? parse_integer(budget, "budget", 1, 86400) : 120);
     struct generator generator = {0};
@@ -25,10 +26,11 @@ static kiln_status tune(const struct arguments *arguments)
 const struct command tune_command = {
     .name = "tune",
     .synopsis = "MANIFEST -o TABLE",
-    .summary = "Search for the parameters that make a manifest's kernels fastest on a device.",
+    .summary =
+        "Search for the parameters that make a manifest's kernels and models fastest on a device.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROFILE, OPTION_TUNING,
-                       OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_TEMPLATES),
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_DEVICE, OPTION_BUDGET, OPTION_PROBE, OPTION_PROFILE,
+                       OPTION_TUNING, OPTION_JOBS, OPTION_CACHE, OPTION_NO_CACHE, OPTION_TEMPLATES),
     .run = tune,
 };

@@ -5,6 +5,7 @@
 #include "support/output.h"
 #include "support/progress.h"
 #include "support/workers.h"
+#include "tune/pipelines.h"
 #include "tune/trial.h"
 
 #include <lauxlib.h>
@@ -53,8 +54,11 @@ static void read_trial(lua_State *lua, struct trial *trial)
 {
     int64_t values[KILN_MAX_RANK];
     text_field(lua, "op", trial->op, sizeof trial->op);
-    text_field(lua, "strategy", trial->strategy, sizeof trial->strategy);
     text_field(lua, "tag", trial->tag, sizeof trial->tag);
+    if (!*trial->op) {
+        return;
+    }
+    text_field(lua, "strategy", trial->strategy, sizeof trial->strategy);
     trial->output_type = (kiln_type)integer_field(lua, "output");
     lua_getfield(lua, -1, "options");
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
@@ -91,7 +95,11 @@ static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, stru
     struct baking baking = {
         .source = &source, .destination = tuner->destination, .settings = tuner->settings};
     kiln_status status = baking_run(&baking, ALL_TARGETS);
-    status = status == KILN_OK ? builder_merge_ops(&bundle, &tuner->generator->source) : status;
+    if (status == KILN_OK) {
+        status = *tuner->trials[0].op
+                     ? builder_merge_ops(&bundle, &tuner->generator->source)
+                     : builder_merge_declarations(&bundle, &tuner->generator->source);
+    }
     for (uint32_t target = 0; status == KILN_OK && target < source.catalog.count[KILN_TARGETS];
          target++) {
         baking_collect(&baking, target, source.catalog.targets[target].profile, &bundle);
@@ -103,11 +111,24 @@ static kiln_status bake_variants(lua_State *lua, const struct tuner *tuner, stru
     return status;
 }
 
+static kiln_status run_pipelines(const struct tuner *tuner, const char *tag, double *gbps,
+                                 struct buffer *busy)
+{
+    kiln_context *context = NULL;
+    KILN_TRY(trial_open_context(tuner->destination, tuner->bundle, tag, &context));
+    const kiln_status status = time_pipelines(context, &tuner->settings->choices, gbps, busy);
+    kiln_context_destroy(context);
+    return status;
+}
+
+// The result is the busy strategies, and then the speed.
 static kiln_status run_trial(void *user, size_t job, struct buffer *result)
 {
     const struct tuner *tuner = user;
+    const struct trial *trial = &tuner->trials[job];
     double gbps = 0;
-    KILN_TRY(trial_run(tuner->destination, tuner->bundle, &tuner->trials[job], &gbps));
+    KILN_TRY(*trial->op ? trial_run(tuner->destination, tuner->bundle, trial, &gbps)
+                        : run_pipelines(tuner, trial->tag, &gbps, result));
     buffer_add(result, &gbps, sizeof gbps);
     return KILN_OK;
 }
@@ -118,7 +139,11 @@ static kiln_status record_trial(void *user, size_t job, kiln_status status,
     lua_State *lua = ((const struct tuner *)user)->generator->lua;
     lua_rawgeti(lua, TRIALS, (lua_Integer)job + 1);
     if (status == KILN_OK) {
-        lua_pushnumber(lua, *(const double *)(const void *)result.data);
+        double gbps = 0;
+        memcpy(&gbps, result.data + result.size - sizeof gbps, sizeof gbps);
+        lua_pushlstring(lua, (const char *)result.data, result.size - sizeof gbps);
+        lua_setfield(lua, -2, "busy");
+        lua_pushnumber(lua, gbps);
     } else {
         lua_pushstring(lua,
                        status == KILN_MISSING_KERNEL ? "it does not compile" : kiln_last_error());
@@ -128,8 +153,8 @@ static kiln_status record_trial(void *user, size_t job, kiln_status status,
     return KILN_OK;
 }
 
-// measure(variants, trials) gives each trial that there was time for a `gbps` or a `failure`, and
-// returns whether time is left.
+// measure(variants, trials) gives each trial that there was time for a `gbps` and its `busy`
+// strategies, or a `failure`. It returns whether time is left. Either all run pipelines, or none.
 static int measure(lua_State *lua)
 {
     struct tuner *tuner = lua_touserdata(lua, lua_upvalueindex(1));
@@ -190,6 +215,7 @@ kiln_status tune_device(struct generator *generator, const struct destination *d
     struct tuner tuner = {.generator = generator, .destination = destination, .settings = settings};
     lua_State *lua = generator->lua;
     struct kiln_target_list targets;
+    KILN_TRY(choices_check(&settings->choices, &generator->source.catalog));
     KILN_TRY(baking_choose_sources(&generator->source.catalog, destination, &targets));
     lua_pushinteger(lua, targets.items[0]);
     push_device(lua, &tuner);

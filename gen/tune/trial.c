@@ -41,8 +41,8 @@ static void close_rig(struct rig *rig)
     *rig = (struct rig){0};
 }
 
-static kiln_status plan_rig(const struct destination *destination, kiln_bundle *bundle,
-                            const struct trial *trial, const char *tag, struct rig *rig)
+kiln_status trial_open_context(const struct destination *destination, kiln_bundle *bundle,
+                               const char *tag, kiln_context **context)
 {
     const struct kiln_device *device = NULL;
     cl_context shared = NULL;
@@ -51,7 +51,13 @@ static kiln_status plan_rig(const struct destination *destination, kiln_bundle *
     options.bundle_count = 1;
     options.tag = tag;
     KILN_TRY(destination_open(destination, &device, &shared));
-    KILN_TRY(kiln_context_from_cl(&options, shared, device->id, &rig->context));
+    return kiln_context_from_cl(&options, shared, device->id, context);
+}
+
+static kiln_status plan_rig(const struct destination *destination, kiln_bundle *bundle,
+                            const struct trial *trial, const char *tag, struct rig *rig)
+{
+    KILN_TRY(trial_open_context(destination, bundle, tag, &rig->context));
     KILN_TRY(kiln_context_get_queue(rig->context, &rig->queue));
 
     const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};

@@ -43,6 +43,26 @@ def test_the_search_rejects_a_wrong_variant_and_writes_a_table_that_builds():
     assert inspect()["targets"][0]["profile"] == "tuned"
 
 
+PIPELINE = """pipeline "job" { inputs = { "f32 x[n]" }, strategies = "flat",
+  body = function(op, x) return op.neg(x) * x end }"""
+
+
+def test_a_pipeline_is_checked_and_timed_on_its_probe():
+    flat = (ROOT / "templates/map/flat.cl").read_text()
+    wrong = flat.replace("    uint i = first;\n", "    uint i = ${lanes} == 16 ? first : end;\n")
+    write("mine/map/flat.cl", wrong)
+    options = ["-o", "tuned.lua", "--templates", "mine", "--budget", "3600", "--probe", "n=90000"]
+    result = kiln("tune", write("app.lua", PIPELINE), *options)
+    assert 'rejected map.flat with vector_bytes = 32: job, node "' in result.stderr
+    assert "x f32 [90000]" in result.stderr
+    assert re.search(r'\["map.flat"\] = \{ .*vector_bytes = 64', Path("tuned.lua").read_text())
+
+
+def test_a_model_is_pointed_to_its_importer():
+    result = kiln("tune", write("model.ONNX", b"\x08\x09\0"), "-o", "tuned.lua", status=1)
+    assert "kiln-onnx makes a manifest" in result.stderr
+
+
 def test_a_manifest_with_nothing_to_tune_says_so():
     result = kiln("tune", write("app.lua", MUL), "-o", "tuned.lua", status=1)
     assert "no kernel with anything to tune" in result.stderr

@@ -12,7 +12,7 @@ local CHOICES = {
   runs = { vector_bytes = { 32, 64 }, run = { 1024, 4096, 16384 }, unroll = { 1, 2, 4, 8 }, waves = { 2, 8, 32 },
     tile_bytes = { 4096, 16384, 65536 } },
   interleaved = { group = { 64, 128, 256 }, vector_bytes = { 8, 16, 32 }, run = { 1, 2, 4 }, unroll = { 2, 4, 8 },
-    waves = { 8, 16, 32, 64 }, tile_bytes = { 4096, 8192, 16384 } },
+    waves = { 8, 16, 32, 64 }, tile_bytes = { 4096, 8192, 16384 }, max_lanes = { 4, 8, 16 } },
 }
 
 local function widest(signature)
@@ -60,12 +60,33 @@ local function representatives(request, strategy, problem, device, profile)
   return { narrow, wide }
 end
 
-local function new_subject(request, strategy, device, start)
+local function new_subject(strategy, start)
   local algorithm = engines.algorithm(strategy, start)
-  local subject = { strategy = strategy, best = start, trials = {}, kernels = {}, general = {},
+  return { strategy = strategy, best = start, trials = {}, kernels = {}, general = {},
     adjust = algorithm.adjust, tunes = util.map(algorithm.tunes or {}, function(name)
       return CHOICES[start.deal][name] and name
     end) }
+end
+
+-- The strategies that the user's pipelines spend their time in. Those are timed on the pipelines, as they are shipped.
+local function subjects_of_pipelines(request, start, measure)
+  if not next(request.pipelines) then
+    return {}
+  end
+  local trial = { op = "", tag = "start" }
+  measure({ { tag = trial.tag, programs = programs(request.kernels, start) } }, { trial })
+  if trial.failure then
+    io.stderr:write(("note: the pipelines are not timed: %s\n"):format(trial.failure))
+  end
+  return util.map(util.sorted_keys(engines.strategies), function(strategy)
+    local subject = util.merged(new_subject(strategy, start[strategy]),
+      { trials = { { op = "" } }, kernels = request.kernels })
+    return #subject.tunes > 0 and (trial.busy or ""):find(strategy .. " ", 1, true) and subject or nil
+  end)
+end
+
+local function subject_of_calls(request, strategy, device, start)
+  local algorithm, subject = engines.algorithm(strategy, start), new_subject(strategy, start)
   for index, sample in ipairs(algorithm.trials and algorithm.trials(device.trial_bytes) or {}) do
     for _, signature in ipairs(representatives(request, strategy, sample, device, start)) do
       local problem, family = algorithm.trials(device.trial_bytes // widest(signature))[index], signature.family
@@ -190,7 +211,7 @@ local function format_table(subjects, device, finished)
   local lines = {
     ("-- Made by `kiln tune` with driver %s%s."):format(device.driver:gsub("%c", " "),
       finished and "" or "; the time ran out before the search did"),
-    "-- Each figure is the geometric mean of that strategy's trials.",
+    "-- Each figure is the geometric mean of that strategy's trials, or of the pipelines' runs.",
     "return {",
     ("  match = { kind = %q, vendor = %q, device = %q },"):format(device.kind, device.vendor, device.device),
   }
@@ -211,13 +232,17 @@ end
 
 return function(request, device, measure, resolve)
   local start = resolve()
-  local subjects = util.map(util.sorted_keys(engines.strategies), function(strategy)
-    return new_subject(request, strategy, device, start[strategy])
+  local of_pipelines = subjects_of_pipelines(request, start, measure)
+  local is_taken = util.set(util.column(of_pipelines, "strategy"))
+  local of_calls = util.map(util.sorted_keys(engines.strategies), function(strategy)
+    return not is_taken[strategy] and subject_of_calls(request, strategy, device, start[strategy]) or nil
   end)
+  local subjects = util.joined(of_pipelines, of_calls)
   if #subjects == 0 then
     error("the manifest has no kernel with anything to tune", 0)
   end
-  local text = format_table(subjects, device, search(subjects, device, resolve, measure))
+  local finished = search(of_pipelines, device, resolve, measure) and search(of_calls, device, resolve, measure)
+  local text = format_table(subjects, device, finished)
   io.stdout:write(text)
   return text
 end
