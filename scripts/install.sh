@@ -119,6 +119,8 @@ fetch_drivers() {
     unpack_debian pocl-arm64 current arm64 pocl-opencl-icd ocl-icd-opencl-dev libzstd-dev libxxhash-dev libcjson-dev
     unpack_debian mesa trixie amd64 mesa-opencl-icd libcjson1
     unpack_debian mesa-arm64 trixie arm64 mesa-opencl-icd mesa-drm-shim libcjson1
+    unpack_debian mesa-unstable-arm64 sid arm64 mesa-opencl-icd mesa-drm-shim libcjson1
+    unpack_debian mesa-unstable sid amd64 mesa-opencl-icd mesa-drm-shim libcjson1
     unpack_debian intel-gpu current amd64 intel-opencl-icd
     if command -v micromamba >/dev/null; then
         fetch_once intel-cpu conda_install_into intel-opencl-rt

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from harness import ROOT, execute, in_private_mounts, require, write
 TOOLS = ROOT / "cache/tools"
 BAKE = os.environ["KILN_BAKE_COMMAND"]
 HOURS = 7200
+SERVES_ANY_CALL = re.compile("general|finish|dynamic")
 
 
 @dataclass
@@ -30,6 +32,13 @@ class Driver:
         result = execute(*words, env=self.env, timeout=HOURS, status=status)
         return json.loads(result.stdout)
 
+    def scratch_takers(self):
+        """The bytes of scratch memory of each fast kernel that takes any."""
+        kernels = self.check("--calls=0")["kernels"]
+        fast = [each for each in kernels if not SERVES_ANY_CALL.search(each["strategy"])]
+        assert len(fast) >= 10
+        return {each["kernel"]: each["private_bytes"] for each in fast if each["private_bytes"]}
+
 
 def folder(name, remedy="`./dev test --full` fetches it"):
     if not (TOOLS / name / ".complete").exists():
@@ -47,11 +56,18 @@ def from_conda(name):
     return Driver([BAKE], {"OCL_ICD_VENDORS": prefix / "etc/OpenCL/vendors", "PATH": path})
 
 
-def llvmpipe():
-    # Mesa finds libclc by a fixed path, and needs a newer C library.
-    start = in_private_mounts('mount --bind "$1/usr" /usr', folder("mesa"))
-    env = {"RUSTICL_ENABLE": "llvmpipe", "MESA_SHADER_CACHE_DIR": folder("mesa") / "shader-cache"}
-    return Driver([*start, BAKE], {**only("libRusticlOpenCL.so.1"), **env})
+def mesa_settings(root, name):
+    own = {"RUSTICL_ENABLE": name, "MESA_SHADER_CACHE_DIR": folder(root) / "shader-cache"}
+    return only("libRusticlOpenCL.so.1") | own
+
+
+def inside(root, *commands):
+    """Mesa finds libclc by a fixed path, and needs a newer C library."""
+    return in_private_mounts(" && ".join(['mount --bind "$1/usr" /usr', *commands]), folder(root))
+
+
+def llvmpipe(root="mesa"):
+    return Driver([*inside(root), BAKE], mesa_settings(root, "llvmpipe"))
 
 
 def intel_tools():
@@ -109,8 +125,18 @@ def pocl_on_arm(program):
     return Driver(emulated(root, program), {**only(library), "PATH": path})
 
 
-def mesa_on_arm(program, name):
+def mesa_on_arm(program, name, root="mesa-arm64", preload="", **env):
     """Mesa's compiler for a GPU that is only simulated, so that no kernel runs."""
-    shim = f"LD_PRELOAD=/usr/lib/aarch64-linux-gnu/lib{name}_noop_drm_shim.so"
-    env = {**only("libRusticlOpenCL.so.1"), "RUSTICL_ENABLE": name}
-    return Driver(emulated(folder("mesa-arm64"), program, shim), env)
+    shim = f"LD_PRELOAD=/usr/lib/aarch64-linux-gnu/lib{name}_noop_drm_shim.so:{preload}"
+    return Driver(emulated(folder(root), program, shim), mesa_settings(root, name) | env)
+
+
+def mali_g610(program, preload=""):
+    return mesa_on_arm(program, "panfrost", "mesa-unstable-arm64", preload, PAN_GPU_ID="a867")
+
+
+def adreno_750(preload=""):
+    """Debian builds this compiler for x86 too, where it is ten times faster than under QEMU."""
+    shim = f"export LD_PRELOAD=/usr/lib/x86_64-linux-gnu/libfreedreno_noop_drm_shim.so:{preload}"
+    env = mesa_settings("mesa-unstable", "freedreno") | {"FD_GPU_ID": "750"}
+    return Driver([*inside("mesa-unstable", shim), BAKE], env)

@@ -3,7 +3,7 @@
 test(
   'drivers',
   pytest_python,
-  args: pytest_args + files('test_drivers.py'),
+  args: pytest_args + files('test_drivers.py', 'test_f16_arithmetic.py'),
   suite: 'drivers',
   env: pytest_env,
   depends: pytest_depends + strategies,

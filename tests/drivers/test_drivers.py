@@ -1,7 +1,6 @@
 """Every strategy on other drivers: checked where there is a device, and otherwise compiled."""
 
 import os
-import re
 
 import drivers
 import pytest
@@ -14,15 +13,6 @@ EACH_STRATEGY = ROOT / "tests/drivers/each-strategy.lua"
 
 # The kernels that may fail, through a driver's fault that has no workaround.
 MISCOMPILED = {("llvmpipe", "cpu"): {"sum_f32_short"}}
-
-# The fast kernels that may take scratch memory on a GPU, and why.
-ON_MESA = {
-    "mul_f16_f16_to_f16_flat": "vload_half takes a pointer, so the value needs an address",
-    "sum_f32_columns": "accumulators are structs that are passed by value",
-    "sum_f32_rows": "accumulators are structs that are passed by value",
-    "sum_f32_short": "accumulators are structs that are passed by value",
-}
-SCRATCH = {"panfrost": ON_MESA, "freedreno": ON_MESA}
 
 
 @pytest.fixture(scope="module")
@@ -94,20 +84,13 @@ def test_llvmpipe_gets_the_gpus_algorithms():
     assert "profile llvmpipe" in drivers.llvmpipe().bake("source.kiln", "--check").stdout
 
 
-def assert_no_scratch(driver, compiler):
-    kernels = driver.check("--calls=0")["kernels"]
-    fast = [each for each in kernels if not re.search("general|finish|dynamic", each["strategy"])]
-    assert len(fast) >= 15
-    takers = {each["kernel"]: each["private_bytes"] for each in fast if each["private_bytes"]}
-    assert takers.keys() == SCRATCH.get(compiler, {}).keys(), str(takers)
-
-
 @pytest.mark.parametrize("name", ["panfrost", "freedreno"])
 def test_every_strategy_compiles_with_mesa_for(arm_bake, name):
     driver = drivers.mesa_on_arm(arm_bake, name)
     kiln("build", EACH_STRATEGY, "--source-only", "-o", "source.kiln")
     assert f"profile {name}:" in driver.bake("source.kiln", "--strict").stdout
-    assert_no_scratch(driver, name)
+    # This Mesa has no cl_khr_fp16, and vload_half takes a pointer, so the value needs an address.
+    assert driver.scratch_takers().keys() == {"mul_f16_f16_to_f16_flat"}
 
 
 def test_a_raspberry_pi_4_is_refused_in_plain_words(arm_bake):
@@ -120,4 +103,4 @@ def test_every_strategy_compiles_for_an_intel_gpu_and_loads_in_its_driver():
     arguments = ["--target", "intel:tgllp", "--strict", "-o", "app.kiln"]
     built = kiln("build", STRATEGIES, *arguments, env=drivers.intel_tools(), timeout=drivers.HOURS)
     assert "profile intel" in built.stdout
-    assert_no_scratch(drivers.simulated_tiger_lake(), "intel")
+    assert drivers.simulated_tiger_lake().scratch_takers() == {}

@@ -29,6 +29,7 @@ if full
     'decoders': files('test_decoders.py'),
     'dynamic-models': files('test_dynamic_models.py'),
     'guides': files('test_guides.py'),
+    'phone-compilers': files('test_phone_compilers.py'),
     'real-models': files('test_real_models.py'),
   }
 endif
