@@ -71,7 +71,8 @@ local function folder_of(path)
 end
 
 -- The names that helpers add, by folder.
-local helpers = setmetatable({ lib = { "include", "use", "origin", "limits" } }, {
+local helpers = setmetatable({ lib = { "include", "use", "origin", "limits", "features",
+  "has_few_registers" } }, {
   __index = function(all, folder)
     all[folder] = {}
     return all[folder]

@@ -1,7 +1,7 @@
 -- How the templates of the product, norm and attention engines find a tile, read its operands, and write its results
 -- through the fused steps. runtime/engines/layer/result_job.h describes the job.
 
-local add_factors = require("layer.factors")
+local add_factors = require("layer.helpers.factors")
 local headers = require("lib.headers")
 local util = require("lib.util")
 
