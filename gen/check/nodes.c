@@ -12,6 +12,7 @@ enum { SWAYS_ALLOWED = 4 };
 
 struct comparison {
     const struct kiln_probe *probe;
+    kiln_context *trusted; // It gives the general results.
     struct evidence *evidence;
     struct buffer general; // The elements of every result of the first run, in order.
     size_t judged;         // The bytes of those that the second run has passed,
@@ -132,6 +133,7 @@ static kiln_status run_fast(kiln_context *context, struct comparison *it, const 
                         (struct observer){.before_node = spoil,
                                           .after_node = judge_and_replace,
                                           .after_launch = note_launch,
+                                          .judges_all = it->trusted != context,
                                           .user = it});
 }
 
@@ -143,9 +145,10 @@ static kiln_status judge_differences(kiln_context *context, struct comparison *i
     struct kiln_probe shaken = shaken_probe(it->probe, &it->random);
     it->sways = allocate_zeroed(it->result_count, sizeof *it->sways);
     it->judged = it->number = 0;
-    offer_only(context, NULL);
+    shaken.loaded = it->trusted->bundles;
+    offer_only(it->trusted, NULL);
     // If it takes another branch and fails, the later nodes get no allowance.
-    run_observed(context, &shaken, (struct observer){.after_node = measure_sway, .user = it});
+    run_observed(it->trusted, &shaken, (struct observer){.after_node = measure_sway, .user = it});
     drawn_probe_free(&shaken);
     return run_fast(context, it, is_withheld);
 }
@@ -159,13 +162,16 @@ struct evidence evidence_of_nothing(uint32_t kernel_count)
     return (struct evidence){.verdicts = verdicts};
 }
 
-kiln_status compare_nodes(kiln_context *context, const struct kiln_probe *probe,
-                          const bool *is_withheld, struct evidence *evidence, bool *was_taken)
+kiln_status compare_nodes(kiln_context *context, kiln_context *trusted,
+                          const struct kiln_probe *probe, const bool *is_withheld,
+                          struct evidence *evidence, bool *was_taken)
 {
-    struct comparison it = {.probe = probe, .evidence = evidence};
-    offer_only(context, NULL);
+    struct comparison it = {.probe = probe, .trusted = trusted, .evidence = evidence};
+    struct kiln_probe general = *probe;
+    general.loaded = trusted->bundles;
+    offer_only(trusted, NULL);
     kiln_status status = run_observed(
-        context, probe,
+        trusted, &general,
         (struct observer){.after_node = keep, .after_launch = note_launch, .user = &it});
     *was_taken = status == KILN_OK;
     if (*was_taken) {

@@ -18,7 +18,10 @@ struct evidence evidence_of_nothing(uint32_t kernel_count);
 
 // `is_withheld` is by program. `was_taken` is false if the pipeline refuses the probe, and the last
 // error then says why.
-kiln_status compare_nodes(kiln_context *context, const struct kiln_probe *probe,
-                          const bool *is_withheld, struct evidence *evidence, bool *was_taken);
+// The general kernels are those of `trusted`. If that is another context on the same bundle, this
+// one's are judged too.
+kiln_status compare_nodes(kiln_context *context, kiln_context *trusted,
+                          const struct kiln_probe *probe, const bool *is_withheld,
+                          struct evidence *evidence, bool *was_taken);
 
 #endif

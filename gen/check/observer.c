@@ -15,11 +15,12 @@ struct observing {
     int64_t room;      // For the results of the plans to come, in bytes.
 };
 
-static const struct kiln_launch *fast_launch(const struct kiln_recipe *recipe, uint32_t node)
+static const struct kiln_launch *judged_launch(const struct kiln_recipe *recipe, uint32_t node,
+                                               bool judges_all)
 {
     for (const struct kiln_launch *it = recipe->launches;
          it < recipe->launches + recipe->launch_count; it++) {
-        if (it->node == node && !kiln_strategy_of(it->kernel)->always) {
+        if (it->node == node && (judges_all || !kiln_strategy_of(it->kernel)->always)) {
             return it;
         }
     }
@@ -61,12 +62,13 @@ static kiln_status visit_results(const struct observing *it, const kiln_plan *pl
         if (place->node != launch->node || bytes == 0) {
             continue;
         }
-        const struct node_result result = {.plan = plan,
-                                           .place = place,
-                                           .fast = fast_launch(recipe, launch->node),
-                                           .is_in_use = uses(launch, place->buffer),
-                                           .elements = allocate_zeroed(bytes, 1),
-                                           .bytes = bytes};
+        const struct node_result result = {
+            .plan = plan,
+            .place = place,
+            .fast = judged_launch(recipe, launch->node, it->observer.judges_all),
+            .is_in_use = uses(launch, place->buffer),
+            .elements = allocate_zeroed(bytes, 1),
+            .bytes = bytes};
         kiln_tensor *tensor = NULL;
         status = kiln_tensor_declare(plan->context, &place->geometry.desc, &tensor);
         status = status == KILN_OK ? visit_through(it, tensor, &result, visit) : status;

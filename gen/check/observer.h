@@ -21,6 +21,7 @@ struct observer {
     result_visitor *after_node;
     void (*after_launch)(void *user, const struct kiln_kernel *kernel);
     struct kiln_probe_reader after_step;
+    bool judges_all; // Any kernel counts as fast.
     void *user;
 };
 

@@ -26,7 +26,7 @@ static kiln_status compare_until_right(const struct check *check, kiln_context *
     do {
         known = evidence->differences.size;
         alarm(SECONDS_FOR_A_PROBE);
-        KILN_TRY(compare_nodes(context, probe, check->is_withheld, evidence, was_taken));
+        KILN_TRY(compare_nodes(context, context, probe, check->is_withheld, evidence, was_taken));
         for (uint32_t at = 0; check->withholds_failed && at < catalog->count[KILN_KERNELS]; at++) {
             check->is_withheld[catalog->kernels[at].program] |=
                 evidence->verdicts[at] == VERDICT_FAILED;

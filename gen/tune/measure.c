@@ -115,9 +115,14 @@ static kiln_status run_pipelines(const struct tuner *tuner, const char *tag, dou
                                  struct buffer *busy)
 {
     kiln_context *context = NULL;
-    KILN_TRY(trial_open_context(tuner->destination, tuner->bundle, tag, &context));
-    const kiln_status status = time_pipelines(context, &tuner->settings->choices, gbps, busy);
-    kiln_context_destroy(context);
+    kiln_context *trusted = NULL;
+    KILN_TRY(trial_open_context(tuner->destination, tuner->bundle, REFERENCE_TAG, &trusted));
+    kiln_status status = trial_open_context(tuner->destination, tuner->bundle, tag, &context);
+    if (status == KILN_OK) {
+        status = time_pipelines(context, trusted, &tuner->settings->choices, gbps, busy);
+        kiln_context_destroy(context);
+    }
+    kiln_context_destroy(trusted);
     return status;
 }
 
@@ -205,6 +210,8 @@ static void push_device(lua_State *lua, const struct tuner *tuner)
     lua_setfield(lua, -2, "jobs");
     lua_pushinteger(lua, info->max_group_size);
     lua_setfield(lua, -2, "max_group");
+    lua_pushboolean(lua, tuner->settings->choices.count > 0);
+    lua_setfield(lua, -2, "has_probe");
     lua_pushboolean(lua, (int)info->has_f64);
     lua_setfield(lua, -2, "has_f64");
 }

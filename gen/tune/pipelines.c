@@ -9,6 +9,7 @@
 enum { LEAST_TRACES = 3, MOST_TRACES = 30, BUSY_FROM_ONE_IN = 50 };
 
 struct timing {
+    kiln_context *trusted;
     double logarithms;
     int steps;
     struct buffer *busy;
@@ -72,7 +73,7 @@ static kiln_status check_and_time(kiln_context *context, const struct kiln_probe
 {
     const uint32_t kernels = probe->loaded->bundle->catalog.count[KILN_KERNELS];
     struct evidence evidence = evidence_of_nothing(kernels);
-    kiln_status status = compare_nodes(context, probe, NULL, &evidence, was_taken);
+    kiln_status status = compare_nodes(context, timing->trusted, probe, NULL, &evidence, was_taken);
     if (status == KILN_OK && evidence.differences.size > 0) {
         status = KILN_FAIL(KILN_WRONG_RESULT, "%s",
                            (const char *)evidence.differences.data + sizeof(uint32_t));
@@ -96,21 +97,22 @@ static kiln_status time_pipeline(kiln_context *context, const struct choices *ch
         }
         drawn_probe_free(&probe);
     }
-    return status != KILN_OK || was_taken
-               ? status
-               : KILN_INVALID("%s takes no probe; give its sizes with --probe", record->name);
+    return status;
 }
 
-kiln_status time_pipelines(kiln_context *context, const struct choices *choices, double *gbps,
-                           struct buffer *busy)
+kiln_status time_pipelines(kiln_context *context, kiln_context *trusted,
+                           const struct choices *choices, double *gbps, struct buffer *busy)
 {
     const struct kiln_catalog *catalog = &context->bundles->bundle->catalog;
-    struct timing timing = {.busy = busy};
+    struct timing timing = {.trusted = trusted, .busy = busy};
     for (uint32_t at = 0; at < catalog->count[KILN_PIPELINES]; at++) {
         if (kiln_pipeline_is_own(&catalog->pipelines[at])) {
             KILN_TRY(time_pipeline(context, choices, &catalog->pipelines[at], &timing));
         }
     }
-    *gbps = timing.steps > 0 ? exp(timing.logarithms / timing.steps) : 0;
+    if (timing.steps == 0) {
+        return KILN_INVALID("none takes a probe; give their sizes with --probe");
+    }
+    *gbps = exp(timing.logarithms / timing.steps);
     return KILN_OK;
 }

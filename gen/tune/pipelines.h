@@ -6,8 +6,9 @@
 #include "support/memory.h"
 
 // Sets `gbps` to the geometric mean of the steps of their probes. `busy` gets the strategies that
-// take a notable share of some step, each with a space after it. A wrong node is a failure.
-kiln_status time_pipelines(kiln_context *context, const struct choices *choices, double *gbps,
-                           struct buffer *busy);
+// take a notable share of some step, each with a space after it. A node that differs from the
+// general kernels of `trusted` is a failure.
+kiln_status time_pipelines(kiln_context *context, kiln_context *trusted,
+                           const struct choices *choices, double *gbps, struct buffer *busy);
 
 #endif

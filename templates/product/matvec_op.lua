@@ -57,6 +57,6 @@ end
 
 matvec.strategy = { job = "engines/product/matvec_job.h", traits = traits,
   cpu = { template = "matvec/columns_cpu.cl" },
-  gpu = { template = "matvec/columns_gpu.cl", tunes = { "unroll", "max_lanes", "group", "waves" } } }
+  gpu = { template = "matvec/columns_gpu.cl", tunes = { "unroll", "group", "waves" } } }
 
 return matvec

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import MUL, ROOT, build, inspect, kiln, write
+from harness import MUL, ROOT, build, full, inspect, kiln, write
 
 FLAT = 'neg { types = { "f32" }, strategies = { "flat" } }'
 
@@ -56,6 +56,23 @@ def test_a_pipeline_is_checked_and_timed_on_its_probe():
     assert 'rejected map.flat with vector_bytes = 32: job, node "' in result.stderr
     assert "x f32 [90000]" in result.stderr
     assert re.search(r'\["map.flat"\] = \{ .*vector_bytes = 64', Path("tuned.lua").read_text())
+
+
+@full
+def test_a_kernel_that_has_no_general_one_is_checked_too():
+    template = (ROOT / "templates/matvec/columns_gpu.cl").read_text()
+    write(
+        "mine/matvec/columns_gpu.cl",
+        template.replace("factor = ", "factor = ${columns} != 4 ? 0 : "),
+    )
+    manifest = """pipeline "job" { inputs = { "f32 x[1, 128]" }, body = function(op, x)
+      local w = op.reshape(op.constant("f32", { WEIGHTS }), { 128, 16 })
+      return op.matmul(x, w, { few_rows = true })
+    end }""".replace("WEIGHTS", "1, 2, 3, 4, " * 512)
+    options = ["-o", "tuned.lua", "--templates", "mine", "--budget", "3600", "--profile", "mali"]
+    result = kiln("tune", write("app.lua", manifest), *options)
+    assert "rejected product.matvec with unroll = 8" in result.stderr
+    assert '["product.matvec"] = { unroll = 4' in Path("tuned.lua").read_text()
 
 
 def test_a_model_is_pointed_to_its_importer():

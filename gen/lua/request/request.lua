@@ -50,6 +50,7 @@ function Request:add_kernels(entry, family, chosen, filter)
         self.kernel_count = self.kernel_count + 1
         known, self.kernels[kernel.key] = kernel, kernel
       end
+      known.is_in_own_pipeline = known.is_in_own_pipeline or entry.is_pipeline
       -- The first entry that insists on the kernel is the one to blame if it cannot be built.
       if not known.insisted_at and not entry:flag("optional") then
         known.insisted_at = entry:origin(entry.fields.expr)
@@ -160,6 +161,7 @@ function Request:add_pipeline(entry, pipeline)
   if is_an_op or not util.all(others, function(other) return may_share_name(other, pipeline) end) then
     entry:fail(name, '"%s" was declared before', name)
   end
+  entry.is_pipeline = true
   trace(pipeline, self)
   self:claim(entry, name, true)
   self.pipelines[name] = util.joined(others, { pipeline })

@@ -8,6 +8,8 @@ local util = require("lib.util")
 -- Less than this may be noise.
 local CLEAR_GAIN = 1.015
 
+local NO_TIME = "the time ran out before anything was timed; raise --budget"
+
 local CHOICES = {
   runs = { vector_bytes = { 32, 64 }, run = { 1024, 4096, 16384 }, unroll = { 1, 2, 4, 8 }, waves = { 2, 8, 32 },
     tile_bytes = { 4096, 16384, 65536 } },
@@ -68,20 +70,28 @@ local function new_subject(strategy, start)
     end) }
 end
 
--- The strategies that the user's pipelines spend their time in. Those are timed on the pipelines, as they are shipped.
-local function subjects_of_pipelines(request, start, measure)
-  if not next(request.pipelines) then
-    return {}
+-- The strategies that the user's pipelines spend their time in, of those that `is_free` allows. They are timed on the
+-- pipelines. Gives nil if the time ran out.
+local function subjects_of_pipelines(request, start, measure, is_free)
+  local kernels, general, subjects = {}, {}, {}
+  for key, kernel in pairs(request.kernels) do
+    local strategy = kernel.strategy
+    if kernel.is_in_own_pipeline and engines.suits(kernel, start[strategy]) then
+      kernels[key], general[key] = kernel, engines.strategies[strategy].always and kernel or nil
+      local subject = util.merged(new_subject(strategy, start[strategy]),
+        { trials = { { op = "" } }, kernels = kernels, general = general })
+      subjects[strategy] = #subject.tunes > 0 and is_free(strategy) and subject or nil
+    end
   end
   local trial = { op = "", tag = "start" }
-  measure({ { tag = trial.tag, programs = programs(request.kernels, start) } }, { trial })
-  if trial.failure then
+  if next(subjects) and not measure({ { tag = trial.tag, programs = programs(kernels, start) },
+    { tag = "reference", programs = programs(general, start) } }, { trial }) then
+    return nil
+  elseif trial.failure then
     io.stderr:write(("note: the pipelines are not timed: %s\n"):format(trial.failure))
   end
-  return util.map(util.sorted_keys(engines.strategies), function(strategy)
-    local subject = util.merged(new_subject(strategy, start[strategy]),
-      { trials = { { op = "" } }, kernels = request.kernels })
-    return #subject.tunes > 0 and (trial.busy or ""):find(strategy .. " ", 1, true) and subject or nil
+  return util.map(util.sorted_keys(subjects), function(strategy)
+    return (trial.busy or ""):find(strategy .. " ", 1, true) and subjects[strategy] or nil
   end)
 end
 
@@ -158,12 +168,11 @@ local function run_sweeps(sweeps, resolve, measure)
   local base, general, variants, trials = resolve(), {}, {}, {}
   for _, sweep in ipairs(sweeps) do
     local subject = sweep.subject
-    local own_general = programs(subject.general, base)
+    local kernels = util.merged(subject.general, subject.kernels)
     general = util.merged(general, subject.general)
     for _, candidate in ipairs(sweep.candidates) do
-      local list = programs(subject.kernels, resolve({ [subject.strategy] = candidate.parameters }))
+      local list = programs(kernels, resolve({ [subject.strategy] = candidate.parameters }))
       candidate.tag, candidate.trials = "variant " .. #variants, {}
-      table.move(own_general, 1, #own_general, #list + 1, list)
       variants[#variants + 1] = { tag = candidate.tag, programs = list }
     end
     for _, trial in ipairs(subject.trials) do
@@ -225,18 +234,23 @@ local function format_table(subjects, device, finished)
     end
   end
   if #lines == 4 then
-    error(finished and "no variant ran correctly" or "the time ran out before anything was timed; raise --budget", 0)
+    error(finished and "no variant ran correctly" or NO_TIME, 0)
   end
   return table.concat(lines, "\n") .. "\n}\n"
 end
 
 return function(request, device, measure, resolve)
   local start = resolve()
-  local of_pipelines = subjects_of_pipelines(request, start, measure)
-  local is_taken = util.set(util.column(of_pipelines, "strategy"))
   local of_calls = util.map(util.sorted_keys(engines.strategies), function(strategy)
-    return not is_taken[strategy] and subject_of_calls(request, strategy, device, start[strategy]) or nil
+    return subject_of_calls(request, strategy, device, start[strategy])
   end)
+  -- A probe whose sizes were drawn may be tiny, so it does not replace a strategy's trials.
+  local has_trials = util.set(util.column(of_calls, "strategy"))
+  local of_pipelines = subjects_of_pipelines(request, start, measure, function(strategy)
+    return device.has_probe or not has_trials[strategy]
+  end) or error(NO_TIME, 0)
+  local is_taken = util.set(util.column(of_pipelines, "strategy"))
+  of_calls = util.filter(of_calls, function(subject) return not is_taken[subject.strategy] end)
   local subjects = util.joined(of_pipelines, of_calls)
   if #subjects == 0 then
     error("the manifest has no kernel with anything to tune", 0)
