@@ -33,6 +33,7 @@
 --   most_inputs     if it has optional ones, which are zero points
 --   for_few_rows    function(node): how fusion/few_rows.lua can compute it for a few rows, or nil
 --   has_f16_arithmetic  its fused family `allows_f16` in a pipeline that has `f16_arithmetic`, if it takes f16
+--   needs_f32_sums  function(node): whether a node is an exception to that
 --   built_options   rows of options that the runtime lacks, since its fused kernels hold them
 --   fusion          how it takes steps before and after it:
 --     family          function(signature, parts): a fused family. `parts` has its `name`, the graph steps `load` and

@@ -36,10 +36,11 @@
             scores = ${add_products("scores", lanes, query_and_keys, 2)};
         }
         scores.s0 = ${score("scores.s0", "x", "at_key0")};
-        scores.s1 = at_key1 > at_key0 ? (${score("scores.s1", "x", "at_key1")}) : -INFINITY;
+        scores.s1 = ${score("scores.s1", "x", "at_key1")};
         const float new_max = fmax(running_max, fmax(scores.s0, scores.s1));
         const float base = ${base_of("new_max", 1)}, rescale = ${exponential("running_max - base", 1)};
-        scores = ${exponential("scores - base", 2)};
+        // A last key that is taken twice weighs half each time. A weight of 0 would make NaN of an infinite value.
+        scores = ${exponential("scores - base", 2)} * (at_key1 > at_key0 ? 1.0f : 0.5f);
         running_max = new_max;
         running_sum = running_sum * rescale + scores.s0 + scores.s1;
         const ${PAIR} weights = ${sums_as_factors("scores", 2)};

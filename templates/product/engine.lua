@@ -14,6 +14,8 @@ local FOR_POOLS = { "product.general", "product.window" }
 -- With fewer, a copy costs more than gathering them does.
 local LEAST_CHANNELS_TO_MOVE = 8
 
+local MOST_F16_TAPS = 25
+
 local function may_be(size, number)
   return not math.type(size) or size == number
 end
@@ -83,6 +85,13 @@ local function is_useful_conv(kernel, node)
   return is_useful_tile(kernel, kernel.family.op == "conv" and shape[1] // groups or shape[2], node)
 end
 
+-- A depthwise kernel would add up its whole window in f16.
+local function may_be_wide_depthwise(node)
+  local shape = node.inputs[2].shape
+  local taps = #shape >= 3 and not shape.leading and shape[3] * (shape[4] or 1)
+  return not taps or may_be(shape[2], 1) and not (math.type(taps) and taps <= MOST_F16_TAPS)
+end
+
 -- By rank.
 local CHANNELS_LAST = { [3] = { 1, 3, 2 }, [4] = { 1, 3, 4, 2 } }
 local TAPS = { [3] = { 3 }, [4] = { 3, 4 } }
@@ -136,6 +145,7 @@ local function conv(name, channels, columns)
   end
   return layer.op(util.merged(quantised.product(rules[name], channels_back), { rules = name, input_count = 2,
     layout = result_layout, input_layout = input_layout, is_useful = is_useful_conv,
+    needs_f32_sums = may_be_wide_depthwise,
     strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" }))
 end
 

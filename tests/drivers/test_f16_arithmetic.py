@@ -79,6 +79,24 @@ def test_a_driver_with_no_f16_arithmetic_multiplies_in_f32():
     assert errors(MANIFEST, "mali", {}).max() < 1e-5
 
 
+def test_a_wide_depthwise_window_is_summed_in_f32():
+    env = drivers.from_conda("intel-cpu").env
+    wide = write("wide.lua", MANIFEST.read_text().replace("f[3, 3, 1, 16]", "f[31, 31, 1, 16]"))
+    kiln("build", wide, "--profile", "mali", "-o", "app.kiln", env=env)
+    x, f = np.ones((1, 29, 29, 16), np.float16), np.full((31, 31, 1, 16), 1 / 961, np.float16)
+    np.testing.assert_allclose(
+        run("depthwise", [x, f], bundle="app.kiln", env=env), 29**2 * float(f.max()), 1e-5
+    )
+
+
+def test_an_infinite_value_stays_so_among_an_odd_count_of_keys():
+    env = drivers.from_conda("intel-cpu").env
+    kiln("build", MANIFEST, "--profile", "mali", "-o", "app.kiln", env=env)
+    q, k, v = (np.ones((1, count, 40), np.float16) for count in (1, 3, 3))
+    v[0, 2] = np.inf
+    assert np.isposinf(run("attend", [q, k, v], bundle="app.kiln", env=env)).all()
+
+
 def test_they_pass_a_check_on_mesa():
     kiln("build", MANIFEST, "--source-only", "--profile", "panfrost", "-o", "source.kiln")
     driver = drivers.llvmpipe("mesa-unstable")

@@ -22,7 +22,7 @@ function Trace:add(node)
   end
   node.origin, node.layout = self.origin, layout.of(node)
   if self.allows_f16 and node.op and node.op.has_f16_arithmetic then
-    node.allows_f16 = node.inputs[1].type == types.f16
+    node.allows_f16 = node.inputs[1].type == types.f16 and not (node.op.needs_f32_sums and node.op.needs_f32_sums(node))
   end
   if node.label then
     node.label = self.prefix .. node.label
