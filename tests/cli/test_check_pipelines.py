@@ -211,7 +211,9 @@ def test_only_the_first_overload_has_answers():
     assert [each["answers"] for each in inspect()["pipelines"]] == [[], []]
 
 
-def test_a_probe_with_a_vast_result_is_passed_over_at_once():
+def test_a_probe_with_a_vast_result_is_passed_over_at_once(monkeypatch):
+    # Meson sets it, and malloc would then fill the outputs of each probe.
+    monkeypatch.delenv("MALLOC_PERTURB_", raising=False)
     manifest = """pipeline "model" { inputs = { "i8 x[1]" }, strategies = { "general" },
       body = function(op, x)
         local function spread(rows) return op.neg(op.broadcast(x, { rows, 1 << 20 })) end
