@@ -41,7 +41,7 @@ def test_a_profile_gets_the_strategies_whose_features_it_grants(default, strateg
 @pytest.mark.parametrize(
     ("sections", "words"),
     [
-        ('default = { features = { "images" } }', 'features must be a list of "local-memory"'),
+        ('default = { features = { "images" } }', 'features must be a list of "f16"'),
         ('default = { features = "mma" }', "features must be a list"),
         ("default = { features = { mma = true } }", "features must be a list"),
         ('default = { features = {}, products = "tiles" }', "not both"),
