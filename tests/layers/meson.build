@@ -63,7 +63,7 @@ if full
       'profile': 'gpu',
       'env': few_layer_draws,
     },
-    'mali': {'tests': [layer_calls, '-k', 'reach or f32 and (even or odd)'], 'profile': 'mali', 'env': {'KILN_TEST_DRAWS': '8'}},
+    'mali': {'tests': [layer_calls, '-k', 'reach or f32 and (even or odd)'], 'profile': 'mali', 'env': {'KILN_TEST_DRAWS': '24'}},
     'panfrost': {'tests': [layer_quantised, layer_decoding, '-k', 'not mistake and not bf16'], 'profile': 'panfrost', 'env': few_layer_draws},
     'nvidia': {'tests': [layer_draws, '-k', 'even_matmul-f16 or wide_matmul-f16'], 'profile': 'nvidia', 'env': few_layer_draws},
   }
