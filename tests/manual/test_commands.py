@@ -81,5 +81,5 @@ def test_checking_a_bundle():
 @full
 def test_tuning():
     write("app.lua", 'neg { types = { "f32" }, strategies = { "flat" } }')
-    shell(block("docs/tuning.md", "sh"))
+    shell(block("docs/tuning.md", "sh", "app.lua"))
     assert inspect()["targets"][0]["profile"] == "my-gpu"

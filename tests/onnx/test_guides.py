@@ -1,4 +1,4 @@
-"""The Android and board guides. The device is a folder, whose programs run under QEMU."""
+"""The guides that start from a model. A device is a folder, whose programs run under QEMU."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import drivers
 import onnx
 import pytest
 from harness import ROOT, execute, inspect, write
-from manual import block
+from manual import block, shell
 from models import normal, parse
 
 COPY = """for last; do :; done
@@ -83,3 +83,11 @@ def test_the_guide_for_android_but_for_the_ndk(follow, arm_build):
     for words in "kiln-onnx", "report.json", "phone.kiln":
         follow("docs/android.md", words)
     assert_proved("phone.kiln")
+
+
+def test_a_model_is_tuned():
+    layer = "(float[1, 16, height, width] x) => (float[1, 32, h, w] y) { y = Conv(x, filters) }"
+    onnx.save(parse(layer, filters=normal(32, 16, 3, 3)), "model.onnx")
+    commands = block("docs/tuning.md", "sh", "kiln-onnx")
+    shell(commands.replace("kiln-onnx", f"{sys.executable} -m kiln.onnx"))
+    assert '["product.blocks"] = { tile_bytes = ' in Path("my-gpu.lua").read_text()
