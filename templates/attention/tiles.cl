@@ -75,6 +75,8 @@
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
+    // If the queries see no key, nothing else has waited for their stores.
+    barrier(CLK_LOCAL_MEM_FENCE);
 % for v = 0, vectors - 1 do
     ${results}[own][member + ${8 * v}] = ${weighted(("sums[%d]"):format(v), "running_sum", 4)};
 % end

@@ -49,7 +49,7 @@ endforeach
 foreach profile : full ? ['gpu', 'mali'] : ['gpu']
   layer_runs += {
     'oclgrind-decoding-' + profile: {
-      'tests': [layer_decoding, '-k', full and profile == 'gpu' ? 'not mistake' : 'f32-6-2 or f32-160 or 0.7-9'],
+      'tests': [layer_decoding, '-k', full and profile == 'gpu' ? 'not mistake' : 'f32-6-2 or f32-160 or 0.7-9 or no_key'],
       'profile': profile,
       'simulated': true,
       'env': simulated + {'KILN_TEST_DRAWS': full ? '4' : '2'},

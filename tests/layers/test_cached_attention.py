@@ -131,6 +131,13 @@ def test_the_result_and_the_caches_equal_the_reference(form):
                 np.testing.assert_allclose(own, expected, limit, limit, equal_nan=False)
 
 
+def test_queries_whose_window_holds_no_key_give_zeros():
+    form = Form("f32", 1, 1, 32, window=2)
+    k, empty = open_lazily(manifest_of(form), PROFILE), np.zeros((1, 1, 0, 32), np.float32)
+    result, _, _ = k.job(np.ones((1, 19, 3, 32), np.float32), empty, empty, np.int32([1]))
+    assert result.numpy()[0, :, 0].max(1).tolist() == [1, 1] + [0] * 17
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
