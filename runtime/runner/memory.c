@@ -14,15 +14,17 @@ void kiln_tensor_drop(kiln_tensor **tensor)
     }
 }
 
-static void end_upload(struct kiln_port_memory *memory)
+static kiln_status end_upload(struct kiln_port_memory *memory)
 {
+    cl_int code = CL_SUCCESS;
     if (memory->upload) {
-        CL(WaitForEvents)(1, &memory->upload);
+        code = CL(WaitForEvents)(1, &memory->upload);
         CL(ReleaseEvent)(memory->upload);
         memory->upload = NULL;
     }
     free(memory->staged);
     memory->staged = NULL;
+    return kiln_cl_status(code, "clWaitForEvents");
 }
 
 void kiln_port_memory_free(struct kiln_port_memory *memory)
@@ -102,7 +104,7 @@ kiln_status kiln_upload_to_port(const kiln_runner *runner, struct kiln_port_memo
 {
     const kiln_tensor *view = memory->view;
     const size_t bytes = (size_t)(view->geometry.count * view->geometry.element_size);
-    end_upload(memory);
+    KILN_TRY(end_upload(memory));
     if (bytes == 0 || bytes > MOST_STAGED_BYTES) {
         return kiln_tensor_upload(view, runner->queue, elements);
     }

@@ -39,11 +39,11 @@ static bool is_reported(const struct resource *resource, kiln_status status, boo
 }
 
 // Keeping a kernel object for later, clearing its arguments and one question to the device are
-// optional.
+// optional. So is a destroyed runner's wait for its last upload.
 static bool may_be_harmless(const char *name)
 {
     return strcmp(name, "realloc") == 0 || strcmp(name, "clSetKernelArg") == 0 ||
-           strcmp(name, "clGetDeviceInfo") == 0;
+           strcmp(name, "clGetDeviceInfo") == 0 || strcmp(name, "clWaitForEvents") == 0;
 }
 
 // Returns whether the application made that many calls.
