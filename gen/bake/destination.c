@@ -146,6 +146,7 @@ kiln_status destination_compile(const struct destination *destination,
     char variant[64];
     snprintf(variant, sizeof variant, "%u-1-1-goffs0-smallgrid", group);
     setenv("POCL_BINARY_SPECIALIZE_WG", variant, 1);
+    unsetenv("POCL_WORK_GROUP_SPECIALIZATION");
 
     const struct kiln_device *device = NULL;
     cl_context context = NULL;

@@ -60,6 +60,11 @@ def test_no_process_starts_at_any_shape(profile):
             assert_same(np.load("out.npy"), expected)
 
 
+def test_the_builders_settings_for_pocl_do_not_reach_the_bundle():
+    build(MUL, "--no-cache", env={"POCL_WORK_GROUP_SPECIALIZATION": "0"})
+    assert processes_started("mul", [np.ones(9, np.uint8)] * 2) == []
+
+
 @pytest.mark.parametrize(
     ("op", "arguments"),
     [("reverse", "--axes 1"), ("permute", ""), ("pad", "--border 1"), ("sum", ""), ("softmax", "")],
