@@ -1,6 +1,7 @@
 #include "faults/application.h"
 
 #include "base/error.h"
+#include "faults/wraps.h"
 
 // Long enough to be split, so that the plan needs scratch memory.
 enum { LENGTH = 1 << 19, ELEMENT = 3 };
@@ -72,7 +73,9 @@ static kiln_status run_runner(struct application *it, bool *is_right)
     kiln_input_info info;
     kiln_output total;
     memset(elements, ELEMENT, sizeof elements);
+    const bool had_fault = driver.name;
     KILN_TRY(kiln_context_check_answers(it->context, "sums", NULL));
+    it->check_hid_a_fault = driver.name && !had_fault;
     KILN_TRY(kiln_runner_create(it->context, "sums", NULL, &it->runner));
     KILN_TRY(kiln_runner_get_input(it->runner, 0, &info, sizeof info));
     const kiln_input input = kiln_input_host(info.name, &desc, elements);

@@ -24,7 +24,8 @@ struct application {
     kiln_tensor *output;
     kiln_tensor *second_output;
     kiln_event *event;
-    bool is_right; // The sums were read, and have the right values.
+    bool check_hid_a_fault; // A call of the driver failed in the check of answers, which passed.
+    bool is_right;          // The sums were read, and have the right values.
 };
 
 // Opens the bundle, unless an earlier run that failed got as far as a context, and reads the sum.

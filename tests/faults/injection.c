@@ -39,11 +39,12 @@ static bool is_reported(const struct resource *resource, kiln_status status, boo
 }
 
 // Keeping a kernel object for later, clearing its arguments and one question to the device are
-// optional. So is a destroyed runner's wait for its last upload.
-static bool may_be_harmless(const char *name)
+// optional. So are the waits with which a check of answers destroys its own runner and queue.
+static bool may_be_harmless(const char *name, const struct application *application)
 {
+    const bool is_wait = strcmp(name, "clFinish") == 0 || strcmp(name, "clWaitForEvents") == 0;
     return strcmp(name, "realloc") == 0 || strcmp(name, "clSetKernelArg") == 0 ||
-           strcmp(name, "clGetDeviceInfo") == 0 || strcmp(name, "clWaitForEvents") == 0;
+           strcmp(name, "clGetDeviceInfo") == 0 || (is_wait && application->check_hid_a_fault);
 }
 
 // Returns whether the application made that many calls.
@@ -55,9 +56,10 @@ static bool fail_call(struct resource *resource, long failing, const char *bake_
     resource->failing = failing;
     const kiln_status status = application_run(&application);
     const bool is_unharmed = status == KILN_OK && application.is_right;
-    const bool sound = resource->name ? is_reported(resource, status, bake_folder != NULL) ||
-                                            (is_unharmed && may_be_harmless(resource->name))
-                                      : is_unharmed;
+    const bool sound = resource->name
+                           ? is_reported(resource, status, bake_folder != NULL) ||
+                                 (is_unharmed && may_be_harmless(resource->name, &application))
+                           : is_unharmed;
     application_end(&application);
     resource->failing = 0;
     const long blocks = heap.held;
