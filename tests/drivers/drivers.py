@@ -36,7 +36,7 @@ class Driver:
         """The bytes of scratch memory of each fast kernel that takes any."""
         kernels = self.check("--calls=0")["kernels"]
         fast = [each for each in kernels if not SERVES_ANY_CALL.search(each["strategy"])]
-        assert len(fast) >= 10
+        assert len(fast) >= 15
         return {each["kernel"]: each["private_bytes"] for each in fast if each["private_bytes"]}
 
 
@@ -104,6 +104,11 @@ def cross_compile(build):
     execute("meson", "setup", build, ROOT, *options, *files)
     execute("ninja", "-C", build, "gen/kiln-bake", timeout=600)
     return build / "gen/kiln-bake"
+
+
+@pytest.fixture(scope="module")
+def arm_bake(tmp_path_factory):
+    return cross_compile(tmp_path_factory.mktemp("arm"))
 
 
 def emulated(root, program, *settings):

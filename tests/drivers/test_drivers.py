@@ -14,10 +14,7 @@ EACH_STRATEGY = ROOT / "tests/drivers/each-strategy.lua"
 # The kernels that may fail, through a driver's fault that has no workaround.
 MISCOMPILED = {("llvmpipe", "cpu"): {"sum_f32_short"}}
 
-
-@pytest.fixture(scope="module")
-def arm_bake(tmp_path_factory):
-    return drivers.cross_compile(tmp_path_factory.mktemp("arm"))
+arm_bake = drivers.arm_bake
 
 
 def source_of(manifest, profile):

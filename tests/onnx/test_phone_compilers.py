@@ -46,10 +46,7 @@ MODELS = {
     "smollm2-4-dots": (lambda: smollm2("int4", "cpu"), DECODER),
 }
 
-
-@pytest.fixture(scope="module")
-def arm_bake(tmp_path_factory):
-    return drivers.cross_compile(tmp_path_factory.mktemp("arm"))
+arm_bake = drivers.arm_bake
 
 
 @pytest.mark.parametrize("name", MODELS)
