@@ -38,6 +38,9 @@ kiln_attention_job kiln_attention_job_of(const struct kiln_call *call,
 // Whether a strategy for a few queries will take it. Those can append one query's keys themselves.
 bool kiln_attention_is_split(const struct kiln_planner *planner, const struct kiln_attention *it);
 
+// The multiply-adds for each result, if each tile of that many columns computes the scores again.
+int64_t kiln_attention_products(const struct kiln_attention *it, int64_t columns);
+
 bool kiln_attention_suits_fast_kernels(const struct kiln_attention *it);
 
 // The first variant whose tile holds a whole head, if the call suits a fast kernel.

@@ -33,9 +33,12 @@ static const struct kiln_kernel *choose_registers(const struct kiln_planner *pla
     const struct kiln_attention *it = kiln_attention_of(batch);
     const struct kiln_axis *axis = it->result.axis;
     const struct kiln_kernel *kernel = kiln_planner_kernel(planner, strategy, 0);
+    if (!kernel) {
+        return NULL;
+    }
     const bool is_best = axis[KILN_XS].extent <= MOST_QUERIES ||
                          !kiln_attention_kernel(planner, &kiln_attention_tiles, batch);
-    return kernel && is_best && kiln_attention_suits_fast_kernels(it) &&
+    return is_best && kiln_attention_suits_fast_kernels(it) &&
                    has_rows_of_vectors(it, kernel->lanes) &&
                    axis[KILN_COLUMNS].stride[KILN_QUERY_INPUT] == 1
                ? kernel
@@ -106,9 +109,8 @@ static kiln_status plan_registers(struct kiln_planner *planner, const struct kil
 {
     const struct kiln_attention *it = kiln_attention_of(batch);
     const int64_t columns = kiln_max(kiln_tile_columns(kernel), 1);
-    const int64_t products = it->keys * (1 + kiln_ceil_div(it->head_dim, columns));
     return add_launches(planner, kernel, it,
-                        (struct kiln_tiling){1, columns, kiln_min(products, KILN_MAX_EXTENT), 1,
+                        (struct kiln_tiling){1, columns, kiln_attention_products(it, columns), 1,
                                              kiln_planner_group(planner, kernel)});
 }
 

@@ -37,6 +37,11 @@ static bool fits_32_bits(const struct kiln_attention *it)
                                     (const int64_t(*)[KILN_MATRIX_AXES])reach);
 }
 
+int64_t kiln_attention_products(const struct kiln_attention *it, int64_t columns)
+{
+    return kiln_min(it->keys * (1 + kiln_ceil_div(it->head_dim, columns)), KILN_MAX_EXTENT);
+}
+
 bool kiln_attention_suits_fast_kernels(const struct kiln_attention *it)
 {
     return it->keys > 0 && it->head_dim > 0 && fits_32_bits(it);
@@ -71,12 +76,11 @@ static kiln_status plan_tiles(struct kiln_planner *planner, const struct kiln_ke
     heads->axis[0] = by_head.axis[KILN_YS];
     by_head.axis[KILN_YS] = (struct kiln_axis){.extent = 1};
     kiln_space_simplify(heads);
-    // Each tile of columns computes the scores again.
     const int64_t columns = kiln_max(kiln_tile_columns(kernel), 1);
-    const int64_t products = job.keys * (1 + kiln_ceil_div(job.head_dim, columns));
+    const int64_t products = kiln_attention_products(kiln_attention_of(batch), columns);
     const struct kiln_tiling tiling = {kiln_tile_rows(kernel) > 1 ? kiln_tile_rows(kernel)
                                                                   : launch.group,
-                                       columns, kiln_min(products, KILN_MAX_EXTENT), 1, 1};
+                                       columns, products, 1, 1};
     return kiln_result_launch(planner, &launch, &by_head, tiling, &job.result, sizeof job);
 }
 
