@@ -33,7 +33,7 @@ static void add_busy(const kiln_trace *trace, struct buffer *busy)
 {
     const double least = total_of(trace, NULL).seconds / BUSY_FROM_ONE_IN;
     struct buffer seen = {0};
-    buffer_add_text(&seen, " ");
+    buffer_add_text(&seen, " "); // memmem takes no null pointer.
     kiln_launch_info launch;
     for (size_t at = 0; kiln_trace_get_launch(trace, at, &launch, sizeof launch) == KILN_OK; at++) {
         char *word = format_text("%s ", launch.strategy);

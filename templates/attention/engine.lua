@@ -4,6 +4,7 @@ local cached = require("attention.cached_op")
 local fusion = require("attention.fusion")
 local heads = require("attention.heads")
 local layer = require("layer.op")
+local multiplies_in_f16 = require("lib.family").multiplies_in_f16
 local rules = require("product.shapes")
 local types = require("types")
 local util = require("lib.util")
@@ -83,7 +84,7 @@ function registers.suits(_, profile)
 end
 
 function registers.traits(family, profile)
-  local lanes = family.allows_f16 and profile.features.f16 and 8 or 4
+  local lanes = multiplies_in_f16(family, profile) and 8 or 4
   return tile_traits(lanes, 1, math.max(4 * profile.unroll // lanes, 1) * lanes)
 end
 

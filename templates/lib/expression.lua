@@ -20,6 +20,11 @@ function expression.split(text, marks)
   return util.map(parts, function(part) return part:match("^%s*(.-)%s*$") end), before
 end
 
+-- How many more braces the code opens than it closes.
+function expression.open_braces(code)
+  return select(2, code:gsub("{", "")) - select(2, code:gsub("}", ""))
+end
+
 local function arguments_of(list)
   local inside = list:match("%((.*)%)")
   return inside:find("%S") and expression.split(inside, ",") or {}

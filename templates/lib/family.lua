@@ -36,6 +36,11 @@ function family.lanes(of, profile, wide_from)
   return math.max(2, math.min(profile.max_lanes, profile.vector_bytes // size))
 end
 
+-- Both the pipeline and the profile must ask for it.
+function family.multiplies_in_f16(of, profile)
+  return of.allows_f16 and profile.features.f16 or false
+end
+
 -- The signatures of an op that only copies bits. All types of one size share its family.
 function family.by_size(op, type, shared)
   local same_size = util.filter(types.all, function(each) return each.size == type.size end)

@@ -5,15 +5,14 @@
 % -- For block-quantised weights: weights_codes[], weights_scales[] and weights_zeros[].
 % takes(loader)
 % local name, operand, lanes, count = loader.name, loader.operand, loader.lanes, loader.count
-% local thread = loader.threads > 1 and "self" or "0"
 % local function each_width(body)
 %   body("is_aligned", lanes)
 %   if has_bytes then
 %     body("has_words", 4)
 %   end
 % end
-const int ${name}_chunk = ${thread} % ${loader.chunks_per_line};
-const int ${name}_line = ${thread} / ${loader.chunks_per_line};
+const int ${name}_chunk = self % ${loader.chunks_per_line};
+const int ${name}_line = self / ${loader.chunks_per_line};
 % if name == "input" then
 int input_at[${count}];
 %   if has_window then

@@ -2,6 +2,7 @@
 
 local layer = require("layer.op")
 local matvec = require("product.matvec_op")
+local multiplies_in_f16 = require("lib.family").multiplies_in_f16
 local types = require("types")
 local util = require("lib.util")
 
@@ -142,7 +143,7 @@ function registers.traits(family, profile, variant)
   local widths = { 4, 1 }
   if has_bytes(family) then
     widths = { math.max(profile.max_lanes, 8), 4, 1 }
-  elseif family.allows_f16 and profile.features.f16 then
+  elseif multiplies_in_f16(family, profile) then
     widths = { 8, 4, 1 }
   end
   return tile_traits({ rows = profile.unroll, columns = 4, k = widths[1] },

@@ -6,11 +6,6 @@ local util = require("lib.util")
 
 local MOST_REPEATS = 64
 
-local function depth_change(line)
-  local code = line:gsub("//.*", "")
-  return select(2, code:gsub("{", "")) - select(2, code:gsub("}", ""))
-end
-
 -- The loop after a pragma at that line, if it counts from one number to another.
 local function counted_loop(lines, at)
   local opening = lines[at]:find("^#pragma n?o?unroll") and lines[at + 1] or ""
@@ -21,7 +16,7 @@ local function counted_loop(lines, at)
   local last, depth = at + 1, 1
   while depth > 0 do
     last = last + 1
-    depth = depth + depth_change(lines[last])
+    depth = depth + expression.open_braces(lines[last]:gsub("//.*", ""))
   end
   return { counter = type .. " " .. name, first = tonumber(first), limit = tonumber(limit), opening = opening,
     steps_by_one = opening:find(("; %s++) {"):format(name), 1, true), body = table.move(lines, at + 2, last - 1, 1, {}),

@@ -1,5 +1,7 @@
 -- Indents a program by its braces and breaks long lines, so that a template may indent for its own reader.
 
+local expression = require("lib.expression")
+
 local WIDTH, INDENT = 120, "    "
 local DEEPENS = { ["("] = 1, [")"] = -1, [" "] = 0 }
 
@@ -45,7 +47,7 @@ return function(source)
     else
       local code = text:find("//", 1, true) and text:gsub(" *//.*", "") or text
       add_wrapped(lines, INDENT:rep(code:find("^}") and depth - 1 or depth), text, is_continued and code ~= "{")
-      depth = depth + select(2, code:gsub("{", "")) - select(2, code:gsub("}", ""))
+      depth = depth + expression.open_braces(code)
       is_continued = not code:find("[;{}]$")
     end
   end

@@ -6,6 +6,7 @@ local for_mesa = require("expand.for_mesa")
 local headers = require("lib.headers")
 local host = require("host")
 local layout = require("expand.layout")
+local multiplies_in_f16 = require("lib.family").multiplies_in_f16
 local prune = require("expand.prune")
 local template = require("expand.template")
 local types = require("types")
@@ -95,7 +96,7 @@ return function(program, algorithm, located)
   end
 
   h.use("prelude", "lib/prelude.cl", { needs_f64 = family.needs_f64,
-    uses_f16 = h.features.mesa or h.features.f16 and family.allows_f16 or false })
+    uses_f16 = h.features.mesa or multiplies_in_f16(family, program.profile) })
   h.header(algorithm.job)
   h.use("basics", "lib/basics.cl", { on_cpu = program.on_cpu })
   h.use(program.name, algorithm.template, util.merged(program.traits, { family = family, step = family.step,

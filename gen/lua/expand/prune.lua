@@ -3,6 +3,8 @@
 --
 -- Blank lines outside braces separate the declarations, and each comes before its uses.
 
+local expression = require("lib.expression")
+
 local facts = {}
 
 -- What a line does to the depth of braces, the names in it, and the constant that it declares alone, if any.
@@ -14,7 +16,7 @@ local function read(line)
     end
     local constant = code:match("^%s*const [%w_]+ ([%w_]+) = .*;$")
     facts[line] = { code = code, names = names, is_blank = not line:find("%S"),
-      depth = select(2, code:gsub("{", "")) - select(2, code:gsub("}", "")),
+      depth = expression.open_braces(code),
       constant = constant and not code:gsub("%b()", ""):gsub("%b{}", ""):find(",") and constant }
   end
   return facts[line]

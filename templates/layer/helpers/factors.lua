@@ -1,8 +1,10 @@
 -- The factors of a layer's products. They have the accumulator's type, unless the pipeline allows f16 arithmetic and
 -- the profile gains by it. Then only a few products at a time are added up in f16, so the error does not grow with k.
 
+local multiplies_in_f16 = require("lib.family").multiplies_in_f16
+
 return function(h, program)
-  h.has_f16_factors = program.family.allows_f16 and h.features.f16 or false
+  h.has_f16_factors = multiplies_in_f16(program.family, program.profile)
 
   function h.factor_type(lanes)
     if not h.has_f16_factors then
