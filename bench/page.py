@@ -11,6 +11,7 @@ from . import report
 from .chart import draw
 from .models import report as models
 from .report import Row
+from .zoo import report as zoo
 
 Run = dict[str, Any]
 
@@ -26,6 +27,7 @@ def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
         yield "models-start", list(models.start_rows(run["models"]))
     yield "models-quantised", list(models.quantised_rows(run.get("quantised", [])))
     yield "models-dynamic", run.get("dynamic", [])
+    yield "zoo", list(map(zoo.row, run.get("zoo", [])))
     yield "decoding", run.get("decoding", [])
     for name, records in run.get("sets", {}).items():
         yield name, [report.row(name, record, list(run["peers"])) for record in records]
@@ -33,6 +35,7 @@ def tables_of(run: Run) -> Iterator[tuple[str, list[Row]]]:
 
 def summaries_of(run: Run) -> Iterator[str]:
     yield from models.summary(run.get("models", []))
+    yield from zoo.summary(run.get("zoo", []))
     if "quantised" in run:
         yield from models.quantised_summary(run)
     for name, records in run.get("sets", {}).items():

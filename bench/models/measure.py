@@ -16,7 +16,8 @@ import kiln
 
 from . import cold
 from .catalog import Case, Feeds, Shape, feeds_for, spell
-from .peers import PORTABLE, QUEUED_RUNS, on_host, pytorch_seconds
+from .peers import PORTABLE, QUEUED_RUNS, eager_seconds, graph_seconds, in_f16, on_host
+from .sources import torch_model
 from .timing import median_seconds
 
 Record = dict[str, Any]
@@ -127,7 +128,9 @@ class Measurement:
         if type == "f32" and shape[0] == 1:
             record["peers"] = dict(self.portable_peers(shape, feeds))
         elif type == "f16" and "pytorch" in self.settings.peers and not self.case.is_ocr:
-            record["peers"] = pytorch_seconds(self.case.name, feeds)
+            peer = in_f16(torch_model(self.case.name), feeds)
+            record["peers"]["pytorch eager"] = eager_seconds(peer)
+            record["peers"]["pytorch graph"] = graph_seconds(peer)
         if self.settings.traces:
             print(f"\n{self.case.name} {type} {spell(shape)}\n{call.trace()}\n")
         return record

@@ -13,7 +13,6 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 from .catalog import Feeds
-from .sources import torch_model
 from .timing import median_seconds
 
 Runner = Callable[[Feeds], Any]
@@ -97,25 +96,34 @@ def installed_peers(is_gpu: bool) -> list[str]:
     ]
 
 
-def pytorch_seconds(name: str, feeds: Feeds) -> dict[str, float]:
-    """Eager and in a CUDA graph, with cuDNN's tuning and channels last."""
+def in_f16(model: Any, feeds: Feeds) -> Callable[[], Any]:
+    """A run of a copy of PyTorch's model on the GPU, with cuDNN's tuning and channels last."""
     import torch
 
-    def seconds(run: Callable[[], object]) -> float:
-        def batch() -> None:
-            for _ in range(QUEUED_RUNS):
-                run()
-            torch.cuda.synchronize()
-
-        return median_seconds(batch) / QUEUED_RUNS
-
     torch.backends.cudnn.benchmark = True
-    model = copy.deepcopy(torch_model(name)).cuda().half().to(memory_format=torch.channels_last)
+    model = copy.deepcopy(model).cuda().half().to(memory_format=torch.channels_last)
     inputs = [torch.from_numpy(array).cuda() for array in feeds.values()]
-    inputs = [x.half().to(memory_format=torch.channels_last) if x.ndim == 4 else x for x in inputs]
-    with torch.inference_mode():
-        eager = seconds(lambda: model(*inputs))
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            model(*inputs)
-        return {"pytorch eager": eager, "pytorch graph": seconds(graph.replay)}
+    inputs = [x.half() if x.is_floating_point() else x for x in inputs]
+    inputs = [x.to(memory_format=torch.channels_last) if x.ndim == 4 else x for x in inputs]
+    return torch.inference_mode()(lambda: model(*inputs))  # type: ignore[no-any-return]
+
+
+def eager_seconds(run: Callable[[], object]) -> float:
+    import torch
+
+    def batch() -> None:
+        for _ in range(QUEUED_RUNS):
+            run()
+        torch.cuda.synchronize()
+
+    return median_seconds(batch) / QUEUED_RUNS
+
+
+def graph_seconds(run: Callable[[], object]) -> float:
+    """In a CUDA graph, which leaves out PyTorch's dispatch. It must have run before."""
+    import torch
+
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        run()
+    return eager_seconds(graph.replay)
