@@ -247,17 +247,10 @@ int attempt_at_other_sizes(int attempt)
                                    : (attempt / ATTEMPTS_OF_A_SIZE + 1) * ATTEMPTS_OF_A_SIZE;
 }
 
-kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices *choices,
-                       int attempt, struct kiln_probe *probe)
+static kiln_status draw_in_style(const struct kiln_catalog *catalog, const struct choices *choices,
+                                 const struct style *style, int attempt, struct kiln_probe *probe)
 {
-    if (attempt == STORED_PROBE) {
-        const struct kiln_probe_record *stored =
-            kiln_catalog_rows_of(catalog, KILN_PROBES, probe->pipeline->name, &probe->row_count);
-        probe->rows = copy_rows(stored, probe->row_count);
-        return KILN_OK;
-    }
     const struct kiln_pipeline_record *record = probe->pipeline;
-    const struct style *style = style_of(attempt);
     struct drawing it = {
         .choices = choices,
         .spread = style->sizes,
@@ -278,6 +271,24 @@ kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices 
     probe->rows = it.rows;
     probe->row_count = it.row_count;
     return status;
+}
+
+kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices *choices,
+                       int attempt, struct kiln_probe *probe)
+{
+    if (attempt == STORED_PROBE) {
+        const struct kiln_probe_record *stored =
+            kiln_catalog_rows_of(catalog, KILN_PROBES, probe->pipeline->name, &probe->row_count);
+        probe->rows = copy_rows(stored, probe->row_count);
+        return KILN_OK;
+    }
+    return draw_in_style(catalog, choices, style_of(attempt), attempt, probe);
+}
+
+kiln_status draw_probe_of_size(const struct kiln_catalog *catalog, const struct choices *choices,
+                               int64_t size, struct kiln_probe *probe)
+{
+    return draw_in_style(catalog, choices, &(struct style){{size, 0, 1}, 1}, 0, probe);
 }
 
 void drawn_probe_free(struct kiln_probe *probe)
@@ -352,8 +363,7 @@ char *format_probe(const struct kiln_probe *probe)
     struct buffer text = {0};
     for (const struct kiln_probe_record *it = probe->rows; it < probe->rows + probe->row_count;
          it++) {
-        const kiln_desc desc =
-            kiln_desc_make((kiln_type)it->type, (int32_t)it->rank, (const int64_t *)it->shape);
+        const kiln_desc desc = kiln_probe_input(it);
         char *phrase =
             it->role == KILN_PORT_INPUT
                 ? format_text("%s %s %s", it->name, kiln_type_name(desc.type), KILN_SHAPE(desc))

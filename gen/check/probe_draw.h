@@ -25,6 +25,10 @@ kiln_status choices_check(const struct choices *choices, const struct kiln_catal
 kiln_status draw_probe(const struct kiln_catalog *catalog, const struct choices *choices,
                        int attempt, struct kiln_probe *probe);
 
+// The same, with a batch of one, and this for every other free extent.
+kiln_status draw_probe_of_size(const struct kiln_catalog *catalog, const struct choices *choices,
+                               int64_t size, struct kiln_probe *probe);
+
 int attempt_at_other_sizes(int attempt);
 bool attempt_is_tiny(int attempt);
 

@@ -292,4 +292,21 @@ uint64_t kiln_constant_bytes(const struct kiln_catalog *catalog,
                              const struct kiln_pipeline *pipeline,
                              const struct kiln_node_record *node);
 
+// The sizes in one of a node's attributes. 0 if it has no such attribute.
+static inline uint32_t kiln_node_size_count(const struct kiln_pipeline *pipeline,
+                                            const struct kiln_node_record *node, uint32_t attribute)
+{
+    return attribute < node->attribute_count
+               ? kiln_attribute_size_count(&pipeline->attributes[node->first_attribute + attribute])
+               : 0;
+}
+
+static inline uint64_t kiln_node_size_row(const struct kiln_pipeline *pipeline,
+                                          const struct kiln_node_record *node, uint32_t attribute,
+                                          uint32_t item)
+{
+    const uint32_t first = pipeline->attributes[node->first_attribute + attribute].first_item;
+    return pipeline->items[first + item].value;
+}
+
 #endif

@@ -19,6 +19,26 @@ static double element_at(const struct kiln_probe_record *row, uint64_t at)
                                    : (double)(random % ((uint64_t)range + 1)));
 }
 
+kiln_desc kiln_probe_input(const struct kiln_probe_record *row)
+{
+    kiln_desc desc =
+        kiln_desc_make((kiln_type)row->type, (int32_t)row->rank, (const int64_t *)row->shape);
+    desc.step = kiln_type_is_quantised(desc.type) ? 0.125F : desc.step;
+    return desc;
+}
+
+static kiln_scalar scalar_of(const struct kiln_probe_record *row)
+{
+    const double real = row->least.value;
+    return (double)(int64_t)real == real ? kiln_int((int64_t)real) : kiln_real(real);
+}
+
+kiln_attr kiln_probe_size(const struct kiln_probe_record *row)
+{
+    return *row->word ? kiln_attr_word(row->name, row->word)
+                      : kiln_attr_number(row->name, scalar_of(row));
+}
+
 static kiln_status describe_input(const struct kiln_probe_step *step,
                                   const struct kiln_probe_record *row, kiln_desc *desc)
 {
@@ -26,8 +46,7 @@ static kiln_status describe_input(const struct kiln_probe_step *step,
     size_t number = 0;
     KILN_TRY(kiln_runner_find_port(runner, KILN_PORT_INPUT, row->name, step->input_count, &number));
     const struct kiln_port *port = kiln_runner_input(runner, number);
-    *desc = kiln_desc_make((kiln_type)row->type, (int32_t)row->rank, (const int64_t *)row->shape);
-    desc->step = kiln_type_is_quantised(desc->type) ? 0.125F : desc->step;
+    *desc = kiln_probe_input(row);
     for (uint32_t back = 1; step->number > 0 && back <= kiln_min(port->item_count, row->rank);
          back++) {
         if (kiln_port_axis(&runner->pipeline, port, port->item_count - back) == runner->growth) {
@@ -64,18 +83,14 @@ static kiln_status add_input(struct kiln_probe_step *step, const struct kiln_pro
 
 static kiln_status add_row(struct kiln_probe_step *step, const struct kiln_probe_record *row)
 {
-    const double real = row->least.value;
-    const kiln_scalar value =
-        (double)(int64_t)real == real ? kiln_int((int64_t)real) : kiln_real(real);
     switch (row->role) {
     case KILN_PORT_INPUT:
         return add_input(step, row);
     case KILN_PORT_PARAM:
-        step->params[step->param_count++] = (kiln_param){row->name, value};
+        step->params[step->param_count++] = (kiln_param){row->name, scalar_of(row)};
         return KILN_OK;
     default:
-        step->sizes[step->size_count++] =
-            *row->word ? kiln_attr_word(row->name, row->word) : kiln_attr_number(row->name, value);
+        step->sizes[step->size_count++] = kiln_probe_size(row);
         return KILN_OK;
     }
 }

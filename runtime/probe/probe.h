@@ -31,6 +31,10 @@ struct kiln_probe_reader {
     void *user;
 };
 
+// What a row of that role stands for.
+kiln_desc kiln_probe_input(const struct kiln_probe_record *row);
+kiln_attr kiln_probe_size(const struct kiln_probe_record *row);
+
 // On a runner and a queue of its own.
 kiln_status kiln_probe_run(kiln_context *context, const struct kiln_probe *probe,
                            struct kiln_probe_reader reader);

@@ -22,18 +22,7 @@ struct loop {
 static int64_t size_of(const struct loop *loop, const struct kiln_node_record *node,
                        uint32_t attribute, uint32_t item)
 {
-    const struct kiln_pipeline *pipeline = &loop->outer->pipeline;
-    const uint32_t first = pipeline->attributes[node->first_attribute + attribute].first_item;
-    return loop->sizes[pipeline->items[first + item].value];
-}
-
-static uint32_t size_count(const struct loop *loop, const struct kiln_node_record *node,
-                           uint32_t attribute)
-{
-    return attribute < node->attribute_count
-               ? kiln_attribute_size_count(
-                     &loop->outer->pipeline.attributes[node->first_attribute + attribute])
-               : 0;
+    return loop->sizes[kiln_node_size_row(&loop->outer->pipeline, node, attribute, item)];
 }
 
 static bool fits_body(const struct loop *loop)
@@ -61,7 +50,8 @@ static kiln_status open_body(struct loop *loop)
         kiln_catalog_pipeline(&outer->runner->loaded->bundle->catalog, node->op);
     struct kiln_segments **body = &outer->bodies[loop->first_result - 1];
     if (record && outer->depth < MOST_DEPTH &&
-        size_count(loop, node, KILN_LOOP_COUNTS) == KILN_LOOP_COUNT_ITEMS) {
+        kiln_node_size_count(&loop->outer->pipeline, node, KILN_LOOP_COUNTS) ==
+            KILN_LOOP_COUNT_ITEMS) {
         KILN_TRY(*body ? KILN_OK
                        : kiln_segments_create(outer->runner, record, outer->depth + 1, body));
         loop->body = *body;
@@ -81,7 +71,8 @@ static void set_trip(const struct loop *loop, int64_t trip)
     struct kiln_segments *body = loop->body;
     const uint32_t *ports = body->pipeline.port_count;
     for (uint32_t at = 0; at < ports[KILN_PORT_SIZE]; at++) {
-        const bool is_outer = at < size_count(loop, loop->node, KILN_LOOP_SIZES);
+        const bool is_outer =
+            at < kiln_node_size_count(&loop->outer->pipeline, loop->node, KILN_LOOP_SIZES);
         body->sizes[at] =
             kiln_attr_int(body->pipeline.ports[KILN_PORT_SIZE][at].name,
                           is_outer ? size_of(loop, loop->node, KILN_LOOP_SIZES, at) : trip);
@@ -181,7 +172,7 @@ static kiln_status hold_stack(const struct loop *loop, uint32_t number, int64_t 
     const struct kiln_node_record *node = &loop->node[1 + number];
     struct kiln_port_memory *stack = &loop->outer->memories[loop->first_result + number];
     kiln_desc desc = kiln_desc_make((kiln_type)node->type, 0, NULL);
-    desc.rank = (int32_t)size_count(loop, node, 0);
+    desc.rank = (int32_t)kiln_node_size_count(&loop->outer->pipeline, node, 0);
     if (trips > 0) {
         desc = loop->body->outputs[number].view->geometry.desc;
     }
