@@ -397,10 +397,6 @@ struct bake_settings bake_settings_from(const struct arguments *arguments)
         (!option(arguments, OPTION_CHECK) || check_calls_from(arguments) == 0)) {
         usage_error("here --calls needs --check, and at least 1");
     }
-    if (option(arguments, OPTION_PROBE) && !option(arguments, OPTION_CHECK) &&
-        !option(arguments, OPTION_ANSWERS)) {
-        usage_error("here --probe needs --answers or --check");
-    }
     struct bake_settings settings = compile_settings_from(arguments);
     settings.choices = choices_from(arguments);
     settings.check_calls = option(arguments, OPTION_CHECK) ? check_calls_from(arguments) : 0;

@@ -1,4 +1,5 @@
 #include "bake/target.h"
+#include "check/general_nodes.h"
 #include "cli/commands.h"
 #include "support/output.h"
 
@@ -31,6 +32,7 @@ static kiln_status bake_all(const struct arguments *arguments, struct builder *s
         KILN_TRY(bake_for(source, option(arguments, OPTION_PROFILE), &(*destinations)[at],
                           &settings, bundle));
     }
+    report_general_nodes(bundle, &settings.choices);
     // Baking a bundle onto itself must lose nothing.
     const bool in_place = same_file(arguments->operands[0], output);
     if (in_place) {

@@ -1,4 +1,5 @@
 #include "bake/target.h"
+#include "check/general_nodes.h"
 #include "check/trusted.h"
 #include "cli/commands.h"
 #include "generate/generator.h"
@@ -168,6 +169,7 @@ static kiln_status fill_bundle(const struct arguments *arguments, struct generat
     }
     KILN_TRY(option(arguments, OPTION_SOURCE_ONLY) ? try_expressions(generator, &settings)
                                                    : KILN_OK);
+    report_general_nodes(bundle, &settings.choices);
     return note_unused_tables(generator);
 }
 

@@ -6,9 +6,11 @@
 
 #include <stdlib.h>
 
-static void explain(const struct kiln_launch *launch, const struct kiln_op_rules *rules,
-                    struct kiln_text *text)
+void kiln_explain_launch(const struct kiln_recipe *recipe, const struct kiln_launch *launch,
+                         char reason[KILN_MAX_REASON])
 {
+    struct kiln_text *text = &(struct kiln_text){reason, KILN_MAX_REASON, 0};
+    const struct kiln_op_rules *rules = recipe->nodes[launch->node].rules;
     const struct kiln_strategy *strategy = kiln_strategy_of(launch->kernel);
     if (!strategy->always || strategy->finishes || rules->strategies[0]->always) {
         return;
@@ -78,14 +80,14 @@ static kiln_status add_launch(kiln_trace *trace, const struct kiln_recipe *recip
 {
     const struct kiln_launch *launch = &recipe->launches[at];
     const struct kiln_recipe_node *node = &recipe->nodes[launch->node];
-    char reason[1024] = "";
+    char reason[KILN_MAX_REASON] = "";
     cl_ulong start = 0;
     cl_ulong end = 0;
     KILN_TRY(CL_CHECKED(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start,
                         &start, NULL));
     KILN_TRY(
         CL_CHECKED(GetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
-    explain(launch, node->rules, &(struct kiln_text){reason, sizeof reason, 0});
+    kiln_explain_launch(recipe, launch, reason);
     trace->origin = trace->launch_count == trace->wait_count ? start : trace->origin;
     return add_entry(trace,
                      (kiln_launch_info){.node = node->label,

@@ -15,6 +15,13 @@ struct kiln_trace {
     uint64_t origin;   // The device's time at the first launch.
 };
 
+enum { KILN_MAX_REASON = 1024 };
+
+// Why the launch has a general kernel. It writes nothing for a fast one, or where an op has no
+// other.
+void kiln_explain_launch(const struct kiln_recipe *recipe, const struct kiln_launch *launch,
+                         char reason[KILN_MAX_REASON]);
+
 kiln_status kiln_trace_create(const kiln_plan *plan, kiln_trace **trace);
 
 // Runs the plan, and waits for it.
