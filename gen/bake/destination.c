@@ -92,7 +92,7 @@ static kiln_status assemble_if_accepted(cl_context context, const struct kiln_de
                                    strnlen((const char *)baked->stored, (size_t)baked->blob.size)};
     struct kiln_bytes cubin = {0};
     cl_program loaded = NULL;
-    kiln_status status = assemble_ptx(ptx, device->architecture, &cubin);
+    kiln_status status = assemble_ptx(ptx, device->architecture, options, &cubin);
     if (status == KILN_OK) {
         status = kiln_program_load(context, device, cubin, options, &loaded);
     }

@@ -46,14 +46,21 @@ static const char *after_colon(const char *name)
     return strchr(name, ':') + 1;
 }
 
-kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct kiln_bytes *cubin)
+kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, const char *options,
+                         struct kiln_bytes *cubin)
 {
+    static const char option[] = "-DKILN_MOST_REGISTERS=";
+    const char *found = strstr(options, option);
+    char limit[48];
+    snprintf(limit, sizeof limit, "--maxrregcount=%ld",
+             found ? strtol(found + strlen(option), NULL, 10) : 0);
     const char *command[] = {"ptxas",
                              "-arch",
                              after_colon(architecture),
                              TEMPORARY("program.ptx"),
                              "-o",
                              TEMPORARY("program.cubin"),
+                             found ? limit : NULL,
                              NULL};
     return tool_convert(command, "program.ptx", ptx, "program.cubin", cubin);
 }
@@ -68,21 +75,22 @@ struct needed_architecture needed_architecture(const char *options)
 }
 
 // Clang knows neither the newer instructions nor their targets, so its PTX gets a new header.
-static kiln_status assemble_for(struct kiln_bytes ptx, struct needed_architecture needed,
+static kiln_status assemble_for(struct kiln_bytes ptx, const char *options,
                                 const char *architecture, struct kiln_bytes *binary)
 {
+    struct needed_architecture needed = needed_architecture(options);
     const char *body = strstr((const char *)ptx.data, ".address_size");
     if (!needed.number && body && strstr(body, "dp4a.")) {
         needed.number = KILN_FIRST_WITH_DP4A;
     }
     if (!needed.number || !body) {
-        return assemble_ptx(ptx, architecture, binary);
+        return assemble_ptx(ptx, architecture, options, binary);
     }
     const char *mark = needed.is_exact ? "a" : "";
     char *text = format_text(".version %s\n.target sm_%ld%s\n%s", needed.is_exact ? "8.0" : "7.0",
                              needed.number, mark, body);
     char *target = format_text("%s%s", architecture, mark);
-    const kiln_status status = assemble_ptx(bytes_of(text), target, binary);
+    const kiln_status status = assemble_ptx(bytes_of(text), target, options, binary);
     free(text);
     free(target);
     return status;
@@ -92,7 +100,6 @@ kiln_status compile_for_nvidia(const struct destination *destination, const char
                                char *options, struct kiln_bytes *binary)
 {
     enum { FIXED = 20, MOST = 32 };
-    const struct needed_architecture needed = needed_architecture(options);
     // The PTX is for an old architecture that any clang knows. ptxas fits it to the real one.
     // A driver defines __OPENCL_VERSION__, but clang does not.
     const char *command[MOST] = {clang(),
@@ -117,15 +124,19 @@ kiln_status compile_for_nvidia(const struct destination *destination, const char
                                  TEMPORARY("clang.ptx")};
     size_t count = FIXED;
     // Options come from a bundle, so only OpenCL's own are passed on.
-    for (const char *word; count + 1 < MOST && (word = strsep(&options, " "));) {
+    char *words = format_text("%s", options);
+    char *rest = words;
+    for (const char *word; count + 1 < MOST && (word = strsep(&rest, " "));) {
         if (strncmp(word, "-cl-", 4) == 0 || strncmp(word, "-D", 2) == 0 ||
             strcmp(word, "-w") == 0) {
             command[count++] = word;
         }
     }
     struct kiln_bytes ptx;
-    KILN_TRY(tool_convert(command, "program.cl", bytes_of(source), "clang.ptx", &ptx));
-    const kiln_status status = assemble_for(ptx, needed, destination->device.architecture, binary);
+    kiln_status status = tool_convert(command, "program.cl", bytes_of(source), "clang.ptx", &ptx);
+    free(words);
+    KILN_TRY(status);
+    status = assemble_for(ptx, options, destination->device.architecture, binary);
     free(ptx.data);
     return status;
 }

@@ -13,8 +13,10 @@ struct offline_compiler {
 
 kiln_status offline_compiler_for(const char *target, const struct offline_compiler **compiler);
 
-// PTX to machine code for an architecture such as "nvidia:sm_90".
-kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, struct kiln_bytes *cubin);
+// PTX to machine code for an architecture such as "nvidia:sm_90". The program's `options` may
+// limit its registers.
+kiln_status assemble_ptx(struct kiln_bytes ptx, const char *architecture, const char *options,
+                         struct kiln_bytes *cubin);
 
 // Adds what the command prints to the destination's `tools`.
 kiln_status note_tool_version(struct destination *destination, const char *const *command);

@@ -57,7 +57,7 @@
 --   suits     function(family, profile, variant): whether a profile gets the kernel
 --   traits    function(family, profile, variant): what its template takes. The kernel's record gets the lanes, run,
 --             unroll, tile and group among them, or else the profile's. A table `record` gives it numbers that the
---             template knows by other names
+--             template knows by other names. `most_registers` limits those of a work-item, where ptxas assembles it
 --   features  those of features.lua that a profile must grant
 --   costs     those of the profile that its planner reads
 --   tunes     the profile's parameters that `kiln tune` varies; `adjust(parameters, tuned)` may correct a candidate

@@ -27,7 +27,7 @@ local function costs_of(algorithm, profile)
   return by_number
 end
 
-local function build_options(algorithm, family)
+local function build_options(algorithm, family, traits)
   local options = { "-cl-std=CL1.2" }
   -- In an op with no f64, a literal such as 0.5 must not drag the arithmetic into double.
   if not family.needs_f64 then
@@ -37,6 +37,9 @@ local function build_options(algorithm, family)
     if features[name].architecture then
       table.insert(options, "-DKILN_ARCHITECTURE=" .. features[name].architecture)
     end
+  end
+  if traits.most_registers then
+    table.insert(options, "-DKILN_MOST_REGISTERS=" .. traits.most_registers)
   end
   return table.concat(options, " ")
 end
@@ -77,7 +80,7 @@ local function program_of(kernel, profile, located)
     name = name,
     source = source_of({ name = name, family = family, variant = kernel.variant, traits = traits, profile = profile,
       on_cpu = on_cpu }, algorithm, located),
-    options = build_options(algorithm, family),
+    options = build_options(algorithm, family, traits),
     -- With no folder, so that the bundle does not depend on where it was built.
     origin = origin and ("%s:%d"):format(origin.file:match("[^/]*$"), origin.line),
     group = traits.group or profile.group,
