@@ -52,15 +52,15 @@ local function add_scores(h, program)
     return h.window and ("%s && %s > %s + past - %d"):format(test, key, query, h.window) or test
   end
 
-  -- The score for a product. The query must exist.
-  function h.score(product, query, key, y)
-    local score = h.scaled(product, 1)
+  -- The score for a product. The query must exist. The mask's element is read unless it is `held`.
+  function h.score(product, query, key, y, held)
+    local score, element = h.scaled(product, 1), held or mask and h.mask_at(query, key, y)
     if has_flags then
-      score = ("(%s ? %s : %s)"):format(h.mask_at(query, key, y), score, h.fill)
+      score = ("(%s ? %s : %s)"):format(element, score, h.fill)
     elseif mask and family.soft_cap then
-      score = ("%s + %s"):format(score, h.mask_at(query, key, y))
+      score = ("%s + %s"):format(score, element)
     elseif mask then
-      score = h.multiply_add(product, "scale", h.mask_at(query, key, y), 1)
+      score = h.multiply_add(product, "scale", element, 1)
     end
     return ("%s ? %s : -INFINITY"):format(h.sees(query, key), score)
   end

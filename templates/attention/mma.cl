@@ -70,6 +70,15 @@
         if (first_row + warp_row > last_row) {
             continue;
         }
+% if mask then
+        // With no branch between them, these loads wait together, and behind the products.
+        ${has_bool_mask and "int" or "float"} masks[${block // 8}][4];
+        % each_element(block // 8, function()
+        const int query = min(first_row + own_row + at / 2 * 8, last_row);
+        const int key = min(start + j * 8 + (lane & 3) * 2 + at % 2, keys - 1);
+        masks[j][at] = ${mask_at("query", "key")};
+        % end)
+% end
         float scores[${block // 8}][4];
         % each_element(block // 8, function()
         scores[j][at] = 0;
@@ -84,7 +93,7 @@
             % each_element(block // 8, function()
             const int query = min(first_row + own_row + at / 2 * 8, last_row);
             const int key = start + j * 8 + (lane & 3) * 2 + at % 2;
-            scores[j][at] = ${score("scores[j][at]", "query", "key")};
+            scores[j][at] = ${score("scores[j][at]", "query", "key", nil, mask and "masks[j][at]")};
             % end)
         } else {
             % each_element(block // 8, function()
