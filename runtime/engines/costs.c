@@ -41,6 +41,7 @@ static const struct stored_cost stored_costs[KILN_COST_COUNT] = {
     [KILN_COST_MOST_ROW_THREADS] = {.value = 128},
     [KILN_COST_LEAST_REORDERED] = {.value = 16},
     [KILN_COST_PRODUCTS_PER_ELEMENT] = {.value = 256},
+    [KILN_COST_SMALL_BLOCK_ITEMS] = {.value = 128},
 };
 
 int64_t kiln_cost_of(const struct kiln_kernel *kernel, enum kiln_cost cost)

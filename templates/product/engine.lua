@@ -61,8 +61,9 @@ local function is_useful_variant(kernel, taps, options)
   if kernel.family.op == "conv_transpose" then
     return kernel.variant == 1
   end
-  local variant = strategies["product.window"].variant_for(taps, last(options.stride), last(options.dilation))
-  return variant == nil or variant == kernel.variant
+  local window = strategies["product.window"]
+  local form = window.form_for(taps, last(options.stride), last(options.dilation))
+  return form == nil or form == window.form_of(kernel.variant)
 end
 
 local function is_useful_pool(kernel, node)

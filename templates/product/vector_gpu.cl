@@ -40,6 +40,7 @@
         const int column = min(first_column + slot / ${lanes} * ${lanes}, job.result.columns - ${lanes}) +
             slot % ${lanes};
         ${SUM} total = 0;
+#pragma unroll 16
         for (int slice = 0; slice < SLICES; slice++) {
             total += ((local const ${SUM} *)shared)[slice * ${tile.columns} + slot];
         }

@@ -49,7 +49,7 @@ const ${V} zeros = ${weights_zero("column", lanes)};
 const int left = left_x * job.x.stride - job.x.before;
 const int corner = image * ${stride(input, "image")} + left * ${stride(input, "x")} + column;
 ${V} sums[${height}][${width}] = {${each(height, ("{%s}"):format(each(width, ("(%s)%s"):format(V, identity))))}};
-#pragma nounroll
+#pragma ${block.is_small and taps and "unroll " .. taps or "nounroll"}
 for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
 % if taps then
 %   if has_weights then
@@ -72,6 +72,9 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
     %   end
     % end)
 % else
+%   if block.is_small then
+#pragma unroll 3
+%   end
     for (int tap_x = 0; tap_x < job.x.taps; tap_x++) {
 %   if has_weights then
         const ${V} weight = ${weight_at("tap_x")};

@@ -24,7 +24,8 @@ static kiln_status plan(struct kiln_planner *planner)
     return kiln_plan_best(planner, &result.batch);
 }
 
-// A thread group grows until its members can keep the whole row in registers.
+// A thread group grows until its members can keep the whole row in registers. With few rows, it
+// grows until each has one vector.
 static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_kernel *kernel,
                              const struct kiln_space *batch)
 {
@@ -32,8 +33,12 @@ static kiln_status plan_rows(struct kiln_planner *planner, const struct kiln_ker
     const struct kiln_launch launch = kiln_planner_begin(planner, kernel, batch->operands);
     const int64_t columns = result->axis[KILN_COLUMNS].extent;
     kiln_norm_job job = {.stream = kiln_planner_streams(planner, kernel)};
+    const int64_t vectors =
+        kiln_space_count(batch) * kiln_result_rows(result) * (columns / kernel->lanes);
+    const int64_t kept =
+        vectors <= planner->compute_units * launch.group * kernel->unroll ? 1 : kernel->unroll;
     while (kernel->lanes > 1 && 1U << job.log2_threads < launch.group &&
-           (int64_t)kernel->unroll * kernel->lanes << job.log2_threads < columns) {
+           kept * kernel->lanes << job.log2_threads < columns) {
         job.log2_threads++;
     }
     const int64_t rows = kernel->for_cpu

@@ -1,7 +1,7 @@
 // product.vector: one row times a matrix.
 #include "engines/product/product.h"
 
-enum { BY_COLUMNS = 1, K_MAJOR };
+enum { BY_COLUMNS = 1, K_MAJOR, NARROW };
 
 static const struct kiln_kernel *choose_vector(const struct kiln_planner *planner,
                                                const struct kiln_strategy *strategy,
@@ -17,9 +17,15 @@ static const struct kiln_kernel *choose_vector(const struct kiln_planner *planne
                                       axis[KILN_COLUMNS].stride[KILN_INPUT] == 1));
     const struct kiln_kernel *kernel =
         fits ? kiln_planner_kernel(planner, strategy, by_columns ? BY_COLUMNS : K_MAJOR) : NULL;
-    return kernel && (by_columns ? axis[KILN_COLUMNS].extent : gemm->channels) >= kernel->lanes
-               ? kernel
-               : NULL;
+    if (!kernel || (by_columns ? axis[KILN_COLUMNS].extent : gemm->channels) < kernel->lanes) {
+        return NULL;
+    }
+    // A matrix that is too small to split would otherwise go to a few work-groups.
+    const int64_t least = kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT_WEIGHTS);
+    const bool is_small = kiln_gemm_outputs(gemm) * gemm->channels < planner->compute_units * least;
+    const struct kiln_kernel *narrow =
+        by_columns && is_small ? kiln_planner_kernel(planner, strategy, NARROW) : NULL;
+    return narrow ? narrow : kernel;
 }
 
 // If the kernel does not fix a work-group's columns, several work-items share each column.

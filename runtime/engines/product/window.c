@@ -6,6 +6,37 @@ static const struct {
     int32_t taps, stride;
 } common_windows[] = {{3, 1}, {3, 2}, {5, 1}, {5, 2}, {7, 1}, {2, 2}};
 
+// The variants after these take the same windows in small blocks.
+enum { WINDOW_FORMS = 1 + KILN_COUNT(common_windows) };
+
+static const struct kiln_kernel *kernel_from(const struct kiln_planner *planner,
+                                             const struct kiln_strategy *strategy,
+                                             const struct kiln_gemm *gemm, int first_variant)
+{
+    const struct kiln_kernel *kernel = NULL;
+    for (int at = 0; at < (int)KILN_COUNT(common_windows); at++) {
+        if (gemm->x.taps == common_windows[at].taps &&
+            gemm->x.stride == common_windows[at].stride && gemm->x.dilation == 1) {
+            kernel = kiln_planner_kernel(planner, strategy, first_variant + 1 + at);
+        }
+    }
+    kernel = kernel ? kernel : kiln_planner_kernel(planner, strategy, first_variant);
+    return kernel && kiln_gemm_columns(gemm) >= kernel->lanes ? kernel : NULL;
+}
+
+// Large blocks would not be aligned, or would leave most of the device idle.
+static bool needs_small_blocks(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
+                               const struct kiln_kernel *large)
+{
+    int64_t offsets = kiln_gemm_columns(gemm);
+    for (int at = 0; at <= KILN_INPUT; at++) {
+        offsets |= gemm->result.axis[KILN_XS].stride[at] | planner->offsets[at];
+    }
+    const int64_t items = kiln_gemm_outputs(gemm) / (large->run * large->unroll * large->lanes);
+    return offsets % large->lanes != 0 ||
+           items < planner->compute_units * kiln_cost_of(large, KILN_COST_SMALL_BLOCK_ITEMS);
+}
+
 static const struct kiln_kernel *choose_window(const struct kiln_planner *planner,
                                                const struct kiln_strategy *strategy,
                                                const struct kiln_space *batch)
@@ -17,15 +48,9 @@ static const struct kiln_kernel *choose_window(const struct kiln_planner *planne
         (gemm->has_weights && columns->stride[KILN_WEIGHTS] != 1)) {
         return NULL;
     }
-    const struct kiln_kernel *kernel = NULL;
-    for (int at = 0; at < (int)KILN_COUNT(common_windows); at++) {
-        if (gemm->x.taps == common_windows[at].taps &&
-            gemm->x.stride == common_windows[at].stride && gemm->x.dilation == 1) {
-            kernel = kiln_planner_kernel(planner, strategy, at + 2);
-        }
-    }
-    kernel = kernel ? kernel : kiln_planner_kernel(planner, strategy, 1);
-    return kernel && columns->extent >= kernel->lanes ? kernel : NULL;
+    const struct kiln_kernel *large = kernel_from(planner, strategy, gemm, 1);
+    const struct kiln_kernel *small = kernel_from(planner, strategy, gemm, 1 + WINDOW_FORMS);
+    return small && (!large || needs_small_blocks(planner, gemm, large)) ? small : large;
 }
 
 // A row of the result stands for a block of outputs. A CPU's work-item takes a whole line of
