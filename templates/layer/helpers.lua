@@ -127,14 +127,29 @@ local function add_writing(h, program, first_beside)
     return table.concat(tests, " && ")
   end
 
+  -- What an input has at a column of the rows that were found, as it is stored.
+  function h.beside_at(operand, column, lanes)
+    local V, row, by_column = h.vector(operand.type, lanes), operand.name .. "_row", h.stride(operand, "column")
+    if operand.varies == "never" then
+      return ("(%s)*%s"):format(V, operand)
+    elseif lanes == 1 then
+      return ("%s[%s + %s * %s]"):format(operand, row, column, by_column)
+    elseif operand.varies then
+      return h.vector_at(operand, column, lanes)
+    end
+    return ("%s ? %s : (%s)%s[%s]"):format(by_column, h.vector_at(operand, row .. " + " .. column, lanes), V, operand,
+      row)
+  end
+
   -- Writes a stored value of the result's type at a column of the rows that were found. The value may use NAME_value.
-  function h.put_stored(value, column, lanes, stream)
+  -- `held` may give some inputs' values, which are then not loaded.
+  function h.put_stored(value, column, lanes, stream, held)
     if family.epilogue then
       local further = h.listed(inputs_from(family.own_count + 1), "@_value")
       value = h.apply(family.epilogue, lanes, h.commas(value, further))
     end
     h.include("layer/put.cl", { out = program.operands[1], loaded = inputs_from(first_beside), value = value,
-      column = column, lanes = lanes, stream = stream or false })
+      column = column, lanes = lanes, stream = stream or false, held = held or {} })
   end
 
   -- The same for sums.

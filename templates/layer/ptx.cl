@@ -13,13 +13,17 @@ INLINE int swizzled(const int line, const int chunk, const int per_line, const i
 
 % -- The second goes through the first cache. That pays only where a narrow tile reads each pixel many times.
 % for _, name in ipairs({ "copy_chunk", "copy_cached_chunk" }) do
-INLINE void ${name}(local uint4 *to, global const ${type.size == 1 and "void" or "ushort"} *from, const bool is_there)
+// What follows the first `bytes` becomes 0.
+INLINE void ${name}(local uint4 *to, global const void *from, const int bytes)
 {
 #if HAS_PTX
     __asm__ volatile("cp.async.${name == "copy_chunk" and "cg" or "ca"}.shared.global [%0], [%1], 16, %2;"
-        :: "r"((uint)(size_t)to), "l"((ulong)from), "r"(is_there ? 16 : 0));
+        :: "r"((uint)(size_t)to), "l"((ulong)from), "r"(bytes));
 #else
-    *to = is_there ? *(global const uint4 *)from : (uint4)0;
+    *to = bytes == 16 ? *(global const uint4 *)from : (uint4)0;
+    for (int at = 0; at < bytes % 16; at++) {
+        ((local uchar *)to)[at] = ((global const uchar *)from)[at];
+    }
 #endif
 }
 

@@ -5,7 +5,9 @@
 % takes(loader)
 % local name, operand, lanes = loader.name, loader.operand, loader.lanes
 % local filler = ("(int4)((uchar)%s * 0x1010101u)"):format(loader.filler)
-% local function take_chunk(offset, is_there)
+% -- A copy of floats can stop short of its chunk's end.
+% local takes_tails = loader.copy and not has_bytes
+% local function take_chunk(offset, is_there, elements_left)
 %   if has_bytes and not loader.copy then
         ${name}_chunks[i] = ${is_there} ? *(global const int4 *)(${operand} + (${offset})) : ${filler};
 %     return
@@ -28,19 +30,21 @@
         }
 %     is_there = "true"
 %   end
-        ${loader.copy}(${to}, ${operand} + (${offset}), ${is_there});
+        ${loader.copy}(${to}, ${operand} + (${offset}),
+            ${is_there} ? ${takes_tails and ("2 * min(%s, 8)"):format(elements_left) or 16} : 0);
 % end
 % if loader.is_decoded then
 %   include("product/fetch_nbits.cl", { loader = loader, only_loads = false })
 % elseif loader.is_k_major then
 const int ${name}_k = k_start + ${name}_chunk * ${lanes};
-if (${name}_is_aligned && (${name}_k + ${lanes} <= k_end || ${name}_k >= k_end)) {
+% local is_whole = ("(%s_k + %d <= k_end || %s_k >= k_end)"):format(name, lanes, name)
+if (${name}_is_aligned${takes_tails and "" or " && " .. is_whole}) {
     const int k = ${name}_k;
     % include("product/locate_k.cl", {})
     % local shift = has_window and (name == "input" or has_bytes) and name .. "_shift" or "k"
 #pragma unroll
     for (int i = 0; i < ${loader.count}; i++) {
-        % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there)
+        % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there, "k_end - k")
     }
 } else {
     % include(has_bytes and "product/gather_bytes.cl" or "product/gather.cl", { loader = loader })
@@ -51,7 +55,7 @@ if (weights_is_aligned) {
     for (int i = 0; i < ${loader.count}; i++) {
         const int k = k_start + ${loader.own_line};
         % take_chunk(("k * %s + weights_column"):format(stride(operand, "channel")),
-        %   loader.is_there .. " & (weights_column <= last_column)")
+        %   loader.is_there .. " & (weights_column <= last_column)", "job.result.columns - weights_column")
     }
 } else {
     % include("product/gather.cl", { loader = loader })

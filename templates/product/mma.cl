@@ -18,6 +18,7 @@
     const int k_begin = split * job.k_per_split, k_end = min(job.result.k, k_begin + job.k_per_split);
     % include("product/open_loader.cl", { loader = input })
     % include("product/open_loader.cl", { loader = weights })
+    % include("product/warm_epilogue.cl", { tile = tile, group = group })
     ${SUM} sums[${down}][${2 * across}][4];
 #pragma unroll
     for (int i = 0; i < ${2 * down}; i++) {

@@ -65,10 +65,10 @@ function quantised.product(rule, columns_back)
     return rule({ inputs[1], inputs[2] }, options)
   end
 
-  -- Requantising costs as much as a short sum, so a kernel is told which inputs are the same in every row.
+  -- Fused steps can cost as much as a short sum, so a kernel is told which inputs are the same in every row.
   local function variations(parts)
     local found = {}
-    for index = 3, parts.inputs[1].size == 1 and #parts.shapes or 0 do
+    for index = 3, #parts.shapes do
       found[index] = variation(parts.shapes[index], columns_back(parts.shapes, parts.options)) or nil
     end
     return found

@@ -29,11 +29,13 @@ local MMA = {
   { rows = 128, columns = 32, k = 32, warp_rows = 32, warp_columns = 32, buffers = 3 },
 }
 
--- With a `lag`, one buffer's products run while the next buffer's are issued.
+-- With a `lag`, one buffer's products run while the next buffer's are issued. A limit on `registers` lets as many
+-- work-groups share a compute unit as its local memory holds.
 local WGMMA = {
   { rows = 128, columns = 256, k = 64, warp_rows = 16, warp_columns = 256, buffers = 4, lag = 1 },
-  { rows = 128, columns = 128, k = 64, warp_rows = 16, warp_columns = 128, buffers = 3, lag = 0 },
-  { rows = 128, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, buffers = 3, lag = 0 },
+  { rows = 128, columns = 128, k = 64, warp_rows = 16, warp_columns = 128, buffers = 3, lag = 0, registers = 128 },
+  { rows = 128, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, buffers = 3, lag = 0, registers = 80 },
+  { rows = 64, columns = 64, k = 64, warp_rows = 16, warp_columns = 64, buffers = 4, lag = 0, registers = 128 },
 }
 
 -- The window along x of each variant from the second. runtime/engines/product/window.c has them too.
@@ -116,7 +118,8 @@ end
 local function on_tensor_cores(list, name, suits)
   local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = suits }
   return by_sizes(list, fields, function(tile)
-    return { lanes = 8, group = 32 * tile.rows * tile.columns // (tile.warp_rows * tile.warp_columns) }
+    local warps = tile.rows * tile.columns // (tile.warp_rows * tile.warp_columns)
+    return { lanes = 8, group = 32 * warps, most_registers = tile.registers }
   end)
 end
 
@@ -168,15 +171,20 @@ local function streaming_lanes(family, profile)
   return math.min(16 // size, math.max(profile.max_lanes, 4))
 end
 
-local vector = { job = JOB, variants = { 1, 2 }, costs = { "least_split_weights" }, tunes = { "group", "waves" },
-  cpu = { template = "product/vector_cpu.cl" }, gpu = { template = "product/vector_gpu.cl" } }
+-- A GPU's form of the first variant, for few columns.
+local NARROW = 3
+
+local vector = { job = JOB, variants = { 1, 2, NARROW }, costs = { "least_split_weights" },
+  tunes = { "group", "waves" }, cpu = { template = "product/vector_cpu.cl" },
+  gpu = { template = "product/vector_gpu.cl" } }
 
 function vector.is_k_major(variant)
   return variant == 2
 end
 
-function vector.suits(family, _, variant)
-  return has_floats(family) and suits_order(family, vector.is_k_major(variant))
+function vector.suits(family, profile, variant)
+  local suits_profile = variant ~= NARROW or profile.features["local-memory"]
+  return suits_profile and has_floats(family) and suits_order(family, vector.is_k_major(variant))
 end
 
 -- With 0 `columns`, a work-group takes as many as it has thread groups of `column_threads`.
@@ -184,6 +192,8 @@ function vector.traits(family, profile, variant)
   local lanes, columns = streaming_lanes(family, profile), 0
   if variant == 1 then
     columns = lanes * (profile.on_cpu and 64 or 16)
+  elseif variant == NARROW then
+    columns = lanes * 2
   elseif profile.on_cpu then
     columns = 64
   end
@@ -196,11 +206,17 @@ function vector.trials(elements)
   return { { op = "matmul", shape = { 4096 }, second = { 4096, elements // 4096 }, variant = 1 } }
 end
 
-local window = { job = JOB, template = "product/window.cl", variants = { 1, 2, 3, 4, 5, 6, 7 },
-  tunes = { "group", "max_lanes" } }
+-- The later half of the variants take the same windows in small blocks.
+local WINDOW_FORMS = #WINDOWS + 1
+local window = { job = JOB, template = "product/window.cl", variants = util.range(2 * WINDOW_FORMS),
+  costs = { "small_block_items" }, tunes = { "group", "max_lanes" } }
+
+function window.form_of(variant)
+  return (variant - 1) % WINDOW_FORMS + 1
+end
 
 -- Nil if only a plan can tell.
-function window.variant_for(taps, stride, dilation)
+function window.form_for(taps, stride, dilation)
   for index, common in ipairs(WINDOWS) do
     if taps == common.taps and stride == common.stride and dilation == 1 then
       return index + 1
@@ -213,12 +229,18 @@ function window.variant_for(taps, stride, dilation)
 end
 
 -- The phases of a transposed convolution step backwards, which no common window does.
-function window.suits(family, _, variant)
-  return family.op ~= "conv_transpose" or variant == 1
+function window.suits(family, profile, variant)
+  if family.op == "conv_transpose" then
+    return variant == 1
+  end
+  return variant <= WINDOW_FORMS or profile.features["local-memory"] and family.types.input.size > 1
 end
 
 function window.traits(family, profile, variant)
-  local block = util.merged({ width = 2, height = 1 }, WINDOWS[variant - 1] or {})
+  local block = util.merged({ width = 2, height = 1 }, WINDOWS[window.form_of(variant) - 1] or {})
+  if variant > WINDOW_FORMS then
+    return { lanes = 2, block = util.merged(block, { is_small = true }), record = { run = 2, unroll = 1 } }
+  end
   -- A wider block converts each weight for more outputs.
   local converts_weights = family.types.weight and family.types.weight ~= family.types.accumulator
   if profile.on_cpu or block.stride == 1 or (block.stride and converts_weights) then

@@ -122,7 +122,8 @@ static bool comes_in_vectors(const struct kiln_gemm *gemm, int64_t lanes)
     const int64_t by_column = axis[KILN_COLUMNS].stride[KILN_WEIGHTS];
     const int64_t strides = axis[KILN_IMAGES].stride[KILN_INPUT] |
                             axis[KILN_YS].stride[KILN_INPUT] | axis[KILN_XS].stride[KILN_INPUT] |
-                            gemm->channels | (by_column == 1 ? k_stride : by_column);
+                            (kiln_gemm_k(gemm) > gemm->channels ? gemm->channels : 0) |
+                            (by_column == 1 ? k_stride : by_column);
     return strides % lanes == 0 && axis[KILN_COLUMNS].stride[KILN_INPUT] == 1 &&
            (k_stride == 1 || by_column == 1) && kiln_gemm_is_flat(gemm);
 }
