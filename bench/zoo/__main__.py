@@ -7,7 +7,9 @@ import multiprocessing
 import os
 import random
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -34,6 +36,15 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
+@contextmanager
+def noting(failures: list[str], name: str) -> Iterator[None]:
+    """An exporter or a peer may raise anything, and the other models still run."""
+    try:
+        yield
+    except Exception as error:
+        failures.append(f"{name}: {str(error)[:300]}")
+
+
 def main() -> None:
     options = parse()
     device = kiln.Context(device=options.device or None).device
@@ -47,25 +58,26 @@ def main() -> None:
     )
     options.folder.mkdir(parents=True, exist_ok=True)
     print(f"{device.name}, seed {options.seed}", flush=True)
+    names = options.only or draw(options.seed)
+    runs: list[Record] = []
+    failures: list[str] = []
+    peers = {}
     # Nothing is timed while others build.
     workers = len(os.sched_getaffinity(0))
-    names = options.only or draw(options.seed)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         builds = {name: pool.submit(prepare, settings, name) for name in names}
         torch.set_num_threads(2)
-        peers = {name: gpu_peers(settings, name) for name in names if settings.is_gpu}
-    runs: list[Record] = []
-    failures = []
-    for name, built in builds.items():
-        try:
-            built.result()
-            for run in measure(settings, name, peers.pop(name, {})):
+        for name in names:
+            with noting(failures, name):
+                peers[name] = gpu_peers(settings, name) if settings.is_gpu else {}
+    for name in list(peers):
+        with noting(failures, name):
+            builds[name].result()
+            for run in measure(settings, name, peers.pop(name)):
                 runs.append(run)
                 print(*(f"{key} {value}" for key, value in row(run).items()), sep=", ", flush=True)
                 if not run["error"] <= run["tolerance"]:
                     failures.append(f"{name} is wrong at batch {run['batch']}")
-        except Exception as error:  # An exporter or a peer may raise anything.
-            failures.append(f"{name}: {str(error)[:300]}")
         if options.save:
             figures = {"device": device.name, "seed": options.seed, "zoo": runs}
             options.save.write_text(json.dumps(figures | {"failures": failures}, indent=1))

@@ -1,5 +1,6 @@
 """Builds one architecture, checks it, and times it beside the device's peer."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -53,7 +54,8 @@ class GpuPeer:
         torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.benchmark = False
         with torch.inference_mode():
             inputs = [torch.from_numpy(array).cuda() for array in feeds.values()]
-            self.expected = network(*inputs).cpu().numpy()
+            # Some models keep tensors from one run for the next.
+            self.expected = copy.deepcopy(network)(*inputs).cpu().numpy()
         self.run = in_f16(network, feeds)
         own_error = error_of(self.run().float().cpu().numpy(), self.expected)
         self.tolerance = max(TOLERANCES["f16"], 2 * own_error)

@@ -54,12 +54,12 @@ def tensors(architecture: Architecture, batch: int) -> tuple[Any, ...]:
 
 @torch.no_grad()
 def make(architecture: Architecture, seed: int) -> Network:
-    """A parameter that starts as a constant gets noise, so that nothing can be folded away. Batch
+    """A parameter that starts as one value gets noise, so that nothing can be folded away. Batch
     norms take their statistics from a batch, which keeps the activations in f16's range."""
     torch.manual_seed(seed)
     network = Network(untrained(architecture)).eval()
     for parameter in network.parameters():
-        if parameter.min() == parameter.max():
+        if parameter.max() - parameter.min() < 1e-4:
             parameter.add_(torch.randn_like(parameter), alpha=0.1)
     norms = [each for each in network.modules() if getattr(each, "track_running_stats", False)]
     for norm in norms:
