@@ -94,7 +94,9 @@ struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strateg
 {
     struct kiln_kernel_name name;
     char *end = stpcpy(stpcpy(stpcpy(name.text, family), "_"), strchr(strategy, '.') + 1);
-    *end = (char)('0' + variant);
+    *end = (char)('0' + variant / 10);
+    end += variant > 9;
+    *end = (char)('0' + variant % 10);
     end += variant > 0;
     *end = 0;
     if (revision > 1) {

@@ -206,7 +206,7 @@ struct kiln_kernel_name {
     char text[KILN_MAX_NAME + 64];
 };
 
-// FAMILY_STRATEGY, with a variant's digit if it has one, then _r2 and so on for later revisions.
+// FAMILY_STRATEGY, with its variant's number if it has one, then _r2 and so on for later revisions.
 struct kiln_kernel_name kiln_kernel_name(const char *family, const char *strategy, int variant,
                                          uint32_t revision);
 
