@@ -14,7 +14,7 @@ for _, op in ipairs { gather, compact, cumsum, top_k, nms } do
 end
 yuv_to_rgb { types = { "u8" }, layout = "chw", format = "nv12" }
 
-for _, op in ipairs { matmul, conv, conv_transpose, max_pool, avg_pool, layer_norm, rms_norm, attention,
-  masked_attention } do
+for _, op in ipairs { matmul, conv, conv_transpose, max_pool, avg_pool, layer_norm, rms_norm, group_norm,
+  attention, masked_attention } do
   op { types = { "f32" }, strategies = { "general" } }
 end

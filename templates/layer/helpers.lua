@@ -164,7 +164,7 @@ return function(h, program, first_beside)
   local family = program.family
   h.on_cpu, h.result_type = program.on_cpu, family.types.result
   for index, variation in pairs(family.variations or {}) do
-    program.operands[index + 1].varies = index > family.own_count and variation
+    program.operands[index + 1].varies = (index > family.own_count or family.prologue ~= nil) and variation
   end
   add_reading(h, program)
   add_factors(h, program)
@@ -174,6 +174,7 @@ return function(h, program, first_beside)
 
   -- The kernel's function, which starts with layer/open_tile.cl. `how` may say that tiles are taken `by_item`, or in
   -- `bands`, or that the kernel `reopens` its tile. Until then it reads only its own inputs, or `early_count` of them.
+  -- `scratch` names a last operand of sums, which the planner adds.
   function h.tile_kernel(how, body)
     local early = program.operands
     reopens = how.reopens and h.has_few_registers or false
@@ -184,11 +185,15 @@ return function(h, program, first_beside)
     for _, operand in ipairs(program.operands) do
       operand.is_untyped, operand.is_apart = true, true
     end
+    local scratch = how.scratch and h.as_operand(how.scratch, family.types.accumulator, 1)
+    if scratch then
+      scratch.is_untyped, scratch.is_written = true, true
+    end
     h.kernel(function()
       h.include("layer/open_tile.cl", { operands = early, by_item = how.by_item or false,
         bands = how.bands or false, group = program.traits.group or false, reopens = reopens })
       body()
-    end)
+    end, util.joined(program.operands, { scratch or nil }))
   end
 
   -- A kernel that `reopens` its tile writes its results in `body`. On a GPU with few registers, their places then take

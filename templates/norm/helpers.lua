@@ -5,7 +5,7 @@ local add_shared = require("layer.helpers")
 return function(h, program)
   -- The scale and the bias are read beside each result.
   add_shared(h, program, 2)
-  h.is_centred = program.family.op == "layer_norm"
+  h.is_centred = program.family.op ~= "rms_norm"
 
   -- Writes an element less the mean. It needs the row's `gain`.
   function h.put_normalised(deviation, column, lanes, stream)
@@ -19,8 +19,15 @@ return function(h, program)
     h.put(normalised, column, lanes, stream)
   end
 
-  function h.gain_of(squares)
-    return ("1 / sqrt(%s / job.result.columns + %s)"):format(squares, h.own_param(1))
+  function h.gain_of(squares, count)
+    return ("1 / sqrt(%s / %s + %s)"):format(squares, count or "job.result.columns", h.own_param(1))
+  end
+
+  -- The input's floats at `image`, `y`, `x` and a column.
+  function h.element_at(column, lanes)
+    local input = program.operands[2]
+    local by_column = lanes == 1 and h.stride(input, "column") or 1
+    return h.widened_at(input, ("%s + %s * %s"):format(h.row_offset(input), column, by_column), lanes)
   end
 
   h.floats = h.sum_type(program.traits.lanes)

@@ -112,6 +112,11 @@ def layer_norm(x, scale, bias, epsilon=1e-5):
     return rms_norm(x - row_means(x), scale, epsilon) + bias
 
 
+def group_norm(x, scale, bias, groups=1, epsilon=1e-5):
+    rows = x.reshape(len(x), groups, math.prod(x.shape[1:]) // groups)
+    return layer_norm(rows, 1, 0, epsilon).reshape(x.shape) * scale + bias
+
+
 @np.errstate(invalid="ignore")
 def masked_attention(q, k, v, mask, causal=False, scale=0, guard="empty", fill=-np.inf):
     scores = q @ k.swapaxes(-1, -2) * (scale or q.shape[-1] ** -0.5)

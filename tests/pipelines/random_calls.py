@@ -358,6 +358,7 @@ BY_NAME = {
     "avg_pool": pool,
     "layer_norm": lambda rng: norm(rng, 2),
     "rms_norm": lambda rng: norm(rng, 1),
+    "group_norm": lambda rng: norm(rng, 2)._replace(options=some(rng, groups=rng.randint(1, 3))),
     "attention": attention,
     "masked_attention": lambda rng: attention(rng, has_mask=True),
     "resize": resize,

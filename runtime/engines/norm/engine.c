@@ -1,6 +1,7 @@
-// The norm engine: layer_norm and rms_norm.
-#include "engines/layer/result.h"
+#include "engines/norm/norm.h"
 #include "engines/norm/norm_job.h"
+
+#include <inttypes.h>
 
 static kiln_status infer(struct kiln_call *call, kiln_desc *output)
 {
@@ -22,6 +23,41 @@ static kiln_status plan(struct kiln_planner *planner)
     kiln_result_take_rows(&result, rows);
     result.axis[KILN_COLUMNS] = kiln_result_axis(call, 1);
     return kiln_plan_best(planner, &result.batch);
+}
+
+static kiln_status infer_groups(struct kiln_call *call, kiln_desc *output)
+{
+    const kiln_desc *input = &call->operands[1].desc;
+    if (input->rank < 2 || input->rank > 2 + KILN_COLUMNS) {
+        return KILN_INVALID("the input needs a batch, channels and up to 3 spatial axes, but has "
+                            "shape %s",
+                            KILN_SHAPE(*input));
+    }
+    if (call->options->list.count > 1 || kiln_norm_groups(call) < 1 ||
+        input->shape[1] % kiln_norm_groups(call) != 0) {
+        return KILN_INVALID("groups takes one number, which must divide the %" PRId64
+                            " channels of the input %s",
+                            input->shape[1], KILN_SHAPE(*input));
+    }
+    const int64_t planes = input->shape[0] * input->shape[1];
+    KILN_TRY(kiln_check_extent(call->operands[1].count / kiln_max(planes, 1), "a channel's size"));
+    return infer(call, output);
+}
+
+static kiln_status plan_groups(struct kiln_planner *planner)
+{
+    const struct kiln_call *call = planner->call;
+    struct kiln_column_sets sets = {kiln_result_empty(call),
+                                    call->shape[1] / kiln_norm_groups(call)};
+    struct kiln_space *batch = &sets.result.batch;
+    struct kiln_space pixels = *batch;
+    for (int32_t back = 1; back <= call->rank - 2; back++) {
+        pixels.axis[pixels.rank++] = kiln_result_axis(call, back);
+    }
+    batch->axis[batch->rank++] = kiln_result_axis(call, call->rank);
+    kiln_result_take_rows(&sets.result, pixels);
+    sets.result.axis[KILN_COLUMNS] = kiln_result_axis(call, call->rank - 1);
+    return kiln_plan_best(planner, batch);
 }
 
 // A thread group grows until its members can keep the whole row in registers. With few rows, it
@@ -83,10 +119,25 @@ static const struct kiln_op_rules rules[] = {
         .name = "norm",
         .help = "Normalises along the last axis.",
         .used_by = "layer_norm and rms_norm",
-        .number = 16,
+        .number = KILN_ROW_NORM_NUMBER,
         .infer = infer,
         .plan = plan,
-        .strategies = (const struct kiln_strategy *const[]){&rows, &general, NULL},
+        .strategies =
+            (const struct kiln_strategy *const[]){&rows, &kiln_norm_columns, &general, NULL},
+    },
+    {
+        .name = "group_norm",
+        .help = "Normalises each group of an image's channels.",
+        .used_by = "group_norm",
+        .number = KILN_GROUP_NORM_NUMBER,
+        .options =
+            (const struct kiln_option[]){
+                {.name = "groups", .kind = KILN_OPTION_SIZES, .help = "of channels; by default, 1"},
+                {0}},
+        .infer = infer_groups,
+        .plan = plan_groups,
+        .strategies = (const struct kiln_strategy *const[]){&kiln_norm_columns,
+                                                            &kiln_group_norm_general, NULL},
     },
 };
 

@@ -1,1 +1,1 @@
-runtime_sources += files('engine.c')
+runtime_sources += files('columns.c', 'engine.c')
