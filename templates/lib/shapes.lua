@@ -157,6 +157,40 @@ function shapes.moved_order(shape, options)
   return order
 end
 
+-- The shortest run of axes, from these places in the lists on, that has the same count on both sides.
+local function shortest_run(from, to, first, other_first)
+  for length = 0, #from - first + #to - other_first do
+    for last = first, math.min(first + length, #from) do
+      local other_last = other_first + length - (last - first)
+      if other_last <= #to and shapes.count(from, first, last) == shapes.count(to, other_first, other_last) then
+        return last, other_last
+      end
+    end
+  end
+  return #from, #to
+end
+
+-- Cuts a reshape into runs of axes that it regroups only among themselves. Each has its places `from` and `to`, less
+-- those of extent 1. Nil if that cannot be told.
+function shapes.runs(from, to)
+  if from.leading or to.leading or util.find(from, 0) or util.find(to, 0) then
+    return nil
+  end
+  local places, extents = {}, {}
+  for side, shape in ipairs({ from, to }) do
+    places[side] = util.filter(util.range(#shape), function(place) return shape[place] ~= 1 end)
+    extents[side] = util.map(places[side], function(place) return shape[place] end)
+  end
+  local runs, first, other_first = {}, 1, 1
+  while first <= #places[1] and other_first <= #places[2] do
+    local last, other_last = shortest_run(extents[1], extents[2], first, other_first)
+    table.insert(runs, { from = { table.unpack(places[1], first, last) },
+      to = { table.unpack(places[2], other_first, other_last) } })
+    first, other_first = last + 1, other_last + 1
+  end
+  return first > #places[1] and other_first > #places[2] and runs or nil
+end
+
 -- Shape rules that several ops share.
 
 function shapes.of_first(inputs)

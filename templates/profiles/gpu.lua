@@ -53,6 +53,7 @@ return {
   ["product.wgmma"] = { waves = 2, products_per_cycle = 7000, loads_per_cycle = 35, stores_per_cycle = 3,
     wait_cycles = 440, resident_sums = 16384 },
   ["product.window"] = { small_block_items = 128 },
+  ["reduce.columns"] = { launch_rounds = 14 },
   ["softmax.rows"] = { launch_rounds = 7, least_row_vectors = 6, most_row_threads = 128 },
   ["softmax.short"] = { longest_row = 640, longest_narrow_row = 96 },
   ["softmax.strided"] = { tile_bytes = 4096, launch_rounds = 3, most_joined = 8 },

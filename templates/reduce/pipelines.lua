@@ -22,6 +22,17 @@ local function shape(inputs, options)
   return result
 end
 
+-- The kept axes stay in their order in memory.
+local function layout(node)
+  local input = node.inputs[1]
+  local reduced = #node.inputs == 1 and not input.is_incidental and shapes.places(input.shape, node.options.axes)
+  if not input.layout or not reduced or node.options.keep_dims then
+    return reduced and input.layout or nil
+  end
+  local kept = util.filter(util.range(#input.shape), function(place) return not util.find(reduced, place) end)
+  return util.map(input.layout, function(place) return util.find(kept, place) end)
+end
+
 local fusion = { takes_quantised = true, finishes_with_params = true }
 
 function fusion.own_step(signature)
@@ -44,4 +55,4 @@ function fusion.family(signature, parts)
     epilogue = parts.store })
 end
 
-return { shape = shape, fusion = fusion }
+return { shape = shape, layout = layout, fusion = fusion }

@@ -40,8 +40,9 @@ local function move_inputs(group, move, name)
   end
 end
 
+-- A move also makes its input row-major, which no view does.
 local function view_name(move)
-  if move.kind == "op" and move.op.as_view and not move.is_for_layout then
+  if move.kind == "op" and move.op.as_view and not move.is_for_layout and not move.inputs[1].layout then
     return move.op.as_view(move.inputs[1].shape, move.options)
   end
   return nil

@@ -5,6 +5,7 @@ local host = require("host")
 local layout = require("graph.layout")
 local nodes = require("graph.nodes")
 local operands = require("graph.operands")
+local pack = require("graph.packing")
 local read_options = require("graph.options")
 local shapes = require("lib.shapes")
 local signatures = require("graph.signatures")
@@ -57,8 +58,10 @@ local function arranged(trace, op, node, index, options)
   local order = op.input_layout and not node.shape.leading and op.input_layout(index, node.shape, options, node.type)
   if not order then
     return node
-  elseif index > 1 then
-    return layout.pack(node, order)
+  end
+  local packed = (index > 1 or order.only_rows) and pack(node, order)
+  if index > 1 or packed and packed ~= node then
+    return packed
   end
   return layout.arrange(node, order, function()
     return operands.add_op(trace, engines.ops.copy, engines.signature(engines.ops.copy, { node.type }), { node })
@@ -112,7 +115,27 @@ function calls.op(trace, op, overloads, arguments)
   })
 end
 
+-- The one axis that a transpose moves, if that leaves the input's memory row-major. A plan can undo such a move, so the
+-- op before it can write straight into an output or a concatenation.
+local function restoring_move(input, options)
+  local order = input.layout and shapes.order(input.shape, options.axes)
+  if not order or not layout.agree(input.shape, input.layout, order) then
+    return nil
+  end
+  for to, from in ipairs(order) do
+    local move = { from = from - 1, to = to - 1 }
+    if shapes.same(shapes.moved_order(input.shape, move), order) then
+      return move
+    end
+  end
+  return nil
+end
+
 function calls.add_view(trace, name, inputs, options, label)
+  local move = name == "transpose" and restoring_move(inputs[1], options)
+  if move then
+    name, options = "move_axis", move
+  end
   return trace:add({ kind = "view", name = name, inputs = inputs, type = inputs[1].type, options = options,
     shape = views[name].shape(util.column(inputs, "shape"), options), label = label })
 end

@@ -1,25 +1,32 @@
 -- Chooses how a pipeline's tensors lie in memory. A node's `layout` lists the places of its axes, outermost in memory
 -- first. With none, it is row-major. Shapes never change: only strides do.
+--
+-- The steps after a view follow its layout, unless that `is_incidental`. A reshape that no strides can express has its
+-- input `copied_as` another layout first.
 
-local host = require("host")
 local nodes = require("graph.nodes")
 local shapes = require("lib.shapes")
 local util = require("lib.util")
 
--- The elements of the narrowest type in a vector of 16 bytes.
-local ROW_MULTIPLE = 8
 local CHANNELS_LAST = { [3] = { 1, 3, 2 }, [4] = { 1, 3, 4, 2 } }
+local MOST_PIXEL_CHANNELS = 4
 local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pick", "pad", "copy", "reverse",
   "softmax", "log_softmax" })
 
 local layout = {}
 
-local function row_major(shape)
-  return util.range(#shape)
+local function long_places(shape, order)
+  return util.filter(order or util.range(#shape), function(place) return shape[place] ~= 1 end)
 end
 
-local function is_same(a, b)
-  return table.concat(a, " ") == table.concat(b, " ")
+-- Whether two layouts of a shape differ only in its axes of 1.
+function layout.agree(shape, a, b)
+  return shapes.same(long_places(shape, a), long_places(shape, b))
+end
+
+-- The place of the axis that is contiguous in a node's layout, or in `order`. Nil if it has one element.
+function layout.innermost(node, order)
+  return table.remove(long_places(node.shape, order or node.layout))
 end
 
 -- Where each axis of a node comes from, if it only reorders its input's.
@@ -33,150 +40,121 @@ function layout.axis_order(node)
   return nil
 end
 
--- A row-major input stays so, unless the view makes it channels last.
-local function of_reordering(node)
-  local order, input = layout.axis_order(node), node.inputs[1]
-  if not order then
-    return nil
-  end
-  local moved = util.map(input.layout or row_major(input.shape), function(place) return util.find(order, place) end)
-  local channels = node.shape[2]
-  if input.layout or is_same(moved, CHANNELS_LAST[#moved] or {}) and math.type(channels) and channels > 4 then
-    return moved
-  end
-  return nil
+local function is_channels_last(shape, order)
+  local has_many = math.type(shape[2]) and shape[2] > MOST_PIXEL_CHANNELS
+  return has_many and CHANNELS_LAST[#shape] ~= nil and layout.agree(shape, order, CHANNELS_LAST[#shape])
 end
 
+-- The places of `order`, after the shape's axes of 1.
+local function completed(shape, order)
+  if is_channels_last(shape, order) and not layout.agree(shape, order, nil) then
+    return CHANNELS_LAST[#shape]
+  end
+  return util.joined(util.filter(util.range(#shape), function(place) return shape[place] == 1 end), order)
+end
+
+-- A row-major input that gets another innermost axis is most often about to be copied, unless that makes it channels
+-- last.
+local function of_reordering(node, order)
+  local input = node.inputs[1]
+  local moved = util.map(input.layout or util.range(#order), function(place) return util.find(order, place) end)
+  local keeps_rows = layout.innermost(node, moved) == layout.innermost(node, util.range(#order))
+  local is_chosen = input.layout and not input.is_incidental
+  node.is_incidental = not (is_chosen or keeps_rows or is_channels_last(node.shape, moved))
+  return moved
+end
+
+-- The places on one `side` of some runs.
+local function places_of(runs, side)
+  local places = {}
+  for _, run in ipairs(runs) do
+    places = util.joined(places, run[side])
+  end
+  return places
+end
+
+-- Its runs of axes keep their order in memory. If that takes a copy, only channels last is worth keeping.
+local function of_reshape(node)
+  local input = node.inputs[1]
+  local runs = input.layout and shapes.runs(input.shape, node.shape)
+  node.copied_as = nil
+  if not runs then
+    return nil
+  end
+  local order = long_places(input.shape, input.layout)
+  local function depth(run)
+    return math.max(table.unpack(util.map(run.from, function(place) return util.find(order, place) end)))
+  end
+  table.sort(runs, function(a, b) return depth(a) < depth(b) end)
+  local from, to = places_of(runs, "from"), places_of(runs, "to")
+  if shapes.same(from, order) then
+    node.is_incidental = input.is_incidental
+  elseif is_channels_last(node.shape, to) then
+    node.copied_as = completed(input.shape, from)
+  else
+    node.copied_as = util.range(#input.shape)
+    return nil
+  end
+  return not layout.agree(node.shape, to, nil) and completed(node.shape, to) or nil
+end
+
+-- What an op has written counts before a view, and an input of the whole shape before one that is repeated.
 local function inherited(node)
+  local best, best_rank = nil, 0
   for _, input in ipairs(node.inputs) do
-    if input.layout and #input.shape == #node.shape then
-      return input.layout
+    local is_whole, is_written = shapes.same(input.shape, node.shape), input.kind == "op"
+    local rank = 0
+    if input.layout and not input.is_incidental and #input.shape == #node.shape then
+      rank = 1 + util.bit(is_whole) + 2 * util.bit(is_whole and is_written)
+    elseif is_whole and is_written then
+      rank = 3
+    end
+    if rank > best_rank then
+      best, best_rank = input.layout, rank
     end
   end
-  return nil
+  return best
 end
 
 local function preferred(node)
-  local op = node.op or {}
+  local op, input = node.op or {}, node.inputs[1]
   if op.layout then
     return op.layout(node)
+  elseif node.name == "slice" or node.name == "flip" then
+    node.is_incidental = input.is_incidental
+    return input.layout
   elseif op.is_elementwise or KEEP_LAYOUT[nodes.built_in_name(node)] then
     return inherited(node)
-  elseif node.kind == "view" then
-    return of_reordering(node)
+  elseif node.name == "reshape" then
+    return of_reshape(node)
   end
-  return nil
+  local order = node.kind == "view" and layout.axis_order(node)
+  return order and of_reordering(node, order)
 end
 
 -- Nil for row-major.
 function layout.of(node)
   local found = not node.shape.leading and preferred(node)
-  if found and not is_same(found, row_major(node.shape)) then
+  if found and not shapes.same(found, util.range(#node.shape)) then
     return found
   end
   return nil
 end
 
-local function permuted(list, order)
-  return util.map(order, function(place) return list[place] end)
-end
-
-local function dense_strides(shape)
-  local strides, stride = {}, 1
-  for place = #shape, 1, -1 do
-    if not math.type(shape[place]) then
-      return nil
-    end
-    strides[place], stride = stride, stride * shape[place]
-  end
-  return strides
-end
-
--- The constant that a node only reorders or reshapes, and the node's strides in it. Nil if there is none.
-local function source_of(node)
-  local order, input = layout.axis_order(node), node.inputs[1]
-  if node.kind == "constant" then
-    return node, dense_strides(node.shape)
-  elseif node.name == "reshape" and input.kind == "constant" and dense_strides(node.shape) then
-    return input, dense_strides(node.shape)
-  elseif order then
-    local source, strides = source_of(input)
-    return source, source and permuted(strides, order)
-  end
-  return nil
-end
-
--- The fields of a constant that takes the source's elements as gen/bundle/rearrange.h describes.
-local function rearranged(source, arrangement)
-  local fields = { kind = "constant", shape = arrangement.shape }
-  if source.bytes then
-    fields.bytes = host.rearranged(source.bytes, arrangement)
-  else
-    fields.file = util.merged(arrangement, { path = source.file, offset = source.offset })
-    fields.offset, fields.size = 0, dense_strides(fields.shape)[1] * fields.shape[1] * arrangement.element_size
-  end
-  return fields
-end
-
--- A matrix remembers a view of its first packed copy that has its own shape and elements, for graph/tied.lua.
-local function remember(source, strides, view)
-  if #source.shape ~= 2 or #view.shape ~= 2 or source.as_packed then
-    return
-  end
-  local own, swap = dense_strides(source.shape), { 2, 1 }
-  if is_same(view.shape, source.shape) and is_same(strides, own) then
-    source.as_packed = view
-  elseif is_same(view.shape, permuted(source.shape, swap)) and is_same(strides, permuted(own, swap)) then
-    source.as_packed = nodes.new({ kind = "view", name = "transpose", inputs = { view }, shape = source.shape,
-      options = { axes = { 1, 0 } }, type = source.type, label = source.label, origin = source.origin })
-  end
-end
-
--- A view of a new constant, whose rows are padded to whole vectors unless the order `is_dense`.
-local function packed(node, order)
-  local source, strides = source_of(node)
-  if not source or util.find(node.shape, 0) then
+-- The node if it lies in this order, or else the one copy of it that `copy()` makes. Where the order has `only_rows`,
+-- any with the same innermost axis will do.
+function layout.arrange(node, order, copy)
+  local has_rows = order.only_rows and layout.innermost(node) == layout.innermost(node, order)
+  if has_rows or layout.agree(node.shape, node.layout, order) then
     return node
   end
-  local function new(fields)
-    return nodes.new(util.merged(fields, { type = node.type, label = source.label, origin = source.origin }))
+  local key = table.concat(order, " ")
+  node.arranged = node.arranged or {}
+  if not node.arranged[key] then
+    node.arranged[key] = copy()
+    node.arranged[key].layout, node.arranged[key].is_for_layout = order, true
   end
-  local extents = permuted(node.shape, order)
-  local padded, row = shapes.copy(extents), extents[#extents]
-  if row > ROW_MULTIPLE and not order.is_dense then
-    padded[#padded] = (row + ROW_MULTIPLE - 1) // ROW_MULTIPLE * ROW_MULTIPLE
-  end
-  local result = new(rearranged(source, { shape = padded, strides = permuted(strides, order), row_elements = row,
-    element_size = node.type.size }))
-  if padded[#padded] ~= row then
-    result = new({ kind = "view", name = "slice", inputs = { result }, shape = extents,
-      options = { axis = #extents - 1, start = 0, count = row, step = 1 } })
-  end
-  if not is_same(order, row_major(order)) then
-    local axes = util.map(row_major(order), function(place) return util.find(order, place) - 1 end)
-    result = new({ kind = "view", name = "transpose", inputs = { result }, shape = node.shape,
-      options = { axes = axes } })
-  end
-  result.packed_as = order
-  remember(source, strides, result)
-  return result
-end
-
--- Constant weights, rearranged at build time. Any others stay as they are.
-function layout.pack(node, order)
-  local key = table.concat(order, " ") .. tostring(order.is_dense)
-  node.packed = node.packed or {}
-  node.packed[key] = node.packed[key] or packed(node, order)
-  return node.packed[key]
-end
-
--- The node if it lies in this order, or else the one copy of it that `copy()` makes.
-function layout.arrange(node, order, copy)
-  if not node.arranged and not is_same(node.layout or row_major(node.shape), order) then
-    node.arranged = copy()
-    node.arranged.layout, node.arranged.is_for_layout = order, true
-  end
-  return node.arranged or node
+  return node.arranged[key]
 end
 
 return layout

@@ -5,7 +5,7 @@ local calls = require("graph.calls")
 local engines = require("engines")
 local functions = require("pipeline.functions")
 local library = require("library.ops")
-local strided_norm = require("pipeline.strided_norms")
+local matmul = require("pipeline.transposed_products")
 local tensors = require("graph.tensors")
 local util = require("lib.util")
 local views = require("graph.views")
@@ -27,10 +27,13 @@ end
 for name, op in pairs(engines.ops) do
   if op.input_count > 0 then
     built_ins[name] = function(trace, arguments)
-      local node = calls.op(trace, op, nil, arguments)
-      return op.rules == "norm" and strided_norm(trace, node, arguments) or tensors.new(node)
+      return tensors.new(calls.op(trace, op, nil, arguments))
     end
   end
+end
+
+function built_ins.matmul(trace, arguments)
+  return tensors.new(matmul(trace, arguments))
 end
 
 return built_ins

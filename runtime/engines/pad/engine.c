@@ -75,6 +75,7 @@ static kiln_status plan_pad(struct kiln_planner *planner)
             kiln_space_extend(&space, call->rank - 1 - axis, before, after);
         }
     }
+    kiln_space_sort(&space, 0);
     kiln_space_simplify(&space);
     return kiln_plan_best(planner, &space);
 }

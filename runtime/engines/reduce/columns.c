@@ -55,6 +55,13 @@ static bool wants_more_threads(const struct kiln_planner *planner, const struct 
 static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, int64_t max_splits)
 {
     const struct kiln_kernel *kernel = pass->kernel;
+    const int64_t each_round =
+        kiln_planner_group(planner, kernel) / KILN_FEW_THREADS * kernel->unroll;
+    // A second launch would take longer than one work-group does.
+    if (kiln_space_count(&pass->reduced) <=
+        each_round * kiln_cost_of(kernel, KILN_COST_LAUNCH_ROUNDS)) {
+        max_splits = 1;
+    }
     pass->threads = 1;
     while (pass->threads < kiln_planner_group(planner, kernel) &&
            wants_more_threads(planner, pass, max_splits)) {
