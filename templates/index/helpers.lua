@@ -232,6 +232,8 @@ return function(h, program)
       return h.element(unordered(stage, at))
     elseif stage.kind == "scalar" then
       return h.scalar(stage)
+    elseif stage.kind == "count" then
+      return ("(%s)(%s)"):format(stage.type.storage, at[stage.place])
     elseif stage.kind == "memory" then
       return h.place(stage.name, stage, at)
     end

@@ -37,7 +37,7 @@ function stages.inner_place(stage)
 end
 
 local function is_computed(operand)
-  return operand.kind ~= "memory" and operand.kind ~= "scalar"
+  return operand.kind ~= "memory" and operand.kind ~= "scalar" and operand.kind ~= "count"
 end
 
 -- Whether a stage gets an operand a pixel at a time.

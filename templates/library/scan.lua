@@ -76,8 +76,9 @@ local iota = {
 
 function iota.body(kit, options, starts)
   kit:require(options.count, "count cannot be negative")
+  local counts_from_zero = #starts.shape == 0 and starts.bytes ~= nil and not starts.bytes:find("[^\0]")
   return kit:formula({ starts }, { inputs = { "start[]" }, over = "i < count", output = starts.type.name,
-    expr = "start() + i" }, { count = options.count })
+    expr = "start() + i", work = { counts_from_zero = counts_from_zero } }, { count = options.count })
 end
 
 return { cumsum = cumsum, compact = compact, iota = iota }

@@ -24,7 +24,7 @@ local function is_narrow(extent)
 end
 
 local function is_computed(stage)
-  return stage.kind ~= "memory"
+  return stage.kind ~= "memory" and stage.kind ~= "count"
 end
 
 function lower.is_padded(stage, place)
@@ -113,7 +113,8 @@ function Kernel:operand(list, node, extents, broadcasts)
   if node.kind == "fault" then
     operand.is_fault = true
   end
-  local is_packing = not self.is_task
+  local is_strided = node.name == "broadcast" or node.layout and node.layout[#shape] ~= #shape
+  local is_packing = not self.is_task and not (broadcasts and is_strided)
   for back = 1, #extents do
     local own, extent = shape[#shape + 1 - back], extents[#extents + 1 - back]
     local repeats = broadcasts and (own == 1 or not own and not shape.leading)
@@ -164,6 +165,10 @@ end
 
 function kinds.step(kernel, stage)
   return kernel:step(util.column(stage.operands, "node"), stage.node)
+end
+
+function kinds.count(_, stage)
+  return { place = stage.place }
 end
 
 function kinds.order(_, stage)

@@ -7,6 +7,7 @@
 --   pad      its operand, after the widths `before`, in a border of some `mode` and `value`
 --   step     an elementwise `group`
 --   order    its operand, whose axes it takes in `order`
+--   count    the coordinate at its `place`, for a view of an iota from 0
 --   task     a node's work, which has a `template` of its own and fuses with nothing
 
 local formula = require("indexed.formula")
@@ -17,6 +18,8 @@ local lower = require("fusion.lower")
 local nodes = require("graph.nodes")
 local shapes = require("lib.shapes")
 local util = require("lib.util")
+
+local MAX_AXES = require("indexed.extents").MAX_AXES
 
 local function memory(node, extents, broadcasts)
   return { kind = "memory", node = node, extents = extents, broadcasts = broadcasts, operands = {} }
@@ -32,6 +35,20 @@ local function has_plain_types(group)
   end)
 end
 
+-- The iota that a node spreads along one of these axes, and that axis's place.
+local function counted(node, extents)
+  local iota = node
+  while iota.name == "reshape" or iota.kind == "view" and layout.axis_order(iota) do
+    iota = iota.inputs[1]
+  end
+  local long = util.filter(util.range(#node.shape), function(place) return node.shape[place] ~= 1 end)
+  local place = #long == 1 and long[1] - #node.shape + #extents
+  if iota.work and iota.work.counts_from_zero and place and extents[place] == iota.shape[1] then
+    return iota, place
+  end
+  return nil
+end
+
 -- An elementwise group as a stage, or nil. It computes the stage `inner`, if there is one, and reads its other inputs.
 local function step(group, extents, inner)
   local own = shapes.last_axes(group.root.shape, #extents)
@@ -42,7 +59,9 @@ local function step(group, extents, inner)
     if inner and input == inner.node then
       return inner
     end
-    return memory(input, extents, true)
+    local iota, place = counted(input, extents)
+    return iota and { kind = "count", node = input, extents = extents, place = place, operands = {}, iota = iota }
+      or memory(input, extents, true)
   end)
   return { kind = "step", node = group.root, group = group, extents = extents, operands = operands,
     is_source = (not inner or inner.is_source) and is_cheap(group) }
@@ -86,7 +105,7 @@ Finder.__index = Finder
 function Finder:inner_stage(node, extents)
   local input, work, user = node.inputs[1], node.work, self.grouping.group_of[node]
   local known = self.stage_of[input]
-  if self.grouping:is_stored(input) or #self.grouping.graph.users[input] > 1 or #input.shape < #extents then
+  if not self.grouping:has_one_use(input) or #input.shape < #extents then
     return nil
   elseif known then
     local is_wanted = work.kind == "pad" and known.kind ~= "task" or work.takes_sources and known.is_source
@@ -110,7 +129,7 @@ function Finder:of_work(node)
   local inner = self:inner_stage(node, node.work.input_extents[1])
   local wider = inner and util.merged(stage, { operands = util.merged(stage.operands, { inner }) })
   if fits(wider) then
-    self.stage_of[inner.node] = nil
+    self.stage_of[inner.node], self.is_source[inner.node] = nil, true
     return wider
   end
   return stage
@@ -143,12 +162,31 @@ function Finder:grow(node)
   self.stage_of[stage.node] = stage
 end
 
+-- A group that reads iotas computes them itself. A kernel must have an input, so it gets the first one's start.
+function Finder:count_in(group)
+  local shape = group.root.shape
+  local extents = shapes.last_axes(shape, MAX_AXES)
+  local stage = not shape.leading and #shape <= #extents and step(group, extents)
+  local count = stage and util.first(stage.operands, function(operand) return operand.iota end)
+  if count then
+    table.insert(stage.operands, memory(count.iota.inputs[1], extents, true))
+    self.stage_of[group.root] = fits(stage) and stage or nil
+  end
+end
+
 -- Gives the stage at the root of each kernel, by its node.
 return function(grouping)
-  local finder = setmetatable({ grouping = grouping, stage_of = {}, is_taken = {} }, Finder)
+  local finder = setmetatable({ grouping = grouping, stage_of = {}, is_taken = {}, is_source = {} }, Finder)
   for _, node in ipairs(grouping.graph.list) do
     if node.work then
       finder:grow(node)
+    end
+  end
+  for _, node in ipairs(grouping.graph.list) do
+    local group = grouping.group_of[node]
+    local is_free = groups.is_map(group) and group.root == node and not finder.is_taken[group]
+    if is_free and grouping.fuses and not grouping:follows_an_op(group) and not finder.is_source[node] then
+      finder:count_in(group)
     end
   end
   return finder.stage_of

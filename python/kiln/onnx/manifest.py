@@ -120,6 +120,9 @@ class Writer:
     def _call(self, value: Value) -> str:
         if value.kind == "elementwise":
             operands = self._step_operands(value)
+        elif value.op == "iota" and scalar(value.inputs[0]) == 0:
+            # The generator does not read the weights, and it can do more if it sees this 0.
+            operands = [f'op.constant("{value.type}", 0)']
         else:
             operands = [self.tensor(each) for each in value.inputs]
         operands = [listed(operands)] if value.op in ("concat", "pick") else operands
