@@ -3,7 +3,7 @@
 foreach name, modules : {
   'calls': files('test_calls.py', 'test_mistakes.py', 'test_weights.py'),
   'checks': files('test_bad_data.py', 'test_answers.py', 'test_runner.py', 'test_segments.py', 'test_size_functions.py', 'test_state.py'),
-  'fusion': files('test_fusion.py'),
+  'fusion': files('test_fusion.py', 'test_views.py'),
   'properties': files('test_properties.py'),
 }
   test(

@@ -74,6 +74,11 @@ function groups.in_order(group)
   return group.members
 end
 
+-- The same, after those of the `prologue` that prologues.lua may have given it.
+function groups.all_members(group)
+  return util.joined(group.prologue and groups.in_order(group.prologue.group) or {}, groups.in_order(group))
+end
+
 function groups.steps_of(group)
   return util.filter(group.members, function(member) return member ~= group.anchor end)
 end
@@ -123,6 +128,10 @@ function Grouping:is_stored(node)
   return not self.fuses or self.graph.is_output[node] or node.writes_inputs or node.type.quantised_as ~= nil
 end
 
+function Grouping:has_one_use(node)
+  return not self:is_stored(node) and #(self.graph.users[node] or {}) == 1
+end
+
 -- The one group that uses a node, if nothing else does.
 function Grouping:sole_user(node)
   local users = self.graph.users[node]
@@ -149,6 +158,15 @@ function Grouping:map_before(input, user)
     return before
   end
   return nil
+end
+
+-- Whether the group may become the epilogue of an op that it reads.
+function Grouping:follows_an_op(group)
+  return util.any(groups.input_list(group), function(input)
+    local op = input.kind == "op" and input.op
+    local takes_steps = op and (op.is_indexed or op.fusion and not op.is_elementwise)
+    return takes_steps and self:sole_user(input) == group
+  end)
 end
 
 -- Whether a user's shape repeats the node's elements, as far as can be told.
