@@ -41,6 +41,8 @@
 --     most_inputs     that `load` may have. With `takes_quantised` they may be quantised
 --     keeps_inputs    it has no `load`, but its `store` may read further tensors. `parts` then has the types of all its
 --                     `inputs`, their `shapes`, the kernel's `params`, and a step for each of the op's `own_params`
+--     channels_to_load  function(node): with `keeps_inputs`, the place of its first input's channels if it can have
+--                     a `load` after all. That reads `loaded_count` more tensors, and takes the op's `loading_rules`
 --     own_step        function(signature): a step of its own that `load` must end with
 --     takes_epilogue  function(node): whether it can have a `store`
 --     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left
@@ -101,7 +103,7 @@ for _, runtime in ipairs(host.engines()) do
   for name, op in pairs(engine.ops) do
     local rules = assert(engine.rules[op.rules], ("the runtime has no rules named %s"):format(op.rules))
     op.name, op.engine, op.listed_by = name, rules.number, rules.listed_by
-    op.is_built_in = true
+    op.is_built_in, op.loading_engine = true, op.loading_rules and engine.rules[op.loading_rules].number
     op.type_mask, op.output_mask = mask(op.accepts), mask(op.outputs or {})
     engines.ops[name] = op
   end

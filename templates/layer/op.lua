@@ -5,6 +5,7 @@
 --   types       of its `input`, its `weight` if it has a second input, its `accumulator`, and its `result` before any
 --               fused step
 --   own_count   how many inputs are the op's own. The others go to its `epilogue`, after the result
+--   prologue    a step on the first input as it is loaded, which reads those of the op's own after the second
 --   own_params  in a fused family, a step that gives each of the op's own parameters
 --   variations  by its number, "never" for an input that is known to be one value, and "by_column" for one row
 
@@ -13,6 +14,8 @@ local types = require("types")
 local util = require("lib.util")
 
 local layer = { TYPES = { types.f16, types.bf16, types.f32 } }
+
+local NO_PROLOGUE = util.set({ "product.vector", "product.window" })
 
 local function new_family(fields, inputs)
   local family = util.merged(fields, { inputs = util.map(inputs, function(type) return { type = type } end) })
@@ -32,10 +35,13 @@ end
 
 function layer.fusion.family(signature, parts)
   local needs_f64 = false
-  for _, step in ipairs(util.joined(parts.own_params, { parts.store })) do
+  for _, step in ipairs(util.joined(util.joined(parts.own_params, { parts.store }), { parts.load })) do
     needs_f64 = needs_f64 or steps.uses_f64(step)
   end
-  return new_family(util.merged(signature.family, { name = parts.name, output = parts.output, params = parts.params,
+  local plain = signature.family
+  local loading = parts.load and { prologue = parts.load, own_count = plain.own_count + parts.loaded_count,
+    strategies = util.filter(plain.strategies, function(name) return not NO_PROLOGUE[name] end) }
+  return new_family(util.merged(plain, loading or {}, { name = parts.name, output = parts.output, params = parts.params,
     epilogue = parts.store, own_params = parts.own_params, variations = parts.variations, needs_f64 = needs_f64 }),
     parts.inputs)
 end

@@ -4,6 +4,7 @@ local layer = require("layer.op")
 local matvec = require("product.matvec_op")
 local quantised = require("product.quantised_ops")
 local rules = require("product.shapes")
+local shapes = require("lib.shapes")
 local strategies = require("product.strategies")
 local util = require("lib.util")
 
@@ -14,7 +15,7 @@ local FOR_POOLS = { "product.general", "product.window" }
 -- With fewer, a copy costs more than gathering them does.
 local LEAST_CHANNELS_TO_MOVE = 8
 
-local MOST_F16_TAPS = 25
+local MOST_F16_TAPS, MOST_LOADING_COLUMNS = 25, 384
 
 local function may_be(size, number)
   return not math.type(size) or size == number
@@ -78,7 +79,7 @@ local function is_useful_conv(kernel, node)
   elseif kernel.strategy == "product.window" then
     local may_be_depthwise = may_be(shape[2], 1) and (shape[1] == groups or not math.type(shape[1] - groups))
     return may_be_depthwise and is_useful_variant(kernel, last(shape), node.options)
-  elseif shape[1] == groups and shape[2] == 1 then
+  elseif shape[1] == groups and shape[2] == 1 and groups ~= 1 then
     return false
   elseif kernel.strategy == "product.vector" and node.shape[3] ~= 1 then
     return false
@@ -118,8 +119,31 @@ end
 local function matmul_layout(index, shape, options, type)
   if index == 2 and #shape == 2 then
     return (type.size == 1 or options.few_rows) and { 2, 1 } or { 1, 2 }
+  elseif index == 1 and #shape >= 2 and math.type(shape[#shape]) and shape[#shape] >= LEAST_CHANNELS_TO_MOVE then
+    return util.merged(util.range(#shape), { only_rows = true })
   end
   return nil
+end
+
+-- Each tile of columns applies a prologue again, and kernels apply it to whole vectors.
+local function suits_prologue(node, channels, columns)
+  return #node.inputs == 2 and node.inputs[1].type.class == "float" and not node.shape.leading
+    and math.type(channels) and channels % 8 == 0 and math.type(columns) and columns <= MOST_LOADING_COLUMNS
+    and shapes.count(node.shape, 2) ~= columns
+end
+
+local function matmul_channels_to_load(node)
+  local weights = node.inputs[2].shape
+  return #weights == 2 and not weights.leading and not node.options.few_rows
+    and suits_prologue(node, weights[1], weights[2]) and #node.shape
+end
+
+-- Padding would have to stay 0.
+local function conv_channels_to_load(node)
+  local weights, options = node.inputs[2].shape, node.options
+  local is_pointwise = #weights >= 3 and shapes.count(weights, 3) == 1 and last(options.groups) == 1
+    and util.all(options.padding or {}, function(width) return width == 0 end)
+  return is_pointwise and options.layout ~= "nhwc" and suits_prologue(node, weights[2], weights[1]) and 2
 end
 
 local function matmul_columns_back(inputs)
@@ -144,7 +168,11 @@ local function conv(name, channels, columns)
     end
     return util.joined(TAPS[#shape], { channels, columns })
   end
-  return layer.op(util.merged(quantised.product(rules[name], channels_back), { rules = name, input_count = 2,
+  local fields = quantised.product(rules[name], channels_back)
+  if name == "conv" then
+    fields.loading_rules, fields.fusion.channels_to_load = "loading_conv", conv_channels_to_load
+  end
+  return layer.op(util.merged(fields, { rules = name, input_count = 2,
     layout = result_layout, input_layout = input_layout, is_useful = is_useful_conv,
     needs_f32_sums = may_be_wide_depthwise,
     strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" }))
@@ -166,6 +194,7 @@ end
 
 local function matmul()
   local fields = quantised.product(rules.matmul, matmul_columns_back)
+  fields.loading_rules, fields.fusion.channels_to_load = "loading_matmul", matmul_channels_to_load
   function fields.fusion.is_specialised(node)
     return layer.fusion.is_specialised(node) or node.options.few_rows ~= nil
   end

@@ -3,6 +3,7 @@
 local add_quantised = require("product.helpers.quantised")
 local add_shared = require("layer.helpers")
 local new_loaders = require("product.loaders")
+local util = require("lib.util")
 
 return function(h, program)
   add_shared(h, program)
@@ -13,6 +14,27 @@ return function(h, program)
   -- The input's loader and the weights'.
   function h.loaders(how)
     return new_loaders(h, program.operands[2], program.operands[3], how)
+  end
+
+  h.has_prologue = family.prologue ~= nil
+
+  -- A stored vector of the input after its prologue, for an image's channels from `channel` on.
+  function h.after_prologue(raw, image, channel, lanes)
+    if not family.prologue then
+      return raw
+    end
+    local others = util.map({ table.unpack(program.operands, 4, family.own_count + 1) }, function(operand)
+      if operand.varies == "never" then
+        return ("(%s)*%s"):format(h.vector(operand.type, lanes), operand)
+      end
+      local by_channel = h.stride(operand, "column")
+      local first = ("%s + (%s) * %s"):format(operand, channel, by_channel)
+      first = operand.varies and first or ("%s + %s * %s"):format(first, image, h.stride(operand, "image"))
+      local name = h.use("channels_" .. h.vector(operand.type, lanes), "product/load_channels.cl",
+        { operand = h.as_operand("", operand.type, lanes), lanes = lanes })
+      return ("%s(%s, %s)"):format(name, first, by_channel)
+    end)
+    return h.apply(family.prologue, lanes, h.commas(raw, table.concat(others, ", ")))
   end
 
   -- Widened weights of one column, where they are contiguous along k.

@@ -56,10 +56,15 @@ return function(h, input, weights, how)
       return loader.chunk_type == h.SUM4 and chunk or h.widened(chunk, operand, 4)
     end
 
-    -- A chunk's address in the `buffer`.
-    function loader.buffered(line, chunk)
-      return ("buffer + %d + %s(%s, %s, %d, %d)"):format(first_chunk, h.ptx("swizzled"), line, chunk, chunks_per_line,
-        lines)
+    -- A chunk's address in a buffer, by default in `buffer`.
+    function loader.buffered(line, chunk, buffer)
+      return ("%s + %d + %s(%s, %s, %d, %d)"):format(buffer or "buffer", first_chunk, h.ptx("swizzled"), line, chunk,
+        chunks_per_line, lines)
+    end
+
+    -- A work-item's chunk `i` there.
+    function loader.own_chunk(buffer)
+      return ("*(%s)"):format(loader.buffered(loader.own_line, name .. "_chunk", buffer))
     end
 
     return loader

@@ -39,6 +39,8 @@
 #pragma nounroll
     for (int k_start = k_begin; k_start < k_end + ${ahead * tile.k}; k_start += ${tile.k}) {
         AWAIT_COPIES(${ahead - 1});
+        % include("product/apply_prologue.cl", { loader = input, start = ("k_start - %d"):format(ahead * tile.k),
+        %   chunk = input.own_chunk("memory + used * " .. buffer_chunks) })
         barrier(CLK_LOCAL_MEM_FENCE);
         if (k_start < k_end) {
             local uint4 *buffer = memory + filled * ${buffer_chunks};

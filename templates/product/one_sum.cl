@@ -20,8 +20,8 @@ for (int k = k_begin; k < k_end; channel = 0) {
             column * ${long_stride(weights, "column")};
 % end
         for (int at = channel; at < channel + count; at++) {
-            const ${SUM} value =
-                ${centred_input(widened_at(input, "pixel + at * " .. long_stride(input, "column"), 1))};
+            % local raw = vector_at(input, "pixel + at * " .. long_stride(input, "column"), 1)
+            const ${SUM} value = ${centred_input(widened(after_prologue(raw, "image", "at", 1), input, 1))};
 % local weight = nbits and nbits.weights("column", "at", 1)
 % if has_weights and not nbits then
 %   weight = centred_weights(widened_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1), "column", 1)

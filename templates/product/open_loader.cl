@@ -1,7 +1,7 @@
 % -- Finds a work-item's chunks of one operand, as loaders.lua describes. Lines past the result repeat its last one.
 % -- Reads: self, first_row, last_row, first_column, last_column, k_begin, k_end.
 % -- Declares: NAME_chunk, NAME_line, NAME_is_aligned; NAME_at[] or weights_column; in a window, top[] and left[].
-% -- For bytes: NAME_has_words.
+% -- For a prologue: images[]. For bytes: NAME_has_words.
 % -- For block-quantised weights: weights_codes[], weights_scales[] and weights_zeros[].
 % takes(loader)
 % local name, operand, lanes, count = loader.name, loader.operand, loader.lanes, loader.count
@@ -15,6 +15,9 @@ const int ${name}_chunk = self % ${loader.chunks_per_line};
 const int ${name}_line = self / ${loader.chunks_per_line};
 % if name == "input" then
 int input_at[${count}];
+%   if has_prologue then
+int images[${count}];
+%   end
 %   if has_window then
 int top[${count}], left[${count}];
 %   end
@@ -22,6 +25,9 @@ int top[${count}], left[${count}];
 for (int i = 0; i < ${count}; i++) {
     const int row = min(first_row + ${loader.own_line}, last_row);
     % locate_row("row")
+%   if has_prologue then
+    images[i] = image;
+%   end
 %   if has_window then
     top[i] = y * job.y.stride - job.y.before;
     left[i] = x * job.x.stride - job.x.before;

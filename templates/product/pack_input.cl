@@ -1,6 +1,6 @@
 % -- Copies `count` of k from each of the tile's rows to `packed`, widened. contiguous[k] tells how many elements lie
 % -- side by side from that one on.
-% -- Reads: count, padded_rows, is_mostly_contiguous; for each row input_at[], top[] and left[]; and for each k
+% -- Reads: k_start, count, padded_rows, is_mostly_contiguous; for each row input_at[], top[] and left[]; and for each k
 % -- input_shifts[], contiguous[], channels_left[], downs[] and rights[]. Declares nothing. Sets packed[].
 % takes(input, pitch)
 % local function is_inside(down, right)
@@ -9,12 +9,19 @@
 % local function keep(lanes, at, value)
     ${use("store_private_x" .. lanes, "product/store_private.cl", { lanes = lanes })}(to + ${at}, ${value});
 % end
+% local function value_at(offset, channel, lanes)
+%   local raw = after_prologue(vector_at(input, offset, lanes), "image", "k_start + " .. channel, lanes)
+%   return widened(raw, input, lanes)
+% end
 % local function copy(lanes, at)
-%   keep(lanes, at, widened_at(input, "from + " .. at, lanes))
+%   keep(lanes, at, value_at("from + " .. at, "k + " .. at, lanes))
 % end
 for (int i = 0; i < padded_rows; i++) {
     ${SUM} *const row = packed + i * ${pitch};
     const int ahead = input_at[min(i + 2, padded_rows - 1)] - input_at[i];
+% if has_prologue then
+    % locate_row("min(first_row + i, last_row)")
+% end
 % if has_window then
     const bool is_whole = ${is_inside(0, 0)} &&
         ${is_inside("(job.y.taps - 1) * job.y.dilation", "(job.x.taps - 1) * job.x.dilation")};
@@ -24,7 +31,7 @@ for (int i = 0; i < padded_rows; i++) {
     if (is_whole && !is_mostly_contiguous) {
 #pragma clang loop vectorize(disable) unroll(disable)
         for (int k = 0; k < count; k++) {
-            row[k] = ${widened_at(input, "input_at[i] + input_shifts[k]", 1)};
+            row[k] = ${value_at("input_at[i] + input_shifts[k]", "k", 1)};
         }
         continue;
     }
@@ -49,7 +56,7 @@ for (int i = 0; i < padded_rows; i++) {
         } else {
 #pragma clang loop vectorize(disable) unroll(disable)
             for (int at = 0; at < length; at++) {
-                to[at] = ${widened_at(input, "from + at", 1)};
+                to[at] = ${value_at("from + at", "k + at", 1)};
             }
         }
     }

@@ -1,6 +1,6 @@
 % -- Adds `width` elements of k to a work-item's sums. A row whose pixel is outside the image is at INT_MIN.
 % -- A matrix has no such row, but the test keeps Mesa from loading all rows at once, which spills.
-% -- Reads: input_at[], weights_at, first_column.
+% -- Reads: input_at[], weights_at, first_column; for a prologue images[], k_end and left.
 % -- Declares: column0, line0, values0 and so on. Moves input_at[] on. Sets sums[], and what zero_terms.cl declares.
 % takes(input, weights, rows, width, is_k_major)
 % local terms = math.max(width // term_elements, 1)
@@ -18,6 +18,10 @@
 % -- A lone byte becomes a word whose other bytes add nothing.
 % local function values_of(i)
 %   local values = terms_at(input, ("input_at[%d]"):format(i), width)
+%   if has_prologue then
+%     local raw = vector_at(input, ("input_at[%d]"):format(i), width)
+%     values = factors(after_prologue(raw, ("images[%d]"):format(i), "k_end - left", width), input, width)
+%   end
 %   values = flips_input and ("(%s ^ (int)%s)"):format(values, width > 1 and "0x80808080" or "0x80") or values
 %   return has_bytes and width == 1 and ("(int)(%s | %s << 8)"):format(values, filler) or values
 % end

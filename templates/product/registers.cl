@@ -29,9 +29,15 @@
 % -- Adds `left` elements, from k on.
 % local function add_run()
     int input_at[${rows}], weights_at = ${nbits and "k" or "weights_shift"};
+%   if has_prologue then
+    int images[${rows}];
+%   end
 #pragma unroll
     for (int i = 0; i < ${rows}; i++) {
         % locate_row("min(first_row + i, last_row)")
+%   if has_prologue then
+        images[i] = image;
+%   end
 %   if has_window then
         const int source_y = y * job.y.stride - job.y.before + down;
         const int source_x = x * job.x.stride - job.x.before + right;

@@ -79,6 +79,7 @@
             % zero_terms("add")
             }
         }
+        % include("product/apply_prologue.cl", { loader = input, start = "k_start", chunk = "input_chunks[i]" })
         % store_chunks(input)
         % store_chunks(weights)
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -28,6 +28,8 @@
 #pragma nounroll
     for (int k_start = k_begin; k_start < k_end + ${ahead * tile.k}; k_start += ${tile.k}) {
         AWAIT_COPIES(${ahead - 1});
+        % include("product/apply_prologue.cl", { loader = input, start = ("k_start - %d"):format(ahead * tile.k),
+        %   chunk = input.own_chunk("memory + used * " .. buffer_chunks) })
 #if ${has_ptx()}
         __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif

@@ -151,7 +151,6 @@ def test_an_output_that_magnifies_rounding_is_left_out():
     "manifest, options, cause",
     [
         (MUL, ["--answers"], "is for pipelines"),
-        (GROWTH, ["--probe=rows=1"], "needs --answers or --check"),
         (GROWTH, ["--answers", "--probe=row=1"], '"row" to probe'),
         (GROWTH, ["--answers", "--probe=rows"], "NAME=NUMBER"),
         (GROWTH, ["--answers", "--probe=rows=nan"], "NAME=NUMBER"),

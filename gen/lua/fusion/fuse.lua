@@ -2,13 +2,16 @@
 -- groups beside it, as far as its engine can apply them. Indexed ops choose first, since they can take moves too.
 
 local few_rows = require("fusion.few_rows")
+local find_prologue = require("fusion.prologues")
 local find_stages = require("fusion.stages")
 local fused_op = require("fusion.fused_op")
 local groups = require("fusion.groups")
+local layout = require("graph.layout")
 local lower = require("fusion.lower")
 local moves_to_views = require("fusion.moves")
 local shapes = require("lib.shapes")
 local sort = require("graph.sort")
+local through_views = require("fusion.through_views")
 local util = require("lib.util")
 
 -- Of a pipeline. Each takes a compiler seconds, and a long graph with no repeats could ask for thousands.
@@ -27,7 +30,8 @@ end
 -- A layer's epilogue may read further tensors, if they do not widen the result. No other op's may.
 local function suits_as_epilogue(after, anchor)
   local fusion, further = anchor.op.fusion, util.count(after.inputs) - 1
-  if groups.has_quantised(after) then
+  local has_copy = util.any(after.members, function(member) return member.is_for_layout end)
+  if groups.has_quantised(after) or has_copy and layout.innermost(after.root) ~= layout.innermost(anchor) then
     return false
   elseif fusion.keeps_inputs then
     return #anchor.inputs + further <= groups.MAX_INPUTS and shapes.covers(anchor.shape, after.root.shape)
@@ -43,13 +47,18 @@ local function take_neighbours(grouping, anchor)
   if after and suits_as_epilogue(after, anchor) then
     grouping:absorb(after, grouping.group_of[anchor])
   end
+  local group = grouping.group_of[anchor]
+  group.prologue = find_prologue(grouping, anchor)
+  for _, member in ipairs(group.prologue and group.prologue.group.members or {}) do
+    grouping.group_of[member] = group
+  end
 end
 
 -- An op's own kernels take tensors, and parameters that need no computing.
 local function needs_own_kernels(group)
   local root = group.root
   local is_specialised = root.op.fusion and root.op.fusion.is_specialised
-  if #group.members > 1 or root.allows_f16 or (is_specialised and is_specialised(root)) then
+  if #group.members > 1 or group.prologue or root.allows_f16 or (is_specialised and is_specialised(root)) then
     return true
   end
   local has_scalar_input = util.any(root.inputs, function(input) return input.is_scalar end)
@@ -58,7 +67,7 @@ local function needs_own_kernels(group)
 end
 
 local function add_unfused(group, known, kernels)
-  for _, alone in ipairs(util.map(groups.in_order(group), groups.alone)) do
+  for _, alone in ipairs(util.map(groups.all_members(group), groups.alone)) do
     if needs_own_kernels(alone) then
       table.insert(kernels, { root = alone.root, fields = fused_op(alone, known) })
     end
@@ -84,7 +93,9 @@ local function other_kernels(grouping, known)
   local kernels, is_used, used_count = {}, {}, 0
   for _, node in ipairs(ops) do
     local group = grouping.group_of[node]
-    if group.root == node and needs_own_kernels(group) then
+    if node.is_for_layout and node.op.is_elementwise and #group.members == 1 then
+      through_views.settle_copy(node)
+    elseif group.root == node and needs_own_kernels(group) then
       local fields = fused_op(group, known)
       if not is_used[fields.op] and used_count < MOST_FUSED_OPS then
         is_used[fields.op], used_count = true, used_count + 1
@@ -110,6 +121,7 @@ end
 
 -- Changes the pipeline's nodes, and returns their graph. `known` keeps the ops that were made.
 return function(pipeline, known)
+  through_views.move_steps(pipeline)
   collapse(indexed_kernels(groups.find(sort(pipeline.roots), pipeline.fuses), known))
   moves_to_views(pipeline)
   local grouping = groups.find(sort(pipeline.roots), pipeline.fuses)

@@ -50,7 +50,13 @@ local function link_after(group, linker, parts)
   if group.root ~= anchor then
     parts.store = linker:step("epilogue", util.joined(group.results or { anchor }, further), group.root)
   end
-  local inputs = util.joined(anchor.inputs, further)
+  local own, prologue = anchor.inputs, group.prologue
+  if prologue then
+    parts.load = linker:step("prologue", util.joined({ prologue.input }, prologue.others), anchor.inputs[1])
+    parts.loaded_count = #prologue.others
+    own = util.joined(util.merged(own, { prologue.input }), prologue.others)
+  end
+  local inputs = util.joined(own, further)
   parts.params, parts.inputs, parts.shapes = linker.params, util.types_of(inputs), util.column(inputs, "shape")
   return inputs
 end
@@ -71,14 +77,15 @@ local function name_of(group, main, inputs, linker, parts)
   if main.allows_f16 then
     table.insert(words, "f16 arithmetic")
   end
-  local readable = util.names(util.column(groups.in_order(group), "op"), "_"):sub(1, MAX_READABLE)
+  local readable = util.names(util.column(groups.all_members(group), "op"), "_"):sub(1, MAX_READABLE)
   return ("fused_%s_%016x"):format(readable, host.checksum(table.concat(words, "\n")))
 end
 
 local function new_op(main, inputs, parts)
   local op, fusion = main.op, main.op.fusion
+  local engine = parts.loaded_count and op.loading_engine or op.engine
   return {
-    op = { name = "_" .. parts.name, engine = op.engine, input_count = #inputs, scaled = fusion.finishes_with_params,
+    op = { name = "_" .. parts.name, engine = engine, input_count = #inputs, scaled = fusion.finishes_with_params,
       gives_index = op.gives_index, needs_elements = op.needs_elements, is_useful = op.is_useful },
     signature = { inputs = util.types_of(inputs), output = parts.output, default = true, declaration = parts.name,
       family = util.merged(fusion.family(main.signature, parts), { allows_f16 = main.allows_f16 }) },
@@ -102,6 +109,9 @@ return function(group, known)
   if main.op.fusion.options then
     options = main.op.fusion.options(parts)
   end
+  if parts.loaded_count then
+    options = util.merged(options, { loaded_inputs = { parts.loaded_count } })
+  end
   return util.merged(known[parts.name], { inputs = inputs, params = linker.scalars, options = options,
-    label = groups.joined_labels(groups.in_order(group)), origin = main.origin })
+    label = groups.joined_labels(groups.all_members(group)), origin = main.origin })
 end

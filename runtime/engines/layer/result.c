@@ -27,21 +27,28 @@ kiln_status kiln_check_extent(int64_t extent, const char *what)
                            extent);
 }
 
+kiln_status kiln_check_broadcast(const kiln_desc *desc, const kiln_desc *whole)
+{
+    for (int32_t back = 1; back <= desc->rank; back++) {
+        const int64_t extent = desc->shape[desc->rank - back];
+        if (back > whole->rank || (extent != 1 && extent != whole->shape[whole->rank - back])) {
+            return KILN_INVALID("shape %s does not broadcast to %s on axis %d", KILN_SHAPE(*desc),
+                                KILN_SHAPE(*whole), -back);
+        }
+    }
+    return KILN_OK;
+}
+
 kiln_status kiln_result_settle(struct kiln_call *call, size_t first, const kiln_desc *output)
 {
     call->rank = output->rank;
     memcpy(call->shape, output->shape, sizeof call->shape);
     for (size_t at = 1; at <= call->input_count; at++) {
         const kiln_desc *desc = &call->operands[at].desc;
-        for (int32_t back = 1; back <= desc->rank; back++) {
-            const int64_t extent = desc->shape[desc->rank - back];
-            KILN_TRY(kiln_check_extent(extent, "an axis"));
-            if (at >= first &&
-                (back > call->rank || (extent != 1 && extent != call->shape[call->rank - back]))) {
-                return KILN_INVALID("shape %s does not broadcast to %s on axis %d",
-                                    KILN_SHAPE(*desc), KILN_SHAPE(*output), -back);
-            }
+        for (int32_t axis = 0; axis < desc->rank; axis++) {
+            KILN_TRY(kiln_check_extent(desc->shape[axis], "an axis"));
         }
+        KILN_TRY(at >= first ? kiln_check_broadcast(desc, output) : KILN_OK);
     }
     return KILN_OK;
 }

@@ -50,6 +50,8 @@ static inline int64_t kiln_tile_k(const struct kiln_kernel *kernel)
 kiln_status kiln_result_batch(const struct kiln_call *call, size_t inputs, int32_t added,
                               kiln_desc *output);
 
+kiln_status kiln_check_broadcast(const kiln_desc *desc, const kiln_desc *whole);
+
 // Makes the output's shape the call's. The inputs from `first` on must broadcast to it.
 kiln_status kiln_result_settle(struct kiln_call *call, size_t first, const kiln_desc *output);
 

@@ -46,6 +46,12 @@ static const struct kiln_option avg_pool_options[] = {
     {0},
 };
 
+#define LOADED_OPTION SIZES("loaded_inputs", "the generator sets it")
+
+static const struct kiln_option loading_matmul_options[] = {LOADED_OPTION, {0}};
+static const struct kiln_option loading_conv_options[] = {
+    WINDOW_OPTIONS, SAME_OPTION, GROUPS_OPTION, LOADED_OPTION, {0}};
+
 static const struct kiln_option nbits_options[] = {
     [KILN_BITS] = SIZES("bits", "in a code: 4 or 8"),
     [KILN_BLOCK] = SIZES("block", "the weights that share a scale"),
@@ -110,11 +116,46 @@ static const struct kiln_op_rules rules[] = {
         .only_in_pipelines = true,
         .strategies = (const struct kiln_strategy *const[]){&kiln_product_matvec, NULL},
     },
+    {
+        .name = "loading_matmul",
+        .help = "Multiplies matrices, after steps on the first.",
+        .number = KILN_LOADING_MATMUL_NUMBER,
+        .options = loading_matmul_options,
+        .infer = kiln_matmul_infer,
+        .plan = kiln_matmul_plan,
+        .only_in_pipelines = true,
+        .strategies = for_matmul,
+    },
+    {
+        .name = "loading_conv",
+        .help = "Convolves an input, after steps on it.",
+        .number = KILN_LOADING_CONV_NUMBER,
+        .options = loading_conv_options,
+        .infer = kiln_windowed_infer,
+        .plan = kiln_windowed_plan,
+        .only_in_pipelines = true,
+        .strategies = for_matmul,
+    },
 };
 
 enum kiln_window_op kiln_window_op_of(const struct kiln_call *call)
 {
-    return (enum kiln_window_op)(call->rules->number - FIRST_WINDOW_NUMBER);
+    return call->rules->number == KILN_LOADING_CONV_NUMBER
+               ? KILN_CONV
+               : (enum kiln_window_op)(call->rules->number - FIRST_WINDOW_NUMBER);
+}
+
+kiln_status kiln_product_settle(struct kiln_call *call, const kiln_desc *output)
+{
+    const bool loads = call->rules->number >= KILN_LOADING_MATMUL_NUMBER;
+    const int row = call->rules->number == KILN_LOADING_CONV_NUMBER ? KILN_GROUPS + 1 : 0;
+    const struct kiln_list *given = &call->options[row].list;
+    const size_t first = KILN_WEIGHTS + 1;
+    const size_t end = first + (loads && given->count > 0 ? (size_t)given->items[0] : 0);
+    for (size_t at = first; at < end && at <= call->input_count; at++) {
+        KILN_TRY(kiln_check_broadcast(&call->operands[at].desc, &call->operands[KILN_INPUT].desc));
+    }
+    return kiln_result_settle(call, end, output);
 }
 
 const struct kiln_engine kiln_product_engine = {"product", rules, KILN_COUNT(rules)};

@@ -51,8 +51,11 @@ int64_t kiln_gemm_tiles(const struct kiln_gemm *gemm, int64_t rows, int64_t colu
 bool kiln_gemm_takes_tiles(const struct kiln_gemm *gemm)
 {
     enum { LEAST_OUTPUTS = 16 };
-    return !gemm->is_depthwise && kiln_gemm_fits_32_bits(gemm) &&
-           kiln_result_rows(&gemm->result) * kiln_gemm_columns(gemm) >= LEAST_OUTPUTS;
+    const bool is_alone = kiln_space_count(&gemm->result.batch) == 1;
+    const bool fills_enough =
+        kiln_result_rows(&gemm->result) * kiln_gemm_columns(gemm) >= LEAST_OUTPUTS ||
+        (is_alone && kiln_gemm_k(gemm) >= LEAST_OUTPUTS);
+    return !gemm->is_depthwise && kiln_gemm_fits_32_bits(gemm) && fills_enough;
 }
 
 // The variants after the first KILN_TILE_SIZES are the same tiles, for k-major weights. Either of a
@@ -110,6 +113,9 @@ void kiln_gemm_take_rows(struct kiln_gemm *gemm, struct kiln_space rows)
 kiln_status kiln_gemm_plan(struct kiln_planner *planner, struct kiln_gemm gemm)
 {
     struct kiln_axis *axis = gemm.result.axis;
+    if (planner->call->operands[0].count == 0) {
+        return KILN_OK;
+    }
     kiln_space_simplify(&gemm.result.batch);
     if (gemm.has_weights) {
         // With one channel, the next k is the next tap.

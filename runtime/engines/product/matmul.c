@@ -24,7 +24,7 @@ kiln_status kiln_matmul_infer(struct kiln_call *call, kiln_desc *output)
     if (b->rank > 1) {
         output->shape[output->rank++] = b->shape[b->rank - 1];
     }
-    return kiln_result_settle(call, 3, output);
+    return kiln_product_settle(call, output);
 }
 
 // One of the two matrices: the result's axis that it alone has, and its strides.
@@ -44,6 +44,21 @@ static struct factor factor_of(const struct kiln_call *call, int operand, int32_
     return (struct factor){geometry, kiln_result_axis(call, back),
                            kiln_stride_from_end(geometry, 3 - operand),
                            kiln_stride_from_end(geometry, operand)};
+}
+
+// A kernel is built for its operands' types, for the steps that it applies to the first, and for a
+// further input that is one row. Bytes have zero points of their own.
+static bool may_exchange(const struct kiln_call *call)
+{
+    const kiln_type type = call->operands[1].desc.type;
+    bool may = type == call->operands[2].desc.type && kiln_type_size(type) > 1 &&
+               call->rules->number != KILN_LOADING_MATMUL_NUMBER;
+    for (size_t at = 3; at <= call->input_count; at++) {
+        const struct kiln_geometry *further = &call->operands[at];
+        may = may && (further->count <= 1 ||
+                      further->count != further->desc.shape[further->desc.rank - 1]);
+    }
+    return may;
 }
 
 // The product's transpose is that of the transposes, in the other order.
@@ -67,10 +82,7 @@ kiln_status kiln_matmul_plan(struct kiln_planner *planner)
     const int32_t matrix_axes = has_columns + (a->rank > 1);
     struct factor rows = factor_of(call, 1, 1 + has_columns);
     struct factor columns = factor_of(call, 2, 1);
-    // A kernel is built for its operands' types, so only equal types can change places. Bytes have
-    // zero points of their own.
-    if (a->type == call->operands[2].desc.type && kiln_type_size(a->type) > 1 &&
-        rows.axis.extent > 1 &&
+    if (may_exchange(call) && rows.axis.extent > 1 &&
         (columns.axis.extent == 1 ||
          kiln_abs(rows.axis.stride[0]) < kiln_abs(columns.axis.stride[0]))) {
         exchange(planner, &rows, &columns);

@@ -13,6 +13,10 @@ enum { KILN_LAYOUT, KILN_STRIDE, KILN_DILATION, KILN_PADDING, KILN_SAME, KILN_OW
 enum { KILN_GROUPS = KILN_OWN_OPTIONS, KILN_OUTPUT_PADDING = KILN_SAME };
 enum { KILN_WINDOW = KILN_OWN_OPTIONS, KILN_CEIL, KILN_COUNT_PADDING };
 
+// A product that applies steps to its input as it loads it has rules of its own, with a last option
+// that counts the tensors which those steps read. They follow the weights.
+enum { KILN_LOADING_MATMUL_NUMBER = 24, KILN_LOADING_CONV_NUMBER };
+
 // Those of matmul_nbits.
 enum { KILN_BITS, KILN_BLOCK, KILN_HAS_ZERO_POINTS };
 
@@ -29,6 +33,9 @@ struct kiln_gemm {
 extern const struct kiln_strategy kiln_product_general, kiln_product_finish, kiln_product_vector,
     kiln_product_window, kiln_product_registers, kiln_product_blocks, kiln_product_dots,
     kiln_product_tiles, kiln_product_mma, kiln_product_wgmma, kiln_product_matvec;
+
+// Checks the inputs after the weights: those of the steps before a product, and then those after.
+kiln_status kiln_product_settle(struct kiln_call *call, const kiln_desc *output);
 
 kiln_status kiln_matmul_infer(struct kiln_call *call, kiln_desc *output);
 kiln_status kiln_matmul_plan(struct kiln_planner *planner);

@@ -27,6 +27,8 @@ static struct kiln_gemm gemm_of(const struct kiln_call *call, const struct kiln_
                              .has_weights = kiln_window_op_of(call) < KILN_MAX_POOL,
                              .is_depthwise =
                                  windowed->group_inputs == 1 && windowed->group_outputs == 1};
+    // A convolution of one channel has no vector of them, so it does better as a plain product.
+    gemm.is_depthwise = gemm.is_depthwise && (windowed->groups > 1 || !gemm.has_weights);
     struct kiln_result_space *result = &gemm.result;
     struct kiln_axis *columns = &result->axis[KILN_COLUMNS];
     struct kiln_axis *groups = result->batch.axis;

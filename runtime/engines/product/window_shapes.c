@@ -181,5 +181,6 @@ kiln_status kiln_windowed_infer(struct kiln_call *call, kiln_desc *output)
         output->shape[place + 1 + (windowed.channel_axis == 1)] =
             windowed.along[place + 2 - axes].extent;
     }
-    return kiln_result_settle(call, kiln_window_op_of(call) < KILN_MAX_POOL ? 3 : 2, output);
+    return kiln_window_op_of(call) < KILN_MAX_POOL ? kiln_product_settle(call, output)
+                                                   : kiln_result_settle(call, 2, output);
 }
