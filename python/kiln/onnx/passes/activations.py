@@ -17,12 +17,13 @@ def gate_of(gate: Affine, x: Value) -> tuple[str, float] | None:
     if not inner:
         return None
     if function.op == "erf":
-        fits = offset == scale and inner.offset == 0 and is_close(inner.scale, math.sqrt(0.5))
+        is_normal = inner.offset == 0 and is_close(inner.scale, math.sqrt(0.5), x.type)
+        fits = offset == scale and is_normal
         return ("gelu", 2 * scale) if fits else None
     if function.op == "sigmoid":
         return ("silu", scale) if offset == 0 and inner == Affine(x) else None
     top = function.options.get("max", 0)
-    is_ramp = top > 0 and is_close(inner.scale, top / 6) and is_close(inner.offset, top / 2)
+    is_ramp = top > 0 and is_close(inner.scale, top / 6, x.type) and is_close(inner.offset, top / 2)
     fits = is_ramp and offset == 0 and function.options.get("min") == 0
     return ("hard_swish", top * scale) if fits else None
 
@@ -33,5 +34,5 @@ def activation(value: Value, uses: Uses) -> Value | None:
             for gate in affine_forms(b) if offset == 0 else ():
                 if found := gate_of(gate, x):
                     y, factor = gated(found[0], x), found[1] * scale
-                    return y if is_close(factor, 1) else mul(y, factor)
+                    return y if is_close(factor, 1, x.type) else mul(y, factor)
     return None

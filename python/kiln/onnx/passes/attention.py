@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
-from ..graph.elementwise import cast, step, where
+import numpy as np
+
+from ..graph.elementwise import add, cast, step, where
 from ..graph.generator import describe
 from ..graph.reductions import reduces_last_axis
-from ..graph.sizes import Extent, count
-from ..graph.values import MOST_AXES, Value, call, is_zeros, scalar
-from ..graph.views import move_axis, reshape, transpose
+from ..graph.sizes import Extent, Shape, count
+from ..graph.values import MOST_AXES, MOST_JOINED, Value, call, constant, is_zeros, scalar
+from ..graph.views import broadcast, move_axis, reshape, transpose
 from .matching import either_order, unscaled
 from .rewriting import Uses
 
@@ -22,11 +25,42 @@ class Masked(NamedTuple):
     fill: float | None = None
 
 
+def ungrouped(value: Value) -> Value:
+    """What is behind a reshape that only splits or merges the batch's axes."""
+    is_of_batch = value.op == "reshape" and value.inputs[0].shape[-2:] == value.shape[-2:]
+    return value.inputs[0] if is_of_batch and min(value.rank, value.inputs[0].rank) > 2 else value
+
+
+def regrouped(operand: Value, before: Shape, after: Shape) -> Value:
+    """An operand that broadcasts to the batch of one shape, for that of the other."""
+    own = tuple(dropwhile(lambda extent: extent == 1, operand.shape[:-2]))
+    if before[:-2] == after[:-2]:
+        return operand
+    if all(shape[:-2][len(shape) - 2 - len(own) :] == own for shape in (before, after)):
+        return reshape(operand, (*own, *operand.shape[-2:]))
+    matrix = (1, 1, *operand.shape)[-2:]
+    return reshape(broadcast(operand, (*before[:-2], *matrix)), (*after[:-2], *matrix))
+
+
+def summed(bias: Value, mask: Value) -> Value:
+    """Constants are added now, though the sum may be larger than both."""
+    total = add(bias, mask)
+    are_known = bias.op == mask.op == "constant" and count(total.shape) <= MOST_JOINED
+    arrays = (np.asarray(each.array) for each in (bias, mask))
+    return constant(np.add(*arrays), total.type) if are_known else total
+
+
 def readings(scores: Value) -> Iterator[Masked]:
     """The ways to read it as plain scores and a mask."""
     if scores.op != "where":
         yield Masked(scores)
-        yield from (Masked(*pair) for pair in either_order(scores, "add"))
+        for inner, term in either_order(scores, "add"):
+            yield Masked(inner, term)
+            biased = ungrouped(inner)
+            for product, bias in either_order(biased, "add") if inner.shape == scores.shape else ():
+                sums = unscaled(ungrouped(unscaled(product).base)).base
+                if product.shape == biased.shape and sums.op == "matmul":
+                    yield Masked(product, summed(regrouped(bias, biased.shape, inner.shape), term))
         return
     test, if_true, if_false = scores.inputs
     if (fill := scalar(if_false)) is not None:
@@ -132,27 +166,39 @@ def grouped_product(value: Value, uses: Uses) -> Value | None:
 
 
 def attention(value: Value, uses: Uses) -> Value | None:
+    """Each step may group the batch's axes in its own way. The mask's grouping is kept."""
     if value.op != "matmul":
         return None
-    (weights, guard, is_zeroed), v = without_guard(value.inputs[0]), value.inputs[1]
+    weights, guard, is_zeroed = without_guard(ungrouped(value.inputs[0]))
     if weights.op != "softmax" or weights.options["axes"] != (weights.rank - 1,):
         return None
-    for scores, mask, fill in readings(weights.inputs[0]):
-        product, scale, _ = unscaled(scores)
+    masked = ungrouped(weights.inputs[0])
+    if masked.shape != value.inputs[0].shape and (
+        is_zeroed or value.shape[:-1] != value.inputs[0].shape[:-1]
+    ):
+        return None
+    v = regrouped(value.inputs[1], value.inputs[0].shape, masked.shape)
+    for scores, mask, fill in readings(masked):
+        outer = unscaled(scores)
+        product, scale, _ = unscaled(ungrouped(outer.base))
         # A mask may have its own name for the count of keys, but the values then settle it.
         has_keys = product.shape[-1:] in (weights.shape[-1:], v.shape[-2:-1])
-        if product.op != "matmul" or product.shape[:-1] != weights.shape[:-1] or not has_keys:
+        has_rows = product.shape[-2:-1] == masked.shape[-2:-1]
+        has_batch = count(product.shape[:-2]) == count(masked.shape[:-2])
+        if product.op != "matmul" or not (has_keys and has_rows and has_batch):
             continue
         (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
         k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
-        scale *= q_scale * k_scale * last_scale
+        scale *= outer.scale * q_scale * k_scale * last_scale
         # A scale of 0 would stand for the usual one.
         if q.type != v.type or not has_fast_heads(q, k, v) or not 1e-30 < abs(scale) < 1e30:
             continue
+        q, k = (regrouped(each, product.shape, masked.shape) for each in (q, k))
         options = {"scale": scale_option(scale, q), "guard": guard}
         if mask and (fill is not None or not is_zeros(mask)):
             result = call("masked_attention", q, k, v, mask, fill=fill, **options)
         else:
             result = call("attention", q, k, v, **options)
-        return cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
+        result = cast(where(is_zeroed, 0, result) if is_zeroed else result, value.type)
+        return result if masked.shape == value.inputs[0].shape else reshape(result, value.shape)
     return None

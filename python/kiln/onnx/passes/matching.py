@@ -27,9 +27,9 @@ def either_order(value: Value, op: str) -> list[tuple[Value, Value]]:
     return [(a, b), (b, a)]
 
 
-def is_close(a: float, b: float) -> bool:
-    """Exporters write constants such as sqrt(2) with as few as five digits."""
-    return math.isclose(a, b, rel_tol=2e-5)
+def is_close(a: float, b: float, type: str = "f32") -> bool:
+    """Exporters write constants such as sqrt(2) with as few as five digits, and f16 holds three."""
+    return math.isclose(a, b, rel_tol=2**-11 if type == "f16" else 2e-5)
 
 
 def one_step(value: Value) -> Affine | None:
