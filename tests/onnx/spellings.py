@@ -152,7 +152,7 @@ SPELLINGS = {
     ),
     "not attention": (
         f"{HEADS} s = MatMul(q, k) p = Softmax <axis = 2> (s) {JOIN}",
-        {"matmul": 5, "add": 3, "softmax": 1},
+        {"matmul": 3, "add": 1, "softmax": 1},
     ),
     "factors after a product": (
         "a = MatMul(x, wq) b = Sub(a, bias) c = Div(b, scale) d = Mul(c, two) y = Add(d, one)",

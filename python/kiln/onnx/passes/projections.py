@@ -1,6 +1,6 @@
-"""Makes one product of an attention's queries, keys and values, or of a gate's two sides."""
+"""Makes one product of the projections of one input, or of a gate's two sides."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -9,20 +9,19 @@ import numpy as np
 from ..graph.elementwise import add, cast
 from ..graph.sizes import count
 from ..graph.types import NARROW_FLOATS
-from ..graph.values import Value, add_labels, constant, is_zeros, scalar
+from ..graph.values import Value, add_labels, constant, in_order, is_zeros, scalar
 from ..graph.views import reshape, take_range
 from .matching import either_order
-from .rewriting import Uses
+from .rewriting import Uses, substituted
 
-MOST_VIEWS, MOST_STEPS, MOST_GATE_STEPS = 8, 4, 32
+MOST_STEPS, MOST_GATE_STEPS, ALIGNMENT, MOST_LABEL = 4, 32, 8, 200
 # The axis of each product's weights that has the columns.
 COLUMN_AXES = {"matmul": 1, "matmul_nbits": 0}
 
 
 class Projection(NamedTuple):
-    """`views` lead from sums + bias to an operand of attention, the last one first."""
+    """sums + bias, where the sums are a product of x."""
 
-    views: list[Value]
     sums: Value
     bias: Value
     x: Value
@@ -32,10 +31,11 @@ def is_by_column(value: Value) -> bool:
     return value.op == "constant" and count(value.shape[:-1]) == 1
 
 
-def product_behind(value: Value, uses: Uses) -> Value | None:
-    """The product that a few factors and conversions lead from, if nothing else reads a step."""
+def product_behind(value: Value, uses: Uses, shared: Value) -> Value | None:
+    """The product that a few factors and conversions lead from, if nothing else reads a step
+    but the one that may be `shared`."""
     for _ in range(MOST_STEPS):
-        if uses[value] > 1 or value.op not in ("cast", "mul", *COLUMN_AXES):
+        if uses[value] > 1 and value is not shared or value.op not in ("cast", "mul", *COLUMN_AXES):
             break
         if value.op in COLUMN_AXES:
             return value if (value.inputs[1].op, value.inputs[1].rank) == ("constant", 2) else None
@@ -44,17 +44,13 @@ def product_behind(value: Value, uses: Uses) -> Value | None:
 
 
 def projection(operand: Value, uses: Uses) -> Projection | None:
-    views: list[Value] = []
-    while operand.op in ("reshape", "transpose") and len(views) < MOST_VIEWS:
-        views.append(operand)
-        operand = operand.inputs[0]
     sums, bias = operand.inputs[0] if operand.op == "cast" else operand, constant(0, "f32")
-    is_own = all(uses[each] <= 1 for each in (*views, operand, sums))
+    is_own = sums is operand or uses[sums] <= 1
     for inner, term in either_order(sums, "add"):
         if is_by_column(term) and inner.shape == operand.shape:
             sums, bias = inner, cast(term, "f32")
-    product = product_behind(sums, uses) if is_own else None
-    return Projection(views, sums, bias, product.inputs[0]) if product else None
+    product = product_behind(sums, uses, operand) if is_own else None
+    return Projection(sums, bias, product.inputs[0]) if product else None
 
 
 def side_by_side(parts: list[Value], widths: list[int], depth: int = 0) -> Value | None:
@@ -105,28 +101,17 @@ def whole_of(parts: list[Projection], type: str, label: str) -> Value | None:
     return add_labels(cast(add(cast(sums, "f32"), bias), type), label)
 
 
-def merged(parts: list[Projection], type: str, label: str) -> Iterator[Value]:
-    """The operands, as views of one product. There are none if they do not merge."""
-    whole, widths = whole_of(parts, type, label), widths_of(parts)
-    if not whole:
-        return
-    for part, start, width in zip(parts, accumulate([0, *widths]), widths, strict=False):
-        operand = take_range(whole, whole.rank - 1, start, width)
-        for view in reversed(part.views):
-            operand = view.redone(operand)
-        yield operand
-
-
 def packed_projections(value: Value, uses: Uses) -> Value | None:
     """cached_attention takes all three as one tensor."""
+    if value.op != "cached_attention":
+        return None
     qkv, *others = value.inputs
     joined = qkv.inputs[0] if qkv.op == "reshape" else qkv
     if joined.op != "concat" or joined.options["axis"] != joined.rank - 1:
         return None
-    parts = [found for each in joined.inputs if (found := projection(each, uses))]
-    if [part.sums.shape for part in parts if not part.views] != [
-        each.shape for each in joined.inputs
-    ]:
+    own = (each for each in joined.inputs if uses[each] <= 1)
+    parts = [found for each in own if (found := projection(each, uses))]
+    if [part.sums.shape for part in parts] != [each.shape for each in joined.inputs]:
         return None
     whole = whole_of(parts, qkv.type, f"{value.label}/qkv")
     return whole and value.redone(reshape(whole, qkv.shape), *others)
@@ -172,18 +157,37 @@ def merged_gate(value: Value, uses: Uses) -> Value | None:
     return value.redone(*(with_replaced(*side) for side in sides))
 
 
-def merged_projections(value: Value, uses: Uses) -> Value | None:
-    if value.op == "cached_attention":
-        return packed_projections(value, uses)
-    if value.op not in ("attention", "masked_attention"):
-        return None
-    by_input: dict[Value, dict[int, Projection]] = {}
-    for at, operand in enumerate(value.inputs[:3]):
-        if found := projection(operand, uses):
-            by_input.setdefault(found.x, {})[at] = found
-    inputs = dict(enumerate(value.inputs))
-    for parts in by_input.values():
-        if len(parts) > 1:
-            operands = merged(list(parts.values()), value.inputs[0].type, f"{value.label}/qkv")
-            inputs |= zip(parts, operands, strict=False)
-    return value.redone(*inputs.values())
+def branches_of(order: list[Value], outputs: list[Value]) -> dict[Value, frozenset[object]]:
+    """The choices that a run must have made if it computes each value."""
+    branches: dict[Value, frozenset[object]] = dict.fromkeys(outputs, frozenset())
+    for value in reversed(order):
+        for at, each in enumerate(value.inputs):
+            own = branches[value]
+            own = own | {(value.options["index"], at)} if value.op == "pick" else own
+            branches[each] = branches.get(each, own) & own
+    return branches
+
+
+def with_merged_projections(outputs: list[Value]) -> list[Value]:
+    """Each becomes a slice. One that a step reads is left alone, since the step shares its launch,
+    and so is one that is written straight into a larger tensor."""
+    order, uses = in_order(outputs), Uses()
+    branches, apart = branches_of(order, outputs), set(outputs)
+    for value in order:
+        for each in value.inputs:
+            uses[each] += 1
+        if value.kind == "elementwise" or value.op in ("concat", "pick"):
+            apart.update(value.inputs)
+    by_input: defaultdict[object, dict[Value, Projection]] = defaultdict(dict)
+    for value in order:
+        if value not in apart and (found := projection(value, uses)):
+            by_input[found.x, branches[value], value.type, found.sums.op][value] = found
+    slices: dict[Value, Value] = {}
+    for group in (each for each in by_input.values() if len(each) > 1):
+        members = sorted(group, key=lambda each: each.shape[-1] % ALIGNMENT != 0)
+        parts = [group[each] for each in members]
+        label = "+".join(each.label for each in members)[:MOST_LABEL]
+        whole, widths = whole_of(parts, members[0].type, label), widths_of(parts)
+        for member, start, width in zip(members, accumulate([0, *widths]), widths, strict=False):
+            slices[member] = take_range(whole, whole.rank - 1, start, width) if whole else member
+    return substituted(outputs, slices)

@@ -1,7 +1,7 @@
 """Applies rules to each value of a graph, inputs first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -50,6 +50,17 @@ def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
             if not unread[each]:
                 del new[each]
     return [new[output] for output in outputs]
+
+
+def substituted(outputs: list[Value], replacements: Mapping[Value, Value]) -> list[Value]:
+    """A replacement may read any value that comes before the one that it replaces."""
+    new: dict[Value, Value] = {}
+    for old in in_order(outputs) if replacements else ():
+        replacement = replacements.get(old, old)
+        for value in in_order([replacement], new):
+            new[value] = value.redone(*(new[each] for each in value.inputs))
+        new[old] = add_labels(new[replacement], old.label)
+    return [new.get(output, output) for output in outputs]
 
 
 def in_bodies(rewrite: Callable[[list[Value]], list[Value]]) -> Rule:
