@@ -58,6 +58,9 @@ def reduce(op: str, x: Value, axes: Iterable[int], keeps: bool = True) -> Value:
         allow_empty=is_extreme and least(length) < 1 or None,
         output=x.type if keeps_type else None,
     )
+    if op == "l2" and x.type in FLOATS and (arrays := constant_arrays(result)):
+        squares = np.square(arrays[0], dtype=np.float64)
+        return constant(np.sqrt(squares.sum(chosen, keepdims=keeps)), x.type)
     if op not in FOLDS:
         return result
     if is_extreme and length == 0:

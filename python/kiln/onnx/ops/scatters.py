@@ -7,10 +7,10 @@ import numpy as np
 
 from ..errors import Invalid
 from ..graph.elementwise import add, cast, div, mul, step, sub, where
-from ..graph.indexing import checked, gather, positions
+from ..graph.indexing import are_inside, checked, gather, positions
 from ..graph.selections import places_behind, selection_of
 from ..graph.sizes import Extent, count, require, require_equal
-from ..graph.types import FLOATS
+from ..graph.types import FLOATS, Array
 from ..graph.values import Value, call, constant, fixed
 from ..graph.views import broadcast, filled, reshape, unsqueeze
 from .indexing import flat_places
@@ -74,6 +74,16 @@ def assigned_slice(x: Value, indices: Value, updates: Value) -> Value | None:
     return where(reduce(lambda a, b: step("logical_and", a, b), flags), updates, x)
 
 
+def assigned_now(x: Value, indices: Array, updates: Value) -> Value:
+    """A model may paint a constant mask, region by region."""
+    columns = np.moveaxis(indices, -1, 0)
+    for column, extent in zip(columns, x.shape, strict=False):
+        are_inside(constant(column, "i64"), extent)
+    result = np.array(x.array)
+    result[tuple(columns)] = updates.array
+    return constant(result, x.type)
+
+
 def require_shape(updates: Value, shape: tuple[Extent, ...]) -> None:
     require(-abs(updates.rank - len(shape)), "its updates have the wrong rank")
     for extent, wanted in zip(updates.shape, shape, strict=True):
@@ -86,6 +96,8 @@ def scatter_nd(x: Value, indices: Value, updates: Value, *, reduction: Reduction
     if depth > x.rank:
         raise Invalid("its indices name more axes than the data has")
     require_shape(updates, indices.shape[:-1] + x.shape[depth:])
+    if reduction == "none" and x.op == indices.op == updates.op == "constant" and depth:
+        return assigned_now(x, np.asarray(indices.array), updates)
     if reduction == "none" and (assigned := assigned_slice(x, indices, updates)):
         return assigned
     total, width = count(indices.shape[:-1]), count(x.shape[depth:])
