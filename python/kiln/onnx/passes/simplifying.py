@@ -17,6 +17,14 @@ def simpler(value: Value, uses: Uses) -> Value | None:
     return form.base if form and form == Affine(form.base) else None
 
 
+def one_view(value: Value, uses: Uses) -> Value | None:
+    """Another rule may have put a reshape or a transpose before one of its kind."""
+    if value.op not in ("reshape", "transpose") or value.inputs[0].op != value.op:
+        return None
+    (x,) = value.inputs
+    return reshape(x, value.shape) if value.op == "reshape" else transpose(x, value.options["axes"])
+
+
 def swapped_axes(value: Value, uses: Uses) -> Value | None:
     """PyTorch swaps the last two axes between a reshape to three axes and one back."""
     if value.op != "reshape" or value.inputs[0].options.get("axes") != (0, 2, 1):
