@@ -14,7 +14,7 @@ foreach name : python_package.length() > 0 ? [venv_python, 'python3'] : []
 endforeach
 
 onnx_runs = {
-  'import': files('test_behaviour.py', 'test_inputs.py', 'test_partition.py', 'test_patterns.py', 'test_refusals.py'),
+  'import': files('test_behaviour.py', 'test_inputs.py', 'test_launches.py', 'test_partition.py', 'test_patterns.py', 'test_refusals.py'),
   'results': files('test_definitions.py', 'test_fourier.py', 'test_precision.py', 'test_sizes.py', 'test_imported_state.py'),
   'quantised': files('test_quantised.py', 'test_fused_ops.py'),
   'dynamic': files('test_branches.py', 'test_data_sizes.py', 'test_loops.py', 'test_noise.py', 'test_recurrent.py'),

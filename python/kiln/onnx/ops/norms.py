@@ -7,7 +7,7 @@ from ..graph.indexing import pad
 from ..graph.layers import norm
 from ..graph.reductions import reduce
 from ..graph.sizes import Extent, count, require_broadcast, require_equal
-from ..graph.values import Value
+from ..graph.values import Value, is_zeros
 from ..graph.views import along, reshape, windows
 from .table import translates
 
@@ -93,9 +93,11 @@ def rms_norm(
 
 @translates("InstanceNormalization")
 def instance_norm(x: Value, scale: Value, bias: Value, *, epsilon: float = 1e-5) -> Value:
-    return by_channel(
-        normalised("layer_norm", x, (*x.shape[:2], count(x.shape[2:])), epsilon), scale, bias
-    )
+    y = normalised("layer_norm", x, (*x.shape[:2], count(x.shape[2:])), epsilon)
+    scaled = by_channel(y, scale, bias)
+    # PyTorch writes a group norm as an instance norm that scales nothing.
+    is_plain = is_zeros(bias) and scale.op == "constant" and is_zeros(sub(scale, 1))
+    return y if is_plain else scaled
 
 
 @translates("GroupNormalization")

@@ -1,9 +1,9 @@
-"""Recognises layer norms and RMS norms that are spelt out."""
+"""Recognises layer, RMS and group norms that are spelt out."""
 
 from ..graph.elementwise import add, mul
 from ..graph.layers import norm
 from ..graph.reductions import reduces_last_axis
-from ..graph.values import Value, scalar, takes
+from ..graph.values import Value, call, scalar, takes
 from .matching import Affine, either_order, one_step
 from .rewriting import Uses
 
@@ -73,3 +73,24 @@ def whole_norm(value: Value, uses: Uses) -> Value | None:
         return quotient(*value.inputs)
     found = (quotient(top, inverted(other)) for top, other in either_order(value, "mul"))
     return next(filter(None, found), None) or keras_layer_norm(value)
+
+
+def group_norm(value: Value, uses: Uses) -> Value | None:
+    """As rows, an image whose channels are contiguous would be copied there and back."""
+    rows = value.inputs[0] if value.op == "reshape" and 3 <= value.rank <= 5 else None
+    if not rows or rows.op != "layer_norm" or rows.rank != 3 or uses[rows] > 1:
+        return None
+    x, scale, bias = rows.inputs
+    groups, channels = rows.shape[1], value.shape[1]
+    if not isinstance(groups, int) or not isinstance(channels, int) or not 0 < groups < channels:
+        return None
+    is_image = x.op == "reshape" and x.inputs[0].shape == value.shape
+    if (
+        not is_image
+        or rows.shape[0] != value.shape[0]
+        or channels % groups
+        or scale.rank
+        or bias.rank
+    ):
+        return None
+    return call("group_norm", x.inputs[0], scale, bias, groups=groups, **rows.options)

@@ -127,6 +127,24 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
     return None
 
 
+def biased(value: Value, uses: Uses) -> tuple[Value, Value] | None:
+    for x, bias in either_order(value, "add") if uses[value] <= 1 else ():
+        if bias.op == "constant" and x.shape == value.shape and is_modest(bias):
+            return x, bias
+    return None
+
+
+def one_bias(value: Value, uses: Uses) -> Value | None:
+    """A launch reads only so many tensors, so the biases of parallel branches are added now."""
+    if value.op != "add" or value.type != "f32":
+        return None
+    left, right = (biased(each, uses) for each in value.inputs)
+    if not left or not right or left[1].shape != right[1].shape:
+        return None
+    total = combined("add", left[1], right[1])
+    return total and add(add(left[0], right[0]), total)
+
+
 def is_subnormal(elements: Array) -> Any:
     return (abs(elements) < np.finfo(np.float32).tiny) & (elements != 0)
 

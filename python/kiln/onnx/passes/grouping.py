@@ -1,0 +1,37 @@
+"""Joins a convolution's narrow groups, which would each fill a small part of a tile."""
+
+import numpy as np
+
+from ..graph.types import FLOATS
+from ..graph.values import Value, add_labels, constant
+from .rewriting import Uses
+
+WIDTH, MOST_STEPS = 32, 12
+
+
+def mixes_channels(x: Value) -> bool:
+    """Whether it comes from an ordinary convolution, whose NaNs fill all of a pixel's channels."""
+    for _ in range(MOST_STEPS):
+        x = x.inputs[0] if x.kind == "elementwise" else x
+    return x.op == "conv" and x.options.get("groups", 1) == 1
+
+
+def wider_groups(value: Value, uses: Uses) -> Value | None:
+    """The weights between two of the old groups are 0, and would pass on only a NaN."""
+    if value.op != "conv" or len(value.inputs) > 2 or value.type not in FLOATS:
+        return None
+    (x, weights), groups = value.inputs, value.options.get("groups", 1)
+    if weights.op != "constant" or groups == 1 or not mixes_channels(x):
+        return None
+    array = np.asarray(weights.array)
+    outputs, inputs, *taps = len(array) // groups, *array.shape[1:]
+    fitting = range(2, WIDTH // max(inputs, outputs, 1) + 1)
+    joined = max((count for count in fitting if groups % count == 0), default=1)
+    if joined == 1 or inputs < 2:
+        return None
+    blocks = array.reshape(groups // joined, joined, outputs, inputs, *taps)
+    wide = np.zeros((groups // joined, joined, outputs, joined, inputs, *taps), array.dtype)
+    for at in range(joined):
+        wide[:, at, :, at] = blocks[:, at]
+    wider = constant(wide.reshape(len(array), joined * inputs, *taps), weights.type)
+    return value.redone(x, add_labels(wider, weights.label), groups=groups // joined)
