@@ -52,6 +52,13 @@ static bool wants_more_threads(const struct kiln_planner *planner, const struct 
            (idle || starved);
 }
 
+static int64_t shortest_cpu_chunk(const struct kiln_kernel *kernel, int64_t tile_outputs)
+{
+    const int64_t least = kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs;
+    const int64_t most = kiln_cost_of(kernel, KILN_COST_MOST_TASK_ELEMENTS) / tile_outputs;
+    return kiln_max(least, kiln_min(KILN_ROWS_PER_PARTIAL, most));
+}
+
 static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, int64_t max_splits)
 {
     const struct kiln_kernel *kernel = pass->kernel;
@@ -71,10 +78,8 @@ static void divide(const struct kiln_planner *planner, struct kiln_pass *pass, i
     const int64_t tile_outputs = tile_vectors(planner, pass) * kernel->lanes;
     const struct kiln_chunk_limits limits = {
         .multiple = multiple,
-        .shortest =
-            kernel->for_cpu
-                ? kiln_max(kiln_cost_of(kernel, KILN_COST_TASK_ELEMENTS) / tile_outputs, multiple)
-                : 4 * multiple,
+        .shortest = kernel->for_cpu ? kiln_max(shortest_cpu_chunk(kernel, tile_outputs), multiple)
+                                    : 4 * multiple,
         // A thread group adds its members' sums in the lanes' own type.
         .longest = KILN_LANE_ELEMENTS};
     pass->chunk =

@@ -38,6 +38,9 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
     const bool may_leave_rows =
         kernel->for_cpu ||
         kiln_space_count(space) > kiln_cost_of(kernel, KILN_COST_LAUNCH_ELEMENTS);
+    const bool has_vectors = kiln_reduce_vector_kernel(planner, space) != NULL;
+    const int64_t fewest_rows =
+        kernel->for_cpu && has_vectors ? KILN_ROWS_PER_PARTIAL : FEWEST_ROWS;
     int64_t block = 1;
     int64_t deferred = 1; // The block's reduced elements, which are left to the last pass.
     for (int at = 0; at < space->rank && is_dense_at(space, at, block); at++) {
@@ -48,7 +51,7 @@ static struct kiln_reduction find_fold(const struct kiln_planner *planner,
             const bool narrow =
                 fold == 1 || block * fold <= kiln_min(WIDEST_FOLD, planner->max_elements);
             if (narrow && (fold > 1 || deferred > 1) && axis->extent >= fold &&
-                rows >= FEWEST_ROWS && (may_leave_rows || axis->extent % fold == 0) &&
+                rows >= fewest_rows && (may_leave_rows || axis->extent % fold == 0) &&
                 kiln_space_count(&kept) * deferred * (fold + (fold > 1)) <= budget) {
                 return (struct kiln_reduction){kernel, &kiln_by_columns, space, .block_rank = at,
                                                .fold = fold};

@@ -11,6 +11,9 @@ enum { KILN_REDUCE_AXES, KILN_REDUCE_KEEP_DIMS, KILN_REDUCE_ALLOW_EMPTY };
 // A row of at least this many vectors is read well, whatever its alignment.
 enum { KILN_GOOD_ROW = 16 };
 
+// The last pass takes single elements. On a CPU that costs as much as this many rows of vectors do.
+enum { KILN_ROWS_PER_PARTIAL = 512 };
+
 // The fewest neighbouring work-items of a GPU that should read neighbouring vectors.
 enum { KILN_FEW_THREADS = 8 };
 
