@@ -21,6 +21,7 @@ mul { types = { "u8,u8->i16", "u8,i16->i16", "i16,u8->i16", "qi16,qi16->i32" }, 
 local reductions = { "sum", "sum_square", "mean", "prod", "min", "max", "argmin", "argmax" }
 reduce { ops = reductions, types = { "u8", "f16", "f32" } }
 reduce { ops = reductions, types = { "i16", "i32" }, strategies = { "rows", "columns" } }
+reduce { ops = { "sum", "mean" }, types = { "bf16" }, strategies = { "rows", "columns" } }
 reduce { ops = reductions, types = rare, strategies = general, optional = true }
 reduce { ops = { "l1", "l2" }, types = floats, strategies = { "rows", "columns" } }
 reduce { ops = { "any", "all" }, types = { "bool", "f16", "f32" }, strategies = { "rows" } }
@@ -32,7 +33,7 @@ for _, op in ipairs { add, sub, div, minimum, maximum } do
   op { types = floats, strategies = { "flat", "rows" } }
 end
 for _, op in ipairs { add, sub, minimum, maximum, clamp } do
-  op { types = { "u8", "i32" }, strategies = general }
+  op { types = { "u8", "i32", "bf16" }, strategies = contiguous }
 end
 for _, op in ipairs {
   pow, squared_difference, equal, not_equal, less, less_equal, greater, greater_equal, where,

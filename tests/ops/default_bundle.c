@@ -35,11 +35,11 @@ static const struct {
     {"mean", "T f32", "bool"},
     {"max", "T T", "bool"},
     {"any all", "T bool", FLOATS " bool"},
-    {"add sub minimum maximum", "T T T", FLOATS " u8 i32"},
+    {"add sub minimum maximum", "T T T", FLOATS " u8 i32 bf16"},
     {"div pow squared_difference", "T T T", FLOATS},
     {"equal not_equal less less_equal greater greater_equal", "T T bool", FLOATS},
     {"where", "bool T T T", FLOATS},
-    {"clamp", "T T", FLOATS " u8 i32"},
+    {"clamp", "T T", FLOATS " u8 i32 bf16"},
     {"neg abs sqrt rsqrt exp log floor ceil round", "T T", FLOATS},
     {"relu leaky_relu sigmoid tanh gelu silu hard_swish", "T T", FLOATS},
     {"expm1 log1p erf sin cos tan asin acos atan sinh cosh asinh acosh atanh", "T T", "f32"},
@@ -107,7 +107,7 @@ static void expect_fast(const char *name, kiln_desc input, size_t input_count, i
     for (size_t i = 0; i < input_count; i++) {
         call_input(&op, input);
     }
-    if (strcmp(name, "mul") != 0) {
+    if (input_count == 1) {
         call_axis(&op, axis);
     }
     call_output(&op, strcmp(name, "argmax") == 0 ? KILN_I64 : input.type);
@@ -133,4 +133,8 @@ Test(default_kernels, common_types_take_fast_strategies)
             }
         }
     }
+    expect_fast("add", DESC(KILN_U8, 1083, 1921), 2, 0);
+    expect_fast("add", DESC(KILN_BF16, 1083, 1921), 2, 0);
+    expect_fast("sum", DESC(KILN_BF16, 1083, 1921), 1, 0);
+    expect_fast("sum", DESC(KILN_BF16, 1083, 1921), 1, 1);
 }
