@@ -97,7 +97,7 @@ local function by_sizes(list, fields, traits)
     return suits_order(family, is_k_major(variant)) and fields.suits(family, profile, variant)
   end
   function strategy.traits(family, _, variant)
-    local tile, own = tile_of(variant), traits(tile_of(variant))
+    local tile, own = tile_of(variant), traits(tile_of(variant), family)
     if has_bytes(family) then
       tile, own.lanes = util.merged(tile, { k = tile.k * BYTE_LANES // own.lanes, buffers = 3 }), BYTE_LANES
     end
@@ -115,11 +115,18 @@ local function suits_mma(family, _, variant)
   return layer.fits_tensor_cores(family) or has_bytes(family) and variant > TILE_SIZES + 1
 end
 
+-- With fewer, a kernel with a prologue spills.
+local PROLOGUE_REGISTERS = 128
+
 local function on_tensor_cores(list, name, suits)
   local fields = { template = ("product/%s.cl"):format(name), features = { name }, suits = suits }
-  return by_sizes(list, fields, function(tile)
+  return by_sizes(list, fields, function(tile, family)
     local warps = tile.rows * tile.columns // (tile.warp_rows * tile.warp_columns)
-    return { lanes = 8, group = 32 * warps, most_registers = tile.registers }
+    local traits = { lanes = 8, group = 32 * warps, most_registers = tile.registers }
+    if family.prologue and tile.registers then
+      traits.most_registers = math.max(tile.registers, PROLOGUE_REGISTERS)
+    end
+    return traits
   end)
 end
 
