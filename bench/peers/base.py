@@ -58,8 +58,11 @@ class Peer(ABC):
                     result = form()
                     self.wait()
                     check(result)
-                    times.append(seconds_per_run(self.device, partial(self._batch, form)))
+                    times.append(self.time(form))
         return min(times, default=None)
+
+    def time(self, form: Form) -> float:
+        return seconds_per_run(self.device, partial(self._batch, form))
 
     def _batch(self, form: Form, runs: int) -> float:
         self.wait()

@@ -1,5 +1,6 @@
 """PyTorch, eager and through torch.compile."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import torch
@@ -9,6 +10,9 @@ from ..arrays import Array, Arrays, torch_place
 from ..session import Device
 from ..workload import BORDER_VALUE, BRIGHTENING, Workload
 from .base import Form, Peer
+
+# A graph holds several runs of a short form, so that its own launch does not count.
+GRAPH_SECONDS, GRAPH_RUNS = 5e-4, 20
 
 
 def expression(work: Workload) -> Callable[..., Array]:
@@ -100,6 +104,20 @@ class Eager(Peer):
     def wait(self) -> None:
         if self._place == "cuda":
             torch.cuda.synchronize()
+
+    def time(self, form: Form) -> float:
+        """On a GPU also in a CUDA graph, which leaves out PyTorch's dispatch."""
+        eager = super().time(form)
+        if self._place != "cuda":
+            return eager
+        graph, runs = torch.cuda.CUDAGraph(), min(math.ceil(GRAPH_SECONDS / eager), GRAPH_RUNS)
+        try:
+            with torch.cuda.graph(graph):
+                for _ in range(runs):
+                    form()
+        except RuntimeError:  # A form that reads a result on the host cannot be recorded.
+            return eager
+        return min(eager, super().time(graph.replay) / runs)
 
     def forms(self, work: Workload, inputs: list[Array]) -> Iterator[Form]:
         tensors = [torch.as_tensor(values, device=self._place) for values in inputs]
