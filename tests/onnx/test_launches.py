@@ -9,7 +9,8 @@ from models import assert_agrees, calls, command, normal, parse
 IMAGE, TOKENS = "float[n, 16, 6, 8] x", "float[n, 48, 32] x"
 ROWS = "<perm = [0, 2, 1]>"
 HEADS = " ".join(
-    f"{n}0 = MatMul(x, w{n}) {n}1 = Reshape({n}0, heads) {n} = Transpose <perm = [0, 2, 1, 3]> ({n}1)"
+    f"{n}0 = MatMul(x, w{n}) {n}1 = Reshape({n}0, heads) "
+    f"{n} = Transpose <perm = [0, 2, 1, 3]> ({n}1)"
     for n in "qkv"
 )
 JOIN = "t = Transpose <perm = [0, 2, 1, 3]> (o) u = Reshape(t, tokens) y = MatMul(u, wq)"
@@ -46,7 +47,8 @@ CONSTANTS = {
 
 
 def rolled(source, target, axis):
-    return f"""{target}a = Slice({source}, n2, end, {axis}) {target}b = Slice({source}, n0, n2, {axis})
+    return f"""{target}a = Slice({source}, n2, end, {axis})
+        {target}b = Slice({source}, n0, n2, {axis})
         {target} = Concat <axis = {axis[1]}> ({target}a, {target}b)"""
 
 
@@ -59,8 +61,8 @@ CASES = [
     case(
         "a growing concatenation",
         IMAGE,
-        """a = Conv(x, filters) b = Conv(a, filters) ab = Concat <axis = 1> (a, b) c = Conv(ab, wide)
-        abc = Concat <axis = 1> (a, b, c) y = Conv(abc, wider)""",
+        """a = Conv(x, filters) b = Conv(a, filters) ab = Concat <axis = 1> (a, b)
+        c = Conv(ab, wide) abc = Concat <axis = 1> (a, b, c) y = Conv(abc, wider)""",
         4,
         quick=True,
     ),
@@ -83,8 +85,8 @@ CASES = [
     case(
         "steps after two views",
         IMAGE,
-        f"a = Conv(x, wide_out) b = Reshape(a, flat) c = Transpose {ROWS} (b) d = Add(c, by_column) "
-        "e = Relu(d) y = MatMul(e, wq)",
+        f"a = Conv(x, wide_out) b = Reshape(a, flat) c = Transpose {ROWS} (b) "
+        "d = Add(c, by_column) e = Relu(d) y = MatMul(e, wq)",
         2,
         quick=True,
     ),
@@ -191,7 +193,8 @@ def test_gelu_is_recognised_in_an_f16_file():
 
 def test_projections_of_two_branches_stay_apart():
     def branch(name):
-        return f"{name} () => (float[n, 4, 8] {name}) {{ p{name} = MatMul(x, w{name}) {name} = Reshape(p{name}, split) }}"
+        return f"""{name} () => (float[n, 4, 8] {name}) {{
+            p{name} = MatMul(x, w{name}) {name} = Reshape(p{name}, split) }}"""
 
     text = f"""(float[n, 32] x, bool flag) => (float[n, 4, 8] y) {{
         y = If <then_branch = {branch("q")}, else_branch = {branch("k")}> (flag)

@@ -47,11 +47,11 @@ def chain(rng, value):
 def test_steps_keep_their_values_through_views(seed):
     rng = np.random.default_rng(seed)
     x, y = floats(*SHAPE), floats(16, 16, seed=1)
+    conv = "op.conv(op.transpose(x, { 0, 2, 1 }), op.reshape(y, { 16, 16, 1 }))"
     starts = {
         "op.matmul(x, y)": x @ y,
         "-x": -x,
-        "op.transpose(op.conv(op.transpose(x, { 0, 2, 1 }), op.reshape(y, { 16, 16, 1 })), { 0, 2, 1 })": x
-        @ y.T,
+        f"op.transpose({conv}, {{ 0, 2, 1 }})": x @ y.T,
     }
     start = list(starts)[seed % 3]
     lines, expected, z = chain(rng, starts[start])
@@ -78,7 +78,9 @@ def test_a_bias_stays_with_its_columns_in_a_transposed_output():
 
 SLOW = 'op.max_pool(x, { window = 2, label = "shrink" })'
 LOOP = f"""local last = op.loop({{ {SLOW.replace("shrink", "first")} }}, {{ trips = 3,
-  body = function(_, x) return {{ op.max_pool(x, {{ window = 1, label = "shrink" }}) }}, {{}} end }})
+  body = function(_, x)
+    return {{ op.max_pool(x, {{ window = 1, label = "shrink" }}) }}, {{}}
+  end }})
   return last"""
 AFTER_A_READ = f"""x = op.slice(x, {{ axis = 3, count = op.read_size(y, {{ index = 0 }}) }})
   return {SLOW}"""
