@@ -83,6 +83,17 @@ def test_a_mask_input_may_hide_a_whole_row(between):
 
 
 @full
+def test_the_sums_of_linear_attention_do_not_overflow():
+    text = f"""(float[1, N, {WIDE}] x) => (float[1, N, a] y) {{
+        h = MatMul(x, w) k = Relu(h) kt = Transpose <perm = [0, 2, 1]> (k) v = Pad(h, pads, one)
+        kv = MatMul(kt, v) o = MatMul(k, kv) top = Slice(o, zero, last, axis)
+        bottom = Slice(o, last, end, axis) y = Div(top, bottom)
+    }}"""
+    places = {"zero": [0], "last": [WIDE], "end": [WIDE + 1], "axis": [2]}
+    model = parse(text, w=IDENTITY, pads=[0, 0, 0, 0, 0, 1], one=1.0, **places)
+    assert_agrees(model, {"x": 30 * normal(1, 200, WIDE)}, f16=True)
+
+
 def test_positions_stay_exact():
     text = """(float[N] x) => (float[N] places) {
         count = Size(x)

@@ -91,6 +91,20 @@ def masked_scores(order: list[Value]) -> set[Value]:
     return masked
 
 
+def unscaled_sums(order: list[Value]) -> set[Value]:
+    """Products of two activations that only a later quotient brings into range, as in linear
+    attention. They grow with the number of tokens."""
+    in_quotient, sums = set[Value](), set[Value]()
+    for value in reversed(order):
+        has_weights = any(each.op == "constant" for each in value.inputs)
+        if value in in_quotient and value.op == "matmul" and not has_weights:
+            sums.add(value)
+        passes_on = value in sums or value in in_quotient and value.kind in ("elementwise", "view")
+        if passes_on or value.op == "div" and value.inputs[1].array is None:
+            in_quotient.update(value.inputs)
+    return sums
+
+
 def has_large_weights(value: Value) -> bool:
     return any(each.op == "constant" and not is_small(each) for each in data_inputs(value))
 
@@ -116,6 +130,7 @@ def narrow_layers(order: list[Value]) -> list[Value]:
         each for value in order if value.op == "cached_attention" for each in value.inputs[4:]
     )
     angles.update(each for each in further if each.rank == 3)
+    must_be_wide = angles | unscaled_sums(order)
     for value in order:
         is_of_data = not of_data.isdisjoint(value.inputs)
         gains = value.type == "f32" and gains_from_f16(value, is_of_data)
@@ -132,6 +147,6 @@ def narrow_layers(order: list[Value]) -> list[Value]:
             each.type == "f32" and each not in huge and (each.op != "constant" or fits_f16(each))
             for each in operands
         )
-        if gains and fits and value not in angles:
+        if gains and fits and value not in must_be_wide:
             layers.append(value)
     return layers
