@@ -12,7 +12,9 @@ local LEAST_COLUMNS = 32
 local function is_transposed(x, weights, options)
   local rows = x and #x.shape >= 2 and not x.shape.leading and x.shape[#x.shape - 1]
   local has_matrix = weights and weights.kind == "constant" and #weights.shape == 2 and weights.type.class == "float"
-  return has_matrix and math.type(rows or "") and rows >= LEAST_COLUMNS and layout.innermost(x) == #x.shape - 1
+  -- Heads that were joined are followed by layers that want rows, so they are worth a copy.
+  return has_matrix and rows and x.name ~= "reshape" and math.type(rows) and rows >= LEAST_COLUMNS
+    and layout.innermost(x) == #x.shape - 1
     and (options == nil or util.is_plain_table(options) and not options.few_rows)
 end
 
