@@ -84,7 +84,6 @@ POOL = {
         ),
         Architecture("transformers", "audio-spectrogram-transformer", (1024, 128), settings=SMALL),
         Architecture("transformers", "wav2vec2-conformer", WAVEFORM, settings=SMALL | SHALLOW),
-        Architecture("transformers", "speech_to_text", (600, 80)),
         Architecture("transformers", "whisper", (80, 3000), settings=TINY_WHISPER),
     ],
     "text": [
