@@ -55,6 +55,10 @@ SPELLINGS = {
         "a = Div(x, root2) b = Erf(a) c = Add(b, one) d = Mul(half, c) y = Mul(x, d)",
         {"gelu": 1, **GATE},
     ),
+    "gelu, approximated": (
+        "a = Pow(x, three) b = Add(a, x) c = Tanh(b) d = Add(c, one) y = Mul(x, d)",
+        {"mul": 5, "add": 1, "sigmoid": 1},
+    ),
     "not gelu": (
         "a = Div(x, two) b = Erf(a) c = Add(b, one) y = Mul(x, c)",
         {"div": 1, "erf": 1, "add": 1, "mul": 1},

@@ -23,6 +23,9 @@ CONSTANTS = {
     "mixing": normal(48, 48) / 7,
     "by_channel": normal(16, 1, 1),
     "by_column": normal(32),
+    "shift": normal(32, seed=1),
+    "talking": normal(4, 4),
+    "by_head": [0, 4, 12, 32],
     "by_token": normal(48),
     "bias": normal(2, 48, 48),
     "ones": np.ones(4),
@@ -111,6 +114,20 @@ CASES = [
         e = Relu(d) f = MatMul(e, mixing) g = Transpose {ROWS} (f) y = Add(g, a)""",
         3,
         quick=True,
+    ),
+    case(
+        "mixed heads",
+        TOKENS,
+        """a = Reshape(x, by_head) b = Transpose <perm = [0, 2, 3, 1]> (a) c = MatMul(b, talking)
+        d = Add(c, ones) y = Transpose <perm = [0, 3, 1, 2]> (d)""",
+        1,
+    ),
+    case(
+        "two branches of one norm",
+        TOKENS,
+        """a = LayerNormalization(x, by_column, shift) b = LayerNormalization(x, shift, by_column)
+        c = MatMul(a, wq) d = MatMul(b, wk) e = Relu(c) y = Add(d, e)""",
+        3,
     ),
     case(
         "shifted windows",

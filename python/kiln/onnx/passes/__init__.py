@@ -3,12 +3,13 @@
 from functools import reduce
 
 from ..graph.values import Value, in_order
-from .activations import activation
+from .activations import activation, as_sigmoid
 from .attention import attention, grouped_heads, grouped_product
 from .caches import with_cached_attention
 from .grouping import wider_groups
 from .moves import Growth, gathered_rows, merging_last, swapped_halves, with_planar_enlargements
 from .norms import group_norm, whole_norm
+from .planes import mixed_planes
 from .positions import along_own_axis, simpler_gather, simpler_mask
 from .projections import merged_gate, packed_projections, with_merged_projections
 from .quantised import scale_as_argument, with_codes_kept, without_marks
@@ -24,7 +25,7 @@ from .simplifying import (
 )
 from .softmaxes import whole_softmax
 from .tying import with_tied_tables
-from .weights import folded_into_weights, one_bias, without_subnormals
+from .weights import folded_into_weights, one_bias, with_scaled_input, without_subnormals
 
 
 def optimised(outputs: list[Value]) -> list[Value]:
@@ -37,7 +38,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
     is_decoder = any(value.op == "cached_attention" for value in in_order(outputs))
     first_stages: list[list[Rule]] = [
         [grouped_heads, grouped_product, in_own_rank, group_norm],
-        [folded_into_weights, one_bias],
+        [folded_into_weights, one_bias, with_scaled_input, as_sigmoid, mixed_planes],
         [packed_projections, merged_gate] if is_decoder else [],
     ]
     last_stages: list[list[Rule]] = [

@@ -2,9 +2,9 @@
 
 import math
 
-from ..graph.elementwise import gated, mul
+from ..graph.elementwise import gated, mul, step
 from ..graph.values import Value
-from .matching import Affine, affine_forms, either_order, is_close
+from .matching import Affine, affine_forms, either_order, is_close, one_step
 from .rewriting import Uses
 
 
@@ -36,3 +36,12 @@ def activation(value: Value, uses: Uses) -> Value | None:
                     y, factor = gated(found[0], x), found[1] * scale
                     return y if is_close(factor, 1, x.type) else mul(y, factor)
     return None
+
+
+def as_sigmoid(value: Value, uses: Uses) -> Value | None:
+    """1 + tanh(y), as in GELU's approximation, is 2 sigmoid(2y). That is cheaper, and does not
+    cancel."""
+    form = one_step(value) if value.type == "f32" else None
+    if not form or form != Affine(form.base, 1, 1) or form.base.op != "tanh" or uses[form.base] > 1:
+        return None
+    return mul(step("sigmoid", mul(form.base.inputs[0], 2)), 2)

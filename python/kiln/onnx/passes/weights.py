@@ -1,4 +1,4 @@
-"""Folds constant factors and terms, such as a batch norm's, into the weights before them."""
+"""Folds constant factors and terms, such as a batch norm's, into the weights beside them."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from ..graph.elementwise import add, div, step
 from ..graph.folding import computed_as, fold
 from ..graph.large_arrays import MAPPED_FILES, blocks, by_blocks
+from ..graph.layers import matmul
 from ..graph.sizes import count
 from ..graph.types import FLOATS, NARROW_FLOATS, Array
 from ..graph.values import Value, constant
@@ -124,6 +125,27 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
             return with_factor(*found, operand, uses)
         if value.type not in NARROW_FLOATS:
             return with_factor(*found, div(1, operand), uses)
+    return None
+
+
+def with_scaled_input(value: Value, uses: Uses) -> Value | None:
+    """A norm that several branches share cannot apply the scale and the bias of each, so their
+    products do. Its result is in range without them."""
+    is_plain = value.op == "matmul" and value.type == "f32" and len(value.inputs) == 2
+    shifted = biased(value.inputs[0], uses) if is_plain else None
+    if not shifted or uses[shifted[0]] > 1:
+        return None
+    (scaled, bias), weights = shifted, value.inputs[1]
+    if (weights.op, weights.rank) != ("constant", 2) or uses[weights] > 1:
+        return None
+    for norm, factor in either_order(scaled, "mul"):
+        are_vectors = all(
+            is_per_channel(norm, each) and count(each.shape) == weights.shape[0]
+            for each in (factor, bias)
+        )
+        fits = norm.op in NORMS and uses[norm] > 1 and are_vectors
+        if fits and (folded := combined("mul", weights, along(factor, 0, 2))):
+            return add(value.redone(norm, folded), matmul(along(bias, 0, 1), weights))
     return None
 
 
