@@ -26,7 +26,7 @@ def draw(sweep: list[Row], path: Path) -> None:
         panel.yaxis.set_major_formatter("{x:g}×")
         panel.set_title(device, fontsize=10)
         panel.spines[["top", "right"]].set_visible(False)
-    panels[0].set_ylabel("Speed over PyTorch eager")
+    panels[0].set_ylabel("Speed over PyTorch")
     # The same figures give the same small file.
     with rc_context({"svg.hashsalt": "kiln", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None})

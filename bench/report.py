@@ -159,7 +159,7 @@ def sweep_summary(records: list[Record]) -> Iterator[str]:
     yield from distribution(f"Share of the limit, on cases of {size}", shares, "{:.0%}")
     for title, part in (("all cases", records), (f"cases of {size}", large(records))):
         leads = [lead(record) for record in raced(part)]
-        yield from distribution(f"Against PyTorch eager, on {title}", leads, "{:.2f}x")
+        yield from distribution(f"Against PyTorch, on {title}", leads, "{:.2f}x")
 
 
 def vision_summary(records: list[Record]) -> Iterator[str]:

@@ -88,9 +88,7 @@ POOL = {
     ],
     "text": [
         *each("transformers", "distilbert electra mobilebert t5", SENTENCE),
-        *each(
-            "transformers", "bert gpt2 mpnet roberta squeezebert", SENTENCE, "AutoModel", SHALLOW
-        ),
+        *each("transformers", "bert gpt2 mpnet roberta", SENTENCE, "AutoModel", SHALLOW),
         *each(
             "transformers",
             "albert deberta-v2 gpt_neox llama modernbert",
@@ -100,7 +98,7 @@ POOL = {
         ),
     ],
 }
-SHARES = {"classification": 11, "detection": 3, "segmentation": 3, "speech": 3, "text": 4}
+SHARES = {"classification": 12, "detection": 3, "segmentation": 3, "speech": 3, "text": 5}
 BY_NAME = {each.name: each for task in POOL.values() for each in task}
 TASK_OF = {each.name: task for task in POOL for each in POOL[task]}
 
