@@ -5,7 +5,7 @@
 % takes(loader)
 % local name, operand, lanes = loader.name, loader.operand, loader.lanes
 % local filler = ("(int4)((uchar)%s * 0x1010101u)"):format(loader.filler)
-% -- A copy of floats can stop short of its chunk's end.
+% -- A copy of floats can stop short of its chunk's end. That has a branch of its own, as a fixed size is quicker.
 % local takes_tails = loader.copy and not has_bytes
 % local function take_chunk(offset, is_there, elements_left)
 %   if has_bytes and not loader.copy then
@@ -31,33 +31,42 @@
 %     is_there = "true"
 %   end
         ${loader.copy}(${to}, ${operand} + (${offset}),
-            ${is_there} ? ${takes_tails and ("2 * min(%s, 8)"):format(elements_left) or 16} : 0);
+            ${is_there} ? ${elements_left and ("2 * (%s)"):format(elements_left) or 16} : 0);
 % end
-% if loader.is_decoded then
-%   include("product/fetch_nbits.cl", { loader = loader, only_loads = false })
-% elseif loader.is_k_major then
-const int ${name}_k = k_start + ${name}_chunk * ${lanes};
-% local is_whole = ("(%s_k + %d <= k_end || %s_k >= k_end)"):format(name, lanes, name)
-if (${name}_is_aligned${takes_tails and "" or " && " .. is_whole}) {
+% local function along_k(elements_left)
     const int k = ${name}_k;
     % include("product/locate_k.cl", {})
     % local shift = has_window and (name == "input" or has_bytes) and name .. "_shift" or "k"
 #pragma unroll
     for (int i = 0; i < ${loader.count}; i++) {
-        % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there, "k_end - k")
+        % take_chunk(("%s_at[i] + %s"):format(name, shift), loader.is_there, elements_left)
     }
-} else {
-    % include(has_bytes and "product/gather_bytes.cl" or "product/gather.cl", { loader = loader })
-}
-% else
-if (weights_is_aligned) {
+% end
+% local function along_columns(elements_left)
 #pragma unroll
     for (int i = 0; i < ${loader.count}; i++) {
         const int k = k_start + ${loader.own_line};
         % take_chunk(("k * %s + weights_column"):format(stride(operand, "channel")),
-        %   loader.is_there .. " & (weights_column <= last_column)", "job.result.columns - weights_column")
+        %   loader.is_there .. " & (weights_column <= last_column)", elements_left)
     }
+% end
+% -- `first` is the chunk's place along its line, which ends at `limit`.
+% local function fetch(take_chunks, first, limit)
+if (${name}_is_aligned && (${first} + ${lanes} <= ${limit} || ${first} >= ${limit})) {
+    % take_chunks(nil)
+%   if takes_tails then
+} else if (${name}_is_aligned) {
+    % take_chunks(("%s - %s"):format(limit, first))
+%   end
 } else {
-    % include("product/gather.cl", { loader = loader })
+    % include(has_bytes and loader.is_k_major and "product/gather_bytes.cl" or "product/gather.cl", { loader = loader })
 }
+% end
+% if loader.is_decoded then
+%   include("product/fetch_nbits.cl", { loader = loader, only_loads = false })
+% elseif loader.is_k_major then
+const int ${name}_k = k_start + ${name}_chunk * ${lanes};
+%   fetch(along_k, name .. "_k", "k_end")
+% else
+%   fetch(along_columns, "weights_column", "job.result.columns")
 % end

@@ -63,8 +63,7 @@ const bool weights_${flag} = ${stride(operand, "channel")} == 1 && ${is_aligned(
 %     end
 %   end)
 % else
-%   local whole_chunk = (" && weights_column + %d <= job.result.columns"):format(lanes)
 const int weights_column = first_column + weights_chunk * ${lanes};
 const bool weights_is_aligned = weights_column > last_column || (job.is_flat && ${stride(operand, "column")} == 1 &&
-    ${is_aligned(operand, lanes, { "channel" })}${loader.copy and "" or whole_chunk});
+    ${is_aligned(operand, lanes, { "channel" })});
 % end

@@ -5,6 +5,15 @@
 %   is_k_major = is_k_major, copy = ptx("copy_chunk"), gathers_in_place = true })
 % local buffer_chunks, ahead = (tile.rows + tile.columns) * tile.k // 8, tile.buffers - 1 - tile.lag
 % local sum_count, kind = tile.columns // 2, input.operand.type.name
+% local function fetch_buffer()
+        if (k_start < k_end) {
+            local uint4 *buffer = memory + filled * ${buffer_chunks};
+            % include("product/fetch.cl", { loader = input })
+            % include("product/fetch.cl", { loader = weights })
+        }
+        commit_copies();
+        filled = filled + 1 < ${tile.buffers} ? filled + 1 : 0;
+% end
 % local chunks = math.max(tile.buffers * buffer_chunks, tile.rows * (tile.columns // 8 + 1)) -- Results use it too.
 % -- The kernel opens with the work-item's number `self`, and the tile's first_row, first_column and split.
 % tile_kernel({ bands = true }, function()
@@ -34,6 +43,10 @@
         __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif
         barrier(CLK_LOCAL_MEM_FENCE);
+        % -- With a lag, the last turn's products are still running, so they hide the fetch. Otherwise this turn's do.
+        % if tile.lag > 0 then
+        %   fetch_buffer()
+        % end
         if (k_start >= k_begin + ${ahead * tile.k}) {
             local const uint4 *buffer = memory + used * ${buffer_chunks};
 #if ${has_ptx()}
@@ -58,13 +71,9 @@
             % include("product/emulate_mma.cl", { tile = tile, input = input, weights = weights })
 #endif
         }
-        if (k_start < k_end) {
-            local uint4 *buffer = memory + filled * ${buffer_chunks};
-            % include("product/fetch.cl", { loader = input })
-            % include("product/fetch.cl", { loader = weights })
-        }
-        commit_copies();
-        filled = filled + 1 < ${tile.buffers} ? filled + 1 : 0;
+        % if tile.lag == 0 then
+        %   fetch_buffer()
+        % end
 #if ${has_ptx()}
         __asm__ volatile("wgmma.wait_group.sync.aligned ${tile.lag};" ::: "memory");
 #endif
