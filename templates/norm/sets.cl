@@ -1,5 +1,5 @@
 // Each work-item takes one set, and reads it for its mean, for its deviations, and to write it.
-% takes(inputs)
+% takes()
 % local function each_value(body)
 #pragma nounroll
     for (int row = 0; row < job.result.rows; row++) {
