@@ -99,7 +99,8 @@ strategies["reduce.broadcast"] = util.merged(strategies["reduce.columns"], {
 })
 
 for _, row in pairs(strategies) do
-  row.costs = { "task_elements", "launch_elements", "coalesced_items", "least_reordered", "launch_rounds" }
+  row.costs = { "task_elements", "most_task_elements", "launch_elements", "coalesced_items", "least_reordered",
+    "launch_rounds" }
 end
 
 return strategies
