@@ -2,10 +2,22 @@
 // and then each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
 % takes(inputs, tile)
 % local input, weights, pitch = inputs[1], inputs[2], tile.k + 16
+% local may_skip_packing = input.type == types.f32 and not has_prologue
 % local function multiply(vectors)
-%   local name = use("multiply_by_" .. vectors, "product/block_product.cl",
-%     { tile = tile, vectors = vectors, pitch = pitch, multiply = multiply_add_function(16) })
-            ${name}(packed + i * ${pitch}, panel[v], own + v, count, k_start == 0, later, later_stride);
+%   local function call(name, rows, own_pitch)
+%     name = use(name .. vectors, "product/block_product.cl",
+%       { tile = tile, vectors = vectors, pitch = own_pitch, multiply = multiply_add_function(16) })
+            ${name}(${rows}, panel[v], own + v, count, k_start == 0, later, later_stride);
+%   end
+%   if may_skip_packing then
+        if (is_read_in_place[i / ${tile.block_rows}]) {
+            % call("multiply_in_place_by_", "in1, input_at + i, input_shifts", false)
+        } else {
+            % call("multiply_by_", "packed + i * " .. pitch, pitch)
+        }
+%   else
+%     call("multiply_by_", "packed + i * " .. pitch, pitch)
+%   end
 % end
 % local function each_row(body)
 #pragma nounroll
@@ -26,6 +38,7 @@
     int ${listed(beside_results(), ("@_rows[%d]"):format(tile.rows))};
     int input_shifts[${tile.k}], weights_shifts[${tile.k}], contiguous[${tile.k}];
     int channels_left[${tile.k}], downs[${tile.k}], rights[${tile.k}];
+    bool is_read_in_place[${tile.rows // tile.block_rows}];
     const int rows = min(job.result.tile_rows, job.result.rows - first_row);
     const int padded_rows = (rows + ${tile.block_rows - 1}) / ${tile.block_rows} * ${tile.block_rows};
     const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
@@ -51,7 +64,8 @@
         % end
         }
         const bool is_mostly_contiguous = breaks * 6 <= count;
-        % include("product/pack_input.cl", { input = input, pitch = pitch })
+        % include("product/pack_input.cl", { input = input, pitch = pitch, tile = tile,
+        %   may_skip = may_skip_packing })
         for (int column = first_column; column < end_column; column += 64) {
             const int vectors = min((end_column - column + 15) / 16, 4);
             % if nbits then
