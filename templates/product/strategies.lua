@@ -253,8 +253,8 @@ function window.traits(family, profile, variant)
   if profile.on_cpu or block.stride == 1 or (block.stride and converts_weights) then
     block.width = 4
   end
-  -- Bytes are so cheap that a CPU would spend most of its time on a block's addresses.
-  if profile.on_cpu and has_bytes(family) and block.taps == 3 then
+  -- A CPU needs eight sums to hide the latency of each, and with bytes the cost of a block's addresses.
+  if profile.on_cpu and (block.stride == 1 or has_bytes(family) and block.taps == 3) then
     block.width = 8
   end
   if block.stride == 1 and not profile.on_cpu and not profile.has_few_registers then
