@@ -57,7 +57,7 @@ CASES = [
     ),
     case("return op.concat({ x, x })", ["concat", "concat"], lambda x: np.vstack([x, x])),
     case("return op.reshape(-x, { -1 })", ["neg"], lambda x: -x.ravel()),
-    case("return -op.reshape(op.transpose(x), { -1 })", ["reshape+neg"], lambda x: -x.T.ravel()),
+    case("return -op.reshape(op.transpose(x), { -1 })", ["neg+reshape"], lambda x: -x.T.ravel()),
     case(
         "return op.mean(op.windows(x, { axis = 1, size = 4, step = 3 }), { -1 })",
         ["mean"],
