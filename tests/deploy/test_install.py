@@ -126,7 +126,7 @@ def test_the_manuals_cmake_builds_a_file_and_embeds_a_bundle(prefix):
     write("app/app.c", re.sub(r"\bkernels(?=\.h|_kiln)", "linked", program))
     write("app/ops.lua", (example / "kernels.lua").read_text())
     opening = "cmake_minimum_required(VERSION 3.20)\nproject(app C)\nadd_executable(app app.c)\n"
-    write("app/CMakeLists.txt", opening + block("docs/deployment.md", "cmake"))
+    write("app/CMakeLists.txt", opening + block("docs/install.md", "cmake"))
     execute("cmake", "-S", "app", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     execute("cmake", "--build", "build")
     assert execute("build/app").stdout == "1 4 9 16\n"

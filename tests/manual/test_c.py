@@ -72,17 +72,13 @@ def test_the_whole_program():
     assert shell(block("docs/api.md", "sh", "cc app.c"), **LIBRARY).endswith("\n6 15\n")
 
 
-def test_the_readmes_runner():
-    model = """pipeline "model" { inputs = "i64 input_ids[batch, length]", outputs = "logits",
-      body = function(op, ids) return op.neg(ids) end }"""
+def test_the_program_that_runs_a_model():
+    model = """pipeline "model" { inputs = "f32 image[n, 3, h, w]", outputs = "logits",
+      body = function(op, image) return image + 2 end }"""
     build(general_only(model), output="model.kiln")
-    before = """#include <kiln/kiln.h>
-        #include <stdio.h>
-        int main(void) { int64_t length = 2, ids[] = {5, 7};"""
-    after = 'printf("%d %d", (int)logits.shape[1], (int)((const int64_t *)logits.elements)[1]); }'
-    write("app.c", "\n".join([before, block("README.md", "c"), after]))
-    shell(f"{COMPILE} -o app")
-    assert execute("./app", env=LIBRARY).stdout == "2 -7"
+    write("app.c", block("docs/models.md", "c"))
+    printed = shell(block("docs/models.md", "sh", "cc app.c"), **LIBRARY)
+    assert printed == f"{3 * 224 * 224} logits, from 2\n"
 
 
 def test_a_plan_with_options():

@@ -123,6 +123,18 @@ def test_the_manuals_python(page):
     assert_same(names["outputs"]["y"], ROWS + np.float32([1, 2, 3]))
 
 
+@full
+def test_the_guides_python_and_commands(capsys):
+    text = "(float[n, 3, h, w] image) => (float[n, 3, 1, 1] logits) {logits = GlobalMaxPool(image)}"
+    onnx.save(parse(text), "model.onnx")
+    exec(block("docs/models.md", "python"), {})
+    assert capsys.readouterr().out.endswith("(1, 3, 1, 1)\n" * 2)
+    np.save("image.npy", np.arange(6, dtype=np.float32).reshape(1, 3, 1, 2))
+    script = block("docs/models.md", "sh", "kiln run")
+    shell(script.replace("kiln-onnx", '"$PYTHON" -m kiln.onnx'), PYTHON=sys.executable)
+    assert np.load("logits.npy").ravel().tolist() == [1, 3, 5]
+
+
 def test_the_manifest_builds_elsewhere():
     onnx.save(parse(SHIFT, w=[1.0, 2.0, 3.0]), "m.onnx")
     Path("here").mkdir()
