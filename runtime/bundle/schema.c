@@ -2,7 +2,7 @@
 #include "base/object.h"
 #include "bundle/catalog.h"
 
-// A record's fields are stored in this order. New ones go at the end.
+// A record's fields are stored in this order. Records never grow: add a table instead.
 // clang-format off
 #define FIELD(record, name) \
     {#name, _Generic(((struct record *)0)->name, uint32_t: KILN_FIELD_U32, \
