@@ -16,7 +16,7 @@ local heads = {
   LONGEST = 256,
 }
 
-function heads.variant_for(length)
+local function variant_for(length)
   return util.find(heads.LENGTHS, util.first(heads.LENGTHS, function(most) return length <= most end))
 end
 
@@ -28,7 +28,7 @@ function heads.is_useful(kernel, queries, key_length, value_length)
     return true
   end
   local is_fixed = math.type(key_length or false) and math.type(value_length or false)
-  return not is_fixed or kernel.variant == heads.variant_for(math.max(key_length, value_length))
+  return not is_fixed or kernel.variant == variant_for(math.max(key_length, value_length))
 end
 
 return heads

@@ -72,8 +72,8 @@ def model_in_report(*options, bundle="app.kiln", status=0):
     return next(each for each in json.loads(report)["pipelines"] if each["pipeline"] == "model")
 
 
-def model_in_bundle(bundle="app.kiln"):
-    return next(each for each in inspect(bundle)["pipelines"] if each["name"] == "model")
+def model_in_bundle():
+    return next(each for each in inspect()["pipelines"] if each["name"] == "model")
 
 
 @full

@@ -118,11 +118,11 @@ HEADS = {
 }
 
 
-def language_model(head, weights=TABLE.T):
+def language_model(head):
     """The factor could be folded into the head's weights."""
     text = f"""(int64[n] ids) => (float[n, 203] y) {{
         rows = Gather(table, ids) hidden = Tanh(rows) {HEADS[head]} y = Mul(scores, factor) }}"""
-    return parse(text, table=TABLE, head=weights, factor=0.3)
+    return parse(text, table=TABLE, head=TABLE.T, factor=0.3)
 
 
 def stored_bytes(model, *options):

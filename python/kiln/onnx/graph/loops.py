@@ -148,6 +148,6 @@ def loop(trips: Extent, firsts: Sequence[Value], make: Make) -> list[Value]:
     return results
 
 
-def at_trip(x: Value, trip: Size, axis: int = 0) -> Value:
+def at_trip(x: Value, trip: Size) -> Value:
     """A gather takes the trip as an argument, where a view would need a plan for each."""
-    return gather(x, as_value(trip, "i64"), axis)
+    return gather(x, as_value(trip, "i64"), 0)
