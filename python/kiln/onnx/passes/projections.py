@@ -15,6 +15,7 @@ from .matching import either_order
 from .rewriting import Uses, substituted
 
 MOST_STEPS, MOST_GATE_STEPS, ALIGNMENT, MOST_LABEL = 4, 32, 8, 200
+FIT_F32 = ("f32", *NARROW_FLOATS)
 # The axis of each product's weights that has the columns.
 COLUMN_AXES = {"matmul": 1, "matmul_nbits": 0}
 
@@ -47,9 +48,10 @@ def projection(operand: Value, uses: Uses) -> Projection | None:
     sums, bias = operand.inputs[0] if operand.op == "cast" else operand, constant(0, "f32")
     is_own = sums is operand or uses[sums] <= 1
     for inner, term in either_order(sums, "add"):
-        if is_by_column(term) and inner.shape == operand.shape:
+        if is_by_column(term) and inner.shape == operand.shape and term.type in FIT_F32:
             sums, bias = inner, cast(term, "f32")
-    product = product_behind(sums, uses, operand) if is_own else None
+    has_width = operand.rank > 0 and isinstance(operand.shape[-1], int)
+    product = product_behind(sums, uses, operand) if is_own and has_width else None
     return Projection(sums, bias, product.inputs[0]) if product else None
 
 
@@ -189,5 +191,7 @@ def with_merged_projections(outputs: list[Value]) -> list[Value]:
         label = "+".join(each.label for each in members)[:MOST_LABEL]
         whole, widths = whole_of(parts, members[0].type, label), widths_of(parts)
         for member, start, width in zip(members, accumulate([0, *widths]), widths, strict=False):
-            slices[member] = take_range(whole, whole.rank - 1, start, width) if whole else member
+            if whole:
+                columns = take_range(whole, whole.rank - 1, start, width)
+                slices[member] = reshape(columns, member.shape)
     return substituted(outputs, slices)
