@@ -1,19 +1,30 @@
 """Joins a convolution's narrow groups, which would each fill a small part of a tile."""
 
+from itertools import islice
+
 import numpy as np
 
 from ..graph.types import FLOATS
 from ..graph.values import Value, add_labels, constant
 from .rewriting import Uses
+from .weights import is_finite
 
-WIDTH, MOST_STEPS = 32, 12
+WIDTH, MOST_STEPS = 32, 32
+# None of them makes a NaN of finite numbers.
+TAME = ("add", "mul", "cast", "minimum", "clamp", "relu", "leaky_relu", "sigmoid", "tanh")
+TAME_GATES = ("gelu", "silu", "hard_swish")
 
 
 def mixes_channels(x: Value) -> bool:
-    """Whether it comes from an ordinary convolution, whose NaNs fill all of a pixel's channels."""
-    for _ in range(MOST_STEPS):
-        x = x.inputs[0] if x.kind == "elementwise" else x
-    return x.op == "conv" and x.options.get("groups", 1) == 1
+    """Whether it comes from ordinary convolutions, whose NaNs fill all of a pixel's channels."""
+    pending = [x]
+    for each in islice(pending, MOST_STEPS):
+        is_mixed = each.op == "conv" and each.options.get("groups", 1) == 1
+        if each.op in TAME + TAME_GATES:
+            pending += (operand for operand in each.inputs if operand not in pending)
+        elif not is_mixed and not (each.op == "constant" and is_finite(each)):
+            return False
+    return len(pending) <= MOST_STEPS
 
 
 def wider_groups(value: Value, uses: Uses) -> Value | None:
