@@ -25,6 +25,7 @@ if full
   onnx_runs += {
     'nodes': files('test_nodes.py'),
     'families': files('test_families.py'),
+    'near-misses': files('test_near_misses.py'),
     'large': files('test_large.py'),
     'decoders': files('test_decoders.py'),
     'dynamic-models': files('test_dynamic_models.py'),

@@ -173,6 +173,8 @@ def attention(value: Value, uses: Uses) -> Value | None:
     if weights.op != "softmax" or weights.options["axes"] != (weights.rank - 1,):
         return None
     masked = ungrouped(weights.inputs[0])
+    if is_zeroed and masked.shape != weights.shape:
+        return None
     if masked.shape != value.inputs[0].shape and (
         is_zeroed or value.shape[:-1] != value.inputs[0].shape[:-1]
     ):

@@ -22,7 +22,8 @@ def mixed_planes(value: Value, uses: Uses) -> Value | None:
     x, weights = product.inputs[:2]
     is_planar = x.op == "transpose" and x.options["axes"][-1] != x.rank - 1
     is_matrix = (weights.op, weights.rank) == ("constant", 2)
-    if not is_planar or not is_matrix or max(np.shape(weights.array)) > MOST_PLANES:
+    is_tiny = is_matrix and all(0 < extent <= MOST_PLANES for extent in np.shape(weights.array))
+    if not is_planar or not is_tiny:
         return None
     axis = x.options["axes"][-1]
     ones = (1,) * (x.rank - 1 - axis)

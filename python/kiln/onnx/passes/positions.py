@@ -27,7 +27,10 @@ def is_number(value: Value) -> bool:
 def of_one_count(value: Value, steps: int = MOST_STEPS) -> bool:
     if value.kind != "elementwise" or not steps:
         return is_count(value)
-    return all(is_number(each) or of_one_count(each, steps - 1) for each in value.inputs)
+    others = (each for each in value.inputs if not is_number(each))
+    return all(
+        long_axes(each) == long_axes(value) and of_one_count(each, steps - 1) for each in others
+    )
 
 
 def along_own_axis(value: Value, uses: Uses) -> Value | None:

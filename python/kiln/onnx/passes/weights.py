@@ -131,7 +131,7 @@ def folded_into_weights(value: Value, uses: Uses) -> Value | None:
 def with_scaled_input(value: Value, uses: Uses) -> Value | None:
     """A norm that several branches share cannot apply the scale and the bias of each, so their
     products do. Its result is in range without them."""
-    is_plain = value.op == "matmul" and value.type == "f32" and len(value.inputs) == 2
+    is_plain = value.op == "matmul" and [each.type for each in value.inputs] == ["f32"] * 2
     shifted = biased(value.inputs[0], uses) if is_plain else None
     if not shifted or uses[shifted[0]] > 1:
         return None
