@@ -9,7 +9,7 @@ import torch
 from .catalog import Architecture
 
 
-class Network(torch.nn.Module):
+class Network(torch.nn.Module):  # type: ignore[misc,unused-ignore]
     """A detector ends at its scores and boxes, since a CUDA graph cannot hold its NMS."""
 
     def __init__(self, inner: Any) -> None:
@@ -52,12 +52,12 @@ def tensors(architecture: Architecture, batch: int) -> tuple[Any, ...]:
     return tuple(map(torch.from_numpy, architecture.feeds(batch).values()))
 
 
-@torch.no_grad()
 def make(architecture: Architecture, seed: int) -> Network:
     """A parameter that starts as one value gets noise, so that nothing can be folded away. Batch
     norms take their statistics from a batch, which keeps the activations in f16's range."""
     torch.manual_seed(seed)
-    network = Network(untrained(architecture)).eval()
+    network = Network(untrained(architecture))
+    network.eval().requires_grad_(False)
     for parameter in network.parameters():
         if parameter.max() - parameter.min() < 1e-4:
             parameter.add_(torch.randn_like(parameter), alpha=0.1)
@@ -66,7 +66,8 @@ def make(architecture: Architecture, seed: int) -> Network:
         norm.train().momentum = None
     if norms:
         network(*tensors(architecture, 4))
-    return network.eval()
+    network.eval()
+    return network
 
 
 def export(architecture: Architecture, network: Network, path: Path) -> None:

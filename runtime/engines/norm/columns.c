@@ -45,7 +45,7 @@ static int64_t tile_columns(const struct kiln_column_sets *sets, int64_t lanes, 
         }
         return fraction;
     }
-    const int64_t in_vectors = set / kiln_gcd(set, lanes) * lanes;
+    const int64_t in_vectors = kiln_max(set / kiln_gcd(set, lanes) * lanes, 1);
     const int64_t unit = in_vectors <= most ? in_vectors : set;
     const int64_t usual = kiln_ceil_div(kiln_max(USUAL_COLUMNS, 4 * lanes), unit) * unit;
     return kiln_min(kiln_min(usual, most / unit * unit), sets->result.axis[KILN_COLUMNS].extent);

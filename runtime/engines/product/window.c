@@ -32,7 +32,8 @@ static bool needs_small_blocks(const struct kiln_planner *planner, const struct 
     for (int at = 0; at <= KILN_INPUT; at++) {
         offsets |= gemm->result.axis[KILN_XS].stride[at] | planner->offsets[at];
     }
-    const int64_t items = kiln_gemm_outputs(gemm) / (large->run * large->unroll * large->lanes);
+    const int64_t block = (int64_t)large->run * large->unroll * large->lanes;
+    const int64_t items = kiln_gemm_outputs(gemm) / block;
     return offsets % large->lanes != 0 ||
            items < planner->compute_units * kiln_cost_of(large, KILN_COST_SMALL_BLOCK_ITEMS);
 }

@@ -10,7 +10,7 @@ import numpy as np
 from ..graph.elementwise import add, cast, step, where
 from ..graph.generator import describe
 from ..graph.reductions import reduces_last_axis
-from ..graph.sizes import Extent, Shape, count
+from ..graph.sizes import Extent, Shape, count, least
 from ..graph.values import MOST_AXES, MOST_JOINED, Value, call, constant, is_zeros, scalar
 from ..graph.views import broadcast, move_axis, reshape, transpose
 from .matching import either_order, unscaled
@@ -45,7 +45,7 @@ def regrouped(operand: Value, before: Shape, after: Shape) -> Value:
 def summed(bias: Value, mask: Value) -> Value:
     """Constants are added now, though the sum may be larger than both."""
     total = add(bias, mask)
-    are_known = bias.op == mask.op == "constant" and count(total.shape) <= MOST_JOINED
+    are_known = bias.op == mask.op == "constant" and least(count(total.shape)) <= MOST_JOINED
     arrays = (np.asarray(each.array) for each in (bias, mask))
     return constant(np.add(*arrays), total.type) if are_known else total
 

@@ -102,8 +102,9 @@ def with_planar_enlargements(outputs: list[Value]) -> list[Value]:
 def has_rows(value: Value) -> bool:
     """Whether it is a batch of rows, along axes that are all fixed."""
     rows, length = count(value.shape[1:-1]), value.shape[-1] if value.rank >= 3 else 0
-    are_fixed = isinstance(rows, int) and isinstance(length, int)
-    return are_fixed and 0 < rows <= MOST_GROWN and length >= LEAST_ROW
+    if not isinstance(rows, int) or not isinstance(length, int):
+        return False
+    return 0 < rows <= MOST_GROWN and length >= LEAST_ROW
 
 
 def moves_rows(value: Value) -> bool:

@@ -10,7 +10,7 @@ from ..graph.views import reshape, unsqueeze
 from .rewriting import Uses
 from .weights import split_bias
 
-MOST_PLANES = 8
+PLANES = range(1, 9)
 
 
 def mixed_planes(value: Value, uses: Uses) -> Value | None:
@@ -22,7 +22,7 @@ def mixed_planes(value: Value, uses: Uses) -> Value | None:
     x, weights = product.inputs[:2]
     is_planar = x.op == "transpose" and x.options["axes"][-1] != x.rank - 1
     is_matrix = (weights.op, weights.rank) == ("constant", 2)
-    is_tiny = is_matrix and all(0 < extent <= MOST_PLANES for extent in np.shape(weights.array))
+    is_tiny = is_matrix and all(extent in PLANES for extent in weights.shape)
     if not is_planar or not is_tiny:
         return None
     axis = x.options["axes"][-1]
@@ -30,6 +30,6 @@ def mixed_planes(value: Value, uses: Uses) -> Value | None:
     terms = mul(unsqueeze(x.inputs[0], axis + 1), reshape(weights, weights.shape + ones))
     if bias:
         # After the reduction it would take a launch.
-        share = div(bias, np.shape(weights.array)[0])
+        share = div(bias, len(np.asarray(weights.array)))
         terms = add(terms, reshape(share, bias.shape[-1:] + ones))
     return value.redone(x.redone(reduce("sum", terms, [axis], keeps=False)))
