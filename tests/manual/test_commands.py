@@ -17,7 +17,7 @@ def test_the_readme():
     mean, scale = np.float32([120, 110, 100]), np.float32([0.5, 0.25, 0.1])
     np.save("mean.npy", mean)
     np.save("scale.npy", scale)
-    shell(block("README.md", "sh", "kiln run").replace("build/gen/", ""))
+    shell(block("README.md", "sh", "kiln run"))
     assert_same(np.load("input.npy"), np.float16((PHOTO - mean) * scale))
 
 
