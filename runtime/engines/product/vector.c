@@ -3,6 +3,14 @@
 
 enum { BY_COLUMNS = 1, K_MAJOR, NARROW };
 
+// Such a matrix would go to a few work-groups.
+static bool is_too_small_to_split(const struct kiln_planner *planner,
+                                  const struct kiln_kernel *kernel, const struct kiln_gemm *gemm)
+{
+    const int64_t least = kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT_WEIGHTS);
+    return kiln_gemm_outputs(gemm) * gemm->channels < planner->compute_units * least;
+}
+
 static const struct kiln_kernel *choose_vector(const struct kiln_planner *planner,
                                                const struct kiln_strategy *strategy,
                                                const struct kiln_space *batch)
@@ -15,17 +23,17 @@ static const struct kiln_kernel *choose_vector(const struct kiln_planner *planne
                       kiln_gemm_fits_32_bits(gemm) &&
                       (by_columns || (axis[KILN_XS].stride[KILN_WEIGHTS] == 1 &&
                                       axis[KILN_COLUMNS].stride[KILN_INPUT] == 1));
-    const struct kiln_kernel *kernel =
-        fits ? kiln_planner_kernel(planner, strategy, by_columns ? BY_COLUMNS : K_MAJOR) : NULL;
-    if (!kernel || (by_columns ? axis[KILN_COLUMNS].extent : gemm->channels) < kernel->lanes) {
+    if (!fits) {
         return NULL;
     }
-    // A matrix that is too small to split would otherwise go to a few work-groups.
-    const int64_t least = kiln_cost_of(kernel, KILN_COST_LEAST_SPLIT_WEIGHTS);
-    const bool is_small = kiln_gemm_outputs(gemm) * gemm->channels < planner->compute_units * least;
+    const struct kiln_kernel *usual =
+        kiln_planner_kernel(planner, strategy, by_columns ? BY_COLUMNS : K_MAJOR);
     const struct kiln_kernel *narrow =
-        by_columns && is_small ? kiln_planner_kernel(planner, strategy, NARROW) : NULL;
-    return narrow ? narrow : kernel;
+        by_columns ? kiln_planner_kernel(planner, strategy, NARROW) : NULL;
+    const struct kiln_kernel *kernel =
+        narrow && (!usual || is_too_small_to_split(planner, usual, gemm)) ? narrow : usual;
+    const int64_t contiguous = by_columns ? axis[KILN_COLUMNS].extent : gemm->channels;
+    return kernel && contiguous >= kernel->lanes ? kernel : NULL;
 }
 
 // If the kernel does not fix a work-group's columns, several work-items share each column.
