@@ -157,6 +157,11 @@ function shapes.moved_order(shape, options)
   return order
 end
 
+-- The places of the axes whose extent is not 1, in their own order or in `order`.
+function shapes.long_places(shape, order)
+  return util.filter(order or util.range(#shape), function(place) return shape[place] ~= 1 end)
+end
+
 -- The shortest run of axes, from these places in the lists on, that has the same count on both sides.
 local function shortest_run(from, to, first, other_first)
   for length = 0, #from - first + #to - other_first do
@@ -178,7 +183,7 @@ function shapes.runs(from, to)
   end
   local places, extents = {}, {}
   for side, shape in ipairs({ from, to }) do
-    places[side] = util.filter(util.range(#shape), function(place) return shape[place] ~= 1 end)
+    places[side] = shapes.long_places(shape)
     extents[side] = util.map(places[side], function(place) return shape[place] end)
   end
   local runs, first, other_first = {}, 1, 1

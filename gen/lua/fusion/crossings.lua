@@ -32,10 +32,8 @@ end
 
 -- Whether its layout tells all about its strides.
 local function is_dense(node)
-  while node.name == "reshape" or node.kind == "view" and layout.axis_order(node) do
-    node = node.inputs[1]
-  end
-  return node.kind ~= "view" or node.name == "concat"
+  local source = layout.behind_reorderings(node)
+  return source.kind ~= "view" or source.name == "concat"
 end
 
 -- An operand must have all the axes of a run, or repeat along all of them.

@@ -37,11 +37,7 @@ end
 
 -- The iota that a node spreads along one of these axes, and that axis's place.
 local function counted(node, extents)
-  local iota = node
-  while iota.name == "reshape" or iota.kind == "view" and layout.axis_order(iota) do
-    iota = iota.inputs[1]
-  end
-  local long = util.filter(util.range(#node.shape), function(place) return node.shape[place] ~= 1 end)
+  local iota, long = layout.behind_reorderings(node), shapes.long_places(node.shape)
   local place = #long == 1 and long[1] - #node.shape + #extents
   if iota.work and iota.work.counts_from_zero and place and extents[place] == iota.shape[1] then
     return iota, place

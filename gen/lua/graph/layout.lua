@@ -15,18 +15,14 @@ local KEEP_LAYOUT = util.set({ "slice", "flip", "expect", "concat", "pick", "pad
 
 local layout = {}
 
-local function long_places(shape, order)
-  return util.filter(order or util.range(#shape), function(place) return shape[place] ~= 1 end)
-end
-
 -- Whether two layouts of a shape differ only in its axes of 1.
 function layout.agree(shape, a, b)
-  return shapes.same(long_places(shape, a), long_places(shape, b))
+  return shapes.same(shapes.long_places(shape, a), shapes.long_places(shape, b))
 end
 
 -- The place of the axis that is contiguous in a node's layout, or in `order`. Nil if it has one element.
 function layout.innermost(node, order)
-  return table.remove(long_places(node.shape, order or node.layout))
+  return table.remove(shapes.long_places(node.shape, order or node.layout))
 end
 
 -- Where each axis of a node comes from, if it only reorders its input's.
@@ -38,6 +34,14 @@ function layout.axis_order(node)
     return shapes.order(node.inputs[1].shape, node.options.axes)
   end
   return nil
+end
+
+-- The node that a chain of reshapes and transposes starts from.
+function layout.behind_reorderings(node)
+  while node.name == "reshape" or node.kind == "view" and layout.axis_order(node) do
+    node = node.inputs[1]
+  end
+  return node
 end
 
 local function is_channels_last(shape, order)
@@ -81,7 +85,7 @@ local function of_reshape(node)
   if not runs then
     return nil
   end
-  local order = long_places(input.shape, input.layout)
+  local order = shapes.long_places(input.shape, input.layout)
   local function depth(run)
     return math.max(table.unpack(util.map(run.from, function(place) return util.find(order, place) end)))
   end
