@@ -19,6 +19,7 @@ CONSTANTS = {
     "filters": normal(16, 16, 1, 1) / 4,
     "wide": normal(16, 32, 1, 1) / 4,
     "wider": normal(16, 48, 1, 1) / 4,
+    "wide_out": normal(32, 16, 1, 1) / 4,
     "grouped": normal(16, 4, 1, 1),
     "mixing": normal(48, 48) / 7,
     "by_channel": normal(16, 1, 1),
@@ -32,7 +33,7 @@ CONSTANTS = {
     "zeros": np.zeros(4),
     "groups": [0, 4, -1],
     "image": [0, 16, 6, 8],
-    "pixels": [0, 16, 48],
+    "flat": [0, 32, 48],
     "pairs": [0, 2, 8, 6, 8],
     "heads": [0, 0, 2, 16],
     "tokens": [0, 48, 32],
@@ -161,8 +162,7 @@ CASES = [
 @pytest.mark.parametrize("f16", [False, pytest.param(True, marks=full)])
 @pytest.mark.parametrize("given, body, launches", CASES)
 def test_it_takes_few_launches_and_no_general_kernel(given, body, launches, f16):
-    constants = CONSTANTS | {"wide_out": normal(32, 16, 1, 1) / 4, "flat": [0, 32, 48]}
-    used = {name: each for name, each in constants.items() if name in body}
+    used = {name: each for name, each in CONSTANTS.items() if name in body}
     model = parse(f"({given}) => (y) {{ {body} }}", **used)
     feeds = {"x": normal(2, 16, 6, 8) if given == IMAGE else normal(2, 48, 32)}
     trace = assert_agrees(model, feeds, {"x": feeds["x"][:1]}, f16=f16).trace(feeds)
