@@ -50,7 +50,7 @@ INLINE ${line_head(name, stage)}
         *(int16 *)lefts = left;
         *(int16 *)tops = top;
         const int16 touches = (left > -${side}) & (top > -${side}) & (left < ${width}) & (top < ${height});
-% local none = use("none_negative", "library/none_negative.cl", {})
+% local none = use("none_negative", "lib/none_negative.cl", {})
         if (${none}(left | top | (${width} - ${reach} - left) | (${height} - ${side} - top))) {
             % if by_words then
             %   include("library/warp_words.cl", { stage = stage, side = side, words = words })

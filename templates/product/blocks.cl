@@ -84,20 +84,7 @@
                 ${SUM16} *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * tile.rows} + 4 * i : 0);
                 global const char *later = next_panel + min(i / ${tile.block_rows}, ${weights.size}) * 64;
                 const long later_stride = i <= ${weights.size * tile.block_rows} ? k_stride * ${weights.size} : 0;
-                int v = 0;
-#ifdef __AVX512F__
-                if (vectors == 4) {
-                    % multiply(4)
-                    v = 4;
-                } else if (vectors >= 2) {
-                    % multiply(2)
-                    v = 2;
-                }
-#endif
-#pragma nounroll
-                for (; v < vectors; v++) {
-                    % multiply(1)
-                }
+                % include("product/by_vectors.cl", { multiply = multiply })
 #pragma nounroll
                 for (v = 0; v < vectors && k_start + count == job.result.k; v++) {
                     const int first = ${vector_start};

@@ -15,7 +15,7 @@ local FOR_POOLS = { "product.general", "product.window" }
 -- With fewer, a copy costs more than gathering them does.
 local LEAST_CHANNELS_TO_MOVE = 8
 
-local MOST_F16_TAPS, MOST_LOADING_COLUMNS = 25, 384
+local MOST_F16_TAPS, MOST_LOADING_COLUMNS, CPU_LANES = 25, 384, 16
 
 local function may_be(size, number)
   return not math.type(size) or size == number
@@ -71,6 +71,12 @@ local function is_useful_pool(kernel, node)
   return kernel.strategy == "product.general" or is_useful_variant(kernel, last(node.options.window), node.options)
 end
 
+local function may_take_patches(weights, options)
+  local has_vectors = not math.type(weights[2]) or weights[2] >= CPU_LANES
+  return #weights == 4 and may_be(weights[3], 3) and may_be(weights[4], 3) and may_be(last(options.stride), 1)
+    and has_vectors
+end
+
 local function is_useful_conv(kernel, node)
   local weights = node.inputs[2]
   local shape, groups = weights.shape, last(node.options.groups)
@@ -83,6 +89,8 @@ local function is_useful_conv(kernel, node)
     return false
   elseif kernel.strategy == "product.vector" and node.shape[3] ~= 1 then
     return false
+  elseif kernel.strategy == "product.winograd" then
+    return may_take_patches(shape, node.options)
   end
   return is_useful_tile(kernel, kernel.family.op == "conv" and shape[1] // groups or shape[2], node)
 end
@@ -169,13 +177,15 @@ local function conv(name, channels, columns)
     return util.joined(TAPS[#shape], { channels, columns })
   end
   local fields = quantised.product(rules[name], channels_back)
+  local own_strategies = { "product.window" }
   if name == "conv" then
+    table.insert(own_strategies, "product.winograd")
     fields.loading_rules, fields.fusion.channels_to_load = "loading_conv", conv_channels_to_load
   end
   return layer.op(util.merged(fields, { rules = name, input_count = 2,
     layout = result_layout, input_layout = input_layout, is_useful = is_useful_conv,
     needs_f32_sums = may_be_wide_depthwise,
-    strategies = util.joined(FOR_MATRICES, { "product.window" }), finished_by = "product.finish" }))
+    strategies = util.joined(FOR_MATRICES, own_strategies), finished_by = "product.finish" }))
 end
 
 local function pool(name, mixed)

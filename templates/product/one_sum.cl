@@ -1,8 +1,9 @@
-% -- Adds up one result, or one split of it, an element at a time.
+% -- Adds up one result, or one split of it, an element of the input at a time. Several `lanes` are neighbouring
+% -- columns of float weights.
 % -- Reads: k_begin, k_end, image, y, x, column. Declares: total, first_tap, channel, tap_y, tap_x.
-% takes(inputs)
+% takes(inputs, lanes)
 % local input, weights = inputs[1], inputs[2]
-${SUM} total = ${identity};
+${sum_type(lanes)} total = ${identity};
 const int first_tap = divide(k_begin, job.by_channels);
 int channel = k_begin - first_tap * job.channels;
 int tap_y = divide(first_tap, job.by_taps);
@@ -21,12 +22,13 @@ for (int k = k_begin; k < k_end; channel = 0) {
 % end
         for (int at = channel; at < channel + count; at++) {
             % local raw = vector_at(input, "pixel + at * " .. long_stride(input, "column"), 1)
-            const ${SUM} value = ${centred_input(widened(after_prologue(raw, "image", "at", 1), input, 1))};
+            const ${sum_type(lanes)} value = ${centred_input(widened(after_prologue(raw, "image", "at", 1), input, 1))};
 % local weight = nbits and nbits.weights("column", "at", 1)
 % if has_weights and not nbits then
-%   weight = centred_weights(widened_at(weights, "filter + at * " .. long_stride(weights, "channel"), 1), "column", 1)
+%   local at = "filter + at * " .. long_stride(weights, "channel")
+%   weight = centred_weights(widened_at(weights, at, lanes), "column", lanes)
 % end
-            total = ${combined("total", "value", weight, 1)};
+            total = ${combined("total", "value", weight, lanes)};
         }
     }
     k += count;

@@ -163,12 +163,31 @@ end
 local blocks = { job = JOB, template = "product/blocks.cl", variants = { 1 }, suits = has_floats,
   costs = { "packing_cost" }, tunes = { "tile_bytes" }, trials = function() return { square(512, 1) } end }
 
-function blocks.traits(_, profile)
-  local tile = { rows = 192, columns = 256, k = math.max(profile.tile_bytes // 256, 16), block_rows = 6 }
+local function in_blocks(tile)
+  tile.block_rows = 6
   return { lanes = 16, tile = tile, record = { run = tile.rows, tile = tile.columns, unroll = tile.block_rows } }
 end
 
+function blocks.traits(_, profile)
+  return in_blocks({ rows = 264, columns = 512, k = math.max(profile.tile_bytes // 256, 16) })
+end
+
 local dots = util.merged(blocks, { template = "product/dots.cl", suits = has_bytes })
+
+local winograd = util.merged(blocks, { template = "product/winograd.cl" })
+
+function winograd.suits(family)
+  return has_floats(family) and not family.prologue
+end
+
+function winograd.traits(_, profile)
+  return in_blocks({ rows = 144, columns = 128, k = math.max(profile.tile_bytes // 1024, 16) })
+end
+
+function winograd.trials()
+  return { { op = "conv", shape = { 1, 56, 56, 128 }, second = { 128, 128, 3, 3 }, variant = 1,
+    options = { layout = { 1 } } } }
+end
 
 local function streaming_lanes(family, profile)
   if profile.on_cpu then
@@ -277,6 +296,7 @@ return {
   ["product.vector"] = vector,
   ["product.blocks"] = blocks,
   ["product.dots"] = dots,
+  ["product.winograd"] = winograd,
   ["product.registers"] = registers,
   ["product.tiles"] = tiles,
   ["product.mma"] = on_tensor_cores(MMA, "mma", suits_mma),

@@ -30,7 +30,7 @@
             % find_rows()
 #pragma nounroll
             for (int column = first_column; column < end_column; column++) {
-                % include("product/one_sum.cl", { inputs = inputs })
+                % include("product/one_sum.cl", { inputs = inputs, lanes = 1 })
                 % put(settled("total"), "column", 1)
             }
         }

@@ -67,7 +67,7 @@ static const struct kiln_option nbits_options[] = {
         &kiln_product_finish
 
 static const struct kiln_strategy *const for_matmul[] = {MATRIX_STRATEGIES, NULL};
-static const struct kiln_strategy *const for_conv[] = {&kiln_product_window, MATRIX_STRATEGIES,
+static const struct kiln_strategy *const for_conv[] = {&kiln_product_window, &kiln_product_winograd, MATRIX_STRATEGIES,
                                                        NULL};
 static const struct kiln_strategy *const for_pools[] = {&kiln_product_window, &kiln_product_general,
                                                         NULL};

@@ -13,4 +13,5 @@ runtime_sources += files(
   'window.c',
   'window_plans.c',
   'window_shapes.c',
+  'winograd.c',
 )
