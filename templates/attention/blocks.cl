@@ -11,14 +11,18 @@
 % local function add_products(matrix)
 %   return use("add_products_" .. matrix.type.name, "attention/add_products.cl", { type = matrix.type })
 % end
+% -- Reads `count` columns of the 16 rows of a `side`.
+% local function to_lanes(operand, column, count, vectors, by_vector)
+%   local by_row, by_column = stride(operand, "x"), stride(operand, "column")
+    const int row = min(first_row + 16 * side, last_row);
+    ${rows_to_lanes(operand)}(${operand} + (row * ${by_row} + ${column} * ${by_column}), ${by_row}, last_row - row,
+        ${by_column}, ${count}, ${vectors}, ${by_vector});
+% end
 % attention_kernel({}, function()
     float16 packed[${columns}][2], sums[${columns}][2], scores[64][2], rescale[2];
     float16 running_max[2] = {${each(2, first_max())}}, running_sum[2] = {${each(2, first_sum)}};
-    for (int lane = 0; lane < 32; lane++) {
-#pragma clang loop vectorize(disable)
-        for (int at = 0; at < job.head_dim; at++) {
-            ((float *)packed[at])[lane] = ${element_of(queries, "min(first_row + lane, last_row)", "at")};
-        }
+    for (int side = 0; side < 2; side++) {
+        % to_lanes(queries, 0, "job.head_dim", "packed[0] + side", 2)
     }
     for (int column = 0; column < ((job.result.columns + 7) & ~7); column++) {
         sums[column][0] = sums[column][1] = 0;
@@ -34,19 +38,18 @@
 #pragma nounroll
         for (int side = 0; side < 2; side++) {
             const int16 own_queries = min(first_row + 16 * side + ${lane_numbers(types.i32, 16)}, (int16)last_row);
+% if mask then
+            float16 masks[64];
+            % to_lanes(mask, "start", "count", "masks", 1)
+% end
             float16 new_max = running_max[side];
             for (int at = 0; at < count; at++) {
                 const int key = start + at;
                 float16 score = ${scaled("scores[at][side]", 16)};
-% if mask then
-%   local type = has_bool_mask and types.i32 or types.f32
-                const ${vector(type, 16)} mask = ${stride(mask, "x")} == 0 ? (${vector(type, 16)})${mask_at(0, "key")}
-                    : ${build(type, 16, function(at) return mask_at(lane("own_queries", at, 16), "key") end)};
-%   if has_bool_mask then
-                score = mask != 0 ? score : (float16)${fill};
-%   else
-                score += mask;
-%   end
+% if has_bool_mask then
+                score = masks[at] != 0 ? score : (float16)${fill};
+% elseif mask then
+                score += masks[at];
 % end
                 scores[at][side] = score = ${sees("own_queries", "(int16)key")} ? score : (float16)-INFINITY;
                 new_max = ${larger("new_max", "score")};
@@ -68,24 +71,38 @@
                 ${stride(values, "x")}, ${stride(values, "column")}, last_column - first);
         }
     }
+    const bool takes_vectors = ${takes_vectors(16)};
     for (int side = 0; side < 2; side++) {
+        const int top = first_row + 16 * side, count = min(job.result.rows - top, 16);
         const float16 gain = ${weighted(1, "running_sum[side]", 16)};
         for (int column = 0; column < job.result.columns; column++) {
             sums[column][side] *= gain;
         }
-    }
-    for (int query = first_row; query < min(first_row + 32, job.result.rows); query++) {
-        % find_query("query")
 % if guard == "nan" then
-        if (${has_nan_weights("((const float *)running_sum)[query - first_row]")}) {
-            for (int column = 0; column < job.result.columns; column++) {
-                ((float *)sums[column])[query - first_row] = ${weighed_by_zero("column")};
+        for (int lane = 0; lane < count; lane++) {
+            if (${has_nan_weights("((const float *)(running_sum + side))[lane]")}) {
+                for (int column = 0; column < job.result.columns; column++) {
+                    ((float *)(sums[column] + side))[lane] = ${weighed_by_zero("column")};
+                }
             }
         }
 % end
+        for (int next = 0; takes_vectors && next < job.result.columns; next += 16) {
+            const int column = min(next, job.result.columns - 16);
+            uint16 lines[16] = {${each(16, "as_uint16(sums[column + #][side])")}};
+            ${transposed("lines")};
+#pragma nounroll
+            for (int lane = 0; lane < count; lane++) {
+                % find_query("top + lane")
+                % put("as_float16(lines[lane])", "column", 16)
+            }
+        }
+        for (int lane = 0; !takes_vectors && lane < count; lane++) {
+            % find_query("top + lane")
 #pragma clang loop vectorize(disable)
-        for (int column = 0; column < job.result.columns; column++) {
-            % put("((const float *)sums[column])[query - first_row]", "column", 1)
+            for (int column = 0; column < job.result.columns; column++) {
+                % put("((const float *)(sums[column] + side))[lane]", "column", 1)
+            }
         }
     }
 % end)

@@ -73,6 +73,15 @@ local function add_reading(h, program)
     return h.widened(h.vector_at(operand, offset, lanes), operand, lanes)
   end
 
+  function h.transposed(lines)
+    return ("%s(%s)"):format(h.use("transpose_16", "layer/transpose_16.cl", {}), lines)
+  end
+
+  -- The name of a CPU's function.
+  function h.rows_to_lanes(operand)
+    return h.use("rows_to_lanes_" .. operand.type.name, "layer/rows_to_lanes.cl", { type = operand.type })
+  end
+
   function h.multiply_add_function(lanes)
     return h.fast_fma(lanes, accumulator)
   end

@@ -1,5 +1,5 @@
 % -- Fills the panel with `count` of k, widened, for its `vectors` of columns.
-% -- Reads: vectors, count, last_column, weights_shifts[]. Declares nothing. Sets panel[].
+% -- Reads: vectors, count, last_column, weights_shifts[], channels_left[]. Declares nothing. Sets panel[].
 % takes(weights, vector_start)
 if (${stride(weights, "column")} == 1 && job.result.columns >= 16) {
     for (int k = 0; k < count; k++) {
@@ -11,13 +11,12 @@ if (${stride(weights, "column")} == 1 && job.result.columns >= 16) {
         }
     }
 } else {
-    for (int lane = 0; lane < vectors * 16; lane++) {
-        const int v = lane / 16;
-        const int from = min(${vector_start} + lane % 16, last_column) * ${stride(weights, "column")};
-#pragma clang loop vectorize(disable) unroll(disable)
-        for (int k = 0; k < count; k++) {
-            ((${SUM} *)(panel[v] + k))[lane % 16] =
-                ${widened_at(weights, "from + weights_shifts[k]", 1)};
+    for (int v = 0; v < vectors; v++) {
+        const int first = ${vector_start}, by_column = ${stride(weights, "column")};
+        for (int k = 0, length; k < count; k += length) {
+            length = ${has_window and "job.is_flat ? count : min(channels_left[k], count - k)" or "count"};
+            ${rows_to_lanes(weights)}(in2 + (first * by_column + weights_shifts[k]), by_column, last_column - first,
+                ${stride(weights, "channel")}, length, panel[v] + k, 1);
         }
     }
 }

@@ -31,17 +31,8 @@ static __attribute__((noinline)) void ${name}(global const uchar *matrix, const 
             lines[lane] = gathered[lane];
         }
     }
-    // Parting the even lanes from the odd ones four times is a transpose.
-% local rows = "lines[#]"
-% for round = 1, 4 do
-%   for at = 0, 15 do
-%     local a, b = rows:gsub("#", at % 8 * 2), rows:gsub("#", at % 8 * 2 + 1)
-%     local half = at < 8 and "even" or "odd"
-    const uint16 round${round}_${at} = (uint16)(${a}.${half}, ${b}.${half});
-%   end
-%   rows = ("round%d_#"):format(round)
-% end
+    ${transposed("lines")};
 % for at = 0, 15 do
-    words[${at}] = as_int16(round4_${at});
+    words[${at}] = as_int16(lines[${at}]);
 % end
 }
