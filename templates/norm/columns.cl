@@ -15,12 +15,25 @@
 % local function held(array, count)
 %   return count > 1 and ("vload%d(0, %s + column)"):format(count, array) or array .. "[column]"
 % end
+% -- A CPU's one work-item takes every row, so it need only find where each line of them starts.
 % local function each_value(count, body)
+%   local function visit()
+        const ${sum_type(count)} value = ${element_at("(first_column + column)", count)};
+        % body()
+%   end
 #pragma ${count > 1 and not on_cpu and "unroll 4" or "nounroll"}
     for (int row = first_row + down; row < end_row; row += downs) {
         % locate_row("row")
-        const ${sum_type(count)} value = ${element_at("(first_column + column)", count)};
-        % body()
+%   if on_cpu then
+        const int first_x = x, last_x = downs > 1 ? x : min(x + end_row - row, job.result.width) - 1;
+        row += last_x - first_x;
+#pragma nounroll
+        for (int x = first_x; x <= last_x; x++) {
+            % visit()
+        }
+%   else
+        % visit()
+%   end
     }
 % end
 % -- Gives each column the average over its set of a term, which `of_value` and `of_moments` format.
