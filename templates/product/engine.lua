@@ -58,17 +58,20 @@ local function last(list)
   return list and list[#list] or 1
 end
 
-local function is_useful_variant(kernel, taps, options)
+local function is_useful_variant(kernel, taps, node)
+  local window, options = strategies["product.window"], node.options
+  local channels = node.shape[options.layout == "nhwc" and #node.shape or 2]
   if kernel.family.op == "conv_transpose" then
     return kernel.variant == 1
+  elseif kernel.variant == window.FOR_FEW_CHANNELS and not (math.type(channels) and channels >= CPU_LANES) then
+    return true
   end
-  local window = strategies["product.window"]
   local form = window.form_for(taps, last(options.stride), last(options.dilation))
   return form == nil or form == window.form_of(kernel.variant)
 end
 
 local function is_useful_pool(kernel, node)
-  return kernel.strategy == "product.general" or is_useful_variant(kernel, last(node.options.window), node.options)
+  return kernel.strategy == "product.general" or is_useful_variant(kernel, last(node.options.window), node)
 end
 
 local function may_take_patches(weights, options)
@@ -84,7 +87,7 @@ local function is_useful_conv(kernel, node)
     return true
   elseif kernel.strategy == "product.window" then
     local may_be_depthwise = may_be(shape[2], 1) and (shape[1] == groups or not math.type(shape[1] - groups))
-    return may_be_depthwise and is_useful_variant(kernel, last(shape), node.options)
+    return may_be_depthwise and is_useful_variant(kernel, last(shape), node)
   elseif shape[1] == groups and shape[2] == 1 and groups ~= 1 then
     return false
   elseif kernel.strategy == "product.vector" and node.shape[3] ~= 1 then

@@ -237,6 +237,9 @@ local WINDOW_FORMS = #WINDOWS + 1
 local window = { job = JOB, template = "product/window.cl", variants = util.range(2 * WINDOW_FORMS),
   costs = { "small_block_items" }, tunes = { "group", "max_lanes" } }
 
+-- A CPU has only this one of them, and takes it where the channels would not fill a vector.
+window.FOR_FEW_CHANNELS = WINDOW_FORMS + 1
+
 function window.form_of(variant)
   return (variant - 1) % WINDOW_FORMS + 1
 end
@@ -259,12 +262,17 @@ function window.suits(family, profile, variant)
   if family.op == "conv_transpose" then
     return variant == 1
   end
+  if profile.on_cpu then
+    return variant <= window.FOR_FEW_CHANNELS
+  end
   return variant <= WINDOW_FORMS or profile.features["local-memory"] and family.types.input.size > 1
 end
 
 function window.traits(family, profile, variant)
   local block = util.merged({ width = 2, height = 1 }, WINDOWS[window.form_of(variant) - 1] or {})
-  if variant > WINDOW_FORMS then
+  if variant > WINDOW_FORMS and profile.on_cpu then
+    return { lanes = 4, block = { width = 4, height = 1 }, record = { run = 4, unroll = 1 } }
+  elseif variant > WINDOW_FORMS then
     return { lanes = 2, block = util.merged(block, { is_small = true }), record = { run = 2, unroll = 1 } }
   end
   -- A wider block converts each weight for more outputs.

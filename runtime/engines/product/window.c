@@ -51,7 +51,8 @@ static const struct kiln_kernel *choose_window(const struct kiln_planner *planne
     }
     const struct kiln_kernel *large = kernel_from(planner, strategy, gemm, 1);
     const struct kiln_kernel *small = kernel_from(planner, strategy, gemm, 1 + WINDOW_FORMS);
-    return small && (!large || needs_small_blocks(planner, gemm, large)) ? small : large;
+    const bool suits_large = large && (large->for_cpu || !needs_small_blocks(planner, gemm, large));
+    return small && !suits_large ? small : large;
 }
 
 // A row of the result stands for a block of outputs. A CPU's work-item takes a whole line of
