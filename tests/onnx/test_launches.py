@@ -21,6 +21,8 @@ CONSTANTS = {
     "wider": normal(16, 48, 1, 1) / 4,
     "wide_out": normal(32, 16, 1, 1) / 4,
     "grouped": normal(16, 4, 1, 1),
+    "doubling": normal(32, 1, 3, 3),
+    "six": normal(6, 16, 1, 1) / 4,
     "mixing": normal(48, 48) / 7,
     "by_channel": normal(16, 1, 1),
     "by_column": normal(32),
@@ -102,6 +104,18 @@ CASES = [
         3,
     ),
     case("narrow groups", IMAGE, "a = Conv(x, filters) y = Conv <group = 4> (a, grouped)", 2),
+    case(
+        "two filters for each channel",
+        IMAGE,
+        "a = Conv(x, filters) y = Conv <group = 16, pads = [1, 1, 1, 1]> (a, doubling)",
+        3,
+    ),
+    case(
+        "a pool of few channels",
+        IMAGE,
+        "a = Conv(x, six) y = MaxPool <kernel_shape = [3, 3], strides = [2, 2]> (a)",
+        2,
+    ),
     case(
         "an enlarged output",
         IMAGE,

@@ -91,7 +91,8 @@ local function of_reshape(node)
   end
   table.sort(runs, function(a, b) return depth(a) < depth(b) end)
   local from, to = places_of(runs, "from"), places_of(runs, "to")
-  if shapes.same(from, order) then
+  local may_merge_repeats = #to < #from and layout.behind_reorderings(input).name == "broadcast"
+  if shapes.same(from, order) and not may_merge_repeats then
     node.is_incidental = input.is_incidental
   elseif is_channels_last(node.shape, to) then
     node.copied_as = completed(input.shape, from)

@@ -6,7 +6,7 @@ from ..graph.values import Value, in_order
 from .activations import activation, as_sigmoid
 from .attention import attention, grouped_heads, grouped_product
 from .caches import with_cached_attention
-from .grouping import wider_groups
+from .grouping import as_depthwise, wider_groups
 from .moves import Growth, gathered_rows, merging_last, swapped_halves, with_planar_enlargements
 from .norms import group_norm, whole_norm
 from .planes import mixed_planes
@@ -43,7 +43,7 @@ def optimised(outputs: list[Value]) -> list[Value]:
     ]
     last_stages: list[list[Rule]] = [
         [one_view, before_transpose, along_own_axis, simpler_mask, simpler_gather, wider_groups],
-        [swapped_halves, gathered_rows, Growth()],
+        [swapped_halves, gathered_rows, Growth(), as_depthwise],
         [merging_last, without_subnormals, scale_as_argument],
         [one_view, Deduplicator()],
     ]

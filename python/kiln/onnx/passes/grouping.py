@@ -1,4 +1,4 @@
-"""Joins a convolution's narrow groups, which would each fill a small part of a tile."""
+"""Rewrites a convolution's narrow groups, which would each fill a small part of a tile."""
 
 from itertools import islice
 
@@ -6,10 +6,11 @@ import numpy as np
 
 from ..graph.types import FLOATS
 from ..graph.values import Value, add_labels, constant
+from ..graph.views import broadcast, move_axis, reshape, unsqueeze
 from .rewriting import Uses
 from .weights import is_finite
 
-WIDTH, MOST_STEPS = 32, 32
+WIDTH, MOST_STEPS, MOST_REPEATS = 32, 32, 4
 # None of them makes a NaN of finite numbers.
 TAME = ("add", "mul", "cast", "minimum", "clamp", "relu", "leaky_relu", "sigmoid", "tanh")
 TAME_GATES = ("gelu", "silu", "hard_swish")
@@ -46,3 +47,20 @@ def wider_groups(value: Value, uses: Uses) -> Value | None:
         wide[:, at, :, at] = blocks[:, at]
     wider = constant(wide.reshape(len(array), joined * inputs, *taps), weights.type)
     return value.redone(x, add_labels(wider, weights.label), groups=groups // joined)
+
+
+def as_depthwise(value: Value, uses: Uses) -> Value | None:
+    """Where each channel has a few filters, repeating the channels gives each filter its own."""
+    if value.op != "conv" or len(value.inputs) > 2 or value.type not in FLOATS:
+        return None
+    (x, weights), groups = value.inputs, value.options.get("groups", 1)
+    filters, inputs = weights.shape[:2]
+    if not isinstance(filters, int) or inputs != 1 or groups == 1 or x.shape[1] != groups:
+        return None
+    if not 1 < filters // groups <= MOST_REPEATS:
+        return None
+    batch, _, *pixels = x.shape
+    by_pixel = unsqueeze(move_axis(x, 1, x.rank - 1), x.rank)
+    repeated = broadcast(by_pixel, (batch, *pixels, groups, filters // groups))
+    merged = reshape(repeated, (batch, *pixels, filters))
+    return value.redone(move_axis(merged, x.rank - 1, 1), weights, groups=filters)
