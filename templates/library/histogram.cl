@@ -15,7 +15,8 @@ barrier(CLK_LOCAL_MEM_FENCE${keeps_bins and "" or " | CLK_GLOBAL_MEM_FENCE"});
 %   end
 % end
 % local function count_in_bin(value, amount)
-const uint bin = ${bin_of}(${value}, low, high, bins) - first_bin;
+%   local found = ("%s(%s, low, high, bins)"):format(bin_of, value)
+const uint bin = (${by_values and "low == 0 && high == 256 && bins == 256 ? value : " or ""}${found}) - first_bin;
 if (bin < (uint)bin_count) {
     ${add(counter, amount)};
 }

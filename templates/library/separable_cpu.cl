@@ -8,6 +8,10 @@ for (int from = 0; from < ${count}; from += ${16 * block}) {
     % body()
 }
 % end
+% -- The commonest windows get copies of a pass, with their loops unrolled.
+% local function by_taps(count, is_usual, body)
+%   branches({ 3, 5, false }, function(taps) return ("%s == %s && %s"):format(count, taps, is_usual) end, body)
+% end
 const float fill = ${as_pixel("value", type)};
 const int first = strip * ${columns}, count = min(w - first, ${columns}) * ${depth};
 const int blocks = (count + ${16 * block - 1}) & -${16 * block};
@@ -22,11 +26,14 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         const int low = clamp(-left, 0, length / ${depth}) * ${depth};
         const int inner = clamp(w - left, 0, length / ${depth}) * ${depth} - low;
         const int high = ${is_dense("image", rank_of.image - 1)} && inner >= ${16 * block} ? low + inner : low;
+        % by_taps("kh", "top >= 0 && top + kh <= h", function(known)
         % each_block("high - low", function()
         float16 ${each(block, "sum# = 0")};
-        for (int tap = 0; tap < kh; tap++) {
+#pragma ${known and "unroll" or "nounroll"}
+        for (int tap = 0; tap < ${known or "kh"}; tap++) {
             const float16 weight = VERTICAL(tap);
             int row = top + tap;
+        % if not known then
             if ((uint)row >= (uint)h && border == 0) {
         %   for v = 0, block - 1 do
                 sum${v} = ${fast_fma(16)}(weight, (float16)fill, sum${v});
@@ -34,6 +41,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
                 continue;
             }
             row = (uint)row < (uint)h ? row : ${border_index("row", "h", "border")};
+        % end
             global const ${type.storage} *source = &IMAGE(${pixel("row", "max(left, 0)", 0)}) + i;
             fetch_ahead(source + ${columns * depth});
         %   for v = 0, block - 1 do
@@ -43,6 +51,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         %   for v = 0, block - 1 do
         ${peek(plus("downs + low + i", 16 * v), types.f32, 16)} = sum${v};
         %   end
+        % end)
         % end)
         for (int rest = 0; rest < length - (high - low); rest += ${depth}) {
             const int i = rest < low ? rest : rest + (high - low), x = left + i / ${depth};
@@ -64,11 +73,13 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         for (int i = length; i < length + blocks - count; i++) {
             downs[i] = 0;
         }
+        % by_taps("kw", "true", function(known)
         % each_block("blocks", function()
         %   for v = 0, block - 1 do
         float16 sum${v} = done > 0 ? *(float16 *)(${plus("sums + i", 16 * v)}) : 0;
         %   end
-        for (int tap = 0; tap < taps; tap++) {
+#pragma ${known and "unroll" or "nounroll"}
+        for (int tap = 0; tap < ${known or "taps"}; tap++) {
             const float16 weight = HORIZONTAL(done + tap);
         %   for v = 0, block - 1 do
             %   local down = peek(plus("downs + i + tap * " .. depth, 16 * v), types.f32, 16)
@@ -78,6 +89,7 @@ for (int y = band * ${rows}; y < min((band + 1) * ${rows}, h); y++) {
         %   for v = 0, block - 1 do
         *(float16 *)(${plus("sums + i", 16 * v)}) = sum${v};
         %   end
+        % end)
         % end)
     }
     int i = 0;
