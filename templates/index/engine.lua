@@ -1,4 +1,4 @@
--- The index engine. It has no ops of its own: gen/lua/indexed/ makes one for each tree of a pipeline's stages.
+-- The index engine. It has no ops of its own: gen/lua/fusion/lower.lua makes one for each tree of stages.
 
 local stages = require("index.stages")
 local util = require("lib.util")

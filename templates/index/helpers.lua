@@ -124,12 +124,12 @@ return function(h, program)
   end
 
   function h.apply_stage(stage, values)
-    return h.apply_in_graph({ step = stage.step, scale = stage.scale, operands = {},
+    return h.apply_in_graph({ step = stage.step, operands = {},
       params = util.map(stage.params, function(param) return { literal = h.scalar(param) } end) }, 1, values)
   end
 
   function h.scalar(stage)
-    return stage.text or h.apply_stage(stage, table.concat(util.map(stage.operands, h.scalar), ", "))
+    return stage.text or h.apply_stage(stage, "")
   end
 
   -- Where an element lies. `form` is the operand's, and `at` lists an index for each axis.
@@ -230,8 +230,6 @@ return function(h, program)
   function h.element(stage, at)
     if stage.kind == "order" then
       return h.element(unordered(stage, at))
-    elseif stage.kind == "scalar" then
-      return h.scalar(stage)
     elseif stage.kind == "count" then
       return ("(%s)(%s)"):format(stage.type.storage, at[stage.place])
     elseif stage.kind == "memory" then

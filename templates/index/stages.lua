@@ -1,8 +1,9 @@
--- Facts about a kernel's stages, as gen/lua/indexed/lower.lua leaves them.
+-- Facts about a kernel's stages, as gen/lua/fusion/lower.lua leaves them.
 
 local util = require("lib.util")
 
-local stages = {}
+-- Kernels know a border by its place here.
+local stages = { BORDERS = { "constant", "replicate", "reflect", "symmetric", "wrap" } }
 
 local MOST_UNROLLED = 49
 
@@ -16,7 +17,7 @@ end
 
 function stages.has_loops(stage)
   local found = stage.kind == "formula" and not stages.is_unrolled(stage)
-  for _, operand in ipairs(stage.operands or {}) do
+  for _, operand in ipairs(stage.operands) do
     found = found or stages.has_loops(operand)
   end
   return found
@@ -36,13 +37,13 @@ function stages.inner_place(stage)
   return table.remove(stages.loop_places(stage)) or 0
 end
 
-local function is_computed(operand)
-  return operand.kind ~= "memory" and operand.kind ~= "scalar" and operand.kind ~= "count"
+function stages.is_computed(stage)
+  return stage.kind ~= "memory" and stage.kind ~= "count"
 end
 
 -- Whether a stage gets an operand a pixel at a time.
 function stages.takes_pixels(stage, operand)
-  return is_computed(operand) and operand.channel == stage.channel
+  return stages.is_computed(operand) and operand.channel == stage.channel
 end
 
 -- The root, and below it each stage whose pixels the last one takes, down to a formula.
@@ -94,7 +95,7 @@ function stages.has_line(stage, device)
     return false
   end
   local first = stage.operands[1]
-  return not is_computed(first) or stages.takes_pixels(stage, first)
+  return not stages.is_computed(first) or stages.takes_pixels(stage, first)
 end
 
 -- The last stage of the root's chain, if its rows are the root's.

@@ -297,3 +297,13 @@ def test_an_empty_axis_has_a_maximum_only_on_request():
     assert_same(k.lenient(X).numpy(), X.max(1))
     with pytest.raises(kiln.Error, match="empty"):
         k.strict(empty)
+
+
+@pytest.mark.parametrize("name", ["step", "id", "options"])
+def test_calls_that_differ_in_a_size_of_any_name_get_their_own_kernels(name):
+    manifest = f"""map "skip" {{ inputs = {{ "f32 x[n]" }}, sizes = {{ "{name}" }}, over = "i < 2",
+        output = "f32", expr = "x(i * {name})" }}
+      pipeline "job" {{ inputs = {{ "f32 x[n]" }}, body = function(op, x)
+        return op.skip(x, {{ {name} = 2 }}), op.skip(x, {{ {name} = 3 }}) end }}"""
+    results = open_lazily(manifest).job(np.arange(4, dtype=np.float32))
+    assert [each.numpy().tolist() for each in results] == [[0, 2], [0, 3]]

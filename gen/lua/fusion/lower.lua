@@ -6,6 +6,7 @@ local formula = require("indexed.formula")
 local groups = require("fusion.groups")
 local headers = require("lib.headers")
 local host = require("host")
+local is_computed = require("index.stages").is_computed
 local new_linker = require("fusion.linker")
 local nodes = require("graph.nodes")
 local sandbox = require("sandbox")
@@ -21,10 +22,6 @@ local lower = {}
 
 local function is_narrow(extent)
   return math.type(extent) and extent >= 1 and extent <= MAX_CHANNELS
-end
-
-local function is_computed(stage)
-  return stage.kind ~= "memory" and stage.kind ~= "count"
 end
 
 function lower.is_padded(stage, place)
@@ -94,7 +91,7 @@ function Kernel:scalar(node)
   local lowered, key = { kind = "scalar", type = node.type }, groups.param_key(node)
   self.needs_f64 = self.needs_f64 or node.type == types.f64
   if node.kind ~= "scalar" then
-    return util.merged(lowered, self:step({}, node), { operands = {} })
+    return util.merged(lowered, self:step({}, node))
   elseif not key then
     lowered.text = steps.literal(node.type, node.bits)
     return lowered
@@ -212,16 +209,17 @@ end
 
 local NOT_IN_SOURCE = util.set({ "origin", "step", "default", "options" })
 
-local function describe(value, words)
+-- The keys of a stage's `named` are the user's names, and so may be any of those.
+local function describe(value, words, has_users_keys)
   if type(value) ~= "table" then
     table.insert(words, ("%q"):format(value))
-  elseif value.id then -- A type.
+  elseif value.id and not has_users_keys then -- A type.
     table.insert(words, value.name)
   else
     for _, key in ipairs(util.sorted_keys(value)) do
-      if not NOT_IN_SOURCE[key] then
+      if has_users_keys or not NOT_IN_SOURCE[key] then
         table.insert(words, key .. "=")
-        describe(value[key], words)
+        describe(value[key], words, key == "named" and not has_users_keys)
       end
     end
     table.insert(words, ".")
