@@ -44,7 +44,7 @@ local function build_options(algorithm, family, traits)
   return table.concat(options, " ")
 end
 
--- Many tables differ only in numbers that no template reads, and then share their source.
+-- Many tables differ only in numbers that no template reads, and then share their source. Traits may follow from those.
 local sources = {}
 
 local function source_of(program, algorithm, located)
@@ -55,6 +55,11 @@ local function source_of(program, algorithm, located)
   for _, name in ipairs(util.sorted_keys(program.profile)) do
     if name ~= "group" and name ~= "waves" and name ~= "features" and not costs[name] then
       table.insert(words, tostring(program.profile[name]))
+    end
+  end
+  for _, name in ipairs(util.sorted_keys(program.traits)) do
+    if type(program.traits[name]) ~= "table" then
+      table.insert(words, tostring(program.traits[name]))
     end
   end
   local key = table.concat(words, " ")
