@@ -2,6 +2,6 @@
 -- local memory. A compute unit is one small execution unit, so few work-groups fill it.
 return {
   match = { kind = "gpu", vendor = "Intel(R) Corporation" },
-  default = { group = 256, waves = 4, products_per_element = 256 },
+  default = { group = 256, waves = 4 },
   ["move.transpose"] = { tile_bytes = 32768 },
 }

@@ -1,20 +1,5 @@
--- Mesa's driver for Mali. Its limits are those of mali.lua. Never timed.
-return {
-  match = { kind = "gpu", vendor = "Arm" },
-  default = { group = 64, features = { "f16", "mesa" } },
-  ["attention.join"] = { unroll = 4 },
-  ["map.flat"] = { run = 1, unroll = 1, max_lanes = 8 },
-  ["map.rows"] = { max_lanes = 4 },
-  ["map.pixels"] = { max_lanes = 4 },
-  ["map.planar"] = { max_lanes = 4 },
-  ["map.tiles"] = { tile_bytes = 1024 },
-  ["move.rows"] = { max_lanes = 4 },
-  ["move.tiles"] = { tile_bytes = 1024 },
-  ["norm.rows"] = { unroll = 2 },
-  ["pad.rows"] = { max_lanes = 4 },
-  ["product.matvec"] = { unroll = 4, max_lanes = 4 },
-  ["product.registers"] = { max_lanes = 8 },
-  ["product.window"] = { max_lanes = 4 },
-  ["softmax.rows"] = { unroll = 2, max_lanes = 4 },
-  ["softmax.strided"] = { tile_bytes = 2048 },
-}
+-- Mesa's driver for Mali. Never timed.
+local tuning = built_in "mali"
+tuning.match.vendor = "Arm"
+table.insert(tuning.default.features, "mesa")
+return tuning

@@ -96,7 +96,14 @@ local function check_parameters(path, section, parameters)
 end
 
 local function read(text, path)
-  local content = sandbox.run(text, path, {}, function(name)
+  local function built_in(name)
+    local file = ("tuning/%s.lua"):format(name)
+    if not util.find(host.list_templates(), file) then
+      error(('there is no built-in table "%s"'):format(name), 2)
+    end
+    return read(host.read_template(file)).content
+  end
+  local content = sandbox.run(text, path, { built_in = built_in }, function(name)
     return ('unknown name "%s"'):format(name)
   end)
   local match = type(content) == "table" and content.match
