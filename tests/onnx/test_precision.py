@@ -41,6 +41,7 @@ AFTER_A_LAYER = {
     "a sum of squares": """q = Mul(h, h) s = ReduceSum(q, last) m = Max(s, tiny) r = Sqrt(m)
         y = Div(h, r)""",
     "a huge divisor": "y = Div(h, huge)",
+    "a tiny divisor": "q = Div(h, small) y = MatMul(q, w)",
     "a huge weight": "y = Add(h, huge)",
     "a mask's fill": """hides = Less(x, tiny) m = Where(hides, fill, h) y = Softmax(m)""",
     "a mask that is added": """hides = Less(x, tiny) real = Cast <to = 1> (hides)
@@ -52,7 +53,7 @@ AFTER_A_LAYER = {
 @pytest.mark.parametrize("case", AFTER_A_LAYER)
 def test_what_f16_cannot_hold_stays_in_f32(case):
     text = f"(float[N, {WIDE}] x) => (float[N, a] y) {{ h = MatMul(x, w) {AFTER_A_LAYER[case]} }}"
-    numbers = {"tiny": 1e-12, "huge": 2.0**31, "fill": -1e5, "lowest": LOWEST}
+    numbers = {"tiny": 1e-12, "small": 1e-6, "huge": 2.0**31, "fill": -1e5, "lowest": LOWEST}
     model = parse(text, w=IDENTITY, last=[1], pads=[0, 0, 0, 1], **numbers)
     x = np.zeros((3, WIDE), np.float32)
     x[1, :2], x[2, 0] = (180, 240), 60000
@@ -94,6 +95,29 @@ def test_the_sums_of_linear_attention_do_not_overflow():
     assert_agrees(model, {"x": 30 * normal(1, 200, WIDE)}, f16=True)
 
 
+@pytest.mark.parametrize(
+    "total", ['ScatterND <reduction = "add"> (zeros, rows, h)', "CumSum(h, first)"]
+)
+def test_a_long_sum_keeps_its_bits(total):
+    text = f"(float[4099, {WIDE}] x) => (float[a, b] y) {{ h = MatMul(x, w) y = {total} }}"
+    zeros, rows = np.zeros((2, WIDE)), np.zeros((4099, 1), np.int64)
+    built = build(parse(text, w=IDENTITY, zeros=zeros, rows=rows, first=0), f16=True)
+    assert built.run({"x": np.ones((4099, WIDE), np.float32)})["y"].max() == 4099
+
+
+@full
+def test_attention_does_not_take_raw_sums_of_bytes():
+    text = f"""(uint8[N, {WIDE}] x, float[N, {WIDE}] v) => (float[N, {WIDE}] y) {{
+        d = DequantizeLinear(x, step) w = DequantizeLinear(codes, step) q = MatMul(d, w)
+        k = Transpose(q) scores = MatMul(q, k) p = Softmax(scores) y = MatMul(p, v)
+    }}"""
+    rng = np.random.default_rng(0)
+    model = parse(text, step=0.001, codes=rng.integers(-127, 128, (WIDE, WIDE), np.int8))
+    feeds = {"x": rng.integers(0, 256, (20, WIDE), np.uint8), "v": normal(20, WIDE)}
+    assert_agrees(model, feeds, f16=True)
+
+
+@full
 def test_positions_stay_exact():
     text = """(float[N] x) => (float[N] places) {
         count = Size(x)
@@ -156,6 +180,29 @@ def test_layers_can_stay_in_f32(options, kept):
     built = build(CANCELLING, f16=True, **options)
     assert built.f32_layers == kept
     np.testing.assert_allclose(built.run(THOUSANDS)["y"], THOUSANDS["x"] / 1e4, rtol=2e-3)
+
+
+@full
+@pytest.mark.parametrize(
+    "body",
+    [
+        "w = DequantizeLinear(codes, step) y = MatMul(x, w)",
+        """h = MatMul(x, same) y, keys, values = com.microsoft.GroupQueryAttention
+            <num_heads = 1, kv_num_heads = 1> (h, h, h, past_keys, past_values, last, total)""",
+    ],
+    ids=["quantised weights", "a cache"],
+)
+def test_a_tolerance_can_keep_any_layer(body):
+    feeds, inputs, outputs = {"x": normal(1, 3, WIDE)}, f"float[1, N, {WIDE}] x", "y"
+    if "past" in body:
+        inputs += f", float[1, 1, P, {WIDE}] past_keys, float[1, 1, P, {WIDE}] past_values"
+        inputs, outputs = inputs + ", int32[1] last, int32 total", "y, keys, values"
+        feeds |= dict.fromkeys(["past_keys", "past_values"], normal(1, 1, 2, WIDE))
+        feeds |= {"last": np.int32([4]), "total": np.int32(5)}
+    codes = np.int8(30 * normal(WIDE, WIDE))
+    model = parse(f"({inputs}) => ({outputs}) {{ {body} }}", codes=codes, step=0.01, same=IDENTITY)
+    built = build(model, f16=True, samples=[feeds], tolerance=1e-6)
+    assert built.f32_layers and built.errors["y"] <= 1e-6
 
 
 @full

@@ -311,3 +311,11 @@ def test_only_what_is_picked_is_dequantised(node, axis):
     feeds = {"ids": np.int64([[0, 69, -1], [5, 5, 7]])}
     launches = assert_agrees(model, feeds).trace(feeds)
     assert all(launch.bytes < 70 * 70 * 4 for launch in launches)
+
+
+def test_codes_are_quantised_anew_if_their_scale_is_an_input():
+    text = """(uint8[8] x, float scale) => (uint8[8] y) {
+        real = DequantizeLinear(x, scale, zero) y = QuantizeLinear(real, half, zero)
+    }"""
+    feeds = {"x": np.arange(8, dtype=np.uint8), "scale": np.array(2, np.float32)}
+    assert_agrees(parse(text, zero=np.uint8(0), half=0.5), feeds)

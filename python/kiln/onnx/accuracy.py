@@ -44,6 +44,15 @@ def error_of(actual: Array, expected: Array) -> float:
     return float(abs(actual - expected).max() / (np.ptp(expected) or abs(expected).max() or 1))
 
 
+def switched_to_f16(layer: Value, flag: Value) -> Value:
+    data = data_inputs(layer)
+    rounded = [cast(cast(each, "f16"), "f32") if each in data else each for each in layer.inputs]
+    # It writes its caches, so it can run only once. Other layers need their weights constant.
+    if layer.op == "cached_attention":
+        return layer.redone(where(flag, rounded[0], data[0]), *layer.inputs[1:])
+    return where(flag, layer.redone(*rounded), layer)
+
+
 def with_switches(graph: Graph, layers: list[Value]) -> Graph:
     """Adds an input with a flag for each layer, which rounds that layer's operands to f16.
 
@@ -57,10 +66,7 @@ def with_switches(graph: Graph, layers: list[Value]) -> Graph:
     for old in in_order(graph.roots()):
         value = new[old] = old.redone(*(new[each] for each in old.inputs))
         if old in flags:
-            rounded = [cast(cast(each, "f16"), "f32") for each in data_inputs(value)]
-            new[old] = where(
-                flags[old], value.redone(*rounded, *value.inputs[len(rounded) :]), value
-            )
+            new[old] = switched_to_f16(value, flags[old])
     switched = graph.rewritten(lambda roots: [new[each] for each in roots])
     return Graph([*graph.inputs, switches], switched.outputs, sources=switched.sources)
 

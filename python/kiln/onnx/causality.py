@@ -35,7 +35,7 @@ def axes_worked_along(value: Value, rows: Shape) -> tuple[int, ...] | None:
     if value.op in ("slice", "concat", "gather"):
         return (value.options["axis"],)
     if value.kind in ("reduce", "softmax"):
-        return tuple(value.options["axes"])
+        return () if value.options["axes"] == "none" else tuple(value.options["axes"])
     return (-1,) if value.op in ROW_OPS else None
 
 

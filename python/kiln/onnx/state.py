@@ -1,7 +1,6 @@
 """Finds a model's state: the inputs that a runner holds from run to run."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from .graph.caches import cache_behind
 from .graph.elementwise import cast
 from .graph.sizes import format_shape
 from .graph.types import FLOATS
-from .graph.values import Value, add_labels, in_order
+from .graph.values import Value, add_labels, in_order, readers_of
 from .graph.views import differ
 from .names import printable
 from .passes.rewriting import Uses, rewritten
@@ -129,10 +128,8 @@ def defaults(graph: Graph) -> dict[Value, str]:
 
 def with_halved_state(graph: Graph) -> Graph:
     """Stores a cache or a kept input in f16, if that is all that the graph reads it as."""
-    order, users = in_order(graph.roots()), defaultdict[Value, list[Value]](list)
-    for value in order:
-        for each in value.inputs:
-            users[each].append(value)
+    order = in_order(graph.roots())
+    users = readers_of(order)
     extended, results = caches(graph), list(graph.outputs.values())
     new: dict[Value, Value] = {}
     narrowed: dict[Value, Value] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import Invalid
 from .elementwise import add, cast, step, sub, where
-from .sizes import Extent, larger
+from .sizes import Extent, larger, require
 from .values import MOST_GROWN, Value, call, constant, known_arrays, scalar
 from .views import along, concat, filled, flip, reshape, take_range
 
@@ -116,3 +116,19 @@ def wrap(x: Value, before: Sequence[Extent], after: Sequence[Extent]) -> Value:
             places = sub(iota(before[axis] + extent + after[axis]), before[axis])
             x = gather(x, step("mod", places, extent), axis, checks=True)
     return x
+
+
+def checked_lengths(lengths: Value, most: Extent) -> Value:
+    """Each may be from 0 to `most`. A negative one does not count from the end."""
+    wide = cast(lengths, "i64")
+    return checked(where(step("less", wide, 0), sub(wide, most + 1), wide), most + 1)
+
+
+def element_places(x: Value, indices: Value, axis: int) -> list[Value]:
+    """Each index stands for its own place, but for along the axis."""
+    for other in set(range(x.rank)) - {x.axis(axis)}:
+        room = x.shape[other] - indices.shape[other]
+        require(room, f"its indices are longer than its data on axis {other}")
+    places = [positions(indices.shape, each) for each in range(x.rank)]
+    places[x.axis(axis)] = checked(indices, x.shape[axis])
+    return places

@@ -1,5 +1,6 @@
 """The nodes of a graph."""
 
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -197,3 +198,11 @@ def add_labels(value: Value, label: str) -> Value:
             unnamed.label = label
             pending += unnamed.inputs
     return value
+
+
+def readers_of(order: Sequence[Value]) -> defaultdict[Value, list[Value]]:
+    readers: defaultdict[Value, list[Value]] = defaultdict(list)
+    for value in order:
+        for each in value.inputs:
+            readers[each].append(value)
+    return readers

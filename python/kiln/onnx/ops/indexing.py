@@ -6,7 +6,7 @@ from ..errors import Invalid
 from ..graph import indexing
 from ..graph.data_sizes import extents
 from ..graph.elementwise import add, cast, mul, step, sub, where, widened
-from ..graph.indexing import checked, from_start, gather, positions
+from ..graph.indexing import checked, checked_lengths, element_places, from_start, gather, positions
 from ..graph.loops import Trip, at_trip, loop
 from ..graph.reductions import reduce
 from ..graph.selections import places_behind
@@ -44,12 +44,7 @@ def gather_elements(x: Value, indices: Value, *, axis: int = 0) -> Value:
     is_along = x.axis(axis) == x.rank - 1 and x.shape[:-1] == indices.shape[:-1]
     if is_along and indices.array is None:
         return call("gather_along", x, indices, checked=True)
-    places = [positions(indices.shape, each) for each in range(x.rank)]
-    places[x.axis(axis)] = checked(indices, x.shape[axis])
-    for other in set(range(x.rank)) - {x.axis(axis)}:
-        room = x.shape[other] - indices.shape[other]
-        require(room, f"its indices are longer than its data on axis {other}")
-    return gather_places(x, places)
+    return gather_places(x, element_places(x, indices, axis))
 
 
 @translates("GatherND")
@@ -130,9 +125,7 @@ def top_k(
 @translates("ReverseSequence")
 def reverse_sequence(x: Value, lengths: Value, *, batch_axis: int = 1, time_axis: int = 0) -> Value:
     places = [positions(x.shape[:2], axis) for axis in (0, 1)]
-    # A length may be from 0 to the number of steps.
-    most = x.shape[time_axis]
-    lengths = checked(where(step("less", lengths, 0), sub(lengths, most + 1), lengths), most + 1)
+    lengths = checked_lengths(lengths, x.shape[time_axis])
     time, ends = places[time_axis], reshape(lengths, places[batch_axis].shape)
     places[time_axis] = where(step("less", time, ends), sub(sub(ends, 1), time), time)
     return gather_places(x, places)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ..errors import Invalid, Unsupported
 from ..graph.elementwise import add, cast, mul, step, sub, where, widened
 from ..graph.generator import Size, describe
-from ..graph.indexing import checked, positions
+from ..graph.indexing import checked_lengths, positions
 from ..graph.layers import matmul
 from ..graph.loops import Trip, at_trip, loop
 from ..graph.quantised import dequantise
@@ -215,8 +215,7 @@ def recur(cell: Cell, terms: Value, lengths: Maybe, attributes: dict[str, Any]) 
     require(len(names) - len(usual), f"it needs {len(usual)} activations")
     if lengths:
         require_equal(lengths.shape[0], rows, "it needs a length for each row")
-        wide = cast(lengths, "i64")
-        lengths = checked(where(step("less", wide, 0), sub(wide, steps + 1), wide), steps + 1)
+        lengths = checked_lengths(lengths, steps)
     if not (name := kernel_cell(cell, names, attributes)):
         return by_loops(cell, terms, lengths, names, attributes)
     others = filter(None, (cell.late_bias, lengths and cast(lengths, "i32")))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import Invalid
 from ..graph.elementwise import add, cast, div, mul, step, sub, where
-from ..graph.indexing import are_inside, checked, gather, positions
+from ..graph.indexing import are_inside, checked, element_places, gather, positions
 from ..graph.selections import places_behind, selection_of
 from ..graph.sizes import Extent, count, require, require_equal
 from ..graph.types import FLOATS, Array
@@ -116,13 +116,9 @@ def scatter_elements(
     axis = x.axis(axis)
     require_shape(updates, indices.shape)
     require(-abs(indices.rank - x.rank), "its indices and its data differ in rank")
-    for other in set(range(x.rank)) - {axis}:
-        room = x.shape[other] - indices.shape[other]
-        require(room, f"its indices are longer than its data on axis {other}")
+    places = element_places(x, indices, axis)
     # The axes before it are a batch of separate lists, as far as the indices cover them.
     batch = next((at for at in range(axis) if x.shape[at] != indices.shape[at]), axis)
-    places = [positions(indices.shape, each) for each in range(x.rank)]
-    places[axis] = checked(indices, x.shape[axis])
     flat = places[batch]
     for extent, place in zip(x.shape[batch + 1 :], places[batch + 1 :], strict=True):
         flat = add(mul(flat, extent), place)

@@ -13,7 +13,7 @@ from ..graph.reductions import reduces_last_axis
 from ..graph.sizes import Extent, Shape, count, least
 from ..graph.values import MOST_AXES, MOST_JOINED, Value, call, constant, is_zeros, scalar
 from ..graph.views import broadcast, move_axis, reshape, transpose
-from .matching import either_order, unscaled
+from .matching import Affine, either_order, unscaled
 from .rewriting import Uses
 
 
@@ -165,6 +165,15 @@ def grouped_product(value: Value, uses: Uses) -> Value | None:
     )
 
 
+def without_factor(x: Value) -> Affine:
+    """Sums of bytes keep theirs, since f16 could not hold them."""
+    form = unscaled(x)
+    base = form.base
+    while base.kind == "view":
+        base = base.inputs[0]
+    return Affine(x) if base.op == "cast" and base.inputs[0].type == "i32" else form
+
+
 def attention(value: Value, uses: Uses) -> Value | None:
     """Each step may group the batch's axes in its own way. The mask's grouping is kept."""
     if value.op != "matmul":
@@ -189,8 +198,8 @@ def attention(value: Value, uses: Uses) -> Value | None:
         has_batch = count(product.shape[:-2]) == count(masked.shape[:-2])
         if product.op != "matmul" or not (has_keys and has_rows and has_batch):
             continue
-        (q, q_scale, _), (k, k_scale, _) = map(unscaled, product.inputs)
-        k, last_scale, _ = unscaled(transpose(k, (*range(k.rank - 2), -1, -2)))
+        (q, q_scale, _), (k, k_scale, _) = map(without_factor, product.inputs)
+        k, last_scale, _ = without_factor(transpose(k, (*range(k.rank - 2), -1, -2)))
         scale *= outer.scale * q_scale * k_scale * last_scale
         # A scale of 0 would stand for the usual one.
         if q.type != v.type or not has_fast_heads(q, k, v) or not 1e-30 < abs(scale) < 1e30:

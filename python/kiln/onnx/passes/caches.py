@@ -10,7 +10,7 @@ from ..graph.values import Value, constant, scalar
 from ..graph.views import broadcast, reshape, transpose
 from .attention import without_repeats
 from .masks import Visibility, visibility
-from .matching import either_order
+from .matching import either_order, part_of, with_halves_turned
 from .rewriting import Uses, rewritten
 
 MOST_STEPS = 8
@@ -33,23 +33,6 @@ def half_of(value: Value, depth: int = 0) -> Value | None:
     if inner and value.op == "reshape":
         return reshape(inner, (*value.shape[:-1], half))
     return inner and value.redone(inner, *others)
-
-
-def part_of(value: Value, start: int, length: int) -> Value | None:
-    """The tensor whose last axis the value is that range of."""
-    wanted = {"axis": value.rank - 1, "start": start, "count": length}
-    return value.inputs[0] if value.op == "slice" and value.options == wanted else None
-
-
-def with_halves_turned(value: Value) -> Value | None:
-    """x, if the value is its second half negated, and then its first."""
-    width = value.shape[-1]
-    if value.op != "concat" or len(value.inputs) != 2 or not isinstance(width, int):
-        return None
-    negated, first = value.inputs
-    x = part_of(first, 0, width // 2)
-    second = negated.op == "neg" and part_of(negated.inputs[0], width // 2, width // 2)
-    return x if x and second is x and x.shape == value.shape else None
 
 
 def unrotated(value: Value) -> tuple[Value, tuple[Value, Value] | None]:

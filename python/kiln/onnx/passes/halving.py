@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from ..graph.elementwise import cast
 from ..graph.sizes import joint_shape
-from ..graph.values import Value, add_labels, call, in_order
+from ..graph.values import Value, add_labels, call, in_order, readers_of
 from .matching import either_order
 from .ranges import (
     ATTENTIONS,
@@ -23,18 +23,15 @@ from .ranges import (
     narrow_layers,
 )
 
-# A box's corners need f32, and so does a state that many steps add to.
-ON_F32 = ("nms", "roi_align", "grid_sample", "recurrent")
+# A box's corners need f32, and so does a state or a sum that many steps add to.
+ON_F32 = ("nms", "roi_align", "grid_sample", "recurrent", "cumsum")
 
 
 class Kernels:
     """Foresees which values never leave a kernel. A wrong guess costs only speed or precision."""
 
     def __init__(self, order: list[Value], outputs: Collection[Value]) -> None:
-        self.users: defaultdict[Value, list[Value]] = defaultdict(list)
-        for value in order:
-            for each in value.inputs:
-                self.users[each].append(value)
+        self.users = readers_of(order)
         self._outputs = outputs
         self._root_of: dict[Value, Value] = {}
         self._anchor_of: dict[Value, Value] = {}
@@ -135,7 +132,7 @@ class Halving:
             or old in self._huge
         ):
             return False
-        if old.op in ON_F32:
+        if old.op in ON_F32 or old.op == "scatter" and old.options.get("combine") in ("add", "mul"):
             return False
         gives_f32 = old.kind == "reduce" or old.kind == "softmax" and old not in self._narrow
         if old.type == "f32" and gives_f32:

@@ -27,6 +27,15 @@ def either_order(value: Value, op: str) -> list[tuple[Value, Value]]:
     return [(a, b), (b, a)]
 
 
+def operand_orders(value: Value) -> list[tuple[Value, Value]]:
+    """Those that give the same result."""
+    return either_order(value, value.op)[: 1 if value.op in ("sub", "div") else 2]
+
+
+def is_matrix(value: Value) -> bool:
+    return value.op == "constant" and value.rank == 2
+
+
 def is_close(a: float, b: float, type: str = "f32") -> bool:
     """Exporters write constants such as sqrt(2) with as few as five digits, and f16 holds three."""
     return math.isclose(a, b, rel_tol=2**-11 if type == "f16" else 2e-5)
@@ -35,7 +44,7 @@ def is_close(a: float, b: float, type: str = "f32") -> bool:
 def one_step(value: Value) -> Affine | None:
     if value.op not in ("add", "sub", "mul", "div") or value.type not in FLOATS:
         return None
-    for x, other in either_order(value, value.op)[: 1 if value.op in ("sub", "div") else 2]:
+    for x, other in operand_orders(value):
         number = scalar(other)
         if number is not None and math.isfinite(number) and x.shape == value.shape:
             if value.op in ("add", "sub"):
@@ -58,3 +67,20 @@ def affine_forms(value: Value) -> Iterator[Affine]:
 
 def unscaled(value: Value) -> Affine:
     return [form for form in affine_forms(value) if form.offset == 0][-1]
+
+
+def part_of(value: Value, start: int, length: int) -> Value | None:
+    """The tensor whose last axis the value is that range of."""
+    wanted = {"axis": value.rank - 1, "start": start, "count": length}
+    return value.inputs[0] if value.op == "slice" and value.options == wanted else None
+
+
+def with_halves_turned(value: Value) -> Value | None:
+    """x, if the value is its second half negated, and then its first."""
+    width = value.shape[-1]
+    if value.op != "concat" or len(value.inputs) != 2 or not isinstance(width, int):
+        return None
+    negated, first = value.inputs
+    x = part_of(first, 0, width // 2)
+    second = negated.op == "neg" and part_of(negated.inputs[0], width // 2, width // 2)
+    return x if x and second is x and x.shape == value.shape else None

@@ -8,6 +8,7 @@ from ..graph.sizes import Extent, Shape, count
 from ..graph.types import FLOATS, Array
 from ..graph.values import MOST_AXES, MOST_GROWN, Value, call, constant
 from ..graph.views import concat, flip, reshape, transpose
+from .matching import with_halves_turned
 from .rewriting import Uses, substituted
 
 MOST_MOVES, LEAST_ROW = 8, 16
@@ -69,15 +70,10 @@ def merging_last(value: Value, uses: Uses) -> Value | None:
 
 def swapped_halves(value: Value, uses: Uses) -> Value | None:
     """A rotation's concat(-second, first) is a view of both halves, times their signs."""
-    is_pair = value.op == "concat" and [each.op for each in value.inputs] == ["neg", "slice"]
-    if not is_pair or value.type not in FLOATS or value.rank == MOST_AXES:
+    x = with_halves_turned(value) if value.type in FLOATS and 0 < value.rank < MOST_AXES else None
+    if not x:
         return None
-    second, first, axis = value.inputs[0].inputs[0], value.inputs[1], value.rank - 1
-    x, half = first.inputs[0], first.shape[-1]
-    halves = [{"axis": axis, "start": start, "count": half} for start in (0, half)]
-    if second.inputs != (x,) or [first.options, second.options] != halves or x.shape != value.shape:
-        return None
-    swapped = flip(reshape(x, (*x.shape[:-1], 2, half)), axis)
+    swapped = flip(reshape(x, (*x.shape[:-1], 2, x.shape[-1] // 2)), x.rank - 1)
     return reshape(mul(swapped, constant([[-1], [1]], x.type)), x.shape)
 
 

@@ -7,6 +7,7 @@ from ..graph.elementwise import add, div, mul
 from ..graph.reductions import reduce
 from ..graph.values import Value
 from ..graph.views import reshape, unsqueeze
+from .matching import is_matrix
 from .rewriting import Uses
 from .weights import split_bias
 
@@ -21,8 +22,7 @@ def mixed_planes(value: Value, uses: Uses) -> Value | None:
     product, bias = found
     x, weights = product.inputs[:2]
     is_planar = x.op == "transpose" and x.options["axes"][-1] != x.rank - 1
-    is_matrix = (weights.op, weights.rank) == ("constant", 2)
-    is_tiny = is_matrix and all(extent in PLANES for extent in weights.shape)
+    is_tiny = is_matrix(weights) and all(extent in PLANES for extent in weights.shape)
     if not is_planar or not is_tiny:
         return None
     axis = x.options["axes"][-1]

@@ -11,8 +11,8 @@ from ..graph.sizes import count
 from ..graph.types import NARROW_FLOATS
 from ..graph.values import Value, add_labels, constant, in_order, is_zeros, scalar
 from ..graph.views import reshape, take_range
-from .matching import either_order
-from .rewriting import Uses, substituted
+from .matching import either_order, is_matrix
+from .rewriting import Uses, read_counts, substituted
 
 MOST_STEPS, MOST_GATE_STEPS, ALIGNMENT, MOST_LABEL = 4, 32, 8, 200
 FIT_F32 = ("f32", *NARROW_FLOATS)
@@ -39,7 +39,7 @@ def product_behind(value: Value, uses: Uses, shared: Value) -> Value | None:
         if uses[value] > 1 and value is not shared or value.op not in ("cast", "mul", *COLUMN_AXES):
             break
         if value.op in COLUMN_AXES:
-            return value if (value.inputs[1].op, value.inputs[1].rank) == ("constant", 2) else None
+            return value if is_matrix(value.inputs[1]) else None
         value = value.inputs[value.inputs[0].shape != value.shape]
     return None
 
@@ -173,11 +173,10 @@ def branches_of(order: list[Value], outputs: list[Value]) -> dict[Value, frozens
 def with_merged_projections(outputs: list[Value]) -> list[Value]:
     """Each becomes a slice. One that a step reads is left alone, since the step shares its launch,
     and so is one that is written straight into a larger tensor."""
-    order, uses = in_order(outputs), Uses()
+    order = in_order(outputs)
+    uses = Uses(read_counts(order, outputs))
     branches, apart = branches_of(order, outputs), set(outputs)
     for value in order:
-        for each in value.inputs:
-            uses[each] += 1
         if value.kind == "elementwise" or value.op in ("concat", "pick"):
             apart.update(value.inputs)
     by_input: defaultdict[object, dict[Value, Projection]] = defaultdict(dict)

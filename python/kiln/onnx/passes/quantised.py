@@ -1,7 +1,5 @@
 """Keeps tensors in their codes: moves the marks of graph/quantised.py, and replaces them."""
 
-from collections import defaultdict
-
 from ..graph.elementwise import add, cast, div, mul, step
 from ..graph.generator import current
 from ..graph.indexing import are_inside, gather, pad
@@ -16,11 +14,11 @@ from ..graph.quantised import (
 )
 from ..graph.sizes import count, require
 from ..graph.types import BYTES
-from ..graph.values import MARKS, Value, call, in_order, scalar
+from ..graph.values import MARKS, Value, call, in_order, readers_of, scalar
 from ..graph.views import along, concat, reshape, take_range, transpose, with_extent
 from .matching import MOST_STEPS, either_order
 from .ranges import is_small
-from .rewriting import Uses, has_same_bits, rewritten
+from .rewriting import Uses, rewritten
 from .weights import PRODUCTS
 
 # No sum of this many products of nine bits passes i32.
@@ -35,10 +33,7 @@ def is_uniform(marked: Value) -> bool:
 def make_unsigned(outputs: list[Value]) -> None:
     """Signed codes that are only dequantised become unsigned. The zero point after a ReLU is then
     0, which costs a product nothing."""
-    readers: defaultdict[Value, list[Value]] = defaultdict(list)
-    for value in in_order(outputs):
-        for each in value.inputs:
-            readers[each].append(value)
+    readers = readers_of(in_order(outputs))
     for codes in readers.keys() - outputs:
         is_own = all(
             each.op == "dequantise" and each.inputs[2] is not codes for each in readers[codes]
@@ -116,7 +111,7 @@ def undoes(marked: Value, inner: Value) -> bool:
     """Whether a "quantise" gives back the codes of a "dequantise"."""
     pairs = list(zip(marked.inputs[1:], inner.inputs[1:], strict=True))
     is_alike = all(
-        a.type == b.type and scalar(a) is not None and has_same_bits(a, b) for a, b in pairs
+        a.type == b.type and scalar(a) is not None and scalar(a) == scalar(b) for a, b in pairs
     )
     is_exact = inner.type == "f32" and marked.type in BYTES and marked.options.keys() == {"output"}
     return is_alike and is_exact and 1e-30 < abs(scalar(marked.inputs[1])) < 1e30

@@ -7,7 +7,7 @@ import numpy as np
 from ..graph.large_arrays import blocks
 from ..graph.sizes import count
 from ..graph.types import FLOATS
-from ..graph.values import Value
+from ..graph.values import Value, scalar
 from .weights import PRODUCTS as PLAIN_PRODUCTS
 
 LARGEST, LEAST_NORMAL = 65504.0, 2.0**-14
@@ -51,7 +51,7 @@ def huge_values(order: list[Value]) -> set[Value]:
         elif value.op == "pad":
             is_huge = value.inputs[0] in huge or largest_finite(value.options["value"]) > LARGEST
         elif value.op == "div":
-            is_huge = value.inputs[0] in huge
+            is_huge = value.inputs[0] in huge or 0 < abs(scalar(value.inputs[1]) or 0) < 1 / LARGEST
         else:
             passes_on = value.kind not in ("layer", "softmax") and value.op not in BOUNDED
             is_huge = passes_on and not huge.isdisjoint(value.inputs)

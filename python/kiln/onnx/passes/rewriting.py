@@ -34,9 +34,13 @@ def shaped_like(value: Value, old: Value) -> Value:
     return broadcast(value, old.shape)
 
 
+def read_counts(order: list[Value], outputs: list[Value]) -> Counter[Value]:
+    return Counter([*outputs, *(each for value in order for each in value.inputs)])
+
+
 def rewritten(outputs: list[Value], rules: Sequence[Rule]) -> list[Value]:
     order = in_order(outputs)
-    old_uses = Counter([*outputs, *(each for value in order for each in value.inputs)])
+    old_uses = read_counts(order, outputs)
     unread, uses = old_uses.copy(), Uses()
     new: dict[Value, Value] = {}
     for old in order:

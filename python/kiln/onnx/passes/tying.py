@@ -8,12 +8,9 @@ import numpy as np
 from ..graph.large_arrays import have_same_bits
 from ..graph.types import Array
 from ..graph.values import Value, call, in_order
+from .matching import is_matrix
 from .rewriting import Uses, fingerprint, rewritten
 from .weights import flushed
-
-
-def is_matrix(value: Value) -> bool:
-    return value.op == "constant" and value.rank == 2
 
 
 def key_of(array: Array) -> Hashable:

@@ -13,7 +13,7 @@ from ..graph.sizes import count
 from ..graph.types import FLOATS, NARROW_FLOATS, Array
 from ..graph.values import Value, constant
 from ..graph.views import along, reshape
-from .matching import LARGEST_TERM, either_order
+from .matching import LARGEST_TERM, either_order, is_matrix, operand_orders
 from .rewriting import Uses
 
 PRODUCTS = ("conv", "conv_transpose", "matmul")
@@ -79,17 +79,18 @@ def scaled_layer(layer: Value, factor: Value, uses: Uses) -> Value | None:
     return layer.redone(x, *scaled) if len(scaled) == len(weights) else None
 
 
+def biased(value: Value, uses: Uses) -> tuple[Value, Value] | None:
+    for x, bias in either_order(value, "add") if uses[value] <= 1 else ():
+        if bias.op == "constant" and x.shape == value.shape and is_modest(bias):
+            return x, bias
+    return None
+
+
 def split_bias(value: Value, uses: Uses) -> tuple[Value, Value | None] | None:
     """The layer and its bias, if nothing else reads them."""
-    if uses[value] > 1 or value.type not in FLOATS:
-        return None
-    if value.op in PRODUCTS + NORMS:
-        return value, None
-    for layer, bias in either_order(value, "add"):
-        is_own = layer.op in PRODUCTS + NORMS and uses[layer] <= 1 and layer.shape == value.shape
-        if is_own and is_per_channel(layer, bias) and is_modest(bias):
-            return layer, bias
-    return None
+    layer, bias = biased(value, uses) or (value, None)
+    is_own = layer.op in PRODUCTS + NORMS and uses[layer] <= 1 and value.type in FLOATS
+    return (layer, bias) if is_own and (not bias or is_per_channel(layer, bias)) else None
 
 
 def with_bias(layer: Value, bias: Value | None) -> Value:
@@ -115,7 +116,7 @@ def with_factor(layer: Value, bias: Value | None, factor: Value, uses: Uses) -> 
 def folded_into_weights(value: Value, uses: Uses) -> Value | None:
     if value.op not in ("add", "sub", "mul", "div"):
         return None
-    for x, operand in either_order(value, value.op)[: 1 if value.op in ("sub", "div") else 2]:
+    for x, operand in operand_orders(value):
         found = x.shape == value.shape and split_bias(x, uses)
         if not found or not is_per_channel(found[0], operand):
             continue
@@ -136,7 +137,7 @@ def with_scaled_input(value: Value, uses: Uses) -> Value | None:
     if not shifted or uses[shifted[0]] > 1:
         return None
     (scaled, bias), weights = shifted, value.inputs[1]
-    if (weights.op, weights.rank) != ("constant", 2) or uses[weights] > 1:
+    if not is_matrix(weights) or uses[weights] > 1:
         return None
     for norm, factor in either_order(scaled, "mul"):
         are_vectors = all(
@@ -146,13 +147,6 @@ def with_scaled_input(value: Value, uses: Uses) -> Value | None:
         fits = norm.op in NORMS and uses[norm] > 1 and are_vectors
         if fits and (folded := combined("mul", weights, along(factor, 0, 2))):
             return add(value.redone(norm, folded), matmul(along(bias, 0, 1), weights))
-    return None
-
-
-def biased(value: Value, uses: Uses) -> tuple[Value, Value] | None:
-    for x, bias in either_order(value, "add") if uses[value] <= 1 else ():
-        if bias.op == "constant" and x.shape == value.shape and is_modest(bias):
-            return x, bias
     return None
 
 
