@@ -150,7 +150,8 @@ static void withhold_failed(struct check *check)
     for (size_t at = 0; check->withholds_failed && at < check->finding_count; at++) {
         const struct kiln_kernel *kernel = check->findings[at].kernel;
         check->is_withheld[kernel->program] |=
-            check->findings[at].verdict == VERDICT_FAILED && !kiln_strategy_of(kernel)->always;
+            check->findings[at].verdict == VERDICT_FAILED &&
+            kiln_program_is_dispensable(&check->bundle->catalog, kernel->program);
     }
 }
 

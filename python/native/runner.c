@@ -139,10 +139,13 @@ DEFINE(runner_tensor)
     int is_state = 0;
     kiln_tensor *tensor = NULL;
     kiln_desc desc;
-    if (!PyArg_ParseTuple(arguments, "O&sp", to_handle, &runner, &name, &is_state) ||
-        !check(
-            (is_state ? kiln_runner_get_state : kiln_runner_get_tensor)(runner, name, &tensor)) ||
-        !check(kiln_tensor_get_desc(tensor, &desc, sizeof desc))) {
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&sp", to_handle, &runner, &name, &is_state)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status,
+                (is_state ? kiln_runner_get_state : kiln_runner_get_tensor)(runner, name, &tensor));
+    if (!check(status) || !check(kiln_tensor_get_desc(tensor, &desc, sizeof desc))) {
         return NULL;
     }
     return Py_BuildValue("NN", own(KILN_OK, tensor, BORROWED), from_desc(&desc));
@@ -164,10 +167,12 @@ DEFINE(runner_length)
 {
     kiln_runner *runner = NULL;
     int64_t length = 0;
-    return PyArg_ParseTuple(arguments, "O&", to_handle, &runner) &&
-                   check(kiln_runner_get_length(runner, &length))
-               ? PyLong_FromLongLong(length)
-               : NULL;
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&", to_handle, &runner)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status, kiln_runner_get_length(runner, &length));
+    return check(status) ? PyLong_FromLongLong(length) : NULL;
 }
 
 DEFINE(runner_reset)
@@ -182,9 +187,12 @@ DEFINE(runner_rewind)
 {
     kiln_runner *runner = NULL;
     long long length = 0;
-    return PyArg_ParseTuple(arguments, "O&L", to_handle, &runner, &length)
-               ? nothing(kiln_runner_rewind(runner, length))
-               : NULL;
+    kiln_status status;
+    if (!PyArg_ParseTuple(arguments, "O&L", to_handle, &runner, &length)) {
+        return NULL;
+    }
+    WITHOUT_GIL(status, kiln_runner_rewind(runner, length));
+    return nothing(status);
 }
 
 DEFINE(runner_write)

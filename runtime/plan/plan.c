@@ -123,14 +123,21 @@ static kiln_status prepare_pipeline(kiln_plan *plan, const struct kiln_request *
                                         : KILN_OK;
 }
 
-static const struct kiln_loaded_bundle *owner_of(const kiln_context *context,
-                                                 const struct kiln_pipeline_record *pipeline)
+// A run that is under way stays with its own form of the pipeline.
+static kiln_status prepare_segment(kiln_plan *plan, const struct kiln_request *request)
 {
-    const struct kiln_loaded_bundle *loaded = context->bundles;
-    while (kiln_catalog_pipeline(&loaded->bundle->catalog, pipeline->name) != pipeline) {
-        loaded++;
+    const struct kiln_pipeline_record *own = request->progress->pipeline;
+    const kiln_context *context = plan->context;
+    kiln_status status = KILN_MISSING_KERNEL;
+    for (size_t at = 0; at < context->bundle_count && status == KILN_MISSING_KERNEL; at++) {
+        const struct kiln_catalog *catalog = &context->bundles[at].bundle->catalog;
+        const uintptr_t place = ((uintptr_t)own - (uintptr_t)catalog->pipelines) / sizeof *own;
+        if (place < catalog->count[KILN_PIPELINES]) {
+            plan->loaded = &context->bundles[at];
+            status = prepare_pipeline(plan, request, own);
+        }
     }
-    return loaded;
+    return status;
 }
 
 // A bundle's binaries may lack a pipeline that its source has.
@@ -140,8 +147,7 @@ static kiln_status prepare(kiln_plan *plan, const struct kiln_request *request)
     const struct kiln_loaded_bundle *loaded = NULL;
     kiln_status status = KILN_MISSING_KERNEL;
     if (request->progress) {
-        plan->loaded = owner_of(plan->context, request->progress->pipeline);
-        return prepare_pipeline(plan, request, request->progress->pipeline);
+        return prepare_segment(plan, request);
     }
     while (status == KILN_MISSING_KERNEL &&
            (pipeline = kiln_context_next_pipeline(plan->context, request->op.name,
