@@ -21,6 +21,7 @@ KINDS = {
         window_draws.even_conv,
         window_draws.odd_conv,
         window_draws.long_conv,
+        window_draws.patched_conv,
         window_draws.depthwise_conv,
         window_draws.wide_conv,
         window_draws.tiny_conv_transpose,

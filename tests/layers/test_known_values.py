@@ -177,3 +177,14 @@ def test_huge_scores_neither_overflow_nor_vanish(k, sign, type):
     values[67] = 3
     result = k.attention(*(k.tensor(x, type) for x in (ones(5, 32) * 200, keys, values)))
     assert flat(result) == pytest.approx([3] * 160, rel=0.02)
+
+
+@pytest.mark.parametrize("value, weight", [(np.inf, 1), (-np.inf, 1), (2.0**127, 2**-20)])
+def test_a_huge_input_reaches_only_the_windows_that_hold_it(k, value, weight):
+    x = np.zeros((1, 12, 12, 16), np.float32)
+    x[0, 5, 5:7, 3] = value
+    weights = k.tensor(np.full((3, 3, 16, 16), weight, np.float32), copy=True)
+    result = k.conv(x, weights.transpose((3, 2, 0, 1)), layout="nhwc")
+    expected = np.zeros((1, 10, 10, 16), np.float32)
+    expected[0, 3:6, 3:7] = np.float32(value) * weight * np.float32([[1], [2], [2], [1]])
+    np.testing.assert_array_equal(result.numpy(), expected)

@@ -13,7 +13,7 @@ EVERYWHERE = (
     " norm.general norm.rows attention.general"
 )
 OWN = {
-    "cpu": "product.blocks attention.blocks attention.rows",
+    "cpu": "product.blocks product.winograd attention.blocks attention.rows",
     "gpu": "product.tiles attention.tiles attention.split attention.join",
     "mali": "product.registers attention.tiles attention.registers attention.join",
     "adreno": "product.registers",

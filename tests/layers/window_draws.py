@@ -97,6 +97,18 @@ def long_conv(rng):
     return convolution(rng, 1, 1, c, o, geometry, CONTIGUOUS)
 
 
+def patched_conv(rng):
+    """Windows of 3 by 3 that a CPU takes in patches, in several tiles and blocks of channels."""
+    dilation = numbers(rng, [1, 1, 1, 2, 3], 2)
+    extents = [size(rng, [9, 10, 13, 27]) for _ in range(2)]
+    geometry = (extents, (3, 3), {"dilation": dilation, "padding": numbers(rng, [0, 1, 1, 3], 4)})
+    c, o = size(rng, [16, 19, 64, 131, 260]), size(rng, [16, 21, 48, 72, 140])
+    groups = pick(rng, [1, 1, 2])
+    problem = convolution(rng, pick(rng, [1, 2]), groups, c, o, geometry, CONTIGUOUS)
+    problem.orders[1] = (2, 3, 1, 0)
+    return problem
+
+
 def depthwise_conv(rng):
     geometry = pick(rng, [usual_geometry(rng, [3, 5])] * 3 + [awkward_geometry(rng)])
     groups, multiplier = size(rng, CHANNELS), pick(rng, [1, 1, 1, 1, 2, 3])

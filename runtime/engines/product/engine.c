@@ -67,8 +67,8 @@ static const struct kiln_option nbits_options[] = {
         &kiln_product_finish
 
 static const struct kiln_strategy *const for_matmul[] = {MATRIX_STRATEGIES, NULL};
-static const struct kiln_strategy *const for_conv[] = {&kiln_product_window, &kiln_product_winograd, MATRIX_STRATEGIES,
-                                                       NULL};
+static const struct kiln_strategy *const for_conv[] = {&kiln_product_window, &kiln_product_winograd,
+                                                       MATRIX_STRATEGIES, NULL};
 static const struct kiln_strategy *const for_pools[] = {&kiln_product_window, &kiln_product_general,
                                                         NULL};
 
@@ -147,11 +147,11 @@ enum kiln_window_op kiln_window_op_of(const struct kiln_call *call)
 
 kiln_status kiln_product_settle(struct kiln_call *call, const kiln_desc *output)
 {
-    const bool loads = call->rules->number >= KILN_LOADING_MATMUL_NUMBER;
-    const int row = call->rules->number == KILN_LOADING_CONV_NUMBER ? KILN_GROUPS + 1 : 0;
-    const struct kiln_list *given = &call->options[row].list;
+    const struct kiln_option *options = call->rules->options;
+    const struct kiln_option *loaded = options ? kiln_option_find(options, "loaded_inputs") : NULL;
+    const struct kiln_list *given = loaded ? &call->options[loaded - options].list : NULL;
     const size_t first = KILN_WEIGHTS + 1;
-    const size_t end = first + (loads && given->count > 0 ? (size_t)given->items[0] : 0);
+    const size_t end = first + (given && given->count > 0 ? (size_t)given->items[0] : 0);
     for (size_t at = first; at < end && at <= call->input_count; at++) {
         KILN_TRY(kiln_check_broadcast(&call->operands[at].desc, &call->operands[KILN_INPUT].desc));
     }

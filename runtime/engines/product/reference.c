@@ -3,6 +3,7 @@
 #include "engines/product/product.h"
 
 #include <math.h>
+#include <string.h>
 
 // An element of a dense operand whose axes of extent 1 repeat.
 static double element(const struct kiln_host_call *host, int operand, const int64_t *index)
@@ -127,13 +128,25 @@ static void generate_matmul(struct kiln_case_generator *generator)
                                                          : (int[KILN_MAX_RANK]){1, 2, 0});
 }
 
+// Few of the other calls would be taken in patches.
+static void generate_patched(struct kiln_case_generator *generator)
+{
+    const int64_t channels = KILN_PICK(generator, 16, 19, 136);
+    KILN_ADD_INPUT(generator, 1, KILN_PICK(generator, 8, 11), 13, channels);
+    generator->attrs[generator->attr_count++] = kiln_attr_int("layout", 1);
+    add_pair(generator, "dilation", 1, KILN_PICK(generator, 1, 2));
+    add_pair(generator, "padding", 1, KILN_PICK(generator, 0, 1));
+    KILN_ADD_INPUT(generator, KILN_PICK(generator, 16, 37, 72), channels, 3, 3);
+    store_in_order(generator, (int[KILN_MAX_RANK]){0, 1, 3, 2});
+}
+
 static void generate_window(struct kiln_case_generator *generator)
 {
     const bool has_weights = kiln_option_find(generator->rules->options, "groups");
     const bool is_transposed = kiln_option_find(generator->rules->options, "output_padding");
     const bool is_depthwise = !has_weights || KILN_PICK(generator, 0, 1);
     const int64_t groups =
-        is_depthwise ? KILN_PICK(generator, 3, 16, 21, 40) : KILN_PICK(generator, 1, 1, 2);
+        is_depthwise ? KILN_PICK(generator, 3, 7, 16, 21, 40) : KILN_PICK(generator, 1, 1, 2);
     const int64_t inputs = is_depthwise ? 1 : KILN_PICK(generator, 3, 8, 24, 136);
     const int64_t outputs = is_depthwise ? 1 : KILN_PICK(generator, 5, 16, 72);
     const int64_t taps[] = {KILN_PICK(generator, 1, 2, 3),
@@ -166,7 +179,13 @@ static void generate_window(struct kiln_case_generator *generator)
 
 static void generate_case(struct kiln_case_generator *generator)
 {
-    (generator->rules->options ? generate_window : generate_matmul)(generator);
+    if (!generator->rules->options) {
+        generate_matmul(generator);
+    } else if (strcmp(generator->rules->name, "conv") == 0 && KILN_PICK(generator, 0, 0, 0, 0, 1)) {
+        generate_patched(generator);
+    } else {
+        generate_window(generator);
+    }
 }
 
 const struct kiln_reference kiln_product_reference = {.compute = compute,
