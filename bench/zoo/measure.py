@@ -56,9 +56,14 @@ class GpuPeer:
             inputs = [torch.from_numpy(array).cuda() for array in feeds.values()]
             # Some models keep tensors from one run for the next.
             self.expected = copy.deepcopy(network)(*inputs).cpu().numpy()
-        self.run = in_f16(network, feeds)
+        self._run = in_f16(network, feeds)
         own_error = error_of(self.run().float().cpu().numpy(), self.expected)
         self.tolerance = max(TOLERANCES["f16"], 2 * own_error)
+
+    def run(self) -> Any:
+        # Some models make their positions on the default device, and a graph cannot copy them over.
+        with torch.device("cuda"):
+            return self._run()
 
 
 def gpu_peers(settings: Settings, name: str) -> dict[int, GpuPeer]:
