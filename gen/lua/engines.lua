@@ -44,6 +44,7 @@
 --     channels_to_load  function(node): with `keeps_inputs`, the place of its first input's channels if it can have
 --                     a `load` after all. That reads `loaded_count` more tensors, and takes the op's `loading_rules`
 --     own_step        function(signature): a step of its own that `load` must end with
+--     finishes_with_params  its `store` may read parameters
 --     takes_epilogue  function(node): whether it can have a `store`
 --     key, options    functions of `parts`: what the kernels hold of the options, and the options that are left
 --     is_specialised  function(node): whether it needs a fused family even with no step to take

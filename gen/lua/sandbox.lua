@@ -66,7 +66,7 @@ function sandbox.run(text, path, globals, explain)
   end
   result = type(result) == "string" and result or "stopped with an error that is not a message"
   if result == "not enough memory" then
-    result = "needs more memory than the limit of 64 MiB"
+    result = "needs more memory than its limit, which starts at 64 MiB"
   end
   error(with_path(result, path), 0)
 end

@@ -33,7 +33,7 @@ local function suits_mma(family)
   return layer.fits_tensor_cores(family) and family.types.result == family.types.input
 end
 
-local GUARD = { name = "guard", kind = "word", words = { "empty", "none", "nan" } }
+local GUARD = { name = "guard", kind = "word", words = heads.GUARDS }
 local FILL = { name = "fill", kind = "number" }
 
 local function attention(name, input_count, built_options, mixed)

@@ -10,6 +10,7 @@ local FOR_FEW_QUERIES = util.set({ "attention.rows", "attention.split", "attenti
 local FOR_ANY_HEAD = util.set({ "attention.blocks", "attention.rows" })
 
 local heads = {
+  GUARDS = { "empty", "none", "nan" },
   STRATEGIES = { "attention.general", "attention.blocks", "attention.tiles", "attention.registers", "attention.mma",
     "attention.rows", "attention.split", "attention.join" },
   LENGTHS = { 32, 64, 128, 256 }, -- The most elements in a head, for each variant.

@@ -118,7 +118,7 @@ function layer.op(fields)
     op.most_inputs = math.max(op.most_inputs, #form.inputs)
     if not form.only_in_pipelines then
       op.mixed_signatures = op.mixed_signatures or {}
-      table.insert(op.mixed_signatures, util.names(form.inputs, ",") .. "->" .. form.result.name)
+      table.insert(op.mixed_signatures, util.signature_text(form.inputs, form.result))
     end
   end
   op.first_types = util.filter(types.all, function(type)

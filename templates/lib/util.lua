@@ -132,4 +132,13 @@ function util.merged(...)
   return result
 end
 
+function util.signature_text(inputs, output)
+  return util.names(inputs, ",") .. "->" .. output.name
+end
+
+-- Where each of 1, 2 and so on stands in an order.
+function util.inverse(order)
+  return util.map(order, function(_, place) return util.find(order, place) end)
+end
+
 return util

@@ -2,6 +2,7 @@
 
 local cached = require("attention.cached_op")
 local layer = require("layer.op")
+local GUARDS = require("attention.heads").GUARDS
 local shapes = require("lib.shapes")
 local sizes = require("lib.sizes")
 local steps = require("lib.steps")
@@ -16,7 +17,7 @@ local cached_attention = {
     { name = "window", kind = "size", usual = 0 },
     { name = "soft_cap", kind = "number", usual = 0 },
     { name = "interleaved", kind = "flag", usual = false, is_static = true },
-    { name = "guard", kind = "word", words = { "empty", "none", "nan" }, usual = "empty", is_static = true },
+    { name = "guard", kind = "word", words = GUARDS, usual = "empty", is_static = true },
     { name = "room", kind = "size", is_optional = true },
   },
 }
@@ -50,18 +51,6 @@ local function by_name(further)
   return named
 end
 
-local function check_shape(kit, node, what, wanted, may_repeat)
-  local message = ("its %s should have the shape %s"):format(what, shapes.format(wanted))
-  if node.shape.leading or #node.shape ~= #wanted then
-    shapes.fail("%s", message)
-  end
-  for place, extent in ipairs(node.shape) do
-    if not (may_repeat and extent == 1 and place < #wanted) then
-      kit:require_equal(extent, wanted[place], message)
-    end
-  end
-end
-
 local function check_further(kit, named, queries, total)
   local batch, count, heads, head = table.unpack(queries.shape)
   local rotation, mask, sinks = named.rotation, named.mask, named.sinks
@@ -70,18 +59,18 @@ local function check_further(kit, named, queries, total)
     if rotation.type ~= types.f32 or not math.type(rotated) or rotated % 2 == 1 or rotated > head then
       shapes.fail("its rotation must be f32, with a fixed and even length of %d at most", head)
     end
-    check_shape(kit, rotation, "rotation", { batch, count, rotated }, true)
+    kit:require_shape(rotation, "rotation", { batch, count, rotated }, true)
   end
   if mask and not (util.find(layer.TYPES, mask.type) or util.find(types.of("bool integer"), mask.type)) then
     shapes.fail("its mask cannot be %s", mask.type.name)
   elseif mask then
-    check_shape(kit, mask, "mask", { batch, heads, count, mask.shape[4] }, true)
+    kit:require_shape(mask, "mask", { batch, heads, count, mask.shape[4] }, true)
     kit:require(mask.shape[4] - total, "its mask does not cover every position")
   end
   if sinks and sinks.type ~= types.f32 then
     shapes.fail("its sinks must be f32")
   elseif sinks then
-    check_shape(kit, sinks, "sinks", { heads })
+    kit:require_shape(sinks, "sinks", { heads })
   end
 end
 
@@ -119,9 +108,9 @@ function cached_attention.body(kit, options, qkv, keys, values, lengths, ...)
     or heads % shared ~= 0 or #qkv.shape ~= 4 then
     shapes.fail("it needs fixed heads: those of the queries, a multiple of the caches', and then the keys' and values'")
   end
-  check_shape(kit, keys, "keys", { batch, shared, past, head })
-  check_shape(kit, values, "values", { batch, shared, past, head })
-  check_shape(kit, lengths, "lengths", { batch })
+  kit:require_shape(keys, "keys", { batch, shared, past, head })
+  kit:require_shape(values, "values", { batch, shared, past, head })
+  kit:require_shape(lengths, "lengths", { batch })
   kit:require(sizes.min(room, past + room - count), "its caches have no room for the new positions")
   local function some_heads(start, length)
     return kit:view("slice", qkv, { axis = 2, start = start, count = length, step = 1 })
@@ -193,9 +182,7 @@ function sample.body(kit, options, logits)
     loops = { { "part", (segments + SEGMENTS_IN_PART - 1) // SEGMENTS_IN_PART } }, with = { n = n },
     inputs = { { "logits", logits, n } }, outputs = { { "peaks", types.f32, segments } } })
   local batch = shapes.batch(logits.shape, 1)
-  if batch.leading then
-    shapes.fail("it needs to know the rank of its input; state the axes of the pipeline's inputs")
-  end
+  kit:require_rank(batch)
   local rows = shapes.count(batch)
   local tokens = kit:task({ template = "library/sample.cl", settings = settings, loops = { { "row", rows } },
     with = util.merged(options, { n = n }),

@@ -1,5 +1,6 @@
 -- What the image ops share.
 
+local BORDERS = require("index.stages").BORDERS
 local types = require("types")
 local util = require("lib.util")
 
@@ -12,8 +13,8 @@ local images = {
 }
 
 function images.border(usual)
-  return { name = "border", kind = "word", words = { "constant", "replicate", "reflect", "symmetric", "wrap" },
-    usual = usual, help = "what lies outside the image" }
+  return { name = "border", kind = "word", words = BORDERS, usual = usual,
+    help = "what lies outside the image" }
 end
 
 function images.border_value()

@@ -14,6 +14,8 @@
 --              may be for some number of `channels`, or for an `axis` and the `other_axis` that means the same
 --   body       function(kit, options, inputs...): makes the nodes, with gen/lua/indexed/kit.lua
 --   standalone replaces it when the op is called directly
+--   has_channels  a manifest may fix its `channels`
+--   list_type  the type of an input that is given as a list of numbers, unless f32
 --   converts   a pipeline may choose its `output` type
 --
 -- The body gets a word as its index and a flag as 0 or 1, which may be sizes that only a plan knows. If the row

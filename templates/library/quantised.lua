@@ -20,9 +20,7 @@ end
 
 -- The codes lie in memory as the input does.
 function quantize_dynamic.body(kit, _, x)
-  if x.shape.leading then
-    shapes.fail("it needs to know the rank of its input; state the axes of the pipeline's inputs")
-  end
+  kit:require_rank(x.shape)
   local stored, n = x.layout and transposed(kit, x, x.layout) or x, shapes.count(x.shape)
   local flat = { "x", kit:view("reshape", stored, { shape = { n } }), n }
   local piece = sizes.max(LEAST_PIECE, (n // (16 * MOST_PIECES) + 1) * 16)
@@ -36,7 +34,7 @@ function quantize_dynamic.body(kit, _, x)
     outputs = { { "codes", types.u8, n }, { "scale", types.f32 }, { "zero_point", types.u8 } } })
   codes = kit:view("reshape", codes, { shape = shapes.copy(stored.shape) })
   if x.layout then
-    codes = transposed(kit, codes, util.map(util.range(#x.shape), function(at) return util.find(x.layout, at) end))
+    codes = transposed(kit, codes, util.inverse(x.layout))
   end
   return codes, scale, zero_point
 end

@@ -16,9 +16,7 @@ function random.params()
 end
 
 function random.body(kit, options, like)
-  if like.shape.leading then
-    shapes.fail("it needs to know the rank of its input; state the axes of the pipeline's inputs")
-  end
+  kit:require_rank(like.shape)
   local n = shapes.count(like.shape)
   local numbers = kit:task({ template = "library/random.cl", settings = { length = BLOCK, normal = options.normal },
     loops = { { "block", (n + BLOCK - 1) // BLOCK } }, with = { n = n, seed = options.seed, stream = options.stream },

@@ -32,14 +32,7 @@ function recurrent.others()
 end
 
 local function operand(kit, label, node, ...)
-  local wanted = { ... }
-  local message = ("its %s should have the shape %s"):format(label, shapes.format(wanted))
-  if not node or node.shape.leading or #node.shape ~= #wanted then
-    shapes.fail("%s", message)
-  end
-  for place, extent in ipairs(wanted) do
-    kit:require_equal(node.shape[place], extent, message)
-  end
+  kit:require_shape(node, label, { ... })
   return { label, node, ... }
 end
 

@@ -29,9 +29,6 @@ return {
     job = "engines/softmax/short_job.h",
     template = "softmax/short_gpu.cl",
     costs = { "longest_row", "longest_narrow_row" },
-    suits = function(_, profile)
-      return not profile.on_cpu
-    end,
     tunes = { "group", "tile_bytes" },
     traits = function(of, profile)
       return { unroll = held(of, profile) }

@@ -17,7 +17,7 @@ function crossings.of(view, backwards)
   local from, to, order = view.inputs[1].shape, view.shape, layout.axis_order(view)
   if backwards then
     from, to = to, from
-    order = order and util.map(order, function(_, place) return util.find(order, place) end)
+    order = order and util.inverse(order)
   end
   local runs = view.name == "reshape" and shapes.runs(from, to)
   return (order or runs) and { view = view, from = from, to = to, order = order, runs = runs } or nil

@@ -6,7 +6,7 @@ local nodes = require("graph.nodes")
 local shapes = require("lib.shapes")
 local util = require("lib.util")
 
--- The elements of the narrowest type in a vector of 16 bytes.
+-- The elements of a 16-bit type in a vector of 16 bytes.
 local ROW_MULTIPLE = 8
 
 local function permuted(list, order)
@@ -85,7 +85,7 @@ local function packed(node, order)
       options = { axis = #extents - 1, start = 0, count = row, step = 1 } })
   end
   if not shapes.same(order, util.range(#order)) then
-    local axes = util.map(util.range(#order), function(place) return util.find(order, place) - 1 end)
+    local axes = util.map(util.inverse(order), function(place) return place - 1 end)
     result = new({ kind = "view", name = "transpose", inputs = { result }, shape = node.shape,
       options = { axes = axes } })
   end

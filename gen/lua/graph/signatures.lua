@@ -67,7 +67,7 @@ function signatures.of_built_in(op, arguments, output)
 end
 
 function signatures.format(signature)
-  return util.names(signature.inputs, ",") .. "->" .. signature.output.name
+  return util.signature_text(signature.inputs, signature.output)
 end
 
 -- One of the `overloads` of a user's op.

@@ -1,6 +1,7 @@
 -- A tied embedding is a table that one op gathers from, and that a product reads in its own packed order. Both read the
 -- packed copy, so that the bundle holds only that. A gather takes few elements, and can afford the strides.
 
+local shapes = require("lib.shapes")
 local sort = require("graph.sort")
 local util = require("lib.util")
 
@@ -10,11 +11,7 @@ end
 
 -- Such a reshape needs no copy, whatever the strides of its input are.
 local function only_changes_unit_axes(node)
-  if node.name ~= "reshape" then
-    return false
-  end
-  local before, after = long_axes(node.inputs[1].shape), long_axes(node.shape)
-  return #before == #after and util.all(util.range(#before), function(place) return before[place] == after[place] end)
+  return node.name == "reshape" and shapes.same(long_axes(node.inputs[1].shape), long_axes(node.shape))
 end
 
 return function(pipeline)

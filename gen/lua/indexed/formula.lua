@@ -21,7 +21,7 @@ local util = require("lib.util")
 local MAX_NESTING, MAX_INTERPOLATED = 4, 3
 local FILTERS = { "nearest", "linear", "cubic" }
 
-local formula = { BORDERS = { "constant", "replicate", "reflect", "symmetric", "wrap" }, MAX_OPERANDS = 7 }
+local formula = { BORDERS = require("index.stages").BORDERS, MAX_OPERANDS = 7 }
 
 local function check_type(entry, operand)
   if operand.type.quantised_as or operand.type.class == "complex" then
@@ -46,7 +46,7 @@ end
 local function for_inputs(entry, key, inputs, read)
   local given = entry.fields[key] or {}
   for _, label in ipairs(util.sorted_keys(type(given) == "table" and given or { [false] = true })) do
-    local input = util.map(inputs, function(each) return each.label == label and each or nil end)[1]
+    local input = util.first(inputs, function(each) return each.label == label end)
     if not input then
       entry:fail(key, "%s takes a table whose keys are inputs, as in { %s = ... }", key, inputs[1].label)
     end
@@ -146,7 +146,7 @@ end
 
 local function check_reads(entry, inputs, text, culprit, depth)
   expression.rewrite(text, function(name, arguments)
-    local input = util.map(inputs, function(each) return each.label == name and each or nil end)[1]
+    local input = util.first(inputs, function(each) return each.label == name end)
     if input and (not arguments or #arguments ~= #input.axes) then
       entry:fail(culprit, "%s is read with %d %s, as in %s(%s)", input.text, #input.axes,
         #input.axes == 1 and "index" or "indices", name, ("i, j, k, l, m, n"):sub(1, math.max(#input.axes * 3 - 2, 0)))

@@ -26,6 +26,25 @@ function Kit:require_equal(a, b, message)
   self:require(b - a, message)
 end
 
+-- If it `may_repeat`, any axis but the last may be 1.
+function Kit:require_shape(node, what, wanted, may_repeat)
+  local message = ("its %s should have the shape %s"):format(what, shapes.format(wanted))
+  if not node or node.shape.leading or #node.shape ~= #wanted then
+    shapes.fail("%s", message)
+  end
+  for place, extent in ipairs(node.shape) do
+    if not (may_repeat and extent == 1 and place < #wanted) then
+      self:require_equal(extent, wanted[place], message)
+    end
+  end
+end
+
+function Kit.require_rank(_, shape)
+  if shape.leading then
+    shapes.fail("it needs to know the rank of its input; state the axes of the pipeline's inputs")
+  end
+end
+
 -- The extents of a node's last axes.
 function Kit.axes(_, node, count, what)
   if #node.shape >= count then

@@ -154,10 +154,7 @@ end
 local function signatures_of(entry, op)
   local list = {}
   for _, text in ipairs(entry:strings("types")) do
-    local given = {}
-    for name in (text .. ","):gmatch("([^,]*),") do
-      given[#given + 1] = entry:type(name, text)
-    end
+    local given = entry:types(text, text)
     local found = {}
     if #given == 1 then
       found = op:usual_signatures(given[1])

@@ -91,6 +91,15 @@ function Entry:type(name, within)
   return element
 end
 
+-- Of names with commas between them.
+function Entry:types(names, within)
+  local list = {}
+  for name in (names .. ","):gmatch("([^,]*),") do
+    table.insert(list, self:type(name, within))
+  end
+  return list
+end
+
 -- The set of short names in the entry's `strategies`, which may be any of those listed.
 function Entry:strategies(possible)
   local known, successors, chosen = {}, {}, {}

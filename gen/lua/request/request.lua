@@ -11,10 +11,6 @@ local MAX_KERNELS = 10000
 local Request = {}
 Request.__index = Request
 
-local function format_types(inputs, output)
-  return util.names(inputs, ",") .. "->" .. output.name
-end
-
 -- Every kernel that a family could have.
 local function possible_kernels(family)
   local kernels = {}
@@ -64,7 +60,7 @@ end
 
 function Request:list(entry, op, signatures, chosen, filter)
   for _, signature in ipairs(signatures) do
-    local type_text = format_types(signature.inputs, signature.output)
+    local type_text = util.signature_text(signature.inputs, signature.output)
     local opening = op.listed_by and ('%s { ops = { "%s" },'):format(op.listed_by, op.name) or op.name .. " {"
     signature.op = op
     if not signature.declaration then
@@ -98,10 +94,7 @@ end
 
 local function signatures_for(entry, op, text)
   local from, to = text:match("^(.-)%->(.*)$")
-  local inputs = {}
-  for name in ((from or text) .. ","):gmatch("([^,]*),") do
-    inputs[#inputs + 1] = entry:type(name, text)
-  end
+  local inputs = entry:types(from or text, text)
   local output = to and entry:type(to, text)
   return engines.signatures(op, inputs, output)
 end
@@ -131,7 +124,7 @@ function Request:add_own(entry, engine, name)
   self:claim(entry, name, true)
   self.ops[name] = op
 
-  local earlier = self.signatures[name .. " " .. format_types(signature.inputs, signature.output)]
+  local earlier = self.signatures[name .. " " .. util.signature_text(signature.inputs, signature.output)]
   if earlier and earlier.declaration ~= signature.declaration then
     entry:fail(name, '"%s" is already declared for these types, at line %d', name, earlier.line)
   end

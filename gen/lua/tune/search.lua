@@ -91,7 +91,7 @@ local function subjects_of_pipelines(request, start, measure, is_free)
     io.stderr:write(("note: the pipelines are not timed: %s\n"):format(trial.failure))
   end
   return util.map(util.sorted_keys(subjects), function(strategy)
-    return (trial.busy or ""):find(strategy .. " ", 1, true) and subjects[strategy] or nil
+    return (trial.busy or ""):find(" " .. strategy .. " ", 1, true) and subjects[strategy] or nil
   end)
 end
 
