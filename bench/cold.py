@@ -1,7 +1,6 @@
 """Cold start. Each figure comes from a new process, which runs this module, with empty caches."""
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from .arrays import Arrays
 from .catalog import COLD
 from .plain import Plain
 from .rig import Rig, plan_info
-from .session import FAILURES, BenchError, Device
+from .session import FAILURES, BenchError, Device, empty_caches
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
@@ -40,8 +39,7 @@ def starts(rounds: int, *arguments: str | Path) -> dict[str, Any]:
     """The median times of several child processes, and the kernels that they used."""
     reports = []
     for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as cache:
-            environment = os.environ | {"POCL_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
+        with empty_caches() as environment:
             start = time.perf_counter()
             text = output_of([sys.executable, "-m", __name__, *arguments], environment)
             reports.append(json.loads(text) | {"process": time.perf_counter() - start})

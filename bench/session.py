@@ -1,5 +1,9 @@
 """What every part of the benchmark shares: its error, the device, and things that can be timed."""
 
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,6 +15,14 @@ class BenchError(Exception):
 
 
 FAILURES = (BenchError, kiln.Error)
+
+
+@contextmanager
+def empty_caches() -> Iterator[dict[str, str]]:
+    """The environment of a process that finds nothing in Kiln's cache or in the driver's."""
+    with tempfile.TemporaryDirectory() as empty:
+        folders = dict.fromkeys(["POCL_CACHE_DIR", "XDG_CACHE_HOME"], empty)
+        yield os.environ | folders | {"CUDA_CACHE_DISABLE": "1"}
 
 
 class Task(Protocol):

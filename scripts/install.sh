@@ -98,7 +98,7 @@ pip_install_into() {
     "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile "${@:2}"
 }
 
-# For a wheel's data files. They go into the folder `files`, without what the wheel depends on.
+# Unpacks wheels into the folder `files`, without what they depend on.
 unpack_wheels_into() {
     pip_install_into "$1" --no-deps --target "$1/files" "${@:2}"
 }

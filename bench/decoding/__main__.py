@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ import numpy as np
 import kiln
 
 from ..report import Row
+from ..session import empty_caches
 from .exports import SMOLLM2, from_genai
 from .shapes import SHAPES, write_random
 from .timing import PROMPT, TOKENS, Rates, in_turn, own_rates, timed
@@ -39,9 +39,7 @@ def build(model: Path, bundle: Path, device: str) -> float:
     """Gives its seconds, with no cache of Kiln's or of the driver's."""
     options = ["--state", "--next-token", "--strict"] + ["--device", device] * bool(device)
     command = [sys.executable, "-m", "kiln.onnx", str(model), "-o", str(bundle), *options]
-    with tempfile.TemporaryDirectory() as empty:
-        env = os.environ | dict.fromkeys(["POCL_CACHE_DIR", "XDG_CACHE_HOME"], empty)
-        env["CUDA_CACHE_DISABLE"] = "1"
+    with empty_caches() as env:
         return timed(lambda: subprocess.check_output(command, env=env))
 
 

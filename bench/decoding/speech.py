@@ -11,6 +11,7 @@ import numpy as np
 
 from examples.transcribe import START, Whisper
 
+from ..models.peers import host_options
 from ..models.timing import medians_in_turn
 from .exports import CLIP, WHISPER, environment, from_optimum
 
@@ -30,9 +31,7 @@ print(json.dumps(processor.tokenizer.convert_tokens_to_ids(sys.argv[4:])))
 
 class OrtWhisper:
     def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = len(os.sched_getaffinity(0))
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options = host_options()
         names = "encoder_model", "decoder_model", "decoder_with_past_model"
         self.encoder, self.first, self.later = (
             onnxruntime.InferenceSession(folder / f"{name}.onnx", options) for name in names

@@ -34,12 +34,16 @@ def on_provider(path: Path, library: Path, name: str, settings: dict[str, str]) 
     return session_runner(path, options)
 
 
-def on_host(path: Path, output: int = 0) -> Runner:
+def host_options() -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(os.sched_getaffinity(0))
     # Its idle threads would otherwise take the cores from whatever is timed next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return session_runner(path, options, output)
+    return options
+
+
+def on_host(path: Path, output: int = 0) -> Runner:
+    return session_runner(path, host_options(), output)
 
 
 @cache

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static kiln_status find_profile(const struct kiln_catalog *catalog, const char *profile,
                                 struct kiln_target_list *targets)
@@ -127,7 +126,7 @@ static void report(const struct baking *baking, uint32_t target)
         fprintf(stderr, "note: %s has no f64 arithmetic, so %zu optional kernels were left out\n",
                 label, baking->lacking_f64);
     }
-    if (assembled < built && strstr(baking->destination->device.architecture, "nvidia")) {
+    if (assembled < built && kiln_device_is_nvidia(&baking->destination->device)) {
         fprintf(
             stderr,
             "note: these binaries are PTX, which the driver translates when it first loads them; "

@@ -1,6 +1,5 @@
 // Writes a pipeline in Graphviz's language, as its nodes stand after fusion.
 #include "cli/commands.h"
-#include "pipeline/pipeline.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,7 +45,7 @@ static void print_node(const struct kiln_pipeline *pipeline, uint32_t at)
     print_vertex('v', value, styles[node->kind], node->label, detail);
     free(detail);
     for (uint32_t input = 0; input < node->item_count; input++) {
-        printf("  v%u -> v%u;\n", (uint32_t)pipeline->items[node->first_item + input].value, value);
+        printf("  v%u -> v%u;\n", kiln_node_input_number(pipeline, node, input), value);
     }
 }
 

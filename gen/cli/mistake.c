@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "generate/generator.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 // NVIDIA's compiler and Oclgrind pass over #line marks, and count the source's own lines. The mark

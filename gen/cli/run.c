@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 // It is looked for from the command's own place: where it is installed, then in a build folder.
 static kiln_status open_default_bundle(const struct arguments *arguments, kiln_bundle **bundle)

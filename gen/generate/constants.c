@@ -2,9 +2,7 @@
 
 #include <lauxlib.h>
 
-// These read the table on top of the stack.
-
-static int64_t integer_field(lua_State *lua, const char *name)
+int64_t integer_field(lua_State *lua, const char *name)
 {
     lua_getfield(lua, -1, name);
     const int64_t value = lua_tointeger(lua, -1);
@@ -21,7 +19,7 @@ static const char *text_field(lua_State *lua, const char *name, size_t *length)
     return text;
 }
 
-static int32_t list_field(lua_State *lua, const char *name, int64_t *list)
+int32_t list_field(lua_State *lua, const char *name, int64_t *list)
 {
     int32_t count = 0;
     lua_getfield(lua, -1, name);

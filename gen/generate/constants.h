@@ -6,6 +6,10 @@
 
 #include <lua.h>
 
+// These read the table on top of the stack. A list has room for KILN_MAX_RANK numbers.
+int64_t integer_field(lua_State *lua, const char *name);
+int32_t list_field(lua_State *lua, const char *name, int64_t *list);
+
 // rearranged(bytes, arrangement) gives the bytes of the new constant.
 int rearranged(lua_State *lua);
 

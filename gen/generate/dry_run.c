@@ -47,7 +47,7 @@ static void make_up(const struct kiln_pipeline *pipeline, struct attempt attempt
         }
         for (uint32_t axis = 0; axis < port->item_count; axis++) {
             desc->shape[desc->rank++] =
-                size_at(pipeline, pipeline->items[port->first_item + axis].value, attempt);
+                size_at(pipeline, kiln_port_axis(pipeline, port, axis), attempt);
         }
         call->inputs[at] = desc;
     }
@@ -110,9 +110,9 @@ kiln_status dry_run_pipelines(struct generator *generator, const char *manifest)
     for (uint32_t at = 0; at < builder->catalog.count[KILN_PIPELINES]; at++) {
         struct kiln_pipeline pipeline;
         KILN_TRY(kiln_pipeline_open(&bundle.catalog, &bundle.catalog.pipelines[at], &pipeline));
-        const bool is_users =
-            !pipeline.record->is_built_in && !kiln_pipeline_is_body(pipeline.record);
-        KILN_TRY(is_users ? dry_run(generator, &bundle, &pipeline) : KILN_OK);
+        if (kiln_pipeline_is_own(pipeline.record)) {
+            KILN_TRY(dry_run(generator, &bundle, &pipeline));
+        }
     }
     return KILN_OK;
 }

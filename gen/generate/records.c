@@ -2,7 +2,6 @@
 
 #include "generate/constants.h"
 
-#include <lauxlib.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "tune/measure.h"
 
 #include "base/numbers.h"
+#include "generate/constants.h"
 #include "generate/records.h"
 #include "support/output.h"
 #include "support/progress.h"
@@ -23,31 +24,11 @@ struct tuner {
 // The arguments of `measure`.
 enum { VARIANTS = 1, TRIALS = 2 };
 
-static int64_t integer_field(lua_State *lua, const char *name)
-{
-    lua_getfield(lua, -1, name);
-    const int64_t value = lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
-    return value;
-}
-
 static void text_field(lua_State *lua, const char *name, char *text, size_t capacity)
 {
     lua_getfield(lua, -1, name);
     snprintf(text, capacity, "%s", luaL_checkstring(lua, -1));
     lua_pop(lua, 1);
-}
-
-static size_t list_field(lua_State *lua, const char *name, int64_t *values)
-{
-    size_t count = 0;
-    lua_getfield(lua, -1, name);
-    while (lua_rawgeti(lua, -1, (lua_Integer)count + 1) != LUA_TNIL && count < KILN_MAX_RANK) {
-        values[count++] = lua_tointeger(lua, -1);
-        lua_pop(lua, 1);
-    }
-    lua_pop(lua, 2);
-    return count;
 }
 
 static void read_trial(lua_State *lua, struct trial *trial)
@@ -65,14 +46,14 @@ static void read_trial(lua_State *lua, struct trial *trial)
         struct trial_option *option = &trial->options[trial->option_count++];
         snprintf(option->name, sizeof option->name, "%s", lua_tostring(lua, -2));
         lua_pushvalue(lua, -3);
-        option->count = list_field(lua, option->name, option->items);
+        option->count = (size_t)list_field(lua, option->name, option->items);
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
     lua_getfield(lua, -1, "inputs");
     for (; lua_rawgeti(lua, -1, (lua_Integer)trial->input_count + 1) != LUA_TNIL; lua_pop(lua, 1)) {
         kiln_desc *desc = &trial->inputs[trial->input_count++];
-        const int32_t rank = (int32_t)list_field(lua, "shape", values);
+        const int32_t rank = list_field(lua, "shape", values);
         *desc = kiln_desc_make((kiln_type)integer_field(lua, "type"), rank, values);
         desc->step = 1;
     }

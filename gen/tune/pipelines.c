@@ -36,7 +36,7 @@ static void add_busy(const kiln_trace *trace, struct buffer *busy)
     buffer_add_text(&seen, " "); // memmem takes no null pointer.
     kiln_launch_info launch;
     for (size_t at = 0; kiln_trace_get_launch(trace, at, &launch, sizeof launch) == KILN_OK; at++) {
-        char *word = format_text("%s ", launch.strategy);
+        char *word = format_text(" %s ", launch.strategy);
         if (!memmem(seen.data, seen.size, word, strlen(word))) {
             buffer_add_text(&seen, word);
             buffer_add_text(busy, total_of(trace, launch.strategy).seconds >= least ? word : "");

@@ -75,7 +75,7 @@ static kiln_status plan_rig(const struct destination *destination, kiln_bundle *
                            sizeof reference.output));
     KILN_TRY(kiln_plan_create(rig->context, &op, inputs, trial->input_count, &reference.output,
                               &rig->plan));
-    // Parameters with no default get 1, which every type can hold.
+    // Every parameter gets 1, which every type can hold.
     size_t count = 0;
     const struct kiln_signature *signature =
         kiln_catalog_signatures(&bundle->catalog, trial->op, &count);

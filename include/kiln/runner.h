@@ -15,8 +15,10 @@ typedef struct kiln_runner kiln_runner;
 typedef struct kiln_runner_options {
     size_t size;
     kiln_queue *queue; // It must outlive the runner. Null means the context's default queue.
-    size_t max_plans;  // Past it, the least recently used plan goes. 0 means 64, or 4 with a cache.
-    int64_t capacity;  // The positions that each cache has room for. 0 means 2,048.
+    // Past it, the least recently used plan goes. 0 means 64, or 4 if the pipeline has a cache, and
+    // neither loops nor reads sizes.
+    size_t max_plans;
+    int64_t capacity;       // The positions that each cache has room for. 0 means 2,048.
     uint32_t ignores_state; // Every input is then a plain one, as it is for a plan.
     int64_t piece; // A causal pipeline takes a prompt this many positions at a time. 0 means 512.
     int64_t max_trips; // A run fails if its loops take more in all. 0 means 10,000,000.

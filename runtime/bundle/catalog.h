@@ -115,7 +115,7 @@ enum kiln_table_id {
     KILN_KERNELS, // Sorted by target, then name.
     KILN_BLOBS,
 
-    // A bundle holds these only if they have rows. From ports to pieces, they follow kiln_part.
+    // Older bundles may lack these. From ports to pieces, they follow kiln_part.
     KILN_PIPELINES,
     KILN_PORTS,
     KILN_SIZES,

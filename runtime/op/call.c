@@ -53,8 +53,7 @@ static kiln_status read_params(struct kiln_call *call, const struct kiln_catalog
 static kiln_status check_output(const struct kiln_call *call, const kiln_desc *inferred)
 {
     const kiln_desc *output = &call->operands[0].desc;
-    if (output->rank != inferred->rank ||
-        memcmp(output->shape, inferred->shape, (size_t)output->rank * sizeof(int64_t)) != 0) {
+    if (!kiln_same_shape(output, inferred)) {
         return KILN_INVALID("the output has shape %s, but should have %s", KILN_SHAPE(*output),
                             KILN_SHAPE(*inferred));
     }

@@ -2,7 +2,6 @@
 #include "pipeline/pipeline.h"
 #include "shape/overlap.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 // Its op gives it its batch. Until then `first` is null, and it has none.
@@ -330,8 +329,7 @@ static kiln_status check_output(const kiln_desc *inferred, const kiln_desc *give
     struct kiln_geometry geometry;
     KILN_TRY(kiln_geometry_from(given, &geometry));
     const kiln_desc *desc = &geometry.desc;
-    if (desc->type != inferred->type || desc->rank != inferred->rank ||
-        memcmp(desc->shape, inferred->shape, (size_t)desc->rank * sizeof(int64_t)) != 0) {
+    if (desc->type != inferred->type || !kiln_same_shape(desc, inferred)) {
         return KILN_INVALID("the output \"%s\" is %s %s, but should be %s %s", name,
                             kiln_type_name(desc->type), KILN_SHAPE(*desc),
                             kiln_type_name(inferred->type), KILN_SHAPE(*inferred));

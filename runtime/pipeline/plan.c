@@ -139,8 +139,7 @@ static kiln_status place_cache(const struct placing *it, const struct kiln_port 
     const kiln_desc *dense = &buffers[port->number].geometry.desc;
     kiln_desc longer = cache->view.desc;
     longer.shape[axis] = dense->shape[axis];
-    if (longer.type != dense->type || longer.rank != dense->rank ||
-        memcmp(longer.shape, dense->shape, (size_t)dense->rank * sizeof(int64_t)) != 0) {
+    if (longer.type != dense->type || !kiln_same_shape(&longer, dense)) {
         return KILN_FAIL(KILN_BAD_BUNDLE, "the output for the cache \"%s\" does not extend it",
                          port->name);
     }

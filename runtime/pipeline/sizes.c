@@ -1,6 +1,5 @@
 // A pipeline's sizes, and the messages that name them.
 #include "pipeline/pipeline.h"
-#include "shape/encode.h"
 
 #include <inttypes.h>
 

@@ -195,10 +195,7 @@ kiln_status kiln_trace_get_launch(const kiln_trace *trace, size_t index, kiln_la
                                   size_t info_size)
 {
     KILN_TRY(kiln_check_handle(trace, KILN_KIND_TRACE));
-    if (index >= trace->launch_count) {
-        return KILN_INVALID("there is no launch %zu; the trace has %zu", index,
-                            trace->launch_count);
-    }
+    KILN_TRY(kiln_check_index(index, trace->launch_count, "launch"));
     return kiln_write_struct(info, info_size, &trace->launches[index], sizeof *info,
                              KILN_SIZE_THROUGH(kiln_launch_info, flops));
 }

@@ -79,7 +79,7 @@ static kiln_status prepare(kiln_runner *runner, const struct kiln_pipeline_recor
     kiln_runner_options options = kiln_runner_options_make();
     if (given) {
         KILN_TRY(kiln_read_struct(&options, sizeof options, given,
-                                  KILN_SIZE_THROUGH(kiln_runner_options, piece),
+                                  KILN_SIZE_THROUGH(kiln_runner_options, max_trips),
                                   "kiln_runner_options"));
     }
     runner->queue = options.queue ? options.queue : runner->context->default_queue;

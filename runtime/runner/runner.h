@@ -140,6 +140,18 @@ static inline bool kiln_is_cache(const struct kiln_state *state)
 kiln_status kiln_runner_find_port(const kiln_runner *runner, enum kiln_port_role role,
                                   const char *name, size_t guess, size_t *number);
 
+// runner.c
+
+// The pipeline that kiln_runner_create would take. `*loaded` starts as null.
+kiln_status kiln_runner_find_pipeline(const kiln_context *context, const char *name,
+                                      const struct kiln_loaded_bundle **loaded,
+                                      const struct kiln_pipeline_record **record);
+
+// As kiln_runner_create, for any pipeline of a loaded bundle.
+kiln_status kiln_runner_open(kiln_context *context, const struct kiln_loaded_bundle *loaded,
+                             const struct kiln_pipeline_record *record,
+                             const kiln_runner_options *options, kiln_runner **runner);
+
 // inputs.c
 
 // Checks an input, and gives the runner its descriptor.
@@ -153,16 +165,6 @@ kiln_status kiln_runner_place_input(kiln_runner *runner, size_t number, kiln_ten
 
 // What the run's plain inputs make a size that is a number or a name. Negative if they do not say.
 int64_t kiln_runner_extent(const kiln_runner *runner, uint64_t size);
-
-// The pipeline that kiln_runner_create would take. `*loaded` starts as null.
-kiln_status kiln_runner_find_pipeline(const kiln_context *context, const char *name,
-                                      const struct kiln_loaded_bundle **loaded,
-                                      const struct kiln_pipeline_record **record);
-
-// As kiln_runner_create, for any pipeline of a loaded bundle.
-kiln_status kiln_runner_open(kiln_context *context, const struct kiln_loaded_bundle *loaded,
-                             const struct kiln_pipeline_record *record,
-                             const kiln_runner_options *options, kiln_runner **runner);
 
 // Puts the pipeline and the input before the last error.
 kiln_status kiln_runner_blame(const kiln_runner *runner, size_t input, kiln_status status);

@@ -1,6 +1,5 @@
 #include "runner/segments.h"
 
-#include "base/array.h"
 #include "plan/trace.h"
 
 #include <inttypes.h>

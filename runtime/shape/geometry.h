@@ -7,6 +7,8 @@
 
 #include <kiln/tensor.h>
 
+#include <string.h>
+
 struct kiln_geometry {
     kiln_desc desc;
     kiln_layout layout;
@@ -36,5 +38,11 @@ kiln_status kiln_order_resolve(const int32_t *order, int32_t rank, int32_t *reso
 // Such as "[2, 3]".
 struct kiln_phrase kiln_format_list(const int64_t *values, int32_t count);
 #define KILN_SHAPE(desc) kiln_format_list((desc).shape, (desc).rank).text
+
+static inline bool kiln_same_shape(const kiln_desc *a, const kiln_desc *b)
+{
+    return a->rank == b->rank &&
+           memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
+}
 
 #endif

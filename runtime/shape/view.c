@@ -1,6 +1,5 @@
 #include "shape/view.h"
 
-#include "base/numbers.h"
 #include "base/object.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-// The job of both strategies of the norm engine. A tile is some whole rows.
+// The job of norm.rows and norm.general. A tile is some whole rows.
 #ifndef KILN_ENGINES_NORM_NORM_JOB_H
 #define KILN_ENGINES_NORM_NORM_JOB_H
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// The questions' values are small, so no maximum need be subtracted.
+// The drawn values are small, so no maximum need be subtracted.
 static void solve_row(const kiln_value *row, int64_t length, int64_t stride, bool takes_logarithm,
                       kiln_value *output)
 {
