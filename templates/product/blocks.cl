@@ -47,6 +47,15 @@
     const bool takes_vectors = ${takes_vectors(16)};
     const int out_ahead = ${tile.block_rows} * ${stride("out", "x")};
     % include("product/locate_rows.cl", { input = input, count = "padded_rows" })
+% if may_skip_packing then
+    // With one panel of columns a copy would be read only once, so only the blocks with padding are packed.
+    for (int block = 0; block < padded_rows / ${tile.block_rows}; block++) {
+        is_read_in_place[block] = end_column - first_column <= 64;
+        for (int i = block * ${tile.block_rows}; i < (block + 1) * ${tile.block_rows}; i++) {
+            is_read_in_place[block] &= ${has_whole_window()};
+        }
+    }
+% end
     for (int k_start = 0; k_start < job.result.k; k_start += block_k) {
         const int count = min(block_k, job.result.k - k_start);
         int breaks = 0;

@@ -3,13 +3,12 @@
 % takes(multiply)
 int v = 0;
 #ifdef __AVX512F__
-if (vectors == 4) {
-    % multiply(4)
-    v = 4;
-} else if (vectors >= 2) {
-    % multiply(2)
-    v = 2;
+% for count = 2, 4 do
+if (vectors == ${count}) {
+    % multiply(count)
 }
+% end
+v = vectors > 1 ? vectors : 0;
 #endif
 #pragma nounroll
 for (; v < vectors; v++) {

@@ -54,27 +54,16 @@
             }
             for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
                 int16 *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * most_rows} + 4 * i : 0);
-                int v = 0;
-                if (${use("has_vnni", "product/has_vnni.cl", {})}(job.processor)) {
-#ifdef __AVX512F__
-                    if (vectors == 4) {
-                        % multiply(4, "vnni")
-                        v = 4;
-                    } else if (vectors >= 2) {
-                        % multiply(2, "vnni")
-                        v = 2;
-                    }
-#endif
-                    for (; v < vectors; v++) {
-                        % multiply(1, "vnni")
-                    }
+                const bool uses_vnni = ${use("has_vnni", "product/has_vnni.cl", {})}(job.processor);
+                if (uses_vnni) {
+                    % include("product/by_vectors.cl", { multiply = function(count) multiply(count, "vnni") end })
                 }
 #pragma nounroll
-                for (; v < vectors; v++) {
+                for (int v = 0; v < vectors && !uses_vnni; v++) {
                     % multiply(1, "plain")
                 }
 #pragma nounroll
-                for (v = 0; v < vectors && k_start + count == job.result.k; v++) {
+                for (int v = 0; v < vectors && k_start + count == job.result.k; v++) {
                     const int first = ${vector_start};
                     of_zero[v] = i == 0 ? own[v] : of_zero[v];
                     % if has_weights_zero then

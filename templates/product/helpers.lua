@@ -45,6 +45,16 @@ return function(h, program)
     return h.widened_at(program.operands[3], ("%s * %s + %s"):format(column, h.stride("in2", "column"), k), lanes)
   end
 
+  -- Whether a tap of a CPU's row `i` lies in the input, and whether they all do.
+  function h.has_tap(down, right)
+    return ("(uint)(top[i] + %s) < (uint)job.y.source && (uint)(left[i] + %s) < (uint)job.x.source"):format(down, right)
+  end
+
+  function h.has_whole_window()
+    local last_tap = h.has_tap("(job.y.taps - 1) * job.y.dilation", "(job.x.taps - 1) * job.x.dilation")
+    return h.has_window and h.has_tap(0, 0) .. " && " .. last_tap or "true"
+  end
+
   -- Where the tile's split of k leaves its partial sum.
   function h.partial_at(row, column)
     return ("partials + ((item * job.result.split_k + split) * job.result.rows + %s) * job.result.columns + %s")

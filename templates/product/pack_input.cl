@@ -1,13 +1,9 @@
 % -- Copies `count` of k from each of the tile's rows to `packed`, widened. contiguous[k] tells how many elements lie
-% -- side by side from that one on. With one panel of columns a copy would be read only once, so it `may_skip` the
-% -- blocks of rows that need no padding.
-% -- Reads: k_start, count, padded_rows, is_mostly_contiguous, first_column, end_column; for each row input_at[], top[]
-% -- and left[]; and for each k input_shifts[], contiguous[], channels_left[], downs[] and rights[].
-% -- Declares nothing. Sets packed[] and is_read_in_place[].
+% -- side by side from that one on. It `may_skip` the blocks of rows that are read in place.
+% -- Reads: k_start, count, padded_rows, is_mostly_contiguous, is_read_in_place[]; for each row input_at[], top[] and
+% -- left[]; and for each k input_shifts[], contiguous[], channels_left[], downs[] and rights[].
+% -- Declares nothing. Sets packed[].
 % takes(input, pitch, tile, may_skip)
-% local function is_inside(down, right)
-%   return ("(uint)(top[i] + %s) < (uint)job.y.source && (uint)(left[i] + %s) < (uint)job.x.source"):format(down, right)
-% end
 % local function keep(lanes, at, value)
     ${use("store_private_x" .. lanes, "product/store_private.cl", { lanes = lanes })}(to + ${at}, ${value});
 % end
@@ -17,17 +13,6 @@
 % end
 % local function copy(lanes, at)
 %   keep(lanes, at, value_at("from + " .. at, "k + " .. at, lanes))
-% end
-% local last_tap = is_inside("(job.y.taps - 1) * job.y.dilation", "(job.x.taps - 1) * job.x.dilation")
-% local is_whole = has_window and is_inside(0, 0) .. " && " .. last_tap or "true"
-% if may_skip then
-for (int block = 0; block < padded_rows / ${tile.block_rows}; block++) {
-    bool is_in_place = end_column - first_column <= 64;
-    for (int i = block * ${tile.block_rows}; i < (block + 1) * ${tile.block_rows}; i++) {
-        is_in_place &= ${is_whole};
-    }
-    is_read_in_place[block] = is_in_place;
-}
 % end
 for (int i = 0; i < padded_rows; i++) {
 % if may_skip then
@@ -40,7 +25,7 @@ for (int i = 0; i < padded_rows; i++) {
 % if has_prologue then
     % locate_row("min(first_row + i, last_row)")
 % end
-    const bool is_whole = ${is_whole};
+    const bool is_whole = ${has_whole_window()};
     if (is_whole && !is_mostly_contiguous) {
 #pragma clang loop vectorize(disable) unroll(disable)
         for (int k = 0; k < count; k++) {
@@ -52,7 +37,7 @@ for (int i = 0; i < padded_rows; i++) {
         const int from = input_at[i] + input_shifts[k];
         ${SUM} *const to = row + k;
         length = is_whole ? contiguous[k] : min(contiguous[k], channels_left[k]);
-        if (!is_whole && !(${is_inside("downs[k]", "rights[k]")})) {
+        if (!is_whole && !(${has_tap("downs[k]", "rights[k]")})) {
             for (int at = 0; at < length; at += 16) {
                 % keep(16, "at", "(" .. SUM16 .. ")0")
             }
