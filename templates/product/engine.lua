@@ -116,6 +116,19 @@ local function result_layout(node)
   return CHANNELS_LAST[#node.shape]
 end
 
+local function reads_channels_last(node)
+  local input = node.inputs[1]
+  return input.layout ~= nil and input.layout[#input.layout] == 2
+end
+
+local function is_depthwise(weights, options)
+  return weights[1] == last(options.groups) and weights[2] == 1
+end
+
+local function conv_needs_layout(node)
+  return is_depthwise(node.inputs[2].shape, node.options) and reads_channels_last(node)
+end
+
 -- A kernel takes bytes in runs, which even three channels make worth a copy.
 local function image_layout(shape, options, type)
   local is_narrow = type.size > 1 and math.type(shape[2]) and shape[2] < LEAST_CHANNELS_TO_MOVE
@@ -173,8 +186,7 @@ local function conv(name, channels, columns)
     elseif index > 2 or not TAPS[#shape] then
       return nil
     end
-    local is_depthwise = shape[1] == last(options.groups) and shape[2] == 1
-    if type.size == 1 and not is_depthwise then
+    if type.size == 1 and not is_depthwise(shape, options) then
       return util.merged(util.joined(util.joined({ columns }, TAPS[#shape]), { channels }), { is_dense = true })
     end
     return util.joined(TAPS[#shape], { channels, columns })
@@ -187,13 +199,13 @@ local function conv(name, channels, columns)
   end
   return layer.op(util.merged(fields, { rules = name, input_count = 2,
     layout = result_layout, input_layout = input_layout, is_useful = is_useful_conv,
-    needs_f32_sums = may_be_wide_depthwise,
+    needs_layout = conv_needs_layout, needs_f32_sums = may_be_wide_depthwise,
     strategies = util.joined(FOR_MATRICES, own_strategies), finished_by = "product.finish" }))
 end
 
 local function pool(name, mixed)
   return layer.op({ rules = name, input_count = 1, layout = result_layout, shape = rules.conv,
-    is_useful = is_useful_pool, strategies = FOR_POOLS, mixed = mixed })
+    needs_layout = reads_channels_last, is_useful = is_useful_pool, strategies = FOR_POOLS, mixed = mixed })
 end
 
 -- Packed weights are a transpose of the matrix that matvec takes.

@@ -108,13 +108,13 @@ CASES = [
         "two filters for each channel",
         IMAGE,
         "a = Conv(x, filters) y = Conv <group = 16, pads = [1, 1, 1, 1]> (a, doubling)",
-        3,
+        4,
     ),
     case(
         "a pool of few channels",
         IMAGE,
         "a = Conv(x, six) y = MaxPool <kernel_shape = [3, 3], strides = [2, 2]> (a)",
-        2,
+        3,
     ),
     case(
         "an enlarged output",

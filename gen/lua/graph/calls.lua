@@ -53,6 +53,22 @@ local function read_quant(given, output)
   return { step_bits = steps.default_bits(types.f32, scale), zero_point = math.tointeger(zero_point) }
 end
 
+local function in_order(trace, node, order)
+  return layout.arrange(node, order, function()
+    return operands.add_op(trace, engines.ops.copy, engines.signature(engines.ops.copy, { node.type }), { node })
+  end)
+end
+
+-- An output is row-major. An op that is slow in any layout but its own writes that first.
+function calls.as_output(trace, node)
+  local writer = node
+  while writer and writer.layout and writer.op and writer.op.is_elementwise do
+    writer = util.first(writer.inputs, function(input) return input.op and input.layout == node.layout end)
+  end
+  local needs_layout = writer and writer.layout and writer.op and writer.op.needs_layout
+  return needs_layout and needs_layout(writer) and in_order(trace, node, util.range(#node.shape)) or node
+end
+
 -- The input in the layout that the op reads best. Its later inputs are weights.
 local function arranged(trace, op, node, index, options)
   local order = op.input_layout and not node.shape.leading and op.input_layout(index, node.shape, options, node.type)
@@ -63,9 +79,7 @@ local function arranged(trace, op, node, index, options)
   if index > 1 or packed and packed ~= node then
     return packed
   end
-  return layout.arrange(node, order, function()
-    return operands.add_op(trace, engines.ops.copy, engines.signature(engines.ops.copy, { node.type }), { node })
-  end)
+  return in_order(trace, node, order)
 end
 
 -- A parameter of a user's op hides the option or the general key of its name, which may be newer than the manifest.

@@ -1,5 +1,6 @@
 -- Reads what a pipeline's body returns: tensors, a list of them, or a table of them by name.
 
+local calls = require("graph.calls")
 local host = require("host")
 local nodes = require("graph.nodes")
 local operands = require("manifest.operands")
@@ -53,7 +54,7 @@ return function(trace, pipeline, results)
       refuse(pipeline, "the body returns no tensor of its own for the output %q", name)
     end
     seen[name] = true
-    return { name = name, node = node, alias = aliases[name] }
+    return { name = name, node = calls.as_output(trace, node), alias = aliases[name] }
   end)
   operands.check_aliases(pipeline.entry, "output_aliases", aliases, names)
   return outputs
