@@ -26,10 +26,11 @@ for (int i = 0; i < padded_rows; i++) {
     % locate_row("min(first_row + i, last_row)")
 % end
     const bool is_whole = ${has_whole_window()};
-    if (is_whole && !is_mostly_contiguous) {
+    if (!is_mostly_contiguous) {
 #pragma clang loop vectorize(disable) unroll(disable)
         for (int k = 0; k < count; k++) {
-            row[k] = ${value_at("input_at[i] + input_shifts[k]", "k", 1)};
+            const bool is_inside = is_whole || (${has_tap("downs[k]", "rights[k]")});
+            row[k] = is_inside ? ${value_at("input_at[i] + input_shifts[k]", "k", 1)} : 0;
         }
         continue;
     }
