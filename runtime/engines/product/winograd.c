@@ -38,7 +38,7 @@ static const struct kiln_kernel *choose(const struct kiln_planner *planner,
     const struct kiln_gemm patched = in_patches(*gemm);
     const int64_t packing = kiln_cost_of(kernel, KILN_COST_PACKING_COST);
     const int64_t products = 16 * (kiln_result_rows(&patched.result) + packing);
-    return products < 9 * (kiln_result_rows(&gemm->result) + packing) ? kernel : NULL;
+    return products < 9 * kiln_result_rows(&gemm->result) ? kernel : NULL;
 }
 
 static kiln_status plan(struct kiln_planner *planner, const struct kiln_kernel *kernel,
