@@ -43,6 +43,7 @@ for (int first = strip * ${columns}; first < last; first += ${part}) {
             downs[i] = sum;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
+#pragma nounroll
         for (int tap = 0; tap < taps; tap++) {
             const float4 weight = HORIZONTAL(done + tap);
 #pragma unroll
