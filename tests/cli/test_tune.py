@@ -144,3 +144,22 @@ def test_source_for_one_device_takes_its_table():
     for devices, cause in [(["0", "0"], "takes one --device"), (["no such"], "no such")]:
         options = [f"--device={device}" for device in devices]
         assert cause in build(MUL, "--source-only", *options, status=1).stderr
+
+
+def test_a_table_can_start_from_a_built_in_one():
+    text = 'local tuning = built_in "mali" tuning.default.group = 32 return tuning'
+    own, mali = (emitted("--profile", each)[1] for each in (write("mine.lua", text), "mali"))
+    assert own == mali.replace("GROUP 64", "GROUP 32") != mali
+    options = ["--profile", write("mine.lua", 'return built_in "absent"'), "-o", "sources"]
+    assert 'no built-in table "absent"' in kiln("emit", "app.lua", *options, status=1).stderr
+
+
+def test_each_profile_of_a_bundle_has_the_source_that_it_has_alone():
+    def sizes_by_profile(*options):
+        manifest = 'softmax { types = { "f32", "f64" }, strategies = "short" }'
+        build(manifest, "--source-only", *options)
+        targets = inspect()["targets"]
+        return {each["profile"]: [it["bytes"] for it in each["programs"]] for each in targets}
+
+    for profile, sizes in sizes_by_profile().items():
+        assert sizes_by_profile("--profile", profile) == {profile: sizes}

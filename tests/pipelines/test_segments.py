@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from harness import assert_same, in_full, run
+from harness import assert_same, build, full, in_full, no_device, run
+from harness import kiln as command
 from planned import floats, mistake, open_lazily, pipeline
 
 import kiln
@@ -79,3 +80,12 @@ def test_a_run_that_fails_after_a_wait_leaves_the_state():
 )
 def test_a_mistake_is_named(body, expected):
     assert expected in mistake(pipeline(body, '"f32 x[n]"'))
+
+
+@full
+def test_a_check_reaches_each_form_of_a_merged_pipeline():
+    for type in "f32", "i32":
+        manifest = pipeline(POSITIVE, f'"{type} x[n]"', 'strategies = "general",')
+        build(manifest, "--source-only", output=f"{type}.kiln", env=no_device())
+    command("merge", "f32.kiln", "i32.kiln", "-o", "app.kiln")
+    assert command("check", "app.kiln").stdout.count("job") >= 2
