@@ -66,7 +66,7 @@ test_sources = files(
   'support/settings.c',
   'support/tensors.c',
 )
-# tests/library/ and tests/layers/ call the later engines, from Python.
+# tests/library/ and tests/layers/ call the other engines, from Python.
 tested_engines = []
 foreach engine : engines
   if engine not in ['index', 'product', 'norm', 'attention']

@@ -200,11 +200,6 @@ Test(memory, stays_flat_over_many_tensors)
     cr_expect(resident_bytes() - at_first < ALLOWANCE);
 }
 
-static void count_return(void *returns)
-{
-    ++*(int *)returns;
-}
-
 Test(memory, one_tensor_and_plan_serve_a_ring_of_buffers)
 {
     enum { RING = 3, FRAMES = 7 };
@@ -221,7 +216,7 @@ Test(memory, one_tensor_and_plan_serve_a_ring_of_buffers)
             ring[shot % RING][at] = (float)shot + 1;
         }
         kiln_import memory = kiln_import_make(KILN_IMPORT_HOST, ring[shot % RING], sizeof *ring);
-        memory.release = count_return;
+        memory.release = count_release;
         memory.user = &returns;
         OK(kiln_tensor_reimport(frame, &memory));
         cr_expect(returns == shot);

@@ -6,16 +6,17 @@
 //   small-memory         it has 300,000 bytes, and allows 100,000 in one buffer
 //   few-arguments        a kernel may take 1,024 bytes of them
 //   integrated-gpu       it is a GPU that shares the host's memory
-//   gpu-reset            the same, and its second launch fails, which only that launch's event
-//   tells nvidia-by-name       it is a GPU with NVIDIA's name, number and answers, under another's
-//   driver 9999-units           it has that many compute units new-driver           the driver's
-//   version is "99.0" long-version         the driver's version has 400 characters, and ends with
-//   KILN_SHIM_FILE small-kernels        a kernel allows work-groups of 48 at most, though the
-//   device allows more refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be
-//   created broken-device        the first device that is asked about answers nothing crash the
-//   compiler aborts hang                 the compiler writes its process's number to
-//   KILN_SHIM_FILE, and waits die-writing          the process is killed after it wrote a file, and
-//   before it synced it
+//   gpu-reset            the same, and its second launch fails, as only its event tells
+//   nvidia-by-name       it is a GPU with NVIDIA's name, number and answers, under another's driver
+//   9999-units           it has that many compute units
+//   new-driver           the driver's version is "99.0"
+//   long-version         the driver's version has 400 characters, and ends with KILN_SHIM_FILE
+//   small-kernels        a kernel allows work-groups of 48 at most, though the device allows more
+//   refuse-large-groups  a kernel for work-groups over 32 builds, but cannot be created
+//   broken-device        the first device that is asked about answers nothing
+//   crash                the compiler aborts
+//   hang                 the compiler writes its process's number to KILN_SHIM_FILE, and waits
+//   die-writing          the process is killed after it wrote a file, and before it synced it
 //
 // These are shortages. Each strikes as many times as KILN_SHIM_FILE has bytes, in any processes.
 // With no such file it lasts for ever, and time passes 200 times as fast.

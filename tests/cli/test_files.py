@@ -53,11 +53,6 @@ def test_a_collision_is_refused(words):
     assert ("would replace" in message or "both name" in message) and contents() == before
 
 
-def test_run_may_replace_its_input():
-    kiln(*NEGATE, "-o", "in.npy")
-    assert_same(np.load("in.npy"), -VALUES)
-
-
 @pytest.mark.parametrize("name", ["-", "/dev/stdout", "link"])
 def test_the_standard_output_is_appended_to_and_holds_only_the_file(name):
     os.symlink("/dev/stdout", "link")

@@ -64,6 +64,7 @@ def test_a_merge_keeps_each_releases_kernels_for_a_mean():
         .read_text()
         .replace("not (of.average", "not (false")
     )
+    assert "not (false" in old
     Path("old/reduce").mkdir(parents=True)
     Path("old/reduce/accumulation.lua").write_text(old)
     manifest = 'reduce { ops = "mean", types = "i64", strategies = {} }'

@@ -30,7 +30,7 @@ from harness import (
 OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 LIBCLC = Path(os.environ.get("KILN_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc"))
-EVERY_ENGINE = os.environ["KILN_STRATEGIES"]
+STRATEGIES = os.environ["KILN_STRATEGIES"]
 
 
 def binaries(bundle="app.kiln"):
@@ -183,15 +183,15 @@ def test_two_meanings_of_one_name_cannot_be_merged():
 
 @full
 def test_an_absent_device_gets_machine_code():
-    target = architecture = "nvidia:sm_90"
+    target = "nvidia:sm_90"
     require("clang-15", "ptxas")
     if not LIBCLC.exists():
         pytest.skip("libclc is not installed")
-    kiln("build", EVERY_ENGINE, "--target", target, "--strict", "-o", "app.kiln", env=no_device())
+    kiln("build", STRATEGIES, "--target", target, "--strict", "-o", "app.kiln", env=no_device())
     (built,) = binaries()
-    assert built["identity"]["architecture"] == architecture
+    assert built["identity"]["architecture"] == target
     assert {program["content"] for program in built["programs"]} == {"machine code"}
-    assert f'architecture is "{architecture}"' in square_failure(arguments="--device cpu")
+    assert f'architecture is "{target}"' in square_failure(arguments="--device cpu")
 
 
 @pytest.mark.parametrize(

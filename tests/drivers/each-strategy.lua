@@ -1,4 +1,4 @@
--- Each strategy once, for drivers that are slow or run under emulation.
+-- Each strategy of map, move, pad, reduce and softmax once, for drivers that are slow or run under emulation.
 
 mul { types = { "u8" }, strategies = { "flat", "rows", "pixels3", "planar3", "tiles" } }
 mul { types = { "f16" }, strategies = { "flat" } }

@@ -1,4 +1,4 @@
-"""Every strategy on other drivers: checked where there is a device, and otherwise compiled."""
+"""Kernels on other drivers: checked where there is a device, and otherwise compiled."""
 
 import os
 

@@ -29,7 +29,7 @@ def source_bundle(folder):
 @pytest.fixture(scope="module")
 def k(tmp_path_factory):
     """Unless the bundle is prebuilt, it compiles only the kernels that a test launches."""
-    device = os.environ.get("KILN_DEVICE")
+    device = os.environ.get("KILN_TEST_DEVICE")
     if prebuilt := os.environ.get("KILN_TEST_LAYERS"):
         return kiln.open(prebuilt, device=device)
     bundle = source_bundle(tmp_path_factory.getbasetemp())

@@ -8,6 +8,7 @@ layer_decoding = files('test_cached_attention.py', 'test_matvec.py', 'test_token
 
 # PoCL takes up to ten seconds over a kernel with barriers, so Oclgrind runs the most of a GPU's.
 few_layer_draws = {'KILN_TEST_DRAWS': '3'}
+# bf16 differs from f16 only in its conversions, so the even kinds stand for the rest.
 layer_runs = {
   'cpu': {'tests': [layer_calls, files('test_commands.py', 'test_profiles.py', 'test_refusals.py'), '-k', 'not bf16 or even or known_values']},
   'cpu-pipelines': {'tests': [layer_pipelines, files('test_nvidia_builds.py')]},
@@ -59,7 +60,7 @@ endforeach
 if full
   layer_runs += {
     'gpu': {
-      'tests': [layer_draws, layer_pipelines, '-k', 'even_matmul-f32 or even_conv-f32 or layer-0-f32 or split-0-f32'],
+      'tests': [layer_draws, files('test_fusion.py'), '-k', 'even_matmul-f32 or even_conv-f32 or layer-0-f32 or split-0-f32'],
       'profile': 'gpu',
       'env': few_layer_draws,
     },

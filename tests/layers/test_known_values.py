@@ -4,7 +4,6 @@ import layers
 import numpy as np
 import pytest
 from layers import each_type
-from library import large
 from precision import assert_rounds_from
 
 k = layers.k
@@ -101,7 +100,6 @@ def test_a_dot_product_is_summed_in_f32(k, type, terms, expected):
     assert flat(k.matmul(x, x)) == [expected]
 
 
-@large
 @each_type
 def test_a_large_product_is_summed_in_f32(k, type):
     """After the first term, no narrower sum would notice the others."""
@@ -112,7 +110,6 @@ def test_a_large_product_is_summed_in_f32(k, type):
     assert_rounds_from(result, np.full((136, 136), 518.0), type)
 
 
-@large
 def test_an_f32_product_keeps_every_bit_of_its_operands(k):
     x = np.random.default_rng(0).standard_normal((256, 256), np.float32)
     identity = np.eye(256, dtype=np.float32)

@@ -1,11 +1,12 @@
 """Kernels that only NVIDIA's profile has, compiled with no device."""
 
+import os
 from pathlib import Path
 
 import pytest
 from harness import build, kernel_names, no_device, require
 
-LIBCLC = Path("/usr/lib/clc/nvptx64--nvidiacl.bc")
+LIBCLC = Path(os.environ.get("KILN_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc"))
 
 # An i64 of the whole shape leaves two lanes, so the bools do not fill a word.
 MASK = """

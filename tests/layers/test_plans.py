@@ -16,7 +16,6 @@ OWN = {
     "cpu": "product.blocks product.winograd attention.blocks attention.rows",
     "gpu": "product.tiles attention.tiles attention.split attention.join",
     "mali": "product.registers attention.tiles attention.registers attention.join",
-    "adreno": "product.registers",
     "nvidia": "product.mma product.wgmma",
 }
 

@@ -62,7 +62,7 @@ def test_a_cost_reaches_the_planner_through_a_merge_and_a_bake(least_split, laun
     build('abs { types = { "f32" }, strategies = { "general" } }', "--source-only", output="b.kiln")
     command("merge", "b.kiln", "a.kiln", "-o", "merged.kiln")
     command("bake", "merged.kiln", "-o", "app.kiln")
-    k = kiln.open("app.kiln", device=os.environ.get("KILN_DEVICE"))
+    k = kiln.open("app.kiln", device=os.environ.get("KILN_TEST_DEVICE"))
     ones = np.ones((2, 256), np.float32)
     call = k.matmul.bind(k.tensor(ones), k.tensor(ones.T, copy=True))
     assert call.info.launches == launches

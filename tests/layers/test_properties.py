@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from kinds import KINDS, problems
 from layers import each_type
-from library import large
 
 k = layers.k
 
@@ -19,7 +18,6 @@ def test_a_call_equals_the_reference(k, kind, type):
         problem.check(k, rng, type)
 
 
-@large
 @each_type
 @pytest.mark.parametrize(
     "kind", ["long_matmul", "vector_matmul", "long_conv", "usual_norm", "even_attention"]

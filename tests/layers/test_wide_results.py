@@ -30,7 +30,7 @@ def integers(*shape):
 def test_a_product_keeps_its_sums(op, inputs, shapes):
     k = open_lazily(pipeline(f'return op.{op}(x, y, {{ output = "f32" }})', inputs), PROFILE)
     x, y = (integers(*shape) for shape in shapes)
-    reference = getattr(references, op, np.matmul)
+    reference = getattr(references, op)
     assert_same(k.job(x, y).numpy(), np.float32(reference(np.float64(x), np.float64(y))))
 
 

@@ -43,7 +43,7 @@ def having(*names):
     @pytest.fixture(scope="module")
     def k(tmp_path_factory):
         """Unless the bundle is prebuilt, it compiles only the kernels that a test launches."""
-        device = os.environ.get("KILN_DEVICE")
+        device = os.environ.get("KILN_TEST_DEVICE")
         if prebuilt := os.environ.get("KILN_TEST_LIBRARY"):
             return kiln.open(prebuilt, device=device)
         bundles = [source_bundle(tmp_path_factory.getbasetemp(), name) for name in names or ENTRIES]

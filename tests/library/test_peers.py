@@ -7,7 +7,7 @@ import library
 import numpy as np
 import pytest
 from forms import assert_close
-from harness import assert_same, full
+from harness import assert_same
 
 k = library.having()
 
@@ -65,7 +65,6 @@ def test_resize_equals_pillow(k, name, options):
         assert_equals_peer(k.resize(IMAGE, size=size, **options), peer)
 
 
-@full
 @pytest.mark.parametrize(
     ("theirs", "options"),
     [
@@ -104,7 +103,7 @@ def test_warps_equal_opencv_where_its_weights_are_exact(k, cv2, border):
 
 
 @pytest.mark.parametrize("border", BORDERS)
-@pytest.mark.parametrize("filter", ["linear", pytest.param("cubic", marks=full)])
+@pytest.mark.parametrize("filter", ["linear", "cubic"])
 def test_remap_equals_opencv_where_its_weights_are_exact(k, cv2, filter, border):
     # OpenCV 5's cubic differs from OpenCV 4's far outside the image.
     span = (-48, 80) if filter == "linear" else (-3, (34, 26))
@@ -141,7 +140,6 @@ def test_histogram_equals_numpy(k):
     assert_same(np.asarray(k.histogram(IMAGE, bins=16, low=64, high=192)), peer.astype(np.int32))
 
 
-@full
 def test_nms_equals_torchvision(k):
     torch, ops = pytest.importorskip("torch"), pytest.importorskip("torchvision.ops")
     rng = np.random.default_rng(4)

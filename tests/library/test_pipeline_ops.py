@@ -17,7 +17,7 @@ def opened(inputs, call, fields=""):
       body = function(op, {names}) return {call} end }}"""
     profile = os.environ.get("KILN_TEST_PROFILE", "cpu")
     build(manifest, "--source-only", "--profile", profile, env=no_device())
-    device = os.environ.get("KILN_DEVICE")
+    device = os.environ.get("KILN_TEST_DEVICE")
     return kiln.open("app.kiln", device=device, bake_folder=os.environ["KILN_BAKE_FOLDER"]).job
 
 

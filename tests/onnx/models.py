@@ -19,7 +19,7 @@ import kiln.onnx
 from kiln.onnx.importing import import_model
 
 BAKED = os.environ["KILN_BAKE_FOLDER"]
-DEVICE = os.environ.get("KILN_DEVICE")
+DEVICE = os.environ.get("KILN_TEST_DEVICE")
 
 ORT_ERRORS = tuple(
     getattr(ort_state, name)

@@ -127,7 +127,7 @@ def test_the_simplified_norm_is_in_the_standard_domain():
 
 
 @pytest.mark.parametrize("node", [each for each in FLOAT_NODES if "Attention" in each])
-def test_attention_is_one_launch_again(node):
+def test_attention_becomes_one_call(node):
     found = calls(model_of(node))
     assert found["attention"] + found["masked_attention"] == 1 and not found["softmax"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import execute, inspect
+from harness import execute, inspect, kernel_names
 from models import BAKED, DEVICE, assert_agrees, build, command, message_of, normal, parse
 from onnx import TensorProto, helper, numpy_helper
 
@@ -106,8 +106,8 @@ def test_steps_that_never_repeat_do_not_exhaust_the_kernels():
         name = maker.add(str(op), name)
     onnx.save(maker.model(), "m.onnx")
     command("m.onnx", "-o", "m.kiln", "--source-only", "--profile", "cpu")
-    fused = [op for op in inspect("m.kiln")["ops"] if op["name"].startswith("_fused")]
-    assert len(fused) <= 512
+    names = kernel_names("m.kiln")
+    assert 0 < len({name.rpartition("_")[0] for name in names if name.startswith("fused_")}) <= 512
 
 
 TABLE = normal(203, 32)

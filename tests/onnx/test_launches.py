@@ -1,10 +1,12 @@
-"""The kinds of graph that once cost many launches, or a general kernel."""
+"""Kinds of graph that must take few launches, and no general kernel."""
 
 import numpy as np
 import onnx
 import pytest
 from harness import full
 from models import assert_agrees, calls, command, normal, parse
+
+import kiln
 
 IMAGE, TOKENS = "float[n, 16, 6, 8] x", "float[n, 48, 32] x"
 ROWS = "<perm = [0, 2, 1]>"
@@ -210,7 +212,7 @@ def test_a_table_of_positions_is_read_in_place():
     model = parse(text, zero=0, one=1, table=normal(9, 8))
     built = assert_agrees(model, {"x": normal(2, 9, 8)}, {"x": normal(1, 4, 8)})
     assert len(built.trace({"x": normal(2, 5, 8)})) == 1
-    with pytest.raises(Exception, match="10"):
+    with pytest.raises(kiln.Error, match="10"):
         built.run({"x": normal(1, 10, 8)})
 
 

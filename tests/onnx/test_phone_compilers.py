@@ -122,6 +122,6 @@ def test_it_gives_a_cpus_answers_with_malis_kernels(name):
     report = drivers.from_conda("intel-cpu").check("--profile=panfrost", "--calls=8", status=None)
     (checked,) = report["pipelines"]
     assert checked["result"] == "passed" and checked["gave_answers"] and checked["compared"] > 10
-    # That one can crash this driver, on a call that Oclgrind finds no fault in.
+    # move8_tiles can crash this driver, on a call that Oclgrind finds no fault in.
     failed = [each for each in report["kernels"] if each["result"] == "failed"]
     assert {each["kernel"] for each in failed} <= {"move8_tiles"}, failed

@@ -173,6 +173,7 @@ def test_a_long_chain_is_cut_at_the_limits():
     body += "return x"
     k = open_lazily(pipeline(body, fields="strategies = {},"))
     assert_same(np.asarray(k.job(np.zeros((2, 3), np.float32))), np.full((2, 3), 85, np.float32))
+    assert 1 < k.job.bind(np.zeros((2, 3), np.float32)).info.launches < 40
 
 
 @full

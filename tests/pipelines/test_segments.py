@@ -85,7 +85,7 @@ def test_a_mistake_is_named(body, expected):
 @full
 def test_a_check_reaches_each_form_of_a_merged_pipeline():
     for type in "f32", "i32":
-        manifest = pipeline(POSITIVE, f'"{type} x[n]"', 'strategies = "general",')
+        manifest = pipeline(POSITIVE, f'"{type} x[n]"')
         build(manifest, "--source-only", output=f"{type}.kiln", env=no_device())
     command("merge", "f32.kiln", "i32.kiln", "-o", "app.kiln")
-    assert command("check", "app.kiln").stdout.count("job") >= 2
+    assert command("check", "app.kiln").stdout.count("job: its fast kernels agreed") == 2

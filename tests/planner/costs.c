@@ -41,7 +41,7 @@ static void expect_plan(int64_t m, int64_t n, int64_t k, const char *kernel, siz
     kiln_recipe_free(&recipe);
 }
 
-Test(costs, a_bundle_that_has_none_plans_as_it_always_did)
+Test(costs, a_bundle_that_has_none_plans_with_the_defaults)
 {
     for (int cost = 0; cost < KILN_COST_COUNT; cost++) {
         set_cost((enum kiln_cost)cost, 0);

@@ -1,9 +1,9 @@
 // What the environment asks of a run.
 //
-//   KILN_TEST_BUNDLES   Bundle files, separated by colons. The last has every built-in op.
+//   KILN_TEST_BUNDLES   Bundle files, separated by colons. The last holds the ops under test.
 //   KILN_TEST_LISTING   The output of `kiln inspect --json` for each, in the same form.
 //   KILN_TEST_DEVICE    Part of a device's name. By default, the best that the bundles serve.
-//   KILN_TEST_SEED      Of all random draws.
+//   KILN_TEST_SEED      Of the C tests' and the pipelines' random draws.
 //   KILN_TEST_DRAWS     Calls to draw for each family of shapes. Each signature gets at least one.
 //   KILN_TEST_ELEMENTS  The most elements in a drawn shape.
 #ifndef SUPPORT_SETTINGS_H
