@@ -216,6 +216,11 @@ def test_a_table_of_positions_is_read_in_place():
         built.run({"x": normal(1, 10, 8)})
 
 
+def test_channels_are_not_repeated_for_weights_that_are_an_input():
+    text = "(float[n, 16, 6, 8] x, float[32, 1, 3, 3] w) => (y) { y = Conv <group = 16> (x, w) }"
+    assert calls(parse(text)) == {"conv": 1}
+
+
 def test_gelu_is_recognised_in_an_f16_file():
     text = """(float16[n] x) => (float16[n] y) {
         a = Div(x, root) b = Erf(a) c = Add(b, one) d = Mul(x, c) y = Mul(d, half)

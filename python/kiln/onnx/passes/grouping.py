@@ -55,9 +55,10 @@ def as_depthwise(value: Value, uses: Uses) -> Value | None:
         return None
     (x, weights), groups = value.inputs, value.options.get("groups", 1)
     filters, inputs = weights.shape[:2]
-    if not isinstance(filters, int) or inputs != 1 or groups == 1 or x.shape[1] != groups:
+    # Only constant weights get the order that a depthwise kernel needs.
+    if weights.op != "constant" or inputs != 1 or groups == 1 or x.shape[1] != groups:
         return None
-    if not 1 < filters // groups <= MOST_REPEATS:
+    if not isinstance(filters, int) or not 1 < filters // groups <= MOST_REPEATS:
         return None
     batch, _, *pixels = x.shape
     by_pixel = unsqueeze(move_axis(x, 1, x.rank - 1), x.rank)
