@@ -32,7 +32,8 @@ struct kiln_gemm {
 
 extern const struct kiln_strategy kiln_product_general, kiln_product_finish, kiln_product_vector,
     kiln_product_window, kiln_product_registers, kiln_product_blocks, kiln_product_dots,
-    kiln_product_tiles, kiln_product_mma, kiln_product_wgmma, kiln_product_matvec, kiln_product_winograd;
+    kiln_product_tiles, kiln_product_mma, kiln_product_wgmma, kiln_product_matvec,
+    kiln_product_winograd;
 
 // Checks the inputs after the weights: those of the steps before a product, and then those after.
 kiln_status kiln_product_settle(struct kiln_call *call, const kiln_desc *output);
