@@ -174,19 +174,16 @@ end
 
 local dots = util.merged(blocks, { template = "product/dots.cl", suits = has_bytes })
 
-local winograd = util.merged(blocks, { template = "product/winograd.cl" })
+-- It has no trials, since their weights would not lie in its order. A pipeline's can tune it.
+local winograd = { job = JOB, template = "product/winograd.cl", variants = { 1 }, costs = { "packing_cost" },
+  tunes = { "tile_bytes" } }
 
 function winograd.suits(family)
   return has_floats(family) and not family.prologue
 end
 
 function winograd.traits(_, profile)
-  return in_blocks({ rows = 144, columns = 128, k = math.max(profile.tile_bytes // 1024, 16) })
-end
-
-function winograd.trials()
-  return { { op = "conv", shape = { 1, 56, 56, 128 }, second = { 128, 128, 3, 3 }, variant = 1,
-    options = { layout = { 1 } } } }
+  return in_blocks({ rows = 144, columns = 128, k = math.max(profile.tile_bytes // 512, 16) })
 end
 
 local function streaming_lanes(family, profile)

@@ -31,7 +31,7 @@ return {
   ["product.general"] = { least_split = 512 },
   ["product.matvec"] = { waves = 1, prefetch_bytes = 4096 },
   ["product.vector"] = { waves = 2, least_split_weights = 1 << 16 },
-  ["product.winograd"] = { tile_bytes = 131072, packing_cost = 20 },
+  ["product.winograd"] = { tile_bytes = 65536, packing_cost = 20 },
   ["reduce.general"] = { unroll = 1 },
   ["softmax.general"] = { task_elements = 1 << 14 },
   ["softmax.rows"] = { tile_bytes = 65536, task_elements = 1 << 14 },

@@ -90,4 +90,4 @@ def test_a_model_is_tuned():
     onnx.save(parse(layer, filters=normal(32, 16, 3, 3)), "model.onnx")
     commands = block("docs/tuning.md", "sh", "kiln-onnx")
     shell(commands.replace("kiln-onnx", f"{sys.executable} -m kiln.onnx"))
-    assert '["product.blocks"] = { tile_bytes = ' in Path("my-gpu.lua").read_text()
+    assert '["product.winograd"] = { tile_bytes = ' in Path("my-gpu.lua").read_text()
