@@ -53,6 +53,9 @@ def test_activations_stay_in_bytes(form, activations, weights, per_channel):
     launches = assert_as_accurate(model, network(), PICTURES)
     # The input, five products, three pools, and the part of the concatenation that is copied.
     assert len(launches) <= 10
+    built = [each.kernel for each in launches]
+    assert not any("_f32_" in kernel for kernel in built), built
+    # A fused kernel's name has no type.
     assert not any(each.strategy in ("product.blocks", "product.winograd") for each in launches)
 
 
