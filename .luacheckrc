@@ -9,4 +9,5 @@ end
 
 -- What a release's importer wrote stays as it is.
 files["tests/released/9f99ca0/manifests"] = { ignore = { "113", "211" } }
+
 files["cache/tuning/*.lua"] = { read_globals = { "built_in" } }

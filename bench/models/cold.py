@@ -1,12 +1,10 @@
 """The first answer. Each figure comes from a new process, with the drivers' caches empty."""
 
 import json
-import os
 import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -14,6 +12,7 @@ import numpy as np
 
 import kiln
 
+from ..session import empty_caches
 from .catalog import CASES, feeds_for
 
 ROUNDS = 3
@@ -43,10 +42,10 @@ def child(mode: str, device: str, name: str, bundle: str) -> dict[str, float]:
 def measure(device: str, name: str, bundle: Path) -> dict[str, float]:
     figures: dict[str, list[float]] = {}
     for mode in ("answer", "upload") * ROUNDS:
-        with tempfile.TemporaryDirectory() as cache:
+        with empty_caches() as environment:
             report = subprocess.check_output(
                 [sys.executable, "-m", __name__, mode, device, name, bundle.resolve()],
-                env=os.environ | {"POCL_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"},
+                env=environment,
             )
         for key, value in json.loads(report).items():
             figures.setdefault(key, []).append(value)

@@ -29,8 +29,8 @@
 --   is_useful       function(kernel, node): whether a node can ever launch that kernel
 --   as_view         function(shape, options): the view that does the same, if a map would read that well
 --   layout          function(node): the order in memory that suits its result, as graph/layout.lua has it
---   needs_layout    function(node): whether its fast kernels can write no other
 --   input_layout    function(index, shape, options, type): the same for an input
+--   needs_layout    function(node): whether its fast kernels can write only its `layout`
 --   most_inputs     if it has optional ones, which are zero points
 --   for_few_rows    function(node): how fusion/few_rows.lua can compute it for a few rows, or nil
 --   has_f16_arithmetic  its fused family `allows_f16` in a pipeline that has `f16_arithmetic`, if it takes f16

@@ -74,6 +74,10 @@ local function is_useful_pool(kernel, node)
   return kernel.strategy == "product.general" or is_useful_variant(kernel, last(node.options.window), node)
 end
 
+local function is_depthwise(weights, options)
+  return weights[1] == last(options.groups) and weights[2] == 1
+end
+
 local function may_take_patches(weights, options)
   local has_vectors = not math.type(weights[2]) or weights[2] >= CPU_LANES
   return #weights == 4 and may_be(weights[3], 3) and may_be(weights[4], 3) and may_be(last(options.stride), 1)
@@ -88,7 +92,7 @@ local function is_useful_conv(kernel, node)
   elseif kernel.strategy == "product.window" then
     local may_be_depthwise = may_be(shape[2], 1) and (shape[1] == groups or not math.type(shape[1] - groups))
     return may_be_depthwise and is_useful_variant(kernel, last(shape), node)
-  elseif shape[1] == groups and shape[2] == 1 and groups ~= 1 then
+  elseif is_depthwise(shape, node.options) and groups ~= 1 then
     return false
   elseif kernel.strategy == "product.vector" and node.shape[3] ~= 1 then
     return false
@@ -119,10 +123,6 @@ end
 local function reads_channels_last(node)
   local input = node.inputs[1]
   return input.layout ~= nil and input.layout[#input.layout] == 2
-end
-
-local function is_depthwise(weights, options)
-  return weights[1] == last(options.groups) and weights[2] == 1
 end
 
 local function conv_needs_layout(node)

@@ -148,7 +148,7 @@ enum kiln_window_op kiln_window_op_of(const struct kiln_call *call)
 kiln_status kiln_product_settle(struct kiln_call *call, const kiln_desc *output)
 {
     const struct kiln_option *options = call->rules->options;
-    const struct kiln_option *loaded = options ? kiln_option_find(options, "loaded_inputs") : NULL;
+    const struct kiln_option *loaded = kiln_option_find(options, "loaded_inputs");
     const struct kiln_list *given = loaded ? &call->options[loaded - options].list : NULL;
     const size_t first = KILN_WEIGHTS + 1;
     const size_t end = first + (given && given->count > 0 ? (size_t)given->items[0] : 0);

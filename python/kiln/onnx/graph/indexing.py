@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Invalid
-from .elementwise import add, cast, step, sub, where
+from .elementwise import add, cast, mul, step, sub, where
 from .sizes import Extent, larger, require
 from .values import MOST_GROWN, Value, call, constant, known_arrays, scalar
 from .views import along, concat, filled, flip, reshape, take_range
@@ -132,3 +132,11 @@ def element_places(x: Value, indices: Value, axis: int) -> list[Value]:
     places = [positions(indices.shape, each) for each in range(x.rank)]
     places[x.axis(axis)] = checked(indices, x.shape[axis])
     return places
+
+
+def flat_places(shape: Sequence[Extent], places: list[Value]) -> Value:
+    """`places` has the indices along each of the first axes."""
+    flat = places[0]
+    for extent, place in zip(shape[1:], places[1:], strict=False):
+        flat = add(mul(flat, extent), place)
+    return flat

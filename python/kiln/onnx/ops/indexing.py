@@ -5,8 +5,16 @@ from collections.abc import Callable
 from ..errors import Invalid
 from ..graph import indexing
 from ..graph.data_sizes import extents
-from ..graph.elementwise import add, cast, mul, step, sub, where, widened
-from ..graph.indexing import checked, checked_lengths, element_places, from_start, gather, positions
+from ..graph.elementwise import cast, mul, step, sub, where, widened
+from ..graph.indexing import (
+    checked,
+    checked_lengths,
+    element_places,
+    flat_places,
+    from_start,
+    gather,
+    positions,
+)
 from ..graph.loops import Trip, at_trip, loop
 from ..graph.reductions import reduce
 from ..graph.selections import places_behind
@@ -16,20 +24,12 @@ from ..graph.views import broadcast, filled, flip, move_axis, reshape, unsqueeze
 from .table import translates
 
 
-def flat_places(x: Value, places: list[Value]) -> Value:
-    """`places` has the indices along each of the first axes."""
-    flat = places[0]
-    for extent, place in zip(x.shape[1:], places[1:], strict=False):
-        flat = add(mul(flat, extent), place)
-    return flat
-
-
 def gather_rows(x: Value, flat: Value, depth: int) -> Value:
     return gather(reshape(x, (count(x.shape[:depth]), *x.shape[depth:])), flat, 0)
 
 
 def gather_places(x: Value, places: list[Value]) -> Value:
-    return gather_rows(x, flat_places(x, places), len(places))
+    return gather_rows(x, flat_places(x.shape, places), len(places))
 
 
 @translates("Gather")

@@ -6,14 +6,13 @@ from typing import Literal
 import numpy as np
 
 from ..errors import Invalid
-from ..graph.elementwise import add, cast, div, mul, step, sub, where
-from ..graph.indexing import are_inside, checked, element_places, gather, positions
+from ..graph.elementwise import add, cast, div, step, sub, where
+from ..graph.indexing import are_inside, checked, element_places, flat_places, gather, positions
 from ..graph.selections import places_behind, selection_of
 from ..graph.sizes import Extent, count, require, require_equal
 from ..graph.types import FLOATS, Array
 from ..graph.values import Value, call, constant, fixed
 from ..graph.views import broadcast, filled, reshape, unsqueeze
-from .indexing import flat_places
 from .table import translates
 
 Reduction = Literal["none", "add", "mul", "min", "max", "mean"]
@@ -104,7 +103,9 @@ def scatter_nd(x: Value, indices: Value, updates: Value, *, reduction: Reduction
     if not (places := places_behind(indices, x)):
         columns = (gather(indices, constant(at, "i64"), -1) for at in range(depth))
         inside = [checked(*pair) for pair in zip(columns, x.shape, strict=False)]
-        places = reshape(flat_places(x, inside), [total]) if depth else filled(0, "i64", [total])
+        places = (
+            reshape(flat_places(x.shape, inside), [total]) if depth else filled(0, "i64", [total])
+        )
     rows = reshape(x, [count(x.shape[:depth]), width])
     return reshape(scatter(rows, places, reshape(updates, [total, width]), reduction), x.shape)
 
@@ -119,9 +120,7 @@ def scatter_elements(
     places = element_places(x, indices, axis)
     # The axes before it are a batch of separate lists, as far as the indices cover them.
     batch = next((at for at in range(axis) if x.shape[at] != indices.shape[at]), axis)
-    flat = places[batch]
-    for extent, place in zip(x.shape[batch + 1 :], places[batch + 1 :], strict=True):
-        flat = add(mul(flat, extent), place)
+    flat = flat_places(x.shape[batch:], places[batch:])
     lists = count(x.shape[:batch]), count(indices.shape[batch:])
     rows = reshape(x, [lists[0], count(x.shape[batch:]), 1])
     flat = reshape(broadcast(flat, indices.shape), lists)
