@@ -59,14 +59,26 @@ local function in_order(trace, node, order)
   end)
 end
 
--- An output is row-major. An op that is slow in any layout but its own writes that first.
-function calls.as_output(trace, node)
-  local writer = node
-  while writer and writer.layout and writer.op and writer.op.is_elementwise do
-    writer = util.first(writer.inputs, function(input) return input.op and input.layout == node.layout end)
+-- Whether an op that is slow in any layout but its own may write a node, through fused steps and views.
+local function needs_layout(node, is_seen)
+  if not node or not node.layout or is_seen[node] then
+    return false
   end
-  local needs_layout = writer and writer.layout and writer.op and writer.op.needs_layout
-  return needs_layout and needs_layout(writer) and in_order(trace, node, util.range(#node.shape)) or node
+  is_seen[node] = true
+  if not node.op then
+    return util.any(node.inputs, function(input) return needs_layout(input, is_seen) end)
+  elseif node.op.is_elementwise then
+    return needs_layout(util.first(node.inputs, function(input) return input.layout == node.layout end), is_seen)
+  end
+  return node.op.needs_layout and node.op.needs_layout(node)
+end
+
+-- An output is row-major, so such an op writes its own layout first.
+function calls.as_output(trace, node)
+  if node.copied_as and needs_layout(node.inputs[1], {}) then
+    node.inputs[1], node.copied_as = in_order(trace, node.inputs[1], node.copied_as), nil
+  end
+  return needs_layout(node, {}) and in_order(trace, node, util.range(#node.shape)) or node
 end
 
 -- The input in the layout that the op reads best. Its later inputs are weights.
