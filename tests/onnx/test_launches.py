@@ -16,6 +16,7 @@ HEADS = " ".join(
     for n in "qkv"
 )
 JOIN = "t = Transpose <perm = [0, 2, 1, 3]> (o) u = Reshape(t, tokens) y = MatMul(u, wq)"
+POOL = "a = Conv(x, filters) b = MaxPool <kernel_shape = [3, 3], pads = [1, 1, 1, 1]> (a)"
 CONSTANTS = {
     **{f"w{name}": normal(32, 32, seed=seed) / 6 for seed, name in enumerate("qkv")},
     "filters": normal(16, 16, 1, 1) / 4,
@@ -25,6 +26,8 @@ CONSTANTS = {
     "grouped": normal(16, 4, 1, 1),
     "doubling": normal(32, 1, 3, 3),
     "six": normal(6, 16, 1, 1) / 4,
+    "taps": normal(16, 1, 3),
+    "along": normal(16, 16, 1) / 4,
     "mixing": normal(48, 48) / 7,
     "by_channel": normal(16, 1, 1),
     "by_column": normal(32),
@@ -38,6 +41,7 @@ CONSTANTS = {
     "groups": [0, 4, -1],
     "image": [0, 16, 6, 8],
     "flat": [0, 32, 48],
+    "line": [0, 16, -1],
     "pairs": [0, 2, 8, 6, 8],
     "heads": [0, 0, 2, 16],
     "tokens": [0, 48, 32],
@@ -117,6 +121,16 @@ CASES = [
         IMAGE,
         "a = Conv(x, six) y = MaxPool <kernel_shape = [3, 3], strides = [2, 2]> (a)",
         3,
+    ),
+    case("a pool joined into an output", IMAGE, f"{POOL} y = Concat <axis = 1> (a, b)", 3),
+    case("a flattened pool", IMAGE, f"{POOL} y = Flatten(b)", 3),
+    case("a pool added to a product", IMAGE, f"{POOL} c = Conv(b, filters) y = Add(c, b)", 3),
+    case(
+        "merged axes of a crop",
+        IMAGE,
+        """a = Conv(x, filters) b = Slice(a, n0, n3, n3) c = Reshape(b, line)
+        d = Conv <group = 16> (c, taps) y = Conv(d, along)""",
+        4,
     ),
     case(
         "an enlarged output",

@@ -77,6 +77,20 @@ local function places_of(runs, side)
   return places
 end
 
+-- Whether views may have left these axes of a node with strides that no single axis has.
+local function resists_merging(node, places)
+  while node.kind == "view" and (node.name == "slice" or node.name == "flip") do
+    local options = node.options
+    local touched = shapes.places(node.shape, options.axes or { options.axis })
+    local first_spoilt = options.step == 1 and 2 or 1
+    if util.any(touched, function(place) return (util.find(places, place) or 0) >= first_spoilt end) then
+      return true
+    end
+    node = node.inputs[1]
+  end
+  return layout.behind_reorderings(node).name == "broadcast"
+end
+
 -- Its runs of axes keep their order in memory. If that takes a copy, only channels last is worth keeping.
 local function of_reshape(node)
   local input = node.inputs[1]
@@ -91,8 +105,8 @@ local function of_reshape(node)
   end
   table.sort(runs, function(a, b) return depth(a) < depth(b) end)
   local from, to = places_of(runs, "from"), places_of(runs, "to")
-  local may_merge_repeats = #to < #from and layout.behind_reorderings(input).name == "broadcast"
-  if shapes.same(from, order) and not may_merge_repeats then
+  local has_gaps = util.any(runs, function(run) return #run.from > 1 and resists_merging(input, run.from) end)
+  if shapes.same(from, order) and not has_gaps then
     node.is_incidental = input.is_incidental
   elseif is_channels_last(node.shape, to) then
     node.copied_as = completed(input.shape, from)
