@@ -22,6 +22,7 @@ struct model {
     double each_k_tile;
     double storing;
     double waiting;
+    double launch;
 };
 
 static struct model model_of(const struct kiln_planner *planner, const struct kiln_gemm *gemm,
@@ -40,6 +41,7 @@ static struct model model_of(const struct kiln_planner *planner, const struct ki
         .each_k_tile = (double)kiln_tile_k(kernel) * each_k,
         .storing = area / cost(kernel, KILN_COST_STORES_PER_CYCLE),
         .waiting = cost(kernel, KILN_COST_WAIT_CYCLES),
+        .launch = cost(kernel, KILN_COST_LAUNCH_CYCLES),
     };
     if (planner->call->operands[KILN_INPUT].element_size == 1) {
         // The costs are those of floats. Tensor cores take two bytes for each, and the other
@@ -47,6 +49,8 @@ static struct model model_of(const struct kiln_planner *planner, const struct ki
         const int64_t used = kiln_gemm_columns(gemm);
         model.each_k_tile /= strcmp(kernel->strategy, kiln_product_mma.name) == 0 ? 2 : 4;
         model.storing *= (double)used / (double)(kiln_ceil_div(used, columns) * columns);
+        // Fitted on an H100, where a split of bytes has to save this much more before it pays.
+        model.launch *= 1.3;
     }
     return model;
 }
@@ -80,11 +84,10 @@ static void try_splits(const struct kiln_planner *planner, const struct kiln_gem
     if (most == 1) {
         return;
     }
-    const double launch = cost(kernel, KILN_COST_LAUNCH_CYCLES);
     const double each_split = (double)model.tiles * model.area / (double)units /
                               cost(kernel, KILN_COST_PARTIALS_PER_CYCLE);
     for (int64_t split_k = 2; split_k <= most; split_k += 1 + split_k / 4) {
-        const double finishing = launch + (double)split_k * each_split;
+        const double finishing = model.launch + (double)split_k * each_split;
         if (finishing >= best->cycles) {
             break;
         }
