@@ -12,14 +12,14 @@ for (int at = sorted / 2 - 1; at >= 0; at--) {
 }
 // Most blocks hold nothing that beats the heap's least, and the compiler vectorises that test.
 for (; next < end && sorted > 0; next += 32) {
-    const int stop = min(next + 32, end);
-    uint best = 0;
-#pragma clang loop vectorize(enable) interleave_count(1)
-    for (int i = next; i < stop; i++) {
-        const uint rank = ${rank};
-        best = rank > best ? rank : best;
+    const uint least = pool[0] >> 32;
+    uint candidates = 0;
+#pragma clang loop vectorize_width(16) interleave_count(1)
+    for (int i = next; i < min(next + 32, end); i++) {
+        candidates |= (uint)(${rank} >= least) << (i - next);
     }
-    for (int i = best >= pool[0] >> 32 ? next : stop; i < stop; i++) {
+    for (; candidates != 0; candidates &= candidates - 1) {
+        const int i = next + 31 - clz(candidates & -candidates);
         const ulong key = upsample(${rank}, ${index});
         if (key > pool[0] && ${counts}) {
             ${sift}(pool, sorted, 0, key);
