@@ -89,7 +89,7 @@ def test_top_k_of_long_rows_of_64_bits_equals_the_reference(k, dtype):
 @pytest.mark.parametrize("count", [1, 100, 2048, 2049, 5000, 20011])
 def test_top_k_of_long_rows_equals_the_reference(k, count):
     for rng in draws(4, count):
-        x = values(rng, (2, 20011), "float32")
+        x = values(rng, (2, pick(rng, [20011, 140009])), "float32")
         x = pick(rng, [x, x, np.sort(x)])
         check(k, rng, "top_k", [x], k=count, largest=pick(rng, [False, True]))
 
@@ -113,6 +113,13 @@ def test_cumsum_equals_the_reference(k, dtype):
 def test_cumsum_of_long_rows_and_columns_equals_the_reference(k, dtype):
     for rng in draws(8, dtype):
         check_cumsum(k, rng, *pick(rng, [((2, 20011), -1), ((20011, 3), 0), ((40000,), 0)]), dtype)
+
+
+@pytest.mark.parametrize("exclusive", [False, True])
+@pytest.mark.parametrize("dtype", cases("int32", "uint8 int64"))
+def test_sums_of_integers_wrap_and_carry_from_vector_to_vector(k, dtype, exclusive):
+    x = np.random.default_rng(0).integers(np.iinfo(dtype).max, size=(3, 53), dtype=dtype)
+    assert_same(np.asarray(k.cumsum(x, exclusive=exclusive)), reference.cumsum(x, -1, exclusive))
 
 
 def test_an_exclusive_sum_does_not_subtract_each_element_from_its_total(k):
