@@ -15,7 +15,7 @@ const bool is_found = (ulong)index < (ulong)${n};
 %   check(index_at(at[2]))
 global const ${type.storage} *slice = &${datum("(is_found ? (int)index : 0)", "first")};
 %   if on_cpu then
-const int ahead = ${index_at(("min(%s + 2, (int)%s - 1)"):format(at[2], stage.extents[2]))};
+const int ahead = ${index_at(("min(%s + 8, (int)%s - 1)"):format(at[2], stage.extents[2]))};
 int i = 0;
 for (; is_found && i + 16 <= end - first; i += 16) {
     fetch_ahead(&${datum("((uint)ahead < " .. n .. " ? ahead : 0)", "first + i")});
