@@ -39,12 +39,8 @@
     int input_shifts[${tile.k}], weights_shifts[${tile.k}], contiguous[${tile.k}];
     int channels_left[${tile.k}], downs[${tile.k}], rights[${tile.k}];
     bool is_read_in_place[${tile.rows // tile.block_rows}];
-    const int rows = min(job.result.tile_rows, job.result.rows - first_row);
-    const int padded_rows = (rows + ${tile.block_rows - 1}) / ${tile.block_rows} * ${tile.block_rows};
-    const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
-    const int blocks = (job.result.k + ${tile.k - 1}) / ${tile.k};
-    const int block_k = ((job.result.k + blocks - 1) / blocks + 15) & ~15;
-    const bool takes_vectors = ${takes_vectors(16)};
+    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.result.k",
+    %   most_k = tile.k, k_lanes = 16 })
     const int out_ahead = ${tile.block_rows} * ${stride("out", "x")};
     % include("product/locate_rows.cl", { input = input, count = "padded_rows" })
 % if may_skip_packing then

@@ -33,12 +33,8 @@
     int16 panel[4][${tile.k + 1}], sums[${most_rows * tile.columns // 16}], of_zero[4];
     int input_at[${tile.rows}], top[${tile.rows}], left[${tile.rows}], row_sums[${tile.rows}];
     int ${listed(beside_results(), ("@_rows[%d]"):format(tile.rows))};
-    const int rows = min(job.result.tile_rows, job.result.rows - first_row);
-    const int padded_rows = (rows + ${own_row + tile.block_rows - 1}) / ${tile.block_rows} * ${tile.block_rows};
-    const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
-    const int blocks = (job.result.k + ${4 * tile.k - 1}) / ${4 * tile.k};
-    const int block_k = ((job.result.k + blocks - 1) / blocks + 63) & ~63;
-    const bool takes_vectors = ${takes_vectors(16)};
+    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = own_row, depth = "job.result.k",
+    %   most_k = 4 * tile.k, k_lanes = 64 })
     const uchar filler = ${input_zero or 0} ^ ${flip};
     % include("product/locate_rows.cl", { input = input, count = "rows" })
     for (int k_start = 0; k_start < job.result.k; k_start += block_k) {

@@ -21,12 +21,8 @@ INLINE int patch_start(const int patch, const int dilation)
     ${SUM16} panels[4][4][${tile.k + 1}], products[4][${4 * tile.block_rows}];
     ${SUM16} sums[${tile.columns // 64}][${tile.rows}][4][4];
     int images[${tile.rows}], ys[${tile.rows}], xs[${tile.rows}];
-    const int rows = min(job.result.tile_rows, job.result.rows - first_row);
-    const int padded_rows = (rows + ${tile.block_rows - 1}) / ${tile.block_rows} * ${tile.block_rows};
-    const int end_column = min(first_column + job.result.tile_columns, job.result.columns);
-    const int blocks = (job.channels + ${tile.k - 1}) / ${tile.k};
-    const int block_k = ((job.channels + blocks - 1) / blocks + 15) & ~15;
-    const bool takes_vectors = ${takes_vectors(16)};
+    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.channels",
+    %   most_k = tile.k, k_lanes = 16 })
     for (int i = 0; i < padded_rows; i++) {
         const int row = min(first_row + i, last_row);
         % locate_row("row")
