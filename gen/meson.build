@@ -41,6 +41,7 @@ libbaking = static_library(
   'support/number.c',
   'support/output.c',
   'support/progress.c',
+  'support/stopwatch.c',
   'support/tool.c',
   'support/workers.c',
   reference_sources,

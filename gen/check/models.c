@@ -2,7 +2,7 @@
 #include "check/check.h"
 #include "check/trial.h"
 #include "probe/answers.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 
 #include <stdlib.h>
 #include <unistd.h>

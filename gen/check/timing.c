@@ -1,11 +1,8 @@
-#include "base/numbers.h"
 #include "check/trial.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 #include "tensor/tensor.h"
 
 #include <kiln/plan.h>
-
-enum { BATCHES = 3 };
 
 // The operands, and then the two sides of the copy.
 struct bench {
@@ -27,36 +24,20 @@ static kiln_status add_zeros(struct bench *bench, const kiln_desc *desc)
     return kiln_tensor_unmap(*tensor, bench->queue);
 }
 
-static kiln_status run_call(const struct bench *bench)
+static kiln_status run_call(const void *work)
 {
+    const struct bench *bench = work;
     return kiln_plan_run(bench->plan, bench->queue, bench->tensors + 1, bench->input_count,
                          bench->tensors[0]);
 }
 
-static kiln_status run_copy(const struct bench *bench)
+static kiln_status run_copy(const void *work)
 {
+    const struct bench *bench = work;
     kiln_tensor *const *sides = bench->tensors + bench->tensor_count - 2;
     return CL_CHECKED(EnqueueCopyBuffer, bench->queue->handle, sides[0]->memory->handle,
                       sides[1]->memory->handle, 0, 0, (size_t)sides[0]->geometry.layout.bytes, 0,
                       NULL, NULL);
-}
-
-// The best of several batches, each long enough to hide the wait at its end.
-static kiln_status measure(const struct bench *bench, kiln_status (*run)(const struct bench *),
-                           double *seconds)
-{
-    *seconds = 1e9;
-    for (int batch = 0; batch <= BATCHES; batch++) {
-        const int runs = (int)kiln_min((int64_t)(0.003 / *seconds) + 1, 100);
-        const double start = seconds_now();
-        for (int at = 0; at < runs; at++) {
-            KILN_TRY(run(bench));
-        }
-        KILN_TRY(kiln_queue_finish(bench->queue));
-        const double each = (seconds_now() - start) / runs;
-        *seconds = each < *seconds ? each : *seconds;
-    }
-    return KILN_OK;
 }
 
 static kiln_status compare(struct bench *bench, const struct drawn *drawn, double *share)
@@ -73,8 +54,8 @@ static kiln_status compare(struct bench *bench, const struct drawn *drawn, doubl
                               drawn->descs, &bench->plan));
     double copy_seconds = 0;
     double call_seconds = 0;
-    KILN_TRY(measure(bench, run_copy, &copy_seconds));
-    KILN_TRY(measure(bench, run_call, &call_seconds));
+    KILN_TRY(time_queued(bench->queue, run_copy, bench, &copy_seconds));
+    KILN_TRY(time_queued(bench->queue, run_call, bench, &call_seconds));
     *share = copy_seconds / call_seconds;
     return KILN_OK;
 }

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "support/output.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 #include "tune/measure.h"
 
 static kiln_status tune(const struct arguments *arguments)

@@ -1,7 +1,6 @@
 #include "support/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 void progress_show(const char *activity, size_t done, size_t total)
@@ -18,11 +17,4 @@ void progress_clear(void)
     if (isatty(STDERR_FILENO)) {
         fputs("\r\033[K", stderr);
     }
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

@@ -7,6 +7,4 @@
 void progress_show(const char *activity, size_t done, size_t total);
 void progress_clear(void);
 
-double seconds_now(void);
-
 #endif

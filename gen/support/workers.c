@@ -2,6 +2,7 @@
 
 #include "bake/bake.h"
 #include "support/progress.h"
+#include "support/stopwatch.h"
 
 #include <errno.h>
 #include <fcntl.h>

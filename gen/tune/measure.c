@@ -4,7 +4,7 @@
 #include "generate/constants.h"
 #include "generate/records.h"
 #include "support/output.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 #include "support/workers.h"
 #include "tune/pipelines.h"
 #include "tune/trial.h"

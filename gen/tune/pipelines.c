@@ -1,7 +1,7 @@
 #include "tune/pipelines.h"
 
 #include "check/nodes.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,12 +3,12 @@
 #include "base/numbers.h"
 #include "shape/geometry.h"
 #include "support/memory.h"
-#include "support/progress.h"
+#include "support/stopwatch.h"
 
 #include <kiln/opencl.h>
 #include <stdlib.h>
 
-enum { BATCHES = 5, PATTERN = 65521 };
+enum { PATTERN = 65521 };
 
 // What one set of binaries needs to run a trial.
 struct rig {
@@ -16,6 +16,7 @@ struct rig {
     kiln_queue *queue;
     kiln_plan *plan;
     kiln_tensor *inputs[KILN_MAX_INPUTS];
+    size_t input_count;
     kiln_tensor *output;
 };
 
@@ -59,6 +60,7 @@ static kiln_status plan_rig(const struct destination *destination, kiln_bundle *
 {
     KILN_TRY(trial_open_context(destination, bundle, tag, &rig->context));
     KILN_TRY(kiln_context_get_queue(rig->context, &rig->queue));
+    rig->input_count = trial->input_count;
 
     const kiln_desc *inputs[KILN_MAX_INPUTS] = {0};
     for (size_t at = 0; at < trial->input_count; at++) {
@@ -110,11 +112,17 @@ static kiln_status fill_input(kiln_tensor *tensor, const kiln_desc *desc, uint64
     return kiln_tensor_unmap(tensor, queue);
 }
 
-static kiln_status run_and_read(const struct rig *rig, size_t input_count, uint8_t *output)
+static kiln_status run_rig(const void *work)
+{
+    const struct rig *rig = work;
+    return kiln_plan_run(rig->plan, rig->queue, rig->inputs, rig->input_count, rig->output);
+}
+
+static kiln_status run_and_read(const struct rig *rig, uint8_t *output)
 {
     memset(output, 0xa5, (size_t)reference.output_bytes);
     KILN_TRY(kiln_tensor_write(rig->output, rig->queue, output, (size_t)reference.output_bytes));
-    KILN_TRY(kiln_plan_run(rig->plan, rig->queue, rig->inputs, input_count, rig->output));
+    KILN_TRY(run_rig(rig));
     return kiln_tensor_read(rig->output, rig->queue, output, (size_t)reference.output_bytes);
 }
 
@@ -138,7 +146,7 @@ static kiln_status prepare_reference(const struct destination *destination, kiln
     }
     reference.expected = allocated(realloc(reference.expected, (size_t)reference.output_bytes));
     reference.actual = allocated(realloc(reference.actual, (size_t)reference.output_bytes));
-    KILN_TRY(run_and_read(rig, problem.input_count, reference.expected));
+    KILN_TRY(run_and_read(rig, reference.expected));
     reference.problem = problem;
     return KILN_OK;
 }
@@ -177,24 +185,6 @@ static kiln_status compare_with_reference(void)
     return KILN_OK;
 }
 
-// The best of several batches, each long enough to hide the wait at its end.
-static kiln_status time_plan(const struct rig *rig, size_t input_count, double *seconds)
-{
-    int runs = 1;
-    *seconds = 1e9;
-    for (int batch = 0; batch <= BATCHES; batch++) {
-        const double start = seconds_now();
-        for (int run = 0; run < runs; run++) {
-            KILN_TRY(kiln_plan_run(rig->plan, rig->queue, rig->inputs, input_count, rig->output));
-        }
-        KILN_TRY(kiln_queue_finish(rig->queue));
-        const double each = (seconds_now() - start) / runs;
-        *seconds = each < *seconds ? each : *seconds;
-        runs = (int)kiln_min((int64_t)(0.002 / *seconds) + 1, 100);
-    }
-    return KILN_OK;
-}
-
 static kiln_status try_candidate(const struct destination *destination, kiln_bundle *bundle,
                                  const struct trial *trial, struct rig *rig, double *gbps)
 {
@@ -210,9 +200,9 @@ static kiln_status try_candidate(const struct destination *destination, kiln_bun
                               &rig->inputs[at]));
     }
     double seconds = 0;
-    KILN_TRY(run_and_read(rig, trial->input_count, reference.actual));
+    KILN_TRY(run_and_read(rig, reference.actual));
     KILN_TRY(compare_with_reference());
-    KILN_TRY(time_plan(rig, trial->input_count, &seconds));
+    KILN_TRY(time_queued(rig->queue, run_rig, rig, &seconds));
     *gbps = (double)reference.traffic / seconds * 1e-9;
     return KILN_OK;
 }
