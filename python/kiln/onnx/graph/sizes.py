@@ -66,6 +66,12 @@ def require_equal(a: Extent, b: Extent, message: str) -> None:
     require(-magnitude(a - b), message)
 
 
+def require_shape(shape: Shape, wanted: Shape, what: str) -> None:
+    require(-abs(len(shape) - len(wanted)), f"its {what} should have {len(wanted)} axes")
+    for extent, other in zip(shape, wanted, strict=True):
+        require_equal(extent, other, f"the shape of its {what} does not fit the other inputs")
+
+
 class Pinned(Exception):
     """An op has found the one extent that a free dimension can have. The import starts again."""
 

@@ -16,7 +16,7 @@ from ..graph.indexing import checked_lengths, positions
 from ..graph.layers import matmul
 from ..graph.loops import Trip, at_trip, loop
 from ..graph.quantised import dequantise
-from ..graph.sizes import Extent, require, require_equal
+from ..graph.sizes import Extent, require, require_equal, require_shape
 from ..graph.values import Value, call, fixed, further
 from ..graph.views import (
     broadcast,
@@ -224,10 +224,8 @@ def recur(cell: Cell, terms: Value, lengths: Maybe, attributes: dict[str, Any]) 
     return [states, *(of_direction(further(states, 1), at) for at in range(len(cell.states)))]
 
 
-def require_shape(x: Value, what: str, *shape: Extent) -> Value:
-    require(-abs(x.rank - len(shape)), f"its {what} should have {len(shape)} axes")
-    for extent, wanted in zip(x.shape, shape, strict=True):
-        require_equal(extent, wanted, f"the shape of its {what} does not fit the others'")
+def fitted(x: Value, what: str, *shape: Extent) -> Value:
+    require_shape(x.shape, shape, what)
     return widened(x)
 
 
@@ -250,16 +248,16 @@ def layer(
         raise Invalid("its input and its weights need three axes")
     hidden = attributes.get("hidden_size") or fixed(weights.shape[1], "hidden size")
     rows, width = x.shape[1 - is_batch_first], GATES[kind] * hidden
-    weights = require_shape(weights, "recurrent weights", directions, hidden, width)
+    weights = fitted(weights, "recurrent weights", directions, hidden, width)
     states = [
-        require_shape(move_axis(each, is_batch_first, 0), "first state", directions, rows, hidden)
+        fitted(move_axis(each, is_batch_first, 0), "first state", directions, rows, hidden)
         if each
         else filled(0, weights.type, (directions, rows, hidden))
         for each in firsts
     ]
     late_bias = filled(0, weights.type, (directions, hidden)) if keeps_bias else None
     if bias:
-        both = require_shape(bias, "bias", directions, 2 * width)
+        both = fitted(bias, "bias", directions, 2 * width)
         bias, recurrent = (take_range(both, 1, start, width) for start in (0, width))
         if late_bias:
             early = take_range(recurrent, 1, 0, 2 * hidden)
@@ -278,7 +276,7 @@ def layer(
 
 def float_layer(kind: str, x: Value, w: Value, r: Value, *others: Any, **more: Any) -> list[Value]:
     def project(inputs: Value, bias: Maybe) -> Value:
-        require_shape(w, "weights", *r.shape[:2], x.shape[2])
+        fitted(w, "weights", *r.shape[:2], x.shape[2])
         rows = reshape(widened(w), [w.shape[0] * w.shape[1], w.shape[2]])
         product = matmul(inputs, transpose(rows, (1, 0)))
         return add(product, bias) if bias else product

@@ -9,7 +9,7 @@ from ..errors import Invalid
 from ..graph.elementwise import add, cast, div, step, sub, where
 from ..graph.indexing import are_inside, checked, element_places, flat_places, gather, positions
 from ..graph.selections import places_behind, selection_of
-from ..graph.sizes import Extent, count, require, require_equal
+from ..graph.sizes import count, require, require_shape
 from ..graph.types import FLOATS, Array
 from ..graph.values import Value, call, constant, fixed
 from ..graph.views import broadcast, filled, reshape, unsqueeze
@@ -83,18 +83,12 @@ def assigned_now(x: Value, indices: Array, updates: Value) -> Value:
     return constant(result, x.type)
 
 
-def require_shape(updates: Value, shape: tuple[Extent, ...]) -> None:
-    require(-abs(updates.rank - len(shape)), "its updates have the wrong rank")
-    for extent, wanted in zip(updates.shape, shape, strict=True):
-        require_equal(extent, wanted, "its updates do not fit its indices")
-
-
 @translates("ScatterND")
 def scatter_nd(x: Value, indices: Value, updates: Value, *, reduction: Reduction = "none") -> Value:
     depth = fixed(indices.shape[-1], "indices' last axis")
     if depth > x.rank:
         raise Invalid("its indices name more axes than the data has")
-    require_shape(updates, indices.shape[:-1] + x.shape[depth:])
+    require_shape(updates.shape, indices.shape[:-1] + x.shape[depth:], "updates")
     if reduction == "none" and x.op == indices.op == updates.op == "constant" and depth:
         return assigned_now(x, np.asarray(indices.array), updates)
     if reduction == "none" and (assigned := assigned_slice(x, indices, updates)):
@@ -115,7 +109,7 @@ def scatter_elements(
     x: Value, indices: Value, updates: Value, *, axis: int = 0, reduction: Reduction = "none"
 ) -> Value:
     axis = x.axis(axis)
-    require_shape(updates, indices.shape)
+    require_shape(updates.shape, indices.shape, "updates")
     require(-abs(indices.rank - x.rank), "its indices and its data differ in rank")
     places = element_places(x, indices, axis)
     # The axes before it are a batch of separate lists, as far as the indices cover them.
@@ -140,7 +134,7 @@ def tensor_scatter(
     if axis == 0:
         raise Invalid("its axis cannot be the batch")
     room, added = cache.shape[axis], update.shape[axis]
-    require_shape(update, (*cache.shape[:axis], added, *cache.shape[axis + 1 :]))
+    require_shape(update.shape, (*cache.shape[:axis], added, *cache.shape[axis + 1 :]), "update")
     require(room - added, "its update is longer than its cache")
     first = unsqueeze(starts, 1) if starts else filled(0, "i64", [cache.shape[0], 1])
     places = add(first, positions([added], 0))
