@@ -16,16 +16,16 @@
 %   return count > 1 and ("vload%d(0, %s + column)"):format(count, array) or array .. "[column]"
 % end
 % -- A CPU's one work-item takes every row, so it need only find where each line of them starts.
-% local function each_value(count, body)
+% local function each_value(count, from, to, body)
 %   local function visit()
         const ${sum_type(count)} value = ${element_at("(first_column + column)", count)};
         % body()
 %   end
 #pragma ${count > 1 and not on_cpu and "unroll 4" or "nounroll"}
-    for (int row = first_row + down; row < end_row; row += downs) {
+    for (int row = ${from}; row < ${to}; row += downs) {
         % locate_row("row")
 %   if on_cpu then
-        const int first_x = x, last_x = downs > 1 ? x : min(x + end_row - row, job.result.width) - 1;
+        const int first_x = x, last_x = downs > 1 ? x : min(x + ${to} - row, job.result.width) - 1;
         row += last_x - first_x;
 #pragma nounroll
         for (int x = first_x; x <= last_x; x++) {
@@ -39,7 +39,7 @@
 % -- Gives each column the average over its set of a term, which `of_value` and `of_moments` format.
 % local function average(target, of_value, of_moments)
 %   each_slot(function(count)
-    ${sum_type(count)} total = 0;
+    ${sum_type(count)} total = 0, total_settled = 0;
     const ${sum_type(count)} mean = ${target == "means" and 0 or held("means", count)};
     if (job.phase == KILN_FROM_MOMENTS) {
 #pragma ${count > 1 and not on_cpu and "unroll 4" or "nounroll"}
@@ -52,9 +52,15 @@
                 job.result.tile_rows);
         }
     } else {
-        % each_value(count, function()
-        total += ${of_value};
-        % end)
+#pragma nounroll
+        for (int run = first_row + down; run < end_row; run += 64 * downs) {
+            const int end_of_run = min(run + 64 * downs, end_row);
+            % each_value(count, "run", "end_of_run", function()
+            total += ${of_value};
+            % end)
+            % settle("total", count)
+        }
+        total += total_settled;
     }
     ${count > 1 and ("vstore%d(total, 0, sums + down * columns + column)"):format(count) or "sums[slot] = total"};
 %   end)
@@ -109,7 +115,7 @@
     } else {
         % each_slot(function(count)
         const ${sum_type(count)} mean = ${held("means", count)}, gain = ${gain_of(held("variances", count), 1)};
-        %   each_value(count, function()
+        %   each_value(count, "first_row + down", "end_row", function()
         %     find_rows()
         %     put_normalised("value - mean", "first_column + column", count)
         %   end)

@@ -19,6 +19,10 @@ return function(h, program)
     h.put(normalised, column, lanes, stream)
   end
 
+  function h.settle(name, lanes)
+    h.include("norm/settle.cl", { name = name, lanes = lanes })
+  end
+
   function h.gain_of(squares, count)
     return ("1 / sqrt(%s / %s + %s)"):format(squares, count or "job.result.columns", h.own_param(1))
   end

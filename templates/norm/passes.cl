@@ -6,12 +6,17 @@
 % end
 % -- Declares the sum of `add(total, value, count)`. Two totals hide the latency of adding.
 % local function sum(name, add)
-    ${floats} ${name}_even = 0, ${name}_odd = 0;
+    ${floats} ${name}_even = 0, ${name}_odd = 0, ${name}_even_settled = 0;
     for (column = 0; column + ${2 * lanes} <= job.result.columns; column += ${2 * lanes}) {
         ${name}_even = ${add(name .. "_even", value("column", lanes), lanes)};
         ${name}_odd = ${add(name .. "_odd", value(("(column + %d)"):format(lanes), lanes), lanes)};
+        if ((column + ${2 * lanes}) % ${64 * lanes} == 0) {
+            ${name}_even += ${name}_odd;
+            ${name}_odd = 0;
+            % settle(name .. "_even", lanes)
+        }
     }
-    float ${name} = ${sum_of(("%s_even + %s_odd"):format(name, name), lanes)};
+    float ${name} = ${sum_of((("@_even + @_odd + @_even_settled"):gsub("@", name)), lanes)};
 #pragma nounroll
     for (; column < job.result.columns; column++) {
         ${name} = ${add(name, value("column", 1), 1)};

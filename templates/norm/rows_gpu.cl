@@ -2,8 +2,14 @@
 // that turn out not to be aligned are taken an element at a time.
 % takes(inputs, lanes, unroll)
 % local input = inputs[1]
-% -- Calls `body(value, column, count)` for each of a member's vectors and elements.
-% local function each_value(body)
+% -- Calls `body(column, count)` for each `value` of a member. If that adds to a `sum`, the long loops settle it.
+% local function each_value(body, sum)
+%   local function step(column, count)
+%     body(column, count)
+%     if sum then
+%       settle(sum, 1)
+%     end
+%   end
 #pragma unroll
     for (int k = 0; k < ${unroll}; k++) {
         if (member + k * threads < vectors) {
@@ -14,17 +20,18 @@
 #pragma nounroll
     for (int v = member + ${unroll} * threads; v < vectors; v += threads) {
         const ${floats} value = ${widened_at(input, "in1_row + v * " .. lanes, lanes)};
-        % body("v * " .. lanes, lanes)
+        % step("v * " .. lanes, lanes)
     }
 #pragma nounroll
     for (int column = vectors * ${lanes} + member; column < job.result.columns; column += threads) {
         const float value = ${widened_at(input, "in1_row + column", 1)};
-        % body("column", 1)
+        % step("column", 1)
     }
 % end
 % -- Gives each member the sum of the thread group's NAME: first by sixteens, and then of those.
 % local function share(name)
     local float ${name}_of[GROUP], ${name}_by_16[GROUP];
+    ${name} += ${name}_settled;
     ${name}_of[self] = ${name};
     barrier(CLK_LOCAL_MEM_FENCE);
     if (member % 16 == 0) {
@@ -55,20 +62,20 @@
         kept[k] = v < vectors ? ${input:pack(input:load_aligned("@ + @_row + v * " .. lanes))} : (${input.carrier})0;
     }
 % if is_centred then
-    float total = 0;
+    float total = 0, total_settled = 0;
     % each_value(function(_, count)
     total += ${sum_of("value", count)};
-    % end)
+    % end, "total")
     % share("total")
 % end
     const float mean = ${is_centred and "total / job.result.columns" or 0};
-    float squares = 0;
+    float squares = 0, squares_settled = 0;
     % each_value(function(_, count)
     %   for at = 0, count - 1 do
     %     local deviation = lane("value", at, count) .. " - mean"
     squares = ${multiply_add(deviation, deviation, "squares", 1)};
     %   end
-    % end)
+    % end, "squares")
     % share("squares")
     const float gain = ${gain_of("squares")};
     % each_value(function(column, count)

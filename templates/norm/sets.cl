@@ -12,18 +12,18 @@
         }
     }
 % end
-% -- Adds to the NAME of a set, and keeps what rounding takes off in NAME_error.
-% local function add(name, term)
-    const float corrected = ${term} - ${name}_error, next = ${name} + corrected;
-    ${name}_error = isinf(next) ? 0 : next - ${name} - corrected;
-    ${name} = next;
+% local function sum(name, term)
+    float ${name} = 0, ${name}_settled = 0;
+%   each_value(function()
+    ${name} += ${term};
+%     settle(name, 1)
+%   end)
 % end
 % tile_kernel({ by_item = true }, function()
     const float count = (float)job.result.rows * job.set_columns;
-    float total = 0, total_error = 0, squares = 0, squares_error = 0;
-    % each_value(function() add("total", "value") end)
-    const float mean = total / count;
-    % each_value(function() add("squares", "(value - mean) * (value - mean)") end)
-    const float gain = ${gain_of("squares", "count")};
+    % sum("total", "value")
+    const float mean = total_settled / count;
+    % sum("squares", "(value - mean) * (value - mean)")
+    const float gain = ${gain_of("squares_settled", "count")};
     % each_value(function() put_normalised("value - mean", "column", 1) end)
 % end)

@@ -139,6 +139,21 @@ def test_layer_norm_survives_large_values(k, row, tolerance, repeats):
     assert flat(result) == pytest.approx(expected, abs=tolerance)
 
 
+@pytest.mark.parametrize("order", ["channels first", "channels last", "strided"])
+@pytest.mark.parametrize("op", ["layer_norm", "group_norm"])
+def test_a_large_flat_picture_normalises_to_zero(k, op, order):
+    """A biased mean shows, since a variance of 0 magnifies it 316 times."""
+    pixels, levels = 1 << 19, np.linspace(0.51, 0.99, 16, dtype=np.float32)
+    if order == "channels last":
+        x = k.tensor(np.tile(levels, (1, pixels, 1))).transpose(0, 2, 1)
+    else:
+        step = 1 + (order == "strided")
+        x = k.tensor(levels[None, :, None].repeat(pixels * step, 2))[..., ::step]
+    width, options = (pixels, {}) if op == "layer_norm" else (1, {"groups": 16})
+    result = k[op](x, ones(width), 0 * ones(width), **options)
+    assert abs(np.asarray(result)).max() < 1e-3
+
+
 def test_an_epsilon_too_small_for_f16_still_counts(k):
     x = np.full(4, 5, np.float16)
     assert flat(k.layer_norm(x, np.ones_like(x), np.zeros_like(x), epsilon=1e-12)) == [0] * 4
