@@ -17,9 +17,9 @@ from .dynamic_set import Dynamic
 from .peers import on_host
 
 MOST_KEPT, PACE_ROUNDS = 20_000, 5
-# These take a tone's magnitudes and then its phases. A stand-in's tone is flat, so its phases are
-# rounding errors, and get no weight.
-PHASE_READERS = re.compile(r"noise_convs\.\d\.weight")
+# These convolve the phases of Kokoro's tone, and its instance norms. A stand-in's tone is flat, so
+# both are magnified rounding errors, and get next to no weight.
+TONE_WEIGHTS, TONE_SHARE = re.compile(r"noise_convs\.\d\.weight|noise_res\.\d/Mul_"), 1e-6
 
 
 def write_outline(model: Path, case: Dynamic) -> None:
@@ -44,9 +44,8 @@ def stand_in(outline: Path, case: Dynamic) -> tuple[Path, Callable[[int], Feeds]
     for tensor in (each for each in proto.graph.initializer if each.doc_string):
         numbers = rng.standard_normal(tensor.dims, np.float32) * np.float32(tensor.doc_string)
         tensor.raw_data = numbers.tobytes()
-    for tensor in (each for each in proto.graph.initializer if PHASE_READERS.search(each.name)):
-        weights = numpy_helper.to_array(tensor).copy()
-        weights[:, weights.shape[1] // 2 :] = 0
+    for tensor in (each for each in proto.graph.initializer if TONE_WEIGHTS.search(each.name)):
+        weights = numpy_helper.to_array(tensor) * np.float32(TONE_SHARE)
         tensor.CopyFrom(numpy_helper.from_array(weights, tensor.name))
     path = outline.with_name(f"{outline.stem}-random.onnx")
     onnx.save(proto, path)
