@@ -8,10 +8,10 @@ from ..graph.data_sizes import extents
 from ..graph.elementwise import add, cast, mul, step, where, widened
 from ..graph.indexing import checked, positions
 from ..graph.layers import matmul
-from ..graph.sizes import Extent, count, require_equal
+from ..graph.sizes import Extent, count, require_equal, require_shape
 from ..graph.values import Value, call, constant, fixed, numbers
 from ..graph.views import along, broadcast, concat, filled, reshape, take_range, unsqueeze
-from .scatters import require_shape, scatter
+from .scatters import scatter
 from .table import translates
 from .window import Window
 
@@ -45,7 +45,7 @@ def fold(
         is_inside = step("logical_and", step("less", place, side), step("greater", place, -1))
         flat = where(is_inside, add(mul(flat, side), place), -1)  # A scatter skips a negative one.
     batch, channels, taps = columns.shape[0], columns.shape[1] // flat.shape[0], flat.shape[0]
-    require_shape(columns, (batch, channels * taps, count(flat.shape[1:])))
+    require_shape(columns.shape, (batch, channels * taps, count(flat.shape[1:])), "columns")
     zeros = filled(0, widened(columns).type, [batch, channels, count(tuple(sides)), 1])
     updates = reshape(widened(columns), [batch, channels, count(flat.shape), 1])
     sums = scatter(zeros, reshape(flat, [count(flat.shape)]), updates, "add")
@@ -64,7 +64,7 @@ def max_unpool(
 ) -> Value:
     window = Window(kernel_shape, strides, (), pads, "NOTSET")
     window.check_rank(x)
-    require_shape(x, indices.shape)
+    require_shape(x.shape, indices.shape, "input")
     sides = (
         (side - 1) * window.strides[axis] + window.size[axis] - sum(window.padding(axis, side))
         for axis, side in enumerate(x.shape[2:])
