@@ -9,7 +9,7 @@ INLINE void ${name}(local uint4 *tile, const int lines, global const ushort *fro
             const int line = item_number() / ${per_line} + i * (GROUP / ${per_line}), chunk =
                 item_number() % ${per_line};
             copy_chunk(tile + ${ptx("swizzled")}(line, chunk, ${per_line}, lines),
-                from + ((first + line) * by_row + chunk * 8), first + line < end && chunk * 8 < width, 16);
+                from + ((first + line) * by_row + chunk * 8), first + line < end && chunk * 8 < width ? 16 : 0);
         }
         return;
     }

@@ -48,7 +48,7 @@ local function add_scores(h, program)
 
   -- Whether a query sees a key, by their places. Either may be a vector.
   function h.sees(query, key)
-    local test = ("%s <= min(%s + latest, keys - 1)"):format(key, query)
+    local test = ("%s < keys && %s <= %s + latest"):format(key, key, query)
     return h.window and ("%s && %s > %s + past - %d"):format(test, key, query, h.window) or test
   end
 

@@ -13,17 +13,15 @@ INLINE int swizzled(const int line, const int chunk, const int per_line, const i
 
 % -- The second goes through the first cache. That pays only where a narrow tile reads each pixel many times.
 % for _, name in ipairs({ "copy_chunk", "copy_cached_chunk" }) do
-// What follows the first `bytes` becomes 0, and so does all of a chunk that is not there.
-INLINE void ${name}(local uint4 *to, global const void *from, const bool is_there, const int bytes)
+// What follows the first `bytes` becomes 0.
+INLINE void ${name}(local uint4 *to, global const void *from, const int bytes)
 {
 #if HAS_PTX
-    // Given the choice of a size, a compiler makes it once for each term of `is_there`.
-    __asm__ volatile("{ .reg .pred p; .reg .b32 n; setp.ne.b32 p, %2, 0; selp.b32 n, %3, 0, p;"
-        "cp.async.${name == "copy_chunk" and "cg" or "ca"}.shared.global [%0], [%1], 16, n; }"
-        :: "r"((uint)(size_t)to), "l"((ulong)from), "r"((int)is_there), "r"(bytes));
+    __asm__ volatile("cp.async.${name == "copy_chunk" and "cg" or "ca"}.shared.global [%0], [%1], 16, %2;"
+        :: "r"((uint)(size_t)to), "l"((ulong)from), "r"(bytes));
 #else
-    *to = is_there && bytes == 16 ? *(global const uint4 *)from : (uint4)0;
-    for (int at = 0; is_there && at < bytes % 16; at++) {
+    *to = bytes == 16 ? *(global const uint4 *)from : (uint4)0;
+    for (int at = 0; at < bytes % 16; at++) {
         ((local uchar *)to)[at] = ((global const uchar *)from)[at];
     }
 #endif

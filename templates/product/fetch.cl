@@ -31,7 +31,7 @@
 %     is_there = "true"
 %   end
         ${loader.copy}(${to}, ${operand} + (${offset}),
-            ${is_there}, ${elements_left and ("2 * (%s)"):format(elements_left) or 16});
+            ${is_there} ? ${elements_left and ("2 * (%s)"):format(elements_left) or 16} : 0);
 % end
 % local function along_k(elements_left)
     const int k = ${name}_k;
