@@ -1,6 +1,6 @@
 % -- Computes and writes a block of pixels of a depthwise convolution or a pool, for one vector of channels. If the
 % -- block has fixed `taps` and a `stride` along x, each input pixel is loaded once a line.
-% -- Reads: image, top_y, left_x, column. Declares: outside, left, corner, sums[], zeros.
+% -- Reads: image, top_y, left_x, column. Declares: outside, left, inside_width, corner, sums[], zeros.
 % takes(inputs, lanes, block)
 % local input, weights, V = inputs[1], inputs[2], factor_type(lanes)
 % local width, height, taps, x_stride = block.width, block.height, block.taps, block.stride
@@ -47,11 +47,16 @@ const ${input.carrier} outside = ${input:pack(padding(lanes))};
 const ${V} zeros = ${weights_zero("column", lanes)};
 % end
 const int left = left_x * job.x.stride - job.x.before;
+% if on_cpu and taps then
+// A bit for each pixel from `left` on that lies in the input.
+const uint inside_width = ((1U << clamp(job.x.source - left, 0, 31)) - 1) & (~0U << clamp(-left, 0, 31));
+% end
 const int corner = image * ${stride(input, "image")} + left * ${stride(input, "x")} + column;
 ${V} sums[${height}][${width}] = {${each(height, ("{%s}"):format(each(width, ("(%s)%s"):format(V, identity))))}};
 #pragma ${block.is_small and taps and "unroll " .. taps or "nounroll"}
 for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
 % if taps then
+%   local pixels = (width - 1) * x_stride + taps
 %   if has_weights then
 %     for tap = 0, taps - 1 do
     const ${V} weight${tap} = ${weight_at(tap)};
@@ -60,11 +65,13 @@ for (int tap_y = 0; tap_y < job.y.taps; tap_y++) {
     % each_line(function()
     %   if on_cpu then
     %     fetch_next_line()
+    %     include("product/window_pixels.cl", { input = input, lanes = lanes, count = pixels, edge = taps // 2 })
+    %   else
+    %     for right = 0, pixels - 1 do
+    %       load_pixel("pixel" .. right, right)
+    %     end
     %   end
-    %   for right = 0, (width - 1) * x_stride + taps - 1 do
-    %     load_pixel("pixel" .. right, right)
-    %   end
-    %   for right = 0, (width - 1) * x_stride + taps - 1 do
+    %   for right = 0, pixels - 1 do
     const ${V} pixel${right} = ${pixel(right)};
     %     for output = math.max((right - taps) // x_stride + 1, 0), math.min(right // x_stride, width - 1) do
     %       add("pixel" .. right, output, "weight" .. right - output * x_stride)
