@@ -1,24 +1,8 @@
-// A work-item takes a tile of up to ${tile.rows} by ${tile.columns}, up to ${tile.k} of k at a time. It packs its rows,
-// and then each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
+// A work-item takes a tile of up to ${tile.rows} by ${tile.columns}, up to ${tile.k} of k at a time. It multiplies its
+// rows by each panel of 64 columns in turn. A last vector of columns overlaps the one before it.
 % takes(inputs, tile)
 % local input, weights, pitch = inputs[1], inputs[2], tile.k + 16
 % local may_skip_packing = input.type == types.f32 and not has_prologue
-% local function multiply(vectors)
-%   local function call(name, rows, own_pitch)
-%     name = use(name .. vectors, "product/block_product.cl",
-%       { tile = tile, vectors = vectors, pitch = own_pitch, multiply = multiply_add_function(16) })
-            ${name}(${rows}, panel[v], own + v, count, k_start == 0, later, later_stride);
-%   end
-%   if may_skip_packing then
-        if (is_read_in_place[i / ${tile.block_rows}]) {
-            % call("multiply_in_place_by_", "in1, input_at + i, input_shifts", false)
-        } else {
-            % call("multiply_by_", "packed + i * " .. pitch, pitch)
-        }
-%   else
-%     call("multiply_by_", "packed + i * " .. pitch, pitch)
-%   end
-% end
 % local function each_row(body)
 #pragma nounroll
     for (int done = i; done < min(i + ${tile.block_rows}, rows); done++) {
@@ -28,6 +12,13 @@
 %   end
         % body()
     }
+% end
+% local function fetch_next_block()
+%   for _, operand in ipairs(beside_results()) do
+%     if not operand.varies then
+    fetch_ahead(${operand} + (${operand}_row + first + ${tile.block_rows} * ${stride(operand, "x")}));
+%     end
+%   end
 % end
 % local vector_start = "max(min(column + 16 * v, job.result.columns - 16), 0)"
 % -- The kernel opens with the tile's first_row and first_column.
@@ -39,14 +30,16 @@
     int input_shifts[${tile.k}], weights_shifts[${tile.k}], contiguous[${tile.k}];
     int channels_left[${tile.k}], downs[${tile.k}], rights[${tile.k}];
     bool is_read_in_place[${tile.rows // tile.block_rows}];
-    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.result.k",
+    % include("product/bound_tile.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.result.k",
     %   most_k = tile.k, k_lanes = 16 })
-    const int out_ahead = ${tile.block_rows} * ${stride("out", "x")};
     % include("product/locate_rows.cl", { input = input, count = "padded_rows" })
 % if may_skip_packing then
-    // With one panel of columns a copy would be read only once, so only the blocks with padding are packed.
+    // A copy pays only for padding, and for scattered values that several panels read. The blocks at the ends may fill
+    // a panel or go in pairs, which takes packed rows.
+    const int width = end_column - first_column;
     for (int block = 0; block < padded_rows / ${tile.block_rows}; block++) {
-        is_read_in_place[block] = end_column - first_column <= 64;
+        const bool is_end = block == 0 || (block + 1) * ${tile.block_rows} > rows;
+        is_read_in_place[block] = width < 64 || (!is_end && (width == 64 || ${stride(input, "column")} == 1));
         for (int i = block * ${tile.block_rows}; i < (block + 1) * ${tile.block_rows}; i++) {
             is_read_in_place[block] &= ${has_whole_window()};
         }
@@ -73,29 +66,17 @@
         %   may_skip = may_skip_packing })
         for (int column = first_column; column < end_column; column += 64) {
             const int vectors = min((end_column - column + 15) / 16, 4);
-            % if nbits then
-#pragma nounroll
-            for (int v = 0; v < vectors; v++) {
-                const int first = ${vector_start};
-                % include("product/pack_nbits.cl", { inputs = inputs })
-            }
-            % else
-            %   include("product/pack_weights.cl", { weights = weights, vector_start = vector_start })
-            % end
-            const long k_stride = ${nbits and 0 or stride(weights, "channel")};
-            global const char *next_panel = (global const char *)(in2 + (column + 64 < end_column
-                ? k_start * k_stride + column + 64 : (k_start + count) * k_stride + first_column));
+            % include("product/open_panel.cl", { inputs = inputs, tile = tile, vector_start = vector_start })
             for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
                 ${SUM16} *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * tile.rows} + 4 * i : 0);
-                global const char *later = next_panel + min(i / ${tile.block_rows}, ${weights.size}) * 64;
-                const long later_stride = i <= ${weights.size * tile.block_rows} ? k_stride * ${weights.size} : 0;
-                % include("product/by_vectors.cl", { multiply = multiply })
+                % include("product/multiply_panel.cl", { weights = weights, tile = tile, pitch = pitch,
+                %   may_skip_packing = may_skip_packing })
 #pragma nounroll
-                for (v = 0; v < vectors && k_start + count == job.result.k; v++) {
+                for (int v = 0; v < vectors && k_start + count == job.result.k; v++) {
                     const int first = ${vector_start};
                     if (takes_vectors) {
                         % each_row(function()
-                        fetch_ahead(out + (out_row + first + out_ahead));
+                        %   fetch_next_block()
                         %   put("*sum", "first", 16)
                         % end)
                         continue;

@@ -2,14 +2,10 @@
 % -- Reads: vectors. Declares: v.
 % takes(multiply)
 int v = 0;
-#ifdef __AVX512F__
-% for count = 2, 4 do
-if (vectors == ${count}) {
-    % multiply(count)
+if (${use("has_wide_blocks", "product/has_wide_blocks.cl", {})}() && vectors > 1) {
+    % branches({ 2, 3, 4 }, function(count) return "vectors == " .. count end, multiply)
+    v = vectors;
 }
-% end
-v = vectors > 1 ? vectors : 0;
-#endif
 #pragma nounroll
 for (; v < vectors; v++) {
     % multiply(1)

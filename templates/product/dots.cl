@@ -9,9 +9,8 @@
 % local most_rows = tile.rows + own_row * tile.block_rows
 % local function multiply(vectors, kind)
 %   local dot = use("dot_" .. kind, "product/dot_cpu.cl", { kind = kind, weights = weights })
-%   local name = use(("multiply_by_%d_%s"):format(vectors, kind), "product/block_product.cl",
-%     { tile = tile, vectors = vectors, pitch = pitch, multiply = dot })
-            ${name}(packed + i * ${pitch}, panel[v], own + v, words, k_start == 0, (global const char *)in2, 0);
+%   local name = block_product(("multiply_by_%d_%s"):format(vectors, kind), { vectors = vectors, multiply = dot })
+            ${name}(packed + i * ${pitch}, panel[v], own + v, words, k_start == 0);
 % end
 % local function each_row(body)
 #pragma nounroll
@@ -33,7 +32,7 @@
     int16 panel[4][${tile.k + 1}], sums[${most_rows * tile.columns // 16}], of_zero[4];
     int input_at[${tile.rows}], top[${tile.rows}], left[${tile.rows}], row_sums[${tile.rows}];
     int ${listed(beside_results(), ("@_rows[%d]"):format(tile.rows))};
-    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = own_row, depth = "job.result.k",
+    % include("product/bound_tile.cl", { block_rows = tile.block_rows, extra_rows = own_row, depth = "job.result.k",
     %   most_k = 4 * tile.k, k_lanes = 64 })
     const uchar filler = ${input_zero or 0} ^ ${flip};
     % include("product/locate_rows.cl", { input = input, count = "rows" })

@@ -11,6 +11,13 @@ return function(h, program)
   h.has_window, h.has_weights = not family.op:find("^matmul"), family.types.weight ~= nil
   add_quantised(h, program)
 
+  -- The name of a CPU's product/block_product.cl. By default it takes a whole block of packed rows.
+  function h.block_product(name, how)
+    local tile = program.traits.tile
+    local usual = { tile = tile, rows = tile.block_rows, pitch = tile.k + 16, fills = false, warms = false }
+    return h.use(name, "product/block_product.cl", util.merged(usual, how))
+  end
+
   -- The input's loader and the weights'.
   function h.loaders(how)
     return new_loaders(h, program.operands[2], program.operands[3], how)

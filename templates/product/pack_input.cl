@@ -17,6 +17,7 @@
 for (int i = 0; i < padded_rows; i++) {
 % if may_skip then
     if (is_read_in_place[i / ${tile.block_rows}]) {
+        i += ${tile.block_rows - 1};
         continue;
     }
 % end

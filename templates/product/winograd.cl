@@ -4,10 +4,10 @@
 % local input, weights, pitch = inputs[1], inputs[2], tile.k + 16
 % local vector_start = "min(column + 16 * v, job.result.columns - 16)"
 % local function multiply(vectors)
-%   local name = use("multiply_by_" .. vectors, "product/block_product.cl",
-%     { tile = tile, vectors = vectors, pitch = pitch, multiply = multiply_add_function(16) })
+%   local name = block_product("multiply_by_" .. vectors,
+%     { vectors = vectors, multiply = multiply_add_function(16), warms = weights })
     ${name}(packed + (place * ${tile.rows} + i) * ${pitch}, panels[place][v], products[place] + v, count, true,
-        later + place * 16 * ${weights.size}, later_stride);
+        in2 + (next_panel + tap_at + place * 2 * ((count + 7) / 8) * k_stride + 16 * v), k_stride, is_wanted ? 2 : 0);
 % end
 // The patches of a dilated axis interleave.
 INLINE int patch_start(const int patch, const int dilation)
@@ -21,7 +21,7 @@ INLINE int patch_start(const int patch, const int dilation)
     ${SUM16} panels[4][4][${tile.k + 1}], products[4][${4 * tile.block_rows}];
     ${SUM16} sums[${tile.columns // 64}][${tile.rows}][4][4];
     int images[${tile.rows}], ys[${tile.rows}], xs[${tile.rows}];
-    % include("product/open_panels.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.channels",
+    % include("product/bound_tile.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.channels",
     %   most_k = tile.k, k_lanes = 16 })
     for (int i = 0; i < padded_rows; i++) {
         const int row = min(first_row + i, last_row);
@@ -41,16 +41,14 @@ INLINE int patch_start(const int patch, const int dilation)
                 const bool is_last_panel = column + 64 >= end_column;
                 const int next_line = (line + is_last_panel) & 3;
                 const int next_k = is_last_panel && line == 3 ? k_start + count : k_start;
-                const long next_panel = next_k * ${long_stride(weights, "channel")} +
-                    (is_last_panel ? first_column : column + 64);
+                const long k_stride = ${long_stride(weights, "channel")};
+                const long next_panel = next_k * k_stride + (is_last_panel ? first_column : column + 64);
                 for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
                     // Each block of rows asks for one tap of the next panel.
                     const int tap = i / ${tile.block_rows} + (next_line == 3 ? 6 : 0);
                     const bool is_wanted = tap < (next_line == 0 ? 3 : 9);
                     const long tap_at = tap / 3 * ${long_stride(weights, "tap_y")} +
                         tap % 3 * ${long_stride(weights, "tap_x")};
-                    global const char *later = (global const char *)(in2 + (is_wanted ? next_panel + tap_at : 0));
-                    const long later_stride = is_wanted ? ${long_stride(weights, "channel")} * ${weights.size} : 0;
 #pragma nounroll
                     for (int place = 0; place < 4; place++) {
                         % include("product/by_vectors.cl", { multiply = multiply })

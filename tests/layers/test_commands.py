@@ -47,7 +47,7 @@ def test_check_reaches_every_kernel(manifest, profile):
 
 def test_check_finds_a_product_that_drops_a_term():
     text = (ROOT / "templates/product/block_product.cl").read_text()
-    write("planted/product/block_product.cl", text.replace("k < count", "k < count - 1"))
+    write("planted/product/block_product.cl", text.replace("int k = 0;", "int k = 1;"))
     build(MATMUL, "--profile", "cpu", "--templates", "planted")
     failed = [name for name, verdict in verdicts(status=1).items() if verdict == "failed"]
     assert failed == ["matmul_f32_blocks1"]

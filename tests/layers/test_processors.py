@@ -1,5 +1,7 @@
-"""One kernel for bytes serves x86 processors with and without VNNI."""
+"""Products are exact with each of x86's instruction sets. One kernel for bytes serves processors
+with and without VNNI."""
 
+import itertools
 import platform
 import re
 from pathlib import Path
@@ -34,6 +36,19 @@ def test_each_instruction_set_gives_exact_sums(library, hides_vnni):
     env = (HIDDEN if hides_vnni else {}) | ({"POCL_KERNELLIB_NAME": library} if library else {})
     build_for(env)
     assert_exact(env)
+
+
+@pytest.mark.parametrize("library", ["", "avx2"])
+def test_floats_are_exact_for_each_last_block_of_rows(library):
+    env = {"POCL_KERNELLIB_NAME": library} if library else {}
+    build('matmul { types = "f32", strategies = "product.blocks" }', "--profile", "cpu", env=env)
+    rng = np.random.default_rng(0)
+    for rows, order in itertools.product([2, 4, *range(13, 19)], "CF"):
+        x, w = (np.float32(rng.integers(-9, 10, shape)) for shape in [(rows, 333), (333, 282)])
+        words = run_arguments("matmul", [x, np.asarray(w, order=order)], "--trace", "app.kiln")
+        result = execute(KILN, *words, env=env)
+        assert "product.blocks" in result.stdout + result.stderr
+        assert_same(np.load("out.npy"), x @ w)
 
 
 def test_a_binary_runs_on_a_processor_that_lacks_vnni():
