@@ -2,16 +2,17 @@
 % takes(name)
 INLINE void ${name}(uint16 *lines)
 {
-% local rows = "lines[#]"
-% for round = 1, 4 do
-%   for at = 0, 15 do
-%     local a, b = rows:gsub("#", at % 8 * 2), rows:gsub("#", at % 8 * 2 + 1)
-%     local half = at < 8 and "even" or "odd"
-    const uint16 round${round}_${at} = (uint16)(${a}.${half}, ${b}.${half});
-%   end
-%   rows = ("round%d_#"):format(round)
-% end
+    // Unrolled, the rounds are merged into three times as many shuffles. That pays if registers cannot hold the lines.
+#ifdef __AVX512F__
+#pragma nounroll
+#else
+#pragma unroll
+#endif
+    for (int round = 0; round < 4; round++) {
+        const uint16 ${each(16, "line# = lines[#]")};
 % for at = 0, 15 do
-    lines[${at}] = round4_${at};
+%   local half = at < 8 and "even" or "odd"
+        lines[${at}] = (uint16)(line${at % 8 * 2}.${half}, line${at % 8 * 2 + 1}.${half});
 % end
+    }
 }

@@ -10,9 +10,9 @@ static __attribute__((noinline)) void ${name}(global const uchar *matrix, const 
         // Oclgrind miscomputes a clamp of vectors between scalars.
         const int16 kept = clamp(count - 4 * ${lane_numbers(types.i32, 16)}, (int16)0, (int16)4);
         const uint16 mask = ~(~(uint16)0 << as_uint16(4 * kept) << as_uint16(4 * kept));
+        global const uchar *from = matrix + start;
 #pragma unroll
-        for (int lane = 0; lane < 16; lane++) {
-            global const uchar *const from = matrix + (start + min(lane, last_lane) * by_column);
+        for (int lane = 0; lane < 16; from += lane++ < last_lane ? by_column : 0) {
             fetch_ahead(from + 16L * by_column);
             lines[lane] = ${loose_words("global", "from", 16)} & mask;
         }
