@@ -29,7 +29,7 @@
     int ${listed(beside_results(), ("@_rows[%d]"):format(tile.rows))};
     int input_shifts[${tile.k}], weights_shifts[${tile.k}], contiguous[${tile.k}];
     int channels_left[${tile.k}], downs[${tile.k}], rights[${tile.k}];
-    bool is_read_in_place[${tile.rows // tile.block_rows}];
+    bool is_read_in_place[${tile.rows // tile.block_rows}], is_blank[${tile.rows // tile.block_rows}];
     % include("product/bound_tile.cl", { block_rows = tile.block_rows, extra_rows = 0, depth = "job.result.k",
     %   most_k = tile.k, k_lanes = 16 })
     % include("product/locate_rows.cl", { input = input, count = "padded_rows" })
@@ -62,11 +62,18 @@
         % end
         }
         const bool is_mostly_contiguous = breaks * 6 <= count;
+        % if has_window then
+        %   include("product/find_blanks.cl", { tile = tile })
+        % end
         % include("product/pack_input.cl", { input = input, pitch = pitch, tile = tile,
         %   may_skip = may_skip_packing })
         for (int column = first_column; column < end_column; column += 64) {
             const int vectors = min((end_column - column + 15) / 16, 4);
             % include("product/open_panel.cl", { inputs = inputs, tile = tile, vector_start = vector_start })
+            % if has_window then
+            ${SUM16} blank_sums[4];
+            bool has_blank_sums = false;
+            % end
             for (int i = 0; i < padded_rows; i += ${tile.block_rows}) {
                 ${SUM16} *const own = sums + (blocks > 1 ? (column - first_column) / 64 * ${4 * tile.rows} + 4 * i : 0);
                 % include("product/multiply_panel.cl", { weights = weights, tile = tile, pitch = pitch,

@@ -1,7 +1,7 @@
 % -- Copies `count` of k from each of the tile's rows to `packed`, widened. contiguous[k] tells how many elements lie
-% -- side by side from that one on. It `may_skip` the blocks of rows that are read in place.
-% -- Reads: k_start, count, padded_rows, is_mostly_contiguous, is_read_in_place[]; for each row input_at[], top[] and
-% -- left[]; and for each k input_shifts[], contiguous[], channels_left[], downs[] and rights[].
+% -- side by side from that one on. It skips blank blocks of rows, and `may_skip` those that are read in place.
+% -- Reads: k_start, count, padded_rows, is_mostly_contiguous, is_read_in_place[], is_blank[]; for each row input_at[],
+% -- top[] and left[]; and for each k input_shifts[], contiguous[], channels_left[], downs[] and rights[].
 % -- Declares nothing. Sets packed[].
 % takes(input, pitch, tile, may_skip)
 % local function keep(lanes, at, value)
@@ -15,8 +15,9 @@
 %   keep(lanes, at, value_at("from + " .. at, "k + " .. at, lanes))
 % end
 for (int i = 0; i < padded_rows; i++) {
-% if may_skip then
-    if (is_read_in_place[i / ${tile.block_rows}]) {
+% if may_skip or has_window then
+%   local block = ("[i / %d]"):format(tile.block_rows)
+    if (${may_skip and "is_read_in_place" .. block or "false"}${has_window and " || is_blank" .. block or ""}) {
         i += ${tile.block_rows - 1};
         continue;
     }

@@ -22,6 +22,7 @@ KINDS = {
         window_draws.odd_conv,
         window_draws.long_conv,
         window_draws.patched_conv,
+        window_draws.dilated_conv,
         window_draws.depthwise_conv,
         window_draws.wide_conv,
         window_draws.tiny_conv_transpose,

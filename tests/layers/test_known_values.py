@@ -200,3 +200,14 @@ def test_a_huge_input_reaches_only_the_windows_that_hold_it(k, value, weight):
     expected = np.zeros((1, 10, 10, 16), np.float32)
     expected[0, 3:6, 3:7] = np.float32(value) * weight * np.float32([[1], [2], [2], [1]])
     np.testing.assert_array_equal(result.numpy(), expected)
+
+
+@pytest.mark.parametrize("weight", [np.inf, np.nan])
+def test_padding_times_a_weight_that_is_not_finite_is_nan(k, weight):
+    """Only the middle tap meets the input, and a CPU skips the others."""
+    weights = np.ones((20, 256, 3, 3), np.float32)
+    weights[17, 5, 2, 0] = weight
+    result = k.conv(np.ones((1, 256, 5, 5), np.float32), weights, dilation=6, padding=6)
+    expected = np.full((1, 20, 5, 5), 256, np.float32)
+    expected[:, 17] = np.nan
+    np.testing.assert_array_equal(result.numpy(), expected)

@@ -109,6 +109,15 @@ def patched_conv(rng):
     return problem
 
 
+def dilated_conv(rng):
+    """Most taps lie in the padding, which a CPU skips."""
+    dilation = pick(rng, [5, 12])
+    extents = [size(rng, [4, 7, 13]) for _ in range(2)]
+    geometry = (extents, (3, 3), {"dilation": dilation, "padding": dilation})
+    c, o = size(rng, [200, 256, 300]), size(rng, [5, 40, 72])
+    return convolution(rng, pick(rng, [1, 2]), 1, c, o, geometry, CONTIGUOUS)
+
+
 def depthwise_conv(rng):
     geometry = pick(rng, [usual_geometry(rng, [3, 5])] * 3 + [awkward_geometry(rng)])
     groups, multiplier = size(rng, CHANNELS), pick(rng, [1, 1, 1, 1, 2, 3])
