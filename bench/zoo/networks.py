@@ -73,13 +73,18 @@ def make(architecture: Architecture, seed: int) -> Network:
 def export(architecture: Architecture, network: Network, path: Path) -> None:
     names = list(architecture.feeds(1))
     axes = {0: "batch", 1: "length"} if len(architecture.shape) == 1 else {0: "batch"}
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network,
-            tensors(architecture, 2),
-            str(path),
-            input_names=names,
-            dynamic_axes=dict.fromkeys(names, axes),
-            opset_version=18,
-            dynamo=False,
-        )
+    torch.backends.mha.set_fastpath_enabled(False)  # The exporter lacks that fused op.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                network,
+                tensors(architecture, 2),
+                str(path),
+                input_names=names,
+                dynamic_axes=dict.fromkeys(names, axes),
+                opset_version=18,
+                dynamo=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        # Some of these cannot be unpickled, which would end the builds of all the other models.
+        raise RuntimeError(str(error)) from None
