@@ -32,9 +32,9 @@ static void list_nodes(void *user, const struct kiln_recipe *recipe)
             continue;
         }
         const uint64_t bytes = node->read_bytes + node->written_bytes;
-        char *line = format_text("  \"%s\"%s%s: %s on %.3g kB, because %s\n", node->label,
+        char *line = format_text("  \"%s\"%s%s: %s on %.*f kB, because %s\n", node->label,
                                  *node->origin ? ", " : "", node->origin, launch->kernel->strategy,
-                                 (double)bytes / 1e3, reason);
+                                 bytes < 100000 ? 1 : 0, (double)bytes / 1e3, reason);
         buffer_add_text(&listing->lines, line);
         free(line);
         listing->is_slow = listing->is_slow || bytes >= SLOW_BYTES;
